@@ -1,0 +1,30 @@
+/** Lets a loop sleep until something rings. A ring while it is awake is kept for its next sleep. */
+export class Alarm {
+  #rung = false;
+  #wake: (() => void) | undefined;
+
+  readonly ring = (): void => {
+    this.#rung = true;
+    this.#wake?.();
+  };
+
+  /** Returns early, without throwing, if the signal aborts. */
+  async sleep(maxMs: number, signal: AbortSignal): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    signal.addEventListener('abort', this.ring);
+    await new Promise<void>((wake) => {
+      // Even a loop that is always rung must let signals and other callbacks in.
+      const wakeSoon = (): void => void setImmediate(wake);
+      this.#wake = wakeSoon;
+      if (this.#rung || signal.aborted) wakeSoon();
+      else timer = setTimeout(wake, Math.max(maxMs, 0));
+    });
+    clearTimeout(timer);
+    signal.removeEventListener('abort', this.ring);
+    this.#wake = undefined;
+    this.#rung = false;
+  }
+}
+
+/** How often a loop looks although nothing rang: notifications get lost, and time passing rings nothing. */
+export const SWEEP_MS = 1000;

@@ -1,0 +1,31 @@
+import * as z from 'zod/mini';
+import { damageWarnings } from '../domain/damage.js';
+import * as field from '../domain/fields.js';
+import { LIMITS } from '../domain/limits.js';
+import { shortPath } from '../probe/workspace.js';
+import { type Briefing, briefing as render } from '../views/briefing.js';
+import type { Context } from './context.js';
+import { status } from './status.js';
+
+export interface BriefingOptions {
+  /** In UTF-8 bytes. The default is the config's `briefing.max_bytes`. */
+  max_bytes?: number;
+  /** How the reader starts this tool, if not as `watcher`. */
+  program?: string;
+}
+
+const optionsSchema = z.strictObject({
+  max_bytes: z.optional(field.wholeNumber(LIMITS.minBriefingBytes)),
+  program: field.name,
+});
+
+export async function briefing(context: Context, options: BriefingOptions = {}): Promise<Briefing> {
+  const { max_bytes, program = 'watcher' } = field.validate(optionsSchema, options);
+  const report = await status(context);
+  return render(report, damageWarnings(context.ledger.damage()), {
+    maxBytes: max_bytes ?? context.workspace.config.briefing.max_bytes,
+    nowMs: Date.now(),
+    program,
+    shortPath: (path) => shortPath(context.cwd, path),
+  });
+}

@@ -1,0 +1,105 @@
+import * as z from 'zod/mini';
+import { decideRecord, type RecordCommand } from '../domain/decide-attempt.js';
+import { messageOf } from '../domain/errors.js';
+import * as field from '../domain/fields.js';
+import { requireTask } from '../domain/state.js';
+import { findCheckout } from '../probe/git.js';
+import { identifyProcess } from '../probe/process.js';
+import type { Context } from './context.js';
+import type { UpdateOptions } from './ledger.js';
+import { type WriteReport, writeReport } from './write-report.js';
+
+export interface RecordRequest {
+  task_id: string;
+  agent?: string;
+  team?: string;
+  branch?: string;
+  title?: string;
+  /** Ties together the tasks that try the same thing. */
+  series?: string;
+  /** The task that handed this one on. */
+  parent?: string;
+  /** Artifacts, or markers in place of the default ones. */
+  expect?: readonly string[];
+  /** A duration such as `45m`, after which a pending task is stalled. */
+  deadline?: string;
+  /** The worker's process. If it ends while the task is pending, the task has crashed. */
+  pid?: number;
+  /** When the worker was launched. Files written since then are its own. */
+  at?: string | Date;
+  /** The work folder. */
+  dir?: string;
+  /** A repeated key writes nothing. */
+  key?: string;
+  /** Never rejects, and settles within 2 s: a failure becomes a warning. */
+  best_effort?: boolean;
+}
+
+const MAX_PID = 2 ** 31 - 1;
+// Both leave room, within the promised 2 s, for the process to start and for the write itself.
+const BEST_EFFORT_PATIENCE_MS = 900;
+const BEST_EFFORT_READ_MS = 1400;
+
+const requestSchema = z.strictObject(
+  {
+    task_id: field.taskId,
+    agent: field.name,
+    team: field.name,
+    branch: field.name,
+    title: field.title,
+    series: field.name,
+    parent: z.optional(field.taskId),
+    expect: z.optional(field.paths),
+    deadline: z.optional(field.duration),
+    pid: z.optional(field.wholeNumber(1, MAX_PID)),
+    at: field.moment,
+    dir: z.optional(field.path),
+    key: field.name,
+    best_effort: field.flag,
+  },
+  field.expecting('an object with a task_id'),
+);
+
+export async function record(context: Context, request: RecordRequest): Promise<WriteReport> {
+  if (request?.best_effort !== true) return recordWith(context, request, {});
+  const signal = AbortSignal.timeout(BEST_EFFORT_READ_MS);
+  return recordWith(context, request, { patienceMs: BEST_EFFORT_PATIENCE_MS, signal }).catch(
+    (error: unknown) =>
+      notRecorded(error === signal.reason ? 'the ledger took too long to read' : messageOf(error)),
+  );
+}
+
+export function notRecorded(cause: string): WriteReport {
+  return { events: [], tasks: [], warnings: [`not recorded: ${cause}`] };
+}
+
+async function recordWith(
+  context: Context,
+  request: RecordRequest,
+  options: UpdateOptions,
+): Promise<WriteReport> {
+  const command = commandFor(context, request);
+  const { events, state } = await context.ledger.update(
+    (state) => decideRecord(state, command, context),
+    options,
+  );
+  const task = (command.key && state.taskWithKey(command.key)) || requireTask(state, command.task_id);
+  const report = await writeReport(context, events, [task]);
+  if (task.id !== command.task_id) {
+    report.warnings.push(`"${command.task_id}" was not recorded: its key already belongs to "${task.id}"`);
+  }
+  return report;
+}
+
+function commandFor(context: Context, request: RecordRequest): RecordCommand {
+  const { expect, deadline, pid, dir, best_effort: _, ...plain } = field.validate(requestSchema, request);
+  const checkout = findCheckout(context.cwd);
+  return {
+    ...plain,
+    expect: expect && [...new Set(expect.map((path) => context.stored(path)))],
+    deadline_ms: deadline,
+    process: pid === undefined ? undefined : identifyProcess(pid),
+    dir: dir && context.stored(dir),
+    worktree: checkout?.linked ? context.stored(checkout.root) : undefined,
+  };
+}

@@ -1,0 +1,87 @@
+import * as z from 'zod/mini';
+import { WatcherError } from '../domain/errors.js';
+import * as field from '../domain/fields.js';
+import { outcomeOf } from '../domain/outcome.js';
+import { requireTask } from '../domain/state.js';
+import type { Task } from '../domain/task.js';
+import { type FileWakeups, watchFiles } from '../probe/file-wakeups.js';
+import type { TaskStatus } from '../views/task-status.js';
+import { Alarm, SWEEP_MS } from './alarm.js';
+import type { Context } from './context.js';
+
+export interface WaitOptions {
+  /** Returns with the first task that ends. */
+  any?: boolean;
+  /** A duration such as `10m`, after which the call rejects with the code `timed_out`. */
+  timeout?: string;
+  signal?: AbortSignal;
+}
+
+export interface WaitReport {
+  /** False if a task has failed, was cancelled, or crashed with no deliverable. */
+  ok: boolean;
+  /** The tasks that are detected, crashed or closed. */
+  tasks: TaskStatus[];
+  /** With `any`, the ids of the others. */
+  waiting: string[];
+  warnings: string[];
+}
+
+const optionsSchema = z.strictObject({
+  any: field.flag,
+  timeout: z.optional(field.duration),
+  signal: field.abortSignal,
+});
+
+export async function wait(
+  context: Context,
+  ids: string | readonly string[],
+  options: WaitOptions = {},
+): Promise<WaitReport> {
+  const taskIds = field.validate(field.taskIds, ids);
+  const { any, timeout = Number.POSITIVE_INFINITY, signal } = field.validate(optionsSchema, options);
+  const endMs = performance.now() + timeout;
+  const { stop, end } = context.lifetime(signal);
+  const alarm = new Alarm();
+  let files: FileWakeups | undefined;
+  try {
+    for (;;) {
+      stop.throwIfAborted();
+      const state = await context.read();
+      const tasks = taskIds.map((id) => requireTask(state, id));
+      const report = look(context, tasks);
+      if (any ? report.tasks.length > 0 : report.waiting.length === 0) return report;
+      if (performance.now() >= endMs) throw timedOut(report.waiting, options.timeout);
+
+      const paths = tasks.flatMap((task) => context.pathsOf(task));
+      if (files) {
+        files.follow(paths);
+        await alarm.sleep(Math.min(SWEEP_MS, endMs - performance.now()), stop);
+      } else {
+        // No sleep yet: what was written while the watches were being set up rang nothing.
+        files = await watchFiles(paths, alarm.ring, stop);
+        await context.store.subscribe(alarm.ring, stop);
+      }
+    }
+  } finally {
+    end();
+  }
+}
+
+function look(context: Context, tasks: readonly Task[]): WaitReport {
+  const report: WaitReport = { ok: true, tasks: [], waiting: [], warnings: context.warnings() };
+  for (const task of tasks) {
+    const classification = context.classify(task);
+    const outcome = outcomeOf(task, classification.seen);
+    if (outcome === 'waiting') report.waiting.push(task.id);
+    else report.tasks.push(context.statusOfOne(task, classification));
+    if (outcome === 'failed') report.ok = false;
+  }
+  return report;
+}
+
+function timedOut(waiting: readonly string[], timeout: string | undefined): WatcherError {
+  const names =
+    waiting.slice(0, 10).join(', ') + (waiting.length > 10 ? ` and ${waiting.length - 10} more` : '');
+  return new WatcherError('timed_out', `timed out after ${timeout}; still pending: ${names}`);
+}

@@ -1,0 +1,107 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import * as z from 'zod/mini';
+import type { Bookmark, Change } from '../../domain/change-feed.js';
+import { causeOf } from '../../domain/errors.js';
+import { readCacheFile, writeCacheFile } from '../../probe/cache-file.js';
+import { runShellCommand } from '../../probe/shell-command.js';
+import type { Context } from '../context.js';
+import { digest } from '../digest.js';
+import { eachOnce } from '../each-once.js';
+import { type ChangeNotice, noticeOf } from './change.js';
+
+const COMMANDS_AT_ONCE = 8;
+const FIRST_RETRY_MS = 500;
+
+const bookmarkSchema = z.object({
+  since: z.string(),
+  last: z.nullable(z.string()),
+  pending: z.array(z.string()),
+});
+
+export interface ExecSettings {
+  readonly command: string;
+  readonly timeoutMs: number;
+  readonly tries: number;
+  readonly stop: AbortSignal;
+  readonly onWarning: ((message: string) => void) | undefined;
+}
+
+/**
+ * Runs a command for each change: in order for one task, side by side for different ones. A change stays in
+ * the command's bookmark until its run has ended, so one that a restart cuts short runs again.
+ */
+export class ExecQueue {
+  readonly #context: Context;
+  readonly #settings: ExecSettings;
+  readonly #file: string;
+  readonly #limit = pLimit(COMMANDS_AT_ONCE);
+  readonly #pending = new Set<string>();
+  readonly #lastRunOfTask = new Map<string, Promise<void>>();
+  readonly #warnOnce: (current: readonly string[]) => void;
+  #position: Omit<Bookmark, 'pending'> | undefined;
+
+  constructor(context: Context, settings: ExecSettings) {
+    this.#context = context;
+    this.#settings = settings;
+    this.#file = `exec-${digest(settings.command)}.json`;
+    this.#warnOnce = eachOnce(settings.onWarning);
+    // Each running command and each pause before a retry listens for the stop.
+    setMaxListeners(0, settings.stop);
+  }
+
+  savedBookmark(): Bookmark | undefined {
+    return readCacheFile(this.#context.workspace, this.#file, bookmarkSchema);
+  }
+
+  add(changes: readonly Change[], { since, last }: Omit<Bookmark, 'pending'>): void {
+    if (changes.length === 0 && this.#position?.last === last) return;
+    this.#position = { since, last };
+    for (const change of changes) {
+      const { id } = change.task;
+      this.#pending.add(change.eventId);
+      const run = (this.#lastRunOfTask.get(id) ?? Promise.resolve()).then(async () => {
+        await this.#runWithRetries(noticeOf(this.#context, change));
+        if (this.#lastRunOfTask.get(id) === run) this.#lastRunOfTask.delete(id);
+        if (this.#settings.stop.aborted) return;
+        this.#pending.delete(change.eventId);
+        this.#save();
+      });
+      this.#lastRunOfTask.set(id, run);
+    }
+    this.#save();
+  }
+
+  async #runWithRetries(notice: ChangeNotice): Promise<void> {
+    const { tries, stop, onWarning } = this.#settings;
+    for (let tried = 1; tried <= tries; tried++) {
+      const problem = await this.#limit(() => (stop.aborted ? undefined : this.#run(notice)));
+      if (problem === undefined || stop.aborted) return;
+      const next = tried < tries ? 'trying again' : 'giving up on this change';
+      onWarning?.(`the --exec command for ${notice.task_id} ${problem} (try ${tried} of ${tries}); ${next}`);
+      if (tried < tries)
+        await sleep(FIRST_RETRY_MS * 2 ** (tried - 1), undefined, { signal: stop }).catch(() => {});
+    }
+  }
+
+  #run(notice: ChangeNotice): Promise<string | undefined> {
+    const { command, timeoutMs, stop } = this.#settings;
+    const env = {
+      WATCHER_TASK_ID: notice.task_id,
+      WATCHER_STATUS: notice.status_detected,
+      WATCHER_WORKSPACE: this.#context.workspace.root,
+    };
+    const stdin = `${JSON.stringify(notice)}\n`;
+    return runShellCommand({ command, cwd: this.#context.cwd, env, stdin, timeoutMs, signal: stop });
+  }
+
+  #save(): void {
+    try {
+      writeCacheFile(this.#context.workspace, this.#file, { ...this.#position, pending: [...this.#pending] });
+      this.#warnOnce([]);
+    } catch (error) {
+      this.#warnOnce([`cannot write the cache (${causeOf(error)}); --exec may run again after a restart`]);
+    }
+  }
+}

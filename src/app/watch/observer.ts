@@ -1,0 +1,97 @@
+import { decideObserve } from '../../domain/decide-observe.js';
+import type { LedgerEvent } from '../../domain/events.js';
+import type { LedgerState } from '../../domain/state.js';
+import { type FileWakeups, watchFiles } from '../../probe/file-wakeups.js';
+import { Alarm, SWEEP_MS } from '../alarm.js';
+import type { Context } from '../context.js';
+import type { Ledger, LedgerListener } from '../ledger.js';
+
+/** Looks at open tasks' files when they may have changed, and writes what is new to the ledger. */
+export class Observer {
+  readonly ledger: Ledger;
+  readonly #context: Context;
+  readonly #stop: AbortSignal;
+  readonly #alarm = new Alarm();
+  readonly #suspects = new Set<string>();
+  readonly #tasksByPath = new Map<string, string[]>();
+  #indexIsStale = true;
+  #files: FileWakeups | undefined;
+  #nextSweepMs = 0;
+
+  constructor(context: Context, listener: LedgerListener, stop: AbortSignal) {
+    this.#context = context;
+    this.#stop = stop;
+    this.ledger = context.newLedger({
+      onEvent: (event, before) => {
+        this.#noteEvent(event);
+        listener.onEvent(event, before);
+      },
+      onRestart: () => {
+        this.#indexIsStale = true;
+        listener.onRestart();
+      },
+    });
+  }
+
+  /** Without this, changes are found by the sweeps alone. */
+  async listen(state: LedgerState, onWarning: ((message: string) => void) | undefined): Promise<void> {
+    this.#files = await watchFiles(
+      this.#reindex(state),
+      (path) => this.#noteFile(path),
+      this.#stop,
+      onWarning,
+    );
+    await this.#context.store.subscribe(this.#alarm.ring, this.#stop);
+  }
+
+  async look(): Promise<LedgerState> {
+    const sweep = performance.now() >= this.#nextSweepMs;
+    if (sweep) this.#nextSweepMs = performance.now() + SWEEP_MS;
+    const read = await this.ledger.read();
+    if (this.#indexIsStale) this.#files?.follow(this.#reindex(read));
+
+    const suspects = [...this.#suspects];
+    this.#suspects.clear();
+    const { state } = await this.ledger.update(
+      (state) => {
+        const tasks = sweep ? [...state.openTasks()] : suspects.flatMap((id) => state.task(id) ?? []);
+        return decideObserve(tasks, this.#context);
+      },
+      { mode: 'each' },
+    );
+    return state;
+  }
+
+  rest(): Promise<void> {
+    return this.#alarm.sleep(this.#nextSweepMs - performance.now(), this.#stop);
+  }
+
+  /** A marker that was written before its task was recorded is never announced, so a new task is looked at. */
+  #noteEvent(event: LedgerEvent): void {
+    if (event.type === 'close') this.#suspects.delete(event.task_id);
+    if (event.type !== 'dispatch' && event.type !== 'reopen') return;
+    this.#suspects.add(event.task_id);
+    this.#indexIsStale = true;
+    this.#alarm.ring();
+  }
+
+  #noteFile(path: string): void {
+    for (const id of this.#tasksByPath.get(path) ?? []) this.#suspects.add(id);
+    this.#alarm.ring();
+  }
+
+  /** Returns the paths of all open tasks. Two tasks may expect the same artifact. */
+  #reindex(state: LedgerState): string[] {
+    const paths: string[] = [];
+    this.#tasksByPath.clear();
+    for (const task of state.openTasks()) {
+      for (const path of this.#context.pathsOf(task)) {
+        const key = path.normalize('NFC');
+        this.#tasksByPath.set(key, [...(this.#tasksByPath.get(key) ?? []), task.id]);
+        paths.push(path);
+      }
+    }
+    this.#indexIsStale = false;
+    return paths;
+  }
+}

@@ -1,0 +1,74 @@
+import * as z from 'zod/mini';
+import { type Change, ChangeFeed } from '../../domain/change-feed.js';
+import { WatcherError } from '../../domain/errors.js';
+import * as field from '../../domain/fields.js';
+import { assertWorkspaceExists } from '../../probe/workspace.js';
+import type { Context } from '../context.js';
+import { eachOnce } from '../each-once.js';
+import { type ChangeNotice, noticeOf } from './change.js';
+import { ExecQueue } from './exec-queue.js';
+import { Observer } from './observer.js';
+
+export interface WatchOptions {
+  /** A shell command that runs at least once for each change, with the task as JSON on standard input. */
+  exec?: string;
+  /** How long one run may take. The default is the config's `watch.exec_timeout`. */
+  exec_timeout?: string;
+  /** Uses no file notifications, only the sweep once a second. */
+  poll?: boolean;
+  /** Ends the watch, and the commands that are running. */
+  signal?: AbortSignal;
+  on_warning?: (message: string) => void;
+}
+
+export type WatchNotice = { type: 'ready' } | ChangeNotice;
+
+const optionsSchema = z.strictObject({
+  exec: z.optional(field.shellCommand),
+  exec_timeout: z.optional(field.positiveDuration),
+  poll: field.flag,
+  signal: field.abortSignal,
+  on_warning: field.warningListener,
+});
+
+export async function* watch(context: Context, options: WatchOptions = {}): AsyncGenerator<WatchNotice> {
+  const { exec, exec_timeout, poll, signal, on_warning: onWarning } = field.validate(optionsSchema, options);
+  assertWorkspaceExists(context.workspace);
+  const { stop, end } = context.lifetime(signal);
+  const defaults = context.workspace.config.watch;
+  const limits = { timeoutMs: exec_timeout ?? defaults.exec_timeout, tries: defaults.exec_tries };
+  const queue =
+    exec === undefined ? undefined : new ExecQueue(context, { command: exec, ...limits, stop, onWarning });
+  const feed = new ChangeFeed(queue?.savedBookmark(), context.now());
+  const observer = new Observer(context, feed, stop);
+  const warn = eachOnce(onWarning);
+
+  /** A store that fails for a while must not end a watch that has run for weeks. */
+  const nextChanges = async (): Promise<Change[]> => {
+    try {
+      const changes = feed.take(await observer.look());
+      queue?.add(changes, feed);
+      warn(context.warnings(observer.ledger));
+      return changes;
+    } catch (error) {
+      if (!(error instanceof WatcherError)) throw error;
+      warn([error.message]);
+      return [];
+    }
+  };
+
+  try {
+    const state = await observer.ledger.read();
+    // An earlier watcher has announced these, but this command has not run for them.
+    const backlog = feed.take(state);
+    queue?.add(backlog, feed);
+    if (!poll) await observer.listen(state, onWarning);
+    yield { type: 'ready' };
+    while (!stop.aborted) {
+      for (const change of await nextChanges()) yield noticeOf(context, change);
+      await observer.rest();
+    }
+  } finally {
+    end();
+  }
+}

@@ -1,0 +1,28 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { LedgerEvent } from '../domain/events.js';
+import type { Task } from '../domain/task.js';
+import type { TaskStatus } from '../views/task-status.js';
+import type { Context } from './context.js';
+
+export interface WriteReport {
+  /** What was appended. Empty if the ledger said so already, or a best-effort record failed. */
+  events: LedgerEvent[];
+  /** The tasks as they stand afterwards. */
+  tasks: TaskStatus[];
+  warnings: string[];
+}
+
+/** The coarsest step of the clock that Linux stamps files with. */
+const FILE_CLOCK_TICK_MS = 11;
+
+export async function writeReport(
+  context: Context,
+  events: LedgerEvent[],
+  tasks: readonly Task[],
+): Promise<WriteReport> {
+  // Rewritten within the same tick, a left-over would keep its fingerprint and never count.
+  const isRecent = ({ mtime_ms }: { mtime_ms: number }): boolean =>
+    Math.abs(Date.now() - mtime_ms) < FILE_CLOCK_TICK_MS;
+  if (tasks.some((task) => task.leftovers.some(isRecent))) await sleep(FILE_CLOCK_TICK_MS);
+  return { events, tasks: context.statusOf(tasks), warnings: context.warnings() };
+}

@@ -1,0 +1,92 @@
+import { once } from 'node:events';
+import type { Writable } from 'node:stream';
+import { type Command, InvalidArgumentError } from 'commander';
+import { openWatcher, type Watcher } from '../index.js';
+import { printJson, printLines, warn } from './terminal.js';
+
+/** What every command's action is given, besides its own arguments. */
+export interface Session {
+  readonly watcher: Watcher;
+  readonly json: boolean;
+}
+
+export interface CommonFlags {
+  C?: string;
+  json?: boolean;
+}
+
+export function withCommonFlags(command: Command): Command {
+  return command
+    .option('-C <dir>', 'the workspace, and the base of relative paths')
+    .option('--json', 'print JSON');
+}
+
+export function defineCommand(
+  parent: Command,
+  name: string,
+  description: string,
+  examples: readonly string[],
+): Command {
+  const command = parent.command(name, { isDefault: name === 'status' }).description(description);
+  return withCommonFlags(command).addHelpText('after', exampleText(examples));
+}
+
+export function exampleText(examples: readonly string[]): string {
+  return `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`;
+}
+
+export async function withWatcher(
+  command: Command,
+  work: (session: Session) => Promise<void>,
+): Promise<void> {
+  const { C: workspace, json = false } = command.optsWithGlobals<CommonFlags>();
+  const watcher = await openWatcher({ workspace });
+  try {
+    await work({ watcher, json });
+  } finally {
+    await watcher.dispose();
+  }
+}
+
+/** A command's own flags, which have the names of the library's options. */
+export function ownFlags<Flags extends object>(command: Command): Flags {
+  const { C: _workspace, json: _json, ...flags } = command.opts();
+  return flags as Flags;
+}
+
+export async function printReport<Report extends { warnings: string[] }>(
+  { json }: Pick<Session, 'json'>,
+  report: Report,
+  describe: (report: Report) => string[] | Promise<string[]>,
+): Promise<void> {
+  if (json) printJson(report);
+  else printLines(await describe(report));
+  report.warnings.forEach(warn);
+}
+
+/** Prints items as they come, at the pace of whoever reads them. */
+export async function printStream<Item>(
+  { json }: Session,
+  items: AsyncIterable<Item>,
+  describe: (item: Item) => string,
+): Promise<void> {
+  const { stringify } = (await import('ndjson')).default;
+  const output: Writable = json ? stringify() : process.stdout;
+  if (json) output.pipe(process.stdout);
+  for await (const item of items) {
+    if (!output.write(json ? item : `${describe(item)}\n`)) await once(output, 'drain');
+  }
+}
+
+/** For commands that run until they are told to stop, which is then no failure. */
+export function stopSignal(): AbortSignal {
+  const stop = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => stop.abort());
+  process.once('exit', () => stop.abort());
+  return stop.signal;
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text.trim())) throw new InvalidArgumentError('Give a whole number.');
+  return Number(text);
+}

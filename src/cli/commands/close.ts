@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+import { CLOSE_STATUSES, FAILURE_KINDS } from '../../domain/events.js';
+import type { CloseOptions, WriteReport } from '../../index.js';
+import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
+
+export function addClose(program: Command): void {
+  defineCommand(program, 'close', 'close tasks that have been dealt with', [
+    'watcher close t1 t2 --status done',
+    'watcher close t3 --status failure --kind transient --note "rate limit"',
+  ])
+    .argument('<id...>', 'the tasks; all are closed, or none')
+    .option('--status <status>', `required: ${CLOSE_STATUSES.join(', ')}`)
+    .option('--kind <kind>', `of a failure: ${FAILURE_KINDS.join(', ')}`)
+    .option('--note <text>', 'why')
+    .option('--at <time>', 'when (ISO 8601)')
+    .action((ids: string[], _flags, command: Command) =>
+      withWatcher(command, async (session) => {
+        await printReport(
+          session,
+          await session.watcher.close(ids, ownFlags<CloseOptions>(command)),
+          describe,
+        );
+      }),
+    );
+}
+
+function describe({ events, tasks }: WriteReport): string[] {
+  const written = new Set(events.map((event) => event.type === 'close' && event.task_id));
+  return tasks.map(
+    ({ task_id, close_status }) =>
+      `${written.has(task_id) ? 'closed' : 'already closed'} ${task_id} as ${close_status}`,
+  );
+}

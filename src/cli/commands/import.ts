@@ -1,0 +1,19 @@
+import type { Command } from 'commander';
+import { plural } from '../../views/text.js';
+import { defineCommand, printReport, withWatcher } from '../command.js';
+
+export function addImport(program: Command): void {
+  defineCommand(program, 'import', 'add what is new in a home-made ledger or in `log --json` output', [
+    'watcher import old/pending-delegations.jsonl',
+    'watcher -C old log --json | watcher -C new import -',
+  ])
+    .argument('<file>', 'one JSON object a line; - for standard input')
+    .action((file: string, _flags, command: Command) =>
+      withWatcher(command, async (session) => {
+        const report = await session.watcher.import(file === '-' ? process.stdin : file);
+        await printReport(session, report, ({ imported, skipped }) => [
+          `imported ${plural(imported, 'line')}${skipped > 0 ? `; ${skipped} already in the ledger` : ''}`,
+        ]);
+      }),
+    );
+}

@@ -1,0 +1,29 @@
+import type { Command } from 'commander';
+import type { LedgerEvent } from '../../index.js';
+import { defineCommand, printStream, stopSignal, withWatcher } from '../command.js';
+import { warn } from '../terminal.js';
+import { describeEvent, localTime } from '../wording.js';
+
+export function addLog(program: Command): void {
+  defineCommand(program, 'log', "print the ledger's events", [
+    'watcher log t1',
+    'watcher log --follow --json',
+  ])
+    .argument('[id]', "only this task's")
+    .option('--follow', 'go on with new events')
+    .action((id: string | undefined, { follow }: { follow?: boolean }, command: Command) =>
+      withWatcher(command, async (session) => {
+        const signal = follow ? stopSignal() : undefined;
+        await printStream(
+          session,
+          session.watcher.log({ task_id: id, follow, signal, on_warning: warn }),
+          describe,
+        );
+      }),
+    );
+}
+
+function describe(event: LedgerEvent): string {
+  const task = 'task_id' in event ? `${event.task_id}  ` : '';
+  return `${String(event.seq).padStart(5)}  ${localTime(event.at)}  ${event.type.padEnd(8)}  ${task}${describeEvent(event)}`;
+}

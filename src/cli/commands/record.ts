@@ -1,0 +1,52 @@
+import { type Command, Option } from 'commander';
+import type { RecordRequest, WriteReport } from '../../index.js';
+import { defineCommand, ownFlags, printReport, wholeNumber, withWatcher } from '../command.js';
+
+type Flags = Omit<RecordRequest, 'task_id' | 'best_effort'> & { bot?: string; bestEffort?: boolean };
+
+export function addRecord(program: Command): void {
+  defineCommand(program, 'record', 'record a task that has been dispatched', [
+    'watcher record t1 --agent codex --title "Fix the login test" --deadline 45m',
+    'watcher record t2 --agent claude --expect out/report.md --pid "$!" --at "$launched" --best-effort',
+  ])
+    .argument('<id>', 'the task')
+    .option('--agent <name>', 'who works on it')
+    .addOption(new Option('--bot <name>', 'the same as --agent').conflicts('agent'))
+    .option('--team <name>', "the agent's team")
+    .option('--branch <name>', 'the git branch of the work')
+    .option('--title <text>', 'what it is about')
+    .option(
+      '--expect <path>',
+      'an artifact, or a marker in place of the default one; can be repeated',
+      collect,
+    )
+    .option('--series <key>', 'ties together the tasks that try the same thing')
+    .option('--parent <id>', 'the task that handed this one on')
+    .option('--deadline <duration>', 'after this it is stalled (90s, 45m, 6h, 7d)')
+    .option('--pid <n>', "the worker's process; if it ends with no result, the task has crashed", wholeNumber)
+    .option('--at <time>', 'when the worker was launched (ISO 8601); later files are its own')
+    .option('--dir <dir>', 'the work folder')
+    .option('--key <key>', 'an idempotency key; a repeated one writes nothing')
+    .option('--best-effort', 'turn any error into a warning, and exit 0 within 2 s')
+    .action((id: string, _flags, command: Command) =>
+      withWatcher(command, async (session) => {
+        const { bot, agent = bot, bestEffort, ...fields } = ownFlags<Flags>(command);
+        const report = await session.watcher.record({
+          task_id: id,
+          agent,
+          ...fields,
+          best_effort: bestEffort,
+        });
+        await printReport(session, report, describe);
+      }),
+    );
+}
+
+function collect(path: string, earlier: string[] = []): string[] {
+  return [...earlier, path];
+}
+
+function describe({ events, tasks }: WriteReport): string[] {
+  const verb = events.length > 0 ? 'recorded' : 'already recorded';
+  return tasks.map((task) => `${verb} ${task.task_id} (attempt ${task.attempt})`);
+}

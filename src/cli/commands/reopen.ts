@@ -1,0 +1,20 @@
+import type { Command } from 'commander';
+import type { ReopenOptions } from '../../index.js';
+import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
+
+export function addReopen(program: Command): void {
+  defineCommand(program, 'reopen', "start a task's next attempt; its old files no longer count", [
+    'watcher reopen t1 --note "the report left out March"',
+  ])
+    .argument('<id>', 'the task')
+    .option('--note <text>', 'why')
+    .option('--at <time>', 'when the next worker was launched (ISO 8601); later files are its own')
+    .action((id: string, _flags, command: Command) =>
+      withWatcher(command, async (session) => {
+        const report = await session.watcher.reopen(id, ownFlags<ReopenOptions>(command));
+        await printReport(session, report, ({ tasks }) =>
+          tasks.map((task) => `reopened ${task.task_id} (attempt ${task.attempt})`),
+        );
+      }),
+    );
+}

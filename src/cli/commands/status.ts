@@ -1,0 +1,36 @@
+import type { Command } from 'commander';
+import type { StatusOptions } from '../../index.js';
+import { STATES } from '../../views/status-report.js';
+import { defineCommand, ownFlags, printReport, wholeNumber, withWatcher } from '../command.js';
+import { currentScreen } from '../terminal.js';
+
+export function addStatus(program: Command): void {
+  defineCommand(program, 'status', "list the open tasks, most urgent first, or tell one task's story", [
+    'watcher status',
+    'watcher status t1',
+    'watcher status --agent codex --state needs_adjudication --json',
+  ])
+    .argument('[id]', 'one task, open or closed')
+    .option('--all', 'closed tasks too')
+    .option('--agent <name>', "only this agent's tasks")
+    .option('--state <state>', `only tasks in this state: ${STATES.join(', ')}`)
+    .option('--limit <n>', 'at most this many; the totals still count all', wholeNumber)
+    .action((id: string | undefined, _flags, command: Command) =>
+      withWatcher(command, async (session) => {
+        const flags = ownFlags<StatusOptions>(command);
+        const filtered = flags.agent !== undefined || flags.state !== undefined;
+        // Loaded late: measuring the width of text takes tables that JSON has no use for.
+        await printReport(
+          session,
+          await session.watcher.status({ task_id: id, ...flags }),
+          async (report) => {
+            const [task] = report.tasks;
+            if (task && report.history) {
+              return (await import('../story.js')).story(task, report.history, currentScreen());
+            }
+            return (await import('../overview.js')).overview(report, filtered, currentScreen());
+          },
+        );
+      }),
+    );
+}

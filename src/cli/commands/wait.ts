@@ -1,0 +1,27 @@
+import type { Command } from 'commander';
+import type { WaitOptions } from '../../index.js';
+import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
+import { EXIT_NO } from '../exit-codes.js';
+import { currentScreen } from '../terminal.js';
+import { detailOf, paintedState } from '../wording.js';
+
+export function addWait(program: Command): void {
+  defineCommand(program, 'wait', 'wait until tasks are detected, crashed or closed; exit 1 if one failed', [
+    'watcher wait t1 t2 --timeout 30m',
+    'watcher wait t1 t2 t3 --any --json',
+  ])
+    .argument('<id...>', 'the tasks')
+    .option('--any', 'return with the first one')
+    .option('--timeout <duration>', 'give up after this, with exit 124 (90s, 45m, 6h, 7d)')
+    .action((ids: string[], _flags, command: Command) =>
+      withWatcher(command, async (session) => {
+        const report = await session.watcher.wait(ids, ownFlags<WaitOptions>(command));
+        if (!report.ok) process.exitCode = EXIT_NO;
+        await printReport(session, report, ({ tasks }) =>
+          tasks.map((task) =>
+            `${task.task_id}  ${paintedState(task, currentScreen())}  ${detailOf(task)}`.trimEnd(),
+          ),
+        );
+      }),
+    );
+}

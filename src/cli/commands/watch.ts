@@ -1,0 +1,41 @@
+import type { Command } from 'commander';
+import type { WatchNotice } from '../../index.js';
+import { oneLine } from '../../views/text.js';
+import { defineCommand, printStream, stopSignal, withWatcher } from '../command.js';
+import { currentScreen, warn } from '../terminal.js';
+import { detailOf, localTime, paintedState } from '../wording.js';
+
+interface Flags {
+  exec?: string;
+  execTimeout?: string;
+  poll?: boolean;
+}
+
+export function addWatch(program: Command): void {
+  defineCommand(program, 'watch', 'report each change of an open task as it happens', [
+    'watcher watch',
+    `watcher watch --exec 'notify-send "$WATCHER_TASK_ID is $WATCHER_STATUS"'`,
+  ])
+    .option('--exec <command>', 'run at least once for each change, with the task as JSON on standard input')
+    .option('--exec-timeout <duration>', 'end a run after this (default: watch.exec_timeout, 30s)')
+    .option('--poll', 'use no file notifications, only a sweep each second')
+    .action(({ exec, execTimeout, poll }: Flags, command: Command) =>
+      withWatcher(command, async (session) => {
+        const { watcher } = session;
+        const notices = watcher.watch({
+          exec,
+          exec_timeout: execTimeout,
+          poll,
+          signal: stopSignal(),
+          on_warning: warn,
+        });
+        await printStream(session, notices, (notice) => describe(notice, watcher.workspace));
+      }),
+    );
+}
+
+function describe(notice: WatchNotice, workspace: string): string {
+  if (notice.type === 'ready') return `Watching the open tasks of ${oneLine(workspace)}. Ctrl-C stops.`;
+  const state = paintedState(notice, currentScreen());
+  return [localTime(new Date()), notice.task_id, state, detailOf(notice)].filter(Boolean).join('  ');
+}

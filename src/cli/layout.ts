@@ -1,0 +1,75 @@
+import stringWidth from 'string-width';
+import wrapAnsi from 'wrap-ansi';
+import type { Colour, Screen } from './terminal.js';
+
+export interface Column<Row> {
+  readonly heading: string;
+  readonly text: (row: Row) => string;
+  readonly colour?: (row: Row) => Colour;
+  /** On a narrow screen it may be cut to this width, and then dropped. Other columns stay whole. */
+  readonly shrinksTo?: number;
+}
+
+const GAP = '  ';
+
+type Sized<Row> = Column<Row> & { readonly width: number };
+
+/** Widths are in terminal cells, of which a Korean letter takes two. A column with no text is left out. */
+export function table<Row>(columns: readonly Column<Row>[], rows: readonly Row[], screen: Screen): string[] {
+  const natural = columns.flatMap((column) => {
+    const width = rows.reduce((widest, row) => Math.max(widest, stringWidth(column.text(row))), 0);
+    return width === 0 ? [] : { ...column, width: Math.max(width, column.heading.length) };
+  });
+  const sized = narrowed(natural, screen.columns);
+  const line = (cell: (column: Column<Row>) => { text: string; colour?: Colour }): string =>
+    sized
+      .map((column) => {
+        const { text, colour } = cell(column);
+        const fitted = cut(text, column.width);
+        return (
+          (colour ? screen.paint(colour, fitted) : fitted) + ' '.repeat(column.width - stringWidth(fitted))
+        );
+      })
+      .join(GAP)
+      .trimEnd();
+  const lines = [
+    line(({ heading }) => ({ text: heading, colour: 'bold' })),
+    ...rows.map((row) => line(({ text, colour }) => ({ text: text(row), colour: colour?.(row) }))),
+  ];
+  // An id is for copying, so one that is wider than the screen is wrapped, never cut.
+  if (totalWidth(sized) <= screen.columns) return lines;
+  return lines.flatMap((text) => wrap(text.replace(/ {2,}/g, GAP), screen));
+}
+
+/** The last columns give way first: they are cut as far as they allow, and dropped if that is not enough. */
+function narrowed<Row>(columns: readonly Sized<Row>[], available: number): Sized<Row>[] {
+  const fitted = [...columns];
+  for (const [index, column] of [...columns.entries()].reverse()) {
+    const { width, shrinksTo = width } = column;
+    fitted[index] = {
+      ...column,
+      width: Math.min(width, Math.max(shrinksTo, width + available - totalWidth(fitted))),
+    };
+  }
+  const last = columns.findLastIndex(({ shrinksTo }) => shrinksTo !== undefined);
+  return totalWidth(fitted) <= available || last === -1
+    ? fitted
+    : narrowed(columns.toSpliced(last, 1), available);
+}
+
+function totalWidth(columns: readonly { width: number }[]): number {
+  return columns.reduce((sum, { width }) => sum + width + GAP.length, -GAP.length);
+}
+
+/** Lines after the first are indented by `hanging`. */
+export function wrap(text: string, { columns }: Screen, hanging = 2): string[] {
+  if (stringWidth(text) <= columns) return [text];
+  const lines = wrapAnsi(text, Math.max(columns - hanging, 2), { hard: true }).split('\n');
+  return lines.map((line, index) => (index === 0 ? line : ' '.repeat(hanging) + line));
+}
+
+function cut(text: string, width: number): string {
+  if (stringWidth(text) <= width) return text;
+  const [first = ''] = wrapAnsi(text, width - 1, { hard: true, wordWrap: false, trim: false }).split('\n');
+  return `${first.trimEnd()}…`;
+}

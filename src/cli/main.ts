@@ -1,0 +1,89 @@
+import { Command, CommanderError } from 'commander';
+import { notRecorded } from '../app/record.js';
+import { messageOf } from '../domain/errors.js';
+import { WatcherError } from '../index.js';
+import { oneLine } from '../views/text.js';
+import { exampleText, printReport, withCommonFlags } from './command.js';
+import { addBriefing } from './commands/briefing.js';
+import { addClose } from './commands/close.js';
+import { addDoctor } from './commands/doctor.js';
+import { addHook } from './commands/hook.js';
+import { addImport } from './commands/import.js';
+import { addLog } from './commands/log.js';
+import { addRecord } from './commands/record.js';
+import { addReopen } from './commands/reopen.js';
+import { addStatus } from './commands/status.js';
+import { addWait } from './commands/wait.js';
+import { addWatch } from './commands/watch.js';
+import { EXIT_CODES, EXIT_INTERNAL } from './exit-codes.js';
+import { printJson, quitWhenOutputCloses } from './terminal.js';
+
+const COMMANDS = [
+  addStatus,
+  addRecord,
+  addClose,
+  addReopen,
+  addBriefing,
+  addWatch,
+  addWait,
+  addLog,
+  addImport,
+  addDoctor,
+  addHook,
+];
+
+export async function main(args: readonly string[], version: string): Promise<void> {
+  quitWhenOutputCloses(() => process.exit());
+  try {
+    await buildProgram(version).parseAsync(args, { from: 'user' });
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return;
+    await reportFailure(error, args);
+  }
+}
+
+function buildProgram(version: string): Command {
+  const program = new Command('watcher')
+    .description('Keeps track of the tasks that an orchestrating agent hands to workers.')
+    .version(version)
+    // Or `--title --version` would print the version.
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ writeErr: () => {} })
+    .addHelpText(
+      'after',
+      exampleText([
+        'watcher record t1 --agent codex     a task was dispatched',
+        'touch ledger/events/t1.done         its worker finishes',
+        'watcher                             the open tasks',
+        'watcher close t1 --status done      it has been dealt with',
+      ]),
+    );
+  withCommonFlags(program);
+  for (const add of COMMANDS) add(program);
+  return program;
+}
+
+/** The flags are taken from the raw arguments, because the failure may be that they did not parse. */
+async function reportFailure(error: unknown, args: readonly string[]): Promise<void> {
+  const json = args.includes('--json');
+  const failure = error instanceof CommanderError ? usageError(error) : error;
+  const message = oneLine(messageOf(failure));
+  if (args.includes('record') && args.includes('--best-effort')) {
+    return printReport({ json }, notRecorded(message), () => []);
+  }
+  const code = failure instanceof WatcherError ? failure.code : undefined;
+  process.exitCode = code ? EXIT_CODES[code] : EXIT_INTERNAL;
+  if (json) printJson({ error: { code: code ?? 'internal', message } });
+  else process.stderr.write(`watcher: ${code ? '' : 'unexpected error: '}${message}\n`);
+}
+
+function usageError({ code, message }: CommanderError): WatcherError {
+  if (code === 'commander.help') return new WatcherError('bad_input', 'give a command; --help lists them');
+  const cause = message.replace(/^error: /, '').replace(/\.$/, '');
+  // Whatever is not a command is taken for the id in `watcher status ID`.
+  const hint = cause.includes("for 'status'")
+    ? 'if the first word was meant as a command, there is none of that name; '
+    : '';
+  return new WatcherError('bad_input', `${cause}; ${hint}see --help`);
+}

@@ -1,0 +1,71 @@
+import type { StatusReport, TaskStatus } from '../index.js';
+import { shortPath } from '../probe/workspace.js';
+import { describeCounts, WORDING } from '../views/groups.js';
+import { age, oneLine, plural, shorten } from '../views/text.js';
+import { type Column, table, wrap } from './layout.js';
+import type { Screen } from './terminal.js';
+import { COLOURS, detailOf, stateOf } from './wording.js';
+
+const TASK_WARNINGS_SHOWN = 5;
+
+/** `watcher status`: the table, the totals, and what to do about the most urgent task. */
+export function overview(report: StatusReport, filtered: boolean, screen: Screen): string[] {
+  const { tasks, counts } = report;
+  if (counts.open + counts.closed === 0) return wrap(nothingToShow(report, filtered), screen);
+
+  const nowMs = Date.now();
+  const columns: Column<TaskStatus>[] = [
+    { heading: 'TASK', text: (task) => task.task_id },
+    { heading: 'STATE', text: stateOf, colour: (task) => COLOURS[task.group] },
+    { heading: 'AGE', text: (task) => age(task.dispatched_at, nowMs) },
+    { heading: 'AGENT', text: (task) => shorten(oneLine(task.agent ?? ''), 24), shrinksTo: 8 },
+    { heading: 'TRY', text: (task) => (task.attempt > 1 ? String(task.attempt) : ''), shrinksTo: 3 },
+    { heading: 'TITLE', text: detailOf, shrinksTo: 10 },
+  ];
+  const footer = [...taskWarnings(tasks), totals(report), ...nextStep(tasks[0], screen)];
+  return [
+    ...(tasks.length > 0 ? [...table(columns, tasks, screen), ''] : []),
+    ...footer.flatMap((line) => wrap(line, screen)),
+  ];
+}
+
+function nothingToShow({ warnings }: StatusReport, filtered: boolean): string {
+  if (filtered) return 'No task matches.';
+  if (warnings.length > 0) return 'No open task was found, but see the warnings.';
+  return 'No open tasks. A dispatcher adds one with: watcher record ID --agent NAME';
+}
+
+function taskWarnings(tasks: readonly TaskStatus[]): string[] {
+  const all = tasks.flatMap(({ task_id, warnings }) =>
+    warnings.map((text) => `! ${task_id}: ${oneLine(text)}`),
+  );
+  const more = all.length - TASK_WARNINGS_SHOWN;
+  return more > 0
+    ? [...all.slice(0, TASK_WARNINGS_SHOWN), `! ${plural(more, 'more warning')}: see \`watcher doctor\``]
+    : all;
+}
+
+function totals({ tasks, counts }: StatusReport): string {
+  const hidden = counts.open + counts.closed - tasks.length;
+  return [
+    counts.open > 0 ? `${counts.open} open: ${describeCounts(counts)}.` : '0 open.',
+    counts.closed > 0 && `${counts.closed} closed.`,
+    hidden > 0 && `${hidden} not shown.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function nextStep(task: TaskStatus | undefined, screen: Screen): string[] {
+  if (!task?.open) return [];
+  const read = task.read_path === null ? [] : [`  read  ${displayPath(task.read_path)}`];
+  return [
+    `${screen.paint('bold', 'Next')}, ${task.task_id}: ${WORDING[task.group].advice}.`,
+    ...read,
+    `  run   ${task.next_command}`,
+  ];
+}
+
+export function displayPath(path: string): string {
+  return oneLine(shortPath(process.cwd(), path));
+}

@@ -1,0 +1,67 @@
+import type { LedgerEvent, TaskStatus } from '../index.js';
+import { nextCommand, WORDING } from '../views/groups.js';
+import { age, oneLine } from '../views/text.js';
+import { wrap } from './layout.js';
+import { displayPath } from './overview.js';
+import type { Screen } from './terminal.js';
+import { describeEvent, failureOf, localTime, paintedState } from './wording.js';
+
+const LABEL_WIDTH = 12;
+
+/** `watcher status ID`: what the task is, what its files say, what has happened to it, and what to do. */
+export function story(task: TaskStatus, history: readonly LedgerEvent[], screen: Screen): string[] {
+  const when = (time: string | null): string | null =>
+    time && `${localTime(time)} (${age(time, Date.now())} ago)`;
+  const facts: Record<string, string | null | false | string[]> = {
+    title: task.title,
+    agent: task.agent,
+    team: task.team,
+    branch: task.branch,
+    series: task.series,
+    parent: task.parent,
+    attempt: String(task.attempt),
+    dispatched: when(task.dispatched_at),
+    deadline: task.deadline_at && localTime(task.deadline_at),
+    process: task.pid !== null && String(task.pid),
+    folder: task.work_dir,
+    expects: task.expected_result_paths.map(displayPath),
+    'left over': task.stale_paths.map(displayPath),
+    detected: task.detected && [task.status_detected, when(task.marker_at)].filter(Boolean).join(', '),
+    delivered: task.deliverable_ok ? 'yes' : 'no',
+    crashed: task.crash && 'yes',
+    failure: failureOf(task),
+    PR: task.pr_url,
+    read: task.read_path && displayPath(task.read_path),
+    closed:
+      task.closed_at && [task.close_status, task.close_kind, when(task.closed_at)].filter(Boolean).join(', '),
+    note: task.close_note,
+    warning: task.warnings,
+  };
+  const field = (label: string, value: string): string[] => {
+    const lines = wrap(oneLine(value), { ...screen, columns: screen.columns - LABEL_WIDTH }, 0);
+    return lines.map(
+      (line, index) => screen.paint('dim', (index === 0 ? label : '').padEnd(LABEL_WIDTH)) + line,
+    );
+  };
+
+  const events = history.map(
+    (event) => `${localTime(event.at)}  ${event.type.padEnd(8)}  ${describeEvent(event)}`,
+  );
+  const next = task.open
+    ? ['', `Next: ${WORDING[task.group].advice}.`, `  ${nextCommandAfterStory(task)}`]
+    : [];
+  return [
+    ...wrap(`${screen.paint('bold', task.task_id)}  ${paintedState(task, screen)}`, screen),
+    '',
+    ...Object.entries(facts).flatMap(([label, values]) =>
+      [values || []].flat().flatMap((value, index) => field(index === 0 ? label : '', value)),
+    ),
+    '',
+    ...[...events, ...next].flatMap((line) => wrap(line, screen)),
+  ];
+}
+
+/** A stalled task's next command is this very page. */
+function nextCommandAfterStory({ group, task_id, next_command }: TaskStatus): string {
+  return group === 'stalled' ? nextCommand('failed_or_crashed', task_id) : next_command;
+}

@@ -1,0 +1,87 @@
+import { isContradictory } from '../domain/classify.js';
+import type { Sighting } from '../domain/events.js';
+import type { LedgerEvent, TaskStatus } from '../index.js';
+import type { Group } from '../views/groups.js';
+import { oneLine, plural, shorten } from '../views/text.js';
+import type { Colour, Screen } from './terminal.js';
+
+// Tasks and events in words for a person. Whatever came from a user or a worker passes through `oneLine`.
+
+export const COLOURS: Record<Group, Colour> = {
+  crashed_with_deliverable: 'magenta',
+  awaiting_adjudication: 'cyan',
+  failed_or_crashed: 'red',
+  done_not_closed: 'green',
+  stalled: 'yellow',
+  pending: 'dim',
+  closed: 'dim',
+};
+
+type Flags = Pick<Sighting, 'status_detected' | 'crash' | 'stalled'>;
+
+function stateOfFlags({ status_detected, crash, stalled }: Flags, contradictory: boolean): string {
+  if (status_detected === 'pending') return crash ? 'crashed' : stalled ? 'stalled' : 'pending';
+  const status = status_detected === 'ready_for_adjudication' ? 'ready' : status_detected;
+  return [status, contradictory && 'failure', crash && 'crash'].filter(Boolean).join('+');
+}
+
+export function stateOf(task: TaskStatus): string {
+  if (!task.open) return `closed:${task.close_status}`;
+  return stateOfFlags(task, task.status_detected === 'done' && task.group === 'awaiting_adjudication');
+}
+
+export function paintedState(task: TaskStatus, screen: Screen): string {
+  return screen.paint(COLOURS[task.group], stateOf(task));
+}
+
+export function failureOf({ failure }: TaskStatus): string {
+  const { reason, kind, exit_code } = failure ?? {};
+  const exit = typeof exit_code === 'number' && `exit code ${exit_code}`;
+  return oneLine([reason, kind, exit].filter(Boolean).join(', '));
+}
+
+/** The title, then why it failed. */
+export function detailOf(task: TaskStatus): string {
+  const failure = shorten(failureOf(task), 120);
+  return [shorten(oneLine(task.title ?? ''), 80), failure && `(${failure})`].filter(Boolean).join(' ');
+}
+
+export function describeEvent(event: LedgerEvent): string {
+  return oneLine(factsOf(event).filter(Boolean).join(', '));
+}
+
+function factsOf(event: LedgerEvent): (string | false | undefined)[] {
+  const seenAs = (seen: Sighting): string => stateOfFlags(seen, isContradictory(seen));
+  const quoted = (text: string | undefined): string | undefined => text && `"${shorten(text, 200)}"`;
+  switch (event.type) {
+    case 'dispatch':
+    case 'reopen':
+      return [
+        `attempt ${event.attempt}`,
+        ...(event.type === 'dispatch' ? [event.agent, quoted(event.title)] : [quoted(event.note)]),
+        event.previous_outcome && `the last one ended as ${seenAs(event.previous_outcome)}`,
+        event.leftovers && plural(event.leftovers.length, 'left-over'),
+      ];
+    case 'observe':
+      return [seenAs(event.seen), quoted(event.seen.failure?.reason)];
+    case 'close':
+      return [
+        event.status,
+        event.kind,
+        quoted(event.note),
+        event.seen && `its files said ${seenAs(event.seen)}`,
+      ];
+    case 'repair':
+      return [
+        event.cause === 'doctor' ? 'damage acknowledged' : 'an unfinished write set aside',
+        shorten(`line ${event.damage.map(({ line }) => line).join(', ')}`, 200),
+      ];
+  }
+}
+
+/** "2026-01-05 18:00:00", in this machine's zone. */
+export function localTime(time: string | Date): string {
+  const date = new Date(time);
+  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 19).replace('T', ' ');
+}

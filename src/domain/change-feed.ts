@@ -1,0 +1,93 @@
+import { isChange } from './decide-observe.js';
+import type { LedgerEvent } from './events.js';
+import type { LedgerState } from './state.js';
+import { evolve, type Task } from './task.js';
+
+/** An `observe` event that moved a task's classification. */
+export interface Change {
+  readonly eventId: string;
+  readonly at: string;
+  /** As it stood just after the event. */
+  readonly task: Task;
+}
+
+/** How far a consumer of changes has come. */
+export interface Bookmark {
+  /** When it first looked. Earlier changes of tasks that are closed by now are history, as from an import. */
+  readonly since: string;
+  /** The id of the last change that it took; null if there had been none. */
+  readonly last: string | null;
+  /** Changes that it took and has not finished with. */
+  readonly pending: readonly string[];
+}
+
+/**
+ * Picks the changes out of a ledger's events, so that every watcher hears of each, whichever saw it first.
+ * Without a bookmark that is in this ledger, it falls back on the latest change of each open task: news may
+ * be repeated, and is never dropped.
+ */
+export class ChangeFeed {
+  readonly since: string;
+  #last: string | null | undefined;
+  #pending: ReadonlySet<string>;
+  #pastBookmark = false;
+  #lastRead: string | null = null;
+  #fresh: Change[] = [];
+  readonly #latestOfTask = new Map<string, Change>();
+
+  constructor(bookmark: Bookmark | undefined, now: string) {
+    this.since = bookmark?.since ?? now;
+    this.#last = bookmark?.last;
+    this.#pending = new Set(bookmark?.pending);
+    this.onRestart();
+  }
+
+  get last(): string | null {
+    return this.#last ?? null;
+  }
+
+  onRestart(): void {
+    this.#pastBookmark = this.#last === null;
+    this.#lastRead = null;
+    this.#fresh = [];
+    this.#latestOfTask.clear();
+  }
+
+  onEvent(event: LedgerEvent, state: LedgerState): void {
+    if (event.type === 'close') this.#latestOfTask.delete(event.task_id);
+    if (event.type !== 'observe') return;
+    const before = state.task(event.task_id);
+    const task = evolve(before, event);
+    if (
+      task.seen !== event.seen ||
+      !isChange(before?.attempt === task.attempt ? before.seen : undefined, event.seen)
+    )
+      return;
+
+    const change = { eventId: event.event_id, at: event.at, task };
+    this.#lastRead = change.eventId;
+    if (this.#pastBookmark || this.#pending.has(change.eventId)) this.#fresh.push(change);
+    else this.#latestOfTask.set(task.id, change);
+    if (change.eventId === this.#last) this.#pastBookmark = true;
+  }
+
+  /** The changes not yet taken. Call it once the ledger has been read to its end. */
+  take(state: LedgerState): Change[] {
+    const isCurrent = ({ task }: Change): boolean => {
+      const now = state.task(task.id);
+      return now?.attempt === task.attempt && !now.closure;
+    };
+    const changes = [
+      ...this.#fresh.filter(
+        (change) => change.at >= this.since || this.#pending.has(change.eventId) || isCurrent(change),
+      ),
+      ...(this.#pastBookmark ? [] : [...this.#latestOfTask.values()].filter(isCurrent)),
+    ];
+    this.#last = this.#lastRead;
+    this.#pending = new Set();
+    this.#pastBookmark = true;
+    this.#fresh = [];
+    this.#latestOfTask.clear();
+    return changes;
+  }
+}

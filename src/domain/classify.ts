@@ -1,0 +1,119 @@
+import type { DetectedStatus, Sighting, Signal } from './events.js';
+import { type Evidence, gatherEvidence, newest } from './evidence.js';
+import type { Facts } from './facts.js';
+import { failureDetails, pullRequestUrl } from './signals.js';
+import type { Task } from './task.js';
+import { isoTime } from './time.js';
+
+export interface Classification {
+  readonly seen: Sighting;
+  readonly stalePaths: readonly string[];
+  /** The file that says most about the outcome. */
+  readonly readPath?: string;
+  readonly prUrl?: string;
+  readonly warnings: readonly string[];
+}
+
+export const NOTHING_SEEN: Sighting = {
+  status_detected: 'pending',
+  crash: false,
+  deliverable_ok: false,
+  stalled: false,
+  signals: [],
+};
+
+/** The first row with a signal that is present gives the status. */
+const STATUS_TABLE: readonly [DetectedStatus, readonly Signal[]][] = [
+  ['done', ['done']],
+  ['failure', ['failure']],
+  ['ready_for_adjudication', ['result', 'broken_result', 'pr', 'artifacts']],
+];
+const DELIVERABLES: readonly Signal[] = ['done', 'result', 'pr', 'artifacts'];
+const READING_ORDER: readonly Signal[] = [
+  'result',
+  'pr',
+  'artifacts',
+  'failure',
+  'broken_result',
+  'done',
+  'crash',
+];
+
+/** Keeps three questions apart: what was delivered, whether the process ended cleanly, and whether it is late. */
+export function classify(task: Task, facts: Facts, stallAfterMs: number): Classification {
+  const evidence = gatherEvidence(task, facts);
+  const { signals } = evidence;
+  // A living worker may still be writing its artifacts.
+  const counts = (signal: Signal): boolean =>
+    signals.has(signal) && !(signal === 'artifacts' && facts.process === 'alive');
+
+  const status = STATUS_TABLE.find(([, row]) => row.some(counts))?.[0] ?? 'pending';
+  const crash = signals.has('crash') || (status === 'pending' && facts.process === 'gone');
+  const envelope = signals.get('failure');
+  const seen: Sighting = {
+    status_detected: status,
+    crash,
+    deliverable_ok: DELIVERABLES.some((signal) => signals.has(signal)),
+    stalled: status === 'pending' && !crash && facts.nowMs > stallsAtMs(task, evidence, stallAfterMs),
+    signals: READING_ORDER.filter(counts),
+    marker_at: markerTime(task, evidence, READING_ORDER.filter(counts)),
+    failure: envelope ? failureDetails(envelope) : task.seen?.failure,
+  };
+  return { ...pointers(seen, evidence), seen, stalePaths: evidence.stalePaths, warnings: evidence.warnings };
+}
+
+/** A closed task keeps what was seen at its close. Its files only say where to read, and what came late. */
+export function classifyClosed(task: Task, facts?: Facts): Classification {
+  const seen = { ...(task.seen ?? NOTHING_SEEN), stalled: false };
+  if (!facts) return { seen, stalePaths: [], warnings: [] };
+  const evidence = gatherEvidence({ ...task, seen: undefined }, facts);
+  const knownUntilMs = Date.parse(seen.marker_at ?? task.closure?.at ?? '');
+  const late = [...evidence.signals].flatMap(([signal, file]) => {
+    // An imported close comes with no sighting, so nothing is known to be late.
+    const isLate = task.seen && file && Math.floor(file.mtimeMs) > knownUntilMs;
+    const isNew = task.seen && signal !== 'artifacts' && !seen.signals.includes(signal);
+    return file && (isLate || isNew)
+      ? `${file.path} arrived after the task was closed and changes nothing`
+      : [];
+  });
+  return { ...pointers(seen, evidence), seen, stalePaths: evidence.stalePaths, warnings: late };
+}
+
+export function isDetected(seen: Sighting): boolean {
+  return seen.status_detected !== 'pending';
+}
+
+export function crashedEmptyHanded(seen: Sighting): boolean {
+  return seen.crash && !seen.deliverable_ok;
+}
+
+export function isContradictory(seen: Sighting): boolean {
+  return seen.signals.includes('done') && seen.signals.includes('failure');
+}
+
+export function needsAdjudication(seen: Sighting): boolean {
+  return (
+    seen.status_detected === 'ready_for_adjudication' || seen.crash || seen.stalled || isContradictory(seen)
+  );
+}
+
+function stallsAtMs(task: Task, { heartbeatMs = 0 }: Evidence, stallAfterMs: number): number {
+  return task.dueAtMs ?? Math.max(Date.parse(task.dispatchedAt), heartbeatMs) + stallAfterMs;
+}
+
+function markerTime(task: Task, { signals }: Evidence, counted: readonly Signal[]): string | undefined {
+  const file = newest(counted.map((signal) => signals.get(signal)));
+  const written = file && isoTime(file.mtimeMs);
+  // A file can claim any year; the ledger's times have four digits.
+  const times = [written, task.seen?.marker_at].filter((time) => time && /^\d{4}-/.test(time));
+  return times.sort().at(-1);
+}
+
+function pointers(seen: Sighting, { signals }: Evidence): Pick<Classification, 'readPath' | 'prUrl'> {
+  const failed = seen.status_detected === 'failure' && !(seen.crash && seen.deliverable_ok);
+  const order: readonly Signal[] = failed ? ['failure', ...READING_ORDER] : READING_ORDER;
+  return {
+    readPath: order.map((signal) => signals.get(signal)).find(Boolean)?.path,
+    prUrl: pullRequestUrl(signals.get('pr')),
+  };
+}

@@ -1,0 +1,79 @@
+import * as z from 'zod/mini';
+import { WatcherError } from './errors.js';
+import { expecting, path, positiveDuration, validate, wholeNumber } from './fields.js';
+import { LIMITS } from './limits.js';
+import { whyNotJson } from './signals.js';
+
+export const CONFIG_FILE = 'watcher.config.json';
+export const DEFAULT_LEDGER_PATH = 'ledger/delegations.jsonl';
+
+const anObject = expecting('a JSON object');
+
+function setting<Schema extends z.ZodMiniType>(
+  schema: Schema,
+  fallback: z.core.util.NoUndefined<z.input<Schema>>,
+  description: string,
+): z.ZodMiniPrefault<Schema> {
+  return z.prefault(schema, fallback).check(z.describe(description));
+}
+
+const briefing = z.object(
+  {
+    max_bytes: setting(
+      wholeNumber(LIMITS.minBriefingBytes, LIMITS.hookBriefingBytes),
+      4000,
+      'The size of a briefing, in UTF-8 bytes.',
+    ),
+  },
+  anObject,
+);
+
+const watch = z.object(
+  {
+    exec_timeout: setting(positiveDuration, '30s', 'How long one run of an --exec command may take.'),
+    exec_tries: setting(wholeNumber(1, 10), 3, 'How often a failing --exec command is run for one change.'),
+  },
+  anObject,
+);
+
+export const configSchema = z.object(
+  {
+    $schema: z.optional(z.string(expecting('text'))),
+    ledger_path: setting(path, DEFAULT_LEDGER_PATH, 'The ledger file, relative to the workspace.'),
+    events_dir: setting(
+      path,
+      'ledger/events',
+      'Where workers leave their markers, relative to the workspace.',
+    ),
+    stall_after: setting(positiveDuration, '4h', 'How long a task with no deadline may stay silent.'),
+    briefing: z.prefault(briefing, {}),
+    watch: z.prefault(watch, {}),
+  },
+  anObject,
+);
+
+/** Durations are in milliseconds here. */
+export type Config = z.infer<typeof configSchema>;
+
+/** An empty file is a valid config: it marks a folder as the workspace. */
+export function parseConfig(text: string, file: string): { config: Config; warnings: string[] } {
+  let given: unknown;
+  try {
+    given = JSON.parse(text.trim() || '{}');
+  } catch (error) {
+    throw new WatcherError('bad_config', `${file} ${whyNotJson(text, error)}; correct it or delete it`);
+  }
+  const config = validate(configSchema, given, `${file}: `, 'bad_config');
+  const warnings = unknownKeys(Object(given), config).map(
+    (key) => `${file}: unknown key "${key}" is ignored`,
+  );
+  return { config, warnings };
+}
+
+function unknownKeys(given: Record<string, unknown>, kept: Record<string, unknown>): string[] {
+  return Object.keys(given).flatMap((key) => {
+    if (!Object.hasOwn(kept, key)) return key;
+    if (typeof kept[key] !== 'object') return [];
+    return unknownKeys(Object(given[key]), Object(kept[key])).map((inner) => `${key}.${inner}`);
+  });
+}

@@ -1,0 +1,47 @@
+import { classify } from './classify.js';
+import { WatcherError } from './errors.js';
+import type { CloseStatus, Draft, EventOf, FailureKind } from './events.js';
+import { type LedgerState, requireTask } from './state.js';
+import type { World } from './world.js';
+
+export interface CloseCommand {
+  readonly task_ids: readonly string[];
+  readonly status: CloseStatus;
+  readonly kind?: FailureKind;
+  readonly note?: string;
+  readonly at?: string;
+}
+
+const AMENDMENTS: Partial<Record<CloseStatus, readonly CloseStatus[]>> = {
+  done: ['merged'],
+  partial: ['merged'],
+  essence_pass: ['merged'],
+  failure: ['essence_pass', 'merged'],
+};
+
+/** Closes all of the tasks or, if one is refused, none. */
+export function decideClose(
+  state: LedgerState,
+  command: CloseCommand,
+  world: World,
+): Draft<EventOf<'close'>>[] {
+  const { task_ids, status, kind, note, at = world.now() } = command;
+  return task_ids
+    .map((id) => requireTask(state, id))
+    .filter((task) => task.closure?.status !== status)
+    .map((task) => {
+      if (task.closure) assertAmendable(task.id, task.closure.status, command);
+      const seen = task.closure ? undefined : classify(task, world.factsOf(task), world.stallAfterMs).seen;
+      return { type: 'close', at, task_id: task.id, attempt: task.attempt, status, kind, note, seen };
+    });
+}
+
+function assertAmendable(id: string, closedAs: CloseStatus, { status, note }: CloseCommand): void {
+  const refuse = (remedy: string): never => {
+    throw new WatcherError('already_closed', `"${id}" is already closed as ${closedAs}: ${remedy}`);
+  };
+  if (!AMENDMENTS[closedAs]?.includes(status)) {
+    refuse(`that cannot become ${status}; \`watcher reopen\` starts a new attempt`);
+  }
+  if (closedAs === 'failure' && note === undefined) refuse(`say with --note why it is ${status} after all`);
+}

@@ -1,0 +1,35 @@
+/** Why a request failed. The command line and the library report the same codes. */
+export type ErrorCode =
+  | 'bad_input'
+  | 'bad_config'
+  | 'unknown_task'
+  | 'marker_conflict'
+  | 'already_closed'
+  | 'store_unavailable'
+  | 'newer_format'
+  | 'timed_out';
+
+/** An expected failure. Its message is one line that names the cause and the remedy. */
+export class WatcherError extends Error {
+  override readonly name = 'WatcherError';
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `ENOENT` of a failed system call. */
+export function errnoOf(error: unknown): string | undefined {
+  return error instanceof Error && 'syscall' in error && 'code' in error ? String(error.code) : undefined;
+}
+
+/** A system error without the call and the path, which the caller words better: "EACCES: permission denied". */
+export function causeOf(error: unknown): string {
+  return errnoOf(error) ? messageOf(error).replace(/, \w+( '.*)?$/s, '') : messageOf(error);
+}

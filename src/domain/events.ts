@@ -1,0 +1,147 @@
+import * as z from 'zod/mini';
+import { isTaskId, TASK_ID_RULE } from './task-id.js';
+
+export const FORMAT_VERSION = 1;
+
+export const DETECTED_STATUSES = ['done', 'failure', 'ready_for_adjudication', 'pending'] as const;
+export const CLOSE_STATUSES = [
+  'done',
+  'failure',
+  'essence_pass',
+  'merged',
+  'partial',
+  'zero_source',
+  'delegated',
+  'cancelled',
+] as const;
+export const FAILURE_KINDS = ['infra', 'evidence', 'transient'] as const;
+const SIGNALS = ['done', 'failure', 'result', 'broken_result', 'pr', 'artifacts', 'crash'] as const;
+
+export type DetectedStatus = (typeof DETECTED_STATUSES)[number];
+export type CloseStatus = (typeof CLOSE_STATUSES)[number];
+export type FailureKind = (typeof FAILURE_KINDS)[number];
+export type Signal = (typeof SIGNALS)[number];
+
+const about = z.describe;
+const text = z.optional(z.string());
+const ordinal = z.int().check(z.positive());
+const time = z.iso.datetime({ precision: 3 });
+const taskId = z.string().check(z.refine(isTaskId), about(`A task id: ${TASK_ID_RULE}.`));
+const path = z
+  .string()
+  .check(z.minLength(1), about('Relative to the workspace if inside it, else absolute.'));
+
+const sighting = z
+  .object({
+    status_detected: z.enum(DETECTED_STATUSES),
+    crash: z.boolean(),
+    deliverable_ok: z.boolean(),
+    stalled: z.boolean(),
+    signals: z.array(z.enum(SIGNALS)).check(about('The kinds of file that counted.')),
+    marker_at: z.optional(time).check(about('When the newest of those files was written.')),
+    failure: z
+      .optional(z.object({ kind: text, reason: text, exit_code: z.optional(z.int()) }))
+      .check(about('What the failure envelope said.')),
+  })
+  .check(about("What an attempt's files and process showed at one moment."));
+
+const leftover = z
+  .object({ path, mtime_ms: z.number(), size: z.number() })
+  .check(about('A file from before the attempt. It does not count while it keeps this time and size.'));
+
+const recordedProcess = z.object({
+  pid: ordinal,
+  ended: z.optional(z.literal(true)).check(about('It was already gone when it was recorded.')),
+  boot_id: text,
+  namespace: text.check(about('The PID namespace in which `pid` has its meaning.')),
+  start_ticks: text.check(about('Tells the process from a later one with the same id.')),
+});
+
+const envelope = {
+  v: z.literal(FORMAT_VERSION),
+  seq: ordinal.check(about('The place in the ledger, from 1. It is the only order; `at` is not.')),
+  at: time.check(about('When it happened, in UTC.')),
+  event_id: z.string().check(z.minLength(1), about('Stays the same when the event moves to another ledger.')),
+};
+
+const ofAttempt = { ...envelope, task_id: taskId, attempt: ordinal };
+
+const attemptStart = {
+  leftovers: z.optional(z.array(leftover)),
+  previous_outcome: z.optional(sighting).check(about('Of the open attempt that this event ended.')),
+};
+
+const dispatch = z
+  .object({
+    type: z.literal('dispatch'),
+    ...ofAttempt,
+    agent: text,
+    team: text,
+    branch: text,
+    title: text,
+    series: text,
+    parent: z.optional(taskId),
+    expect: z.optional(z.array(path)),
+    deadline_ms: z.optional(z.int().check(z.nonnegative())).check(about('Counted from `at`.')),
+    process: z.optional(recordedProcess),
+    dir: z.optional(path),
+    worktree: z.optional(path).check(about('The git worktree in which it was recorded.')),
+    key: text.check(about('The idempotency key.')),
+    ...attemptStart,
+  })
+  .check(about('Starts an attempt, or updates the fields it gives if `attempt` is the current one.'));
+
+const reopen = z
+  .object({ type: z.literal('reopen'), ...ofAttempt, note: text, ...attemptStart })
+  .check(about('Starts the next attempt with the same fields.'));
+
+const observe = z
+  .object({ type: z.literal('observe'), ...ofAttempt, seen: sighting })
+  .check(about('What `watch` saw. It outlasts the files.'));
+
+const close = z
+  .object({
+    type: z.literal('close'),
+    ...ofAttempt,
+    status: z.enum(CLOSE_STATUSES),
+    kind: z.optional(z.enum(FAILURE_KINDS)),
+    note: text,
+    seen: z.optional(sighting),
+  })
+  .check(about("Closes the attempt, or amends the attempt's earlier close."));
+
+const repair = z
+  .object({
+    type: z.literal('repair'),
+    ...envelope,
+    cause: z.enum(['unfinished_write', 'doctor']),
+    damage: z.array(z.object({ id: z.string(), line: ordinal })),
+  })
+  .check(about('Acknowledges damage earlier in the ledger, which is then no longer reported.'));
+
+export const EVENT_SCHEMAS = { dispatch, reopen, observe, close, repair };
+export const eventSchema = z.discriminatedUnion('type', [dispatch, reopen, observe, close, repair]);
+
+/** One entry of the ledger. Later releases add types, so pass over those that you do not know. */
+export type LedgerEvent = z.infer<typeof eventSchema>;
+export type TaskEvent = Extract<LedgerEvent, { task_id: string }>;
+export type EventOf<Type extends LedgerEvent['type']> = Extract<LedgerEvent, { type: Type }>;
+export type Sighting = z.infer<typeof sighting>;
+export type Leftover = z.infer<typeof leftover>;
+export type RecordedProcess = z.infer<typeof recordedProcess>;
+
+/** An event that has been decided on but has no place in a ledger yet. */
+export type Draft<Event extends LedgerEvent = LedgerEvent> = Event extends unknown
+  ? Omit<Event, 'v' | 'seq' | 'event_id'> & { event_id?: string }
+  : never;
+
+/** Gives drafts their places after `headSeq`. A draft that came from another ledger keeps its id. */
+export function placeEvents(drafts: readonly Draft[], headSeq: number, newId: () => string): LedgerEvent[] {
+  return drafts.map(({ type, at, event_id = newId(), ...fields }, index) => {
+    return { v: FORMAT_VERSION, seq: headSeq + index + 1, type, at, event_id, ...fields } as LedgerEvent;
+  });
+}
+
+export function isNewerVersion(version: unknown): boolean {
+  return typeof version === 'number' && version > FORMAT_VERSION;
+}

@@ -1,0 +1,28 @@
+import type { TaskFile } from './task-files.js';
+
+export interface PresentFile extends TaskFile {
+  readonly state: 'present';
+  readonly mtimeMs: number;
+  readonly size: number;
+  /** The content, for the markers whose content matters. */
+  readonly text?: string;
+  /** Why that content could not be had, worded to follow the file's name. */
+  readonly problem?: string;
+}
+
+export type FileFact =
+  | PresentFile
+  | (TaskFile & { readonly state: 'absent' })
+  | (TaskFile & { readonly state: 'unknown'; readonly problem: string });
+
+/** What the world showed of one task at one moment. */
+export interface Facts {
+  readonly files: readonly FileFact[];
+  /** `unknown` if none was recorded, or it cannot be seen from here. */
+  readonly process: 'alive' | 'gone' | 'unknown';
+  readonly nowMs: number;
+}
+
+export function isPresent(file: FileFact): file is PresentFile {
+  return file.state === 'present';
+}

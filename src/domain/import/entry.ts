@@ -1,0 +1,75 @@
+import * as z from 'zod/mini';
+import { WatcherError } from '../errors.js';
+import {
+  CLOSE_STATUSES,
+  type CloseStatus,
+  eventSchema,
+  isNewerVersion,
+  type LedgerEvent,
+} from '../events.js';
+import * as field from '../fields.js';
+import { whyNotJson } from '../signals.js';
+
+const STATUS_SYNONYMS = new Map<string, CloseStatus | 'pending'>([
+  ['dispatched', 'pending'],
+  ['running', 'pending'],
+  ['in_progress', 'pending'],
+  ['reopened', 'pending'],
+  ['ready_for_adjudication', 'pending'],
+  ['failed', 'failure'],
+  ['canceled', 'cancelled'],
+]);
+
+const plainLine = z.object({
+  task_id: field.taskId,
+  status: z.optional(field.wordOf(['pending', ...CLOSE_STATUSES], STATUS_SYNONYMS)),
+  agent: field.name,
+  bot: field.name,
+  team: field.name,
+  branch: field.name,
+  title: field.title,
+  note: field.note,
+  dispatch_time: z.optional(field.time),
+  closed_at: z.optional(field.time),
+  expected_result_paths: z.optional(field.paths),
+});
+
+/** A line of a home-made ledger. */
+export type PlainLine = z.infer<typeof plainLine>;
+
+export type ImportLine = { readonly plain: PlainLine } | { readonly event: LedgerEvent };
+
+/** Only known keys are kept, so no command in a foreign line can reach the ledger. */
+export function parseImportLine(text: string, where: string): ImportLine {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw new WatcherError('bad_input', `${where} ${whyNotJson(text, error)}; write one JSON object a line`);
+  }
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+    throw new WatcherError('bad_input', `${where} is not a JSON object; write one JSON object a line`);
+  }
+  if (!('v' in value && 'seq' in value && 'type' in value)) {
+    return { plain: field.validate(plainLine, tidy(value), `${where}: `) };
+  }
+  if (isNewerVersion(value.v)) {
+    throw new WatcherError(
+      'bad_input',
+      `${where} is in the newer format ${value.v}; upgrade delegation-watcher`,
+    );
+  }
+  return { event: field.validate(eventSchema, value, `${where}: `) };
+}
+
+/** Home-made ledgers write null or "" for what they do not know, numbers for names, and one path bare. */
+function tidy(line: object): Record<string, unknown> {
+  const tidied: Record<string, unknown> = {};
+  for (const [key, value] of Object.entries(line)) {
+    const text = typeof value === 'string' || Number.isSafeInteger(value) ? String(value).trim() : value;
+    const name = key.trim().toLowerCase();
+    if (text === null || text === '' || !Object.hasOwn(plainLine.shape, name)) continue;
+    tidied[name] = name === 'expected_result_paths' ? [text].flat() : text;
+  }
+  return tidied;
+}

@@ -1,0 +1,120 @@
+import { messageOf, WatcherError } from '../errors.js';
+import type { Draft, EventOf, TaskEvent } from '../events.js';
+import { findLeftovers } from '../leftovers.js';
+import type { LedgerState } from '../state.js';
+import { evolve, type Task } from '../task.js';
+import { MarkerOwners } from '../task-files.js';
+import type { World } from '../world.js';
+import { type Entry, type EventEntry, type ForeignHistory, type PlainEntry, taskIdOf } from './history.js';
+
+export interface ImportTarget {
+  readonly state: LedgerState;
+  /** The attempt number of every event in the ledger, by event id. */
+  readonly attemptsByEventId: ReadonlyMap<string, number>;
+  readonly world: World;
+  /** Puts a path that is relative to the workspace in the ledger's form. */
+  storedPath(path: string): string;
+}
+
+/** The events that some entries add to a ledger. History is taken as it happened: no close is refused. */
+export class ImportPlan {
+  readonly drafts: Draft[] = [];
+  readonly #tasks = new Map<string, Task>();
+  readonly #lastLines = new Map<string, number>();
+  readonly #attempts = new Map<string, number>();
+  readonly #history: ForeignHistory;
+  readonly #target: ImportTarget;
+
+  constructor(history: ForeignHistory, entries: readonly Entry[], target: ImportTarget) {
+    this.#history = history;
+    this.#target = target;
+    for (const entry of entries) {
+      if (this.#attemptOf(entry.id) !== undefined) continue;
+      if ('plain' in entry) this.#addPlain(entry);
+      else this.#addEvent(entry);
+      this.#lastLines.set(taskIdOf(entry) ?? '', entry.line);
+    }
+  }
+
+  assertOwnMarkers(source: string): void {
+    const { state, world } = this.#target;
+    const untouched = [...state.openTasks()].filter(({ id }) => !this.#tasks.has(id));
+    const owners = new MarkerOwners(world.eventsDir, untouched);
+    for (const task of this.#tasks.values()) {
+      try {
+        if (!task.closure) owners.claim(task);
+      } catch (error) {
+        throw new WatcherError(
+          'bad_input',
+          `${source} line ${this.#lastLines.get(task.id)}: ${messageOf(error)}`,
+        );
+      }
+    }
+  }
+
+  /** Attempt numbers move up if this ledger has attempts of its own under the same task id. */
+  #addEvent({ id, event, follows }: EventEntry): void {
+    const { v: _v, seq: _seq, ...draft } = event;
+    if (draft.type === 'repair') {
+      this.drafts.push(draft);
+      this.#attempts.set(id, 0);
+      return;
+    }
+    const next = Math.max(draft.attempt, (this.#task(draft.task_id)?.attempt ?? 0) + 1);
+    this.#add({ ...draft, attempt: (follows && this.#attemptOf(follows)) || next });
+  }
+
+  /** The last event of a line takes the line's id, so an import that was cut short takes it up again. */
+  #addPlain({ id, plain }: PlainEntry): void {
+    const { task_id, status, expected_result_paths: paths = [] } = plain;
+    const before = this.#task(task_id);
+    const starts = !before || (status === 'pending' && before.closure !== undefined);
+    const attempt = (before?.attempt ?? 0) + (starts ? 1 : 0);
+    const fields = {
+      agent: plain.agent ?? plain.bot,
+      team: plain.team,
+      branch: plain.branch,
+      title: plain.title,
+      expect: paths.length > 0 ? [...new Set(paths.map(this.#target.storedPath))] : undefined,
+    };
+    const at = plain.dispatch_time ?? plain.closed_at ?? this.#target.world.now();
+    const dispatch: Draft<EventOf<'dispatch'>> = { type: 'dispatch', at, task_id, attempt, ...fields };
+
+    if (status === undefined || status === 'pending') {
+      const leftovers = starts ? this.#leftovers(evolve(before, dispatch), plain.dispatch_time) : undefined;
+      this.#add({ ...dispatch, leftovers, event_id: id });
+      return;
+    }
+    if (!before || isUpdate(before, dispatch)) this.#add(dispatch);
+    // An undated close takes the time of its dispatch, so that old failures do not look like today's.
+    const closedAt = plain.closed_at ?? before?.dispatchedAt ?? at;
+    this.#add({ type: 'close', at: closedAt, task_id, attempt, status, note: plain.note, event_id: id });
+  }
+
+  #leftovers(task: Task, launchedAt: string | undefined): EventOf<'dispatch'>['leftovers'] {
+    // The work is long under way, so what an undated first attempt finds is likely its own.
+    if (!this.#history.leavesOpen(task.id) || (launchedAt === undefined && task.attempt === 1))
+      return undefined;
+    return findLeftovers(task, this.#target.world.factsOf(task).files, launchedAt);
+  }
+
+  #add(draft: Draft<TaskEvent>): void {
+    this.drafts.push(draft);
+    this.#tasks.set(draft.task_id, evolve(this.#task(draft.task_id), draft));
+    if (draft.event_id !== undefined) this.#attempts.set(draft.event_id, draft.attempt);
+  }
+
+  #task(id: string): Task | undefined {
+    return this.#tasks.get(id) ?? this.#target.state.task(id);
+  }
+
+  #attemptOf(eventId: string): number | undefined {
+    return this.#attempts.get(eventId) ?? this.#target.attemptsByEventId.get(eventId);
+  }
+}
+
+function isUpdate(task: Task, dispatch: Draft<EventOf<'dispatch'>>): boolean {
+  const said = ({ assignment: { agent, team, branch, title, expect } }: Task): string =>
+    JSON.stringify([agent, team, branch, title, expect]);
+  return said(evolve(task, dispatch)) !== said(task);
+}

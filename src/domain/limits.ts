@@ -1,0 +1,24 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+/** Each is far above real use, and docs/configuration.md states them. */
+export const LIMITS = {
+  taskIdBytes: 128,
+  nameChars: 512,
+  titleChars: 4000,
+  noteChars: 16_000,
+  pathChars: 4096,
+  expectedPaths: 500,
+  lineBytes: MIB,
+  settingsBytes: 4 * MIB,
+  workerFileBytes: 16 * MIB,
+  artifactFolderEntries: 10_000,
+  /** The totals and the count of what was left out always fit in this. */
+  minBriefingBytes: 100,
+  /** Agent clients cut longer hook output, or replace it with a file's path. */
+  hookBriefingBytes: 9000,
+} as const;
+
+export function mebibytes(bytes: number): string {
+  return `${bytes / MIB} MiB`;
+}

@@ -1,0 +1,80 @@
+import { messageOf } from './errors.js';
+import type { Sighting, Signal } from './events.js';
+import type { PresentFile } from './facts.js';
+
+const HALF_WRITTEN_MS = 2000;
+const ENVELOPE_FIELD_CHARS = 1000;
+
+/** What one file says. A file with no signal does not count yet. */
+export interface Reading {
+  readonly signal?: Signal;
+  /** Worded to follow the file's name. */
+  readonly problem?: string;
+}
+
+export function readMarker(file: PresentFile, nowMs: number): Reading {
+  switch (file.role) {
+    case 'done':
+    case 'failure':
+    case 'crash':
+      return { signal: file.role, problem: file.problem };
+    case 'result':
+      return readResult(file, nowMs);
+    case 'pr':
+      return readPullRequest(file);
+    case 'heartbeat':
+    case 'artifact':
+      return { problem: file.problem };
+  }
+}
+
+function readResult(file: PresentFile, nowMs: number): Reading {
+  if (file.text === undefined) return { signal: 'broken_result', problem: file.problem };
+  try {
+    JSON.parse(file.text);
+    return { signal: 'result' };
+  } catch (error) {
+    // The distance, not the age: a file dated next year is not being written until then.
+    if (Math.abs(nowMs - file.mtimeMs) < HALF_WRITTEN_MS) return {};
+    return { signal: 'broken_result', problem: whyNotJson(file.text, error) };
+  }
+}
+
+export function whyNotJson(text: string, error: unknown): string {
+  if (text.trim() === '') return 'is empty, which is not valid JSON';
+  if (text.includes('\0')) return 'is not valid JSON: it is binary or UTF-16, and must be UTF-8';
+  return `is not valid JSON (${messageOf(error)})`;
+}
+
+function readPullRequest(file: PresentFile): Reading {
+  if (file.text === undefined) return { signal: 'broken_result', problem: file.problem };
+  // `gh pr create > t1.pr` makes the file before there is a pull request, and leaves it if there never is.
+  if (file.text.trim() === '') return { problem: "is empty; it should hold a pull request's URL" };
+  return { signal: 'pr', problem: pullRequestUrl(file) ? undefined : "holds no pull request's URL" };
+}
+
+export function pullRequestUrl(file: PresentFile | undefined): string | undefined {
+  return file?.text?.match(/https?:\/\/[^\s"'<>]{1,2000}/)?.[0];
+}
+
+/** An envelope counts whatever it holds; these fields are a courtesy. */
+export function failureDetails(file: PresentFile): Sighting['failure'] {
+  let envelope: Record<string, unknown>;
+  try {
+    envelope = Object(JSON.parse(file.text ?? ''));
+  } catch {
+    return undefined;
+  }
+  const exitCode = Number(shortText(envelope.exit_code));
+  const details = {
+    kind: shortText(envelope.kind),
+    reason: shortText(envelope.reason),
+    exit_code: Number.isSafeInteger(exitCode) ? exitCode : undefined,
+  };
+  return Object.values(details).some((value) => value !== undefined) ? details : undefined;
+}
+
+function shortText(value: unknown): string | undefined {
+  if (typeof value !== 'string' && typeof value !== 'number') return undefined;
+  return String(value).trim().slice(0, ENVELOPE_FIELD_CHARS) || undefined;
+}

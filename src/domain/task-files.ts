@@ -1,0 +1,85 @@
+import { WatcherError } from './errors.js';
+import type { Task } from './task.js';
+
+export const MARKER_ENDINGS = {
+  done: '.done',
+  failure: '.failure-envelope.json',
+  result: '.result.json',
+  pr: '.pr',
+  crash: '.supervisor-crash-marker.json',
+  heartbeat: '.heartbeat',
+} as const;
+
+export type Marker = keyof typeof MARKER_ENDINGS;
+export type Role = Marker | 'artifact';
+
+/** A place where a worker may leave something. The path is in the ledger's form. */
+export interface TaskFile {
+  readonly role: Role;
+  readonly path: string;
+}
+
+const MARKERS = Object.keys(MARKER_ENDINGS) as Marker[];
+
+function roleOf(path: string): Role {
+  if (`/${path}`.endsWith('/result.json')) return 'result';
+  return MARKERS.find((marker) => path.endsWith(MARKER_ENDINGS[marker])) ?? 'artifact';
+}
+
+/** The expected paths, and the default path of each marker that none of them replaces. */
+export function filesOf(task: Task, eventsDir: string): TaskFile[] {
+  const expected = task.assignment.expect.map((path) => ({ role: roleOf(path), path }));
+  const folder = eventsDir === '.' ? '' : `${eventsDir}/`;
+  const defaults = MARKERS.filter((role) => !expected.some((file) => file.role === role)).map((role) => ({
+    role,
+    path: folder + task.id + MARKER_ENDINGS[role],
+  }));
+  return [...expected, ...defaults];
+}
+
+/** Refuses a marker path that two tasks would share. Case is ignored, as macOS and Windows ignore it. */
+export class MarkerOwners {
+  readonly #owners = new Map<string, string>();
+  readonly #eventsDir: string;
+
+  constructor(eventsDir: string, openTasks: Iterable<Task>) {
+    this.#eventsDir = eventsDir;
+    for (const task of openTasks) {
+      for (const path of this.#markersOf(task)) this.#owners.set(path.toLowerCase(), task.id);
+    }
+  }
+
+  claim(task: Task): void {
+    for (const path of this.#markersOf(task)) {
+      const owner = this.#owners.get(path.toLowerCase()) ?? task.id;
+      if (owner !== task.id) {
+        throw new WatcherError(
+          'marker_conflict',
+          `"${task.id}" would share the marker ${path} with the open task "${owner}" (letter case is ignored): close that task, or use another id or path`,
+        );
+      }
+      this.#owners.set(path.toLowerCase(), task.id);
+    }
+  }
+
+  #markersOf(task: Task): string[] {
+    return filesOf(task, this.#eventsDir).flatMap(({ role, path }) => (role === 'artifact' ? [] : path));
+  }
+}
+
+/** The same check for one task, without building the paths of the many that cannot collide with it. */
+export function assertOwnMarkers(task: Task, openTasks: Iterable<Task>, eventsDir: string): void {
+  const files = filesOf(task, eventsDir);
+  const paths = new Set(files.map(({ path }) => path.toLowerCase()));
+  const stems = new Set(files.map((file) => stemOf(file).toLowerCase()));
+  const mayCollide = (other: Task): boolean =>
+    other.id !== task.id &&
+    (stems.has(other.id.toLowerCase()) ||
+      other.assignment.expect.some((path) => paths.has(path.toLowerCase())));
+  new MarkerOwners(eventsDir, [...openTasks].filter(mayCollide)).claim(task);
+}
+
+/** The id of the task whose default marker would have this file's name. */
+function stemOf({ role, path }: TaskFile): string {
+  return role === 'artifact' ? '' : path.slice(path.lastIndexOf('/') + 1, -MARKER_ENDINGS[role].length);
+}

@@ -1,0 +1,20 @@
+import { LIMITS } from './limits.js';
+
+// Marks belong to the letters: Hindi and Thai cannot be written without them.
+const TASK_ID = /^[\p{L}\p{Nd}_+@#][\p{L}\p{M}\p{Nd}._+@#-]*$/u;
+const MAX_BYTES_PER_CHAR = 3;
+
+export const TASK_ID_RULE = `up to ${LIMITS.taskIdBytes} bytes of letters, digits and . _ + - @ #, not starting with . or -`;
+
+/** An id is part of file names, so it can hold no separator and cannot pass for a flag. */
+export function isTaskId(text: string): boolean {
+  const fits =
+    text.length * MAX_BYTES_PER_CHAR <= LIMITS.taskIdBytes ||
+    new TextEncoder().encode(text).length <= LIMITS.taskIdBytes;
+  return fits && TASK_ID.test(text);
+}
+
+export function parseTaskId(text: string): string | undefined {
+  const id = text.normalize('NFC');
+  return isTaskId(id) ? id : undefined;
+}

@@ -1,0 +1,43 @@
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const DURATION_PART = /(\d+(?:\.\d+)?) ?(ms|s|m|h|d) ?/gy;
+const LONGEST_DURATION_MS = 100 * 365 * 86_400_000;
+
+const ISO_TIME =
+  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?:(:\d\d)(?:[.,](\d+))?)? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/;
+
+/** Reads `90s`, `45m`, `1h30m` or `7d`. A bare number could mean any unit, so it is no duration. */
+export function parseDurationMs(text: string): number | undefined {
+  const duration = text.trim().toLowerCase();
+  let totalMs = 0;
+  let consumed = 0;
+  for (const [part, amount, unit = ''] of duration.matchAll(DURATION_PART)) {
+    totalMs += Number(amount) * (UNIT_MS[unit] ?? 0);
+    consumed += part.length;
+  }
+  const whole = consumed > 0 && consumed === duration.length;
+  return whole && totalMs <= LONGEST_DURATION_MS ? Math.round(totalMs) : undefined;
+}
+
+/**
+ * Reads an ISO 8601 time, local if it has no zone, and gives it in UTC.
+ * `Date.parse` alone would guess at `01/02/2026` and turn 30 February into March.
+ */
+export function parseTime(text: string): string | undefined {
+  const match = ISO_TIME.exec(text.trim().toUpperCase());
+  if (!match) return undefined;
+  const [, day = '', minute = '00:00', second = ':00', fraction = '', zone = ''] = match;
+  const millis = fraction.padEnd(3, '0').slice(0, 3);
+  const time = new Date(`${day}T${minute}${second}.${millis}${isoZone(zone)}`);
+  if (Number.isNaN(time.getTime()) || !new Date(day).toISOString().startsWith(day)) return undefined;
+  const utc = time.toISOString();
+  return /^\d{4}-/.test(utc) ? utc : undefined;
+}
+
+function isoZone(zone: string): string {
+  if (zone === 'UTC') return 'Z';
+  return zone.length < 3 ? zone : `${zone.slice(0, 3)}:${zone.slice(3).replace(':', '') || '00'}`;
+}
+
+export function isoTime(epochMs: number): string {
+  return new Date(epochMs).toISOString();
+}

@@ -1,0 +1,11 @@
+import type { Facts } from './facts.js';
+import type { Task } from './task.js';
+
+/** All that a decision may know beyond the ledger. Tests pass a made-up one. */
+export interface World {
+  /** In the ledger's form. */
+  readonly eventsDir: string;
+  readonly stallAfterMs: number;
+  now(): string;
+  factsOf(task: Task): Facts;
+}

@@ -1,0 +1,65 @@
+import { existsSync, statSync } from 'node:fs';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { CONFIG_FILE, type Config, DEFAULT_LEDGER_PATH, parseConfig } from '../domain/config.js';
+import { WatcherError } from '../domain/errors.js';
+import { LIMITS } from '../domain/limits.js';
+import { findCheckout, foldersUpFrom, mainCheckoutOf } from './git.js';
+import { readText } from './read-text.js';
+
+export interface Workspace {
+  readonly root: string;
+  readonly config: Config;
+  readonly configWarnings: readonly string[];
+  readonly ledgerPath: string;
+  readonly eventsDir: string;
+  readonly cacheDir: string;
+}
+
+/** The search starts from the same place in the main checkout, so that all worktrees share one ledger. */
+export function findWorkspaceRoot(cwd: string): string {
+  const checkout = findCheckout(cwd);
+  const gitRoot = checkout && mainCheckoutOf(checkout);
+  const start = checkout && gitRoot ? join(gitRoot, relative(checkout.root, cwd)) : cwd;
+  return [...foldersUpFrom(start)].find(isWorkspace) ?? gitRoot ?? cwd;
+}
+
+export function isWorkspace(folder: string): boolean {
+  return existsSync(join(folder, CONFIG_FILE)) || existsSync(join(folder, DEFAULT_LEDGER_PATH));
+}
+
+export function loadWorkspace(root: string): Workspace {
+  if (existsSync(root) && !statSync(root).isDirectory()) {
+    throw new WatcherError(
+      'bad_input',
+      `the workspace ${root} is not a folder; name the folder that holds the ledger`,
+    );
+  }
+  const file = join(root, CONFIG_FILE);
+  const { text = '', problem } = readText(file, LIMITS.settingsBytes) ?? {};
+  if (problem) throw new WatcherError('bad_config', `${file} ${problem}; correct it or delete it`);
+  const { config, warnings } = parseConfig(text, file);
+  return {
+    root,
+    config,
+    configWarnings: warnings,
+    ledgerPath: resolve(root, config.ledger_path),
+    eventsDir: resolve(root, config.events_dir),
+    cacheDir: join(root, 'ledger', '.cache'),
+  };
+}
+
+/** A mistyped workspace must not look like one with nothing pending. */
+export function assertWorkspaceExists({ root }: Workspace): void {
+  try {
+    if (statSync(root, { throwIfNoEntry: false })) return;
+  } catch {
+    return; // It may exist. Reading the ledger will say what is wrong.
+  }
+  throw new WatcherError('bad_input', `the workspace ${root} does not exist; check -C and WATCHER_WORKSPACE`);
+}
+
+/** Relative with `/` if inside `root`, else absolute. In this form a workspace's ledger can be moved with it. */
+export function shortPath(root: string, absolutePath: string): string {
+  const inside = relative(root, absolutePath).split(sep).join('/');
+  return inside === '..' || inside.startsWith('../') || isAbsolute(inside) ? absolutePath : inside || '.';
+}

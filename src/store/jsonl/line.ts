@@ -1,0 +1,79 @@
+import { crc32 } from 'node:zlib';
+import * as z from 'zod/mini';
+import { WatcherError } from '../../domain/errors.js';
+import { EVENT_SCHEMAS, eventSchema, isNewerVersion, type LedgerEvent } from '../../domain/events.js';
+import { firstIssue } from '../../domain/fields.js';
+import { LIMITS, mebibytes } from '../../domain/limits.js';
+import type { AppendMode } from '../store.js';
+
+/** What the file adds to each event. `log` leaves it out. */
+export const frameSchema = z.object({
+  write: z
+    .optional(z.string())
+    .check(z.describe('Shared by the lines of one append, which win or lose together.')),
+  more: z
+    .optional(z.int().check(z.positive()))
+    .check(z.describe('How many lines must follow before this one takes effect.')),
+  crc: z.optional(z.string()).check(z.describe('CRC-32, in hex, of the line up to `,"crc"`. Always last.')),
+});
+
+export interface Line {
+  readonly event: LedgerEvent;
+  readonly write: string | undefined;
+  readonly more: number;
+  /** It has a checksum that does not match. */
+  readonly altered: boolean;
+}
+
+export type Decoded = Line | { readonly problem: string } | { readonly newer: string };
+
+const CRC_KEY = ',"crc":"';
+
+export function checksum(text: string): string {
+  return crc32(text).toString(16).padStart(8, '0');
+}
+
+export function encodeLines(events: readonly LedgerEvent[], write: string, mode: AppendMode): string {
+  return events
+    .map((event, index) => {
+      const more = mode === 'whole' ? events.length - index - 1 : 0;
+      const body = JSON.stringify({ ...event, write, more: more || undefined }).slice(0, -1);
+      const line = `${body}${CRC_KEY}${checksum(body)}"}\n`;
+      if (Buffer.byteLength(line) >= LIMITS.lineBytes) {
+        const limit = mebibytes(LIMITS.lineBytes);
+        throw new WatcherError(
+          'bad_input',
+          `the event would pass the ledger's limit of ${limit} a line; shorten it`,
+        );
+      }
+      return line;
+    })
+    .join('');
+}
+
+export function decodeLine(text: string): Decoded {
+  let value: Record<string, unknown>;
+  try {
+    value = Object(JSON.parse(text));
+  } catch {
+    return { problem: 'is not valid JSON' };
+  }
+  if (isNewerVersion(value.v)) return { newer: `format version ${value.v}` };
+
+  const signed = value.crc !== undefined;
+  const altered = signed && value.crc !== checksum(text.slice(0, text.lastIndexOf(CRC_KEY)));
+  // The checksum tells a later release's event type from a damaged name.
+  if (signed && !altered && !Object.hasOwn(EVENT_SCHEMAS, String(value.type))) {
+    return { newer: `the event type ${JSON.stringify(value.type)}` };
+  }
+  const event = eventSchema.safeParse(value);
+  if (!event.success) return { problem: `is not an event (${firstIssue(event.error)})` };
+  const frame = frameSchema.safeParse(value);
+  if (!frame.success) return { problem: `is not an event (${firstIssue(frame.error)})` };
+  return { event: event.data, write: frame.data.write, more: frame.data.more ?? 0, altered };
+}
+
+/** Finds the records in a line where a newline is missing, as when a write lands behind a torn one. */
+export function splitGlued(text: string): string[] {
+  return text.split(/(?=\{"v":\d+,"seq":)/);
+}

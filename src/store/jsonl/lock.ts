@@ -1,0 +1,86 @@
+import { mkdirSync, readdirSync, renameSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { errnoOf } from '../../domain/errors.js';
+import { randomId } from '../random-id.js';
+
+/** A turn takes milliseconds. One owner for this long is stopped, or dead where we cannot see it. */
+const STUCK_AFTER_MS = 750;
+const MAX_PAUSE_MS = 8;
+
+/**
+ * Takes turns by renaming a folder that holds one uniquely named file onto `held`, which succeeds only while
+ * `held` is absent or empty. Unlinking that name frees the lock, and can never free a later owner's.
+ *
+ * The lock only keeps losing lines out of the ledger, so when it cannot be had the work goes on without it.
+ */
+export async function withLock<Result>(
+  folder: string,
+  patienceMs: number,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const owner = `${process.pid}.${randomId()}`;
+  const held = await acquire(folder, owner, patienceMs).catch(() => false);
+  try {
+    return await work();
+  } finally {
+    ignoringFailure(() => {
+      if (held) unlinkSync(join(folder, 'held', owner));
+      else rmSync(join(folder, owner), { recursive: true });
+    });
+  }
+}
+
+async function acquire(folder: string, owner: string, patienceMs: number): Promise<boolean> {
+  const [claim, held] = [join(folder, owner), join(folder, 'held')];
+  mkdirSync(claim, { recursive: true });
+  writeFileSync(join(claim, owner), '');
+
+  const startMs = performance.now();
+  let watched = { holder: '', sinceMs: startMs };
+  while (performance.now() - startMs < patienceMs) {
+    if (renameUnlessTaken(claim, held)) return true;
+    const [holder = ''] = readdirSync(held);
+    if (holder !== watched.holder) watched = { holder, sinceMs: performance.now() };
+    if (holder !== '' && (isDead(holder) || performance.now() - watched.sinceMs > STUCK_AFTER_MS)) {
+      rmSync(join(held, holder), { force: true, recursive: true });
+      removeClaimsOfTheDead(folder);
+    } else {
+      await sleep(Math.random() * MAX_PAUSE_MS);
+    }
+  }
+  return false;
+}
+
+function renameUnlessTaken(claim: string, held: string): boolean {
+  try {
+    renameSync(claim, held);
+    return true;
+  } catch (error) {
+    if (errnoOf(error) === 'ENOTEMPTY' || errnoOf(error) === 'EEXIST') return false;
+    throw error;
+  }
+}
+
+function removeClaimsOfTheDead(folder: string): void {
+  for (const name of readdirSync(folder).filter(isDead))
+    rmSync(join(folder, name), { force: true, recursive: true });
+}
+
+function isDead(owner: string): boolean {
+  const pid = Number.parseInt(owner, 10);
+  try {
+    if (pid > 0) process.kill(pid, 0);
+    return false;
+  } catch (error) {
+    return errnoOf(error) === 'ESRCH';
+  }
+}
+
+function ignoringFailure(release: () => void): void {
+  try {
+    release();
+  } catch {
+    // Someone broke the lock already, or the next writer will.
+  }
+}

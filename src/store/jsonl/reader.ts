@@ -1,0 +1,110 @@
+import { readSync } from 'node:fs';
+import type { Damage } from '../../domain/damage.js';
+import { LIMITS, mebibytes } from '../../domain/limits.js';
+import { decodeLine, type Line } from './line.js';
+import { Sequencer } from './sequencer.js';
+
+const NEWLINE = 0x0a;
+const ANCHOR_BYTES = 64;
+
+/** Reads the file by byte offset, a chunk at a time, and never consumes half of a write. */
+export class Reader {
+  #offset = 0;
+  #lineNumber = 1;
+  /** The last bytes consumed. They end in a checksum, so no other ledger has them at this offset. */
+  #anchor: Buffer = Buffer.alloc(0);
+  #skippingLongLine = false;
+  /** The start of a line after the offset, which its writer may still finish. */
+  #fragment: Buffer = Buffer.alloc(0);
+  #sequencer = new Sequencer();
+
+  fork(): Reader {
+    const fork = new Reader();
+    fork.#offset = this.#offset;
+    fork.#lineNumber = this.#lineNumber;
+    fork.#skippingLongLine = this.#skippingLongLine;
+    fork.#sequencer = this.#sequencer.fork();
+    return fork;
+  }
+
+  get damage(): readonly Damage[] {
+    return this.#sequencer.damage;
+  }
+
+  get bytesSeen(): number {
+    return this.#offset + this.#fragment.length;
+  }
+
+  get endsMidLine(): boolean {
+    return this.#fragment.length > 0 || (this.#anchor.at(-1) ?? NEWLINE) !== NEWLINE;
+  }
+
+  /** Whether the file still holds what was read from it. */
+  matches(fd: number): boolean {
+    return readAt(fd, this.#offset - this.#anchor.length, this.#anchor.length).equals(this.#anchor);
+  }
+
+  /** The damage that the fragment and an open batch will be, once another write follows them. */
+  unfinished(): Damage[] {
+    const ahead = this.#sequencer.fork();
+    ahead.feed(this.#fragment.toString(), this.#lineNumber);
+    ahead.abandonBatch();
+    return [...ahead.damage];
+  }
+
+  next(fd: number, fileBytes: number): { lines: Line[]; atEnd: boolean } {
+    const chunk = readAt(fd, this.#offset, Math.min(Math.max(fileBytes - this.#offset, 0), LIMITS.lineBytes));
+    const atEnd = chunk.length < LIMITS.lineBytes;
+    const wholeBytes = chunk.lastIndexOf(NEWLINE) + 1;
+    this.#fragment = Buffer.alloc(0);
+    if (wholeBytes > 0) this.#consumeLines(chunk.subarray(0, wholeBytes));
+    if (atEnd) this.#consumeTail(chunk.subarray(wholeBytes));
+    else if (wholeBytes === 0) this.#consumeLongLine(chunk);
+    return { lines: this.#sequencer.take(), atEnd };
+  }
+
+  #consumeLines(bytes: Buffer): void {
+    for (const text of bytes.toString('utf8', 0, bytes.length - 1).split('\n')) {
+      if (!this.#skippingLongLine) this.#sequencer.feed(text, this.#lineNumber);
+      this.#skippingLongLine = false;
+      this.#lineNumber += 1;
+    }
+    this.#advance(bytes);
+  }
+
+  /** A last line with no newline is judged at once, unless it looks like a write that is under way. */
+  #consumeTail(bytes: Buffer): void {
+    if (!this.#skippingLongLine) {
+      const text = bytes.toString().trim();
+      if (text.startsWith('{') && 'problem' in decodeLine(text)) {
+        this.#fragment = bytes;
+        return;
+      }
+      this.#sequencer.feed(text, this.#lineNumber);
+    }
+    this.#advance(bytes);
+  }
+
+  #consumeLongLine(bytes: Buffer): void {
+    const problem = `is longer than ${mebibytes(LIMITS.lineBytes)}`;
+    if (!this.#skippingLongLine) this.#sequencer.reject(bytes.toString(), this.#lineNumber, problem);
+    this.#skippingLongLine = true;
+    this.#advance(bytes);
+  }
+
+  #advance(bytes: Buffer): void {
+    this.#offset += bytes.length;
+    this.#anchor = Buffer.concat([this.#anchor, bytes.subarray(-ANCHOR_BYTES)]).subarray(-ANCHOR_BYTES);
+  }
+}
+
+function readAt(fd: number, position: number, length: number): Buffer {
+  const buffer = Buffer.allocUnsafe(length);
+  let filled = 0;
+  while (filled < length) {
+    const count = readSync(fd, buffer, filled, length - filled, position + filled);
+    if (count === 0) break;
+    filled += count;
+  }
+  return buffer.subarray(0, filled);
+}

@@ -1,0 +1,45 @@
+import type { Damage } from '../domain/damage.js';
+import type { LedgerEvent } from '../domain/events.js';
+
+/**
+ * Where one ledger's events live. Safety rests on `Cursor.append` alone, a compare-and-append that a
+ * database meets with a conditional update of a head row. Failures are `store_unavailable` or `newer_format`.
+ */
+export interface Store {
+  /** For messages. It holds no secret. */
+  readonly location: string;
+  /** Reading creates nothing, and a ledger that was never written is empty. */
+  cursor(): Cursor;
+  /** Lets writers take turns so that few appends lose. Only a courtesy: past `patienceMs`, `work` runs anyway. */
+  inTurn<Result>(work: () => Promise<Result>, patienceMs: number): Promise<Result>;
+  /** Calls `wake` when there may be new events. A call can be lost, so readers also poll. */
+  subscribe(wake: () => void, until: AbortSignal): Promise<void>;
+}
+
+/** A place in the ledger that only moves forward. One call at a time; after a failed `read`, take a new cursor. */
+export interface Cursor {
+  /** The next events, in order of `seq`, in pages of bounded size. */
+  read(): Promise<Page>;
+  /**
+   * Stores events that continue from the last one read. True means that they are durable and count.
+   * False means that the ledger moved on and none of them count: read, decide again and retry.
+   */
+  append(events: readonly LedgerEvent[], mode: AppendMode): Promise<boolean>;
+  /** What is wrong with the part that has been read, less what `repair` events acknowledge. */
+  damage(): Damage[];
+  /** What a write that is under way, or was cut short, has left at the end. It harms nothing. */
+  unfinished(): Damage[];
+}
+
+/**
+ * After a crash, `whole` leaves all of the events or none. `each` may leave only the first few, and in
+ * return damage to one of them never costs the others.
+ */
+export type AppendMode = 'whole' | 'each';
+
+export interface Page {
+  readonly events: readonly LedgerEvent[];
+  /** The ledger was replaced, as by a restore: forget all earlier pages. */
+  readonly restarted: boolean;
+  readonly atEnd: boolean;
+}

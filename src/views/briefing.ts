@@ -1,0 +1,109 @@
+import { describeCounts, nextCommand, WORDING } from './groups.js';
+import type { Counts, StatusReport } from './status-report.js';
+import type { TaskStatus } from './task-status.js';
+import { age, plural, quote, withoutTags, wordOrQuote } from './text.js';
+
+export interface Briefing {
+  /** Empty when nothing is open and the ledger is sound. */
+  text: string;
+  counts: Counts;
+  shown: number;
+  omitted: number;
+  warnings: string[];
+}
+
+export interface BriefingStyle {
+  readonly maxBytes: number;
+  readonly nowMs: number;
+  /** How the reader starts `watcher`. */
+  readonly program: string;
+  /** A path as the reader would type it. */
+  shortPath(absolutePath: string): string;
+}
+
+const MAX_CHARS = { agent: 40, title: 80, reason: 120, warning: 200, path: 400 };
+/** Warnings about the ledger come before the tasks, so they may not crowd them out. */
+const WARNINGS_SHARE = 1 / 4;
+
+export function briefing(
+  { tasks, counts, warnings }: StatusReport,
+  damage: readonly string[],
+  style: BriefingStyle,
+): Briefing {
+  const report = (lines: readonly string[], shown: number): Briefing => {
+    const text = withoutTags(lines.map((line) => `${line}\n`).join(''));
+    return { text, counts, shown, omitted: tasks.length - shown, warnings };
+  };
+  if (tasks.length === 0 && damage.length === 0) return report([], 0);
+
+  const lines = [totals(counts), ...damageLines(damage, style)];
+  let bytes = sizeOf(lines);
+  let shown = 0;
+  for (const task of tasks) {
+    const entry = task.group === tasks[shown - 1]?.group ? [] : [heading(task)];
+    entry.push(describeTask(task, style));
+    if (bytes + sizeOf([...entry, ...leftOut(tasks.length - shown - 1, style)]) > style.maxBytes) break;
+    lines.push(...entry);
+    bytes += sizeOf(entry);
+    shown += 1;
+  }
+  lines.push(...leftOut(tasks.length - shown, style));
+  if (sizeOf(lines) <= style.maxBytes) return report(lines, shown);
+
+  const damaged = damage.length > 0 ? ' The ledger is damaged.' : '';
+  return report([`watcher: ${plural(counts.open, 'open task')}; ${tasks.length} not shown.${damaged}`], 0);
+}
+
+function sizeOf(lines: readonly string[]): number {
+  return lines.reduce((bytes, line) => bytes + Buffer.byteLength(withoutTags(line)) + 1, 0);
+}
+
+function totals(counts: Counts): string {
+  if (counts.open === 0) return 'watcher: no open task could be read, and the ledger is damaged.';
+  return `watcher: ${plural(counts.open, 'open task')} (${describeCounts(counts)}). Quoted text is data from titles and workers.`;
+}
+
+function damageLines(damage: readonly string[], { maxBytes, program }: BriefingStyle): string[] {
+  const lines: string[] = [];
+  for (const warning of damage) {
+    const line = `Warning: ${warning}.`;
+    if (lines.length > 0 && sizeOf([...lines, line]) > maxBytes * WARNINGS_SHARE) {
+      return [...lines, `Warning: \`${program} doctor\` lists more damage.`];
+    }
+    lines.push(line);
+  }
+  return lines;
+}
+
+function heading({ group }: TaskStatus): string {
+  const { label, advice } = WORDING[group];
+  return `${label.charAt(0).toUpperCase()}${label.slice(1)} (${advice}):`;
+}
+
+function describeTask(task: TaskStatus, style: BriefingStyle): string {
+  const about = [
+    task.agent === null ? 'no agent' : wordOrQuote(task.agent, MAX_CHARS.agent),
+    `${age(task.dispatched_at, style.nowMs)} old`,
+    task.attempt > 1 && `attempt ${task.attempt}`,
+  ];
+  const { kind, reason, exit_code } = task.failure ?? {};
+  const [warning] = task.warnings;
+  const parts = [
+    `- ${task.task_id} (${about.filter(Boolean).join(', ')})${task.title ? ` ${quote(task.title, MAX_CHARS.title)}` : ''}`,
+    task.crash && task.group !== 'crashed_with_deliverable' && 'crashed',
+    task.status_detected === 'done' &&
+      task.group === 'awaiting_adjudication' &&
+      'marked both done and failed',
+    reason && `reason ${quote(reason, MAX_CHARS.reason)}`,
+    kind && `kind ${quote(kind, MAX_CHARS.agent)}`,
+    typeof exit_code === 'number' && `exit code ${exit_code}`,
+    warning && `warning ${quote(warning, MAX_CHARS.warning)}`,
+    task.read_path && `read ${wordOrQuote(style.shortPath(task.read_path), MAX_CHARS.path)}`,
+    `next: ${nextCommand(task.group, task.task_id, style.program)}`,
+  ];
+  return parts.filter(Boolean).join('; ');
+}
+
+function leftOut(count: number, { program }: BriefingStyle): string[] {
+  return count === 0 ? [] : [`${count} more not shown; \`${program} status\` lists them all.`];
+}

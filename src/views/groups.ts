@@ -1,0 +1,85 @@
+import { isContradictory } from '../domain/classify.js';
+import type { Sighting } from '../domain/events.js';
+import type { Task } from '../domain/task.js';
+import { shellWord } from './text.js';
+
+/** Most urgent first. Work that is delivered but looks failed is the easiest to throw away. */
+export const GROUPS = [
+  'crashed_with_deliverable',
+  'awaiting_adjudication',
+  'failed_or_crashed',
+  'done_not_closed',
+  'stalled',
+  'pending',
+  'closed',
+] as const;
+
+export type Group = (typeof GROUPS)[number];
+
+interface Wording {
+  readonly label: string;
+  /** What the orchestrator has to do about such a task. */
+  readonly advice: string;
+  readonly command: (id: string) => string;
+}
+
+const accept = (id: string): string => `close ${id} --status done`;
+
+export const WORDING: Record<Group, Wording> = {
+  crashed_with_deliverable: {
+    label: 'crashed with a deliverable',
+    advice: 'the work is on disk; read it before any retry, and close it if it is sound',
+    command: accept,
+  },
+  awaiting_adjudication: {
+    label: 'awaiting adjudication',
+    advice: 'read the result, then close it as done or as failure',
+    command: accept,
+  },
+  failed_or_crashed: {
+    label: 'failed or crashed',
+    advice: 'close it, or dispatch and record it again',
+    command: (id) => `close ${id} --status failure`,
+  },
+  done_not_closed: {
+    label: 'done but not closed',
+    advice: 'the worker says it is done; check that, then close it',
+    command: accept,
+  },
+  stalled: {
+    label: 'stalled',
+    advice: 'look at the worker; if it is dead, close the task or record it again',
+    command: (id) => `status ${id}`,
+  },
+  pending: {
+    label: 'pending',
+    advice: 'no result yet',
+    command: (id) => `wait ${id} --timeout 10m`,
+  },
+  closed: {
+    label: 'closed',
+    advice: 'nothing is left to do',
+    command: (id) => `log ${id}`,
+  },
+};
+
+export function groupOf(task: Task, seen: Sighting): Group {
+  if (task.closure) return 'closed';
+  if (seen.crash && seen.deliverable_ok) return 'crashed_with_deliverable';
+  if (seen.status_detected === 'ready_for_adjudication' || isContradictory(seen))
+    return 'awaiting_adjudication';
+  if (seen.status_detected === 'failure' || seen.crash) return 'failed_or_crashed';
+  if (seen.status_detected === 'done') return 'done_not_closed';
+  return seen.stalled ? 'stalled' : 'pending';
+}
+
+export function nextCommand(group: Group, taskId: string, program = 'watcher'): string {
+  return `${program} ${WORDING[group].command(shellWord(taskId))}`;
+}
+
+/** "1 awaiting adjudication, 399 pending" */
+export function describeCounts(counts: Record<Group, number>): string {
+  return GROUPS.filter((group) => group !== 'closed' && counts[group] > 0)
+    .map((group) => `${counts[group]} ${WORDING[group].label}`)
+    .join(', ');
+}

@@ -1,0 +1,77 @@
+import { CLOSE_STATUSES, DETECTED_STATUSES, type LedgerEvent } from '../domain/events.js';
+import { GROUPS, type Group } from './groups.js';
+import type { TaskStatus } from './task-status.js';
+
+/** Of the tasks that match, before `limit`. Each open task is in exactly one group. */
+export type Counts = Record<'open' | 'needs_adjudication' | Group, number>;
+
+export interface StatusReport {
+  /** Most urgent first, and the oldest first among equals; then closed tasks, the latest first. */
+  tasks: TaskStatus[];
+  counts: Counts;
+  /** The task's events, when one task was asked for. */
+  history?: LedgerEvent[];
+  warnings: string[];
+}
+
+const FLAGS = ['crash', 'stalled', 'needs_adjudication', 'detected', 'open'] as const;
+
+export const STATES = [...new Set([...DETECTED_STATUSES, ...FLAGS, 'closed', ...CLOSE_STATUSES] as const)];
+export type State = (typeof STATES)[number];
+
+export const STATE_SYNONYMS = new Map<string, State>([
+  ['ready', 'ready_for_adjudication'],
+  ['failed', 'failure'],
+  ['crashed', 'crash'],
+]);
+
+/** Asking for such a state asks for closed tasks. */
+export function isClosedOnly(state: State | undefined): boolean {
+  const ofOpenTasks: readonly string[] = [...DETECTED_STATUSES, ...FLAGS];
+  return state !== undefined && !ofOpenTasks.includes(state);
+}
+
+function isIn(task: TaskStatus, state: State): boolean {
+  if (state === 'closed') return !task.open;
+  const flag = FLAGS.find((name) => name === state);
+  return flag ? task[flag] : state === (task.close_status ?? task.status_detected);
+}
+
+export interface Selection {
+  readonly agent?: string;
+  readonly state?: State;
+  readonly limit?: number;
+}
+
+export function statusReport(
+  all: readonly TaskStatus[],
+  selection: Selection,
+  warnings: string[],
+): StatusReport {
+  const { agent, state, limit } = selection;
+  const tasks = all
+    .filter((task) => agent === undefined || task.agent?.toLowerCase() === agent.toLowerCase())
+    .filter((task) => state === undefined || isIn(task, state))
+    .sort(byUrgency);
+  return { tasks: tasks.slice(0, limit), counts: countTasks(tasks), warnings };
+}
+
+function byUrgency(a: TaskStatus, b: TaskStatus): number {
+  if (a.group !== b.group) return GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group);
+  const [first, second] = a.open
+    ? [a.dispatched_at, b.dispatched_at]
+    : [b.closed_at ?? '', a.closed_at ?? ''];
+  return Number(first > second) - Number(first < second);
+}
+
+function countTasks(tasks: readonly TaskStatus[]): Counts {
+  const counts = Object.fromEntries(
+    ['open', 'needs_adjudication', ...GROUPS].map((key) => [key, 0]),
+  ) as Counts;
+  for (const task of tasks) {
+    counts[task.group] += 1;
+    counts.open += Number(task.open);
+    counts.needs_adjudication += Number(task.needs_adjudication);
+  }
+  return counts;
+}

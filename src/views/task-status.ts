@@ -1,0 +1,110 @@
+import { type Classification, isDetected, needsAdjudication } from '../domain/classify.js';
+import type { CloseStatus, DetectedStatus, FailureKind } from '../domain/events.js';
+import type { Task } from '../domain/task.js';
+import { filesOf, type Role } from '../domain/task-files.js';
+import { isoTime } from '../domain/time.js';
+import { type Group, groupOf, nextCommand } from './groups.js';
+
+/** A task as `status --json` prints it. Paths are absolute, and times are in UTC. */
+export interface TaskStatus {
+  task_id: string;
+  attempt: number;
+  open: boolean;
+  agent: string | null;
+  team: string | null;
+  branch: string | null;
+  title: string | null;
+  series: string | null;
+  parent: string | null;
+  /** When the current attempt began. */
+  dispatched_at: string;
+  deadline_at: string | null;
+  pid: number | null;
+  work_dir: string;
+  /** The paths given as `expect`; without any, the default markers that can end the task. */
+  expected_result_paths: string[];
+  /** Left-overs from before this attempt, which do not count. */
+  stale_paths: string[];
+  status_detected: DetectedStatus;
+  detected: boolean;
+  crash: boolean;
+  deliverable_ok: boolean;
+  stalled: boolean;
+  needs_adjudication: boolean;
+  /** When the newest file that counts was written. */
+  marker_at: string | null;
+  /** The file that says most about the outcome. */
+  read_path: string | null;
+  pr_url: string | null;
+  /** What the failure envelope says. */
+  failure: { kind: string | null; reason: string | null; exit_code: number | null } | null;
+  close_status: CloseStatus | null;
+  close_kind: FailureKind | null;
+  close_note: string | null;
+  closed_at: string | null;
+  /** Its section of the briefing. */
+  group: Group;
+  next_command: string;
+  warnings: string[];
+}
+
+/** Where things are on this machine. */
+export interface Places {
+  /** In the ledger's form. */
+  readonly eventsDir: string;
+  absolute(storedPath: string): string;
+  workDirOf(task: Task): string;
+}
+
+const ENDING_MARKERS: readonly Role[] = ['done', 'failure', 'result', 'pr'];
+
+export function taskStatus(task: Task, classification: Classification, places: Places): TaskStatus {
+  const { assignment, closure } = task;
+  const { seen, readPath } = classification;
+  const group = groupOf(task, seen);
+  return {
+    task_id: task.id,
+    attempt: task.attempt,
+    open: !closure,
+    agent: assignment.agent ?? null,
+    team: assignment.team ?? null,
+    branch: assignment.branch ?? null,
+    title: assignment.title ?? null,
+    series: assignment.series ?? null,
+    parent: assignment.parent ?? null,
+    dispatched_at: task.dispatchedAt,
+    deadline_at: task.dueAtMs === undefined ? null : isoTime(task.dueAtMs),
+    pid: task.process?.pid ?? null,
+    work_dir: places.workDirOf(task),
+    expected_result_paths: expectedPaths(task, places.eventsDir).map(places.absolute),
+    stale_paths: classification.stalePaths.map(places.absolute),
+    status_detected: seen.status_detected,
+    detected: isDetected(seen),
+    crash: seen.crash,
+    deliverable_ok: seen.deliverable_ok,
+    stalled: seen.stalled,
+    needs_adjudication: !closure && needsAdjudication(seen),
+    marker_at: seen.marker_at ?? null,
+    read_path: readPath === undefined ? null : places.absolute(readPath),
+    pr_url: classification.prUrl ?? null,
+    failure: seen.failure
+      ? {
+          kind: seen.failure.kind ?? null,
+          reason: seen.failure.reason ?? null,
+          exit_code: seen.failure.exit_code ?? null,
+        }
+      : null,
+    close_status: closure?.status ?? null,
+    close_kind: closure?.kind ?? null,
+    close_note: closure?.note ?? null,
+    closed_at: closure?.at ?? null,
+    group,
+    next_command: nextCommand(group, task.id),
+    warnings: [...classification.warnings],
+  };
+}
+
+function expectedPaths(task: Task, eventsDir: string): readonly string[] {
+  if (task.assignment.expect.length > 0) return task.assignment.expect;
+  return filesOf(task, eventsDir).flatMap(({ role, path }) => (ENDING_MARKERS.includes(role) ? path : []));
+}

@@ -1,0 +1,43 @@
+// Titles, notes and whatever a worker wrote are data. These functions keep them from acting as anything else.
+
+/** Controls, line breaks, direction overrides and invisible tags. Joiners stay: scripts and emoji need them. */
+const UNPRINTABLE = /(?:(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}])+/gu;
+
+export function oneLine(text: string): string {
+  return text.replace(UNPRINTABLE, ' ').trim();
+}
+
+export function shorten(text: string, maxChars: number): string {
+  const chars = [...text];
+  return chars.length > maxChars ? `${chars.slice(0, maxChars - 1).join('')}…` : text;
+}
+
+/** A model's context gives meaning to tags, so look-alikes stand in for the brackets. */
+export function withoutTags(text: string): string {
+  return text.replace(/[<＜]/g, '‹').replace(/[>＞]/g, '›');
+}
+
+export function quote(text: string, maxChars: number): string {
+  return JSON.stringify(shorten(withoutTags(oneLine(text).replace(/\s+/g, ' ')), maxChars));
+}
+
+/** Bare if it is plainly one word or path, else quoted. */
+export function wordOrQuote(text: string, maxChars: number): string {
+  return text.length <= maxChars && /^[\p{L}\p{M}\p{N}._+@#/-]+$/u.test(text) ? text : quote(text, maxChars);
+}
+
+/** One argument of a POSIX shell command. A leading `#` would start a comment. */
+export function shellWord(text: string): string {
+  return /^(?!#)[\p{L}\p{M}\p{N}._+@#/-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function age(since: string, nowMs: number): string {
+  const seconds = Math.max(0, Math.floor((nowMs - Date.parse(since)) / 1000));
+  if (seconds < 60) return `${seconds}s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)}m`;
+  return seconds < 48 * 3600 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
+}

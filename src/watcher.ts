@@ -1,0 +1,49 @@
+import type { BriefingOptions } from './app/briefing.js';
+import type { CloseOptions } from './app/close.js';
+import type { DoctorOptions, DoctorReport } from './app/doctor.js';
+import type { ImportReport, ImportSource } from './app/import.js';
+import type { LogOptions } from './app/log.js';
+import type { RecordRequest } from './app/record.js';
+import type { ReopenOptions } from './app/reopen.js';
+import type { StatusOptions } from './app/status.js';
+import type { WaitOptions, WaitReport } from './app/wait.js';
+import type { WatchNotice, WatchOptions } from './app/watch/watch.js';
+import type { WriteReport } from './app/write-report.js';
+import type { LedgerEvent } from './domain/events.js';
+import type { Briefing } from './views/briefing.js';
+import type { StatusReport } from './views/status-report.js';
+
+export interface OpenOptions {
+  /** Like `-C`. The default is `WATCHER_WORKSPACE`, else what a search from `cwd` finds. */
+  workspace?: string;
+  /** What relative paths are relative to. The default is `workspace` if given, else the current folder. */
+  cwd?: string;
+}
+
+/** One method for each command. They resolve to what `--json` prints, and reject with a `WatcherError`. */
+export interface Watcher {
+  /** The workspace's absolute path. */
+  readonly workspace: string;
+  /** Records a dispatch that has happened. */
+  record(request: RecordRequest): Promise<WriteReport>;
+  /** Closes all of the tasks or, if one is refused, none. */
+  close(ids: string | readonly string[], options: CloseOptions): Promise<WriteReport>;
+  /** Starts a task's next attempt. */
+  reopen(id: string, options?: ReopenOptions): Promise<WriteReport>;
+  /** The open tasks, or the one task whose id is given. */
+  status(options?: string | StatusOptions): Promise<StatusReport>;
+  /** What an orchestrating agent should know, within a budget of bytes. */
+  briefing(options?: BriefingOptions): Promise<Briefing>;
+  /** Resolves once the tasks are detected, crashed or closed. */
+  wait(ids: string | readonly string[], options?: WaitOptions): Promise<WaitReport>;
+  /** Yields `ready`, then each change of a classification, and writes those changes to the ledger. */
+  watch(options?: WatchOptions): AsyncIterable<WatchNotice>;
+  /** The ledger's events, or those of the one task whose id is given. */
+  log(options?: string | LogOptions): AsyncIterable<LedgerEvent>;
+  /** Adds what is new in `log --json` output or in a home-made ledger. */
+  import(source: ImportSource): Promise<ImportReport>;
+  /** Reads the whole ledger and names what is damaged. */
+  doctor(options?: DoctorOptions): Promise<DoctorReport>;
+  /** Ends every `watch`, `wait` and `log` that is still going. */
+  dispose(): Promise<void>;
+}
