@@ -26,9 +26,7 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
   const cwd = resolve(given.cwd ?? given.workspace ?? '.');
   const root = resolve(given.workspace ?? (process.env.WATCHER_WORKSPACE || findWorkspaceRoot(cwd)));
   const workspace = loadWorkspace(root);
-  const store = jsonlStore(workspace.ledgerPath, async (path, wake, until) => {
-    await watchFiles([path], wake, until);
-  });
+  const store = jsonlStore(workspace.ledgerPath, watchFiles);
   const disposal = new AbortController();
   const context = new Context(workspace, store, cwd, disposal.signal);
 

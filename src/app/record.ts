@@ -69,7 +69,7 @@ export async function record(context: Context, request: RecordRequest): Promise<
   );
 }
 
-export function notRecorded(cause: string): WriteReport {
+function notRecorded(cause: string): WriteReport {
   return { events: [], tasks: [], warnings: [`not recorded: ${cause}`] };
 }
 

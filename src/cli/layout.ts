@@ -61,11 +61,12 @@ function totalWidth(columns: readonly { width: number }[]): number {
   return columns.reduce((sum, { width }) => sum + width + GAP.length, -GAP.length);
 }
 
-/** Lines after the first are indented by `hanging`. */
+/** Lines after the first are indented by `hanging`; the first keeps its own indent, up to as much. */
 export function wrap(text: string, { columns }: Screen, hanging = 2): string[] {
   if (stringWidth(text) <= columns) return [text];
+  const indent = Math.min(text.length - text.trimStart().length, hanging);
   const lines = wrapAnsi(text, Math.max(columns - hanging, 2), { hard: true }).split('\n');
-  return lines.map((line, index) => (index === 0 ? line : ' '.repeat(hanging) + line));
+  return lines.map((line, index) => ' '.repeat(index === 0 ? indent : hanging) + line);
 }
 
 function cut(text: string, width: number): string {

@@ -1,5 +1,4 @@
 import { Command, CommanderError } from 'commander';
-import { notRecorded } from '../app/record.js';
 import { messageOf } from '../domain/errors.js';
 import { WatcherError } from '../index.js';
 import { oneLine } from '../views/text.js';
@@ -70,7 +69,7 @@ async function reportFailure(error: unknown, args: readonly string[]): Promise<v
   const failure = error instanceof CommanderError ? usageError(error) : error;
   const message = oneLine(messageOf(failure));
   if (args.includes('record') && args.includes('--best-effort')) {
-    return printReport({ json }, notRecorded(message), () => []);
+    return printReport({ json }, { events: [], tasks: [], warnings: [`not recorded: ${message}`] }, () => []);
   }
   const code = failure instanceof WatcherError ? failure.code : undefined;
   process.exitCode = code ? EXIT_CODES[code] : EXIT_INTERNAL;

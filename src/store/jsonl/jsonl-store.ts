@@ -2,14 +2,16 @@ import type { Store } from '../store.js';
 import { JsonlCursor } from './cursor.js';
 import { withLock } from './lock.js';
 
-type WatchFile = (path: string, wake: () => void, until: AbortSignal) => Promise<void>;
+type WatchFiles = (paths: readonly string[], wake: () => void, until: AbortSignal) => Promise<unknown>;
 
-export function jsonlStore(path: string, watchFile: WatchFile): Store {
+export function jsonlStore(path: string, watchFiles: WatchFiles): Store {
   return {
     location: path,
     cursor: () => new JsonlCursor(path),
     // Beside the ledger, not in a workspace's cache: two workspaces may name one ledger.
     inTurn: (work, patienceMs) => withLock(`${path}.lock`, patienceMs, work),
-    subscribe: (wake, until) => watchFile(path, wake, until),
+    async subscribe(wake, until) {
+      await watchFiles([path], wake, until);
+    },
   };
 }

@@ -6,6 +6,8 @@ import { checksum, type Decoded, decodeLine, type Line, splitGlued } from './lin
 interface Numbered extends Line {
   readonly number: number;
   readonly text: string;
+  /** How many bad lines came just before it. Each has been named, and may stand for one missing event. */
+  readonly afterBadLines: number;
 }
 
 /**
@@ -18,7 +20,7 @@ export class Sequencer {
   /** The lines of a `whole` append whose last line has not come yet. */
   #batch: Numbered[] = [];
   #lostWrite: string | undefined;
-  #badLinesSinceHead = 0;
+  #recentBadLines = 0;
   #damage: Damage[] = [];
   #counted: Line[] = [];
 
@@ -29,7 +31,7 @@ export class Sequencer {
     fork.#headWrite = this.#headWrite;
     fork.#batch = [...this.#batch];
     fork.#lostWrite = this.#lostWrite;
-    fork.#badLinesSinceHead = this.#badLinesSinceHead;
+    fork.#recentBadLines = this.#recentBadLines;
     return fork;
   }
 
@@ -53,7 +55,7 @@ export class Sequencer {
   }
 
   reject(text: string, number: number, problem: string): void {
-    this.#badLinesSinceHead += 1;
+    this.#recentBadLines += 1;
     this.#report('unreadable', { number, text }, `${problem} and was skipped`);
   }
 
@@ -72,7 +74,7 @@ export class Sequencer {
       );
     }
     if ('problem' in decoded) this.reject(text, number, decoded.problem);
-    else this.#place({ ...decoded, number, text });
+    else this.#place({ ...decoded, number, text, afterBadLines: this.#recentBadLines });
   }
 
   #place(line: Numbered): void {
@@ -80,7 +82,7 @@ export class Sequencer {
     const waiting = this.#batch.at(-1);
     const lastSeq = waiting?.event.seq ?? this.#headSeq;
     // A damaged `seq` must not push the head ahead of the good lines that follow.
-    if (line.altered && (seq <= this.#headSeq || seq > lastSeq + this.#badLinesSinceHead + 1)) {
+    if (line.altered && (seq <= this.#headSeq || seq > lastSeq + line.afterBadLines + 1)) {
       this.reject(line.text, line.number, 'does not match its checksum');
       return;
     }
@@ -97,6 +99,7 @@ export class Sequencer {
       else this.abandonBatch();
     }
     this.#batch.push(line);
+    this.#recentBadLines = 0;
     if (line.more === 0) this.#commitBatch();
   }
 
@@ -110,13 +113,11 @@ export class Sequencer {
       this.#headWrite = line.write;
       this.#counted.push(line);
     }
-    this.#badLinesSinceHead = 0;
   }
 
   #reportGap(line: Numbered): void {
     const [first, last] = [this.#headSeq + 1, line.event.seq - 1];
-    // A bad line has been named already, and stands for one missing event.
-    if (last - first + 1 <= this.#badLinesSinceHead) return;
+    if (last - first + 1 <= line.afterBadLines) return;
     const missing = first === last ? `event ${first} is` : `events ${first} to ${last} are`;
     this.#report('missing', { number: line.number, text: missing }, `follows a gap: ${missing} missing`);
   }

@@ -1,0 +1,170 @@
+import { spawnSync } from 'node:child_process';
+import stringWidth from 'string-width';
+import { expect, test } from 'vitest';
+import { jsonl, LAUNCHER, minutesAgo, sandbox } from '../support/sandbox.js';
+
+async function fleet() {
+  const box = sandbox();
+  const watcher = await box.open();
+  await watcher.record({
+    task_id: 'slow',
+    agent: 'codex',
+    title: 'Migrate \x1b[31mthe\ndatabase',
+    at: minutesAgo(300),
+  });
+  await watcher.record({
+    task_id: '보고서',
+    agent: '클로드',
+    title: '주간 매출 보고서를 작성하고 검토한다',
+    at: minutesAgo(12),
+  });
+  await watcher.record({ task_id: 'quota', agent: 'Codex', at: minutesAgo(90) });
+  await watcher.record({ task_id: 'old', agent: 'codex' });
+  await watcher.close('old', { status: 'merged' });
+  box.marker('보고서.result.json', '{}');
+  box.marker('보고서.supervisor-crash-marker.json');
+  box.marker('quota.failure-envelope.json', '{"reason":"rate limit","kind":"transient","exit_code":1}');
+  return box;
+}
+
+test('the bare command shows an aligned table, the totals and what to do next', async () => {
+  expect((await fleet()).run([]).stdout).toBe(
+    [
+      'TASK    STATE        AGE  AGENT   TITLE',
+      '보고서  ready+crash  12m  클로드  주간 매출 보고서를 작성하고 검토한다',
+      'quota   failure      1h   Codex   (rate limit, transient, exit code 1)',
+      'slow    stalled      5h   codex   Migrate  [31mthe database',
+      '',
+      '3 open: 1 crashed with a deliverable, 1 failed or crashed, 1 stalled.',
+      'Next, 보고서: the work is on disk; read it before any retry, and close it if it is sound.',
+      '  read  ledger/events/보고서.result.json',
+      '  run   watcher close 보고서 --status done',
+      '',
+    ].join('\n'),
+  );
+});
+
+test.each([20, 33, 40, 60])('nothing is wider than a terminal of %i columns', async (columns) => {
+  const box = await fleet();
+  box.run(['record', 'x'.repeat(columns === 33 ? 100 : 1)]);
+  for (const args of [[], ['보고서']]) {
+    const { stdout } = box.run(args, { env: { COLUMNS: columns } });
+    expect(stdout).toContain('ready+crash');
+    expect(Math.max(...stdout.split('\n').map((line) => stringWidth(line)))).toBeLessThanOrEqual(columns);
+  }
+});
+
+test.runIf(process.platform === 'linux')('colour follows the terminal and NO_COLOR', async () => {
+  const { root, env } = await fleet();
+  const onTerminal = (extra) =>
+    spawnSync('script', ['-qec', '"$NODE" "$LAUNCHER"', '/dev/null'], {
+      cwd: root,
+      env: { ...env, TERM: 'xterm', NODE: process.execPath, LAUNCHER, ...extra },
+      encoding: 'utf8',
+    }).stdout;
+  expect(onTerminal({})).toContain('\x1b[31mfailure');
+  for (const extra of [{ NO_COLOR: '1' }, { TERM: 'dumb' }])
+    expect(onTerminal(extra)).toMatch(/^TASK[^\p{Cc}]*(\r\n[^\p{Cc}]*)*$/u);
+});
+
+test.each(['status', 'log', 'log --json'])('%s | head -1 is quiet', (command) => {
+  const { run, root, env } = sandbox();
+  run(['import', '-'], {
+    input: jsonl(...Array.from({ length: 3000 }, (_, n) => ({ task_id: `t${n}`, title: 'x'.repeat(70) }))),
+  });
+  const script = `set -o pipefail; "$0" "$1" ${command} | head -1`;
+  const result = spawnSync('bash', ['-c', script, process.execPath, LAUNCHER], {
+    cwd: root,
+    env,
+    encoding: 'utf8',
+  });
+  expect(result).toMatchObject({ status: 0, stderr: '', stdout: expect.stringMatching(/^.+\n$/) });
+});
+
+test.each([
+  ['--all', ['보고서', 'quota', 'slow', 'old'], 3],
+  ['--agent CODEX', ['quota', 'slow'], 2],
+  ['--state failure', ['quota'], 1],
+  ['--state crashed', ['보고서'], 1],
+  ['--state needs_adjudication', ['보고서', 'slow'], 2],
+  ['--state merged', ['old'], 0],
+  ['--limit 1', ['보고서'], 3],
+  ['old', ['old'], 0],
+])('status %s', async (flags, ids, open) => {
+  const { tasks, counts } = (await fleet()).json(['status', ...flags.split(' ')]);
+  expect([tasks.map(({ task_id }) => task_id), counts.open]).toEqual([ids, open]);
+});
+
+test('--json has the promised fields, and is what the library returns', async () => {
+  const box = sandbox();
+  box.run([
+    'record',
+    't1',
+    '--bot',
+    'codex',
+    '--at',
+    '2026-01-05T18:00+09:00',
+    '--expect',
+    'out/result.json',
+  ]);
+  box.write('out/result.json', '{}');
+  const report = box.json(['status']);
+  expect(report).toMatchObject({
+    tasks: [
+      {
+        task_id: 't1',
+        attempt: 1,
+        open: true,
+        agent: 'codex',
+        team: null,
+        branch: null,
+        title: null,
+        dispatched_at: '2026-01-05T09:00:00.000Z',
+        expected_result_paths: [box.path('out/result.json')],
+        stale_paths: [],
+        status_detected: 'ready_for_adjudication',
+        detected: true,
+        crash: false,
+        deliverable_ok: true,
+        stalled: false,
+        needs_adjudication: true,
+        close_status: null,
+        warnings: [],
+      },
+    ],
+    counts: { open: 1 },
+    warnings: [],
+  });
+  expect(await (await box.open()).status()).toStrictEqual(report);
+});
+
+test("status ID tells the task's whole story", async () => {
+  const box = await fleet();
+  box.run(['record', 'quota', '--agent', 'gemini']);
+  box.run(['close', 'quota', '--status', 'cancelled', '--note', 'no longer needed']);
+  box.marker('quota.done');
+  const { stdout } = box.run(['quota']);
+  for (const part of [
+    /^quota {2}closed:cancelled/,
+    /left over +ledger\/events\/quota.failure-envelope.json/,
+    /quota.done arrived after the task was closed/,
+    /dispatch +attempt 1, Codex\n.*attempt 2, gemini, the last one ended as failure.*\n.*close +cancelled, "no longer needed"/,
+  ]) {
+    expect(stdout).toMatch(part);
+  }
+});
+
+test('every --help has an example', () => {
+  const { run } = sandbox();
+  const commandsOf = (words) => {
+    const { code, stdout } = run([...words, '--help']);
+    expect([code, stdout], words.join(' ')).toEqual([0, expect.stringMatching(/Examples:\n.*watcher /)]);
+    const listed =
+      stdout
+        .split('Commands:')[1]
+        ?.split('Examples:')[0]
+        .match(/(?<=^ {2})(?!help)[a-z]+/gm) ?? [];
+    return listed.flatMap((name) => [name, ...commandsOf([...words, name])]);
+  };
+  expect(commandsOf([])).toHaveLength(13);
+});

@@ -1,0 +1,93 @@
+// These need the npm registry, so `npm test` leaves them to `npm run test:package`.
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { sandbox, temporaryFolder } from '../support/sandbox.js';
+
+const source = mkdtempSync(join(tmpdir(), 'watcher-source-'));
+const gitUrl = `git+${pathToFileURL(source)}`;
+
+/** As in a user's shell: nothing of the `npm run` around us, except where the registry and the cache are. */
+function shell(box, extraPath = []) {
+  const env = Object.fromEntries(Object.entries(box.env).filter(([name]) => !/^npm_/i.test(name)));
+  env.npm_config_userconfig = process.env.npm_config_userconfig ?? join(homedir(), '.npmrc');
+  env.npm_config_cache = process.env.npm_config_cache ?? join(homedir(), '.npm');
+  env.PATH = [...extraPath, ...env.PATH.split(':').filter((folder) => !folder.includes('node_modules'))].join(
+    ':',
+  );
+  return (script: string, options = {}) =>
+    execFileSync('sh', ['-ec', script], {
+      cwd: box.root,
+      encoding: 'utf8',
+      stdio: 'pipe',
+      ...options,
+      env: { ...env, ...options.env },
+    });
+}
+
+beforeAll(() => {
+  const files = execFileSync('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
+    encoding: 'utf8',
+  });
+  for (const file of files.split('\0').filter(existsSync)) cpSync(file, join(source, file));
+  const commit =
+    'git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm source';
+  execFileSync('sh', ['-c', commit], { cwd: source });
+});
+afterAll(() => rmSync(source, { recursive: true }));
+
+function expectMainJob(box, sh, watcher: string) {
+  sh(`${watcher} record t1 --agent codex`);
+  box.marker('t1.result.json', '{}');
+  expect(JSON.parse(sh(`${watcher} status --json`)).tasks[0].status_detected).toBe('ready_for_adjudication');
+  expect(sh(`${watcher} log --json`)).toContain('"type":"dispatch"');
+  expect(sh(`${watcher} record t2; ${watcher} wait t2 --timeout 100ms 2>&1 || echo $?`)).toContain('124');
+
+  sh(`${watcher} hook install --client claude`);
+  const { command } = JSON.parse(box.read('.claude/settings.json')).hooks.SessionStart[0].hooks[0];
+  const input = JSON.stringify({ hook_event_name: 'SessionStart', cwd: box.root });
+  // A client's PATH need not have more than Node on it.
+  const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, CLAUDE_PROJECT_DIR: box.root };
+  const briefing = JSON.parse(sh(command, { input, env })).hookSpecificOutput.additionalContext;
+  expect(sh(briefing.match(/next: (.*)/)[1])).toBe('closed t1 as done\n');
+}
+
+test('from npm pack, with the library for import, require and TypeScript', () => {
+  const box = sandbox();
+  const sh = shell(box);
+  const packed = temporaryFolder();
+  sh(`git clone -q "${source}" . && npm ci && npm pack`, { cwd: packed });
+  box.write('package.json', '{}');
+  sh(`npm install "${packed}"/*.tgz`);
+  expectMainJob(box, sh, 'npx --no watcher');
+
+  const use = `openWatcher({ workspace: '.' }).then((watcher) => watcher.status()).then(({ tasks }) => console.log(tasks[0]?.task_id.length));`;
+  box.write('use.mjs', `import { openWatcher } from 'delegation-watcher'; ${use}`);
+  box.write('use.cjs', `const { openWatcher } = require('delegation-watcher'); ${use}`);
+  expect(sh('node use.mjs; node use.cjs')).toBe('2\n2\n');
+
+  const misuse = `\n// @ts-expect-error\nopenWatcher().then((watcher) => watcher.close('t1', { status: 'finito' }));`;
+  for (const file of ['use.mts', 'use.cts']) box.write(file, box.read('use.mjs') + misuse);
+  expect(
+    sh(`"${resolve('node_modules/.bin/tsc')}" --strict --noEmit --module node16 use.mts use.cts || true`),
+  ).toBe('');
+});
+
+test('as a git dependency', () => {
+  const box = sandbox();
+  const sh = shell(box);
+  box.write('package.json', '{}');
+  sh(`npm install "${gitUrl}"`);
+  expectMainJob(box, sh, 'npx --no watcher');
+});
+
+test('globally from a git URL', () => {
+  const box = sandbox();
+  const prefix = temporaryFolder();
+  const sh = shell(box, [join(prefix, 'bin')]);
+  sh(`npm install --global --install-links "${gitUrl}"`, { env: { npm_config_prefix: prefix } });
+  expectMainJob(box, sh, 'watcher');
+});

@@ -1,0 +1,53 @@
+import { execSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { schemaFiles } from '../scripts/schemas.mjs';
+
+test.each(Object.entries(schemaFiles()))(
+  '%s is what the code generates; `npm run schemas` renews it',
+  (path, content) => {
+    expect(readFileSync(path, 'utf8')).toBe(content);
+  },
+);
+
+const MAY_IMPORT = {
+  domain: ['zod/mini'],
+  views: ['domain'],
+  store: ['domain', 'any package'],
+  probe: ['domain', 'any package'],
+  app: ['domain', 'views', 'store', 'probe', 'any package'],
+  hooks: ['index.js', 'domain', 'views', 'probe', 'any package'],
+  cli: ['index.js', 'domain', 'views', 'probe', 'hooks', 'any package'],
+};
+
+test.each(Object.entries(MAY_IMPORT))('%s imports only itself and %j', (layer, allowed) => {
+  const files = readdirSync(join('src', layer), { recursive: true }).filter((file) => file.endsWith('.ts'));
+  const imports = files.flatMap((file) =>
+    [...readFileSync(join('src', layer, file), 'utf8').matchAll(/(?:from |import\()'([^']+)'/g)].map(
+      ([, target]) => {
+        if (target.startsWith('.')) return { file, from: join(layer, dirname(file), target).split('/')[0] };
+        return { file, from: allowed.includes(target) ? target : 'any package' };
+      },
+    ),
+  );
+  expect(imports.length).toBeGreaterThan(0);
+  expect(imports.filter(({ from }) => from !== layer && !allowed.includes(from))).toEqual([]);
+});
+
+test('the lock file names no registry', () => {
+  expect(readFileSync('package-lock.json', 'utf8')).not.toContain('"resolved"');
+});
+
+test('npm start shows the four outcomes', () => {
+  const output = execSync('npm start', { encoding: 'utf8' });
+  for (const row of [
+    /^crashes +ready\+crash/m,
+    /^fails +failure/m,
+    /^finishes +done/m,
+    /^keeps-running +pending/m,
+  ]) {
+    expect(output).toMatch(row);
+  }
+  expect(output).toContain('watcher: 4 open tasks');
+});

@@ -1,0 +1,30 @@
+import { defineConfig } from 'vitest/config';
+
+const shared = { setupFiles: ['test/support/setup.ts'], expect: { poll: { timeout: 20_000, interval: 20 } } };
+
+export default defineConfig({
+  test: {
+    globalSetup: ['test/support/build.ts'],
+    // The limits only end a test that hangs; speed belongs to the benchmarks.
+    projects: [
+      {
+        test: {
+          ...shared,
+          name: 'product',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/package/**'],
+          testTimeout: 120_000,
+        },
+      },
+      {
+        test: {
+          ...shared,
+          name: 'package',
+          include: ['test/package/*.test.ts'],
+          testTimeout: 600_000,
+          hookTimeout: 600_000,
+        },
+      },
+    ],
+  },
+});
