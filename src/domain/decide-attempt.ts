@@ -70,13 +70,13 @@ function startAttempt<Event extends Dispatch | Reopen>(
   world: World,
 ): Event {
   const task = evolve(state.task(event.task_id), event);
-  assertOwnMarkers(task, state.openTasks(), world.eventsDir);
+  assertOwnMarkers(task, state, world.eventsDir);
   return { ...event, leftovers: findLeftovers(task, world.factsOf(task).files, launchedAt) };
 }
 
 function updateAttempt(state: LedgerState, before: Task, event: Dispatch, world: World): Dispatch {
   const task = evolve(before, event);
-  assertOwnMarkers(task, state.openTasks(), world.eventsDir);
+  assertOwnMarkers(task, state, world.eventsDir);
   const known = new Set(filesOf(before, world.eventsDir).map(({ path }) => path));
   const newlyExpected = world.factsOf(task).files.filter(({ path }) => !known.has(path));
   return { ...event, leftovers: findLeftovers(task, newlyExpected, task.dispatchedAt) };

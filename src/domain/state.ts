@@ -8,6 +8,8 @@ export interface LedgerState {
   task(id: string): Task | undefined;
   openTasks(): Iterable<Task>;
   closedTasks(): Iterable<Task>;
+  /** The open tasks that have this as their id or as an expected path, in any letter case. */
+  openTasksKnownBy(name: string): Task[];
   /** The task that was recorded with this idempotency key. */
   taskWithKey(key: string): Task | undefined;
 }
@@ -16,13 +18,17 @@ export class FoldedState implements LedgerState {
   headSeq = 0;
   readonly #open = new Map<string, Task>();
   readonly #closed = new Map<string, Task>();
+  readonly #openIdsByName = new Map<string, Set<string>>();
   readonly #idsByKey = new Map<string, string>();
 
   apply(event: LedgerEvent): void {
     this.headSeq = event.seq;
     if (event.type === 'repair') return;
     if (event.type === 'dispatch' && event.key !== undefined) this.#idsByKey.set(event.key, event.task_id);
-    const task = evolve(this.task(event.task_id), event);
+    const before = this.task(event.task_id);
+    const task = evolve(before, event);
+    if (before && !before.closure) this.#dropNames(before);
+    if (!task.closure) this.#addNames(task);
     (task.closure ? this.#open : this.#closed).delete(task.id);
     (task.closure ? this.#closed : this.#open).set(task.id, task);
   }
@@ -43,6 +49,27 @@ export class FoldedState implements LedgerState {
     const id = this.#idsByKey.get(key);
     return id === undefined ? undefined : this.task(id);
   }
+
+  openTasksKnownBy(name: string): Task[] {
+    return [...(this.#openIdsByName.get(name.toLowerCase()) ?? [])].flatMap((id) => this.#open.get(id) ?? []);
+  }
+
+  #addNames(task: Task): void {
+    for (const name of namesOf(task)) {
+      this.#openIdsByName.set(name, (this.#openIdsByName.get(name) ?? new Set<string>()).add(task.id));
+    }
+  }
+
+  #dropNames(task: Task): void {
+    for (const name of namesOf(task)) {
+      const ids = this.#openIdsByName.get(name);
+      if (ids?.delete(task.id) && ids.size === 0) this.#openIdsByName.delete(name);
+    }
+  }
+}
+
+function namesOf({ id, assignment }: Task): string[] {
+  return [id, ...assignment.expect].map((name) => name.toLowerCase());
 }
 
 export function requireTask(state: LedgerState, id: string): Task {

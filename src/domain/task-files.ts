@@ -1,4 +1,5 @@
 import { WatcherError } from './errors.js';
+import type { LedgerState } from './state.js';
 import type { Task } from './task.js';
 
 export const MARKER_ENDINGS = {
@@ -67,19 +68,15 @@ export class MarkerOwners {
   }
 }
 
-/** The same check for one task, without building the paths of the many that cannot collide with it. */
-export function assertOwnMarkers(task: Task, openTasks: Iterable<Task>, eventsDir: string): void {
-  const files = filesOf(task, eventsDir);
-  const paths = new Set(files.map(({ path }) => path.toLowerCase()));
-  const stems = new Set(files.map((file) => stemOf(file).toLowerCase()));
-  const mayCollide = (other: Task): boolean =>
-    other.id !== task.id &&
-    (stems.has(other.id.toLowerCase()) ||
-      other.assignment.expect.some((path) => paths.has(path.toLowerCase())));
-  new MarkerOwners(eventsDir, [...openTasks].filter(mayCollide)).claim(task);
-}
-
-/** The id of the task whose default marker would have this file's name. */
-function stemOf({ role, path }: TaskFile): string {
-  return role === 'artifact' ? '' : path.slice(path.lastIndexOf('/') + 1, -MARKER_ENDINGS[role].length);
+/** The same check for one task, at a cost that does not grow with the number of open ones. */
+export function assertOwnMarkers(task: Task, state: LedgerState, eventsDir: string): void {
+  const rivals = filesOf(task, eventsDir).flatMap(({ role, path }) => {
+    if (role === 'artifact') return [];
+    const defaultOwner = path.slice(path.lastIndexOf('/') + 1, -MARKER_ENDINGS[role].length);
+    return [...state.openTasksKnownBy(path), ...state.openTasksKnownBy(defaultOwner)];
+  });
+  new MarkerOwners(
+    eventsDir,
+    rivals.filter(({ id }) => id !== task.id),
+  ).claim(task);
 }
