@@ -91,3 +91,8 @@ test('globally from a git URL', () => {
   sh(`npm install --global --install-links "${gitUrl}"`, { env: { npm_config_prefix: prefix } });
   expectMainJob(box, sh, 'watcher');
 });
+
+test('a global install that npm would leave dangling fails with the remedy', () => {
+  const env = { npm_config_prefix: temporaryFolder() };
+  expect(() => shell(sandbox())(`npm install --global "${gitUrl}"`, { env })).toThrow('add --install-links');
+});

@@ -1,0 +1,95 @@
+import { spawnSync } from 'node:child_process';
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { LAUNCHER, LEDGER, minutesAgo, sandbox } from './support/sandbox.js';
+
+function example(page: string, language: string, containing: string) {
+  const blocks = [...readFileSync(page, 'utf8').matchAll(/^```(\w+)\n(.*?)^```/gms)];
+  return blocks.find(([, name, code]) => name === language && code.includes(containing))[2];
+}
+
+function project({ installed }) {
+  const box = sandbox();
+  box.write('worker', '#!/bin/sh\nsleep 0.02; touch "ledger/events/$1.done" worked\n');
+  chmodSync(box.path('worker'), 0o755);
+  box.write('node_modules/.bin/.keep');
+  symlinkSync(process.execPath, box.path('node_modules/.bin/node'));
+  if (installed) {
+    symlinkSync(LAUNCHER, box.path('node_modules/.bin/watcher'));
+    symlinkSync(resolve('.'), box.path('node_modules/delegation-watcher'));
+  }
+  const execute = (interpreter: string, file: string, code: string) => {
+    box.write(file, code);
+    const env = { ...box.env, PATH: `${box.path('node_modules/.bin')}:/usr/bin:/bin` };
+    return spawnSync(interpreter, [...(interpreter === 'sh' ? ['-e'] : []), file], {
+      cwd: box.root,
+      env,
+      encoding: 'utf8',
+    });
+  };
+  return { ...box, execute };
+}
+
+describe.each([
+  ['sh', 'sh', 'dispatch.sh'],
+  ['js', 'node', 'dispatch.mjs'],
+  ['python', 'python3', 'dispatch.py'],
+])("the README's %s dispatcher", (language, interpreter, file) => {
+  const code = example('README.md', language, './worker');
+
+  test('records a retry whose worker may finish before the record', () => {
+    const box = project({ installed: true });
+    box.run(['record', 't1']);
+    box.marker('t1.failure-envelope.json', '', minutesAgo(1));
+    expect(box.execute(interpreter, file, code)).toMatchObject({ status: 0, stderr: '' });
+    expect(box.json(['status']).tasks).toMatchObject([
+      { attempt: 2, status_detected: 'done', needs_adjudication: false },
+    ]);
+  });
+
+  test.each([true, false])('is not broken by a spoilt ledger; watcher installed: %s', (installed) => {
+    const box = project({ installed });
+    box.write(`${LEDGER}/in a folder`);
+    box.marker('.keep');
+    expect(box.execute(interpreter, file, code)).toMatchObject({
+      status: 0,
+      stderr: expect.stringMatching(/not (recorded|found)/),
+    });
+    expect(existsSync(box.path('worked'))).toBe(true);
+  });
+});
+
+test("the README's first steps work", () => {
+  const { status, stdout } = project({ installed: true }).execute(
+    'sh',
+    'steps.sh',
+    example('README.md', 'sh', 'hook install'),
+  );
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/t1 +ready.*closed t1 as done/s)]);
+});
+
+test("the manual's library example works", () => {
+  const code = example('docs/commands.md', 'js', 'openWatcher');
+  expect(project({ installed: true }).execute('node', 'use.mjs', code).stdout).toBe('dispatch\nclose\n');
+});
+
+test.each(['README.md', 'ledger/README.md', ...readdirSync('docs').map((name) => `docs/${name}`)])(
+  'the links of %s lead somewhere',
+  (page) => {
+    const anchorsOf = (file: string) =>
+      [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+        title
+          .toLowerCase()
+          .replace(/[^\w -]/g, '')
+          .replaceAll(' ', '-'),
+      );
+    const broken = [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(
+      ([, target, anchor]) => {
+        const file = target ? join(dirname(page), target) : page;
+        return !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));
+      },
+    );
+    expect(broken.map(([link]) => link)).toEqual([]);
+  },
+);
