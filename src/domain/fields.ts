@@ -89,7 +89,7 @@ export const positiveDuration = parsedText(
   (text) => parseDurationMs(text) || undefined,
 );
 export const path = parsedText(`a path of 1 to ${LIMITS.pathChars} characters`, (text) =>
-  text.trim() === '' || text.length > LIMITS.pathChars || text.includes('\0') ? undefined : text,
+  text.trim() === '' || text.length > LIMITS.pathChars || text.includes('\0') ? undefined : text.trim(),
 );
 export const shellCommand = parsedText('a shell command', (text) =>
   text.trim() === '' || text.includes('\0') ? undefined : text,

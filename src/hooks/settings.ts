@@ -39,7 +39,7 @@ export function withSessionStartHook(text: string, hook: CommandHook, file: stri
 
 function parseSettings(text: string, file: string): z.infer<typeof settingsSchema> {
   const errors: ParseError[] = [];
-  const settings: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const settings: unknown = parse(text, errors, { allowEmptyContent: true });
   const [first] = errors;
   if (first) {
     const line = text.slice(0, first.offset).split('\n').length;

@@ -130,7 +130,7 @@ describe('hook install', () => {
     expect(JSON.parse(box.read(SETTINGS)).hooks.SessionStart).toEqual([{ hooks: [{ ...hook, command }] }]);
   });
 
-  test.each(['{"model": ', '[]', '{"hooks":{"SessionStart":"date"}}'])(
+  test.each(['{"model": ', '{"model": "opus",}', '[]', '{"hooks":{"SessionStart":"date"}}'])(
     'leaves the settings %s untouched',
     (text) => {
       const box = sandbox();

@@ -79,6 +79,10 @@ test('an empty config has every default', () => {
   });
 });
 
+test('stray spaces around a path do not make another folder of it', () => {
+  expect(parseConfig('{"events_dir":" marks "}', 'c').config.events_dir).toBe('marks');
+});
+
 test('unknown config keys are named, at any depth', () => {
   expect(parseConfig('{"$schema":"s","stal_after":"1h","watch":{"toString":1}}', 'c').warnings).toEqual([
     'c: unknown key "stal_after" is ignored',
