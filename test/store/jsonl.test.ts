@@ -47,6 +47,8 @@ describe('which lines count', () => {
     ['blank lines and trailing spaces', `\n${a}  \n\n${b.trim()} \t\n `, 'a b', []],
     ['no final newline', a + b.trim(), 'a b', []],
     ['no newline between two', a.trim() + b, 'a b', []],
+    ['CR alone', (a + b).replaceAll('\n', '\r'), 'a b', []],
+    ['a torn tail behind a line with no newline', a.trim() + b.slice(0, 40), 'a', []],
     ['a torn tail', a + b.slice(0, 40), 'a', []],
     ['a tail that no write began', `${a}\0\0\0`, 'a', ['unreadable 2']],
     ['garbage', `${a}garbage\nnull\n[]\n${b}`, 'a b', ['unreadable 2', 'unreadable 3', 'unreadable 4']],

@@ -27,6 +27,8 @@ export interface Line {
 
 export type Decoded = Line | { readonly problem: string } | { readonly newer: string };
 
+/** A quote inside a JSON string is escaped, so this can only begin a record. */
+export const RECORD_START = '{"v":';
 const CRC_KEY = ',"crc":"';
 
 export function checksum(text: string): string {
@@ -75,5 +77,5 @@ export function decodeLine(text: string): Decoded {
 
 /** Finds the records in a line where a newline is missing, as when a write lands behind a torn one. */
 export function splitGlued(text: string): string[] {
-  return text.split(/(?=\{"v":\d+,"seq":)/);
+  return text.split(new RegExp(`(?=\\${RECORD_START})`));
 }

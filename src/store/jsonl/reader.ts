@@ -1,7 +1,7 @@
 import { readSync } from 'node:fs';
 import type { Damage } from '../../domain/damage.js';
 import { LIMITS, mebibytes } from '../../domain/limits.js';
-import { decodeLine, type Line } from './line.js';
+import { decodeLine, type Line, RECORD_START } from './line.js';
 import { Sequencer } from './sequencer.js';
 
 const NEWLINE = 0x0a;
@@ -75,14 +75,13 @@ export class Reader {
   /** A last line with no newline is judged at once, unless it looks like a write that is under way. */
   #consumeTail(bytes: Buffer): void {
     if (!this.#skippingLongLine) {
-      const text = bytes.toString().trim();
-      if (text.startsWith('{') && 'problem' in decodeLine(text)) {
-        this.#fragment = bytes;
-        return;
-      }
-      this.#sequencer.feed(text, this.#lineNumber);
+      const last = bytes.subarray(Math.max(bytes.lastIndexOf(RECORD_START), 0));
+      const text = last.toString().trim();
+      if (text.startsWith('{') && 'problem' in decodeLine(text)) this.#fragment = last;
     }
-    this.#advance(bytes);
+    const settled = bytes.subarray(0, bytes.length - this.#fragment.length);
+    if (!this.#skippingLongLine) this.#sequencer.feed(settled.toString(), this.#lineNumber);
+    this.#advance(settled);
   }
 
   #consumeLongLine(bytes: Buffer): void {
