@@ -11,7 +11,7 @@ function example(page: string, language: string, containing: string) {
 
 function project({ installed }) {
   const box = sandbox();
-  box.write('worker', '#!/bin/sh\nsleep 0.02; touch "ledger/events/$1.done" worked\n');
+  box.write('worker', '#!/bin/sh\ntouch "ledger/events/$1.done" worked\n');
   chmodSync(box.path('worker'), 0o755);
   box.write('node_modules/.bin/.keep');
   symlinkSync(process.execPath, box.path('node_modules/.bin/node'));

@@ -26,7 +26,7 @@ const LINES_PER_APPEND = 2000;
 export async function importLedger(context: Context, source: ImportSource): Promise<ImportReport> {
   const name = typeof source === 'string' ? field.validate(field.path, source) : 'the input';
   const chunks = typeof source === 'string' ? createReadStream(resolve(context.cwd, source)) : source;
-  const history = new ForeignHistory(digest);
+  const history = new ForeignHistory(digest, context.stallAfterMs);
   for await (const { text, number } of numberedLines(chunks, name)) {
     history.add(parseImportLine(text, `${name} line ${number}`), number);
   }
@@ -44,9 +44,12 @@ export async function importLedger(context: Context, source: ImportSource): Prom
     storedPath,
   });
 
+  const before = await ledger.read();
+  const strangers = openUnderSameId(history, before, attemptsByEventId);
+
   // Whatever can refuse the file does so before the first write.
   const stayOpen = history.entries.filter((entry) => history.leavesOpen(taskIdOf(entry) ?? ''));
-  new ImportPlan(history, stayOpen, target(await ledger.read())).assertOwnMarkers(name);
+  new ImportPlan(history, stayOpen, target(before)).assertOwnMarkers(name);
 
   let imported = 0;
   for (let start = 0; start < history.entries.length; start += LINES_PER_APPEND) {
@@ -60,5 +63,29 @@ export async function importLedger(context: Context, source: ImportSource): Prom
     const ids = new Set(entries.map(({ id }) => id));
     imported += events.filter(({ event_id }) => ids.has(event_id)).length;
   }
-  return { imported, skipped: history.entries.length - imported, warnings: context.warnings(ledger) };
+  const after = await ledger.read();
+  const ended = strangers.filter((id) => after.task(id)?.closure);
+  const warnings = ended.map(
+    (id) =>
+      `"${id}" was open here and the import closed it; if that was other work under the same id, \`watcher reopen\` brings it back`,
+  );
+  return {
+    imported,
+    skipped: history.entries.length - imported,
+    warnings: [...context.warnings(ledger), ...warnings],
+  };
+}
+
+/** The open tasks that the file names, but that no earlier import of it brought here. */
+function openUnderSameId(
+  history: ForeignHistory,
+  state: LedgerState,
+  known: ReadonlyMap<string, number>,
+): string[] {
+  const ids = new Set<string>();
+  for (const entry of history.entries) {
+    const task = state.task(taskIdOf(entry) ?? '');
+    if (task && !task.closure && entry.follows === undefined && !known.has(entry.id)) ids.add(task.id);
+  }
+  return [...ids];
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { LedgerEvent } from '../domain/events.js';
+import { FILE_CLOCK_TICK_MS } from '../domain/leftovers.js';
 import type { Task } from '../domain/task.js';
 import type { TaskStatus } from '../views/task-status.js';
 import type { Context } from './context.js';
@@ -11,9 +12,6 @@ export interface WriteReport {
   tasks: TaskStatus[];
   warnings: string[];
 }
-
-/** The coarsest step of the clock that Linux stamps files with. */
-const FILE_CLOCK_TICK_MS = 11;
 
 export async function writeReport(
   context: Context,

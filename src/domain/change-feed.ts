@@ -1,9 +1,9 @@
 import { isChange } from './decide-observe.js';
-import type { LedgerEvent } from './events.js';
+import type { LedgerEvent, TaskEvent } from './events.js';
 import type { LedgerState } from './state.js';
 import { evolve, type Task } from './task.js';
 
-/** An `observe` event that moved a task's classification. */
+/** An event that moved a task's classification. */
 export interface Change {
   readonly eventId: string;
   readonly at: string;
@@ -55,19 +55,13 @@ export class ChangeFeed {
 
   onEvent(event: LedgerEvent, state: LedgerState): void {
     if (event.type === 'close') this.#latestOfTask.delete(event.task_id);
-    if (event.type !== 'observe') return;
-    const before = state.task(event.task_id);
-    const task = evolve(before, event);
-    if (
-      task.seen !== event.seen ||
-      !isChange(before?.attempt === task.attempt ? before.seen : undefined, event.seen)
-    )
-      return;
+    const task = 'task_id' in event && changedBy(event, state.task(event.task_id));
+    if (!task) return;
 
     const change = { eventId: event.event_id, at: event.at, task };
     this.#lastRead = change.eventId;
     if (this.#pastBookmark || this.#pending.has(change.eventId)) this.#fresh.push(change);
-    else this.#latestOfTask.set(task.id, change);
+    else if (!task.closure) this.#latestOfTask.set(task.id, change);
     if (change.eventId === this.#last) this.#pastBookmark = true;
   }
 
@@ -90,4 +84,14 @@ export class ChangeFeed {
     this.#latestOfTask.clear();
     return changes;
   }
+}
+
+/** A change that no watcher saw in time is still in the close, or in the start of the next attempt. */
+function changedBy(event: TaskEvent, before: Task | undefined): Task | undefined {
+  const ended = before && 'previous_outcome' in event && event.previous_outcome;
+  if (ended) return isChange(before.seen, ended) ? { ...before, seen: ended } : undefined;
+  if (!('seen' in event) || !event.seen) return undefined;
+  const task = evolve(before, event);
+  const earlier = before?.attempt === task.attempt ? before.seen : undefined;
+  return task.seen === event.seen && isChange(earlier, event.seen) ? task : undefined;
 }

@@ -48,7 +48,9 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
     signals.has(signal) && !(signal === 'artifacts' && facts.process === 'alive');
 
   const status = STATUS_TABLE.find(([, row]) => row.some(counts))?.[0] ?? 'pending';
-  const crash = signals.has('crash') || (status === 'pending' && facts.process === 'gone');
+  // A file that cannot be checked may be the result.
+  const leftNothing = status === 'pending' && facts.files.every(({ state }) => state !== 'unknown');
+  const crash = signals.has('crash') || (leftNothing && facts.process === 'gone');
   const envelope = signals.get('failure');
   const seen: Sighting = {
     status_detected: status,

@@ -1,7 +1,7 @@
 import { classify, crashedEmptyHanded } from './classify.js';
 import type { Draft, EventOf, Sighting } from './events.js';
 import { isPresent } from './facts.js';
-import { findLeftovers, modifiedAfter } from './leftovers.js';
+import { findLeftovers, leftoverCandidates, modifiedAfter } from './leftovers.js';
 import { type LedgerState, requireTask } from './state.js';
 import { evolve, type Task } from './task.js';
 import { assertOwnMarkers, filesOf } from './task-files.js';
@@ -22,10 +22,9 @@ export function decideRecord(state: LedgerState, command: RecordCommand, world: 
   const event: Dispatch = { type: 'dispatch', at, task_id, attempt: (before?.attempt ?? 0) + 1, ...fields };
   if (!before || before.closure) return [startAttempt(state, event, command.at, world)];
 
-  const outcome = outcomeBefore(before, command.at, world);
-  if (isOver(outcome) || isOver(outcomeBefore(before, undefined, world))) {
+  const outcome = outcomeOfAttempt(before, command.at, world);
+  if (isOver(outcome))
     return [startAttempt(state, { ...event, previous_outcome: outcome }, command.at, world)];
-  }
   return [updateAttempt(state, before, { ...event, attempt: before.attempt }, world)];
 }
 
@@ -37,7 +36,7 @@ export function decideReopen(state: LedgerState, command: ReopenCommand, world: 
     task_id: before.id,
     attempt: before.attempt + 1,
     note: command.note,
-    previous_outcome: before.closure ? undefined : outcomeBefore(before, command.at, world),
+    previous_outcome: before.closure ? undefined : outcomeOfAttempt(before, command.at, world),
   };
   return [startAttempt(state, event, command.at, world)];
 }
@@ -52,15 +51,23 @@ function isOver(seen: Sighting): boolean {
   );
 }
 
-/** How the open attempt stood when the next worker was launched. Later files are that worker's. */
-function outcomeBefore(task: Task, launchedAt: string | undefined, world: World): Sighting {
+/**
+ * An attempt that was over at the next launch ended as it stood then, and later files are the next worker's.
+ * Otherwise all files count, because that worker may have overwritten the one that ended it.
+ */
+function outcomeOfAttempt(task: Task, nextLaunchAt: string | undefined, world: World): Sighting {
   const facts = world.factsOf(task);
+  const now = classify(task, facts, world.stallAfterMs).seen;
+  if (nextLaunchAt === undefined) return now;
+
   const files = facts.files.map((file) =>
-    launchedAt !== undefined && isPresent(file) && modifiedAfter(file, launchedAt)
+    isPresent(file) && modifiedAfter(file, nextLaunchAt)
       ? { role: file.role, path: file.path, state: 'absent' as const }
       : file,
   );
-  return classify(task, { ...facts, files }, world.stallAfterMs).seen;
+  const seen = (task.seen?.marker_at ?? '') > nextLaunchAt ? undefined : task.seen;
+  const then = classify({ ...task, seen }, { ...facts, files }, world.stallAfterMs).seen;
+  return isOver(then) ? then : now;
 }
 
 function startAttempt<Event extends Dispatch | Reopen>(
@@ -69,15 +76,22 @@ function startAttempt<Event extends Dispatch | Reopen>(
   launchedAt: string | undefined,
   world: World,
 ): Event {
-  const task = evolve(state.task(event.task_id), event);
+  const previous = state.task(event.task_id);
+  const task = evolve(previous, event);
   assertOwnMarkers(task, state, world.eventsDir);
-  return { ...event, leftovers: findLeftovers(task, world.factsOf(task).files, launchedAt) };
+  const files = leftoverCandidates(task, world.factsOf(task).files);
+  return {
+    ...event,
+    leftovers: findLeftovers(files, { at: event.at, isLaunch: launchedAt !== undefined, previous }),
+  };
 }
 
 function updateAttempt(state: LedgerState, before: Task, event: Dispatch, world: World): Dispatch {
   const task = evolve(before, event);
   assertOwnMarkers(task, state, world.eventsDir);
   const known = new Set(filesOf(before, world.eventsDir).map(({ path }) => path));
-  const newlyExpected = world.factsOf(task).files.filter(({ path }) => !known.has(path));
-  return { ...event, leftovers: findLeftovers(task, newlyExpected, task.dispatchedAt) };
+  const newlyExpected = leftoverCandidates(task, world.factsOf(task).files).filter(
+    ({ path }) => !known.has(path),
+  );
+  return { ...event, leftovers: findLeftovers(newlyExpected, { at: task.dispatchedAt, isLaunch: true }) };
 }

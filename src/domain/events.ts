@@ -46,8 +46,12 @@ const sighting = z
   .check(about("What an attempt's files and process showed at one moment."));
 
 const leftover = z
-  .object({ path, mtime_ms: z.number(), size: z.number() })
-  .check(about('A file from before the attempt. It does not count while it keeps this time and size.'));
+  .object({ path, mtime_ms: z.number(), size: z.optional(z.number()) })
+  .check(
+    about(
+      'A file from before the attempt. It does not count while it keeps this time and size. With no size, it could not be checked, and does not count up to this time.',
+    ),
+  );
 
 const recordedProcess = z.object({
   pid: ordinal,

@@ -54,7 +54,6 @@ export function gatherEvidence(task: Task, facts: Facts): Evidence {
 function recall(signal: Signal, { signals, warnings }: Evidence, facts: Facts): void {
   const role = ROLE_OF[signal];
   if ([...signals.keys()].some((current) => ROLE_OF[current] === role)) return;
-  if (signal === 'broken_result' && signals.has('pr')) return;
   signals.set(signal, undefined);
   const lost = facts.files.find(
     (file) => file.role === role && (file.state === 'absent' || (signal === 'artifacts' && isEmpty(file))),

@@ -46,11 +46,9 @@ export function whyNotJson(text: string, error: unknown): string {
   return `is not valid JSON (${messageOf(error)})`;
 }
 
+/** `gh pr create > t1.pr` makes the file before there is a pull request, and leaves it if there never is. */
 function readPullRequest(file: PresentFile): Reading {
-  if (file.text === undefined) return { signal: 'broken_result', problem: file.problem };
-  // `gh pr create > t1.pr` makes the file before there is a pull request, and leaves it if there never is.
-  if (file.text.trim() === '') return { problem: "is empty; it should hold a pull request's URL" };
-  return { signal: 'pr', problem: pullRequestUrl(file) ? undefined : "holds no pull request's URL" };
+  return pullRequestUrl(file) ? { signal: 'pr' } : { problem: file.problem ?? "holds no pull request's URL" };
 }
 
 export function pullRequestUrl(file: PresentFile | undefined): string | undefined {

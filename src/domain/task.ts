@@ -98,9 +98,13 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>): Task {
     dueAtMs: dueAt(event.at, event.deadline_ms) ?? task.dueAtMs,
     process: event.process ?? task.process,
     leftovers: event.leftovers ? [...task.leftovers, ...event.leftovers] : task.leftovers,
-    // What was seen of other files says nothing about the ones now expected.
-    seen: sameFiles || task.closure ? task.seen : undefined,
+    seen: sameFiles || task.closure || !task.seen ? task.seen : withoutArtifacts(task.seen),
   };
+}
+
+/** Having seen other artifacts says nothing about the ones now expected. */
+function withoutArtifacts(seen: Sighting): Sighting {
+  return { ...seen, signals: seen.signals.filter((signal) => signal !== 'artifacts') };
 }
 
 function dueAt(from: string, deadlineMs: number | undefined): number | undefined {

@@ -1,7 +1,7 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { CONFIG_FILE, type Config, DEFAULT_LEDGER_PATH, parseConfig } from '../domain/config.js';
-import { WatcherError } from '../domain/errors.js';
+import { errnoOf, WatcherError } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
 import { findCheckout, foldersUpFrom, mainCheckoutOf } from './git.js';
 import { readText } from './read-text.js';
@@ -24,7 +24,16 @@ export function findWorkspaceRoot(cwd: string): string {
 }
 
 export function isWorkspace(folder: string): boolean {
-  return existsSync(join(folder, CONFIG_FILE)) || existsSync(join(folder, DEFAULT_LEDGER_PATH));
+  return mayExist(join(folder, CONFIG_FILE)) || mayExist(join(folder, DEFAULT_LEDGER_PATH));
+}
+
+/** A ledger that may not be looked at must end the search, or it would pass for no ledger. */
+function mayExist(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch (error) {
+    return errnoOf(error) !== 'ENOTDIR';
+  }
 }
 
 export function loadWorkspace(root: string): Workspace {
@@ -36,6 +45,12 @@ export function loadWorkspace(root: string): Workspace {
   }
   const file = join(root, CONFIG_FILE);
   const { text = '', problem } = readText(file, LIMITS.settingsBytes) ?? {};
+  if (problem && !existsSync(file)) {
+    throw new WatcherError(
+      'store_unavailable',
+      `cannot read the ledger's workspace ${root}; check its permissions`,
+    );
+  }
   if (problem) throw new WatcherError('bad_config', `${file} ${problem}; correct it or delete it`);
   const { config, warnings } = parseConfig(text, file);
   return {

@@ -1,4 +1,4 @@
-import { existsSync, utimesSync } from 'node:fs';
+import { existsSync, renameSync, utimesSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { CLOSE_STATUSES } from '../../src/domain/events.js';
 import { collect, minutesAgo, sandbox } from '../support/sandbox.js';
@@ -92,6 +92,66 @@ describe('record', () => {
       expect(await box.task('t1')).toMatchObject({ status_detected: 'ready_for_adjudication' });
     },
   );
+
+  test('what a watcher saw of the new worker is no part of the old outcome either', async () => {
+    const { watcher, marker } = await withTask();
+    marker('t1.supervisor-crash-marker.json', '', minutesAgo(2));
+    marker('t1.result.json', '{}');
+    for await (const notice of watcher.watch()) if (notice.type === 'changed') break;
+    const { tasks } = await watcher.record({ task_id: 't1', at: minutesAgo(1) });
+    expect(tasks[0]).toMatchObject({ attempt: 2, crash: false, deliverable_ok: true });
+  });
+
+  test('an envelope that the retry has overwritten still ends the attempt as a failure', async () => {
+    const { watcher, marker } = await withTask();
+    marker('t1.failure-envelope.json');
+    const { events } = await watcher.record({ task_id: 't1', at: minutesAgo(1) });
+    expect(events[0]).toMatchObject({ attempt: 2, previous_outcome: { status_detected: 'failure' } });
+  });
+
+  test.each([
+    ['before', 'pending'],
+    ['after', 'done'],
+  ])('a file dated a moment before `at`, written %s the close, leaves the task %s', async (when, status) => {
+    const { watcher, marker } = await withTask();
+    const at = minutesAgo(1);
+    if (when === 'after') await watcher.close('t1', { status: 'failure' });
+    marker('t1.done', '', new Date(at.getTime() - 3));
+    await watcher.close('t1', { status: 'failure' });
+    expect((await watcher.record({ task_id: 't1', at })).tasks[0].status_detected).toBe(status);
+  });
+
+  test('a left-over stays one when an archive rounds its time down', async () => {
+    const { watcher, marker, task } = await withTask();
+    marker('t1.done', '', new Date('2026-01-05T09:00:01.750Z'));
+    await watcher.reopen('t1');
+    marker('t1.done', '', new Date('2026-01-05T09:00:00.000Z'));
+    expect((await task('t1')).status_detected).toBe('pending');
+  });
+
+  test('a marker that cannot be checked neither crashes its task nor finishes the next attempt', async () => {
+    const { watcher, marker, task, path, write, remove } = await withTask({ pid: 2 ** 22 + 1 });
+    marker('t1.done', '', minutesAgo(1));
+    renameSync(path('ledger/events'), path('aside'));
+    write('ledger/events');
+    expect((await task('t1')).crash).toBe(false);
+    await watcher.reopen('t1');
+    remove('ledger/events');
+    renameSync(path('aside'), path('ledger/events'));
+    expect(await task('t1')).toMatchObject({
+      status_detected: 'pending',
+      stale_paths: [path('ledger/events/t1.done')],
+    });
+  });
+
+  test('a result that a watcher saw outlasts a change of the expected artifacts', async () => {
+    const { watcher, marker, remove } = await withTask();
+    marker('t1.result.json', '{}');
+    for await (const notice of watcher.watch()) if (notice.type === 'changed') break;
+    remove('ledger/events/t1.result.json');
+    const { tasks } = await watcher.record({ task_id: 't1', expect: ['out.md'] });
+    expect(tasks[0].status_detected).toBe('ready_for_adjudication');
+  });
 
   test('a repeated key writes nothing, even after the close', async () => {
     const { watcher } = await withTask({ key: 'k' });

@@ -90,6 +90,36 @@ describe('a home-made ledger', () => {
     ]);
   });
 
+  test('a new line ends the attempt that its file started, not a retry recorded since', async () => {
+    const watcher = await sandbox().open();
+    const first = { task_id: 't1', status: 'pending' };
+    await watcher.import(stream(jsonl(first)));
+    await watcher.reopen('t1');
+    await watcher.import(stream(jsonl(first, { task_id: 't1', status: 'failure' })));
+    expect(summary(await watcher.status())).toEqual(['t1 2 null open']);
+  });
+
+  test('closing a task that the file did not bring is a warning', async () => {
+    const watcher = await sandbox().open();
+    await watcher.record({ task_id: 't1' });
+    const { warnings } = await watcher.import(stream(jsonl(...HOME_MADE)));
+    expect(warnings).toEqual([expect.stringContaining('"t1" was open here and the import closed it')]);
+  });
+
+  test.each([
+    [10, 1],
+    [600, 2],
+  ])('a second dispatch %i minutes after the first is in attempt %i', async (minutes, attempt) => {
+    const watcher = await sandbox().open();
+    const lines = [minutes, 0].map((ago) => ({
+      task_id: 't1',
+      status: 'pending',
+      dispatch_time: minutesAgo(ago),
+    }));
+    await watcher.import(stream(jsonl(...lines)));
+    expect((await watcher.status()).tasks).toMatchObject([{ attempt, stalled: false }]);
+  });
+
   test('a marker older than the second dispatch is a left-over', async () => {
     const box = sandbox();
     box.marker('t1.failure-envelope.json', '', minutesAgo(20));

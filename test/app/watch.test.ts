@@ -179,6 +179,17 @@ describe('--exec', () => {
     },
   );
 
+  test('runs for what finished and was closed or retried while no watcher ran', async () => {
+    const box = withTasks('t1', 't2');
+    await (await box.watch('--exec', NOTE)).stop();
+    box.marker('t1.done');
+    box.run(['close', 't1', '--status', 'done']);
+    box.marker('t2.failure-envelope.json');
+    box.run(['record', 't2']);
+    await box.watch('--exec', NOTE);
+    await expect.poll(() => box.linesOf('ran').sort()).toEqual(['t1 done', 't2 failure']);
+  });
+
   test('does not run for the closed tasks of an imported history', async () => {
     const old = withTasks('old');
     const first = await old.watch();

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { appendFileSync, mkdirSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { LEDGER, sandbox } from '../support/sandbox.js';
 
@@ -64,6 +64,10 @@ test('a wrong config value is refused, and an unknown key is a warning', () => {
 describe.each([
   ['a folder', ({ path }) => mkdirSync(path(LEDGER), { recursive: true })],
   ['a FIFO', ({ path, write }) => [write('ledger/x'), execFileSync('mkfifo', [path(LEDGER)])]],
+  [
+    'a link to nowhere',
+    ({ path, write }) => [write('ledger/x'), symlinkSync(path('gone/ledger'), path(LEDGER))],
+  ],
   ['under a file', ({ write }) => write('ledger')],
   ['of a newer format', ({ write }) => write(LEDGER, '{"v":2,"seq":1}\n')],
 ])('a ledger that is %s', (_name, spoil) => {
@@ -123,6 +127,13 @@ test('a damaged line is named everywhere until it is acknowledged, and the rest 
 
   box.write(LEDGER, box.read(LEDGER).replace('"t1"', '"t1'));
   expect(box.json(['doctor'])).toMatchObject({ ok: false, damage: [{ line: 1 }] });
+});
+
+test('a ledger that cannot be looked at is not passed over by the search', () => {
+  const box = sandbox();
+  symlinkSync(box.path('ledger'), box.path('ledger'));
+  box.write('sub/file');
+  expect(box.run(['status'], { cwd: box.path('sub') }).code).toBe(4);
 });
 
 test('doctor mentions a torn tail, which is no damage', () => {

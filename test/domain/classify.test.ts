@@ -50,6 +50,7 @@ test.each([
     `${READY} deliverable_ok adjudicate`,
   ],
   ['an empty .pr', { files: { '.pr': '\n' } }, 'pending'],
+  ['a .pr with no URL', { files: { '.pr': 'pull request create failed' } }, 'pending'],
   ['a process that is gone', { process: 'gone' }, 'pending crash adjudicate'],
   [
     'a process that delivered and is gone',

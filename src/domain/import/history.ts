@@ -5,30 +5,40 @@ interface EntryBase {
   /** The id that its event has, or will have, in the ledger: an entry whose id is there is not new. */
   readonly id: string;
   readonly line: number;
+  /** The id of the entry that started its attempt in this file. Without one, it starts an attempt itself. */
+  readonly follows?: string;
 }
 
 export interface PlainEntry extends EntryBase {
   readonly plain: PlainLine;
+  readonly isFirstOfTask: boolean;
 }
 
 export interface EventEntry extends EntryBase {
   readonly event: LedgerEvent;
-  /** The entry before it in the same attempt. Without one, it starts an attempt. */
-  readonly follows?: string;
 }
 
 export type Entry = PlainEntry | EventEntry;
 
-/** The lines of one import file, each with an identity that is the same at every import. */
+/** How the file's own lines have left a task so far. */
+interface Trail {
+  readonly lastId: string;
+  readonly attemptId: string;
+  readonly dispatchedAt?: string;
+  readonly open: boolean;
+}
+
+/** The lines of one import file, each with an identity and an attempt that are the same at every import. */
 export class ForeignHistory {
   readonly entries: Entry[] = [];
-  readonly #lastOfTask = new Map<string, Entry>();
+  readonly #trails = new Map<string, Trail>();
   readonly #firstOfAttempt = new Map<string, string>();
-  readonly #open = new Set<string>();
   readonly #digest: (text: string) => string;
+  readonly #stallAfterMs: number;
 
-  constructor(digest: (text: string) => string) {
+  constructor(digest: (text: string) => string, stallAfterMs: number) {
     this.#digest = digest;
+    this.#stallAfterMs = stallAfterMs;
   }
 
   add(parsed: ImportLine, line: number): void {
@@ -37,29 +47,34 @@ export class ForeignHistory {
 
   /** Whether this file, on its own, leaves the task open. */
   leavesOpen(taskId: string): boolean {
-    return this.#open.has(taskId);
+    return this.#trails.get(taskId)?.open ?? false;
   }
 
   #plain(plain: PlainLine, line: number): PlainEntry {
-    const before = this.#lastOfTask.get(plain.task_id);
+    const before = this.#trails.get(plain.task_id);
     // Chained, so that the second "merged" of a task that was dispatched twice differs from the first.
-    const entry = { id: this.#digest(JSON.stringify([before?.id, plain])), line, plain };
-    this.#lastOfTask.set(plain.task_id, entry);
-    if (plain.status ? plain.status === 'pending' : !before) this.#open.add(plain.task_id);
-    else if (plain.status) this.#open.delete(plain.task_id);
-    return entry;
+    const id = this.#digest(JSON.stringify([before?.lastId, plain]));
+    const sinceDispatchMs = Date.parse(plain.dispatch_time ?? '') - Date.parse(before?.dispatchedAt ?? '');
+    // As with `record`: dispatching a task that is closed or stalled starts its next attempt.
+    const isRetry = plain.status === 'pending' && (!before?.open || sinceDispatchMs > this.#stallAfterMs);
+    const continued = isRetry ? undefined : before;
+    this.#trails.set(plain.task_id, {
+      lastId: id,
+      attemptId: continued?.attemptId ?? id,
+      dispatchedAt: continued?.dispatchedAt ?? plain.dispatch_time,
+      open: plain.status ? plain.status === 'pending' : (before?.open ?? true),
+    });
+    return { id, line, plain, follows: continued?.attemptId, isFirstOfTask: !before };
   }
 
   #event(event: LedgerEvent, line: number): EventEntry {
     const id = event.event_id;
     if (event.type === 'repair') return { id, line, event };
-    const attempt = `${event.attempt} ${event.task_id}`;
-    const follows = this.#firstOfAttempt.get(attempt);
-    if (follows === undefined) {
-      this.#firstOfAttempt.set(attempt, id);
-      this.#open.add(event.task_id);
-    }
-    if (event.type === 'close') this.#open.delete(event.task_id);
+    const key = `${event.attempt} ${event.task_id}`;
+    const follows = this.#firstOfAttempt.get(key);
+    if (follows === undefined) this.#firstOfAttempt.set(key, id);
+    const open = event.type !== 'close' && (follows === undefined || this.leavesOpen(event.task_id));
+    this.#trails.set(event.task_id, { lastId: id, attemptId: follows ?? id, open });
     return { id, line, event, follows };
   }
 }

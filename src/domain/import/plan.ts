@@ -1,6 +1,6 @@
 import { messageOf, WatcherError } from '../errors.js';
 import type { Draft, EventOf, TaskEvent } from '../events.js';
-import { findLeftovers } from '../leftovers.js';
+import { findLeftovers, leftoverCandidates } from '../leftovers.js';
 import type { LedgerState } from '../state.js';
 import { evolve, type Task } from '../task.js';
 import { MarkerOwners } from '../task-files.js';
@@ -65,11 +65,14 @@ export class ImportPlan {
   }
 
   /** The last event of a line takes the line's id, so an import that was cut short takes it up again. */
-  #addPlain({ id, plain }: PlainEntry): void {
+  #addPlain({ id, plain, follows, isFirstOfTask }: PlainEntry): void {
     const { task_id, status, expected_result_paths: paths = [] } = plain;
     const before = this.#task(task_id);
-    const starts = !before || (status === 'pending' && before.closure !== undefined);
-    const attempt = (before?.attempt ?? 0) + (starts ? 1 : 0);
+    // A dispatcher may have told both ledgers of one dispatch, so a file's first word on a task joins it here.
+    const joins = before && isFirstOfTask && !(status === 'pending' && before.closure);
+    const ownAttempt = joins ? before.attempt : follows && this.#attemptOf(follows);
+    const attempt = ownAttempt || (before?.attempt ?? 0) + 1;
+    const starts = !ownAttempt;
     const fields = {
       agent: plain.agent ?? plain.bot,
       team: plain.team,
@@ -95,7 +98,8 @@ export class ImportPlan {
     // The work is long under way, so what an undated first attempt finds is likely its own.
     if (!this.#history.leavesOpen(task.id) || (launchedAt === undefined && task.attempt === 1))
       return undefined;
-    return findLeftovers(task, this.#target.world.factsOf(task).files, launchedAt);
+    const files = leftoverCandidates(task, this.#target.world.factsOf(task).files);
+    return findLeftovers(files, { at: task.dispatchedAt, isLaunch: launchedAt !== undefined });
   }
 
   #add(draft: Draft<TaskEvent>): void {

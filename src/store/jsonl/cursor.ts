@@ -1,4 +1,14 @@
-import { closeSync, constants, fdatasyncSync, fstatSync, fsyncSync, openSync, writeSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fdatasyncSync,
+  fstatSync,
+  fsyncSync,
+  lstatSync,
+  openSync,
+  writeSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { type Damage, repairDrafts } from '../../domain/damage.js';
 import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
@@ -31,7 +41,7 @@ export class JsonlCursor implements Cursor {
         return { events: lines.map(({ event }) => event), restarted, atEnd };
       });
     } catch (error) {
-      if (errnoOf(error) === 'ENOENT') {
+      if (errnoOf(error) === 'ENOENT' && ![this.#path, dirname(this.#path)].some(isBrokenLink)) {
         return { events: [], restarted: this.#reader.bytesSeen > 0 && this.#restart(), atEnd: true };
       }
       throw this.#unavailable('read', error);
@@ -113,6 +123,11 @@ export class JsonlCursor implements Cursor {
       `cannot ${verb} the ledger ${this.#path}: ${cause}; check ${remedy}`,
     );
   }
+}
+
+/** As to a disk that is not mounted: that ledger is out of reach, not empty. */
+function isBrokenLink(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true && !existsSync(path);
 }
 
 /** A new file survives a power cut only once its folder is synced too. Windows cannot open a folder. */
