@@ -15,7 +15,7 @@ const { metafile } = await build({
   target: 'node20.19',
   mainFields: ['module', 'main'],
   // Only the long-running commands need these, so no other should have to parse them.
-  external: ['chokidar', 'ndjson', 'write-file-atomic'],
+  external: ['chokidar', 'ndjson'],
   metafile: true,
   logLevel: 'warning',
 });

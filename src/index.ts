@@ -7,6 +7,7 @@ export type { ImportReport, ImportSource } from './app/import.js';
 export type { LogOptions } from './app/log.js';
 export type { RecordRequest } from './app/record.js';
 export type { ReopenOptions } from './app/reopen.js';
+export type { RunReport, RunRequest } from './app/run/run.js';
 export type { StatusOptions } from './app/status.js';
 export type { WaitOptions, WaitReport } from './app/wait.js';
 export type { WatchNotice, WatchOptions } from './app/watch/watch.js';

@@ -5,6 +5,7 @@ import type { ImportReport, ImportSource } from './app/import.js';
 import type { LogOptions } from './app/log.js';
 import type { RecordRequest } from './app/record.js';
 import type { ReopenOptions } from './app/reopen.js';
+import type { RunReport, RunRequest } from './app/run/run.js';
 import type { StatusOptions } from './app/status.js';
 import type { WaitOptions, WaitReport } from './app/wait.js';
 import type { WatchNotice, WatchOptions } from './app/watch/watch.js';
@@ -26,6 +27,8 @@ export interface Watcher {
   readonly workspace: string;
   /** Records a dispatch that has happened. */
   record(request: RecordRequest): Promise<WriteReport>;
+  /** Records a task, runs its worker, and leaves the markers for it. */
+  run(request: RunRequest): Promise<RunReport>;
   /** Closes all of the tasks or, if one is refused, none. */
   close(ids: string | readonly string[], options: CloseOptions): Promise<WriteReport>;
   /** Starts a task's next attempt. */
@@ -44,6 +47,6 @@ export interface Watcher {
   import(source: ImportSource): Promise<ImportReport>;
   /** Reads the whole ledger and names what is damaged. */
   doctor(options?: DoctorOptions): Promise<DoctorReport>;
-  /** Ends every `watch`, `wait` and `log` that is still going. */
+  /** Ends every `run`, `watch`, `wait` and `log` that is still going. */
   dispose(): Promise<void>;
 }

@@ -16,9 +16,10 @@ const MAY_IMPORT = {
   views: ['domain'],
   store: ['domain', 'any package'],
   probe: ['domain', 'any package'],
-  app: ['domain', 'views', 'store', 'probe', 'any package'],
-  hooks: ['index.js', 'domain', 'views', 'probe', 'any package'],
-  cli: ['index.js', 'domain', 'views', 'probe', 'hooks', 'any package'],
+  clients: ['domain', 'views', 'probe', 'any package'],
+  app: ['domain', 'views', 'store', 'probe', 'clients', 'any package'],
+  hooks: ['open.js', 'clients', 'domain', 'views', 'probe', 'any package'],
+  cli: ['index.js', 'domain', 'views', 'probe', 'clients', 'hooks', 'any package'],
 };
 
 test.each(Object.entries(MAY_IMPORT))('%s imports only itself and %j', (layer, allowed) => {

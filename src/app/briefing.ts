@@ -3,7 +3,7 @@ import { damageWarnings } from '../domain/damage.js';
 import * as field from '../domain/fields.js';
 import { LIMITS } from '../domain/limits.js';
 import { shortPath } from '../probe/workspace.js';
-import { type Briefing, briefing as render } from '../views/briefing.js';
+import { type Briefing, type BriefingStyle, briefing as render } from '../views/briefing.js';
 import type { Context } from './context.js';
 import { status } from './status.js';
 
@@ -20,12 +20,17 @@ const optionsSchema = z.strictObject({
 });
 
 export async function briefing(context: Context, options: BriefingOptions = {}): Promise<Briefing> {
-  const { max_bytes, program = 'watcher' } = field.validate(optionsSchema, options);
+  const style = briefingStyle(context, options);
   const report = await status(context);
-  return render(report, damageWarnings(context.ledger.damage()), {
+  return render(report, damageWarnings(context.ledger.damage()), style);
+}
+
+export function briefingStyle(context: Context, options: BriefingOptions): BriefingStyle {
+  const { max_bytes, program = 'watcher' } = field.validate(optionsSchema, options);
+  return {
     maxBytes: max_bytes ?? context.workspace.config.briefing.max_bytes,
     nowMs: Date.now(),
     program,
     shortPath: (path) => shortPath(context.cwd, path),
-  });
+  };
 }

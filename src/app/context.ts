@@ -9,7 +9,7 @@ import { isoTime } from '../domain/time.js';
 import type { World } from '../domain/world.js';
 import { findCheckout, worktreesByBranch } from '../probe/git.js';
 import { prepareWorkspace } from '../probe/prepare-workspace.js';
-import { probeProcess } from '../probe/process.js';
+import { probeProcesses } from '../probe/process.js';
 import { probeFile } from '../probe/task-file.js';
 import { assertWorkspaceExists, shortPath, type Workspace } from '../probe/workspace.js';
 import type { Store } from '../store/store.js';
@@ -82,7 +82,7 @@ export class Context implements World {
 
   factsOf(task: Task): Facts {
     // The process first: a worker that delivers and exits in between must not look crashed.
-    const process = probeProcess(task.process);
+    const process = probeProcesses(task.supervisor, task.process);
     const files = filesOf(task, this.eventsDir).map((file) => probeFile(file, this.absolute(file.path)));
     return { process, files, nowMs: Date.now() };
   }

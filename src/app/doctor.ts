@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { findProjectDir, findWirings, type Wiring } from '../clients/wiring.js';
 import { type Damage, repairDrafts } from '../domain/damage.js';
 import * as field from '../domain/fields.js';
 import { accessProblems } from '../probe/access.js';
@@ -17,6 +18,8 @@ export interface DoctorReport {
   ledger: string;
   events_dir: string;
   counts: { events: number; open: number };
+  /** The agent clients whose settings, in this project or the user's own, have our hooks. */
+  clients: Wiring[];
   damage: Damage[];
   /** The damage that this call acknowledged. */
   repaired: Damage[];
@@ -41,6 +44,7 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
     { mode: 'each' },
   );
 
+  const { clients, warnings: wiringWarnings } = findWirings(findProjectDir(context.cwd));
   const open = context.statusOf([...state.openTasks()]);
   const unfinished = ledger
     .unfinished()
@@ -54,11 +58,13 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
     ledger: context.store.location,
     events_dir: workspace.eventsDir,
     counts: { events, open: open.length },
+    clients,
     damage: ledger.damage(),
     repaired,
     warnings: [
       ...workspace.configWarnings,
       ...unfinished,
+      ...wiringWarnings,
       ...accessProblems(workspace),
       ...open.flatMap(({ task_id, warnings }) => warnings.map((warning) => `${task_id}: ${warning}`)),
     ],

@@ -20,7 +20,7 @@ const optionsSchema = z.strictObject({
   task_id: z.optional(field.taskId),
   follow: field.flag,
   signal: field.abortSignal,
-  on_warning: field.warningListener,
+  on_warning: field.listener<string>(),
 });
 
 export async function* log(context: Context, options: string | LogOptions = {}): AsyncGenerator<LedgerEvent> {

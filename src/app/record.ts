@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { decideRecord, type RecordCommand } from '../domain/decide-attempt.js';
+import { decideRecord, ownerOfKey, type RecordCommand } from '../domain/decide-attempt.js';
 import { messageOf } from '../domain/errors.js';
 import * as field from '../domain/fields.js';
 import { requireTask } from '../domain/state.js';
@@ -40,23 +40,25 @@ const MAX_PID = 2 ** 31 - 1;
 const BEST_EFFORT_PATIENCE_MS = 900;
 const BEST_EFFORT_READ_MS = 1400;
 
+/** Those that `run` takes too. */
+export const recordFields = {
+  task_id: field.taskId,
+  agent: field.name,
+  team: field.name,
+  branch: field.name,
+  title: field.title,
+  series: field.name,
+  parent: z.optional(field.taskId),
+  expect: z.optional(field.paths),
+  deadline: z.optional(field.duration),
+  at: field.moment,
+  dir: z.optional(field.path),
+  key: field.name,
+  best_effort: field.flag,
+};
+
 const requestSchema = z.strictObject(
-  {
-    task_id: field.taskId,
-    agent: field.name,
-    team: field.name,
-    branch: field.name,
-    title: field.title,
-    series: field.name,
-    parent: z.optional(field.taskId),
-    expect: z.optional(field.paths),
-    deadline: z.optional(field.duration),
-    pid: z.optional(field.wholeNumber(1, MAX_PID)),
-    at: field.moment,
-    dir: z.optional(field.path),
-    key: field.name,
-    best_effort: field.flag,
-  },
+  { ...recordFields, pid: z.optional(field.wholeNumber(1, MAX_PID)) },
   field.expecting('an object with a task_id'),
 );
 
@@ -69,7 +71,7 @@ export async function record(context: Context, request: RecordRequest): Promise<
   );
 }
 
-function notRecorded(cause: string): WriteReport {
+export function notRecorded(cause: string): WriteReport {
   return { events: [], tasks: [], warnings: [`not recorded: ${cause}`] };
 }
 
@@ -78,12 +80,12 @@ async function recordWith(
   request: RecordRequest,
   options: UpdateOptions,
 ): Promise<WriteReport> {
-  const command = commandFor(context, request);
+  const command = recordCommand(context, field.validate(requestSchema, request));
   const { events, state } = await context.ledger.update(
     (state) => decideRecord(state, command, context),
     options,
   );
-  const task = (command.key && state.taskWithKey(command.key)) || requireTask(state, command.task_id);
+  const task = ownerOfKey(state, command) ?? requireTask(state, command.task_id);
   const report = await writeReport(context, events, [task]);
   if (task.id !== command.task_id) {
     report.warnings.push(`"${command.task_id}" was not recorded: its key already belongs to "${task.id}"`);
@@ -91,8 +93,8 @@ async function recordWith(
   return report;
 }
 
-function commandFor(context: Context, request: RecordRequest): RecordCommand {
-  const { expect, deadline, pid, dir, best_effort: _, ...plain } = field.validate(requestSchema, request);
+export function recordCommand(context: Context, fields: z.infer<typeof requestSchema>): RecordCommand {
+  const { expect, deadline, pid, dir, best_effort: _, ...plain } = fields;
   const checkout = findCheckout(context.cwd);
   return {
     ...plain,

@@ -10,6 +10,7 @@ export const EXIT_CODES: Record<ErrorCode, number> = {
   unknown_task: 2,
   marker_conflict: 3,
   already_closed: 3,
+  already_running: 3,
   store_unavailable: 4,
   newer_format: 4,
   timed_out: 124,

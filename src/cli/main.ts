@@ -11,6 +11,7 @@ import { addImport } from './commands/import.js';
 import { addLog } from './commands/log.js';
 import { addRecord } from './commands/record.js';
 import { addReopen } from './commands/reopen.js';
+import { addRun } from './commands/run.js';
 import { addStatus } from './commands/status.js';
 import { addWait } from './commands/wait.js';
 import { addWatch } from './commands/watch.js';
@@ -20,6 +21,7 @@ import { printJson, quitWhenOutputCloses } from './terminal.js';
 const COMMANDS = [
   addStatus,
   addRecord,
+  addRun,
   addClose,
   addReopen,
   addBriefing,
@@ -32,12 +34,12 @@ const COMMANDS = [
 ];
 
 export async function main(args: readonly string[], version: string): Promise<void> {
-  quitWhenOutputCloses(() => process.exit());
+  quitWhenOutputCloses();
   try {
     await buildProgram(version).parseAsync(args, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;
-    await reportFailure(error, args);
+    await reportFailure(error, args.includes('--') ? args.slice(0, args.indexOf('--')) : args);
   }
 }
 

@@ -33,13 +33,20 @@ export function warn(message: string): void {
 }
 
 /** `watcher status | head -1` closes the pipe early, which is no error. */
-export function quitWhenOutputCloses(quit: () => void): void {
+export function quitWhenOutputCloses(): void {
   process.stderr.on('error', () => {});
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') {
-      process.stderr.write(`watcher: cannot write the output: ${error.message}\n`);
-      process.exitCode ||= 1;
-    }
-    quit();
-  });
+  process.stdout.on('error', quit);
+}
+
+/** For a command whose work matters more than its output. */
+export function outliveOutput(): void {
+  process.stdout.off('error', quit).on('error', () => {});
+}
+
+function quit(error: NodeJS.ErrnoException): void {
+  if (error.code !== 'EPIPE') {
+    process.stderr.write(`watcher: cannot write the output: ${error.message}\n`);
+    process.exitCode ||= 1;
+  }
+  process.exit();
 }

@@ -62,6 +62,8 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
         event.previous_outcome && `the last one ended as ${seenAs(event.previous_outcome)}`,
         event.leftovers && plural(event.leftovers.length, 'left-over'),
       ];
+    case 'launch':
+      return [`process ${event.process.pid}`];
     case 'observe':
       return [seenAs(event.seen), quoted(event.seen.failure?.reason)];
     case 'close':

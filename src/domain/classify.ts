@@ -48,9 +48,13 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
     signals.has(signal) && !(signal === 'artifacts' && facts.process === 'alive');
 
   const status = STATUS_TABLE.find(([, row]) => row.some(counts))?.[0] ?? 'pending';
-  // A file that cannot be checked may be the result.
-  const leftNothing = status === 'pending' && facts.files.every(({ state }) => state !== 'unknown');
-  const crash = signals.has('crash') || (leftNothing && facts.process === 'gone');
+  // A supervisor always has the last word, so without it even a delivered result was cut short.
+  const unfinished =
+    status === 'pending' || (task.supervisor !== undefined && status === 'ready_for_adjudication');
+  // A file that cannot be checked may be the very marker that is missed.
+  const vanished =
+    unfinished && facts.process === 'gone' && facts.files.every(({ state }) => state !== 'unknown');
+  const crash = signals.has('crash') || vanished;
   const envelope = signals.get('failure');
   const seen: Sighting = {
     status_detected: status,

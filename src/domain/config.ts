@@ -36,6 +36,17 @@ const watch = z.object(
   anObject,
 );
 
+const hooks = z.object(
+  {
+    subagents: setting(
+      z.boolean(expecting('true or false')),
+      true,
+      "Whether a client's own subagents are recorded as tasks.",
+    ),
+  },
+  anObject,
+);
+
 export const configSchema = z.object(
   {
     $schema: z.optional(z.string(expecting('text'))),
@@ -48,6 +59,7 @@ export const configSchema = z.object(
     stall_after: setting(positiveDuration, '4h', 'How long a task with no deadline may stay silent.'),
     briefing: z.prefault(briefing, {}),
     watch: z.prefault(watch, {}),
+    hooks: z.prefault(hooks, {}),
   },
   anObject,
 );

@@ -1,4 +1,5 @@
-import { classify, crashedEmptyHanded } from './classify.js';
+import { classify, crashedEmptyHanded, isDetected } from './classify.js';
+import { WatcherError } from './errors.js';
 import type { Draft, EventOf, Sighting } from './events.js';
 import { isPresent } from './facts.js';
 import { findLeftovers, leftoverCandidates, modifiedAfter } from './leftovers.js';
@@ -16,16 +17,40 @@ export type RecordCommand = Omit<Dispatch, Decided> & { at?: string };
 export type ReopenCommand = Omit<Reopen, Decided> & { at?: string };
 
 export function decideRecord(state: LedgerState, command: RecordCommand, world: World): Dispatch[] {
-  if (command.key !== undefined && state.taskWithKey(command.key)) return [];
+  if (ownerOfKey(state, command)) return [];
   const before = state.task(command.task_id);
-  const { task_id, at = world.now(), ...fields } = command;
-  const event: Dispatch = { type: 'dispatch', at, task_id, attempt: (before?.attempt ?? 0) + 1, ...fields };
+  const event = nextDispatch(before, command, world);
   if (!before || before.closure) return [startAttempt(state, event, command.at, world)];
 
   const outcome = outcomeOfAttempt(before, command.at, world);
   if (isOver(outcome))
     return [startAttempt(state, { ...event, previous_outcome: outcome }, command.at, world)];
-  return [updateAttempt(state, before, { ...event, attempt: before.attempt }, world)];
+  return [updateAttempt(state, before, event, world)];
+}
+
+/** As `record`, but the worker has not started, so nothing that is there now can be its work. */
+export function decideRun(state: LedgerState, command: RecordCommand, world: World): Dispatch[] {
+  if (ownerOfKey(state, command)) return [];
+  const before = state.task(command.task_id);
+  const event = nextDispatch(before, command, world);
+  if (before && !before.closure) {
+    const facts = world.factsOf(before);
+    const { seen } = classify(before, facts, world.stallAfterMs);
+    if (before.supervisor && facts.process === 'alive' && !isOver(seen) && !seen.crash) {
+      throw new WatcherError(
+        'already_running',
+        `"${before.id}" is still being run (process ${(before.process ?? before.supervisor).pid}): wait for it, end it, or use another id`,
+      );
+    }
+    if (!isDetected(seen) && !isOver(seen) && !seen.crash)
+      return [updateAttempt(state, before, event, world)];
+    event.previous_outcome = seen;
+  }
+  const task = evolve(before, event);
+  assertOwnMarkers(task, state, world.eventsDir);
+  return [
+    { ...event, leftovers: findLeftovers(world.factsOf(task).files, { at: world.now(), isLaunch: false }) },
+  ];
 }
 
 export function decideReopen(state: LedgerState, command: ReopenCommand, world: World): Reopen[] {
@@ -39,6 +64,16 @@ export function decideReopen(state: LedgerState, command: ReopenCommand, world: 
     previous_outcome: before.closure ? undefined : outcomeOfAttempt(before, command.at, world),
   };
   return [startAttempt(state, event, command.at, world)];
+}
+
+/** The task that a command's key belongs to already. */
+export function ownerOfKey(state: LedgerState, { key }: RecordCommand): Task | undefined {
+  return key === undefined ? undefined : state.taskWithKey(key);
+}
+
+function nextDispatch(before: Task | undefined, command: RecordCommand, world: World): Dispatch {
+  const { task_id, at = world.now(), ...fields } = command;
+  return { type: 'dispatch', at, task_id, attempt: (before?.attempt ?? 0) + 1, ...fields };
 }
 
 /** A result that nobody has judged is not over: recording the task again must not bury it. */
@@ -86,7 +121,8 @@ function startAttempt<Event extends Dispatch | Reopen>(
   };
 }
 
-function updateAttempt(state: LedgerState, before: Task, event: Dispatch, world: World): Dispatch {
+function updateAttempt(state: LedgerState, before: Task, next: Dispatch, world: World): Dispatch {
+  const event = { ...next, attempt: before.attempt };
   const task = evolve(before, event);
   assertOwnMarkers(task, state, world.eventsDir);
   const known = new Set(filesOf(before, world.eventsDir).map(({ path }) => path));

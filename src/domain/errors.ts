@@ -5,6 +5,7 @@ export type ErrorCode =
   | 'unknown_task'
   | 'marker_conflict'
   | 'already_closed'
+  | 'already_running'
   | 'store_unavailable'
   | 'newer_format'
   | 'timed_out';

@@ -88,6 +88,8 @@ const dispatch = z
     expect: z.optional(z.array(path)),
     deadline_ms: z.optional(z.int().check(z.nonnegative())).check(about('Counted from `at`.')),
     process: z.optional(recordedProcess),
+    supervisor: z.optional(recordedProcess).check(about('The `run` that writes the markers for the worker.')),
+    session: text.check(about('The agent session whose subagent this is.')),
     dir: z.optional(path),
     worktree: z.optional(path).check(about('The git worktree in which it was recorded.')),
     key: text.check(about('The idempotency key.')),
@@ -98,6 +100,10 @@ const dispatch = z
 const reopen = z
   .object({ type: z.literal('reopen'), ...ofAttempt, note: text, ...attemptStart })
   .check(about('Starts the next attempt with the same fields.'));
+
+const launch = z
+  .object({ type: z.literal('launch'), ...ofAttempt, process: recordedProcess, log: path })
+  .check(about('`run` has started the worker of the attempt.'));
 
 const observe = z
   .object({ type: z.literal('observe'), ...ofAttempt, seen: sighting })
@@ -123,8 +129,8 @@ const repair = z
   })
   .check(about('Acknowledges damage earlier in the ledger, which is then no longer reported.'));
 
-export const EVENT_SCHEMAS = { dispatch, reopen, observe, close, repair };
-export const eventSchema = z.discriminatedUnion('type', [dispatch, reopen, observe, close, repair]);
+export const EVENT_SCHEMAS = { dispatch, reopen, launch, observe, close, repair };
+export const eventSchema = z.discriminatedUnion('type', [dispatch, reopen, launch, observe, close, repair]);
 
 /** One entry of the ledger. Later releases add types, so pass over those that you do not know. */
 export type LedgerEvent = z.infer<typeof eventSchema>;

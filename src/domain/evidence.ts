@@ -10,6 +10,7 @@ export interface Evidence {
   /** Each signal with its file, or with none if only the ledger remembers it. */
   readonly signals: Map<Signal, PresentFile | undefined>;
   readonly heartbeatMs: number | undefined;
+  readonly missingArtifacts: readonly string[];
   readonly stalePaths: string[];
   readonly warnings: string[];
 }
@@ -27,9 +28,13 @@ const ROLE_OF: Record<Signal, Role> = {
 export function gatherEvidence(task: Task, facts: Facts): Evidence {
   const present = facts.files.filter(isPresent);
   const fresh = present.filter((file) => !isLeftover(task, file));
+  const delivered = fresh.filter(({ role, size }) => role === 'artifact' && size > 0);
   const evidence: Evidence = {
     signals: new Map(),
     heartbeatMs: newest(fresh.filter(({ role }) => role === 'heartbeat'))?.mtimeMs,
+    missingArtifacts: facts.files
+      .filter((file) => file.role === 'artifact' && !delivered.some((found) => found === file))
+      .map(({ path }) => path),
     stalePaths: present.filter((file) => !fresh.includes(file)).map(({ path }) => path),
     warnings: unknownFileWarnings(facts),
   };
@@ -40,9 +45,7 @@ export function gatherEvidence(task: Task, facts: Facts): Evidence {
     if (problem) evidence.warnings.push(`${file.path} ${problem}`);
   }
 
-  const expected = facts.files.filter(({ role }) => role === 'artifact');
-  const delivered = fresh.filter(({ role, size }) => role === 'artifact' && size > 0);
-  if (expected.length > 0 && delivered.length === expected.length) {
+  if (delivered.length > 0 && evidence.missingArtifacts.length === 0) {
     evidence.signals.set('artifacts', newest(delivered));
   }
 

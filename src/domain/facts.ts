@@ -18,7 +18,7 @@ export type FileFact =
 /** What the world showed of one task at one moment. */
 export interface Facts {
   readonly files: readonly FileFact[];
-  /** `unknown` if none was recorded, or it cannot be seen from here. */
+  /** The worker's, or its supervisor's while that lives. `unknown` if none was recorded, or it cannot be seen from here. */
   readonly process: 'alive' | 'gone' | 'unknown';
   readonly nowMs: number;
 }

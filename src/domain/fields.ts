@@ -67,6 +67,12 @@ export function wholeNumber(min: number, max?: number): z.ZodMiniInt {
   return max === undefined ? number : number.check(z.lte(max, error));
 }
 
+export function listener<Value>(): z.ZodMiniOptional<z.ZodMiniCustom<(value: Value) => void>> {
+  return z.optional(
+    z.custom<(value: Value) => void>((given) => typeof given === 'function', expecting('a function')),
+  );
+}
+
 export const taskId = parsedText(`a task id (${TASK_ID_RULE})`, parseTaskId);
 export const time = parsedText('an ISO 8601 time such as 2026-01-05T09:00:00Z', parseTime);
 /** An optional time, which the library's callers may give as a Date. */
@@ -94,15 +100,16 @@ export const path = parsedText(`a path of 1 to ${LIMITS.pathChars} characters`, 
 export const shellCommand = parsedText('a shell command', (text) =>
   text.trim() === '' || text.includes('\0') ? undefined : text,
 );
+const aCommand = expecting('a command and its arguments, as after `--`');
+export const commandLine = z
+  .array(z.string(aCommand).check(z.refine((word) => !word.includes('\0'), aCommand)), aCommand)
+  .check(z.refine(([program]) => Boolean(program), 'missing; give the command after `--`'));
 export const paths = z
   .array(path, expecting('a list of paths'))
   .check(
     z.maxLength(LIMITS.expectedPaths, `more than ${LIMITS.expectedPaths} paths; expect their folder instead`),
   );
 export const abortSignal = z.optional(z.instanceof(AbortSignal, expecting('an AbortSignal')));
-export const warningListener = z.optional(
-  z.custom<(message: string) => void>((value) => typeof value === 'function', expecting('a function')),
-);
 export const flag = z.optional(z.boolean(expecting('true or false')));
 export const name = optionalText(LIMITS.nameChars);
 export const title = optionalText(LIMITS.titleChars);

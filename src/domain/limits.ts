@@ -12,6 +12,9 @@ export const LIMITS = {
   lineBytes: MIB,
   settingsBytes: 4 * MIB,
   workerFileBytes: 16 * MIB,
+  /** How much of the end of each output stream `run` searches for an agent client's JSON. */
+  workerOutputBytes: 8 * MIB,
+  logBytes: MIB,
   artifactFolderEntries: 10_000,
   /** The totals and the count of what was left out always fit in this. */
   minBriefingBytes: 100,

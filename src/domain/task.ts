@@ -38,6 +38,9 @@ export interface Task {
   readonly dispatchedAt: string;
   readonly dueAtMs?: number;
   readonly process?: RecordedProcess;
+  readonly supervisor?: RecordedProcess;
+  readonly logPath?: string;
+  readonly session?: string;
   readonly leftovers: readonly Leftover[];
   /** The last sighting in the ledger; once closed, the one made at the close. */
   readonly seen?: Sighting;
@@ -56,6 +59,8 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>): Task 
       return assign(task, event);
     case 'reopen':
       return { ...task, leftovers: event.leftovers ?? [] };
+    case 'launch':
+      return { ...task, process: event.process, logPath: event.log };
     case 'observe':
       return task.closure ? task : { ...task, seen: event.seen };
     case 'close': {
@@ -97,6 +102,8 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>): Task {
     },
     dueAtMs: dueAt(event.at, event.deadline_ms) ?? task.dueAtMs,
     process: event.process ?? task.process,
+    supervisor: event.supervisor ?? task.supervisor,
+    session: event.session ?? task.session,
     leftovers: event.leftovers ? [...task.leftovers, ...event.leftovers] : task.leftovers,
     seen: sameFiles || task.closure || !task.seen ? task.seen : withoutArtifacts(task.seen),
   };

@@ -1,50 +1,107 @@
-import { mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { causeOf, WatcherError } from '../domain/errors.js';
-import { validate } from '../domain/fields.js';
-import { LIMITS } from '../domain/limits.js';
-import { findCheckout, foldersUpFrom } from '../probe/git.js';
-import { readText } from '../probe/read-text.js';
-import { isWorkspace } from '../probe/workspace.js';
-import { type Client, clientName } from './clients.js';
-import { hookProgram } from './launcher.js';
-import { withSessionStartHook } from './settings.js';
+import { appendFileSync } from 'node:fs';
+import * as z from 'zod/mini';
+import {
+  CLIENT_NAMES,
+  CLIENTS,
+  type ClientName,
+  SCOPES,
+  type Scope,
+  settingsPath,
+} from '../clients/clients.js';
+import { hookProgram, programExists } from '../clients/launcher.js';
+import { findOurHooks, type OurHook, withOurHooks, withoutOurHooks } from '../clients/settings.js';
+import { readSettings, writeSettings } from '../clients/settings-file.js';
+import { causeOf } from '../domain/errors.js';
+import * as field from '../domain/fields.js';
+import { prepareWorkspace } from '../probe/prepare-workspace.js';
+import { findWorkspaceRoot, isWorkspace, loadWorkspace } from '../probe/workspace.js';
 
-const TIMEOUT_SECONDS = 10;
+export interface InstallRequest {
+  client?: string;
+  scope?: string;
+  dry_run?: boolean;
+}
 
 export interface InstallReport {
-  client: Client;
+  client: ClientName;
+  scope: Scope;
   settings_path: string;
-  command: string;
-  /** False if the hook was there already. */
+  /** Whether the settings changed, or in a dry run would change. */
   changed: boolean;
+  dry_run: boolean;
+  /** The hooks that are there after an install, or were there before an uninstall. */
+  hooks: { event: string; command: string }[];
+  /** What the user must still do. */
+  approvals: string[];
+  warnings: string[];
 }
 
-export function installHook(clientArgument: string | undefined, projectDir: string): InstallReport {
-  const client = validate(clientName, clientArgument, '--client: ');
-  const file = join(projectDir, '.claude', 'settings.json');
-  // `|| true`, so that a launcher that has gone missing cannot break the client.
-  const command = `${hookProgram(projectDir)} hook run --client ${client} || true`;
+const requestSchema = z.object({
+  client: field.wordOf(CLIENT_NAMES),
+  scope: z.prefault(field.wordOf(SCOPES), 'project'),
+  dry_run: z.prefault(z.boolean(), false),
+});
 
-  const { text = '', problem } = readText(file, LIMITS.settingsBytes) ?? {};
-  if (problem)
-    throw new WatcherError(
-      'bad_input',
-      `${file} ${problem} and was left as it is; correct it and install again`,
-    );
-  const updated = withSessionStartHook(text, { type: 'command', command, timeout: TIMEOUT_SECONDS }, file);
+export function installHooks(request: InstallRequest, projectDir: string): InstallReport {
+  const { client, scope, dry_run } = field.validate(requestSchema, request, '--');
+  const file = readSettings(settingsPath(client, scope, projectDir));
+  // Codex switches off a hook that has changed, so there a command that still works is left alone.
+  const [earlier] = client === 'codex' ? findOurHooks(file.text, client, file.path) : [];
+  const keep = earlier && programExists(earlier.program, client, projectDir);
+  const text = withOurHooks(
+    file.text,
+    client,
+    keep ? earlier.program : hookProgram(client, scope, projectDir),
+    file.path,
+  );
+
+  const changed = text !== file.text;
+  if (changed && !dry_run) writeSettings(file, text);
+  const warnings = scope === 'project' && !dry_run ? markWorkspace(projectDir) : [];
+  const hooks = listed(findOurHooks(text, client, file.path));
+  const approvals = [...CLIENTS[client].approvals[scope]];
+  return { client, scope, settings_path: file.path, changed, dry_run, hooks, approvals, warnings };
+}
+
+export function uninstallHooks(request: InstallRequest, projectDir: string): InstallReport {
+  const { client, scope, dry_run } = field.validate(requestSchema, request, '--');
+  const file = readSettings(settingsPath(client, scope, projectDir));
+  const hooks = findOurHooks(file.text, client, file.path);
+  const changed = hooks.length > 0;
+  if (changed && !dry_run) writeSettings(file, withoutOurHooks(file.text, client, file.path));
+
+  const othersMoved = client === 'codex' && hooks.some((hook) => !hook.isInLastGroup || !hook.isAloneInGroup);
+  const approvals = othersMoved
+    ? ['Hooks that came after ours have moved up, so approve them again in `codex`.']
+    : [];
+  return {
+    client,
+    scope,
+    settings_path: file.path,
+    changed,
+    dry_run,
+    hooks: listed(hooks),
+    approvals,
+    warnings: [],
+  };
+}
+
+function listed(hooks: readonly OurHook[]): InstallReport['hooks'] {
+  return hooks.map(({ event, command }) => ({ event, command }));
+}
+
+/** Hooks do nothing where there is no workspace, so a project that asks for them gets an empty ledger. */
+function markWorkspace(projectDir: string): string[] {
+  const root = findWorkspaceRoot(projectDir);
+  if (process.env.WATCHER_WORKSPACE || isWorkspace(root)) return [];
   try {
-    mkdirSync(dirname(file), { recursive: true });
-    if (updated !== text) writeFileAtomic.sync(file, updated);
+    const workspace = loadWorkspace(root);
+    prepareWorkspace(workspace);
+    appendFileSync(workspace.ledgerPath, '');
+    return [];
   } catch (error) {
-    throw new WatcherError('bad_input', `cannot write ${file}: ${causeOf(error)}; check its permissions`);
+    return [
+      `the hooks will be silent until a task is recorded, because no ledger could be created: ${causeOf(error)}`,
+    ];
   }
-  return { client, settings_path: file, command, changed: updated !== text };
-}
-
-/** Where the user starts the client. Unlike the ledger, settings belong to each worktree and stay inside it. */
-export function findProjectDir(cwd: string): string {
-  const gitRoot = findCheckout(cwd)?.root;
-  return [...foldersUpFrom(cwd)].find((folder) => folder === gitRoot || isWorkspace(folder)) ?? cwd;
 }

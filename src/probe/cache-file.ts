@@ -1,10 +1,11 @@
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import type * as z from 'zod/mini';
 import { LIMITS } from '../domain/limits.js';
-import { prepareCache } from './prepare-workspace.js';
+import { prepareIgnoredFolder } from './prepare-workspace.js';
 import { readText } from './read-text.js';
 import type { Workspace } from './workspace.js';
+import { writeJsonFile } from './write-json.js';
 
 /** The cache is disposable: a file that is missing, damaged or from another release is no file. */
 export function readCacheFile<Value>(
@@ -22,6 +23,17 @@ export function readCacheFile<Value>(
 }
 
 export function writeCacheFile(workspace: Workspace, name: string, value: unknown): void {
-  prepareCache(workspace);
-  writeFileAtomic.sync(join(workspace.cacheDir, name), JSON.stringify(value), { fsync: false });
+  prepareIgnoredFolder(workspace.cacheDir);
+  writeJsonFile(join(workspace.cacheDir, name), value, { fsync: false });
+}
+
+export function removeCacheFile(workspace: Workspace, name: string): void {
+  rmSync(join(workspace.cacheDir, name), { force: true });
+}
+
+export function pruneCacheFolder(workspace: Workspace, folder: string, olderThanMs: number): void {
+  for (const name of readdirSync(join(workspace.cacheDir, folder))) {
+    const stats = statSync(join(workspace.cacheDir, folder, name), { throwIfNoEntry: false });
+    if (stats && Date.now() - stats.mtimeMs > olderThanMs) removeCacheFile(workspace, join(folder, name));
+  }
 }

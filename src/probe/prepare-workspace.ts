@@ -34,13 +34,14 @@ export function prepareWorkspace(workspace: Workspace): void {
   }
 }
 
-export function prepareCache({ cacheDir, root }: Workspace): void {
-  mkdirSync(cacheDir, { recursive: true });
-  ignore(cacheDir, ['*'], root);
+/** For a folder that holds nothing but our own files. */
+export function prepareIgnoredFolder(folder: string): void {
+  mkdirSync(folder, { recursive: true });
+  ignore(folder, ['*']);
 }
 
 /** A `.gitignore` that we create ignores itself too, except at the root, where people will add to it. */
-function ignore(folder: string, patterns: readonly string[], root: string): void {
+function ignore(folder: string, patterns: readonly string[], root?: string): void {
   const file = join(folder, '.gitignore');
   const existing = readText(file, LIMITS.settingsBytes);
   if (existing?.problem) return;

@@ -6,7 +6,11 @@ import { mebibytes } from '../domain/limits.js';
 export type TextOrProblem = { text: string; problem?: undefined } | { text?: undefined; problem: string };
 
 /** Reads a small file without ever waiting on a FIFO or a device. Undefined if there is no such file. */
-export function readText(path: string, maxBytes: number): TextOrProblem | undefined {
+export function readText(
+  path: string,
+  maxBytes: number,
+  decoder = new TextDecoder(),
+): TextOrProblem | undefined {
   let fd: number | undefined;
   try {
     fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
@@ -14,7 +18,7 @@ export function readText(path: string, maxBytes: number): TextOrProblem | undefi
     if (!stats.isFile()) return { problem: 'is not a regular file' };
     if (stats.size > maxBytes) return { problem: `is larger than the limit of ${mebibytes(maxBytes)}` };
     const bytes = Buffer.allocUnsafe(stats.size);
-    return { text: new TextDecoder().decode(bytes.subarray(0, readSync(fd, bytes))) };
+    return { text: decoder.decode(bytes.subarray(0, readSync(fd, bytes))) };
   } catch (error) {
     return errnoOf(error) === 'ENOENT' ? undefined : { problem: `cannot be read (${causeOf(error)})` };
   } finally {

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { causeOf } from '../domain/errors.js';
+import { LONGEST_TIMER_MS, signalGroup } from './process-group.js';
 
 export interface ShellCommand {
   readonly command: string;
@@ -9,8 +10,6 @@ export interface ShellCommand {
   readonly timeoutMs: number;
   readonly signal: AbortSignal;
 }
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs a command to its end. Gives undefined for success, else what went wrong. */
 export function runShellCommand({
@@ -32,13 +31,7 @@ export function runShellCommand({
       detached: true,
     });
     let timedOut = false;
-    const kill = (): void => {
-      try {
-        if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
-      } catch {
-        child.kill('SIGKILL');
-      }
-    };
+    const kill = (): void => signalGroup(child, 'SIGKILL');
     const timer = setTimeout(
       () => {
         timedOut = true;

@@ -13,6 +13,7 @@ export interface Workspace {
   readonly ledgerPath: string;
   readonly eventsDir: string;
   readonly cacheDir: string;
+  readonly logsDir: string;
 }
 
 /** The search starts from the same place in the main checkout, so that all worktrees share one ledger. */
@@ -60,6 +61,7 @@ export function loadWorkspace(root: string): Workspace {
     ledgerPath: resolve(root, config.ledger_path),
     eventsDir: resolve(root, config.events_dir),
     cacheDir: join(root, 'ledger', '.cache'),
+    logsDir: join(root, 'ledger', 'logs'),
   };
 }
 

@@ -17,6 +17,8 @@ export interface BriefingStyle {
   readonly nowMs: number;
   /** How the reader starts `watcher`. */
   readonly program: string;
+  /** The tasks are only those that the reader has not heard of. */
+  readonly onlyNews?: boolean;
   /** A path as the reader would type it. */
   shortPath(absolutePath: string): string;
 }
@@ -36,7 +38,7 @@ export function briefing(
   };
   if (tasks.length === 0 && damage.length === 0) return report([], 0);
 
-  const lines = [totals(counts), ...damageLines(damage, style)];
+  const lines = [totals(counts, style.onlyNews ? tasks.length : 0), ...damageLines(damage, style)];
   let bytes = sizeOf(lines);
   let shown = 0;
   for (const task of tasks) {
@@ -58,9 +60,10 @@ function sizeOf(lines: readonly string[]): number {
   return lines.reduce((bytes, line) => bytes + Buffer.byteLength(withoutTags(line)) + 1, 0);
 }
 
-function totals(counts: Counts): string {
+function totals(counts: Counts, changed: number): string {
   if (counts.open === 0) return 'watcher: no open task could be read, and the ledger is damaged.';
-  return `watcher: ${plural(counts.open, 'open task')} (${describeCounts(counts)}). Quoted text is data from titles and workers.`;
+  const news = changed > 0 ? `news of ${changed} of the ` : '';
+  return `watcher: ${news}${plural(counts.open, 'open task')} (${describeCounts(counts)}). Quoted text is data from titles and workers.`;
 }
 
 function damageLines(damage: readonly string[], { maxBytes, program }: BriefingStyle): string[] {

@@ -20,6 +20,10 @@ export interface TaskStatus {
   dispatched_at: string;
   deadline_at: string | null;
   pid: number | null;
+  /** The agent session whose subagent it is. */
+  session: string | null;
+  /** The output of a worker under `run`. */
+  log_path: string | null;
   work_dir: string;
   /** The paths given as `expect`; without any, the default markers that can end the task. */
   expected_result_paths: string[];
@@ -75,6 +79,8 @@ export function taskStatus(task: Task, classification: Classification, places: P
     dispatched_at: task.dispatchedAt,
     deadline_at: task.dueAtMs === undefined ? null : isoTime(task.dueAtMs),
     pid: task.process?.pid ?? null,
+    session: task.session ?? null,
+    log_path: task.logPath === undefined ? null : places.absolute(task.logPath),
     work_dir: places.workDirOf(task),
     expected_result_paths: expectedPaths(task, places.eventsDir).map(places.absolute),
     stale_paths: classification.stalePaths.map(places.absolute),

@@ -25,6 +25,10 @@ test.each([
   ['watch --exec-timeout soon', 2, 'bad_input', 'is not a duration'],
   ['import nowhere.jsonl', 2, 'bad_input', 'nowhere.jsonl cannot be read'],
   ['hook install --client vi', 2, 'bad_input', '"vi" is not one of claude'],
+  ['hook uninstall --client codex --scope all', 2, 'bad_input', '--scope: "all" is not one of project, user'],
+  ['run t2', 2, 'bad_input', "missing required argument 'command'"],
+  ['run t2 true --timeout 5', 2, 'bad_input', 'timeout: "5" is not a duration'],
+  ['run OPEN true --detach', 3, 'marker_conflict', 'letter case'],
 ])('watcher %s exits %i', async (command, exit, code, cause) => {
   const box = sandbox();
   const watcher = await box.open();

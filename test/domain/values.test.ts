@@ -76,6 +76,7 @@ test('an empty config has every default', () => {
     stall_after: 4 * 3_600_000,
     briefing: { max_bytes: 4000 },
     watch: { exec_timeout: 30_000, exec_tries: 3 },
+    hooks: { subagents: true },
   });
 });
 

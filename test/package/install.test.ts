@@ -1,7 +1,7 @@
 // These need the npm registry, so `npm test` leaves them to `npm run test:package`.
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -13,8 +13,8 @@ const gitUrl = `git+${pathToFileURL(source)}`;
 /** As in a user's shell: nothing of the `npm run` around us, except where the registry and the cache are. */
 function shell(box, extraPath = []) {
   const env = Object.fromEntries(Object.entries(box.env).filter(([name]) => !/^npm_/i.test(name)));
-  env.npm_config_userconfig = process.env.npm_config_userconfig ?? join(homedir(), '.npmrc');
-  env.npm_config_cache = process.env.npm_config_cache ?? join(homedir(), '.npm');
+  env.npm_config_userconfig = process.env.npm_config_userconfig;
+  env.npm_config_cache = process.env.npm_config_cache;
   env.PATH = [...extraPath, ...env.PATH.split(':').filter((folder) => !folder.includes('node_modules'))].join(
     ':',
   );
@@ -52,6 +52,21 @@ function expectMainJob(box, sh, watcher: string) {
   // A client's PATH need not have more than Node on it.
   const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, CLAUDE_PROJECT_DIR: box.root };
   const briefing = JSON.parse(sh(command, { input, env })).hookSpecificOutput.additionalContext;
+  for (const client of ['codex', 'gemini']) sh(`${watcher} hook install --client ${client}`);
+  expect(JSON.parse(sh(`${watcher} doctor --json`)).clients.map((each) => each.command_found)).toEqual([
+    true,
+    true,
+    true,
+  ]);
+  for (const [file, event] of [
+    ['.codex/hooks.json', 'SessionStart'],
+    ['.gemini/settings.json', 'BeforeAgent'],
+  ]) {
+    const other = JSON.parse(box.read(file)).hooks[event][0].hooks[0].command;
+    expect(
+      sh(other, { input: JSON.stringify({ hook_event_name: event }), env: { PATH: env.PATH } }),
+    ).toContain('- t1 (codex');
+  }
   expect(sh(briefing.match(/next: (.*)/)[1])).toBe('closed t1 as done\n');
 }
 
@@ -80,7 +95,7 @@ test('as a git dependency', () => {
   const box = sandbox();
   const sh = shell(box);
   box.write('package.json', '{}');
-  sh(`npm install "${gitUrl}"`);
+  sh(`git init -q && npm install "${gitUrl}"`);
   expectMainJob(box, sh, 'npx --no watcher');
 });
 

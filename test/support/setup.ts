@@ -1,9 +1,24 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { join } from 'node:path';
 import fc from 'fast-check';
+import { afterAll } from 'vitest';
 
 fc.configureGlobal({ seed: 20260105, numRuns: 200 });
 
 // Nothing in the environment of whoever runs the tests may choose a workspace, a colour or a width.
 for (const name of Object.keys(process.env)) {
-  if (/^(WATCHER_|CLAUDE_|GIT_(DIR|WORK_TREE|INDEX_FILE)$|NO_COLOR$|FORCE_COLOR$|COLUMNS$)/.test(name))
+  if (
+    /^(WATCHER_|CLAUDE_|CODEX_|GEMINI_|GIT_(DIR|WORK_TREE|INDEX_FILE)$|NO_COLOR$|FORCE_COLOR$|COLUMNS$)/.test(
+      name,
+    )
+  )
     delete process.env[name];
 }
+
+// `doctor` reads the agent clients' settings in the home folder, which must not be the real one.
+process.env.npm_config_userconfig ??= join(homedir(), '.npmrc');
+process.env.npm_config_cache ??= join(homedir(), '.npm');
+const home = mkdtempSync(join(tmpdir(), 'watcher-home-'));
+process.env.HOME = home;
+afterAll(() => rmSync(home, { recursive: true }));

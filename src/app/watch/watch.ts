@@ -28,7 +28,7 @@ const optionsSchema = z.strictObject({
   exec_timeout: z.optional(field.positiveDuration),
   poll: field.flag,
   signal: field.abortSignal,
-  on_warning: field.warningListener,
+  on_warning: field.listener<string>(),
 });
 
 export async function* watch(context: Context, options: WatchOptions = {}): AsyncGenerator<WatchNotice> {

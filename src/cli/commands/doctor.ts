@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { CLIENT_NAMES } from '../../clients/clients.js';
 import { describeDamage } from '../../domain/damage.js';
 import type { DoctorOptions, DoctorReport } from '../../index.js';
 import { oneLine, plural } from '../../views/text.js';
@@ -20,11 +21,21 @@ export function addDoctor(program: Command): void {
     );
 }
 
-function describe({ ok, workspace, ledger, events_dir, counts, damage, repaired }: DoctorReport): string[] {
+function describe({
+  ok,
+  workspace,
+  ledger,
+  events_dir,
+  counts,
+  clients,
+  damage,
+  repaired,
+}: DoctorReport): string[] {
   return [
     `workspace  ${workspace}`,
     `ledger     ${ledger} (${plural(counts.events, 'event')}, ${plural(counts.open, 'open task')})`,
     `markers    ${events_dir}`,
+    ...CLIENT_NAMES.flatMap((name) => describeWirings(name, clients)),
     '',
     ...repaired.map((entry) => `acknowledged: ${describeDamage(entry)}`),
     ...damage.map(describeDamage),
@@ -32,4 +43,14 @@ function describe({ ok, workspace, ledger, events_dir, counts, damage, repaired 
       ? 'The ledger is sound.'
       : 'The other lines still count. Record again whatever was lost, then acknowledge with `watcher doctor --repair`.',
   ];
+}
+
+function describeWirings(name: string, clients: DoctorReport['clients']): string[] {
+  const lines = clients
+    .filter(({ client }) => client === name)
+    .map(({ settings_path, command_found, missing_events }) => {
+      const missing = missing_events.length > 0 ? `; no hook for ${missing_events.join(', ')}` : '';
+      return `wired in ${settings_path}; its command is ${command_found ? 'found' : 'NOT found'}${missing}`;
+    });
+  return (lines.length > 0 ? lines : ['not wired']).map((line) => `${name.padEnd(10)} ${line}`);
 }

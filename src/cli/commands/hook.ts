@@ -1,45 +1,75 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { CLIENTS } from '../../hooks/clients.js';
+import { CLIENT_NAMES, CLIENTS } from '../../clients/clients.js';
 import type { InstallReport } from '../../hooks/install.js';
 import { oneLine } from '../../views/text.js';
 import { type CommonFlags, defineCommand, exampleText, printReport } from '../command.js';
 
-const CLIENT_FLAG = ['--client <name>', `required: ${CLIENTS.join(', ')}`] as const;
-const INSTALL_EXAMPLE = 'watcher hook install --client claude';
+const CLIENT_FLAG = ['--client <name>', `required: ${CLIENT_NAMES.join(', ')}`] as const;
+
+const EDITS = {
+  install: {
+    description: "add the hooks to a client's settings, and keep all else in them",
+    done: 'installed in',
+    notNeeded: 'are already installed in',
+  },
+  uninstall: {
+    description: "take the hooks out of a client's settings, and keep all else in them",
+    done: 'removed from',
+    notNeeded: 'are not installed in',
+  },
+};
+
+type Edit = keyof typeof EDITS;
 
 export function addHook(program: Command): void {
   const hook = program
     .command('hook')
-    .description("put the briefing in an agent client's context when a session starts")
-    .addHelpText('after', exampleText([INSTALL_EXAMPLE]));
-
-  defineCommand(hook, 'install', "add the hook to the project's settings, and keep all else in them", [
-    INSTALL_EXAMPLE,
-  ])
-    .option(...CLIENT_FLAG)
-    .action(async ({ client }: { client?: string }, command: Command) => {
-      const { findProjectDir, installHook } = await import('../../hooks/install.js');
-      const { C: dir, json = false } = command.optsWithGlobals<CommonFlags>();
-      const report = installHook(client, dir === undefined ? findProjectDir(process.cwd()) : resolve(dir));
-      await printReport({ json }, { ...report, warnings: [] }, describe);
-    });
+    .description("put the briefing and the news in an agent client's context")
+    .addHelpText('after', exampleText(['watcher hook install --client claude']));
+  addEdit(hook, 'install');
+  addEdit(hook, 'uninstall');
 
   // Here for its help alone: the launcher hands `hook run` straight to src/hooks/run.ts.
   hook
     .command('run')
-    .description("what the client calls, with the event's JSON on standard input; always exits 0")
+    .description("what the client calls, with the event's JSON on standard input; it never fails")
     .option(...CLIENT_FLAG)
     .option('-C <dir>', 'the workspace')
+    .option('--watch-paths', 'at a start, also name the files whose change should wake Claude Code')
+    .option('--at-next-prompt', 'at a start, leave the briefing to the next prompt')
     .addHelpText(
       'after',
       exampleText([`echo '{"hook_event_name":"SessionStart"}' | watcher hook run --client claude`]),
     );
 }
 
-function describe({ changed, settings_path }: InstallReport): string[] {
-  return [
-    `${changed ? 'Installed' : 'Already installed'} in ${oneLine(settings_path)}.`,
-    'Claude Code sessions that start in that project now get the briefing, once the folder is trusted.',
+function addEdit(hook: Command, edit: Edit): void {
+  const examples = [
+    `watcher hook ${edit} --client claude`,
+    `watcher hook ${edit} --client codex --scope user --dry-run`,
   ];
+  defineCommand(hook, edit, EDITS[edit].description, examples)
+    .option(...CLIENT_FLAG)
+    .option('--scope <scope>', 'project (the default) or user')
+    .option('--dry-run', 'say what would change, and write nothing')
+    .action(async (flags: { client?: string; scope?: string; dryRun?: boolean }, command: Command) => {
+      const { installHooks, uninstallHooks } = await import('../../hooks/install.js');
+      const { findProjectDir } = await import('../../clients/wiring.js');
+      const { C: dir, json = false } = command.optsWithGlobals<CommonFlags>();
+      const projectDir = dir === undefined ? findProjectDir(process.cwd()) : resolve(dir);
+      const request = { client: flags.client, scope: flags.scope, dry_run: flags.dryRun };
+      const report = (edit === 'install' ? installHooks : uninstallHooks)(request, projectDir);
+      await printReport({ json }, report, () => describe(report, edit).map(oneLine));
+    });
+}
+
+function describe(
+  { client, settings_path, changed, dry_run, hooks, approvals }: InstallReport,
+  edit: Edit,
+): string[] {
+  const { done, notNeeded } = EDITS[edit];
+  const outcome = changed ? `${dry_run ? 'would be' : 'were'} ${done}` : notNeeded;
+  const listing = dry_run && changed ? hooks.map(({ event, command }) => `${event}: ${command}`) : [];
+  return [`The hooks for ${CLIENTS[client].title} ${outcome} ${settings_path}.`, ...listing, ...approvals];
 }

@@ -5,10 +5,27 @@ import { defineCommand, ownFlags, printReport, wholeNumber, withWatcher } from '
 type Flags = Omit<RecordRequest, 'task_id' | 'best_effort'> & { bot?: string; bestEffort?: boolean };
 
 export function addRecord(program: Command): void {
-  defineCommand(program, 'record', 'record a task that has been dispatched', [
+  const command = defineCommand(program, 'record', 'record a task that has been dispatched', [
     'watcher record t1 --agent codex --title "Fix the login test" --deadline 45m',
     'watcher record t2 --agent claude --expect out/report.md --pid "$!" --at "$launched" --best-effort',
-  ])
+  ]);
+  withRecordFlags(command)
+    .option('--pid <n>', "the worker's process; if it ends with no result, the task has crashed", wholeNumber)
+    .option('--best-effort', 'turn any error into a warning, and exit 0 within 2 s')
+    .action((id: string) =>
+      withWatcher(command, async (session) => {
+        await printReport(
+          session,
+          await session.watcher.record(recordRequest(id, ownFlags(command))),
+          describe,
+        );
+      }),
+    );
+}
+
+/** Those that `run` takes too. */
+export function withRecordFlags(command: Command): Command {
+  return command
     .argument('<id>', 'the task')
     .option('--agent <name>', 'who works on it')
     .addOption(new Option('--bot <name>', 'the same as --agent').conflicts('agent'))
@@ -23,23 +40,13 @@ export function addRecord(program: Command): void {
     .option('--series <key>', 'ties together the tasks that try the same thing')
     .option('--parent <id>', 'the task that handed this one on')
     .option('--deadline <duration>', 'after this it is stalled (90s, 45m, 6h, 7d)')
-    .option('--pid <n>', "the worker's process; if it ends with no result, the task has crashed", wholeNumber)
-    .option('--at <time>', 'when the worker was launched (ISO 8601); later files are its own')
+    .option('--at <time>', 'when the worker was launched (ISO 8601)')
     .option('--dir <dir>', 'the work folder')
-    .option('--key <key>', 'an idempotency key; a repeated one writes nothing')
-    .option('--best-effort', 'turn any error into a warning, and exit 0 within 2 s')
-    .action((id: string, _flags, command: Command) =>
-      withWatcher(command, async (session) => {
-        const { bot, agent = bot, bestEffort, ...fields } = ownFlags<Flags>(command);
-        const report = await session.watcher.record({
-          task_id: id,
-          agent,
-          ...fields,
-          best_effort: bestEffort,
-        });
-        await printReport(session, report, describe);
-      }),
-    );
+    .option('--key <key>', 'an idempotency key; a repeated one writes nothing');
+}
+
+export function recordRequest(id: string, { bot, agent = bot, bestEffort, ...fields }: Flags): RecordRequest {
+  return { task_id: id, agent, ...fields, best_effort: bestEffort };
 }
 
 function collect(path: string, earlier: string[] = []): string[] {

@@ -1,6 +1,6 @@
+import { withLock } from '../folder-lock.js';
 import type { Store } from '../store.js';
 import { JsonlCursor } from './cursor.js';
-import { withLock } from './lock.js';
 
 type WatchFiles = (paths: readonly string[], wake: () => void, until: AbortSignal) => Promise<unknown>;
 

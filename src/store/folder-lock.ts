@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, renameSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errnoOf } from '../../domain/errors.js';
-import { randomId } from '../random-id.js';
+import { errnoOf } from '../domain/errors.js';
+import { randomId } from './random-id.js';
 
 /** A turn takes milliseconds. One owner for this long is stopped, or dead where we cannot see it. */
 const STUCK_AFTER_MS = 750;
@@ -12,7 +12,7 @@ const MAX_PAUSE_MS = 8;
  * Takes turns by renaming a folder that holds one uniquely named file onto `held`, which succeeds only while
  * `held` is absent or empty. Unlinking that name frees the lock, and can never free a later owner's.
  *
- * The lock only keeps losing lines out of the ledger, so when it cannot be had the work goes on without it.
+ * Nothing's safety rests on it, so when it cannot be had the work goes on without it.
  */
 export async function withLock<Result>(
   folder: string,

@@ -1,0 +1,19 @@
+import { type Evidence, gatherEvidence } from '../domain/evidence.js';
+import type { Task } from '../domain/task.js';
+import { filesOf, type Marker } from '../domain/task-files.js';
+import { writeJsonFile } from '../probe/write-json.js';
+import type { Context } from './context.js';
+
+// For the workers that we stand in for: a command under `run`, and a client's subagent.
+
+export function markerPath(context: Context, task: Task, marker: Marker): string {
+  return context.absolute(filesOf(task, context.eventsDir).find(({ role }) => role === marker)?.path ?? '');
+}
+
+export function writeMarker(context: Context, task: Task, marker: Marker, content: object): void {
+  writeJsonFile(markerPath(context, task, marker), content);
+}
+
+export function signalsOf(context: Context, task: Task): Evidence['signals'] {
+  return gatherEvidence(task, context.factsOf(task)).signals;
+}

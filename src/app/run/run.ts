@@ -1,0 +1,102 @@
+import { devNull } from 'node:os';
+import { resolve } from 'node:path';
+import * as z from 'zod/mini';
+import { decideRun, ownerOfKey } from '../../domain/decide-attempt.js';
+import { messageOf } from '../../domain/errors.js';
+import * as field from '../../domain/fields.js';
+import { requireTask } from '../../domain/state.js';
+import { identifyProcess } from '../../probe/process.js';
+import { runWorker } from '../../probe/worker.js';
+import type { Context } from '../context.js';
+import { notRecorded, type RecordRequest, recordCommand, recordFields } from '../record.js';
+import { type WriteReport, writeReport } from '../write-report.js';
+import { Supervision } from './supervision.js';
+
+export interface RunRequest extends Omit<RecordRequest, 'pid' | 'best_effort'> {
+  /** The program and its arguments. No shell reads them. */
+  command: readonly string[];
+  /** A duration such as `45m`, after which the worker is ended and the task has crashed. */
+  timeout?: string;
+  /** Shares this process's input and output with the worker, and forwards its signals. */
+  attach?: boolean;
+  /** Runs the command even if the task cannot be recorded. */
+  best_effort?: boolean;
+  /** Ends the worker. */
+  signal?: AbortSignal;
+  /** Called once the worker runs and the ledger has its process. */
+  on_start?: (report: WriteReport) => void;
+}
+
+export interface RunReport extends WriteReport {
+  /** The command's, 128 plus a signal's number, 124 for the timeout, or 126 or 127 if it could not start. */
+  exit_code: number;
+  /** Why the command did not start, or did not end by itself. */
+  cause: string | null;
+}
+
+const requestSchema = z.strictObject(
+  {
+    ...recordFields,
+    command: field.commandLine,
+    timeout: z.optional(field.positiveDuration),
+    attach: field.flag,
+    signal: field.abortSignal,
+    on_start: field.listener<WriteReport>(),
+  },
+  field.expecting('an object with a task_id and a command'),
+);
+
+export async function run(context: Context, request: RunRequest): Promise<RunReport> {
+  const {
+    command,
+    timeout,
+    attach = false,
+    signal,
+    on_start,
+    best_effort,
+    ...fields
+  } = field.validate(requestSchema, request);
+  const dispatch = { ...recordCommand(context, fields), supervisor: identifyProcess(process.pid) };
+  let supervision: Supervision | undefined;
+  let recorded: WriteReport;
+  try {
+    // Before the launch, so that no worker runs that the ledger has refused.
+    const { events, state } = await context.ledger.update((state) => decideRun(state, dispatch, context));
+    const task = ownerOfKey(state, dispatch) ?? requireTask(state, fields.task_id);
+    recorded = await writeReport(context, events, [task]);
+    if (events.length === 0) {
+      return {
+        ...recorded,
+        warnings: [...recorded.warnings, 'not run: its key has been used before'],
+        exit_code: 0,
+        cause: null,
+      };
+    }
+    supervision = new Supervision(context, task, events);
+  } catch (error) {
+    if (!best_effort) throw error;
+    recorded = notRecorded(messageOf(error));
+  }
+
+  const report = async (): Promise<WriteReport> => (await supervision?.report()) ?? recorded;
+  const { stop, end } = context.lifetime(signal);
+  const ending = await runWorker({
+    command,
+    cwd: resolve(context.cwd, fields.dir ?? '.'),
+    env: {
+      WATCHER_TASK_ID: fields.task_id,
+      WATCHER_WORKSPACE: context.workspace.root,
+      WATCHER_RESULT: supervision?.resultPath ?? devNull,
+    },
+    attach,
+    timeoutMs: timeout,
+    stop,
+    onOutput: (chunk) => supervision?.log.write(chunk),
+    async onSpawn(pid) {
+      await supervision?.recordLaunch(pid);
+      on_start?.(await report());
+    },
+    onEnd: async (ending) => supervision?.leaveMarkers(ending),
+  }).finally(end);
+  return { ...(await report()), exit_code: ending.exitCode, cause: 'cause' in ending ? ending.cause : null };
+}

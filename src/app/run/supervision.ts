@@ -1,0 +1,96 @@
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { causeOf, messageOf } from '../../domain/errors.js';
+import type { LedgerEvent } from '../../domain/events.js';
+import { gatherEvidence } from '../../domain/evidence.js';
+import { markersFor, type WorkerEnding } from '../../domain/run-ending.js';
+import type { Task } from '../../domain/task.js';
+import { BoundedLog } from '../../probe/bounded-log.js';
+import { prepareIgnoredFolder } from '../../probe/prepare-workspace.js';
+import { identifyProcess } from '../../probe/process.js';
+import type { Context } from '../context.js';
+import { markerPath, writeMarker } from '../markers.js';
+import { type WriteReport, writeReport } from '../write-report.js';
+
+/** All that is kept of one recorded run: its log, its process and its markers. None of it can fail the worker. */
+export class Supervision {
+  readonly resultPath: string;
+  readonly log: BoundedLog;
+  readonly #context: Context;
+  readonly #logPath: string;
+  readonly #events: LedgerEvent[];
+  readonly #warnings: string[] = [];
+  #task: Task;
+
+  constructor(context: Context, task: Task, events: readonly LedgerEvent[]) {
+    this.#context = context;
+    this.#task = task;
+    this.#events = [...events];
+    this.resultPath = markerPath(context, task, 'result');
+    this.#logPath = join(context.workspace.logsDir, `${task.id}.log`);
+    this.log = new BoundedLog(this.#logPath);
+    try {
+      prepareIgnoredFolder(context.workspace.logsDir);
+      mkdirSync(dirname(this.resultPath), { recursive: true });
+    } catch (error) {
+      this.#warnings.push(`cannot create a folder for the worker's files: ${messageOf(error)}`);
+    }
+    this.log.write(`[watcher: attempt ${task.attempt} started at ${context.now()}]\n`);
+  }
+
+  async recordLaunch(pid: number): Promise<void> {
+    const { id: task_id, attempt } = this.#task;
+    const launch = {
+      task_id,
+      attempt,
+      process: identifyProcess(pid),
+      log: this.#context.stored(this.#logPath),
+    };
+    try {
+      const { events } = await this.#context.ledger.update(() => [
+        { type: 'launch', at: this.#context.now(), ...launch },
+      ]);
+      this.#events.push(...events);
+      await this.#refresh();
+    } catch (error) {
+      this.#warnings.push(`the worker's process was not recorded: ${messageOf(error)}`);
+    }
+  }
+
+  async leaveMarkers(ending: WorkerEnding): Promise<void> {
+    const { attempt } = this.#task;
+    await this.#refresh();
+    const task = this.#task;
+    if (task.attempt !== attempt) {
+      this.#warnings.push(`no marker was written: "${task.id}" has moved on to attempt ${task.attempt}`);
+      return;
+    }
+    // The worker is gone, so a result that does not parse is not being written any more.
+    const facts = { ...this.#context.factsOf(task), nowMs: Number.POSITIVE_INFINITY };
+    const { signals, missingArtifacts } = gatherEvidence(task, facts);
+    for (const { marker, content } of markersFor(ending, {
+      signals: new Set(signals.keys()),
+      missingArtifacts,
+    })) {
+      try {
+        writeMarker(this.#context, task, marker, content);
+      } catch (error) {
+        this.#warnings.push(`cannot write ${markerPath(this.#context, task, marker)}: ${causeOf(error)}`);
+      }
+    }
+  }
+
+  async report(): Promise<WriteReport> {
+    const report = await writeReport(this.#context, [...this.#events], [this.#task]);
+    return {
+      ...report,
+      warnings: [...report.warnings, ...this.#warnings, ...(this.log.problem ? [this.log.problem] : [])],
+    };
+  }
+
+  /** If the ledger cannot be read just now, the task as we last knew it will do. */
+  async #refresh(): Promise<void> {
+    const state = await this.#context.ledger.read().catch(() => undefined);
+    this.#task = state?.task(this.#task.id) ?? this.#task;
+  }
+}

@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { pruneCacheFolder, readCacheFile, removeCacheFile, writeCacheFile } from '../../probe/cache-file.js';
+import type { Workspace } from '../../probe/workspace.js';
+import { withLock } from '../../store/folder-lock.js';
+import type { Memory } from '../../views/news.js';
+import { digest } from '../digest.js';
+
+// What each session has been told is in the cache, not the ledger: losing it repeats news and drops none.
+
+const FOLDER = 'sessions';
+const PATIENCE_MS = 2000;
+const FORGET_AFTER_MS = 14 * 86_400_000;
+
+const states = z.pipe(
+  z.array(z.tuple([z.string(), z.string()])),
+  z.transform((pairs) => Object.fromEntries(pairs)),
+);
+const memorySchema = z.object({ told: states, woken: states, damage: z.array(z.string()) });
+
+function fileOf(session: string): string {
+  return join(FOLDER, `${digest(session)}.json`);
+}
+
+/** One hook at a time, because a worker's last files fire several at once and only one should speak. */
+export function withMemory<Result>(
+  workspace: Workspace,
+  session: string,
+  use: (memory: Memory | undefined) => [Result, Memory],
+): Promise<{ result: Result; saved: boolean }> {
+  return withLock(join(workspace.cacheDir, `${FOLDER}.lock`), PATIENCE_MS, async () => {
+    const before = readCacheFile(workspace, fileOf(session), memorySchema);
+    const [result, after] = use(before);
+    try {
+      // As pairs, because any word can be a task id, `__proto__` too.
+      const stored = { ...after, told: Object.entries(after.told), woken: Object.entries(after.woken) };
+      if (JSON.stringify(after) !== JSON.stringify(before))
+        writeCacheFile(workspace, fileOf(session), stored);
+      if (!before) pruneCacheFolder(workspace, FOLDER, FORGET_AFTER_MS);
+      return { result, saved: true };
+    } catch {
+      return { result, saved: false };
+    }
+  });
+}
+
+export function forget(workspace: Workspace, session: string): void {
+  removeCacheFile(workspace, fileOf(session));
+}

@@ -1,0 +1,41 @@
+import type { SubagentEvent } from '../../domain/subagents.js';
+import { prepareWorkspace } from '../../probe/prepare-workspace.js';
+import type { Context } from '../context.js';
+import { forget } from './memory.js';
+import { trackSubagent } from './subagents.js';
+import { type Listener, tell } from './tell.js';
+
+/** What the hooks need of a workspace. It is not part of the public library. */
+export interface Sessions {
+  tell(listener: Listener): Promise<string>;
+  /** The session's next prompt gets the whole briefing. */
+  forget(session: string): void;
+  track(session: string, events: readonly SubagentEvent[]): Promise<void>;
+  /** The paths whose change may be news. */
+  pathsToWatch(): Promise<string[]>;
+}
+
+const MAX_EXPECTED_PATHS = 200;
+
+export function sessionsOf(context: Context): Sessions {
+  const { workspace } = context;
+  return {
+    tell: (listener) => tell(context, listener),
+    forget: (session) => forget(workspace, session),
+    async track(session, events) {
+      if (!workspace.config.hooks.subagents) return;
+      for (const event of events) await trackSubagent(context, session, event);
+    },
+    async pathsToWatch() {
+      const expected = [...(await context.read()).openTasks()].flatMap(({ assignment }) => assignment.expect);
+      // The client can only watch a folder that exists when the session starts.
+      prepareWorkspace(workspace);
+      // The ledger, for a marker that was there before its task, and for what only `watch` can see.
+      return [
+        workspace.eventsDir,
+        workspace.ledgerPath,
+        ...expected.slice(0, MAX_EXPECTED_PATHS).map((path) => context.absolute(path)),
+      ];
+    },
+  };
+}

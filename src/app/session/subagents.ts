@@ -1,0 +1,79 @@
+import { decideRecord } from '../../domain/decide-attempt.js';
+import { kindOfApiError } from '../../domain/failure.js';
+import { decideDescribe, type SubagentEvent } from '../../domain/subagents.js';
+import type { Task } from '../../domain/task.js';
+import { close } from '../close.js';
+import type { Context } from '../context.js';
+import { signalsOf, writeMarker } from '../markers.js';
+
+/** A client waits for its hooks, so a turn at the ledger is not worth waiting long for. */
+const IN_A_HURRY = { patienceMs: 1000 };
+
+/** Keeps the ledger and the markers in step with a client's own subagents. */
+export async function trackSubagent(context: Context, session: string, event: SubagentEvent): Promise<void> {
+  const { ledger } = context;
+  const describe = (task_id: string, title: string | undefined, agent?: string): Promise<unknown> =>
+    ledger.update((state) => decideDescribe(state, { task_id, agent, title, session }, context), IN_A_HURRY);
+
+  const state = await ledger.read();
+  const named = 'id' in event ? state.task(event.id) : undefined;
+  // Clients also report on work that was never a subagent, such as a compaction or a shell command.
+  const task = named?.session !== undefined && !named.closure ? named : undefined;
+  const ofSession = (): Task[] => [...state.openTasks()].filter((open) => open.session === session);
+
+  switch (event.kind) {
+    case 'started':
+      await ledger.update(
+        (now) => decideRecord(now, { task_id: event.id, agent: event.agent, session }, context),
+        IN_A_HURRY,
+      );
+      break;
+    case 'described':
+      await describe(event.id, event.title, event.agent);
+      break;
+    case 'finished':
+      if (task) writeMarker(context, task, 'result', { result_note: event.message });
+      break;
+    case 'failed':
+      if (task) fail(context, task, event.reason);
+      break;
+    case 'unnamed_failed': {
+      // Only those in the foreground have no title yet. Of several, the client's next event names the right one.
+      const [only, another] = ofSession().filter(
+        (open) => !open.assignment.title && !signalsOf(context, open).has('result'),
+      );
+      if (!only || another) break;
+      await describe(only.id, event.title);
+      fail(context, only, event.reason);
+      break;
+    }
+    case 'settled':
+      if (task) await settle(context, [task], event.status);
+      break;
+    case 'results_received':
+      await settle(
+        context,
+        ofSession().filter((open) => signalsOf(context, open).has('result')),
+        'done',
+      );
+      break;
+    case 'session_ended':
+      for (const open of ofSession().filter((each) => signalsOf(context, each).size === 0)) {
+        writeMarker(context, open, 'crash', { reason: 'its session ended before it had a result' });
+      }
+      break;
+  }
+}
+
+/** A failure is reported more than once, and the first report has the most to say. */
+function fail(context: Context, task: Task, reason: string): void {
+  if (!signalsOf(context, task).has('failure'))
+    writeMarker(context, task, 'failure', { reason, kind: kindOfApiError(reason) });
+}
+
+/** A failure stays in the briefing, whatever the client goes on to say. */
+async function settle(context: Context, tasks: readonly Task[], status: 'done' | 'cancelled'): Promise<void> {
+  const ids = tasks.filter((task) => !signalsOf(context, task).has('failure')).map(({ id }) => id);
+  const note = status === 'done' ? 'its result reached its parent' : 'it was stopped in its session';
+  if (ids.length > 0) await close(context, ids, { status, note });
+}

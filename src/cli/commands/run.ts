@@ -1,0 +1,81 @@
+import type { Command } from 'commander';
+import { type RunReport, type RunRequest, WatcherError, type WriteReport } from '../../index.js';
+import { defineCommand, ownFlags, printReport, type Session, withWatcher } from '../command.js';
+import { detachSupervisor, isDetachedSupervisor, tellParent } from '../detach.js';
+import { outliveOutput, warn } from '../terminal.js';
+import { failureOf } from '../wording.js';
+import { recordRequest, withRecordFlags } from './record.js';
+
+export function addRun(program: Command): void {
+  const command = defineCommand(
+    program,
+    'run',
+    'record a task, run its worker, and leave the markers for it',
+    [
+      'watcher run t1 --agent make --expect out/report.md --timeout 30m -- make report',
+      'watcher run t2 --agent claude --detach -- claude -p "Fix the login test" --output-format json',
+    ],
+  );
+  withRecordFlags(command)
+    .usage('[options] <id> -- <command...>')
+    .argument('<command...>', 'the worker; no shell reads it')
+    .option('--timeout <duration>', 'end the worker after this, as a crash, and exit 124')
+    .option('--detach', 'return once the worker has started; it outlives the terminal')
+    .option('--best-effort', 'run the command even if the task cannot be recorded')
+    .action((id: string, words: string[]) =>
+      withWatcher(command, async (session) => {
+        assertIdBeforeDashes(words);
+        const { timeout, detach, ...flags } = ownFlags<{ timeout?: string; detach?: boolean }>(command);
+        const request = { ...recordRequest(id, flags), command: words, timeout, attach: true };
+        if (!detach) return runInForeground(session, request);
+        if (isDetachedSupervisor()) return superviseDetached(session, request);
+        const report = await detachSupervisor();
+        await printReport(session, report, describeStart);
+        if ('exit_code' in report) endAs(report);
+      }),
+    );
+}
+
+/** In `run -- make report` the id is missing, and must not be taken to be `make`. */
+function assertIdBeforeDashes(words: readonly string[]): void {
+  const dashes = process.argv.indexOf('--');
+  if (dashes !== -1 && process.argv.length - dashes - 1 !== words.length) {
+    throw new WatcherError('bad_input', 'give one task id before `--` and the whole command after it');
+  }
+}
+
+/** Standard output is the worker's, so all that we have to say goes to standard error. */
+async function runInForeground({ watcher }: Session, request: RunRequest): Promise<void> {
+  outliveOutput();
+  const report = await watcher.run(request);
+  report.warnings.forEach(warn);
+  endAs(report);
+}
+
+async function superviseDetached({ watcher }: Session, request: RunRequest): Promise<void> {
+  try {
+    tellParent(await watcher.run({ ...request, on_start: tellParent }));
+  } catch (error) {
+    if (!(error instanceof WatcherError)) throw error;
+    tellParent(error);
+  }
+}
+
+/** Says what the exit code does not. */
+function endAs({ exit_code, cause, events, tasks: [task] }: RunReport): void {
+  process.exitCode = exit_code;
+  if (cause) warn(cause);
+  else if (exit_code === 0 && events.length > 0 && task?.status_detected === 'failure') {
+    warn(
+      `${task.task_id} has failed although its command exited 0: ${failureOf(task) || 'it left a failure envelope'}`,
+    );
+  }
+}
+
+function describeStart({ events, tasks }: WriteReport): string[] {
+  if (!events.some(({ type }) => type === 'launch')) return [];
+  return tasks.map(
+    (task) =>
+      `started ${task.task_id} (attempt ${task.attempt}, process ${task.pid}); its output is in ${task.log_path}`,
+  );
+}

@@ -1,0 +1,45 @@
+import { fork } from 'node:child_process';
+import { type ErrorCode, type RunReport, WatcherError, type WriteReport } from '../index.js';
+
+// `run --detach` starts the same command line again in a session of its own, and waits only for its first word.
+
+const SUPERVISOR = 'WATCHER_DETACHED_SUPERVISOR';
+
+type FirstWord = { report: WriteReport | RunReport } | { error: { code: ErrorCode; message: string } };
+
+/** Whether this process is the one that was detached. Asking takes the mark away, so no worker inherits it. */
+export function isDetachedSupervisor(): boolean {
+  const marked = process.env[SUPERVISOR] !== undefined && process.connected;
+  delete process.env[SUPERVISOR];
+  return marked;
+}
+
+/** Resolves when the worker has started, or the run is over without one. */
+export async function detachSupervisor(): Promise<WriteReport | RunReport> {
+  const [, launcher = '', ...args] = process.argv;
+  const env = { ...process.env, [SUPERVISOR]: '1' };
+  const supervisor = fork(launcher, args, {
+    env,
+    detached: true,
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
+  const word = await new Promise<FirstWord>((resolve, reject) => {
+    supervisor.once('message', resolve).once('error', reject);
+    supervisor.once('disconnect', () =>
+      reject(new Error('the supervisor ended before it started the worker')),
+    );
+  });
+  if (supervisor.connected) supervisor.disconnect();
+  supervisor.unref();
+  if ('error' in word) throw new WatcherError(word.error.code, word.error.message);
+  return word.report;
+}
+
+/** Only the first call is heard: the parent then hangs up. */
+export function tellParent(outcome: WriteReport | WatcherError): void {
+  const word: FirstWord =
+    outcome instanceof WatcherError
+      ? { error: { code: outcome.code, message: outcome.message } }
+      : { report: outcome };
+  if (process.connected) process.send?.(word, () => {});
+}

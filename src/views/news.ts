@@ -1,0 +1,66 @@
+import { WORDING } from './groups.js';
+import type { TaskStatus } from './task-status.js';
+import { plural } from './text.js';
+
+/** When a hook can speak: as a session starts, with a prompt, as the agent stops, or while it is idle. */
+export type Occasion = 'start' | 'prompt' | 'stop' | 'wake';
+
+/** What one session knows, as the state of each task when it was last mentioned. */
+export interface Memory {
+  readonly told: Readonly<Record<string, string>>;
+  /** A wake-up only names its tasks. The prompt that it causes tells the rest. */
+  readonly woken: Readonly<Record<string, string>>;
+  /** The warnings about the ledger that it has had. */
+  readonly damage: readonly string[];
+}
+
+export const NO_MEMORY: Memory = { told: {}, woken: {}, damage: [] };
+
+const NAMED_IN_A_WAKE_UP = 10;
+
+function stateOf(task: TaskStatus): string {
+  return `${task.attempt} ${task.status_detected} ${task.group} ${task.crash}`;
+}
+
+/** The tasks that a session should hear of now. */
+export function newsFor(
+  session: string,
+  occasion: Occasion,
+  memory: Memory,
+  open: readonly TaskStatus[],
+): TaskStatus[] {
+  return open.filter((task) => {
+    const state = stateOf(task);
+    if (occasion === 'start') return true;
+    if (memory.told[task.task_id] === state) return false;
+    // The client itself tells a session of its own subagents. What it does not say is that a failure stays open.
+    if (task.session === session && (occasion === 'wake' || task.group !== 'failed_or_crashed')) return false;
+    // To interrupt takes more than work that is running, or news for which a wake-up is on its way.
+    return occasion === 'prompt' || (task.group !== 'pending' && memory.woken[task.task_id] !== state);
+  });
+}
+
+/** Closed tasks are forgotten, so the memory stays as small as the list of open ones. */
+export function remember(
+  known: Memory['told'],
+  mentioned: readonly TaskStatus[],
+  open: readonly TaskStatus[],
+): Memory['told'] {
+  const kept = open.flatMap(({ task_id }) =>
+    Object.hasOwn(known, task_id) ? [[task_id, known[task_id]]] : [],
+  );
+  return Object.fromEntries([...kept, ...mentioned.map((task) => [task.task_id, stateOf(task)])]);
+}
+
+/** For work that is merely running the count is enough. Other tasks that did not fit are still news next time. */
+export function countsAsTold(news: readonly TaskStatus[], shown: number): TaskStatus[] {
+  return news.filter((task, index) => index < shown || task.group === 'pending');
+}
+
+export function wakeUpText(news: readonly TaskStatus[], program: string): string {
+  const named = news
+    .slice(0, NAMED_IN_A_WAKE_UP)
+    .map((task) => `${task.task_id} (${WORDING[task.group].label})`);
+  const more = news.length > named.length ? ` and ${news.length - named.length} more` : '';
+  return `watcher: news of ${plural(news.length, 'delegated task')}: ${named.join(', ')}${more}. \`${program} briefing\` has the details.`;
+}

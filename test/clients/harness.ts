@@ -1,0 +1,116 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished } from 'vitest';
+import { background, LAUNCHER, sandbox, temporaryFolder } from '../support/sandbox.js';
+import { type Model, modelApi } from './model-api.js';
+
+const KEY = 'not-a-real-key';
+
+/** For each client: its headless arguments, and what points it at the stand-in and trusts the project. */
+const SETUPS = {
+  claude: (url: string, project: string) => ({
+    headless: ['-p', 'GO', '--output-format', 'json'],
+    env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },
+    files: {
+      '.claude.json': JSON.stringify({
+        hasCompletedOnboarding: true,
+        customApiKeyResponses: { approved: [KEY] },
+        projects: { [project]: { hasTrustDialogAccepted: true } },
+      }),
+    },
+  }),
+  codex: (url: string, project: string) => ({
+    // Only a test may skip the approval of hooks.
+    headless: ['exec', '--json', '--skip-git-repo-check', '--dangerously-bypass-hook-trust', 'GO'],
+    env: { STAND_IN_KEY: KEY },
+    files: {
+      '.codex/config.toml': `
+        model = "stand-in"
+        model_provider = "stand-in"
+        check_for_update_on_startup = false
+        model_providers.stand-in = { name = "stand-in", base_url = "${url}/v1", env_key = "STAND_IN_KEY", request_max_retries = 0, stream_max_retries = 0 }
+        projects."${project}".trust_level = "trusted"`,
+    },
+  }),
+  gemini: (url: string, project: string) => ({
+    headless: ['-p', 'GO', '-o', 'json'],
+    env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: KEY, GEMINI_MODEL: 'gemini-2.5-flash' },
+    files: {
+      '.gemini/settings.json': JSON.stringify({
+        security: { auth: { selectedType: 'gemini-api-key' } },
+        privacy: { usageStatisticsEnabled: false },
+      }),
+      '.gemini/trustedFolders.json': JSON.stringify({ [project]: 'TRUST_FOLDER' }),
+    },
+  }),
+};
+
+/** A new project with the hooks installed, and a real client with a new home and nothing else in its environment. */
+export async function project(
+  client: keyof typeof SETUPS,
+  model: Model = () => undefined,
+  scope = 'project',
+) {
+  const box = sandbox();
+  const { url, heard } = await modelApi(model);
+  const setup = SETUPS[client](url, box.root);
+  const home = box.env.HOME;
+  for (const [name, content] of Object.entries(setup.files)) {
+    mkdirSync(dirname(join(home, name)), { recursive: true });
+    writeFileSync(join(home, name), content);
+  }
+  expect(box.run(['hook', 'install', '--client', client, '--scope', scope]).code).toBe(0);
+
+  const PATH = [
+    join(process.env.TEST_CLIENTS_DIR, 'node_modules/.bin'),
+    dirname(process.execPath),
+    '/usr/bin',
+    '/bin',
+  ].join(':');
+  const env = {
+    HOME: home,
+    TMPDIR: temporaryFolder(),
+    PATH,
+    LANG: 'C.UTF-8',
+    TERM: 'xterm-256color',
+    ...setup.env,
+  };
+  const options = { cwd: box.root, env };
+  const finish = async (command: string, args: string[]) => {
+    const { child, output, closed } = background(command, args, options);
+    child.stdin.end();
+    return { code: await closed, ...output };
+  };
+
+  return {
+    ...box,
+    heard,
+    tasks: () => box.json(['status', '--all']).tasks,
+    headless: (...more: string[]) => finish(client, [...setup.headless, ...more]),
+    underRun: (id: string) =>
+      finish(process.execPath, [LAUNCHER, 'run', id, '--', client, ...setup.headless]),
+    watch: (...flags: string[]) => background(process.execPath, [LAUNCHER, 'watch', ...flags], options),
+    /** The client's own interface, in a terminal of its own. */
+    interactive(...args: string[]) {
+      const socket = join(home, 'tmux');
+      const tmux = (...words: string[]) =>
+        execFileSync('tmux', ['-S', socket, '-f', '/dev/null', ...words], { ...options, encoding: 'utf8' });
+      tmux('new-session', '-d', '-x', '150', '-y', '50', 'env', client, ...args);
+      onTestFinished(async () => {
+        tmux('kill-server');
+        await sleep(2000); // It saves its session on the way out, into folders that are about to be removed.
+      });
+      return {
+        screen: () => tmux('capture-pane', '-p'),
+        press: (key: string) => tmux('send-keys', key),
+        async say(words: string) {
+          tmux('send-keys', '-l', words);
+          await sleep(1000); // Or Enter is taken for a part of a paste.
+          tmux('send-keys', 'Enter');
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,104 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+
+export interface Reply {
+  text?: string;
+  tool?: { name: string; namespace?: string; input: object };
+  errorStatus?: number;
+}
+
+/** Is given what the client has added to the conversation since the model last spoke, as JSON. */
+export type Model = (heard: string) => Reply | undefined | Promise<Reply | undefined>;
+
+const usage = { input_tokens: 3, output_tokens: 2, total_tokens: 5 };
+
+/** For each API: how its address ends, and the server-sent events of one reply. */
+const DIALECTS: [RegExp, (reply: Reply, id: string) => object[]][] = [
+  [
+    /\/messages(\?.*)?$/,
+    ({ text, tool }, id) => [
+      {
+        type: 'message_start',
+        message: { id, type: 'message', role: 'assistant', model: 'stand-in', content: [], usage },
+      },
+      {
+        type: 'content_block_start',
+        index: 0,
+        content_block: tool
+          ? { type: 'tool_use', id: `toolu_${id}`, name: tool.name, input: {} }
+          : { type: 'text', text: '' },
+      },
+      {
+        type: 'content_block_delta',
+        index: 0,
+        delta: tool
+          ? { type: 'input_json_delta', partial_json: JSON.stringify(tool.input) }
+          : { type: 'text_delta', text },
+      },
+      { type: 'content_block_stop', index: 0 },
+      { type: 'message_delta', delta: { stop_reason: tool ? 'tool_use' : 'end_turn' }, usage },
+      { type: 'message_stop' },
+    ],
+  ],
+  [
+    /\/responses$/,
+    ({ text, tool }, id) => [
+      { type: 'response.created', response: { id } },
+      {
+        type: 'response.output_item.done',
+        item: tool
+          ? {
+              type: 'function_call',
+              call_id: id,
+              name: tool.name,
+              namespace: tool.namespace,
+              arguments: JSON.stringify(tool.input),
+            }
+          : { type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] },
+      },
+      { type: 'response.completed', response: { id, usage } },
+    ],
+  ],
+  [
+    /:streamGenerateContent/,
+    ({ text }) => [{ candidates: [{ finishReason: 'STOP', content: { role: 'model', parts: [{ text }] } }] }],
+  ],
+];
+
+/** A stand-in for the three vendors' APIs, on loopback. */
+export async function modelApi(model: Model) {
+  const heard: string[] = [];
+  const server = createServer(async (request, response) => {
+    const body = await text(request);
+    const eventsOf = DIALECTS.find(([address]) => address.test(request.url))?.[1];
+    if (!eventsOf) return void response.writeHead(404).end('{}');
+
+    const { messages, input, contents, tools = [] } = JSON.parse(body);
+    const turns = messages ?? input ?? contents;
+    const spoke = turns.findLastIndex(
+      ({ role, type }) => role === 'assistant' || role === 'model' || type === 'function_call',
+    );
+    const news = JSON.stringify(turns.slice(spoke + 1));
+    // A request with no tools is the client's own housekeeping, such as finding a title for the session.
+    const isTurn = tools.length > 0;
+    if (isTurn) heard.push(news);
+    const id = `reply${heard.length}`;
+    const reply = { text: 'THE ANSWER', ...(isTurn ? await model(news) : {}) };
+    if (reply.errorStatus) {
+      const error = { type: 'invalid_request_error', code: reply.errorStatus, message: 'stand-in failure' };
+      return void response
+        .writeHead(reply.errorStatus, { 'content-type': 'application/json' })
+        .end(JSON.stringify({ type: 'error', error }));
+    }
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    for (const event of eventsOf(reply, id)) {
+      response.write(`${'type' in event ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
+    }
+    response.end();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}`, heard };
+}
