@@ -15,6 +15,8 @@ import { findWorkspaceRoot, loadWorkspace } from './probe/workspace.js';
 import { jsonlStore } from './store/jsonl/jsonl-store.js';
 import type { OpenOptions, Watcher } from './watcher.js';
 
+export type { Sessions };
+
 const optionsSchema = z.strictObject(
   { workspace: z.optional(field.path), cwd: z.optional(field.path) },
   field.expecting('an object such as { workspace }'),

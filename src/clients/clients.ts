@@ -13,8 +13,6 @@ export interface Registration {
   readonly matcher?: string;
   /** In the client's own unit. */
   readonly timeout: number;
-  /** For `hook run`. */
-  readonly flag?: '--watch-paths' | '--at-next-prompt';
   /** It runs in the background, and its exit code 2 starts a turn. */
   readonly wakes?: true;
 }
@@ -30,6 +28,9 @@ interface Client {
   readonly approvals: Record<Scope, readonly string[]>;
 }
 
+/** How long a wake-up waits for a turn that is under way. */
+export const WAKE_PATIENCE_SECONDS = 30;
+
 const SECONDS = 10;
 const CLAUDE_SUBAGENT_TOOL = 'Agent|Task';
 const CODEX_APPROVAL =
@@ -42,10 +43,10 @@ export const CLIENTS: Record<ClientName, Client> = {
     file: 'settings.json',
     userFolder: () => process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'),
     registrations: [
-      { event: 'SessionStart', timeout: SECONDS, flag: '--watch-paths' },
+      { event: 'SessionStart', timeout: SECONDS },
       { event: 'UserPromptSubmit', timeout: SECONDS },
       { event: 'Stop', timeout: SECONDS },
-      { event: 'FileChanged', timeout: SECONDS, wakes: true },
+      { event: 'FileChanged', timeout: WAKE_PATIENCE_SECONDS + SECONDS, wakes: true },
       { event: 'SubagentStart', timeout: SECONDS },
       { event: 'SubagentStop', timeout: SECONDS },
       { event: 'PostToolUse', matcher: CLAUDE_SUBAGENT_TOOL, timeout: SECONDS },
@@ -81,8 +82,7 @@ export const CLIENTS: Record<ClientName, Client> = {
     file: 'settings.json',
     userFolder: () => join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini'),
     registrations: [
-      // Context given at the start makes a headless session lose its first message when it is resumed.
-      { event: 'SessionStart', timeout: SECONDS * 1000, flag: '--at-next-prompt' },
+      { event: 'SessionStart', timeout: SECONDS * 1000 },
       { event: 'BeforeAgent', timeout: SECONDS * 1000 },
       { event: 'AfterAgent', timeout: SECONDS * 1000 },
     ],

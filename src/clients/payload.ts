@@ -8,11 +8,12 @@ import type { ClientName } from './clients.js';
 
 /** A hook's payload, in terms that do not depend on the client. */
 export interface HookCall {
+  readonly client: ClientName;
   readonly event: string;
   readonly session: string;
   readonly cwd: string | undefined;
-  /** Undefined if there is nothing to tell the caller. */
-  readonly occasion: Occasion | undefined;
+  /** Undefined if there is nothing to tell the caller; `rest` if its turn is over and cannot be held. */
+  readonly occasion: Occasion | 'rest' | undefined;
   readonly subagents: readonly SubagentEvent[];
 }
 
@@ -38,8 +39,15 @@ const payloadSchema = z.object({
 
 type Payload = z.infer<typeof payloadSchema>;
 
-const OCCASIONS: Record<ClientName, Partial<Record<string, Occasion>>> = {
-  claude: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop', FileChanged: 'wake' },
+const OCCASIONS: Record<ClientName, Record<string, HookCall['occasion']>> = {
+  claude: {
+    SessionStart: 'start',
+    UserPromptSubmit: 'prompt',
+    Stop: 'stop',
+    FileChanged: 'wake',
+    StopFailure: 'rest',
+    SessionEnd: 'rest',
+  },
   codex: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop' },
   gemini: { SessionStart: 'start', BeforeAgent: 'prompt', AfterAgent: 'stop' },
 };
@@ -48,6 +56,7 @@ export function readHookCall(client: ClientName, input: unknown): HookCall {
   const payload = validate(payloadSchema, input, 'the payload: ');
   const subagents = { claude: claudeSubagents, codex: codexSubagents, gemini: () => [] }[client](payload);
   return {
+    client,
     event: payload.hook_event_name,
     session: `${client}/${shorten(payload.session_id ?? '', TITLE_CHARS)}`,
     cwd: payload.cwd,
@@ -59,12 +68,12 @@ export function readHookCall(client: ClientName, input: unknown): HookCall {
 function occasionOf(
   client: ClientName,
   { hook_event_name: event, agent_id, stop_hook_active }: Payload,
-): Occasion | undefined {
+): HookCall['occasion'] {
   // A subagent has a task of its own; the open tasks are its parent's business.
   if (agent_id || !Object.hasOwn(OCCASIONS[client], event)) return undefined;
   const occasion = OCCASIONS[client][event];
   // The stop has been held once already. Codex would let us hold it for ever.
-  return occasion === 'stop' && stop_hook_active ? undefined : occasion;
+  return occasion === 'stop' && stop_hook_active ? 'rest' : occasion;
 }
 
 /** The events that Claude Code and Codex have in common. */

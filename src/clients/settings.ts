@@ -75,8 +75,8 @@ export function withoutOurHooks(text: string, client: ClientName, file: string):
 }
 
 /** `|| true`, because a launcher that has gone missing would block every prompt in Gemini. */
-function commandFor(program: string, client: ClientName, { flag, wakes }: Registration): string {
-  return [program, 'hook run --client', client, flag, !wakes && '|| true'].filter(Boolean).join(' ');
+function commandFor(program: string, client: ClientName, { wakes }: Registration): string {
+  return `${program} hook run --client ${client} --wired${wakes ? '' : ' || true'}`;
 }
 
 function parseJson(text: string, file: string): unknown {

@@ -1,35 +1,31 @@
 import { existsSync } from 'node:fs';
 import { addAbortSignal } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { CLIENT_NAMES } from '../clients/clients.js';
+import { CLIENT_NAMES, WAKE_PATIENCE_SECONDS } from '../clients/clients.js';
 import { programFor } from '../clients/launcher.js';
 import { type HookCall, readHookCall } from '../clients/payload.js';
 import { messageOf } from '../domain/errors.js';
 import { validate, wordOf } from '../domain/fields.js';
-import { openSessions } from '../open.js';
+import { openSessions, type Sessions } from '../open.js';
 import { findWorkspaceRoot, isWorkspace } from '../probe/workspace.js';
 import { oneLine, shorten, withoutTags } from '../views/text.js';
 
 /** Clients write the payload at once. One that does not must not hold up the session. */
 const STDIN_TIMEOUT_MS = 3000;
-/** A worker's last files come in quick succession, and one wake-up should cover them. */
-const WAKE_SETTLE_MS = 250;
 const MAX_ERROR_CHARS = 600;
 const EXIT_WAKE = 2;
 
 const FLAGS = {
   client: { type: 'string' },
   C: { type: 'string', short: 'C' },
-  'watch-paths': { type: 'boolean' },
-  'at-next-prompt': { type: 'boolean' },
+  wired: { type: 'boolean' },
 } as const;
 
 interface Flags {
   C?: string;
-  'watch-paths'?: boolean;
-  'at-next-prompt'?: boolean;
+  /** All the hooks of `hook install` are in place, so one may leave its work to another. */
+  wired?: boolean;
 }
 
 /**
@@ -49,29 +45,45 @@ export async function runHook(args: readonly string[]): Promise<void> {
   }
 }
 
-async function answer(call: HookCall, flags: Flags): Promise<void> {
-  const { session, occasion } = call;
+async function answer(call: HookCall, { C, wired = false }: Flags): Promise<void> {
   const cwd = call.cwd && existsSync(call.cwd) ? call.cwd : process.cwd();
-  const workspace = findWorkspace(flags.C, cwd);
-  if (workspace === undefined || (!occasion && call.subagents.length === 0)) return;
+  const workspace = findWorkspace(C, cwd);
+  if (workspace === undefined || (!call.occasion && call.subagents.length === 0)) return;
+  // Context at the start makes a headless Gemini session lose its first message when it is resumed.
+  const leftToPrompt = wired && call.client === 'gemini' && call.occasion === 'start';
   try {
     const sessions = openSessions({ workspace, cwd });
-    await sessions.track(session, call.subagents).catch(complain);
-    if (!occasion) return;
-    if (flags['at-next-prompt']) return sessions.forget(session);
-    if (occasion === 'wake') await sleep(WAKE_SETTLE_MS);
-    const watchPaths = flags['watch-paths']
-      ? await sessions.pathsToWatch().catch(() => undefined)
-      : undefined;
-    speak(call, await sessions.tell({ session, occasion, program: programFor(cwd) }), watchPaths);
+    await sessions.track(call.session, call.subagents).catch(complain);
+    if (leftToPrompt) sessions.forget(call.session);
+    else await speak(sessions, call, programFor(cwd), wired && call.client === 'claude');
   } catch (error) {
-    if (flags['at-next-prompt'] || (occasion !== 'start' && occasion !== 'prompt')) throw error;
+    if (leftToPrompt || (call.occasion !== 'start' && call.occasion !== 'prompt')) throw error;
     const cause = shorten(withoutTags(oneLine(messageOf(error))), MAX_ERROR_CHARS);
-    speak(
+    addContext(
       call,
       `watcher: the ledger could not be read, so there may be open tasks that are not shown: ${cause}`,
     );
   }
+}
+
+async function speak(
+  sessions: Sessions,
+  call: HookCall,
+  program: string,
+  wiredClaude: boolean,
+): Promise<void> {
+  const { session, occasion } = call;
+  if (occasion === undefined) return;
+  if (occasion === 'rest') return sessions.endTurn(session);
+  if (occasion === 'wake') {
+    return wakeUp(await sessions.wake({ session, program }, wiredClaude ? WAKE_PATIENCE_SECONDS * 1000 : 0));
+  }
+  const watchPaths =
+    wiredClaude && occasion === 'start' ? await sessions.pathsToWatch().catch(() => undefined) : undefined;
+  const news = await sessions.tell({ session, program }, occasion);
+  // In Claude Code context holds a stop too, while a block is sent to the model twice and shown as an error.
+  if (occasion !== 'stop' || wiredClaude) addContext(call, news, watchPaths);
+  else if (news !== '') print({ decision: 'block', reason: news });
 }
 
 /** Undefined where there is none, so that a hook in the user's settings leaves other projects alone. */
@@ -83,15 +95,18 @@ function findWorkspace(flag: string | undefined, cwd: string): string | undefine
 }
 
 /** Codex loses the whole output over one key that it does not know. */
-function speak({ event, occasion }: HookCall, news: string, watchPaths?: string[]): void {
+function addContext({ event }: HookCall, news: string, watchPaths?: string[]): void {
   if (news === '' && !watchPaths) return;
-  if (occasion === 'wake') {
-    process.stderr.write(`${news}\n`);
-    process.exitCode = EXIT_WAKE;
-    return;
-  }
-  const context = { hookEventName: event, additionalContext: news || undefined, watchPaths };
-  const output = occasion === 'stop' ? { decision: 'block', reason: news } : { hookSpecificOutput: context };
+  print({ hookSpecificOutput: { hookEventName: event, additionalContext: news || undefined, watchPaths } });
+}
+
+function wakeUp(words: string): void {
+  if (words === '') return;
+  process.stderr.write(`${words}\n`);
+  process.exitCode = EXIT_WAKE;
+}
+
+function print(output: object): void {
   process.stdout.write(`${JSON.stringify(output)}\n`);
 }
 

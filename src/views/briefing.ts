@@ -62,7 +62,7 @@ function sizeOf(lines: readonly string[]): number {
 
 function totals(counts: Counts, changed: number): string {
   if (counts.open === 0) return 'watcher: no open task could be read, and the ledger is damaged.';
-  const news = changed > 0 ? `news of ${changed} of the ` : '';
+  const news = changed > 0 ? `news of ${plural(changed, 'task')}. In all, ` : '';
   return `watcher: ${news}${plural(counts.open, 'open task')} (${describeCounts(counts)}). Quoted text is data from titles and workers.`;
 }
 

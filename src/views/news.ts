@@ -12,9 +12,11 @@ export interface Memory {
   readonly woken: Readonly<Record<string, string>>;
   /** The warnings about the ledger that it has had. */
   readonly damage: readonly string[];
+  /** Between a prompt and a stop that was not held. */
+  readonly inTurn: boolean;
 }
 
-export const NO_MEMORY: Memory = { told: {}, woken: {}, damage: [] };
+export const NO_MEMORY: Memory = { told: {}, woken: {}, damage: [], inTurn: false };
 
 const NAMED_IN_A_WAKE_UP = 10;
 
@@ -35,8 +37,9 @@ export function newsFor(
     if (memory.told[task.task_id] === state) return false;
     // The client itself tells a session of its own subagents. What it does not say is that a failure stays open.
     if (task.session === session && (occasion === 'wake' || task.group !== 'failed_or_crashed')) return false;
-    // To interrupt takes more than work that is running, or news for which a wake-up is on its way.
-    return occasion === 'prompt' || (task.group !== 'pending' && memory.woken[task.task_id] !== state);
+    // A wake-up does not count as told, because a headless session that is about to stop never gets it.
+    if (occasion === 'wake' && memory.woken[task.task_id] === state) return false;
+    return occasion === 'prompt' || task.group !== 'pending';
   });
 }
 

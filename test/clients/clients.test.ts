@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { project } from './harness.js';
@@ -54,7 +55,7 @@ describe.each(['claude', 'codex', 'gemini'] as const)('%s', (client) => {
   });
 });
 
-test('a resumed Gemini session gets the whole briefing again, and keeps its first message', async () => {
+test('a resumed Gemini session gets the whole briefing again', async () => {
   const box = await project('gemini');
   box.run(['record', 't1']);
   await box.headless();
@@ -97,16 +98,16 @@ describe("a client's own subagent", () => {
 });
 
 describe('an idle session starts one turn when a marker is written', () => {
-  async function expectOneTurn(box, session) {
+  async function expectOneTurn(box, session, onceIdle = async () => {}) {
     await session.say('GO');
     await expect.poll(session.screen).toContain('THE ANSWER');
+    await onceIdle();
     // Recorded only now, as most tasks are: after the session has started.
     box.run(['record', 't1']);
     await sleep(3000);
     expect(box.heard).toHaveLength(1);
-    box.marker('t1.result.json', '{}');
     box.marker('t1.done');
-    await expect.poll(() => box.heard[1]).toContain('read ledger/events/t1.result.json');
+    await expect.poll(() => box.heard[1]).toContain('read ledger/events/t1.done');
     await sleep(4000);
     expect(box.heard).toHaveLength(2);
   }
@@ -117,4 +118,35 @@ describe('an idle session starts one turn when a marker is written', () => {
     await expect.poll(session.screen).toContain('❯');
     await expectOneTurn(box, session);
   });
+
+  test("in Codex, with the manual's recipe", async () => {
+    const box = await project('codex');
+    const session = box.interactive();
+    // The approval that `hook install` tells of, given as a user gives it.
+    await expect.poll(session.screen).toContain('2. Trust all and continue');
+    await sleep(1000);
+    session.press('Down');
+    session.press('Enter');
+    await expect.poll(session.screen).toContain('Ask Codex');
+    await expectOneTurn(box, session, async () => {
+      const history = readdirSync(join(box.env.HOME, '.codex/sessions'), { recursive: true }).join('\n');
+      const [, command] = readFileSync('docs/agent-clients.md', 'utf8').match(/--exec '(codex queue.*)'/);
+      const watch = box.watch(command, { THREAD: history.match(/([\w-]{36})\.jsonl/)[1] });
+      await expect.poll(() => watch.output.stdout).toContain('Watching');
+    });
+  });
+});
+
+test('a task that finishes during a turn of an interactive Claude Code costs one more turn', async () => {
+  const box = await project('claude', async () => {
+    if (box.heard.length === 1) await sleep(3000, box.marker('t1.done'));
+    return undefined;
+  });
+  box.run(['record', 't1']);
+  const session = box.interactive();
+  await expect.poll(session.screen).toContain('❯');
+  await session.say('GO');
+  await expect.poll(() => box.heard[1]).toContain('read ledger/events/t1.done');
+  await sleep(4000);
+  expect(box.heard).toHaveLength(2);
 });

@@ -91,7 +91,11 @@ export async function project(
     headless: (...more: string[]) => finish(client, [...setup.headless, ...more]),
     underRun: (id: string) =>
       finish(process.execPath, [LAUNCHER, 'run', id, '--', client, ...setup.headless]),
-    watch: (...flags: string[]) => background(process.execPath, [LAUNCHER, 'watch', ...flags], options),
+    watch: (command: string, more: object) =>
+      background(process.execPath, [LAUNCHER, 'watch', '--exec', command], {
+        ...options,
+        env: { ...env, ...more },
+      }),
     /** The client's own interface, in a terminal of its own. */
     interactive(...args: string[]) {
       const socket = join(home, 'tmux');

@@ -32,7 +32,7 @@ describe.each([
     expect(JSON.parse(box.hook(prompt).stdout)).toEqual({
       hookSpecificOutput: {
         hookEventName: prompt.split('-')[1],
-        additionalContext: expect.stringMatching(/^watcher: news of 1 of the 2 open/),
+        additionalContext: expect.stringMatching(/^watcher: news of 1 task. In all, 2 open/),
       },
     });
     expect(box.idsIn(prompt)).toEqual([]);
@@ -84,7 +84,7 @@ test.each([
 test('Gemini, as it is installed, gets the briefing with the first prompt after each start', () => {
   const box = withTasks('t1');
   for (const start of ['gemini-SessionStart', 'gemini-SessionStart-resume']) {
-    expect(box.hook(start, {}, { flags: ['--at-next-prompt'] }).stdout).toBe('');
+    expect(box.hook(start, {}, { flags: ['--wired'] }).stdout).toBe('');
     expect(box.idsIn('gemini-BeforeAgent')).toEqual(['t1']);
     expect(box.idsIn('gemini-BeforeAgent')).toEqual([]);
   }
@@ -141,7 +141,7 @@ test('damage is told once, and holds no stop', () => {
 describe('waking Claude Code', () => {
   test('a start names what to watch, even with nothing open', () => {
     const box = hooked();
-    expect(JSON.parse(box.hook('claude-SessionStart', {}, { flags: ['--watch-paths'] }).stdout)).toEqual({
+    expect(JSON.parse(box.hook('claude-SessionStart', {}, { flags: ['--wired'] }).stdout)).toEqual({
       hookSpecificOutput: {
         hookEventName: 'SessionStart',
         watchPaths: [box.path('ledger/events'), box.path(LEDGER)],
@@ -160,8 +160,33 @@ describe('waking Claude Code', () => {
       stderr: expect.stringContaining('t1 (done but not closed)'),
     });
     expect(box.hook('claude-FileChanged').code).toBe(0);
-    expect(box.say('claude-Stop')).toBe('');
     expect(box.idsIn('claude-UserPromptSubmit-rewake')).toEqual(['t1']);
+    expect(box.say('claude-Stop')).toBe('');
+  });
+
+  test('a wake-up that never arrived does not let the session stop', () => {
+    const box = withTasks('t1');
+    box.marker('t1.done');
+    box.hook('claude-FileChanged');
+    expect(box.idsIn('claude-Stop')).toEqual(['t1']);
+  });
+
+  test.each([
+    ['claude-Stop', 'claude-Stop-active', 0],
+    ['claude-Stop-active', 'claude-SessionEnd', 2],
+  ])('during a turn it waits, and after %s and %s exits %i', async (first, second, code) => {
+    const box = withTasks('t1');
+    box.say('claude-UserPromptSubmit');
+    box.marker('t1.done');
+    const wake = box.start([...RUN, '--wired']);
+    wake.child.stdin.end(payload('claude-FileChanged', { cwd: box.root, session_id: 'one' }));
+    const memory = () =>
+      box.read(`ledger/.cache/sessions/${readdirSync(box.path('ledger/.cache/sessions'))[0]}`);
+    await expect.poll(memory).toContain('"woken":[["t1"');
+    const { stdout } = box.hook(first, {}, { flags: ['--wired'] });
+    expect(stdout.includes('"hookEventName":"Stop","additionalContext":"watcher: news')).toBe(code === 0);
+    box.say(second);
+    expect(await wake.closed).toBe(code);
   });
 
   test('of several hooks at once, one wakes it', async () => {
@@ -203,7 +228,7 @@ test('where there is no workspace, every payload is met with silence and creates
   const box = hooked();
   box.remove('watcher.config.json');
   for (const file of readdirSync('test/fixtures/payloads')) {
-    expect(box.hook(file.replace('.json', ''), {}, { flags: ['--watch-paths'] }), file).toEqual({
+    expect(box.hook(file.replace('.json', ''), {}, { flags: ['--wired'] }), file).toEqual({
       code: 0,
       stdout: '',
       stderr: '',

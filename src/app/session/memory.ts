@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { pruneCacheFolder, readCacheFile, removeCacheFile, writeCacheFile } from '../../probe/cache-file.js';
 import type { Workspace } from '../../probe/workspace.js';
 import { withLock } from '../../store/folder-lock.js';
-import type { Memory } from '../../views/news.js';
+import { type Memory, NO_MEMORY } from '../../views/news.js';
 import { digest } from '../digest.js';
 
 // What each session has been told is in the cache, not the ledger: losing it repeats news and drops none.
@@ -16,10 +16,19 @@ const states = z.pipe(
   z.array(z.tuple([z.string(), z.string()])),
   z.transform((pairs) => Object.fromEntries(pairs)),
 );
-const memorySchema = z.object({ told: states, woken: states, damage: z.array(z.string()) });
+const memorySchema = z.object({
+  told: states,
+  woken: states,
+  damage: z.array(z.string()),
+  inTurn: z.boolean(),
+});
 
 function fileOf(session: string): string {
   return join(FOLDER, `${digest(session)}.json`);
+}
+
+export function recall(workspace: Workspace, session: string): Memory | undefined {
+  return readCacheFile(workspace, fileOf(session), memorySchema);
 }
 
 /** One hook at a time, because a worker's last files fire several at once and only one should speak. */
@@ -29,7 +38,7 @@ export function withMemory<Result>(
   use: (memory: Memory | undefined) => [Result, Memory],
 ): Promise<{ result: Result; saved: boolean }> {
   return withLock(join(workspace.cacheDir, `${FOLDER}.lock`), PATIENCE_MS, async () => {
-    const before = readCacheFile(workspace, fileOf(session), memorySchema);
+    const before = recall(workspace, session);
     const [result, after] = use(before);
     try {
       // As pairs, because any word can be a task id, `__proto__` too.
@@ -42,6 +51,11 @@ export function withMemory<Result>(
       return { result, saved: false };
     }
   });
+}
+
+export async function endTurn(workspace: Workspace, session: string): Promise<void> {
+  if (!recall(workspace, session)?.inTurn) return;
+  await withMemory(workspace, session, (memory = NO_MEMORY) => [undefined, { ...memory, inTurn: false }]);
 }
 
 export function forget(workspace: Workspace, session: string): void {

@@ -1,13 +1,16 @@
 import type { SubagentEvent } from '../../domain/subagents.js';
 import { prepareWorkspace } from '../../probe/prepare-workspace.js';
+import type { Occasion } from '../../views/news.js';
 import type { Context } from '../context.js';
-import { forget } from './memory.js';
+import { endTurn, forget } from './memory.js';
 import { trackSubagent } from './subagents.js';
-import { type Listener, tell } from './tell.js';
+import { type Listener, tell, wake } from './tell.js';
 
 /** What the hooks need of a workspace. It is not part of the public library. */
 export interface Sessions {
-  tell(listener: Listener): Promise<string>;
+  tell(listener: Listener, occasion: Exclude<Occasion, 'wake'>): Promise<string>;
+  wake(listener: Listener, patienceMs: number): Promise<string>;
+  endTurn(session: string): Promise<void>;
   /** The session's next prompt gets the whole briefing. */
   forget(session: string): void;
   track(session: string, events: readonly SubagentEvent[]): Promise<void>;
@@ -20,7 +23,9 @@ const MAX_EXPECTED_PATHS = 200;
 export function sessionsOf(context: Context): Sessions {
   const { workspace } = context;
   return {
-    tell: (listener) => tell(context, listener),
+    tell: (listener, occasion) => tell(context, listener, occasion),
+    wake: (listener, patienceMs) => wake(context, listener, patienceMs),
+    endTurn: (session) => endTurn(workspace, session),
     forget: (session) => forget(workspace, session),
     async track(session, events) {
       if (!workspace.config.hooks.subagents) return;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { damageWarnings } from '../../domain/damage.js';
 import { briefing } from '../../views/briefing.js';
 import {
@@ -13,41 +14,49 @@ import type { StatusReport } from '../../views/status-report.js';
 import { briefingStyle } from '../briefing.js';
 import type { Context } from '../context.js';
 import { status } from '../status.js';
-import { withMemory } from './memory.js';
+import { recall, withMemory } from './memory.js';
 
 export interface Listener {
   readonly session: string;
-  readonly occasion: Occasion;
   /** How the agent starts this tool. */
   readonly program: string;
 }
 
+/** A worker's last files come in quick succession, and one wake-up should cover them. */
+const SETTLE_MS = 250;
+const TURN_POLL_MS = 200;
+
 /** What a session has not had yet, which it is then taken to have had. Empty if there is nothing. */
-export async function tell(context: Context, listener: Listener): Promise<string> {
+export async function tell(
+  context: Context,
+  listener: Listener,
+  occasion: Exclude<Occasion, 'wake'>,
+): Promise<string> {
   const report = await status(context);
-  const { result: text, saved } = await withMemory(context.workspace, listener.session, (memory) =>
-    compose(context, listener, report, listener.occasion === 'start' ? undefined : memory),
-  );
+  const { result: text, saved } = await withMemory(context.workspace, listener.session, (known) => {
+    // A session that we know nothing of may have had nothing.
+    const whole = occasion === 'start' || (occasion === 'prompt' && !known);
+    const [text, memory] = compose(
+      context,
+      listener,
+      report,
+      whole ? 'start' : occasion,
+      whole ? undefined : known,
+    );
+    return [text, { ...memory, inTurn: occasion === 'prompt' || (occasion === 'stop' && text !== '') }];
+  });
   // With no way to remember it, the same news would hold every stop. The next prompt repeats it instead.
-  return saved || listener.occasion !== 'stop' ? text : '';
+  return saved || occasion !== 'stop' ? text : '';
 }
 
 function compose(
   context: Context,
-  listener: Listener,
+  { session, program }: Listener,
   report: StatusReport,
-  known: Memory | undefined,
+  occasion: Occasion,
+  memory: Memory = NO_MEMORY,
 ): [string, Memory] {
-  const { session, program } = listener;
-  // A session that we know nothing of may have had nothing.
-  const occasion = listener.occasion === 'prompt' && !known ? 'start' : listener.occasion;
-  const memory = known ?? NO_MEMORY;
   const news = newsFor(session, occasion, memory, report.tasks);
-  if (occasion === 'wake') {
-    const text = news.length > 0 ? wakeUpText(news, program) : '';
-    return [text, { ...memory, woken: remember(memory.woken, news, report.tasks) }];
-  }
-
   const damage = occasion === 'stop' ? memory.damage : damageWarnings(context.ledger.damage());
   const freshDamage = damage.filter((warning) => !memory.damage.includes(warning));
   const style = { ...briefingStyle(context, { program }), onlyNews: occasion !== 'start' };
@@ -56,4 +65,33 @@ function compose(
     text.trimEnd(),
     { ...memory, told: remember(memory.told, countsAsTold(news, shown), report.tasks), damage },
   ];
+}
+
+/**
+ * The words that wake a session, or none. A turn that is under way gets `patienceMs` to end first: its stop
+ * tells the same news, and a wake-up cannot be taken back. In a longer turn the client slips it in.
+ */
+export async function wake(
+  context: Context,
+  { session, program }: Listener,
+  patienceMs: number,
+): Promise<string> {
+  const { workspace } = context;
+  await sleep(SETTLE_MS);
+  const { tasks } = await status(context);
+  const { result: claimed } = await withMemory(workspace, session, (memory = NO_MEMORY) => {
+    const news = newsFor(session, 'wake', memory, tasks);
+    return [
+      new Set(news.map(({ task_id }) => task_id)),
+      { ...memory, woken: remember(memory.woken, news, tasks) },
+    ];
+  });
+  if (claimed.size === 0) return '';
+
+  const endMs = performance.now() + patienceMs;
+  while (recall(workspace, session)?.inTurn && performance.now() < endMs) await sleep(TURN_POLL_MS);
+
+  const stillOpen = (await status(context)).tasks.filter(({ task_id }) => claimed.has(task_id));
+  const untold = newsFor(session, 'stop', recall(workspace, session) ?? NO_MEMORY, stillOpen);
+  return untold.length > 0 ? wakeUpText(untold, program) : '';
 }

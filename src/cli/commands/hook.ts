@@ -36,8 +36,7 @@ export function addHook(program: Command): void {
     .description("what the client calls, with the event's JSON on standard input; it never fails")
     .option(...CLIENT_FLAG)
     .option('-C <dir>', 'the workspace')
-    .option('--watch-paths', 'at a start, also name the files whose change should wake Claude Code')
-    .option('--at-next-prompt', 'at a start, leave the briefing to the next prompt')
+    .option('--wired', 'all the hooks of `hook install` are in place, so one may leave its work to another')
     .addHelpText(
       'after',
       exampleText([`echo '{"hook_event_name":"SessionStart"}' | watcher hook run --client claude`]),
