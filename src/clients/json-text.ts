@@ -22,7 +22,8 @@ export function appendTo(text: string, path: readonly string[], item: unknown): 
   const nested = (keys: readonly string[]): unknown =>
     keys.reduceRight<unknown>((value, key) => ({ [key]: value }), [item]);
   const container = nodeAt(text, depth === -1 ? path : path.slice(0, depth));
-  if (!container) return `${text}${JSON.stringify(nested(path), null, 2)}\n`;
+  if (!container)
+    return `${text}${/[^\n]$/.test(text) ? '\n' : ''}${JSON.stringify(nested(path), null, 2)}\n`;
 
   const eol = text.includes('\r\n') ? '\r\n' : '\n';
   const step = text.match(/^[ \t]+(?=")/m)?.[0] ?? '  ';

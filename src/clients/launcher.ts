@@ -56,6 +56,8 @@ export function hookProgram(client: ClientName, scope: Scope, projectDir: string
 /** The inverse, by reading and not by running: the settings may have come with a stranger's repository. */
 export function programExists(program: string, client: ClientName, projectDir: string): boolean {
   const unquote = (word: string): string => word.replace(/^(['"])(.*)\1$/s, '$2').replaceAll("'\\''", "'");
+  const [, last] = program.match(/^[^']*(?:&&|;) *(.*)$/s) ?? [];
+  if (last) return programExists(last, client, projectDir);
   const project = `${PROJECT_IN_SHELL[client]}/`;
   if (program.startsWith(project)) {
     return existsSync(

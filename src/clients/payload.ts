@@ -32,6 +32,7 @@ const payloadSchema = z.object({
   prompt: text,
   last_assistant_message: text,
   error: text,
+  reason: text,
   tool_name: text,
   tool_input: z.catch(z.object({ description: text, subagent_type: text, message: text }), {}),
   tool_response: z.optional(z.unknown()),
@@ -79,7 +80,9 @@ function occasionOf(
 /** The events that Claude Code and Codex have in common. */
 function lifeCycle(client: ClientName, payload: Payload): SubagentEvent[] {
   const { hook_event_name: event, agent_id, agent_type, last_assistant_message: message = '' } = payload;
-  if (event === 'SessionEnd' && !agent_id) return [{ kind: 'session_ended' }];
+  // With /clear and /resume the client goes on, and its subagents with it.
+  if (event === 'SessionEnd')
+    return agent_id || ['clear', 'resume'].includes(payload.reason ?? '') ? [] : [{ kind: 'session_ended' }];
   if (!agent_id) return [];
   const id = `${client}-${agent_id}`;
   if (event === 'SubagentStart') return [{ kind: 'started', id, agent: agentName(client, agent_type) }];

@@ -1,4 +1,4 @@
-import { type JSONPath, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { type JSONPath, type ParseError, parse, printParseErrorCode, stripComments } from 'jsonc-parser';
 import * as z from 'zod/mini';
 import { WatcherError } from '../domain/errors.js';
 import { expecting, validate } from '../domain/fields.js';
@@ -12,6 +12,8 @@ export interface OurHook {
   readonly command: string;
   /** The part of the command that starts `watcher`. */
   readonly program: string;
+  /** It is as `install` writes it. One that the user has made their own is never changed or removed. */
+  readonly isManaged: boolean;
   readonly path: JSONPath;
   readonly isAloneInGroup: boolean;
   readonly isInLastGroup: boolean;
@@ -20,25 +22,37 @@ export interface OurHook {
 const anObject = expecting('a JSON object');
 const aList = expecting('a list');
 const handler = z.object({ command: z.optional(z.unknown()) }, anObject);
-const groups = z.optional(z.array(z.object({ hooks: z.optional(z.array(handler, aList)) }, anObject), aList));
+const groups = z.optional(
+  z.array(
+    z.object({ matcher: z.optional(z.unknown()), hooks: z.optional(z.array(handler, aList)) }, anObject),
+    aList,
+  ),
+);
 
 export function findOurHooks(text: string, client: ClientName, file: string): OurHook[] {
   const events = CLIENTS[client].registrations.map(({ event }) => event);
   const shape = Object.fromEntries(events.map((event) => [event, groups]));
   const schema = z.object({ hooks: z.optional(z.object(shape, anObject)) }, anObject);
   const settings = validate(schema, parseJson(text, file), `${file} was left as it is: `);
-  const ours = new RegExp(`^(.*watcher(?:\\.js)?['"]?) hook run --client ${client}\\b`, 's');
+  const ours = new RegExp(`^(.*watcher(?:\\.js)?['"]?) hook run --client ${client}\\b(.*)`, 's');
 
   return events.flatMap((event) =>
-    (settings.hooks?.[event] ?? []).flatMap(({ hooks = [] }, groupIndex, all) =>
+    (settings.hooks?.[event] ?? []).flatMap(({ hooks = [], matcher }, groupIndex, all) =>
       hooks.flatMap(({ command }, index) => {
-        const program = typeof command === 'string' && command.match(ours)?.[1];
+        const [, program, rest = ''] = (typeof command === 'string' && command.match(ours)) || [];
         if (!program) return [];
+        const isPlain =
+          /^( --wired)?( \|\| true)?$/.test(rest) && !/[;&|]/.test(program.replace(/'[^']*'/g, ''));
+        const isManaged =
+          isPlain &&
+          (matcher || undefined) ===
+            CLIENTS[client].registrations.find((each) => each.event === event)?.matcher;
         const path = ['hooks', event, groupIndex, 'hooks', index];
         return {
           event,
-          command,
+          command: String(command),
           program,
+          isManaged,
           path,
           isAloneInGroup: hooks.length === 1,
           isInLastGroup: groupIndex === all.length - 1,
@@ -49,14 +63,22 @@ export function findOurHooks(text: string, client: ClientName, file: string): Ou
 }
 
 /** New entries go last, because Codex knows an approved hook by its position. */
-export function withOurHooks(text: string, client: ClientName, program: string, file: string): string {
-  const present = findOurHooks(text, client, file);
+export function withOurHooks(
+  text: string,
+  client: ClientName,
+  program: string,
+  file: string,
+  keep: (hook: OurHook) => boolean = () => false,
+): string {
+  const present = findOurHooks(text, client, file).filter(({ isManaged }) => isManaged);
   return CLIENTS[client].registrations.reduce((edited, registration) => {
     const { event, matcher, timeout, wakes } = registration;
     const command = commandFor(program, client, registration);
     const found = present.find((hook) => hook.event === event);
     if (found)
-      return found.command === command ? edited : replaceAt(edited, [...found.path, 'command'], command);
+      return found.command === command || keep(found)
+        ? edited
+        : replaceAt(edited, [...found.path, 'command'], command);
     return appendTo(edited, ['hooks', event], {
       matcher,
       hooks: [{ type: 'command', command, timeout, asyncRewake: wakes }],
@@ -65,13 +87,24 @@ export function withOurHooks(text: string, client: ClientName, program: string, 
 }
 
 export function withoutOurHooks(text: string, client: ClientName, file: string): string {
-  const last = findOurHooks(text, client, file).at(-1);
+  const last = findOurHooks(text, client, file).findLast(({ isManaged }) => isManaged);
   if (!last) return text;
   return withoutOurHooks(
     removeAt(text, last.isAloneInGroup ? last.path.slice(0, -2) : last.path),
     client,
     file,
   );
+}
+
+/** Why a client would not run hooks that are in its settings. */
+export function obstaclesIn(text: string, client: ClientName, file: string): string[] {
+  const obstacles = [
+    client === 'codex' &&
+      stripComments(text) !== text &&
+      'has a comment, so Codex cannot read it and runs none of its hooks',
+    client === 'claude' && parse(text)?.disableAllHooks === true && 'has disableAllHooks, so no hook runs',
+  ];
+  return obstacles.flatMap((obstacle) => (obstacle ? `${file} ${obstacle}` : []));
 }
 
 /** `|| true`, because a launcher that has gone missing would block every prompt in Gemini. */

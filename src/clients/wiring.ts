@@ -4,7 +4,7 @@ import { findCheckout, foldersUpFrom } from '../probe/git.js';
 import { isWorkspace } from '../probe/workspace.js';
 import { CLIENT_NAMES, CLIENTS, type ClientName, SCOPES, type Scope, settingsPath } from './clients.js';
 import { programExists } from './launcher.js';
-import { findOurHooks } from './settings.js';
+import { findOurHooks, obstaclesIn } from './settings.js';
 import { readSettings } from './settings-file.js';
 
 /** Our hooks in one settings file of an agent client. */
@@ -38,7 +38,10 @@ export function findWirings(projectDir: string): { clients: Wiring[]; warnings: 
   const warnings: string[] = [];
   const clients = files.flatMap(({ client, scope, path }) => {
     try {
-      return wiringIn(path, client, scope, projectDir) ?? [];
+      const { text } = readSettings(path);
+      const wiring = wiringIn({ path, text }, client, scope, projectDir);
+      if (wiring) warnings.push(...obstaclesIn(text, client, path));
+      return wiring ?? [];
     } catch (error) {
       warnings.push(messageOf(error));
       return [];
@@ -52,8 +55,13 @@ export function findWirings(projectDir: string): { clients: Wiring[]; warnings: 
   return { clients, warnings };
 }
 
-function wiringIn(path: string, client: ClientName, scope: Scope, projectDir: string): Wiring | undefined {
-  const hooks = findOurHooks(readSettings(path).text, client, path);
+function wiringIn(
+  { path, text }: { path: string; text: string },
+  client: ClientName,
+  scope: Scope,
+  projectDir: string,
+): Wiring | undefined {
+  const hooks = findOurHooks(text, client, path);
   const lost = hooks.find(({ program }) => !programExists(program, client, projectDir));
   const shown = lost ?? hooks[0];
   if (!shown) return undefined;

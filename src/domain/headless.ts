@@ -43,7 +43,11 @@ const geminiOutput = z
     error: z.nullish(apiError),
     warnings: z.nullish(z.array(z.unknown())),
   })
-  .check(z.refine((output) => Boolean(output.session_id || output.stats || output.warnings)))
+  .check(
+    z.refine((output) =>
+      Boolean(output.session_id || (output.stats && (output.response || output.error || output.warnings))),
+    ),
+  )
   .check(z.refine((output) => typeof output.response === 'string' || Boolean(output.error)));
 
 /** Undefined if the output is not an agent client's. */

@@ -1,4 +1,5 @@
 import { appendFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import * as z from 'zod/mini';
 import {
   CLIENT_NAMES,
@@ -9,9 +10,15 @@ import {
   settingsPath,
 } from '../clients/clients.js';
 import { hookProgram, programExists } from '../clients/launcher.js';
-import { findOurHooks, type OurHook, withOurHooks, withoutOurHooks } from '../clients/settings.js';
+import {
+  findOurHooks,
+  type OurHook,
+  obstaclesIn,
+  withOurHooks,
+  withoutOurHooks,
+} from '../clients/settings.js';
 import { readSettings, writeSettings } from '../clients/settings-file.js';
-import { causeOf } from '../domain/errors.js';
+import { causeOf, WatcherError } from '../domain/errors.js';
 import * as field from '../domain/fields.js';
 import { prepareWorkspace } from '../probe/prepare-workspace.js';
 import { findWorkspaceRoot, isWorkspace, loadWorkspace } from '../probe/workspace.js';
@@ -45,20 +52,28 @@ const requestSchema = z.object({
 export function installHooks(request: InstallRequest, projectDir: string): InstallReport {
   const { client, scope, dry_run } = field.validate(requestSchema, request, '--');
   const file = readSettings(settingsPath(client, scope, projectDir));
-  // Codex switches off a hook that has changed, so there a command that still works is left alone.
-  const [earlier] = client === 'codex' ? findOurHooks(file.text, client, file.path) : [];
-  const keep = earlier && programExists(earlier.program, client, projectDir);
-  const text = withOurHooks(
-    file.text,
-    client,
-    keep ? earlier.program : hookProgram(client, scope, projectDir),
-    file.path,
-  );
+  // Codex switches off a hook that has changed, so there one that still works is left alone.
+  const keep = ({ program }: OurHook): boolean =>
+    client === 'codex' && programExists(program, client, projectDir);
+  const text = withOurHooks(file.text, client, hookProgram(client, scope, projectDir), file.path, keep);
+  const found = findOurHooks(text, client, file.path);
+  const hooks = listed(found.filter(({ isManaged }) => isManaged));
+  if (hooks.length < CLIENTS[client].registrations.length) {
+    throw new WatcherError(
+      'bad_input',
+      `${file.path} has a key twice and was left as it is; merge the two and try again`,
+    );
+  }
 
   const changed = text !== file.text;
   if (changed && !dry_run) writeSettings(file, text);
-  const warnings = scope === 'project' && !dry_run ? markWorkspace(projectDir) : [];
-  const hooks = listed(findOurHooks(text, client, file.path));
+  const warnings = [
+    ...obstaclesIn(text, client, file.path),
+    ...found.flatMap(({ isManaged, event }) =>
+      isManaged ? [] : `your own ${event} hook also runs watcher, and was kept`,
+    ),
+    ...(scope === 'project' && !dry_run ? markWorkspace(projectDir) : []),
+  ];
   const approvals = [...CLIENTS[client].approvals[scope]];
   return { client, scope, settings_path: file.path, changed, dry_run, hooks, approvals, warnings };
 }
@@ -66,7 +81,7 @@ export function installHooks(request: InstallRequest, projectDir: string): Insta
 export function uninstallHooks(request: InstallRequest, projectDir: string): InstallReport {
   const { client, scope, dry_run } = field.validate(requestSchema, request, '--');
   const file = readSettings(settingsPath(client, scope, projectDir));
-  const hooks = findOurHooks(file.text, client, file.path);
+  const hooks = findOurHooks(file.text, client, file.path).filter(({ isManaged }) => isManaged);
   const changed = hooks.length > 0;
   if (changed && !dry_run) writeSettings(file, withoutOurHooks(file.text, client, file.path));
 
@@ -94,6 +109,8 @@ function listed(hooks: readonly OurHook[]): InstallReport['hooks'] {
 function markWorkspace(projectDir: string): string[] {
   const root = findWorkspaceRoot(projectDir);
   if (process.env.WATCHER_WORKSPACE || isWorkspace(root)) return [];
+  if (root === homedir())
+    return ['no ledger was created in the home folder, where every project below it would find it'];
   try {
     const workspace = loadWorkspace(root);
     prepareWorkspace(workspace);

@@ -13,7 +13,7 @@ export class WorkerOutput {
   #bytes = 0;
   #draining = false;
 
-  constructor(source: Readable, sink: Writable | undefined, onChunk: (chunk: Buffer) => void) {
+  constructor(source: Readable, sink: Writable | undefined, onChunk?: (chunk: Buffer) => void) {
     this.#source = source;
     // A reader that has gone away, as `head` does, must not end the worker or hold it up.
     let open = true;
@@ -26,7 +26,7 @@ export class WorkerOutput {
     source.once('close', () => sink?.off('drain', resume).off('error', giveUp));
     source.on('data', (chunk: Buffer) => {
       this.#keep(chunk);
-      onChunk(chunk);
+      onChunk?.(chunk);
       if (sink && open && !sink.write(chunk) && !this.#draining) source.pause();
     });
   }

@@ -1,10 +1,11 @@
-import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { closeSync, existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { causeOf, errnoOf } from '../domain/errors.js';
 import type { ProcessEnd, WorkerEnding } from '../domain/run-ending.js';
+import { outputPipes } from './pipes.js';
 import { LONGEST_TIMER_MS, signalGroup } from './process-group.js';
 import { WorkerOutput } from './worker-output.js';
 
@@ -14,22 +15,27 @@ export interface WorkerSpec {
   readonly env: Readonly<Record<string, string>>;
   /** It shares this process's input and output, and gets its signals. */
   readonly attach: boolean;
-  readonly timeoutMs: number | undefined;
+  readonly timeoutMs?: number;
+  readonly inOurGroup?: boolean;
   readonly stop: AbortSignal;
-  onOutput(chunk: Buffer): void;
-  onSpawn(pid: number): Promise<void>;
+  onOutput?(chunk: Buffer): void;
+  onSpawn?(pid: number): Promise<void>;
   /** Until it is done, a second Ctrl-C cannot end this process. */
   onEnd(ending: WorkerEnding): Promise<void>;
 }
 
-type Worker = ChildProcessByStdio<null, Readable, Readable>;
+interface Worker {
+  readonly child: ChildProcess;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+}
 
 const ENDING_SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 const FORWARDED_SIGNALS: readonly NodeJS.Signals[] = [...ENDING_SIGNALS, 'SIGUSR1', 'SIGUSR2'];
 const KILL_AFTER_MS = 5000;
 const EXIT = { timedOut: 124, notExecutable: 126, notFound: 127, signalBase: 128 };
 
-/** Runs a command, with no shell, in a process group of its own, and says how it ended. */
+/** Runs a command, with no shell, as a rule in a process group of its own, and says how it ended. */
 export async function runWorker(spec: WorkerSpec): Promise<ProcessEnd> {
   const interrupter = new Interrupter();
   const forwarded = spec.attach ? FORWARDED_SIGNALS : [];
@@ -43,8 +49,8 @@ export async function runWorker(spec: WorkerSpec): Promise<ProcessEnd> {
     const stdout = new WorkerOutput(worker.stdout, spec.attach ? process.stdout : undefined, spec.onOutput);
     const stderr = new WorkerOutput(worker.stderr, spec.attach ? process.stderr : undefined, spec.onOutput);
     // Even if the caller's `onSpawn` fails, the worker is seen to its end first.
-    const spawned = spec.onSpawn(worker.pid ?? 0);
-    const [end] = await Promise.all([interrupter.endOf(worker, spec), spawned.catch(() => {})]);
+    const spawned = Promise.resolve(spec.onSpawn?.(worker.child.pid ?? 0));
+    const [end] = await Promise.all([interrupter.endOf(worker.child, spec), spawned.catch(() => {})]);
     const [stdoutTail, stderrTail] = await Promise.all([stdout.tail(), stderr.tail()]);
     await spec.onEnd({ end, stdout: stdoutTail, stderr: stderrTail });
     await spawned;
@@ -59,30 +65,39 @@ async function start({
   cwd,
   env,
   attach,
+  inOurGroup,
 }: WorkerSpec): Promise<Worker | ProcessEnd> {
+  const pipes = outputPipes();
   try {
-    const stdin = attach ? 'inherit' : 'ignore';
-    const worker = spawn(file, args, {
+    const output = pipes?.map(({ writeFd }) => writeFd) ?? (['pipe', 'pipe'] as const);
+    const child = spawn(file, args, {
       cwd,
       env: { ...process.env, ...env },
-      stdio: [stdin, 'pipe', 'pipe'],
-      detached: true,
+      stdio: [attach ? 'inherit' : 'ignore', ...output],
+      detached: !inOurGroup,
     });
-    await once(worker, 'spawn');
-    return worker;
+    await once(child, 'spawn');
+    return {
+      child,
+      stdout: pipes?.[0].reader ?? (child.stdout as Readable),
+      stderr: pipes?.[1].reader ?? (child.stderr as Readable),
+    };
   } catch (error) {
+    for (const { reader } of pipes ?? []) reader.destroy();
     const known: Record<string, string> = { ENOENT: 'command not found', EACCES: 'permission denied' };
     const why = existsSync(cwd)
       ? (known[errnoOf(error) ?? ''] ?? causeOf(error))
       : `its folder ${cwd} does not exist`;
     const exitCode = errnoOf(error) === 'ENOENT' ? EXIT.notFound : EXIT.notExecutable;
     return { kind: 'not_started', exitCode, cause: `could not start ${file}: ${why}` };
+  } finally {
+    for (const { writeFd } of pipes ?? []) closeSync(writeFd);
   }
 }
 
 /** Remembers that a worker was told to stop, because one that then exits 0 has not finished. */
 class Interrupter {
-  #worker: Worker | undefined;
+  #worker: ChildProcess | undefined;
   #interruption: { cause: string; exitCode?: number } | undefined;
   #killTimer: NodeJS.Timeout | undefined;
 
@@ -91,7 +106,7 @@ class Interrupter {
     this.#signal(signal);
   };
 
-  async endOf(worker: Worker, { timeoutMs, stop }: WorkerSpec): Promise<ProcessEnd> {
+  async endOf(worker: ChildProcess, { timeoutMs, stop }: WorkerSpec): Promise<ProcessEnd> {
     this.#worker = worker;
     const onStop = (): void => this.#terminate('stopped by its caller');
     const onTimeout = (): void =>

@@ -51,6 +51,14 @@ test('input, output and arguments pass through, and exit 0 is done', () => {
   expect(box.run(['t1']).stdout).toMatch(/^log +ledger\/logs\/t1.log$/m);
 });
 
+test('a worker can write to /dev/stdout and /dev/stderr', () => {
+  expect(runner().sh('set -e; echo out > /dev/stdout; echo err > /dev/stderr')).toEqual({
+    code: 0,
+    stdout: 'out\n',
+    stderr: 'err\n',
+  });
+});
+
 test('a non-zero exit is a failure, with the code and the end of the error output', () => {
   const box = runner();
   expect(box.sh('seq 5000 >&2; echo "disk full" >&2; exit 3').code).toBe(3);
@@ -205,7 +213,7 @@ describe('attempts', () => {
 
   test('a task is not run twice at once, and an old worker does not finish the next attempt', async () => {
     const box = runner();
-    const first = await box.started(`echo up; ${AWAIT_GO}`);
+    const first = await box.started(`echo up; ${AWAIT_GO}`, '--deadline', '0s');
     expect(box.sh('touch second')).toMatchObject({
       code: 3,
       stderr: expect.stringContaining('still being run'),

@@ -49,6 +49,7 @@ test.each([
   'rate limit 429',
   '{"error":{"message":"mine"}}',
   '{"response":"pong"}',
+  '{"stats":{"n":1},"response":""}',
   '{"type":"result"}',
   '[1]',
   '{\n}',

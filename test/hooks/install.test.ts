@@ -165,6 +165,41 @@ test('a Codex hook that works is never changed, because that would switch it off
   expect(JSON.parse(box.read(CODEX)).hooks.SessionStart).toEqual([earlier]);
 });
 
+test('a hook that the user has made their own is kept by install and by uninstall', () => {
+  const box = sandbox();
+  const groups = [
+    own('./prep.sh && watcher hook run --client claude -C ..'),
+    { matcher: 'compact', ...own('watcher hook run --client claude') },
+  ];
+  const text = JSON.stringify({ hooks: { SessionStart: groups } });
+  box.write(CLAUDE, text);
+  expect(box.json(install('claude')).warnings).toHaveLength(2);
+  expect(JSON.parse(box.read(CLAUDE)).hooks.SessionStart).toEqual([...groups, expect.anything()]);
+  box.run(uninstall('claude'));
+  expect(box.read(CLAUDE)).toBe(text);
+});
+
+test.each([
+  ['codex', CODEX, '// a comment and no newline', 'Codex cannot read it'],
+  ['claude', CLAUDE, '{"disableAllHooks":true}', 'no hook runs'],
+])('install and doctor say what keeps %s from running the hooks', (client, file, text, warning) => {
+  const box = sandbox();
+  box.write(file, text);
+  for (const command of [install(client), ['doctor']])
+    expect(box.run(command)).toMatchObject({ code: 0, stderr: expect.stringContaining(warning) });
+});
+
+test('a key that stands twice is refused, and the home folder gets no ledger', () => {
+  const box = sandbox();
+  box.write(CLAUDE, '{"hooks":{},"hooks":{}}');
+  expect(box.run(install('claude'))).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('has a key twice'),
+  });
+  box.run(install('claude'), { cwd: box.env.HOME });
+  expect(readdirSync(box.env.HOME)).toEqual(['.claude']);
+});
+
 test.each([
   '{"model": ',
   '{"model": "opus",}',

@@ -105,6 +105,12 @@ describe('Claude Code', () => {
     ]);
   });
 
+  test('/clear does not end a subagent', () => {
+    expect(replayed(started('a'), ['claude-SessionEnd', { reason: 'clear' }]).tasks()).toMatchObject([
+      { crash: false },
+    ]);
+  });
+
   test('one that is resumed is in its next attempt, and one that is stopped is cancelled', () => {
     const { prompt } = JSON.parse(payload('claude-UserPromptSubmit-task-completed'));
     const box = replayed(
