@@ -3,12 +3,13 @@
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openWatcher } from '../src/index.js';
+import { machine, percentile, rounded, target } from './figures.mjs';
 
 const OPEN_TASKS = 1000;
 const SAMPLES = 400;
@@ -36,10 +37,6 @@ async function listen(args: string[]): Promise<Listener> {
   return { child, heardOf: (taskId) => new Promise((heard) => waiting.set(taskId, heard)) };
 }
 
-function percentile(samples: number[], share: number): number {
-  return samples.toSorted((a, b) => a - b)[Math.ceil(samples.length * share) - 1] ?? Number.NaN;
-}
-
 const workspace = mkdtempSync(join(tmpdir(), 'watcher-bench-'));
 const events = join(workspace, 'ledger', 'events');
 const watcher = await openWatcher({ workspace });
@@ -63,18 +60,13 @@ try {
   rmSync(workspace, { recursive: true });
 }
 
-console.log(
-  `${OPEN_TASKS} open tasks, ${SAMPLES} markers; Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model}`,
-);
+console.log(`${OPEN_TASKS} open tasks, ${SAMPLES} markers; ${machine()}`);
 const rows = Object.entries({ median: 0.5, p95: 0.95, max: 1 }).map(([name, share]) => {
   const [oursMs, bareMs] = [percentile(latencies.ours, share), percentile(latencies.bare, share)];
-  const round = (value: number): number => Number(value.toFixed(1));
   return [
     name,
-    { 'watch (ms)': round(oursMs), 'bare fs.watch (ms)': round(bareMs), ratio: round(oursMs / bareMs) },
+    { 'watch (ms)': rounded(oursMs), 'bare fs.watch (ms)': rounded(bareMs), ratio: rounded(oursMs / bareMs) },
   ];
 });
 console.table(Object.fromEntries(rows));
-const met = percentile(latencies.ours, 0.95) <= TARGET_P95_MS;
-console.log(`Target, ${TARGET_P95_MS} ms at the 95th percentile: ${met ? 'met' : 'MISSED'}`);
-process.exitCode = met ? 0 : 1;
+target(`${TARGET_P95_MS} ms at the 95th percentile`, percentile(latencies.ours, 0.95) <= TARGET_P95_MS);

@@ -1,5 +1,5 @@
 // The main job from end to end, in a temporary workspace: real workers, seen by the real watcher.
-import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { type ChildProcess, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -15,12 +15,23 @@ interface Job {
   worker: string;
 }
 
+function report(artifact: string): string {
+  const verification = { command: `wc -l ${artifact}`, exit_code: 0 };
+  return `echo '${JSON.stringify({ summary: 'Done.', artifacts: [artifact], verification })}' > "$M.result.json"`;
+}
+
 const JOBS: Job[] = [
   {
     id: 'finishes',
     agent: 'codex',
     title: 'Fix the login test',
-    worker: `sleep 0.3; echo '{"summary":"Fixed."}' > "$M.result.json"; touch "$M.done"`,
+    worker: `sleep 0.3; echo fixed > login.js; ${report('login.js')}; touch "$M.done"`,
+  },
+  {
+    id: 'claims-done',
+    agent: 'gemini',
+    title: 'Write the upgrade guide',
+    worker: `sleep 0.4; ${report('guide.md')}; touch "$M.done"`,
   },
   {
     id: 'fails',
@@ -70,12 +81,12 @@ try {
   const lines = createInterface({ input: watch.stdout })[Symbol.asyncIterator]();
   const ready = await lines.next();
 
-  step('A dispatcher launches four workers, and calls `watcher record` for each');
+  step('A dispatcher launches five workers, and calls `watcher record` for each');
   JOBS.forEach(dispatch);
 
   step('`watcher watch` sees the files that they leave');
   console.log(ready.value);
-  const awaited = new Set(['finishes  done', 'fails  failure', 'crashes  ready+crash']);
+  const awaited = new Set(['finishes  done', 'claims-done  done', 'fails  failure', 'crashes  ready+crash']);
   for await (const line of lines) {
     console.log(line);
     for (const change of awaited) if (stripVTControlCharacters(line).includes(change)) awaited.delete(change);
@@ -88,6 +99,13 @@ try {
 
   step('The next agent session starts with `watcher briefing` in its context');
   watcher('briefing');
+
+  step('Two workers say "done". `watcher adjudicate` looks at the facts');
+  const gate = spawnSync(process.execPath, [launcher, 'adjudicate', 'finishes', 'claims-done'], {
+    ...options,
+    stdio: 'inherit',
+  });
+  if (gate.status !== 1) throw new Error('the gate should have refused one of the two');
 } finally {
   const running = children.filter((child) => child.exitCode === null && child.signalCode === null);
   await Promise.all(running.map((child) => child.kill() && once(child, 'exit')));

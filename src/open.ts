@@ -45,6 +45,10 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
     workspace: context.workspace.root,
     record: (request) => record(context, request),
     close: (ids, options) => close(context, ids, options),
+    step: async (request) => (await import('./app/step.js')).step(context, request),
+    verify: async (id, options) => (await import('./app/gate/verify.js')).verify(context, id, options),
+    adjudicate: async (ids, options) =>
+      (await import('./app/gate/adjudicate.js')).adjudicate(context, ids, options),
     reopen: (id, options) => reopen(context, id, options),
     status: (options) => status(context, options),
     briefing: (options) => briefing(context, options),

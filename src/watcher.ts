@@ -1,12 +1,15 @@
 import type { BriefingOptions } from './app/briefing.js';
 import type { CloseOptions } from './app/close.js';
 import type { DoctorOptions, DoctorReport } from './app/doctor.js';
+import type { AdjudicateOptions, AdjudicateReport } from './app/gate/adjudicate.js';
+import type { VerifyOptions, VerifyReport } from './app/gate/verify.js';
 import type { ImportReport, ImportSource } from './app/import.js';
 import type { LogOptions } from './app/log.js';
 import type { RecordRequest } from './app/record.js';
 import type { ReopenOptions } from './app/reopen.js';
 import type { RunReport, RunRequest } from './app/run/run.js';
 import type { StatusOptions } from './app/status.js';
+import type { StepReport, StepRequest } from './app/step.js';
 import type { WaitOptions, WaitReport } from './app/wait.js';
 import type { WatchNotice, WatchOptions } from './app/watch/watch.js';
 import type { WriteReport } from './app/write-report.js';
@@ -29,6 +32,12 @@ export interface Watcher {
   record(request: RecordRequest): Promise<WriteReport>;
   /** Records a task, runs its worker, and leaves the markers for it. */
   run(request: RunRequest): Promise<RunReport>;
+  /** Runs a command for a task, and records its real exit code. */
+  step(request: StepRequest): Promise<StepReport>;
+  /** Judges a task's report on the facts, and stores nothing. */
+  verify(id: string, options?: VerifyOptions): Promise<VerifyReport>;
+  /** Judges tasks, stores the verdicts and closes by them. With `all`, the ids are `[]`. */
+  adjudicate(ids: string | readonly string[], options?: AdjudicateOptions): Promise<AdjudicateReport>;
   /** Closes all of the tasks or, if one is refused, none. */
   close(ids: string | readonly string[], options: CloseOptions): Promise<WriteReport>;
   /** Starts a task's next attempt. */

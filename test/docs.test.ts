@@ -2,6 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { RULES } from '../src/domain/gate/rules.js';
+import { daysAgo, EMPTY_INBOX, taskWith, WORK } from './support/gate.js';
 import { LAUNCHER, LEDGER, minutesAgo, sandbox } from './support/sandbox.js';
 
 function example(page: string, language: string, containing: string) {
@@ -67,6 +69,27 @@ test("the README's first steps work", () => {
     example('README.md', 'sh', 'hook install'),
   );
   expect([status, stdout]).toEqual([0, expect.stringMatching(/t1 +ready.*closed t1 as done/s)]);
+});
+
+test('every example report in the manual gets the verdict that it is said to', async () => {
+  const page = readFileSync('docs/reports.md', 'utf8');
+  const reports = [...page.matchAll(/^(`{3,})(\w+)\n(.*?)^\1\n\n(?:Verdict: `(\w+)`)?/gms)].filter(
+    ([, , language]) => language !== 'sh',
+  );
+  expect(reports).toHaveLength(5);
+  for (const [, , , report, verdict] of reports) {
+    const box = await taskWith({ before: EMPTY_INBOX.before, written: { ...WORK, ...EMPTY_INBOX.written } });
+    await box.watcher.record({ task_id: 't9' });
+    const asOfToday = report.replace(/\d{4}-\d\d-\d\d/g, (day) =>
+      daysAgo((Date.parse('2026-01-08') - Date.parse(day)) / 86_400_000),
+    );
+    expect((await box.judged(asOfToday)).split(' ')[0], report).toBe(verdict);
+  }
+});
+
+test('the manual names every reason code', () => {
+  const page = readFileSync('docs/gate.md', 'utf8');
+  expect(RULES.map(({ code }) => code).filter((code) => !page.includes(`\`${code}\``))).toEqual([]);
 });
 
 test("the manual's library example works", () => {

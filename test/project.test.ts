@@ -12,7 +12,7 @@ test.each(Object.entries(schemaFiles()))(
 );
 
 const MAY_IMPORT = {
-  domain: ['zod/mini'],
+  domain: ['zod/mini', 'markdown-it', 'shell-quote'],
   views: ['domain'],
   store: ['domain', 'any package'],
   probe: ['domain', 'any package'],
@@ -40,7 +40,7 @@ test('the lock file names no registry', () => {
   expect(readFileSync('package-lock.json', 'utf8')).not.toContain('"resolved"');
 });
 
-test('npm start shows the four outcomes', () => {
+test('npm start shows each outcome', () => {
   const output = execSync('npm start', { encoding: 'utf8' });
   for (const row of [
     /^crashes +ready\+crash/m,
@@ -50,5 +50,8 @@ test('npm start shows the four outcomes', () => {
   ]) {
     expect(output).toMatch(row);
   }
-  expect(output).toContain('watcher: 4 open tasks');
+  expect(output).toContain('watcher: 5 open tasks');
+  expect(output).toMatch(
+    /^finishes {2}done, closed as done\nclaims-done {2}failed, closed as failure\n {2}artifact_missing/m,
+  );
 });

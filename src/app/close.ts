@@ -1,8 +1,9 @@
 import * as z from 'zod/mini';
-import { decideClose } from '../domain/decide-close.js';
+import { type CloseCommand, decideClose } from '../domain/decide-close.js';
 import { CLOSE_STATUSES, type CloseStatus, FAILURE_KINDS, type FailureKind } from '../domain/events.js';
 import * as field from '../domain/fields.js';
 import { requireTask } from '../domain/state.js';
+import { assertCloseAllowed, isGuarded } from '../domain/verdicts.js';
 import type { Context } from './context.js';
 import { type WriteReport, writeReport } from './write-report.js';
 
@@ -12,6 +13,10 @@ export interface CloseOptions {
   kind?: FailureKind;
   note?: string;
   at?: string | Date;
+  /** Why the gate is not to be asked. It is stored with the close. */
+  override?: string;
+  /** Ends the dispatcher's check, and rejects the call. */
+  signal?: AbortSignal;
 }
 
 const optionsSchema = z.strictObject(
@@ -20,6 +25,8 @@ const optionsSchema = z.strictObject(
     kind: z.optional(field.wordOf(FAILURE_KINDS)),
     note: field.note,
     at: field.moment,
+    override: field.note,
+    signal: field.abortSignal,
   },
   field.expecting('an object with a status'),
 );
@@ -29,11 +36,36 @@ export async function close(
   ids: string | readonly string[],
   options: CloseOptions,
 ): Promise<WriteReport> {
-  const command = { task_ids: field.validate(field.taskIds, ids), ...field.validate(optionsSchema, options) };
+  const { signal, ...fields } = field.validate(optionsSchema, options);
+  const asked = { task_ids: field.validate(field.taskIds, ids), ...fields };
+  const command = {
+    ...asked,
+    judged: asked.override === undefined ? await askGate(context, asked, signal) : [],
+  };
   const { events, state } = await context.ledger.update((state) => decideClose(state, command, context));
   return writeReport(
     context,
     events,
     command.task_ids.map((id) => requireTask(state, id)),
   );
+}
+
+async function askGate(
+  context: Context,
+  command: CloseCommand,
+  signal: AbortSignal | undefined,
+): Promise<CloseCommand['judged']> {
+  const { required } = context.workspace.config.gate;
+  const state = await context.ledger.read();
+  const judged = [];
+  // A close that is refused anyway, or adds nothing, runs no check.
+  for (const { task_id } of decideClose(state, command, context)) {
+    const task = requireTask(state, task_id);
+    if (!isGuarded(task, command.status, required)) continue;
+    const { investigate } = await import('./gate/investigate.js');
+    const judgement = await investigate(context, state, task, { signal });
+    assertCloseAllowed(task.id, command.status, judgement, required);
+    judged.push({ task, verdict: judgement.verdict });
+  }
+  return judged;
 }

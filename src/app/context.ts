@@ -7,7 +7,7 @@ import type { Task } from '../domain/task.js';
 import { filesOf } from '../domain/task-files.js';
 import { isoTime } from '../domain/time.js';
 import type { World } from '../domain/world.js';
-import { findCheckout, worktreesByBranch } from '../probe/git.js';
+import { branchTip, findCheckout, worktreesByBranch } from '../probe/git.js';
 import { prepareWorkspace } from '../probe/prepare-workspace.js';
 import { probeProcesses } from '../probe/process.js';
 import { probeFile } from '../probe/task-file.js';
@@ -87,6 +87,16 @@ export class Context implements World {
     return { process, files, nowMs: Date.now() };
   }
 
+  workDirOf(task: Task): string {
+    return this.#places().workDirOf(task);
+  }
+
+  branchTipOf(task: Task): string | undefined {
+    const { branch } = task.assignment;
+    const checkout = branch && findCheckout(this.workDirOf(task));
+    return checkout ? branchTip(checkout, branch) : undefined;
+  }
+
   classify(task: Task): Classification {
     return task.closure ? classifyClosed(task) : classify(task, this.factsOf(task), this.stallAfterMs);
   }
@@ -113,6 +123,7 @@ export class Context implements World {
     };
     return {
       eventsDir: this.eventsDir,
+      gateRequired: this.workspace.config.gate.required,
       absolute: (path) => this.absolute(path),
       workDirOf: ({ assignment: { dir, branch, worktree } }) =>
         this.absolute(dir ?? (branch && worktreeOf(branch)) ?? worktree ?? '.'),

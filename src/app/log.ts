@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { damageWarnings } from '../domain/damage.js';
-import type { LedgerEvent } from '../domain/events.js';
+import { type LedgerEvent, withoutLicenceToRun } from '../domain/events.js';
 import * as field from '../domain/fields.js';
 import { unknownTask } from '../domain/state.js';
 import { assertWorkspaceExists } from '../probe/workspace.js';
@@ -40,7 +40,7 @@ export async function* log(context: Context, options: string | LogOptions = {}):
       for (const event of page.events) {
         if (task_id !== undefined && !('task_id' in event && event.task_id === task_id)) continue;
         found = true;
-        yield event;
+        yield withoutLicenceToRun(event);
       }
       if (!page.atEnd) continue;
       if (task_id !== undefined && !found) throw unknownTask(task_id);

@@ -4,6 +4,7 @@ import { messageOf } from '../domain/errors.js';
 import * as field from '../domain/fields.js';
 import { requireTask } from '../domain/state.js';
 import { findCheckout } from '../probe/git.js';
+import { thisHost } from '../probe/host.js';
 import { identifyProcess } from '../probe/process.js';
 import type { Context } from './context.js';
 import type { UpdateOptions } from './ledger.js';
@@ -29,6 +30,8 @@ export interface RecordRequest {
   at?: string | Date;
   /** The work folder. */
   dir?: string;
+  /** A shell command that the gate runs in the work folder. If it passes, no report is needed. */
+  check?: string;
   /** A repeated key writes nothing. */
   key?: string;
   /** Never rejects, and settles within 2 s: a failure becomes a warning. */
@@ -54,6 +57,7 @@ export const recordFields = {
   at: field.moment,
   dir: z.optional(field.path),
   key: field.name,
+  check: z.optional(field.shellCommand),
   best_effort: field.flag,
 };
 
@@ -100,6 +104,7 @@ export function recordCommand(context: Context, fields: z.infer<typeof requestSc
     ...plain,
     expect: expect && [...new Set(expect.map((path) => context.stored(path)))],
     deadline_ms: deadline,
+    check_host: plain.check && thisHost(),
     process: pid === undefined ? undefined : identifyProcess(pid),
     dir: dir && context.stored(dir),
     worktree: checkout?.linked ? context.stored(checkout.root) : undefined,

@@ -3,6 +3,7 @@ import { messageOf } from '../domain/errors.js';
 import { WatcherError } from '../index.js';
 import { oneLine } from '../views/text.js';
 import { exampleText, printReport, withCommonFlags } from './command.js';
+import { addAdjudicate } from './commands/adjudicate.js';
 import { addBriefing } from './commands/briefing.js';
 import { addClose } from './commands/close.js';
 import { addDoctor } from './commands/doctor.js';
@@ -13,6 +14,8 @@ import { addRecord } from './commands/record.js';
 import { addReopen } from './commands/reopen.js';
 import { addRun } from './commands/run.js';
 import { addStatus } from './commands/status.js';
+import { addStep } from './commands/step.js';
+import { addVerify } from './commands/verify.js';
 import { addWait } from './commands/wait.js';
 import { addWatch } from './commands/watch.js';
 import { EXIT_CODES, EXIT_INTERNAL } from './exit-codes.js';
@@ -22,6 +25,9 @@ const COMMANDS = [
   addStatus,
   addRecord,
   addRun,
+  addStep,
+  addVerify,
+  addAdjudicate,
   addClose,
   addReopen,
   addBriefing,

@@ -1,10 +1,10 @@
 import type { StatusReport, TaskStatus } from '../index.js';
 import { shortPath } from '../probe/workspace.js';
-import { describeCounts, WORDING } from '../views/groups.js';
+import { describeCounts } from '../views/groups.js';
 import { age, oneLine, plural, shorten } from '../views/text.js';
 import { type Column, table, wrap } from './layout.js';
 import type { Screen } from './terminal.js';
-import { COLOURS, detailOf, stateOf } from './wording.js';
+import { adviceFor, COLOURS, detailOf, stateOf } from './wording.js';
 
 const TASK_WARNINGS_SHOWN = 5;
 
@@ -60,7 +60,7 @@ function nextStep(task: TaskStatus | undefined, screen: Screen): string[] {
   if (!task?.open) return [];
   const read = task.read_path === null ? [] : [`  read  ${displayPath(task.read_path)}`];
   return [
-    `${screen.paint('bold', 'Next')}, ${task.task_id}: ${WORDING[task.group].advice}.`,
+    `${screen.paint('bold', 'Next')}, ${task.task_id}: ${adviceFor(task)}.`,
     ...read,
     `  run   ${task.next_command}`,
   ];

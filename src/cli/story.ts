@@ -1,10 +1,10 @@
 import type { LedgerEvent, TaskStatus } from '../index.js';
-import { nextCommand, WORDING } from '../views/groups.js';
+import { nextCommand } from '../views/groups.js';
 import { age, oneLine } from '../views/text.js';
 import { wrap } from './layout.js';
 import { displayPath } from './overview.js';
 import type { Screen } from './terminal.js';
-import { describeEvent, failureOf, localTime, paintedState } from './wording.js';
+import { adviceFor, describeEvent, failureOf, localTime, paintedState } from './wording.js';
 
 const LABEL_WIDTH = 12;
 
@@ -33,9 +33,17 @@ export function story(task: TaskStatus, history: readonly LedgerEvent[], screen:
     crashed: task.crash && 'yes',
     failure: failureOf(task),
     PR: task.pr_url,
+    check: task.check,
+    verdict: task.verdict && [
+      task.verdict + (task.verdict_outdated ? ' (outdated)' : ''),
+      ...task.verdict_reasons.map(({ code, message }) => `${code}: ${message}`),
+    ],
     read: task.read_path && displayPath(task.read_path),
     closed:
-      task.closed_at && [task.close_status, task.close_kind, when(task.closed_at)].filter(Boolean).join(', '),
+      task.closed_at &&
+      [task.close_status, task.close_kind, task.verified && 'verified', when(task.closed_at)]
+        .filter(Boolean)
+        .join(', '),
     note: task.close_note,
     warning: task.warnings,
   };
@@ -49,9 +57,7 @@ export function story(task: TaskStatus, history: readonly LedgerEvent[], screen:
   const events = history.map(
     (event) => `${localTime(event.at)}  ${event.type.padEnd(8)}  ${describeEvent(event)}`,
   );
-  const next = task.open
-    ? ['', `Next: ${WORDING[task.group].advice}.`, `  ${nextCommandAfterStory(task)}`]
-    : [];
+  const next = task.open ? ['', `Next: ${adviceFor(task)}.`, `  ${nextCommandAfterStory(task)}`] : [];
   return [
     ...wrap(`${screen.paint('bold', task.task_id)}  ${paintedState(task, screen)}`, screen),
     '',

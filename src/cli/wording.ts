@@ -1,7 +1,8 @@
 import { isContradictory } from '../domain/classify.js';
 import type { Sighting } from '../domain/events.js';
 import type { LedgerEvent, TaskStatus } from '../index.js';
-import type { Group } from '../views/groups.js';
+import { type Group, MEND_ADVICE, WORDING } from '../views/groups.js';
+import { isRejected, reasonCodes } from '../views/task-status.js';
 import { oneLine, plural, shorten } from '../views/text.js';
 import type { Colour, Screen } from './terminal.js';
 
@@ -27,7 +28,12 @@ function stateOfFlags({ status_detected, crash, stalled }: Flags, contradictory:
 
 export function stateOf(task: TaskStatus): string {
   if (!task.open) return `closed:${task.close_status}`;
+  if (isRejected(task)) return 'rejected';
   return stateOfFlags(task, task.status_detected === 'done' && task.group === 'awaiting_adjudication');
+}
+
+export function adviceFor(task: TaskStatus): string {
+  return isRejected(task) ? MEND_ADVICE : WORDING[task.group].advice;
 }
 
 export function paintedState(task: TaskStatus, screen: Screen): string {
@@ -42,7 +48,8 @@ export function failureOf({ failure }: TaskStatus): string {
 
 /** The title, then why it failed. */
 export function detailOf(task: TaskStatus): string {
-  const failure = shorten(failureOf(task), 120);
+  const why = isRejected(task) || !task.open ? oneLine(reasonCodes(task).join(', ')) : '';
+  const failure = shorten(failureOf(task) || why, 120);
   return [shorten(oneLine(task.title ?? ''), 80), failure && `(${failure})`].filter(Boolean).join(' ');
 }
 
@@ -59,11 +66,16 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
       return [
         `attempt ${event.attempt}`,
         ...(event.type === 'dispatch' ? [event.agent, quoted(event.title)] : [quoted(event.note)]),
+        event.type === 'dispatch' && event.sent_back && 'sent back to be mended',
         event.previous_outcome && `the last one ended as ${seenAs(event.previous_outcome)}`,
         event.leftovers && plural(event.leftovers.length, 'left-over'),
       ];
     case 'launch':
       return [`process ${event.process.pid}`];
+    case 'receipt':
+      return [shorten(event.command, 200), `exit ${event.exit_code}`, `${event.duration_ms} ms`];
+    case 'verdict':
+      return [event.verdict, ...new Set(event.reasons.map(({ code }) => code))];
     case 'observe':
       return [seenAs(event.seen), quoted(event.seen.failure?.reason)];
     case 'close':
@@ -71,6 +83,8 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
         event.status,
         event.kind,
         quoted(event.note),
+        event.verified && 'verified',
+        event.override && `overriding the gate: ${quoted(event.override)}`,
         event.seen && `its files said ${seenAs(event.seen)}`,
       ];
     case 'repair':

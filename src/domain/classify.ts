@@ -104,7 +104,7 @@ export function needsAdjudication(seen: Sighting): boolean {
 }
 
 function stallsAtMs(task: Task, { heartbeatMs = 0 }: Evidence, stallAfterMs: number): number {
-  return task.dueAtMs ?? Math.max(Date.parse(task.dispatchedAt), heartbeatMs) + stallAfterMs;
+  return task.dueAtMs ?? Math.max(Date.parse(task.workingSince), heartbeatMs) + stallAfterMs;
 }
 
 function markerTime(task: Task, { signals }: Evidence, counted: readonly Signal[]): string | undefined {

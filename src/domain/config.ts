@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { WatcherError } from './errors.js';
-import { expecting, path, positiveDuration, validate, wholeNumber } from './fields.js';
+import { expecting, path, paths, positiveDuration, validate, wholeNumber } from './fields.js';
 import { LIMITS } from './limits.js';
 import { whyNotJson } from './signals.js';
 
@@ -47,6 +47,19 @@ const hooks = z.object(
   anObject,
 );
 
+const gate = z.object(
+  {
+    required: setting(
+      z.boolean(expecting('true or false')),
+      false,
+      'Whether every successful close needs an accepted verdict.',
+    ),
+    roots: setting(paths, [], 'Further folders in which the gate may read evidence.'),
+    check_timeout: setting(positiveDuration, '5m', "How long a dispatcher's check may take."),
+  },
+  anObject,
+);
+
 export const configSchema = z.object(
   {
     $schema: z.optional(z.string(expecting('text'))),
@@ -60,6 +73,7 @@ export const configSchema = z.object(
     briefing: z.prefault(briefing, {}),
     watch: z.prefault(watch, {}),
     hooks: z.prefault(hooks, {}),
+    gate: z.prefault(gate, {}),
   },
   anObject,
 );

@@ -10,7 +10,7 @@ import type { World } from './world.js';
 
 type Dispatch = Draft<EventOf<'dispatch'>>;
 type Reopen = Draft<EventOf<'reopen'>>;
-type Decided = 'type' | 'at' | 'attempt' | 'leftovers' | 'previous_outcome';
+type Decided = 'type' | 'at' | 'attempt' | 'leftovers' | 'previous_outcome' | 'branch_tip' | 'sent_back';
 
 /** `at` is the time of the launch, if the dispatcher gave it. */
 export type RecordCommand = Omit<Dispatch, Decided> & { at?: string };
@@ -21,6 +21,8 @@ export function decideRecord(state: LedgerState, command: RecordCommand, world: 
   const before = state.task(command.task_id);
   const event = nextDispatch(before, command, world);
   if (!before || before.closure) return [startAttempt(state, event, command.at, world)];
+
+  if (awaitsMending(before)) return [sendBack(state, before, event, command.at, world)];
 
   const outcome = outcomeOfAttempt(before, command.at, world);
   if (isOver(outcome))
@@ -36,21 +38,22 @@ export function decideRun(state: LedgerState, command: RecordCommand, world: Wor
   if (before && !before.closure) {
     const facts = world.factsOf(before);
     const { seen } = classify(before, facts, world.stallAfterMs);
-    if (before.supervisor && facts.process === 'alive' && !isOver(seen) && !seen.crash) {
+    const hasEnded = seen.status_detected === 'done' || seen.status_detected === 'failure' || seen.crash;
+    if (before.supervisor && facts.process === 'alive' && !hasEnded) {
       throw new WatcherError(
         'already_running',
         `"${before.id}" is still being run (process ${(before.process ?? before.supervisor).pid}): wait for it, end it, or use another id`,
       );
     }
+    if (awaitsMending(before)) return [sendBack(state, before, event, undefined, world)];
     if (!isDetected(seen) && !isOver(seen) && !seen.crash)
       return [updateAttempt(state, before, event, world)];
     event.previous_outcome = seen;
   }
   const task = evolve(before, event);
   assertOwnMarkers(task, state, world.eventsDir);
-  return [
-    { ...event, leftovers: findLeftovers(world.factsOf(task).files, { at: world.now(), isLaunch: false }) },
-  ];
+  const leftovers = findLeftovers(world.factsOf(task).files, { at: world.now(), isLaunch: false });
+  return [{ ...event, leftovers, branch_tip: world.branchTipOf(task) }];
 }
 
 export function decideReopen(state: LedgerState, command: ReopenCommand, world: World): Reopen[] {
@@ -118,6 +121,30 @@ function startAttempt<Event extends Dispatch | Reopen>(
   return {
     ...event,
     leftovers: findLeftovers(files, { at: event.at, isLaunch: launchedAt !== undefined, previous }),
+    // A worker that is already running may have committed, and then only the commits' dates can tell.
+    branch_tip: launchedAt === undefined ? world.branchTipOf(task) : undefined,
+  };
+}
+
+function awaitsMending({ verdict }: Task): boolean {
+  return verdict?.verdict === 'rejected' && !verdict.sentBack;
+}
+
+/** The markers of the rejected report become left-overs. */
+function sendBack(
+  state: LedgerState,
+  before: Task,
+  next: Dispatch,
+  launchedAt: string | undefined,
+  world: World,
+): Dispatch {
+  const event = updateAttempt(state, before, next, world);
+  const markers = world.factsOf(evolve(before, event)).files.filter(({ role }) => role !== 'artifact');
+  const rejected = findLeftovers(markers, { at: event.at, isLaunch: launchedAt !== undefined });
+  return {
+    ...event,
+    sent_back: true,
+    leftovers: rejected ? [...(event.leftovers ?? []), ...rejected] : event.leftovers,
   };
 }
 

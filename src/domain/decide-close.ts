@@ -1,7 +1,9 @@
 import { classify } from './classify.js';
 import { WatcherError } from './errors.js';
-import type { CloseStatus, Draft, EventOf, FailureKind } from './events.js';
+import type { CloseStatus, Draft, EventOf, FailureKind, Verdict } from './events.js';
 import { type LedgerState, requireTask } from './state.js';
+import type { Task } from './task.js';
+import { assertAsJudged, supports } from './verdicts.js';
 import type { World } from './world.js';
 
 export interface CloseCommand {
@@ -10,6 +12,9 @@ export interface CloseCommand {
   readonly kind?: FailureKind;
   readonly note?: string;
   readonly at?: string;
+  readonly override?: string;
+  /** The tasks that the gate was asked about, as they were then, with its verdicts. */
+  readonly judged?: readonly { readonly task: Task; readonly verdict: Verdict }[];
 }
 
 const AMENDMENTS: Partial<Record<CloseStatus, readonly CloseStatus[]>> = {
@@ -25,14 +30,30 @@ export function decideClose(
   command: CloseCommand,
   world: World,
 ): Draft<EventOf<'close'>>[] {
-  const { task_ids, status, kind, note, at = world.now() } = command;
+  const { task_ids, status, kind, note, override, judged = [], at = world.now() } = command;
   return task_ids
     .map((id) => requireTask(state, id))
     .filter((task) => task.closure?.status !== status)
     .map((task) => {
       if (task.closure) assertAmendable(task.id, task.closure.status, command);
+      const answer = judged.find((each) => each.task.id === task.id);
+      if (answer) assertAsJudged(state, answer.task);
+      const verified = answer
+        ? supports(answer.verdict, status)
+        : task.closure?.verified === true && task.closure.status !== 'failure';
       const seen = task.closure ? undefined : classify(task, world.factsOf(task), world.stallAfterMs).seen;
-      return { type: 'close', at, task_id: task.id, attempt: task.attempt, status, kind, note, seen };
+      return {
+        type: 'close',
+        at,
+        task_id: task.id,
+        attempt: task.attempt,
+        status,
+        kind,
+        note,
+        verified,
+        override,
+        seen,
+      };
     });
 }
 

@@ -6,6 +6,9 @@ export type ErrorCode =
   | 'marker_conflict'
   | 'already_closed'
   | 'already_running'
+  | 'still_at_work'
+  | 'gate_refused'
+  | 'task_changed'
   | 'store_unavailable'
   | 'newer_format'
   | 'timed_out';

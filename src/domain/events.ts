@@ -15,11 +15,13 @@ export const CLOSE_STATUSES = [
   'cancelled',
 ] as const;
 export const FAILURE_KINDS = ['infra', 'evidence', 'transient'] as const;
+const VERDICTS = ['done', 'partial', 'failed', 'rejected', 'zero_source', 'delegated'] as const;
 const SIGNALS = ['done', 'failure', 'result', 'broken_result', 'pr', 'artifacts', 'crash'] as const;
 
 export type DetectedStatus = (typeof DETECTED_STATUSES)[number];
 export type CloseStatus = (typeof CLOSE_STATUSES)[number];
 export type FailureKind = (typeof FAILURE_KINDS)[number];
+export type Verdict = (typeof VERDICTS)[number];
 export type Signal = (typeof SIGNALS)[number];
 
 const about = z.describe;
@@ -71,6 +73,9 @@ const envelope = {
 const ofAttempt = { ...envelope, task_id: taskId, attempt: ordinal };
 
 const attemptStart = {
+  branch_tip: z
+    .optional(z.string().check(z.regex(/^[0-9a-f]{40,64}$/)))
+    .check(about('Where the branch stood, if it was looked at before the launch.')),
   leftovers: z.optional(z.array(leftover)),
   previous_outcome: z.optional(sighting).check(about('Of the open attempt that this event ended.')),
 };
@@ -93,6 +98,11 @@ const dispatch = z
     dir: z.optional(path),
     worktree: z.optional(path).check(about('The git worktree in which it was recorded.')),
     key: text.check(about('The idempotency key.')),
+    check: text.check(about("The dispatcher's check, a shell command.")),
+    check_host: text.check(about('The host that may run it. An import drops this, and `log` leaves it out.')),
+    sent_back: z
+      .optional(z.literal(true))
+      .check(about('A rejected report goes back to be mended, in the same attempt.')),
     ...attemptStart,
   })
   .check(about('Starts an attempt, or updates the fields it gives if `attempt` is the current one.'));
@@ -109,6 +119,29 @@ const observe = z
   .object({ type: z.literal('observe'), ...ofAttempt, seen: sighting })
   .check(about('What `watch` saw. It outlasts the files.'));
 
+const receipt = z
+  .object({
+    type: z.literal('receipt'),
+    ...ofAttempt,
+    command: z.string().check(about('As a shell would read it. It is never run again.')),
+    exit_code: z.int(),
+    ok_exit: z.optional(z.array(z.int())).check(about('The codes that were declared no failure beforehand.')),
+    duration_ms: z.int().check(z.nonnegative()),
+    output_tail: text,
+  })
+  .check(about('`step` has run a command for the attempt.'));
+
+const verdict = z
+  .object({
+    type: z.literal('verdict'),
+    ...ofAttempt,
+    verdict: z.enum(VERDICTS),
+    reasons: z.array(z.object({ code: z.string(), message: z.string() })),
+    artifacts: z.array(z.object({ path, sha256: text })),
+    marker_at: z.optional(time).check(about('When the newest of the judged markers was written.')),
+  })
+  .check(about('What `adjudicate` made of the attempt.'));
+
 const close = z
   .object({
     type: z.literal('close'),
@@ -116,6 +149,8 @@ const close = z
     status: z.enum(CLOSE_STATUSES),
     kind: z.optional(z.enum(FAILURE_KINDS)),
     note: text,
+    verified: z.optional(z.boolean()).check(about("Whether the gate's verdict bore the status out.")),
+    override: text.check(about('Why the gate was not asked.')),
     seen: z.optional(sighting),
   })
   .check(about("Closes the attempt, or amends the attempt's earlier close."));
@@ -129,8 +164,17 @@ const repair = z
   })
   .check(about('Acknowledges damage earlier in the ledger, which is then no longer reported.'));
 
-export const EVENT_SCHEMAS = { dispatch, reopen, launch, observe, close, repair };
-export const eventSchema = z.discriminatedUnion('type', [dispatch, reopen, launch, observe, close, repair]);
+export const EVENT_SCHEMAS = { dispatch, reopen, launch, observe, receipt, verdict, close, repair };
+export const eventSchema = z.discriminatedUnion('type', [
+  dispatch,
+  reopen,
+  launch,
+  observe,
+  receipt,
+  verdict,
+  close,
+  repair,
+]);
 
 /** One entry of the ledger. Later releases add types, so pass over those that you do not know. */
 export type LedgerEvent = z.infer<typeof eventSchema>;
@@ -150,6 +194,13 @@ export function placeEvents(drafts: readonly Draft[], headSeq: number, newId: ()
   return drafts.map(({ type, at, event_id = newId(), ...fields }, index) => {
     return { v: FORMAT_VERSION, seq: headSeq + index + 1, type, at, event_id, ...fields } as LedgerEvent;
   });
+}
+
+/** A check stays on record wherever its event goes, but runs only from the ledger in which it was recorded. */
+export function withoutLicenceToRun(event: LedgerEvent): LedgerEvent {
+  if (event.type !== 'dispatch' || event.check_host === undefined) return event;
+  const { check_host: _, ...rest } = event;
+  return rest;
 }
 
 export function isNewerVersion(version: unknown): boolean {

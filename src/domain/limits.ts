@@ -16,6 +16,12 @@ export const LIMITS = {
   workerOutputBytes: 8 * MIB,
   logBytes: MIB,
   artifactFolderEntries: 10_000,
+  reportBytes: 2 * MIB,
+  reportPaths: 1000,
+  reportNesting: 50,
+  evidenceFolderEntries: 200_000,
+  hashedArtifacts: 100,
+  hashedBytes: 256 * MIB,
   /** The totals and the count of what was left out always fit in this. */
   minBriefingBytes: 100,
   /** Agent clients cut longer hook output, or replace it with a file's path. */

@@ -64,7 +64,7 @@ export function markersFor(
   return signals.has('done') ? result : [...result, { marker: 'done', content: { exit_code: 0 } }];
 }
 
-function lastWords(stderr: string): string {
+export function lastWords(stderr: string): string {
   const lines = stderr
     .slice(-STDERR_TAIL_CHARS)
     .split(/[\r\n]+/)

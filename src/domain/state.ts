@@ -10,6 +10,8 @@ export interface LedgerState {
   closedTasks(): Iterable<Task>;
   /** The open tasks that have this as their id or as an expected path, in any letter case. */
   openTasksKnownBy(name: string): Task[];
+  /** The tasks, open or closed, that have this one as their parent. */
+  childrenOf(id: string): Task[];
   /** The task that was recorded with this idempotency key. */
   taskWithKey(key: string): Task | undefined;
 }
@@ -20,11 +22,14 @@ export class FoldedState implements LedgerState {
   readonly #closed = new Map<string, Task>();
   readonly #openIdsByName = new Map<string, Set<string>>();
   readonly #idsByKey = new Map<string, string>();
+  readonly #childIds = new Map<string, Set<string>>();
 
   apply(event: LedgerEvent): void {
     this.headSeq = event.seq;
     if (event.type === 'repair') return;
     if (event.type === 'dispatch' && event.key !== undefined) this.#idsByKey.set(event.key, event.task_id);
+    if (event.type === 'dispatch' && event.parent !== undefined)
+      addTo(this.#childIds, event.parent, event.task_id);
     const before = this.task(event.task_id);
     const task = evolve(before, event);
     if (before && !before.closure) this.#dropNames(before);
@@ -50,13 +55,18 @@ export class FoldedState implements LedgerState {
     return id === undefined ? undefined : this.task(id);
   }
 
+  childrenOf(id: string): Task[] {
+    const children = [...(this.#childIds.get(id) ?? [])].flatMap((child) => this.task(child) ?? []);
+    return children.filter(({ assignment }) => assignment.parent === id);
+  }
+
   openTasksKnownBy(name: string): Task[] {
     return [...(this.#openIdsByName.get(name.toLowerCase()) ?? [])].flatMap((id) => this.#open.get(id) ?? []);
   }
 
   #addNames(task: Task): void {
     for (const name of namesOf(task)) {
-      this.#openIdsByName.set(name, (this.#openIdsByName.get(name) ?? new Set<string>()).add(task.id));
+      addTo(this.#openIdsByName, name, task.id);
     }
   }
 
@@ -66,6 +76,10 @@ export class FoldedState implements LedgerState {
       if (ids?.delete(task.id) && ids.size === 0) this.#openIdsByName.delete(name);
     }
   }
+}
+
+function addTo(index: Map<string, Set<string>>, key: string, id: string): void {
+  index.set(key, (index.get(key) ?? new Set<string>()).add(id));
 }
 
 function namesOf({ id, assignment }: Task): string[] {

@@ -27,6 +27,10 @@ function roleOf(path: string): Role {
   return MARKERS.find((marker) => path.endsWith(MARKER_ENDINGS[marker])) ?? 'artifact';
 }
 
+export function isExpectedArtifact(path: string): boolean {
+  return roleOf(path) === 'artifact';
+}
+
 /** The expected paths, and the default path of each marker that none of them replaces. */
 export function filesOf(task: Task, eventsDir: string): TaskFile[] {
   const expected = task.assignment.expect.map((path) => ({ role: roleOf(path), path }));

@@ -21,6 +21,8 @@ export interface Assignment {
   readonly deadlineMs?: number;
   readonly dir?: string;
   readonly worktree?: string;
+  /** With no host, it may run nowhere. */
+  readonly check?: { readonly command: string; readonly host?: string };
 }
 
 export interface Closure {
@@ -28,6 +30,19 @@ export interface Closure {
   readonly at: string;
   readonly kind?: FailureKind;
   readonly note?: string;
+  readonly verified: boolean;
+}
+
+export interface Receipt {
+  readonly command: string;
+  readonly exitCode: number;
+  readonly okExits: readonly number[];
+}
+
+export interface StoredVerdict extends Pick<EventOf<'verdict'>, 'verdict' | 'reasons'> {
+  readonly markerAt?: string;
+  /** The worker has had the task back since. */
+  readonly sentBack: boolean;
 }
 
 /** A task in its current attempt. */
@@ -36,7 +51,15 @@ export interface Task {
   readonly assignment: Assignment;
   readonly attempt: number;
   readonly dispatchedAt: string;
+  /** The `seq` at which the attempt began. */
+  readonly startSeq: number;
+  /** When a worker was last given the task: at the dispatch, or to mend its report. */
+  readonly workingSince: string;
   readonly dueAtMs?: number;
+  readonly branchTip?: string;
+  /** The last one of each command, in order. */
+  readonly receipts: readonly Receipt[];
+  readonly verdict?: StoredVerdict;
   readonly process?: RecordedProcess;
   readonly supervisor?: RecordedProcess;
   readonly logPath?: string;
@@ -56,16 +79,32 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>): Task 
   const task = before?.attempt === event.attempt ? before : startAttempt(before, event);
   switch (event.type) {
     case 'dispatch':
-      return assign(task, event);
+      return assign(event.sent_back ? sendBack(task, event.at) : task, event);
     case 'reopen':
       return { ...task, leftovers: event.leftovers ?? [] };
     case 'launch':
       return { ...task, process: event.process, logPath: event.log };
     case 'observe':
       return task.closure ? task : { ...task, seen: event.seen };
+    case 'receipt': {
+      const { command, exit_code: exitCode, ok_exit: okExits = [] } = event;
+      const others = task.receipts.filter((earlier) => earlier.command !== command);
+      return { ...task, receipts: [...others, { command, exitCode, okExits }] };
+    }
+    case 'verdict':
+      return {
+        ...task,
+        verdict: {
+          verdict: event.verdict,
+          reasons: event.reasons,
+          markerAt: event.marker_at,
+          sentBack: false,
+        },
+      };
     case 'close': {
       const { status, at, kind, note = task.closure?.note, seen = task.seen } = event;
-      return { ...task, seen, closure: { status, at, kind, note } };
+      const verified = event.verified ?? task.closure?.verified ?? false;
+      return { ...task, seen, closure: { status, at, kind, note, verified } };
     }
   }
 }
@@ -78,7 +117,24 @@ function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
     attempt: event.attempt,
     dispatchedAt: event.at,
     dueAtMs: dueAt(event.at, assignment.deadlineMs),
+    startSeq: 'seq' in event ? Number(event.seq) : Number.POSITIVE_INFINITY,
+    workingSince: event.at,
+    branchTip: 'branch_tip' in event ? event.branch_tip : undefined,
     leftovers: [],
+    receipts: [],
+  };
+}
+
+/** The attempt goes on with its artifacts and receipts, but with a new worker and a new clock. */
+function sendBack(task: Task, at: string): Task {
+  return {
+    ...task,
+    workingSince: at,
+    dueAtMs: dueAt(at, task.assignment.deadlineMs),
+    process: undefined,
+    supervisor: undefined,
+    seen: undefined,
+    verdict: task.verdict && { ...task.verdict, sentBack: true },
   };
 }
 
@@ -99,6 +155,7 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>): Task {
       deadlineMs: event.deadline_ms ?? old.deadlineMs,
       dir: event.dir ?? old.dir,
       worktree: event.worktree ?? old.worktree,
+      check: event.check === undefined ? old.check : { command: event.check, host: event.check_host },
     },
     dueAtMs: dueAt(event.at, event.deadline_ms) ?? task.dueAtMs,
     process: event.process ?? task.process,

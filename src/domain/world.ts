@@ -8,4 +8,6 @@ export interface World {
   readonly stallAfterMs: number;
   now(): string;
   factsOf(task: Task): Facts;
+  /** The commit that the task's branch is at. */
+  branchTipOf(task: Task): string | undefined;
 }

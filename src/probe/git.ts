@@ -49,6 +49,18 @@ export function worktreesByBranch(checkout: Checkout): Map<string, string> {
   return roots;
 }
 
+/** Undefined if there is no such branch, or git keeps its refs in a table that only git can read. */
+export function branchTip({ commonDir }: Checkout, branch: string): string | undefined {
+  const ref = `refs/heads/${branch}`;
+  const packed = (): string | undefined =>
+    readText(join(commonDir, 'packed-refs'), LIMITS.workerFileBytes)
+      ?.text?.split('\n')
+      .find((line) => line.endsWith(` ${ref}`));
+  return branch.includes('..')
+    ? undefined
+    : (firstLine(join(commonDir, ref)) ?? packed())?.match(/^[0-9a-f]{40,64}\b/)?.[0];
+}
+
 function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder);

@@ -1,10 +1,11 @@
-import { lstatSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { lstatSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { causeOf } from '../domain/errors.js';
 import type { FileFact } from '../domain/facts.js';
 import { LIMITS } from '../domain/limits.js';
 import type { Role, TaskFile } from '../domain/task-files.js';
 import { readText } from './read-text.js';
+import { walkFiles } from './walk.js';
 
 const CONTENT_MATTERS: readonly Role[] = ['result', 'failure', 'pr'];
 
@@ -41,18 +42,13 @@ function locate(path: string): { path: string; stats: Stats } | undefined {
 /** A folder is as large as its files together, and as new as the newest of them. */
 function measureFolder(root: string): { mtimeMs: number; size: number } {
   const total = { mtimeMs: 0, size: 0 };
-  const folders = [root];
-  let budget: number = LIMITS.artifactFolderEntries;
-  for (const folder of folders) {
-    for (const name of readdirSync(folder)) {
-      if (budget-- === 0) return total;
-      const stats = lstatSync(join(folder, name), { throwIfNoEntry: false });
-      if (stats?.isDirectory()) folders.push(join(folder, name));
-      else if (stats) {
-        total.mtimeMs = Math.max(total.mtimeMs, stats.mtimeMs);
-        total.size += stats.size;
-      }
-    }
-  }
+  walkFiles(root, {
+    maxEntries: LIMITS.artifactFolderEntries,
+    visit(_path, { mtimeMs, size }) {
+      total.mtimeMs = Math.max(total.mtimeMs, mtimeMs);
+      total.size += size;
+      return false;
+    },
+  });
   return total;
 }

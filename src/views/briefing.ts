@@ -1,6 +1,6 @@
-import { describeCounts, nextCommand, WORDING } from './groups.js';
+import { describeCounts, WORDING } from './groups.js';
 import type { Counts, StatusReport } from './status-report.js';
-import type { TaskStatus } from './task-status.js';
+import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
 import { age, plural, quote, withoutTags, wordOrQuote } from './text.js';
 
 export interface Briefing {
@@ -24,6 +24,7 @@ export interface BriefingStyle {
 }
 
 const MAX_CHARS = { agent: 40, title: 80, reason: 120, warning: 200, path: 400 };
+const MAX_CODES = 6;
 /** Warnings about the ledger come before the tasks, so they may not crowd them out. */
 const WARNINGS_SHARE = 1 / 4;
 
@@ -96,13 +97,21 @@ function describeTask(task: TaskStatus, style: BriefingStyle): string {
     task.crash && task.group !== 'crashed_with_deliverable' && 'crashed',
     task.status_detected === 'done' &&
       task.group === 'awaiting_adjudication' &&
+      !isRejected(task) &&
       'marked both done and failed',
+    isRejected(task) &&
+      `rejected for ${reasonCodes(task)
+        .slice(0, MAX_CODES)
+        .map((code) => wordOrQuote(code, MAX_CHARS.agent))
+        .join(', ')}, to be sent back with what \`verify\` prints`,
+    task.verdict_outdated &&
+      (task.detected ? 'rejected earlier, and to be judged afresh' : 'sent back to be mended'),
     reason && `reason ${quote(reason, MAX_CHARS.reason)}`,
     kind && `kind ${quote(kind, MAX_CHARS.agent)}`,
     typeof exit_code === 'number' && `exit code ${exit_code}`,
     warning && `warning ${quote(warning, MAX_CHARS.warning)}`,
     task.read_path && `read ${wordOrQuote(style.shortPath(task.read_path), MAX_CHARS.path)}`,
-    `next: ${nextCommand(task.group, task.task_id, style.program)}`,
+    `next: ${style.program}${task.next_command.slice('watcher'.length)}`,
   ];
   return parts.filter(Boolean).join('; ');
 }

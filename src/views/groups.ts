@@ -1,6 +1,7 @@
 import { isContradictory } from '../domain/classify.js';
 import type { Sighting } from '../domain/events.js';
 import type { Task } from '../domain/task.js';
+import { isVerdictOutdated, wasAskedForEvidence } from '../domain/verdicts.js';
 import { shellWord } from './text.js';
 
 /** Most urgent first. Work that is delivered but looks failed is the easiest to throw away. */
@@ -66,16 +67,31 @@ export const WORDING: Record<Group, Wording> = {
 export function groupOf(task: Task, seen: Sighting): Group {
   if (task.closure) return 'closed';
   if (seen.crash && seen.deliverable_ok) return 'crashed_with_deliverable';
-  if (seen.status_detected === 'ready_for_adjudication' || isContradictory(seen))
+  const isRejected = task.verdict !== undefined && !isVerdictOutdated(task, seen);
+  if (seen.status_detected === 'ready_for_adjudication' || isContradictory(seen) || isRejected)
     return 'awaiting_adjudication';
   if (seen.status_detected === 'failure' || seen.crash) return 'failed_or_crashed';
   if (seen.status_detected === 'done') return 'done_not_closed';
   return seen.stalled ? 'stalled' : 'pending';
 }
 
-export function nextCommand(group: Group, taskId: string, program = 'watcher'): string {
-  return `${program} ${WORDING[group].command(shellWord(taskId))}`;
+export function nextCommand(group: Group, taskId: string): string {
+  return `watcher ${WORDING[group].command(shellWord(taskId))}`;
 }
+
+/** Where there is evidence to judge, the gate is a better next step than a close on trust. */
+export function gateCommand(task: Task, seen: Sighting, required: boolean): string | undefined {
+  if (task.closure) return undefined;
+  const id = shellWord(task.id);
+  if (task.verdict && !isVerdictOutdated(task, seen)) return `watcher verify ${id}`;
+  const isDelivered = seen.status_detected === 'done' || seen.status_detected === 'ready_for_adjudication';
+  return isDelivered && (required || task.verdict || wasAskedForEvidence(task))
+    ? `watcher adjudicate ${id}`
+    : undefined;
+}
+
+export const MEND_ADVICE =
+  'its report was rejected; give the worker what `verify` prints, and record or run the task again';
 
 /** "1 awaiting adjudication, 399 pending" */
 export function describeCounts(counts: Record<Group, number>): string {

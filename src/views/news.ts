@@ -21,7 +21,7 @@ export const NO_MEMORY: Memory = { told: {}, woken: {}, damage: [], inTurn: fals
 const NAMED_IN_A_WAKE_UP = 10;
 
 function stateOf(task: TaskStatus): string {
-  return `${task.attempt} ${task.status_detected} ${task.group} ${task.crash}`;
+  return `${task.attempt} ${task.status_detected} ${task.group} ${task.crash} ${task.verdict} ${task.verdict_outdated}`;
 }
 
 /** The tasks that a session should hear of now. */

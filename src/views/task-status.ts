@@ -1,9 +1,10 @@
 import { type Classification, isDetected, needsAdjudication } from '../domain/classify.js';
-import type { CloseStatus, DetectedStatus, FailureKind } from '../domain/events.js';
+import type { CloseStatus, DetectedStatus, FailureKind, Verdict } from '../domain/events.js';
 import type { Task } from '../domain/task.js';
 import { filesOf, type Role } from '../domain/task-files.js';
 import { isoTime } from '../domain/time.js';
-import { type Group, groupOf, nextCommand } from './groups.js';
+import { isVerdictOutdated } from '../domain/verdicts.js';
+import { type Group, gateCommand, groupOf, nextCommand } from './groups.js';
 
 /** A task as `status --json` prints it. Paths are absolute, and times are in UTC. */
 export interface TaskStatus {
@@ -42,7 +43,15 @@ export interface TaskStatus {
   pr_url: string | null;
   /** What the failure envelope says. */
   failure: { kind: string | null; reason: string | null; exit_code: number | null } | null;
+  check: string | null;
+  /** The last verdict that `adjudicate` stored in this attempt. */
+  verdict: Verdict | null;
+  verdict_reasons: { code: string; message: string }[];
+  /** The task was sent back or its markers were written again since, so it is to be judged afresh. */
+  verdict_outdated: boolean;
   close_status: CloseStatus | null;
+  /** Whether the gate's verdict bore the close out. Null while the task is open. */
+  verified: boolean | null;
   close_kind: FailureKind | null;
   close_note: string | null;
   closed_at: string | null;
@@ -52,10 +61,11 @@ export interface TaskStatus {
   warnings: string[];
 }
 
-/** Where things are on this machine. */
+/** What the workspace, not the ledger, knows. */
 export interface Places {
   /** In the ledger's form. */
   readonly eventsDir: string;
+  readonly gateRequired: boolean;
   absolute(storedPath: string): string;
   workDirOf(task: Task): string;
 }
@@ -100,12 +110,17 @@ export function taskStatus(task: Task, classification: Classification, places: P
           exit_code: seen.failure.exit_code ?? null,
         }
       : null,
+    check: assignment.check?.command ?? null,
+    verdict: task.verdict?.verdict ?? null,
+    verdict_reasons: (task.verdict?.reasons ?? []).map((reason) => ({ ...reason })),
+    verdict_outdated: isVerdictOutdated(task, seen),
     close_status: closure?.status ?? null,
+    verified: closure?.verified ?? null,
     close_kind: closure?.kind ?? null,
     close_note: closure?.note ?? null,
     closed_at: closure?.at ?? null,
     group,
-    next_command: nextCommand(group, task.id),
+    next_command: gateCommand(task, seen, places.gateRequired) ?? nextCommand(group, task.id),
     warnings: [...classification.warnings],
   };
 }
@@ -113,4 +128,13 @@ export function taskStatus(task: Task, classification: Classification, places: P
 function expectedPaths(task: Task, eventsDir: string): readonly string[] {
   if (task.assignment.expect.length > 0) return task.assignment.expect;
   return filesOf(task, eventsDir).flatMap(({ role, path }) => (ENDING_MARKERS.includes(role) ? path : []));
+}
+
+/** It waits to be sent back to its worker. */
+export function isRejected({ open, verdict, verdict_outdated }: TaskStatus): boolean {
+  return open && verdict === 'rejected' && !verdict_outdated;
+}
+
+export function reasonCodes({ verdict_reasons }: TaskStatus): string[] {
+  return [...new Set(verdict_reasons.map(({ code }) => code))];
 }

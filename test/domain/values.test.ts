@@ -77,6 +77,7 @@ test('an empty config has every default', () => {
     briefing: { max_bytes: 4000 },
     watch: { exec_timeout: 30_000, exec_tries: 3 },
     hooks: { subagents: true },
+    gate: { required: false, roots: [], check_timeout: 300_000 },
   });
 });
 

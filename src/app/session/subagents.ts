@@ -1,8 +1,8 @@
 import { decideRecord } from '../../domain/decide-attempt.js';
+import { decideClose } from '../../domain/decide-close.js';
 import { kindOfApiError } from '../../domain/failure.js';
 import { decideDescribe, type SubagentEvent } from '../../domain/subagents.js';
 import type { Task } from '../../domain/task.js';
-import { close } from '../close.js';
 import type { Context } from '../context.js';
 import { signalsOf, writeMarker } from '../markers.js';
 
@@ -75,5 +75,10 @@ function fail(context: Context, task: Task, reason: string): void {
 async function settle(context: Context, tasks: readonly Task[], status: 'done' | 'cancelled'): Promise<void> {
   const ids = tasks.filter((task) => !signalsOf(context, task).has('failure')).map(({ id }) => id);
   const note = status === 'done' ? 'its result reached its parent' : 'it was stopped in its session';
-  if (ids.length > 0) await close(context, ids, { status, note });
+  // Its parent is the judge of a subagent, unless the owner has made the gate the judge of all.
+  if (context.workspace.config.gate.required && status === 'done') return;
+  await context.ledger.update(
+    (state) => decideClose(state, { task_ids: ids, status, note }, context),
+    IN_A_HURRY,
+  );
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { CLOSE_STATUSES, FAILURE_KINDS } from '../../domain/events.js';
 import type { CloseOptions, WriteReport } from '../../index.js';
-import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
+import { defineCommand, interruptible, ownFlags, printReport, withWatcher } from '../command.js';
 
 export function addClose(program: Command): void {
   defineCommand(program, 'close', 'close tasks that have been dealt with', [
@@ -12,14 +12,17 @@ export function addClose(program: Command): void {
     .option('--status <status>', `required: ${CLOSE_STATUSES.join(', ')}`)
     .option('--kind <kind>', `of a failure: ${FAILURE_KINDS.join(', ')}`)
     .option('--note <text>', 'why')
+    .option(
+      '--override <reason>',
+      "for the task's owner: close without asking the gate; the reason is stored",
+    )
     .option('--at <time>', 'when (ISO 8601)')
     .action((ids: string[], _flags, command: Command) =>
       withWatcher(command, async (session) => {
-        await printReport(
-          session,
-          await session.watcher.close(ids, ownFlags<CloseOptions>(command)),
-          describe,
+        const report = await interruptible((signal) =>
+          session.watcher.close(ids, { ...ownFlags<CloseOptions>(command), signal }),
         );
+        await printReport(session, report, describe);
       }),
     );
 }

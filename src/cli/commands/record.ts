@@ -42,6 +42,7 @@ export function withRecordFlags(command: Command): Command {
     .option('--deadline <duration>', 'after this it is stalled (90s, 45m, 6h, 7d)')
     .option('--at <time>', 'when the worker was launched (ISO 8601)')
     .option('--dir <dir>', 'the work folder')
+    .option('--check <command>', 'a shell command that the gate runs in the work folder to judge the task')
     .option('--key <key>', 'an idempotency key; a repeated one writes nothing');
 }
 

@@ -6,6 +6,7 @@ import {
   eventSchema,
   isNewerVersion,
   type LedgerEvent,
+  withoutLicenceToRun,
 } from '../events.js';
 import * as field from '../fields.js';
 import { whyNotJson } from '../signals.js';
@@ -39,7 +40,7 @@ export type PlainLine = z.infer<typeof plainLine>;
 
 export type ImportLine = { readonly plain: PlainLine } | { readonly event: LedgerEvent };
 
-/** Only known keys are kept, so no command in a foreign line can reach the ledger. */
+/** Only known keys are kept, and no command in a foreign line can come to be run. */
 export function parseImportLine(text: string, where: string): ImportLine {
   let value: unknown;
   try {
@@ -59,7 +60,7 @@ export function parseImportLine(text: string, where: string): ImportLine {
       `${where} is in the newer format ${value.v}; upgrade delegation-watcher`,
     );
   }
-  return { event: field.validate(eventSchema, value, `${where}: `) };
+  return { event: withoutLicenceToRun(field.validate(eventSchema, value, `${where}: `)) };
 }
 
 /** Home-made ledgers write null or "" for what they do not know, numbers for names, and one path bare. */

@@ -1,0 +1,2 @@
+await import('./watch-latency.mjs');
+await import('./verify.mjs');

@@ -1,0 +1,145 @@
+import * as z from 'zod/mini';
+import { classify, isDetected } from '../../domain/classify.js';
+import { WatcherError } from '../../domain/errors.js';
+import type { CloseStatus } from '../../domain/events.js';
+import * as field from '../../domain/fields.js';
+import { decideAdjudicate, type HashedArtifact } from '../../domain/gate/decide-adjudicate.js';
+import type { ArtifactFinding } from '../../domain/gate/findings.js';
+import { LIMITS } from '../../domain/limits.js';
+import { type LedgerState, requireTask } from '../../domain/state.js';
+import type { Task } from '../../domain/task.js';
+import { mayStillBeAtWork, wasAskedForEvidence } from '../../domain/verdicts.js';
+import { sha256Of } from '../../probe/gate/files.js';
+import { storedVerdictReport, type VerdictReport, verdictReport } from '../../views/verdict-report.js';
+import type { Context } from '../context.js';
+import { type Inquiry, investigate, reportOf } from './investigate.js';
+import { givenReport, type ReportOptions, reportFields } from './report-source.js';
+
+export interface AdjudicateOptions extends ReportOptions {
+  /** Every detected task, in place of ids. */
+  all?: boolean;
+}
+
+export interface Adjudication extends VerdictReport {
+  /** Null if the task is still open. */
+  close_status: CloseStatus | null;
+}
+
+/** Asked about one task, it has that task's adjudication at its top too, as `verify` has. */
+export interface AdjudicateReport extends Partial<Adjudication> {
+  /** Every verdict was accepted. */
+  ok: boolean;
+  results: Adjudication[];
+  /** With `all`, the detected tasks that were not judged. */
+  skipped: { task_id: string; reason: 'still_at_work' | 'no_evidence_asked' | 'task_changed' }[];
+  warnings: string[];
+}
+
+const optionsSchema = z.strictObject({ ...reportFields, all: field.flag });
+
+export async function adjudicate(
+  context: Context,
+  ids: string | readonly string[],
+  options: AdjudicateOptions = {},
+): Promise<AdjudicateReport> {
+  const { all, signal, ...source } = field.validate(optionsSchema, options);
+  if (all && [ids ?? []].flat().length > 0)
+    throw new WatcherError('bad_input', 'give task ids or --all, not both');
+  const taskIds = all ? [] : field.validate(field.taskIds, ids);
+  const given = givenReport(context, source);
+  if (given && taskIds.length !== 1)
+    throw new WatcherError('bad_input', 'a report is of one task; give just its id');
+
+  const state = await context.read();
+  const { tasks, skipped } = all
+    ? detectedTasks(context, state)
+    : { tasks: taskIds.map((id) => requireTask(state, id)), skipped: [] };
+  if (!all) for (const task of tasks) assertJudgeable(context, task, given !== undefined);
+
+  const results: Adjudication[] = [];
+  for (const task of tasks) {
+    try {
+      results.push(
+        task.closure ? closedEarlier(task) : await adjudicateOne(context, task, { given, signal }),
+      );
+    } catch (error) {
+      if (!all || !(error instanceof WatcherError && error.code === 'task_changed')) throw error;
+      skipped.push({ task_id: task.id, reason: 'task_changed' });
+    }
+  }
+  const single = taskIds.length === 1 ? results[0] : {};
+  return {
+    ...single,
+    ok: results.every(({ accepted }) => accepted),
+    results,
+    skipped,
+    warnings: context.warnings(),
+  };
+}
+
+function detectedTasks(
+  context: Context,
+  state: LedgerState,
+): Pick<AdjudicateReport, 'skipped'> & { tasks: Task[] } {
+  const tasks: Task[] = [];
+  const skipped: AdjudicateReport['skipped'] = [];
+  for (const task of state.openTasks()) {
+    const facts = context.factsOf(task);
+    const { seen } = classify(task, facts, context.stallAfterMs);
+    if (!isDetected(seen)) continue;
+    if (mayStillBeAtWork(seen, facts.process)) skipped.push({ task_id: task.id, reason: 'still_at_work' });
+    else if (
+      seen.status_detected === 'failure' ||
+      wasAskedForEvidence(task) ||
+      hasLabelledReport(context, task)
+    )
+      tasks.push(task);
+    else skipped.push({ task_id: task.id, reason: 'no_evidence_asked' });
+  }
+  return { tasks, skipped };
+}
+
+function hasLabelledReport(context: Context, task: Task): boolean {
+  const { report } = reportOf(context, task);
+  return 'labelled' in report && report.labelled;
+}
+
+/** A report from the caller is the word that the work has ended. */
+function assertJudgeable(context: Context, task: Task, hasReport: boolean): void {
+  if (task.closure) {
+    if (task.verdict && task.verdict.verdict !== 'rejected' && !hasReport) return;
+    throw new WatcherError(
+      'already_closed',
+      `"${task.id}" is already closed as ${task.closure.status}: \`watcher reopen\` starts a new attempt`,
+    );
+  }
+  const facts = context.factsOf(task);
+  if (!hasReport && mayStillBeAtWork(classify(task, facts, context.stallAfterMs).seen, facts.process)) {
+    throw new WatcherError(
+      'still_at_work',
+      `"${task.id}" may still be at work: wait for it, or pass its report with --report`,
+    );
+  }
+}
+
+function closedEarlier(task: Task): Adjudication {
+  return { ...storedVerdictReport(task), close_status: task.closure?.status ?? null };
+}
+
+async function adjudicateOne(context: Context, task: Task, inquiry: Inquiry): Promise<Adjudication> {
+  const judgement = await investigate(context, await context.read(), task, inquiry);
+  const artifacts = await hashed(context, judgement.given.findings.artifacts);
+  const { state } = await context.ledger.update((now) =>
+    decideAdjudicate(now, judgement, artifacts, context.now()),
+  );
+  return { ...verdictReport(judgement), close_status: state.task(task.id)?.closure?.status ?? null };
+}
+
+async function hashed(context: Context, artifacts: readonly ArtifactFinding[]): Promise<HashedArtifact[]> {
+  const hashes: HashedArtifact[] = [];
+  for (const artifact of artifacts.slice(0, LIMITS.hashedArtifacts)) {
+    if (artifact.state === 'present')
+      hashes.push({ path: context.stored(artifact.realPath), sha256: await sha256Of(artifact.realPath) });
+  }
+  return hashes;
+}

@@ -1,0 +1,140 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { classify } from '../../domain/classify.js';
+import { gatherEvidence } from '../../domain/evidence.js';
+import { type Facts, isPresent } from '../../domain/facts.js';
+import { attemptStartMs } from '../../domain/gate/file-rules.js';
+import type { ArtifactFinding, Findings } from '../../domain/gate/findings.js';
+import { isHandedOn, type Judgement, judge } from '../../domain/gate/judge.js';
+import { EMPTY_REPORT, type Report } from '../../domain/gate/report/report.js';
+import type { LedgerState } from '../../domain/state.js';
+import type { Task } from '../../domain/task.js';
+import { isExpectedArtifact } from '../../domain/task-files.js';
+import { probeBranch } from '../../probe/gate/branch.js';
+import { EvidenceFiles } from '../../probe/gate/files.js';
+import { isWithin, Roots, realPathOf } from '../../probe/gate/roots.js';
+import type { Context } from '../context.js';
+import { runCheck } from './check.js';
+import { type NamedReport, reportInFile } from './report-source.js';
+
+export interface Inquiry {
+  /** In place of the attempt's `result.json`. */
+  readonly given?: NamedReport;
+  readonly signal?: AbortSignal;
+}
+
+/** Gathers the facts of a task and judges them. Every surface comes through here, so there is one gate. */
+export async function investigate(
+  context: Context,
+  state: LedgerState,
+  task: Task,
+  { given, signal }: Inquiry,
+): Promise<Judgement> {
+  const facts = context.factsOf(task);
+  const { seen, stalePaths } = classify(task, facts, context.stallAfterMs);
+  const roots = rootsOf(context, task);
+  const named = given ?? resultOf(context, task, facts, roots);
+  const report = 'problem' in named.report ? EMPTY_REPORT : named.report;
+  const files = new EvidenceFiles(roots, ownFiles(context, task));
+  const { branch } = task.assignment;
+
+  const findings: Findings = {
+    task,
+    seen,
+    nowMs: facts.nowMs,
+    ...named,
+    ...handoffOf(state, task, report),
+    artifacts: artifactsOf(context, task, report, files),
+    staleExpected: stalePaths,
+    logs: report.logs.map((cited) => files.log(cited)),
+    source: report.emptySource && files.source(report.emptySource),
+  };
+  if (isHandedOn(findings)) return judge(findings);
+  // After the files were looked at, so that what the check writes cannot pass for the worker's.
+  return judge({
+    ...findings,
+    branch:
+      branch === undefined
+        ? undefined
+        : await probeBranch({
+            name: branch,
+            since: task.dispatchedAt,
+            tipAtDispatch: task.branchTip,
+            cwd: context.workDirOf(task),
+          }),
+    check: await runCheck(context, task, signal),
+  });
+}
+
+export function reportOf(context: Context, task: Task): NamedReport {
+  return resultOf(context, task, context.factsOf(task), rootsOf(context, task));
+}
+
+function rootsOf(context: Context, task: Task): Roots {
+  const { root, eventsDir, config } = context.workspace;
+  const workDir = context.workDirOf(task);
+  const folders = [root, eventsDir, workDir, ...config.gate.roots.map((folder) => resolve(root, folder))];
+  return new Roots(
+    folders,
+    task.assignment.expect.map((path) => context.absolute(path)),
+    workDir,
+  );
+}
+
+function resultOf(context: Context, task: Task, facts: Facts, roots: Roots): NamedReport {
+  const { stalePaths } = gatherEvidence(task, facts);
+  const results = facts.files.filter(({ role }) => role === 'result');
+  const file = results.filter(isPresent).find(({ path }) => !stalePaths.includes(path)) ?? results[0];
+  const reportName = file?.path ?? 'the report';
+  const noReport = (problem: string): NamedReport => ({ reportName, report: { problem } });
+  if (file?.state === 'unknown') return noReport(file.problem);
+  if (stalePaths.includes(reportName)) return noReport('is a left-over, and has not been written again');
+  const found = roots.find({ path: context.absolute(reportName), spellings: [] });
+  if (found.state === 'outside')
+    return noReport('is a link to a file outside the folders that the gate may read');
+  return (
+    (found.state === 'present' && reportInFile(reportName, found.realPath)) || noReport('does not exist')
+  );
+}
+
+function ownFiles(context: Context, task: Task): (realPath: string) => boolean {
+  const { ledgerPath, cacheDir, eventsDir } = context.workspace;
+  const folders = [ledgerPath, `${ledgerPath}.lock`, cacheDir, join(dirname(ledgerPath), '.gitignore')].map(
+    realPathOf,
+  );
+  const artifacts = task.assignment.expect.filter(isExpectedArtifact).map((path) => context.absolute(path));
+  const markers = context.pathsOf(task).filter((path) => !artifacts.includes(path));
+  const own = new Set(markers.map((path) => join(realPathOf(dirname(path)), basename(path))));
+  const events = realPathOf(eventsDir);
+  const isOthersMarker = (path: string): boolean => dirname(path) === events && !isExpectedArtifact(path);
+  return (path) => own.has(path) || isOthersMarker(path) || folders.some((folder) => isWithin(path, folder));
+}
+
+function handoffOf(
+  state: LedgerState,
+  task: Task,
+  { handoff = [] }: Report,
+): Pick<Findings, 'handoffTarget' | 'child'> {
+  const isLater = (other: Task | undefined): boolean => other !== undefined && other.startSeq > task.startSeq;
+  const named = handoff.flatMap((word) => [
+    state.task(word),
+    ...state.openTasksKnownBy(word).filter(({ id }) => id.toLowerCase() === word.toLowerCase()),
+  ]);
+  return { handoffTarget: named.find(isLater)?.id, child: state.childrenOf(task.id).find(isLater)?.id };
+}
+
+function artifactsOf(context: Context, task: Task, report: Report, files: EvidenceFiles): ArtifactFinding[] {
+  const sinceMs = attemptStartMs({ task });
+  const expected = task.assignment.expect.filter(isExpectedArtifact).flatMap((path) => {
+    const found = files.artifact({ path: context.absolute(path), spellings: [] }, sinceMs);
+    return found ? { ...found, path, expected: true, deleted: false } : [];
+  });
+  const isExpected = (realPath: string): boolean =>
+    expected.some((file) => file.state === 'present' && file.realPath === realPath);
+  const claimed = report.artifacts.flatMap(({ deleted, ...path }) => {
+    const found = files.artifact(path, sinceMs);
+    const isCovered =
+      !found || (!deleted && found.state === 'present' && isExpected(found.realPath) && !report.emptySource);
+    return isCovered ? [] : { ...found, expected: false, deleted };
+  });
+  return [...expected, ...claimed];
+}

@@ -1,0 +1,28 @@
+import * as z from 'zod/mini';
+import * as field from '../../domain/fields.js';
+import { requireTask } from '../../domain/state.js';
+import { type VerdictReport, verdictReport } from '../../views/verdict-report.js';
+import type { Context } from '../context.js';
+import { investigate } from './investigate.js';
+import { givenReport, type ReportOptions, reportFields } from './report-source.js';
+
+export type VerifyOptions = ReportOptions;
+
+export interface VerifyReport extends VerdictReport {
+  warnings: string[];
+}
+
+const optionsSchema = z.strictObject(reportFields);
+
+export async function verify(
+  context: Context,
+  id: string,
+  options: VerifyOptions = {},
+): Promise<VerifyReport> {
+  const taskId = field.validate(field.taskId, id);
+  const { signal, ...source } = field.validate(optionsSchema, options);
+  const state = await context.read();
+  const task = requireTask(state, taskId);
+  const judgement = await investigate(context, state, task, { given: givenReport(context, source), signal });
+  return { ...verdictReport(judgement), warnings: context.warnings() };
+}

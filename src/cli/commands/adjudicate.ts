@@ -1,0 +1,51 @@
+import type { Command } from 'commander';
+import type { AdjudicateReport } from '../../index.js';
+import { defineCommand, interruptible, printReport, withWatcher } from '../command.js';
+import { EXIT_NO } from '../exit-codes.js';
+import { currentScreen } from '../terminal.js';
+import { verdictLines } from '../verdict-text.js';
+import { REPORT_FLAG, reportSource } from './verify.js';
+
+const SKIPPED: Record<AdjudicateReport['skipped'][number]['reason'], string> = {
+  still_at_work: 'its process is still running',
+  no_evidence_asked: 'it has no check, expected artifact or labelled report, so it is for you to close',
+  task_changed: 'it changed while it was being judged',
+};
+
+export function addAdjudicate(program: Command): void {
+  defineCommand(
+    program,
+    'adjudicate',
+    'judge tasks, store the verdicts and close by them; exit 1 unless all are accepted',
+    ['watcher adjudicate t1', 'watcher adjudicate --all'],
+  )
+    .argument('[id...]', 'the tasks')
+    .option('--all', 'every detected task that was asked for evidence')
+    .option(...REPORT_FLAG)
+    .action((ids: string[], flags: { all?: boolean; report?: string }, command: Command) =>
+      withWatcher(command, async (session) => {
+        const source = await reportSource(flags.report);
+        const report = await interruptible((signal) =>
+          session.watcher.adjudicate(ids, { all: flags.all, ...source, signal }),
+        );
+        if (!report.ok) process.exitCode = EXIT_NO;
+        await printReport(session, report, describe);
+      }),
+    );
+}
+
+function describe({ results, skipped }: AdjudicateReport): string[] {
+  const lines = [
+    ...results.flatMap((result) =>
+      verdictLines(
+        result,
+        currentScreen(),
+        result.close_status
+          ? `, closed as ${result.close_status}`
+          : ', still open: send it back to be mended',
+      ),
+    ),
+    ...skipped.map(({ task_id, reason }) => `${task_id}  not judged: ${SKIPPED[reason]}`),
+  ];
+  return lines.length > 0 ? lines : ['No task is ready to be judged.'];
+}

@@ -1,0 +1,77 @@
+import { createReadStream, statSync } from 'node:fs';
+import type { Command } from 'commander';
+import { validate, wordOf } from '../../domain/fields.js';
+import { LANGUAGES, reportTemplate } from '../../domain/gate/template.js';
+import { LIMITS } from '../../domain/limits.js';
+import { type VerifyOptions, WatcherError } from '../../index.js';
+import { type CommonFlags, defineCommand, interruptible, printReport, withWatcher } from '../command.js';
+import { EXIT_NO } from '../exit-codes.js';
+import { currentScreen } from '../terminal.js';
+import { factLines, verdictLines } from '../verdict-text.js';
+
+export const REPORT_FLAG = [
+  '--report <file>',
+  "a note or JSON in place of the attempt's result.json; - for standard input",
+] as const;
+
+interface Flags {
+  report?: string;
+  template?: string | true;
+  lang?: string;
+}
+
+export function addVerify(program: Command): void {
+  defineCommand(
+    program,
+    'verify',
+    "judge a task's report on the facts, and store nothing; exit 1 unless it is accepted",
+    ['watcher verify t1', 'watcher verify t1 --report note.md --json', 'watcher verify --template --lang ko'],
+  )
+    .argument('[id]', 'the task (default: WATCHER_TASK_ID)')
+    .option(...REPORT_FLAG)
+    .option('--template [language]', "print the instruction for a worker's prompt")
+    .option('--lang <language>', `of the template: ${LANGUAGES.join(', ')} (default: en)`)
+    .action(async (id: string | undefined = process.env.WATCHER_TASK_ID, flags: Flags, command: Command) => {
+      if (flags.template) return printTemplate(flags, command.optsWithGlobals<CommonFlags>().json ?? false);
+      if (!id)
+        throw new WatcherError(
+          'bad_input',
+          'no task: give its id, or set WATCHER_TASK_ID as `watcher run` does',
+        );
+      return withWatcher(command, async (session) => {
+        const source = await reportSource(flags.report);
+        const report = await interruptible((signal) => session.watcher.verify(id, { ...source, signal }));
+        if (!report.accepted) process.exitCode = EXIT_NO;
+        const screen = currentScreen();
+        await printReport(session, report, () => [
+          ...verdictLines(report, screen),
+          ...factLines(report, screen),
+        ]);
+      });
+    });
+}
+
+function printTemplate({ template, lang }: Flags, json: boolean): Promise<void> {
+  const language = validate(
+    wordOf(LANGUAGES),
+    lang ?? (template === true ? 'en' : template),
+    'the language: ',
+  );
+  return printReport({ json }, { template: reportTemplate(language), warnings: [] }, (report) => [
+    report.template.trimEnd(),
+  ]);
+}
+
+export async function reportSource(flag: string | undefined): Promise<VerifyOptions> {
+  if (flag === undefined) return {};
+  // `--report <(...)` and `/dev/stdin` are pipes that the caller is feeding, unlike a FIFO in a worker's folder.
+  const isPipe = /^\/(dev|proc)\//.test(flag) && statSync(flag, { throwIfNoEntry: false })?.isFIFO();
+  if (flag !== '-' && flag !== '/dev/stdin' && !isPipe) return { report_path: flag };
+  let report = '';
+  for await (const text of (isPipe ? createReadStream(flag) : process.stdin).setEncoding('utf8')) {
+    report += text;
+    // Enough for the gate to say that it is too large.
+    if (report.length > LIMITS.reportBytes) break;
+  }
+  return { report };
+}

@@ -1,0 +1,36 @@
+import { type Soundness, soundness } from './file-rules.js';
+import type { ArtifactFinding, Findings } from './findings.js';
+import { hasFailed, type LastRun, lastRuns } from './last-runs.js';
+import { EMPTY_REPORT, type Report } from './report/report.js';
+
+/** The findings, with what several rules ask of them worked out once. */
+export interface Case {
+  readonly findings: Findings;
+  /** Empty if none could be read. */
+  readonly report: Report;
+  readonly runs: readonly LastRun[];
+  readonly failedSteps: readonly LastRun[];
+  /** There is a report, and no check has passed in its place. */
+  readonly owesAccount: boolean;
+  readonly hasSoundArtifact: boolean;
+  artifacts(state: Soundness): ArtifactFinding[];
+}
+
+export function caseOf(findings: Findings): Case {
+  const report = 'problem' in findings.report ? EMPTY_REPORT : findings.report;
+  const runs = lastRuns(report, findings.task.receipts);
+  const checkPassed = findings.check?.state === 'passed';
+  // With nothing to work on, there is nothing to expect.
+  const judged = findings.artifacts.filter(({ expected }) => !(expected && report.emptySource));
+  const artifacts = (state: Soundness): ArtifactFinding[] =>
+    judged.filter((artifact) => soundness(artifact, findings) === state);
+  return {
+    findings,
+    report,
+    runs,
+    failedSteps: runs.filter((run) => !run.verifies && hasFailed(run)),
+    owesAccount: !('problem' in findings.report) && !checkPassed,
+    hasSoundArtifact: checkPassed || artifacts('sound').length > 0,
+    artifacts,
+  };
+}

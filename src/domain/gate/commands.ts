@@ -1,0 +1,93 @@
+import { parse } from 'shell-quote';
+import { fold } from './report/words.js';
+
+// Commands are only ever read here. None from a report is run.
+
+const wordSet = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
+
+const PROGRAMS =
+  wordSet(`awk bash biome bun bundle cargo cat cd chmod cmake cmp composer cp ctest curl deno df diff docker
+  dotnet du echo egrep env eslint fgrep find gcc gh git go gradle grep head helm java javac jest jq kubectl ls make md5sum
+  mkdir mv mvn mypy mysql node npm npx perl php pip pip3 pnpm poetry psql py pytest python python3 rake rg rm rspec rsync
+  ruby ruff rustc sed sh sha256sum sort sqlite3 stat sudo swift tail tar terraform test time timeout touch tox tsc tsx
+  unzip uv vitest watcher wc wget xargs yarn zsh`);
+
+/** Words of English sentences and of tools' output, which are hardly ever a bare argument. */
+const PROSE =
+  wordSet(`the an and or but was were is are be been has have had it its that this these those i we my by of
+  with to sure eye hand manual manually visual visually looks seems good fine ok okay correct correctly works passes
+  passed passing failed fails succeeded successfully everything nothing not no none ran read saw did err! error warn`);
+
+const SEARCHES = wordSet('grep egrep fgrep rg');
+const COMPARISONS = wordSet('test [ [[ diff cmp');
+const READERS = wordSet('cat cd cut echo head log ls show sort status tail uniq wc');
+const MAX_PARSED_CHARS = 2000;
+
+/** `sure` for what can hardly be anything else; `maybe` for what is one if it is set as code or has an exit code. */
+export function commandLikeness(text: string): 'sure' | 'maybe' | 'no' {
+  const unquoted = text
+    .slice(0, MAX_PARSED_CHARS)
+    .replace(/"[^"]*("|$)|(?<![a-z])'[^']*('|$)/gi, '""')
+    .toLowerCase();
+  const [program = '', ...args] = unquoted
+    .replace(/^[( ]*(\w+=\S* +)*/, '')
+    .trim()
+    .split(/\s+/);
+  const known =
+    PROGRAMS.has(program.replace(/^\/.*\//, '')) ||
+    /^\.{1,2}\/\S|\.(sh|py|rb|exe)$/.test(program) ||
+    (program === '[' && args.length > 0);
+  const hasShellSyntax = args.some((arg) => /^(--?[a-z]|[|<>]$|&&$)/.test(arg));
+  if (!known && !/^[a-z_/][\w./+-]*$/.test(program)) return 'no';
+  if (known && (hasShellSyntax || (SEARCHES.has(program) && /[./]\w/.test(args.at(-1) ?? '')))) return 'sure';
+
+  const isProse = (word: string): boolean =>
+    PROSE.has(word.replace(/[.,]$/, '')) || (/[가-힣]/.test(word) && !/\/|\.[a-z]/.test(word));
+  if ([program, ...args].some(isProse) || (!known && /(ed|ly|ing)$/.test(program))) return 'no';
+  return known || hasShellSyntax ? 'sure' : 'maybe';
+}
+
+/** The same for two ways to write one command: with other quotes, through `sh -c`, or through `watcher step`. */
+export function commandKey(command: string): string {
+  return fold(unwrapped(command).replace(/["'`\\]/g, ''))
+    .replace(/ 2>&1$/, '')
+    .replace(/(?<= )\.\/(?=\S)/g, '');
+}
+
+function unwrapped(command: string): string {
+  const inner = command.trim().replace(/^(npx )?watcher step\b.{0,200}? -- /, '');
+  return (
+    inner.match(/^(?:\/\S{1,30}\/)?(?:ba|z)?sh -l?c (["'])(.*)\1$/s)?.[2]?.replaceAll("'\\''", "'") ?? inner
+  );
+}
+
+/** What exit 1 answers "no" to, if the command does nothing else. */
+export function questionAsked(command: string): 'search' | 'comparison' | undefined {
+  const programs = programsOf(unwrapped(command).toLowerCase());
+  const last = programs?.at(-1) ?? '';
+  if (!programs?.every((name) => SEARCHES.has(name) || COMPARISONS.has(name) || READERS.has(name)))
+    return undefined;
+  if (SEARCHES.has(last)) return 'search';
+  return COMPARISONS.has(last) ? 'comparison' : undefined;
+}
+
+/** The program of each command in a pipeline or a list; for git, its subcommand. */
+function programsOf(command: string): string[] | undefined {
+  if (command.length > MAX_PARSED_CHARS || /\$\(|`|\n/.test(command.replace(/'[^']*'/g, '')))
+    return undefined;
+  const programs: string[] = [];
+  let atStart = true;
+  try {
+    for (const word of parse(command)) {
+      const text = typeof word === 'string' ? word : 'pattern' in word ? word.pattern : undefined;
+      if (text === undefined) atStart ||= 'op' in Object(word) && /^[|&;(]|\($/.test(Object(word).op);
+      else if (atStart && text !== 'git' && !/^\w+=/.test(text)) {
+        programs.push(text.replace(/^\/.*\//, ''));
+        atStart = false;
+      }
+    }
+  } catch {
+    return undefined;
+  }
+  return programs;
+}

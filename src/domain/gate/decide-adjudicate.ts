@@ -1,0 +1,47 @@
+import { type Draft, type EventOf, FAILURE_KINDS } from '../events.js';
+import type { LedgerState } from '../state.js';
+import { assertAsJudged, closeStatusFor } from '../verdicts.js';
+import type { Judgement } from './judge.js';
+
+export type HashedArtifact = EventOf<'verdict'>['artifacts'][number];
+
+const STORED_REASONS = 50;
+
+/** The verdict and the close that follows from it, together. A verdict that the ledger has already adds nothing. */
+export function decideAdjudicate(
+  state: LedgerState,
+  judgement: Judgement,
+  artifacts: HashedArtifact[],
+  at: string,
+): Draft[] {
+  const { verdict, given } = judgement;
+  const { seen } = given.findings;
+  const task = assertAsJudged(state, given.findings.task);
+  const reasons = judgement.reasons.slice(0, STORED_REASONS).map(({ code, message }) => ({ code, message }));
+  const status = closeStatusFor(verdict);
+  const earlier = task.verdict;
+  const isSame =
+    JSON.stringify([earlier?.verdict, earlier?.reasons, earlier?.markerAt]) ===
+    JSON.stringify([verdict, reasons, seen.marker_at]);
+  if (!status && isSame && !earlier?.sentBack) return [];
+
+  const ofAttempt = { at, task_id: task.id, attempt: task.attempt };
+  const drafts: Draft[] = [
+    { type: 'verdict', ...ofAttempt, verdict, reasons, artifacts, marker_at: seen.marker_at },
+  ];
+  if (!status) return drafts;
+  // A worker that says it has failed has made no false claim, so its own kind stands.
+  const ownKind = FAILURE_KINDS.find((kind) => kind === seen.failure?.kind?.toLowerCase());
+  const kind = seen.status_detected === 'failure' ? ownKind : 'evidence';
+  return [
+    ...drafts,
+    {
+      type: 'close',
+      ...ofAttempt,
+      status,
+      kind: status === 'failure' ? kind : undefined,
+      verified: true,
+      seen,
+    },
+  ];
+}

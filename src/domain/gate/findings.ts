@@ -1,0 +1,59 @@
+import type { Sighting } from '../events.js';
+import type { Task } from '../task.js';
+import type { CitedLog, NoReport, Report } from './report/report.js';
+
+/** A path that was looked for. For a folder, the time and size are those of the files under it. */
+export type Found = { readonly path: string } & (
+  | { readonly state: 'outside' }
+  | { readonly state: 'absent'; readonly problem?: string }
+  | { readonly state: 'present'; readonly realPath: string; readonly mtimeMs: number; readonly size: number }
+);
+
+export type ArtifactFinding = Found & { readonly expected: boolean; readonly deleted: boolean };
+
+export type LogFinding = Found & {
+  readonly cited: CitedLog;
+  readonly text?: string;
+  /** Why there is no text. */
+  readonly unread?: string;
+};
+
+export interface SourceFinding {
+  readonly scope: readonly Found[];
+  /** The item that the report calls the newest, if it is in the scope. */
+  readonly latest?: Found;
+  /** The newest visible file in the scope that matches the pattern. */
+  readonly newest?: { readonly path: string; readonly mtimeMs: number };
+}
+
+export interface CheckFinding {
+  readonly command: string;
+  readonly state: 'passed' | 'failed' | 'not_run';
+  readonly detail: string;
+}
+
+export interface BranchFinding {
+  readonly name: string;
+  readonly exists: boolean;
+  readonly newCommits: number;
+  /** The branch that has all its commits, if one does. */
+  readonly mergedInto?: string;
+}
+
+/** All that a verdict rests on. The same findings always give the same verdict. */
+export interface Findings {
+  readonly task: Task;
+  readonly seen: Sighting;
+  readonly nowMs: number;
+  readonly reportName: string;
+  readonly report: Report | NoReport;
+  /** The task that has this one's work now. */
+  readonly handoffTarget?: string;
+  readonly child?: string;
+  readonly artifacts: readonly ArtifactFinding[];
+  readonly staleExpected: readonly string[];
+  readonly logs: readonly LogFinding[];
+  readonly source?: SourceFinding;
+  readonly branch?: BranchFinding;
+  readonly check?: CheckFinding;
+}

@@ -1,0 +1,60 @@
+import type { Verdict } from '../events.js';
+import { type Case, caseOf } from './case.js';
+import type { Findings } from './findings.js';
+import { type ReasonCode, RULES, type Rule } from './rules.js';
+
+export interface Reason {
+  code: ReasonCode;
+  message: string;
+  /** How to mend it. */
+  fix: string;
+}
+
+export interface Judgement {
+  readonly verdict: Verdict;
+  readonly reasons: Reason[];
+  /** The verdict on the evidence alone, had the worker left no failure envelope. */
+  readonly onEvidence: Verdict;
+  readonly given: Case;
+}
+
+const MESSAGES_OF_A_RULE = 20;
+const MESSAGE_CHARS = 600;
+
+export function judge(findings: Findings): Judgement {
+  const given = caseOf(findings);
+  if (isHandedOn(findings)) return { verdict: 'delegated', onEvidence: 'delegated', reasons: [], given };
+
+  const applying = RULES.map((rule) => ({ rule, messages: messagesOf(rule, given) })).filter(
+    ({ messages }) => messages.length > 0,
+  );
+  const accepted = given.report.emptySource ? 'zero_source' : 'done';
+  return {
+    verdict: applying[0]?.rule.verdict ?? accepted,
+    onEvidence: applying.find(({ rule }) => rule.code !== 'worker_failed')?.rule.verdict ?? accepted,
+    reasons: applying.flatMap(({ rule: { code, fix }, messages }) =>
+      messages.map((message) => ({ code, message, fix })),
+    ),
+    given,
+  };
+}
+
+/** A hand-off needs no other evidence. */
+export function isHandedOn({
+  report,
+  handoffTarget,
+  child,
+  seen,
+}: Pick<Findings, 'report' | 'handoffTarget' | 'child' | 'seen'>): boolean {
+  if ('problem' in report) return child !== undefined && !seen.deliverable_ok;
+  return handoffTarget !== undefined && report.artifacts.length === 0;
+}
+
+function messagesOf(rule: Rule, given: Case): string[] {
+  const found = [rule.find(given)]
+    .flat()
+    .flatMap((message) => (message ? message.slice(0, MESSAGE_CHARS) : []));
+  const messages = [...new Set(found)];
+  const more = messages.length - MESSAGES_OF_A_RULE;
+  return more > 0 ? [...messages.slice(0, MESSAGES_OF_A_RULE), `and ${more} more of this kind`] : messages;
+}

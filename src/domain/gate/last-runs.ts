@@ -1,0 +1,66 @@
+import type { Receipt } from '../task.js';
+import { commandKey, commandLikeness, questionAsked } from './commands.js';
+import type { Report, Run } from './report/report.js';
+import { admission, saysFailed, saysNothing } from './report/words.js';
+
+/** The last run of one command in this attempt. */
+export interface LastRun extends Run {
+  readonly verifies: boolean;
+  /** Its exit code is a receipt's, not the report's. */
+  readonly receipt?: Receipt;
+}
+
+/** A test that failed and then passed is no failed step. A receipt outranks whatever the report says. */
+export function lastRuns(report: Report, receipts: readonly Receipt[]): LastRun[] {
+  const runs = new Map<string, LastRun>();
+  const add = (run: Run, verifies: boolean): void => {
+    const key = commandKey(run.command);
+    const earlier = runs.get(key);
+    // Naming a command again, with no exit code, does not take back the one that it had.
+    runs.set(key, {
+      ...run,
+      verifies,
+      exitCode: run.exitCode ?? earlier?.exitCode,
+      output: run.output ?? earlier?.output,
+    });
+  };
+  for (const run of report.steps) add(run, false);
+  for (const run of report.verification) add(run, true);
+  for (const receipt of receipts) {
+    const key = commandKey(receipt.command);
+    runs.set(key, {
+      command: receipt.command,
+      exitCode: receipt.exitCode,
+      verifies: runs.get(key)?.verifies ?? false,
+      receipt,
+    });
+  }
+  return [...runs.values()];
+}
+
+export function hasFailed({ command, exitCode, output = '', verifies, receipt }: LastRun): boolean {
+  if (exitCode === undefined) return verifies && output.split('\n').some(saysFailed);
+  if (exitCode === 0 || receipt?.okExits.includes(exitCode)) return false;
+  const question = exitCode === 1 ? questionAsked(command) : undefined;
+  // A search may be meant to find nothing. A comparison that is the verification is meant to hold.
+  return !(question === 'search' || (question === 'comparison' && !verifies));
+}
+
+/** Whether someone else could repeat it and know what to expect. */
+export function isCheckable({ command, exitCode, output = '', receipt }: LastRun): boolean {
+  if (receipt) return true;
+  const [first = ''] = output.split('\n', 1);
+  const isNoResult =
+    saysNothing(first) ||
+    /^(not (yet )?run|skipped|pending|todo|tbd|미실행|생략)/i.test(first) ||
+    admission(first) === first;
+  return commandLikeness(command) !== 'no' && (exitCode !== undefined || !isNoResult);
+}
+
+export function describeRun({ command, exitCode, output = '', receipt }: LastRun): string {
+  const result =
+    exitCode === undefined
+      ? (output.split('\n').find(saysFailed) ?? output.split('\n', 1)[0])
+      : `exit ${exitCode}`;
+  return `\`${command.slice(0, 200)}\` → ${result?.slice(0, 200) || 'no result'}${receipt ? ' (receipt)' : ''}`;
+}

@@ -1,0 +1,49 @@
+import { parseTime } from '../../time.js';
+import { pathsOpening } from './paths.js';
+import type { ClaimedPath, EmptySource } from './report.js';
+import { readRunLine } from './run-line.js';
+import { bare, beginsWithNothing } from './words.js';
+
+const DAY = /(?<!\d)(\d{4})[-./년] ?(\d\d?)[-./월] ?(\d\d?)/g;
+
+export function daysIn(text: string): string[] {
+  return [...text.matchAll(DAY)]
+    .map(([, year, month = '', day = '']) => `${year}-${month.padStart(2, '0')}-${day.padStart(2, '0')}`)
+    .filter(parseTime);
+}
+
+export function windowIn(text: string): EmptySource['window'] {
+  const [from, to] = daysIn(text);
+  return from && to ? { from, to } : undefined;
+}
+
+/** A folder's name need not look like a path, so here any words are one. */
+export function scopeIn(text: string): ClaimedPath[] {
+  if (beginsWithNothing(text)) return [];
+  return text.split(/[,;] ?/).flatMap((piece) => {
+    const path = piece.trim().replace(/^[`"'[]+|[`"'\]]+$/g, '');
+    const others = pathsOpening(piece).flatMap((claimed) => [claimed.path, ...claimed.spellings]);
+    return path === '' ? [] : { path, spellings: [path, ...others, path.replace(/ \(.*/, '')] };
+  });
+}
+
+/** `COMMAND → 0` */
+export function queryIn(text: string): Pick<EmptySource, 'query' | 'count'> {
+  const [run] = readRunLine(text, true).runs;
+  const count = run?.output?.match(/\d+/)?.[0];
+  return { query: run?.command, count: count === undefined ? undefined : Number(count) };
+}
+
+/** `PATH (DATE)`, or "none" for a scope with nothing in it. */
+export function latestIn(text: string): EmptySource['latest'] {
+  if (bare(text) === '') return undefined;
+  if (beginsWithNothing(text)) return 'none';
+  // The name may hold a date too, so the item's own is the last one, and stands apart from it.
+  const dated = text.match(/[ (,]+\d{4}[-./년][^/()]{0,40}\)?\.?$/);
+  const name = text
+    .slice(0, dated?.index)
+    .trim()
+    .replace(/^[`"]|[`"]$/g, '');
+  const others = pathsOpening(text).flatMap((claimed) => [claimed.path, ...claimed.spellings]);
+  return { path: name, spellings: [name, ...others], day: daysIn(dated?.[0] ?? text).at(-1) };
+}

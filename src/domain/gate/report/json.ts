@@ -1,0 +1,133 @@
+import { commandLikeness } from '../commands.js';
+import { daysIn, latestIn, queryIn, windowIn } from './empty-source.js';
+import { handoffIn } from './note.js';
+import { artifactsIn, logIn } from './paths.js';
+import type { CitedLog, ClaimedArtifact, EmptySource, Report, Run } from './report.js';
+import { readRunLine } from './run-line.js';
+import { beginsWithNothing, isDeletionWord, plainText } from './words.js';
+
+// Models write "0" for 0, one item for a list, and a note's line for an object. Each is taken as it was meant.
+
+type Fields = Record<string, unknown>;
+
+const KEYS = [
+  'summary',
+  'steps',
+  'failure_impact',
+  'artifacts',
+  'verification',
+  'source_log',
+  'next_action',
+  'risks',
+  'delegated_to',
+  'zero_source',
+];
+
+/** `exitCode`, `Exit-Code` and `exit_code` are one key. */
+export function fieldsOf(value: unknown): Fields {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return {};
+  const snake = (key: string): string =>
+    key
+      .trim()
+      .replace(/(?<=[a-z])(?=[A-Z])|[ -]/g, '_')
+      .toLowerCase();
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [snake(key), item]));
+}
+
+function listOf(value: unknown): unknown[] {
+  return (Array.isArray(value) ? value : [value]).filter((item) => item !== undefined && item !== null);
+}
+
+function textOf(value: unknown): string | undefined {
+  const parts = listOf(value).filter((item) => typeof item === 'string' || typeof item === 'number');
+  return parts.length > 0 ? plainText(parts.join('\n')).trim() : undefined;
+}
+
+function integerOf(value: unknown): number | undefined {
+  const text = textOf(value) ?? '';
+  return /^-?\d{1,10}$/.test(text) ? Number(text) : undefined;
+}
+
+export function reportOfJson(json: Fields): Report {
+  const summary = textOf(json.summary) || undefined;
+  const [steps, verification] = [runsOf(json.steps), runsOf(json.verification)];
+  return {
+    labelled: KEYS.some((key) => json[key] !== undefined),
+    summary,
+    steps: steps.runs,
+    failureImpact: textOf(json.failure_impact) || undefined,
+    artifacts: listOf(json.artifacts).flatMap(artifactsOf),
+    verification: verification.runs,
+    verificationProse: verification.prose.join(' ').trim() || undefined,
+    logs: listOf(json.source_log).flatMap((item) => logOf(item) ?? []),
+    nextAction: textOf(json.next_action)?.split('\n', 1)[0],
+    handoff: handoffIn(textOf(json.delegated_to) ?? ''),
+    emptySource: json.zero_source ? emptySourceOf(fieldsOf(json.zero_source)) : undefined,
+    claims: [summary ?? '', ...steps.prose, ...verification.prose],
+  };
+}
+
+function runsOf(value: unknown): { runs: Run[]; prose: string[] } {
+  const items = listOf(value).map((item) => {
+    if (typeof item === 'string') return readRunLine(plainText(item));
+    const fields = fieldsOf(item);
+    const words = Array.isArray(fields.command)
+      ? fields.command.map(textOf).join(' ')
+      : textOf(fields.command ?? fields.cmd);
+    const command = words?.replace(/^`(.*)`$/s, '$1') ?? '';
+    const exitCode = integerOf(
+      fields.exit_code ?? fields.exit ?? fields.rc ?? fields.returncode ?? fields.return_code,
+    );
+    const run = {
+      command: command || 'a step with no command',
+      exitCode,
+      output: textOf(fields.output ?? fields.result) || undefined,
+    };
+    return {
+      runs: command || exitCode ? [run] : [],
+      prose: commandLikeness(command) === 'no' ? command : '',
+    };
+  });
+  return { runs: items.flatMap(({ runs }) => runs), prose: items.map(({ prose }) => prose) };
+}
+
+/** In JSON the whole string may be the name, whatever it looks like. */
+function artifactsOf(item: unknown): ClaimedArtifact[] {
+  const fields = fieldsOf(item);
+  const text = textOf(typeof item === 'string' ? item : (fields.path ?? fields.file)) ?? '';
+  const deleted = fields.deleted === true || isDeletionWord(textOf(fields.status ?? fields.action) ?? '');
+  const found = artifactsIn(text);
+  if (found.length === 0 && /^\p{L}+$/u.test(text) && !beginsWithNothing(text))
+    return [{ path: text, spellings: [], deleted }];
+  return found.map((artifact, index) => ({
+    ...artifact,
+    spellings: index === 0 ? [text, ...artifact.spellings] : artifact.spellings,
+    deleted: deleted || artifact.deleted,
+  }));
+}
+
+function logOf(item: unknown): CitedLog | undefined {
+  if (typeof item === 'string') return logIn(plainText(item));
+  const fields = fieldsOf(item);
+  const path = textOf(fields.path)?.replace(/^`(.*)`$/, '$1');
+  return path
+    ? { path, spellings: [], line: integerOf(fields.line), quote: textOf(fields.quote) || undefined }
+    : undefined;
+}
+
+function emptySourceOf(fields: Fields): EmptySource {
+  const [window, latest] = [fieldsOf(fields.window), fieldsOf(fields.latest)];
+  const query = queryIn(textOf(fields.query) ?? '');
+  const item = latestIn(textOf(latest.path ?? fields.latest) ?? '');
+  return {
+    scope: listOf(fields.scope).flatMap((path) =>
+      textOf(path) ? { path: textOf(path) ?? '', spellings: [] } : [],
+    ),
+    pattern: textOf(fields.pattern) || undefined,
+    query: query.query,
+    count: integerOf(fields.count) ?? query.count,
+    window: windowIn(textOf(fields.window) ?? textOf([window.from, window.to]) ?? ''),
+    latest:
+      typeof item === 'object' && latest.path ? { ...item, day: daysIn(textOf(latest.date) ?? '')[0] } : item,
+  };
+}

@@ -1,0 +1,84 @@
+/** The parts of a note, with their labels. The first English and the first Korean one are what the template asks for. */
+export const LABELS = {
+  summary: ['Summary', '결론', 'Conclusion', '요약'],
+  steps: ['Steps', '근거', 'Evidence', '실행'],
+  artifacts: ['Artifacts', '산출물', 'Deliverables'],
+  impact: ['Impact', '영향'],
+  verification: ['Verification', '검증'],
+  log: ['Evidence file', '근거파일', 'Source log', 'source_log_path'],
+  nextAction: ['Next action', '다음 행동', '후속 조치'],
+  risks: [
+    'Risks',
+    '리스크',
+    '위험',
+    'Caveats',
+    'Limitations',
+    'Known issues',
+    'Next steps',
+    '한계',
+    '다음 단계',
+  ],
+  handoff: ['Delegated', '위임', 'Delegated to'],
+  scope: ['zero_source_scope'],
+  pattern: ['zero_source_pattern'],
+  query: ['zero_source_query'],
+  window: ['zero_source_window'],
+  latest: ['zero_source_latest'],
+} as const;
+
+export type Part = keyof typeof LABELS;
+
+/** Words that go with a label and leave it the same label: "Verification results", "잔여 위험". */
+const BEFORE = /^(final|work|task|executive|remaining|residual|failure|최종|작업|주요|잔여|남은|실패)/;
+const AFTER =
+  /(result|command|run|taken|performed|produced|created|list|step|ofchange|ofwork|결과|내역|목록|명령어?|방법|사항|범위|요소|대상)s?$/;
+const MAX_LABEL_CHARS = 60;
+
+/** Spacing, case and the plural make no difference. */
+function keyOf(label: string): string {
+  return label
+    .toLowerCase()
+    .replace(/[\s_*`-]/g, '')
+    .replace(/s$/, '');
+}
+
+const PARTS = new Map(
+  Object.entries(LABELS).flatMap(([part, labels]) =>
+    labels.map((label) => [keyOf(label), part as Part] as const),
+  ),
+);
+
+export function partNamed(name: string): Part | undefined {
+  if (name.length > MAX_LABEL_CHARS) return undefined;
+  // "검증 (Verification)" and "Risks / open questions" are known by their first name.
+  const key = keyOf(name.split(/[(/&]| and | 및 /i, 1)[0] ?? '');
+  const candidates = [
+    key,
+    key.replace(BEFORE, ''),
+    key.replace(AFTER, ''),
+    key.replace(BEFORE, '').replace(AFTER, ''),
+  ];
+  return candidates.map((candidate) => PARTS.get(keyOf(candidate))).find(Boolean);
+}
+
+/** Emoji and numbering: "✅", "2.", "2.1", "(3)", "IV.", "가.", "①". */
+const ORNAMENT =
+  /^[^\p{L}\p{Nd}[*_`(]{0,8}(\(?(\d{1,2}(\.\d{1,2}){0,2}[.)]?|[ivx]{1,4}[.)]|[가나다라마바사][.)]) )?/iu;
+
+const FORMS = [
+  /^[*_]{0,2}\[([^\]]{1,60})\][*_]{0,2}(?!\() ?:?/, // [Label] value
+  /^\*\*([^*]{1,60}?):? ?\*\* ?[:—–→-]?/, // **Label:** value
+  /^([^:]{1,60}):(?!\/\/)[*_]{0,2}/, // Label: value
+  /^([^:]{1,60})$/, // Label
+];
+
+/** The part that a line opens, and what follows the label on that line. */
+export function labelOf(line: string): { part: Part; value: string } | undefined {
+  const text = line.replace(ORNAMENT, '');
+  for (const form of FORMS) {
+    const [label, name = ''] = text.match(form) ?? [];
+    const part = partNamed(name.replace(ORNAMENT, ''));
+    if (label && part) return { part, value: text.slice(label.length).trim() };
+  }
+  return undefined;
+}

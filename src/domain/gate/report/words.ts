@@ -1,0 +1,98 @@
+// The few places where wording matters, in Korean and English.
+
+const LOOK_ALIKES: Record<string, string> = {
+  '“': '"',
+  '”': '"',
+  '「': '"',
+  '」': '"',
+  '‘': "'",
+  '’': "'",
+  '【': '[',
+  '】': ']',
+  '、': ',',
+  '。': '.',
+  '〜': '~',
+  '∼': '~',
+  '⇒': '→',
+  '➜': '→',
+  '➡': '→',
+  '⟶': '→',
+  '\u00a0': ' ',
+  '\u3000': ' ',
+  '\u200b': '',
+  '\ufeff': '',
+  '\ufe0f': '',
+};
+const ODD_CHARACTER = new RegExp(`[\\uff01-\\uff5e]|${Object.keys(LOOK_ALIKES).join('|')}`, 'g');
+
+/** One form for the ways to type the same thing: composed letters, and plain punctuation. */
+export function plainText(text: string): string {
+  return text.normalize('NFC').replace(ODD_CHARACTER, (char) => LOOK_ALIKES[char] ?? char.normalize('NFKC'));
+}
+
+/** For comparing: letter case and spacing make no difference either. */
+export function fold(text: string): string {
+  return plainText(text).toLowerCase().replace(/\s+/g, ' ').trim();
+}
+
+/** Takes off what is around a value: emphasis, quotes, brackets, a full stop. */
+export function bare(text: string): string {
+  const WRAPPING = ' \t*`"\'()[].,;:!';
+  let [start, end] = [0, text.length];
+  while (start < end && WRAPPING.includes(text.charAt(start))) start++;
+  while (end > start && WRAPPING.includes(text.charAt(end - 1))) end--;
+  return text.slice(start, end);
+}
+
+const NOTHING =
+  /^(|[-–—]{1,3}|none|no|nothing|nil|null|n\/?a|not applicable|(해당 ?)?(사항 ?)?없(음|다|습니다))$/i;
+
+export function saysNothing(text: string): boolean {
+  return NOTHING.test(bare(text.trim()));
+}
+
+/** "none", also with a remark after it: "none (all done here)". */
+export function beginsWithNothing(text: string): boolean {
+  return saysNothing(bare(text).split(/[(,;:.—–]| - /, 1)[0] ?? '');
+}
+
+export function isDeletionWord(text: string): boolean {
+  return /^(deleted?|removed|d|(파일 ?)?(삭제|제거) ?(됨|함|했다|했음|완료)?)$/i.test(bare(text));
+}
+
+const UNCONFIRMED = new RegExp(
+  [
+    '미확인|미검증',
+    '(확인|검증|테스트)[은는을를이가도]? ?(하지|되지|해 ?보지)[는도]? ?(못|않)',
+    '(확인|검증)[은는을를이가도]? ?(못 ?[했함하해]|안 ?[됐됨되했함]|불가|할 수 ?[가는]? ?없)',
+    '\\bun(confirmed|verified|tested)\\b',
+    "(\\bnot|n't|\\bcannot|\\bnever|\\bunable to) ((yet|be|been|able to|fully|actually|independently) ){0,3}(verif(y|ied)|confirm(ed)?|tested)\\b",
+  ].join('|'),
+  'gi',
+);
+const QUOTED = /`[^`\n]{0,2000}`|"[^"\n]{0,2000}"|(?<!\w)'[^'\n]{0,200}'(?!\w)/g;
+
+/** The phrase with which a text admits that it has not checked something. Quotes and names are not claims. */
+export function admission(text: string): string | undefined {
+  const own = text.replace(QUOTED, ' ');
+  for (const { 0: phrase, index } of own.matchAll(UNCONFIRMED)) {
+    const before = own.slice(Math.max(0, index - 30), index);
+    const after = own.slice(index + phrase.length, index + phrase.length + 30);
+    const isName = /[/_]$/.test(before) || /^([/_]|[\w-]*\.[a-z]{1,5}\b)/.test(after);
+    const isDenied =
+      /\b(no|0|zero|nothing( is| was| remains| left)?) $/i.test(before) ||
+      (/^(미|un)/i.test(phrase) &&
+        /^ ?(항목|사항|건수?|items?)?[은는이가:]? ?(없|0(?![\d.])|none\b)/i.test(after));
+    if (!isName && !isDenied) return phrase;
+  }
+  return undefined;
+}
+
+/** For a result with no exit code: it opens with the word, or counts failures. */
+export function saysFailed(result: string): boolean {
+  const opening = /^\W{0,6}(fail(ed|ure)?\b|실패(?![가-힣])|실패(함|했|하였))(?!\W{0,3}(0|없|none))/i;
+  return (
+    opening.test(result) ||
+    /^❌|(?<![\d.])[1-9]\d{0,6} ?(tests? )?(failed|failing|failures?|[개건] ?실패)/i.test(result)
+  );
+}

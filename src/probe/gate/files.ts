@@ -1,0 +1,154 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, statSync } from 'node:fs';
+import { relative } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import picomatch from 'picomatch';
+import { causeOf } from '../../domain/errors.js';
+import type { Found, LogFinding, SourceFinding } from '../../domain/gate/findings.js';
+import type { CitedLog, ClaimedPath, EmptySource } from '../../domain/gate/report/report.js';
+import { plainText } from '../../domain/gate/report/words.js';
+import { LIMITS } from '../../domain/limits.js';
+import { readText } from '../read-text.js';
+import { type WalkOptions, walkFiles } from '../walk.js';
+import { isWithin, type Roots } from './roots.js';
+
+type Present = Extract<Found, { state: 'present' }>;
+
+/** Matching takes time that grows as a power of the number of stars. */
+const MAX_STARS = 6;
+
+/** Finds what a report names. */
+export class EvidenceFiles {
+  readonly #roots: Roots;
+  readonly #isOurs: (realPath: string) => boolean;
+  readonly #texts = new Map<string, { text?: string; problem?: string }>();
+
+  /** The ledger and the markers change with every task, so they are evidence of none. */
+  constructor(roots: Roots, isOurs: (realPath: string) => boolean) {
+    this.#roots = roots;
+    this.#isOurs = isOurs;
+  }
+
+  /** Undefined for a file of our own. A folder or a pattern is as good as its best file. */
+  artifact(claimed: ClaimedPath, sinceMs: number): Found | undefined {
+    const literal = this.#roots.find(claimed);
+    const { found, matches } =
+      literal.state === 'absent'
+        ? this.#pattern(claimed.path, literal)
+        : { found: literal, matches: undefined };
+    if (found.state !== 'present') return found;
+    if (this.#isOurs(found.realPath)) return undefined;
+
+    const best = { mtimeMs: 0, size: 0, any: false };
+    const walked = this.#walk(
+      found,
+      (name) => name === '.git',
+      (path, { mtimeMs, size }) => {
+        if (matches && !matches(relative(found.realPath, path))) return false;
+        const isBetter = mtimeMs >= sinceMs ? true : best.mtimeMs < sinceMs && size > 0;
+        if (isBetter || !best.any) Object.assign(best, { mtimeMs, size, any: true });
+        return mtimeMs >= sinceMs && size > 0;
+      },
+    );
+    if (walked.state !== 'present') return walked;
+    if (!best.any) return matches ? literal : found;
+    return { ...found, path: matches ? claimed.path : found.path, mtimeMs: best.mtimeMs, size: best.size };
+  }
+
+  log(cited: CitedLog): LogFinding {
+    const found = this.#roots.find(cited);
+    if (found.state !== 'present') return { ...found, cited };
+    if (this.#isOurs(found.realPath))
+      return { path: found.path, state: 'absent', problem: 'is a marker or the ledger, not a log', cited };
+    const { text, problem } = this.#textOf(found.realPath);
+    return { ...found, cited, text, unread: problem };
+  }
+
+  source({ scope, pattern, latest }: EmptySource): SourceFinding {
+    const matches = matcher(pattern);
+    let newest: SourceFinding['newest'];
+    const found = scope.map((claimed) => {
+      const place = this.#roots.find(claimed);
+      if (place.state !== 'present') return place;
+      return this.#walk(
+        place,
+        (name) => name.startsWith('.'),
+        (path, { mtimeMs }) => {
+          const inside = relative(place.realPath, path);
+          const shown = inside === '' ? place.path : `${place.path.replace(/\/$/, '')}/${inside}`;
+          const isItem = inside === '' || matches(inside) || matches(shown);
+          if (isItem && mtimeMs > (newest?.mtimeMs ?? Number.NEGATIVE_INFINITY))
+            newest = { path: shown, mtimeMs };
+          return false;
+        },
+      );
+    });
+
+    const folders = found.flatMap((place) => (place.state === 'present' ? place.realPath : []));
+    const item =
+      typeof latest === 'object'
+        ? [undefined, ...folders].map((folder) => this.#roots.find(latest, folder))
+        : [];
+    const inScope = item.find(
+      (each) => each.state === 'present' && folders.some((folder) => isWithin(each.realPath, folder)),
+    );
+    return { scope: found, latest: inScope, newest };
+  }
+
+  /** A report may cite one log a hundred times. */
+  #textOf(realPath: string): { text?: string; problem?: string } {
+    const content = this.#texts.get(realPath) ??
+      readText(realPath, LIMITS.workerFileBytes) ?? { problem: 'is gone' };
+    this.#texts.set(realPath, content);
+    return content;
+  }
+
+  #pattern(path: string, literal: Found): { found: Found; matches?: (path: string) => boolean } {
+    if (!/[*{]/.test(path)) return { found: literal };
+    const { base, glob } = picomatch.scan(path);
+    const found = this.#roots.find({ path: base || '.', spellings: [] });
+    return { found: found.state === 'present' ? found : literal, matches: matcher(glob) };
+  }
+
+  /** Gives the place back, or why it could not be looked through. A file is walked as itself. */
+  #walk(place: Present, skipName: (name: string) => boolean, visit: WalkOptions['visit']): Found {
+    try {
+      const stats = statSync(place.realPath);
+      if (stats.isFile()) visit(place.realPath, stats);
+      if (!stats.isDirectory()) return place;
+      const skip = (path: string, name: string): boolean => skipName(name) || this.#isOurs(path);
+      if (walkFiles(place.realPath, { maxEntries: LIMITS.evidenceFolderEntries, skip, visit })) return place;
+      return {
+        path: place.path,
+        state: 'absent',
+        problem: `has over ${LIMITS.evidenceFolderEntries} entries; name a smaller folder`,
+      };
+    } catch (error) {
+      return { path: place.path, state: 'absent', problem: `cannot be looked through (${causeOf(error)})` };
+    }
+  }
+}
+
+/** A pattern that cannot be used matches everything, which hides nothing. */
+function matcher(pattern: string | undefined): (path: string) => boolean {
+  if (!pattern || pattern.length > LIMITS.nameChars || pattern.split('*').length > MAX_STARS + 1)
+    return () => true;
+  const patterns = pattern.includes('{') ? [pattern] : pattern.split(/, ?/).filter(Boolean);
+  const tests = patterns.map((each) =>
+    picomatch(each, { nocase: true, noextglob: true, basename: !each.includes('/') }),
+  );
+  return (path) => tests.length === 0 || tests.some((test) => test(plainText(path)));
+}
+
+/** Undefined for a folder, and for a file that is too large or cannot be read. */
+export async function sha256Of(realPath: string): Promise<string | undefined> {
+  try {
+    const stats = statSync(realPath);
+    if (!stats.isFile() || stats.size > LIMITS.hashedBytes) return undefined;
+    const hash = createHash('sha256');
+    await pipeline(createReadStream(realPath), hash);
+    return hash.digest('hex');
+  } catch {
+    return undefined;
+  }
+}

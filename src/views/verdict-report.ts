@@ -1,0 +1,127 @@
+import type { Verdict } from '../domain/events.js';
+import type { Case } from '../domain/gate/case.js';
+import { isOld, quoteMismatch, type Soundness, soundness } from '../domain/gate/file-rules.js';
+import type { BranchFinding, LogFinding } from '../domain/gate/findings.js';
+import type { Judgement, Reason } from '../domain/gate/judge.js';
+import { describeRun } from '../domain/gate/last-runs.js';
+import { RULES } from '../domain/gate/rules.js';
+import type { Task } from '../domain/task.js';
+import { isoTime } from '../domain/time.js';
+import { isAccepted } from '../domain/verdicts.js';
+import { plural, shorten } from './text.js';
+
+export interface VerdictReport {
+  task_id: string;
+  attempt: number;
+  verdict: Verdict;
+  /** The verdict is `done`, `zero_source` or `delegated`. */
+  accepted: boolean;
+  /** Every rule that applies, those that decide the verdict first. */
+  reasons: Reason[];
+  /** What the gate saw for itself. */
+  observed: string[];
+  /** What it has only the worker's word for. */
+  claimed: string[];
+  /** What git knows of the task's branch. */
+  branch: { name: string; exists: boolean; new_commits: number; merged: boolean } | null;
+}
+
+const LISTED = 200;
+
+const ARTIFACT_STATES: Record<Soundness, string> = {
+  sound: 'was written in this attempt',
+  deleted: 'is absent, as the report says',
+  missing: 'was not found',
+  empty: 'is empty',
+  stale: 'is older than this attempt',
+  not_deleted: 'still exists',
+  outside: 'was not looked at',
+};
+
+export function verdictReport({ verdict, reasons, given }: Judgement): VerdictReport {
+  const { task, branch } = given.findings;
+  return {
+    task_id: task.id,
+    attempt: task.attempt,
+    verdict,
+    accepted: isAccepted(verdict),
+    reasons,
+    observed: listed(observed(given)),
+    claimed: listed(claimed(given)),
+    branch: branch
+      ? { name: branch.name, exists: branch.exists, new_commits: branch.newCommits, merged: isMerged(branch) }
+      : null,
+  };
+}
+
+/** For a task that an earlier adjudication has closed. */
+export function storedVerdictReport({ id, attempt, verdict: stored }: Task): VerdictReport {
+  const { verdict = 'rejected', reasons = [] } = stored ?? {};
+  const known = reasons.flatMap(({ code, message }) => {
+    const rule = RULES.find((each) => each.code === code);
+    return rule ? { code: rule.code, message, fix: rule.fix } : [];
+  });
+  return {
+    task_id: id,
+    attempt,
+    verdict,
+    accepted: isAccepted(verdict),
+    reasons: known,
+    observed: [],
+    claimed: [],
+    branch: null,
+  };
+}
+
+function listed(lines: readonly (string | false | undefined)[]): string[] {
+  const all = [...new Set(lines.flatMap((line) => line || []))];
+  return all.length > LISTED ? [...all.slice(0, LISTED), `and ${all.length - LISTED} more`] : all;
+}
+
+function observed({ findings, runs }: Case): (string | false | undefined)[] {
+  const { handoffTarget, child, artifacts, logs, source, branch, check, seen } = findings;
+  return [
+    handoffTarget && `task ${handoffTarget} was recorded during this attempt`,
+    child && `task ${child} was recorded during this attempt, as a child of this one`,
+    ...artifacts.map(
+      (artifact) => `artifact ${artifact.path} ${ARTIFACT_STATES[soundness(artifact, findings)]}`,
+    ),
+    ...logs.map((log) => log.state === 'present' && describeLog(log, isOld(log, findings))),
+    ...runs.map((run) => run.receipt && describeRun(run)),
+    check && check.state !== 'not_run' && `the check \`${check.command}\` ${check.detail}`,
+    seen.signals.includes('pr') && "a .pr file holds a pull request's URL",
+    branch && describeBranch(branch),
+    source?.scope.some(({ state }) => state === 'present') &&
+      (source.newest
+        ? `the newest file in scope is ${source.newest.path}, of ${isoTime(source.newest.mtimeMs).slice(0, 10)}`
+        : 'no file is in scope'),
+  ];
+}
+
+function describeLog(log: LogFinding, old: boolean): string {
+  const quoted = log.cited.quote !== undefined && !quoteMismatch(log);
+  return `log ${log.path} ${old ? ARTIFACT_STATES.stale : ARTIFACT_STATES.sound}${quoted ? ', and holds the quote' : ''}`;
+}
+
+/** A branch that has nothing of its own is in the trunk too, but nobody merged it. */
+function isMerged({ mergedInto, newCommits }: BranchFinding): boolean {
+  return mergedInto !== undefined && newCommits > 0;
+}
+
+function describeBranch(branch: BranchFinding): string {
+  if (!branch.exists) return `branch ${branch.name} was not found`;
+  return `branch ${branch.name} has ${plural(branch.newCommits, 'new commit')}, and is ${isMerged(branch) ? `merged into ${branch.mergedInto}` : 'not merged'}`;
+}
+
+function claimed({ report, runs }: Case): (string | false | undefined)[] {
+  const { summary, failureImpact, emptySource } = report;
+  return [
+    summary && `summary: ${shorten(summary.slice(0, 1000), 300)}`,
+    ...runs
+      .slice(0, LISTED + 1)
+      .map((run) => !run.receipt && `${run.verifies ? 'verification' : 'step'}: ${describeRun(run)}`),
+    failureImpact && `impact: ${shorten(failureImpact.slice(0, 1000), 300)}`,
+    emptySource?.query &&
+      `query: \`${emptySource.query.slice(0, 200)}\` → ${emptySource.count ?? 'no count'}`,
+  ];
+}
