@@ -14,14 +14,22 @@ const { metafile } = await build({
   format: 'cjs',
   target: 'node20.19',
   mainFields: ['module', 'main'],
-  // Only the long-running commands need these, so no other should have to parse them.
-  external: ['chokidar', 'ndjson'],
+  // bin/load.js has `require` but no `import()`.
+  supported: { 'dynamic-import': false },
+  minifyWhitespace: true,
+  lineLimit: 200,
+  // Only the commands that stream need it, so no other should have to read it.
+  external: ['ndjson'],
   metafile: true,
   logLevel: 'warning',
 });
 
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(metafile));
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
+execFileSync(process.execPath, ['scripts/write-bytecode.cjs'], {
+  input: JSON.stringify({ hook_event_name: 'SessionStart' }),
+  stdio: ['pipe', 'ignore', 'inherit'],
+});
 
 function licencesOf({ inputs }: Metafile): string {
   const packages = Object.keys(inputs).flatMap(

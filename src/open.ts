@@ -1,39 +1,12 @@
-import { resolve } from 'node:path';
-import * as z from 'zod/mini';
 import { briefing } from './app/briefing.js';
 import { close } from './app/close.js';
-import { Context } from './app/context.js';
 import { log } from './app/log.js';
 import { record } from './app/record.js';
 import { reopen } from './app/reopen.js';
-import { type Sessions, sessionsOf } from './app/session/sessions.js';
 import { status } from './app/status.js';
 import { wait } from './app/wait.js';
-import * as field from './domain/fields.js';
-import { watchFiles } from './probe/file-wakeups.js';
-import { findWorkspaceRoot, loadWorkspace } from './probe/workspace.js';
-import { jsonlStore } from './store/jsonl/jsonl-store.js';
+import { openContext } from './open-context.js';
 import type { OpenOptions, Watcher } from './watcher.js';
-
-export type { Sessions };
-
-const optionsSchema = z.strictObject(
-  { workspace: z.optional(field.path), cwd: z.optional(field.path) },
-  field.expecting('an object such as { workspace }'),
-);
-
-function openContext(options: OpenOptions, disposed: AbortSignal): Context {
-  const given = field.validate(optionsSchema, options);
-  const cwd = resolve(given.cwd ?? given.workspace ?? '.');
-  const workspace = loadWorkspace(
-    resolve(given.workspace ?? (process.env.WATCHER_WORKSPACE || findWorkspaceRoot(cwd))),
-  );
-  return new Context(workspace, jsonlStore(workspace.ledgerPath, watchFiles), cwd, disposed);
-}
-
-export function openSessions(options: OpenOptions): Sessions {
-  return sessionsOf(openContext(options, new AbortController().signal));
-}
 
 /** Finds the workspace and reads its config. Nothing is created until the first write. */
 export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {

@@ -18,7 +18,7 @@ const MAY_IMPORT = {
   probe: ['domain', 'any package'],
   clients: ['domain', 'views', 'probe', 'any package'],
   app: ['domain', 'views', 'store', 'probe', 'clients', 'any package'],
-  hooks: ['open.js', 'clients', 'domain', 'views', 'probe', 'any package'],
+  hooks: ['open-sessions.js', 'clients', 'domain', 'views', 'probe', 'any package'],
   cli: ['index.js', 'domain', 'views', 'probe', 'clients', 'hooks', 'any package'],
 };
 

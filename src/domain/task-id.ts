@@ -2,6 +2,8 @@ import { LIMITS } from './limits.js';
 
 // Marks belong to the letters: Hindi and Thai cannot be written without them.
 const TASK_ID = /^[\p{L}\p{Nd}_+@#][\p{L}\p{M}\p{Nd}._+@#-]*$/u;
+/** Tried first, because compiling the classes of all scripts takes 2 ms. */
+const ASCII_TASK_ID = /^[\w+@#][\w.+@#-]*$/;
 const MAX_BYTES_PER_CHAR = 3;
 
 export const TASK_ID_RULE = `up to ${LIMITS.taskIdBytes} bytes of letters, digits and . _ + - @ #, not starting with . or -`;
@@ -11,7 +13,7 @@ export function isTaskId(text: string): boolean {
   const fits =
     text.length * MAX_BYTES_PER_CHAR <= LIMITS.taskIdBytes ||
     new TextEncoder().encode(text).length <= LIMITS.taskIdBytes;
-  return fits && TASK_ID.test(text);
+  return fits && (ASCII_TASK_ID.test(text) || TASK_ID.test(text));
 }
 
 export function parseTaskId(text: string): string | undefined {

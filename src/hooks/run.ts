@@ -7,7 +7,7 @@ import { programFor } from '../clients/launcher.js';
 import { type HookCall, readHookCall } from '../clients/payload.js';
 import { messageOf } from '../domain/errors.js';
 import { validate, wordOf } from '../domain/fields.js';
-import { openSessions, type Sessions } from '../open.js';
+import { openSessions, type Sessions } from '../open-sessions.js';
 import { findWorkspaceRoot, isWorkspace } from '../probe/workspace.js';
 import { oneLine, shorten, withoutTags } from '../views/text.js';
 

@@ -9,7 +9,7 @@ import { LIMITS } from '../../domain/limits.js';
 import { type LedgerState, requireTask } from '../../domain/state.js';
 import type { Task } from '../../domain/task.js';
 import { mayStillBeAtWork, wasAskedForEvidence } from '../../domain/verdicts.js';
-import { sha256Of } from '../../probe/gate/files.js';
+import { sha256Of } from '../../probe/gate/hash.js';
 import { storedVerdictReport, type VerdictReport, verdictReport } from '../../views/verdict-report.js';
 import type { Context } from '../context.js';
 import { type Inquiry, investigate, reportOf } from './investigate.js';

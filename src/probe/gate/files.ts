@@ -1,7 +1,5 @@
-import { createHash } from 'node:crypto';
-import { createReadStream, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { relative } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import picomatch from 'picomatch';
 import { causeOf } from '../../domain/errors.js';
 import type { Found, LogFinding, SourceFinding } from '../../domain/gate/findings.js';
@@ -138,17 +136,4 @@ function matcher(pattern: string | undefined): (path: string) => boolean {
     picomatch(each, { nocase: true, noextglob: true, basename: !each.includes('/') }),
   );
   return (path) => tests.length === 0 || tests.some((test) => test(plainText(path)));
-}
-
-/** Undefined for a folder, and for a file that is too large or cannot be read. */
-export async function sha256Of(realPath: string): Promise<string | undefined> {
-  try {
-    const stats = statSync(realPath);
-    if (!stats.isFile() || stats.size > LIMITS.hashedBytes) return undefined;
-    const hash = createHash('sha256');
-    await pipeline(createReadStream(realPath), hash);
-    return hash.digest('hex');
-  } catch {
-    return undefined;
-  }
 }

@@ -1,3 +1,4 @@
+import { LIMITS } from '../../limits.js';
 import { parseTime } from '../../time.js';
 import { pathsOpening } from './paths.js';
 import type { ClaimedPath, EmptySource } from './report.js';
@@ -35,11 +36,12 @@ export function queryIn(text: string): Pick<EmptySource, 'query' | 'count'> {
 }
 
 /** `PATH (DATE)`, or "none" for a scope with nothing in it. */
-export function latestIn(text: string): EmptySource['latest'] {
+export function latestIn(value: string): EmptySource['latest'] {
+  const text = value.slice(0, LIMITS.pathChars);
   if (bare(text) === '') return undefined;
   if (beginsWithNothing(text)) return 'none';
   // The name may hold a date too, so the item's own is the last one, and stands apart from it.
-  const dated = text.match(/[ (,]+\d{4}[-./년][^/()]{0,40}\)?\.?$/);
+  const dated = text.match(/[ (,]{1,4}\d{4}[-./년][^/()]{0,40}\)?\.?$/);
   const name = text
     .slice(0, dated?.index)
     .trim()

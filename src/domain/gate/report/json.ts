@@ -97,7 +97,7 @@ function artifactsOf(item: unknown): ClaimedArtifact[] {
   const text = textOf(typeof item === 'string' ? item : (fields.path ?? fields.file)) ?? '';
   const deleted = fields.deleted === true || isDeletionWord(textOf(fields.status ?? fields.action) ?? '');
   const found = artifactsIn(text);
-  if (found.length === 0 && /^\p{L}+$/u.test(text) && !beginsWithNothing(text))
+  if (found.length === 0 && /^[가-힣]+$/.test(text) && !beginsWithNothing(text))
     return [{ path: text, spellings: [], deleted }];
   return found.map((artifact, index) => ({
     ...artifact,

@@ -100,7 +100,7 @@ export function artifactsIn(entry: string): ClaimedArtifact[] {
   const line = entry
     .slice(0, MAX_ENTRY_CHARS)
     .trim()
-    .replace(/^(\[[ x]\] |[^\p{L}\p{N}\p{P}`~]{1,3} )/iu, '');
+    .replace(/^(\[[ x]\] |[^ -~À-ɏ가-힣]{1,4} )/i, '');
   const [verb = ''] = line.match(VERB) ?? [];
   const text = line.slice(verb.length);
   let paths = pathsOpening(text);

@@ -8,11 +8,13 @@ const EXIT =
   /(?:\bexit(?:ed|s)?(?: with)?(?:[ _]?(?:code|status))?|\brc|\breturn[ _]?code|종료 ?코드[는가]?)[ :=*`]{0,5}(-?\d{1,10})(?!\d|\.\d)/gi;
 /** Quoted text is passed over, because a command may hold an arrow of its own. */
 const ARROW_OR_QUOTE = /`[^`]{0,4000}`|"[^"]{0,2000}"|(?<!\w)'[^']{0,2000}'|→|--?>|=>/g;
-const LEAD_IN = /^(\[[ x]\] |[^\p{L}\p{N}`./[("'$]{1,4}|\d{1,2}[.)] |\$ |\**[\p{L}\d ]{1,24}\**:\** +)/u;
-const RESULT_LABEL = /^[^\p{L}\p{N}`]{0,4}(실행 ?결과|결과|출력|results?|outputs?|stdout)\**(:\**|$) */iu;
+const LEAD_IN =
+  /^(\[[ x]\] |[^a-zA-Z가-힣\d`./[("'$]{1,4}|\d{1,2}[.)] |\$ |\**[a-zA-Z가-힣\d ]{1,24}\**:\** +)/u;
+const RESULT_LABEL = /^[^a-zA-Z가-힣\d`]{0,4}(실행 ?결과|결과|출력|results?|outputs?|stdout)\**(:\**|$) */i;
 
 /** No wording turns a failure into a success, so of several codes one that is not 0 counts. */
 export function exitCodeIn(text: string): number | undefined {
+  if (text.search(EXIT) === -1) return undefined;
   const codesIn = (part: string): number[] => [...part.matchAll(EXIT)].map(([, code]) => Number(code));
   // "exit 0 (it was exit 1 before the fix)"
   const outsideRemarks = codesIn(text.replace(/\([^()]{0,200}\)/g, ''));
@@ -38,7 +40,7 @@ export function isExitLine(line: string): boolean {
   return (
     line.length < 200 &&
     exitCodeIn(line) !== undefined &&
-    /^[^\p{L}]{0,6}((all|both|모두) )?$/iu.test(line.slice(0, line.search(EXIT)))
+    /^[^a-zA-Z가-힣]{0,6}((all|both|모두) )?$/i.test(line.slice(0, line.search(EXIT)))
   );
 }
 
@@ -61,6 +63,7 @@ export function readRunLine(line: string, isCode = false): RunLine {
 
 /** "a → exit 0; b → exit 1" tells of two commands. */
 function splitAfterResults(line: string): string[] {
+  if (!/\d[,;] /.test(line)) return [line];
   const lastArrow = arrowsIn(line).at(-1)?.index ?? -1;
   const cuts = [...line.matchAll(EXIT)]
     .map(({ 0: phrase, index }) => index + phrase.length)
@@ -70,12 +73,13 @@ function splitAfterResults(line: string): string[] {
 }
 
 function arrowsIn(line: string): RegExpExecArray[] {
+  if (!/[→>]/.test(line)) return [];
   return [...line.matchAll(ARROW_OR_QUOTE)].filter(([found]) => !/^[`"']/.test(found));
 }
 
 function readOne(line: string, isCode: boolean): RunLine {
   let text = line.trim();
-  for (let times = 0; times < 3 && (times > 0 || commandLikeness(text) !== 'sure'); times++)
+  for (let times = 0; times < 3 && LEAD_IN.test(text) && commandLikeness(text) !== 'sure'; times++)
     text = text.replace(LEAD_IN, '');
   const [said, result] = splitAtResult(text);
   const outcome = resultOf(result ?? '');

@@ -1,0 +1,10 @@
+import { type Sessions, sessionsOf } from './app/session/sessions.js';
+import { openContext } from './open-context.js';
+import type { OpenOptions } from './watcher.js';
+
+export type { Sessions };
+
+/** For the hooks. It is apart from `openWatcher`, so that neither loads what only the other needs. */
+export function openSessions(options: OpenOptions): Sessions {
+  return sessionsOf(openContext(options, new AbortController().signal));
+}
