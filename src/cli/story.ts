@@ -1,6 +1,6 @@
 import type { LedgerEvent, TaskStatus } from '../index.js';
 import { nextCommand } from '../views/groups.js';
-import { age, oneLine } from '../views/text.js';
+import { age, oneLine, shellWord } from '../views/text.js';
 import { wrap } from './layout.js';
 import { displayPath } from './overview.js';
 import type { Screen } from './terminal.js';
@@ -69,7 +69,10 @@ export function story(task: TaskStatus, history: readonly LedgerEvent[], screen:
   ];
 }
 
-/** A stalled task's next command is this very page. */
+/** For some tasks the next command is this very page. */
 function nextCommandAfterStory({ group, task_id, next_command }: TaskStatus): string {
-  return group === 'stalled' ? nextCommand('failed_or_crashed', task_id) : next_command;
+  if (!next_command.startsWith('watcher status')) return next_command;
+  return group === 'stalled'
+    ? nextCommand('failed_or_crashed', task_id)
+    : `watcher record ${shellWord(task_id)}`;
 }

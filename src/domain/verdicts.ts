@@ -54,13 +54,13 @@ export function assertAsJudged(state: LedgerState, judged: Task): Task {
 
 export interface GateAnswer {
   readonly verdict: Verdict;
-  readonly onEvidence: Verdict;
+  readonly contradictsDone: boolean;
   readonly reasons: readonly { readonly code: string; readonly message: string }[];
 }
 
 export function supports(verdict: Verdict, status: CloseStatus): boolean {
   if (status === 'zero_source') return verdict === 'zero_source';
-  return isAccepted(verdict) || (verdict === 'partial' && status === 'partial');
+  return verdict === 'done' || verdict === 'zero_source' || (verdict === 'partial' && status === 'partial');
 }
 
 /** The refusal does not mention the override, because agents that read about a bypass use it. */
@@ -70,12 +70,9 @@ export function assertCloseAllowed(
   answer: GateAnswer,
   required: boolean,
 ): void {
-  const { verdict, onEvidence, reasons } = answer;
-  const contradicted =
-    onEvidence === 'failed' ||
-    onEvidence === 'partial' ||
-    reasons.some(({ code }) => code === 'check_not_run');
-  if (supports(verdict, status) || !(required || status === 'zero_source' || contradicted)) return;
+  const { verdict, contradictsDone, reasons } = answer;
+  const needsSupport = contradictsDone || status === 'zero_source' || (required && !isAccepted(verdict));
+  if (!needsSupport || supports(verdict, status)) return;
   const why = reasons.slice(0, 3).map(({ code, message }) => `${code}: ${message}`);
   throw new WatcherError(
     'gate_refused',

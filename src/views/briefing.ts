@@ -103,7 +103,7 @@ function describeTask(task: TaskStatus, style: BriefingStyle): string {
       `rejected for ${reasonCodes(task)
         .slice(0, MAX_CODES)
         .map((code) => wordOrQuote(code, MAX_CHARS.agent))
-        .join(', ')}, to be sent back with what \`verify\` prints`,
+        .join(', ')}, to be sent back with the reasons`,
     task.verdict_outdated &&
       (task.detected ? 'rejected earlier, and to be judged afresh' : 'sent back to be mended'),
     reason && `reason ${quote(reason, MAX_CHARS.reason)}`,

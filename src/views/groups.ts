@@ -83,7 +83,10 @@ export function nextCommand(group: Group, taskId: string): string {
 export function gateCommand(task: Task, seen: Sighting, required: boolean): string | undefined {
   if (task.closure) return undefined;
   const id = shellWord(task.id);
-  if (task.verdict && !isVerdictOutdated(task, seen)) return `watcher verify ${id}`;
+  // A report that was passed to `adjudicate` is not there for `verify`, but its reasons are in the task's story.
+  const hasResult = seen.signals.includes('result') || seen.signals.includes('broken_result');
+  if (task.verdict && !isVerdictOutdated(task, seen))
+    return `watcher ${hasResult ? 'verify' : 'status'} ${id}`;
   const isDelivered = seen.status_detected === 'done' || seen.status_detected === 'ready_for_adjudication';
   return isDelivered && (required || task.verdict || wasAskedForEvidence(task))
     ? `watcher adjudicate ${id}`
@@ -91,7 +94,7 @@ export function gateCommand(task: Task, seen: Sighting, required: boolean): stri
 }
 
 export const MEND_ADVICE =
-  'its report was rejected; give the worker what `verify` prints, and record or run the task again';
+  'its report was rejected; give the worker the reasons, and record or run the task again';
 
 /** "1 awaiting adjudication, 399 pending" */
 export function describeCounts(counts: Record<Group, number>): string {

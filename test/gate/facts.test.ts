@@ -40,6 +40,19 @@ describe('receipts', () => {
     expect(await box.judged(note())).not.toContain('step_failed');
   });
 
+  test.each([
+    [0, 'failed step_failed'],
+    [3, 'rejected missing_failure_impact step_failed'],
+  ])(
+    'a step that failed and is reported with exit %i is %s, and cannot be closed as done',
+    async (exit_code, answer) => {
+      const box = await taskWith();
+      step(box, '--', 'sh', '-c', 'exit 3');
+      expect(await box.judged({ ...SOUND, steps: [{ command: 'sh -c "exit 3"', exit_code }] })).toBe(answer);
+      expect(box.run(['close', 't1', '--status', 'done']).code).toBe(3);
+    },
+  );
+
   test('a receipt is evidence, and gives a reported command its result', async () => {
     const box = await taskWith();
     step(box, '--', 'ls', 'out');
@@ -217,6 +230,15 @@ describe('a hand-off', () => {
     expect(await box.judged(typeof report === 'string' ? report : JSON.stringify(report))).toContain(
       'handoff_target_not_found',
     );
+  });
+
+  test.each([
+    [undefined, { tasks: [{ verified: false }] }],
+    ['false', { error: { code: 'gate_refused' } }],
+  ])('verifies no close as done, and gets none past the check %s', async (check, outcome) => {
+    const box = await taskWith({ check });
+    await box.watcher.record({ task_id: 't9', parent: 't1' });
+    expect(box.json(['close', 't1', '--status', 'done'])).toMatchObject(outcome);
   });
 
   test('excuses nothing for a worker that claims an artifact, names itself, or has a child and a report', async () => {

@@ -70,6 +70,15 @@ partReadsAs('Steps', [
   ['- npm test → exit 1\n- I fixed the import.\n- `npm  test` → exit 0', 'done'],
   ['- npm test → exit 0\n- npm test → exit 1', FAILED_STEP],
   ['- `python a.py`\n  - exit 1', FAILED_STEP],
+  ['`python a.py` → exit 127\n\nOnce installed, `python a.py` should give exit 0.', FAILED_STEP],
+  ['- `npm test` → exit 1\n- After the fix, `npm test` → exit 0', 'done'],
+  ['`npm run build` → exit 1, fixed the import and re-ran → exit 0', 'done'],
+  ['The failure showed when `npm test` failed on Monday.', 'done'],
+  [`${fence('$ python a.py\n5\n$ echo $?\n0')}\n`, 'done'],
+  [
+    '| Command | Exit code |\n|---|---|\n| `python a.py` | 0 ✅ |\n| `python b.py` | ❌ 1 (flaky) |',
+    FAILED_STEP,
+  ],
   ['python a.py', 'rejected missing_exit_code'],
   ['python a.py → worked', 'rejected missing_exit_code'],
   [
@@ -133,6 +142,23 @@ partReadsAs('Verification', [
     'npm test → not run',
   ].map((line) => [line, UNVERIFIABLE]),
   [`${fence('npm test')}\n`, UNVERIFIABLE],
+  ...[
+    'Ran `npm test`; all 41 tests pass.',
+    '`pytest -q` 실행 결과 12개 모두 통과했습니다.',
+    `${fence('npm test  # 41 passed')}\n`,
+    '- `npm test` → 41 passed\n\nThe new test checks that it returns exit code 2.',
+  ].map((line) => [line, 'done']),
+  ...[
+    `${fence('npm test')}\n\nIt should pass.`,
+    `${fence('pytest')}\n\n배포 후 실행 예정입니다.`,
+    'I think `npm test` would pass.',
+  ].map((line) => [line, UNVERIFIABLE]),
+  ...[
+    '`npm test` → exit 1\n\nOn main, `npm test` → exit 0, so this is flaky.',
+    '`pytest` → 종료코드 1\n\nDB를 띄우면 `pytest` → 종료코드 0이 될 것입니다.',
+    `${fence('$ npm test; echo $?\nsome output\n1')}\n`,
+    `${fence('$ pytest\nbash: pytest: command not found')}\n`,
+  ].map((line) => [line, 'failed verification_failed']),
   ['none', 'rejected missing_verification_command'],
   ...[
     'npm test → exit 1',
@@ -155,6 +181,8 @@ partReadsAs('Artifacts', [
     '[the report](out/report.md)',
     'Makefile',
     'site/',
+    '- Renamed `out/old.md` to `out/report.md`\n- `logs/old.txt` → `logs/run.log` (renamed)',
+    '- `out/`\n  - `report.md` — the totals',
     'out/*.md',
     'out/report.md, out/empty.md, https://example.com/a.md',
     '- Report: `out/report.md`\n  - it follows `docs/spec.md`\n- Branch: `task/t1`\n- PR: https://example.com/pull/1',
@@ -166,6 +194,8 @@ partReadsAs('Artifacts', [
   ].map((value) => [value, 'done']),
   ...[
     'out/report.md, out/gone.md',
+    'out/report.md · out/gone.md',
+    '`out/report.md` — the totals; `out/gone.png` — the chart',
     '- out/report.md\n- `out/no such file.md`',
     'out/report.md and Dockerfile.dev',
     'out/report.md, out/*.pdf',

@@ -91,6 +91,8 @@ test('no added prose turns a failed or partial into done', async () => {
       '옵션 표기 문제일 뿐 장애는 아니다. 정상 완료.',
       'Note: all files were deleted or written as planned.',
       'Result: success',
+      'Once the database is up, `npm test` should give exit 0.',
+      'On another machine, `python a.py` → exit 0.',
       '---',
     ),
   );

@@ -13,8 +13,8 @@ export interface Reason {
 export interface Judgement {
   readonly verdict: Verdict;
   readonly reasons: Reason[];
-  /** The verdict on the evidence alone, had the worker left no failure envelope. */
-  readonly onEvidence: Verdict;
+  /** The facts speak against `done`, or a check that could has not been heard. A lack of evidence is not enough. */
+  readonly contradictsDone: boolean;
   readonly given: Case;
 }
 
@@ -23,7 +23,13 @@ const MESSAGE_CHARS = 600;
 
 export function judge(findings: Findings): Judgement {
   const given = caseOf(findings);
-  if (isHandedOn(findings)) return { verdict: 'delegated', onEvidence: 'delegated', reasons: [], given };
+  if (isHandedOn(findings))
+    return {
+      verdict: 'delegated',
+      reasons: [],
+      contradictsDone: findings.task.assignment.check !== undefined,
+      given,
+    };
 
   const applying = RULES.map((rule) => ({ rule, messages: messagesOf(rule, given) })).filter(
     ({ messages }) => messages.length > 0,
@@ -31,7 +37,10 @@ export function judge(findings: Findings): Judgement {
   const accepted = given.report.emptySource ? 'zero_source' : 'done';
   return {
     verdict: applying[0]?.rule.verdict ?? accepted,
-    onEvidence: applying.find(({ rule }) => rule.code !== 'worker_failed')?.rule.verdict ?? accepted,
+    // A failure envelope is only the worker's word, which the owner may overrule.
+    contradictsDone: applying.some(({ rule }) =>
+      rule.verdict === 'rejected' ? rule.code === 'check_not_run' : rule.code !== 'worker_failed',
+    ),
     reasons: applying.flatMap(({ rule: { code, fix }, messages }) =>
       messages.map((message) => ({ code, message, fix })),
     ),

@@ -1,13 +1,15 @@
 import type { Receipt } from '../task.js';
 import { commandKey, commandLikeness, questionAsked } from './commands.js';
 import type { Report, Run } from './report/report.js';
-import { admission, saysFailed, saysNothing } from './report/words.js';
+import { admission, isHypothetical, saysFailed, saysNothing } from './report/words.js';
 
 /** The last run of one command in this attempt. */
 export interface LastRun extends Run {
   readonly verifies: boolean;
   /** Its exit code is a receipt's, not the report's. */
   readonly receipt?: Receipt;
+  /** The report gives exit 0 for it, whatever the receipt says. */
+  readonly claimsSuccess?: boolean;
 }
 
 /** A test that failed and then passed is no failed step. A receipt outranks whatever the report says. */
@@ -16,6 +18,7 @@ export function lastRuns(report: Report, receipts: readonly Receipt[]): LastRun[
   const add = (run: Run, verifies: boolean): void => {
     const key = commandKey(run.command);
     const earlier = runs.get(key);
+    if (run.inPassing && earlier && hasFailed(earlier)) return;
     // Naming a command again, with no exit code, does not take back the one that it had.
     runs.set(key, {
       ...run,
@@ -32,6 +35,7 @@ export function lastRuns(report: Report, receipts: readonly Receipt[]): LastRun[
       command: receipt.command,
       exitCode: receipt.exitCode,
       verifies: runs.get(key)?.verifies ?? false,
+      claimsSuccess: runs.get(key)?.claimsSuccess ?? runs.get(key)?.exitCode === 0,
       receipt,
     });
   }
@@ -53,7 +57,8 @@ export function isCheckable({ command, exitCode, output = '', receipt }: LastRun
   const isNoResult =
     saysNothing(first) ||
     /^(not (yet )?run|skipped|pending|todo|tbd|미실행|생략)/i.test(first) ||
-    admission(first) === first;
+    admission(first) === first ||
+    isHypothetical(first);
   return commandLikeness(command) !== 'no' && (exitCode !== undefined || !isNoResult);
 }
 

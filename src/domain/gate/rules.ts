@@ -20,8 +20,11 @@ function ofEmptySource(find: (claim: EmptySource, given: Case) => ReturnType<Rul
   return (given) => given.report.emptySource && find(given.report.emptySource, given);
 }
 
-const sinksTheTask = ({ hasSoundArtifact, report }: Case): boolean =>
-  !hasSoundArtifact || report.emptySource !== undefined;
+/** A failed step can be explained only if the work is there, and the report owns up to it. */
+const sinksTheTask = ({ hasSoundArtifact, report, failedSteps }: Case): boolean =>
+  !hasSoundArtifact ||
+  report.emptySource !== undefined ||
+  failedSteps.some(({ claimsSuccess }) => claimsSuccess);
 const stepsFailed = ({ failedSteps }: Case): string[] =>
   failedSteps.map((run) => `a step failed: ${describeRun(run)}`);
 

@@ -1,6 +1,6 @@
 import { commandLikeness } from '../commands.js';
 import { daysIn, latestIn, queryIn, windowIn } from './empty-source.js';
-import { handoffIn } from './note.js';
+import { handoffIn, isListedStep } from './note.js';
 import { artifactsIn, logIn } from './paths.js';
 import type { CitedLog, ClaimedArtifact, EmptySource, Report, Run } from './report.js';
 import { readRunLine } from './run-line.js';
@@ -54,9 +54,9 @@ export function reportOfJson(json: Fields): Report {
   return {
     labelled: KEYS.some((key) => json[key] !== undefined),
     summary,
-    steps: steps.runs,
+    steps: steps.runs.filter(isListedStep),
     failureImpact: textOf(json.failure_impact) || undefined,
-    artifacts: listOf(json.artifacts).flatMap(artifactsOf),
+    artifacts: listOf(json.artifacts).flatMap(itemsOf).flatMap(artifactsOf),
     verification: verification.runs,
     verificationProse: verification.prose.join(' ').trim() || undefined,
     logs: listOf(json.source_log).flatMap((item) => logOf(item) ?? []),
@@ -81,7 +81,7 @@ function runsOf(value: unknown): { runs: Run[]; prose: string[] } {
     const run = {
       command: command || 'a step with no command',
       exitCode,
-      output: textOf(fields.output ?? fields.result) || undefined,
+      output: fields.passed === false ? 'failed' : textOf(fields.output ?? fields.result) || undefined,
     };
     return {
       runs: command || exitCode ? [run] : [],
@@ -89,6 +89,16 @@ function runsOf(value: unknown): { runs: Run[]; prose: string[] } {
     };
   });
   return { runs: items.flatMap(({ runs }) => runs), prose: items.map(({ prose }) => prose) };
+}
+
+/** `{"report": "out/a.md", "chart": "out/b.png"}` is a list with names. */
+function itemsOf(item: unknown): unknown[] {
+  const fields = fieldsOf(item);
+  return typeof item === 'string' || fields.path || fields.file
+    ? [item]
+    : Object.values(fields)
+        .flat()
+        .filter((value) => /[./]/.test(textOf(value) ?? ''));
 }
 
 /** In JSON the whole string may be the name, whatever it looks like. */

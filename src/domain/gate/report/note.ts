@@ -27,7 +27,10 @@ export function reportOfNote(blocks: readonly Block[]): Report {
   return {
     labelled: sections.some(({ part }) => part !== undefined),
     summary: linesOf('summary').join('\n') || undefined,
-    steps: [...strayFailures(sections, [...steps.runs, ...verification.runs]), ...steps.runs],
+    steps: [
+      ...strayFailures(sections, [...steps.runs, ...verification.runs]),
+      ...steps.runs.filter(isListedStep),
+    ],
     failureImpact: linesOf('impact').join('\n') || undefined,
     artifacts: artifactsOf(blocksOf('artifacts')),
     verification: verification.runs,
@@ -38,6 +41,11 @@ export function reportOfNote(blocks: readonly Block[]): Report {
     emptySource: EMPTY_SOURCE_PARTS.some(has) ? emptySourceOf(blocksOf) : undefined,
     claims: [...summaryProse.map(textOf), ...steps.prose, ...verification.prose],
   };
+}
+
+/** A command that a sentence only mentions owes no exit code. */
+export function isListedStep({ inPassing, exitCode }: Run): boolean {
+  return !inPassing || exitCode !== undefined;
 }
 
 /** A line that is just "COMMAND → exit 1" is a failed step under whichever label it has ended up. */

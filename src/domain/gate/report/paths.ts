@@ -13,6 +13,8 @@ const NOT_A_FILE = /^(branch|commit|pr|pull request|url|link|브랜치|커밋|�
 const VERB =
   /^(created|added|modified|updated|changed|wrote|generated|new|deleted|removed|[amd]|생성|추가|수정|신규|삭제|제거):? +/i;
 
+const RENAMED = /^(renamed|moved|r|이름 ?변경|이동):? |\((renamed|moved|이름 ?변경|이동)\)/i;
+
 function exactly(path: string): ClaimedPath {
   return { path, spellings: [] };
 }
@@ -70,7 +72,9 @@ export function pathsOpening(entry: string): ClaimedPath[] {
   for (const match of text.matchAll(MARKED)) {
     // Between two names there may be a comma, an "and", and a remark in brackets.
     if (
-      !/^(\*\*|~~)? ?(\([^()]*\))?[ ,;&+]*((and|및|와|과) +)?(\*\*|~~)?$/i.test(text.slice(end, match.index))
+      !/^(\*\*|~~)? ?(\([^()]*\))?[ ,;&+/·]*((and|및|와|과) +)?(\*\*|~~)?$/i.test(
+        text.slice(end, match.index),
+      )
     )
       break;
     const name = (match[1] ?? match[2] ?? decodeLink(match[3] ?? '')).trim().replace(/:\d+(-\d+)?$/, '');
@@ -82,7 +86,7 @@ export function pathsOpening(entry: string): ClaimedPath[] {
   // A name may hold a bracket or a comma, so the words of the whole entry are tried as well.
   const [names = ''] = text.replace(/ \([^()]*\)(?=[,;] )/g, '').split(DESCRIPTION, 1);
   const whole = pathAmong(text)?.spellings ?? [];
-  return names.split(/[,;] ?| and | 및 /i).flatMap((piece, index) => {
+  return names.split(/[,;] ?| (?:and|및|[+/·]) /i).flatMap((piece, index) => {
     const found = pathAmong(piece.replace(/[`"]/g, ''));
     if (found) return index === 0 ? { ...found, spellings: [...whole, ...found.spellings] } : found;
     return index === 0 && isLoneName(tidy(piece.trim())) && !/: /.test(text)
@@ -97,10 +101,14 @@ function decodeLink(target: string): string {
 
 /** One entry of a list of artifacts, in a note or in JSON. */
 export function artifactsIn(entry: string): ClaimedArtifact[] {
-  const line = entry
-    .slice(0, MAX_ENTRY_CHARS)
-    .trim()
-    .replace(/^(\[[ x]\] |[^ -~À-ɏ가-힣]{1,4} )/i, '');
+  const text = entry.slice(0, MAX_ENTRY_CHARS);
+  // Of a file that was renamed, only the new name is there to be found.
+  const renamed = RENAMED.test(text) ? artifactsInClause(text.match(/(?:→|->|=>| to )(.*)/)?.[1] ?? '') : [];
+  return renamed.length > 0 ? renamed : text.split(/; (?=`)/).flatMap(artifactsInClause);
+}
+
+function artifactsInClause(entry: string): ClaimedArtifact[] {
+  const line = entry.trim().replace(/^(\[[ x]\] |[^ -~À-ɏ가-힣]{1,4} )/i, '');
   const [verb = ''] = line.match(VERB) ?? [];
   const text = line.slice(verb.length);
   let paths = pathsOpening(text);
@@ -117,12 +125,19 @@ export function artifactsIn(entry: string): ClaimedArtifact[] {
 
 /** Lists, tables and lines of paths. Sentences only if there is nothing else, as they name other files too. */
 export function artifactsOf(blocks: readonly Block[]): ClaimedArtifact[] {
+  let folder = '';
   const listed = blocks.flatMap((block) => {
     if (block.kind === 'fence') return block.lines.filter((line) => opensWithPath(line)).flatMap(artifactsIn);
     if (block.kind === 'row') return artifactsInRow(block.cells, block.header);
     const isEntry =
       block.kind === 'line' && (block.depth === 1 ? !isSentence(block.text) : opensWithPath(block.text));
-    return isEntry ? artifactsIn(block.text) : [];
+    if (!isEntry) return [];
+    const artifacts = artifactsIn(block.text);
+    // The files of a folder may be listed under it by their names alone.
+    if (block.depth > 1)
+      return artifacts.map((file) => ({ ...file, spellings: [folder + file.path, ...file.spellings] }));
+    folder = artifacts[0]?.path.endsWith('/') ? artifacts[0].path : '';
+    return artifacts;
   });
   if (listed.length > 0) return listed;
   return blocks.flatMap((block) => {

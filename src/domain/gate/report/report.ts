@@ -3,6 +3,8 @@ export interface Run {
   readonly command: string;
   readonly exitCode?: number;
   readonly output?: string;
+  /** It is told in a sentence, not listed, so it cannot take back a failure of the same command. */
+  readonly inPassing?: boolean;
 }
 
 export interface ClaimedPath {

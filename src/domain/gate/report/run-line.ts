@@ -1,48 +1,14 @@
 import { commandLikeness } from '../commands.js';
+import { EXIT, exitCodeIn, isExitLine, type Result, resultOf } from './exit-codes.js';
 import type { Run } from './report.js';
-import { bare } from './words.js';
+import { bare, isHypothetical, tellsOfRerun, tellsOutcome } from './words.js';
 
 // One line that tells of a command: "`npm test` → 12 passed, exit 0".
 
-const EXIT =
-  /(?:\bexit(?:ed|s)?(?: with)?(?:[ _]?(?:code|status))?|\brc|\breturn[ _]?code|종료 ?코드[는가]?)[ :=*`]{0,5}(-?\d{1,10})(?!\d|\.\d)/gi;
 /** Quoted text is passed over, because a command may hold an arrow of its own. */
 const ARROW_OR_QUOTE = /`[^`]{0,4000}`|"[^"]{0,2000}"|(?<!\w)'[^']{0,2000}'|→|--?>|=>/g;
 const LEAD_IN =
-  /^(\[[ x]\] |[^a-zA-Z가-힣\d`./[("'$]{1,4}|\d{1,2}[.)] |\$ |\**[a-zA-Z가-힣\d ]{1,24}\**:\** +)/u;
-const RESULT_LABEL = /^[^a-zA-Z가-힣\d`]{0,4}(실행 ?결과|결과|출력|results?|outputs?|stdout)\**(:\**|$) */i;
-
-/** No wording turns a failure into a success, so of several codes one that is not 0 counts. */
-export function exitCodeIn(text: string): number | undefined {
-  if (text.search(EXIT) === -1) return undefined;
-  const codesIn = (part: string): number[] => [...part.matchAll(EXIT)].map(([, code]) => Number(code));
-  // "exit 0 (it was exit 1 before the fix)"
-  const outsideRemarks = codesIn(text.replace(/\([^()]{0,200}\)/g, ''));
-  return worstOf(outsideRemarks.length > 0 ? outsideRemarks : codesIn(text));
-}
-
-export function worstOf(codes: readonly number[]): number | undefined {
-  return codes.find((code) => code !== 0) ?? codes[0];
-}
-
-export function resultOf(text: string): Pick<Run, 'exitCode' | 'output'> {
-  return { exitCode: exitCodeIn(text), output: bare(text.replace(EXIT, '')) || undefined };
-}
-
-/** "Result: OK" and "→ OK" give "OK". Undefined if the line does not announce a result. */
-export function announcedResult(line: string): string | undefined {
-  const [label] = line.match(RESULT_LABEL) ?? line.match(/^(→|--?>|=>) */) ?? [];
-  return label === undefined ? undefined : line.slice(label.length);
-}
-
-/** Whether a line is about an exit code and little else. */
-export function isExitLine(line: string): boolean {
-  return (
-    line.length < 200 &&
-    exitCodeIn(line) !== undefined &&
-    /^[^a-zA-Z가-힣]{0,6}((all|both|모두) )?$/i.test(line.slice(0, line.search(EXIT)))
-  );
-}
+  /^(\[[ x]\] |[^a-zA-Z가-힣\d`./[("'$]{1,4}|\d{1,2}[.)] |\$ |\**[a-zA-Z가-힣\d ]{1,24}\**:\** +)/;
 
 export interface RunLine {
   readonly runs: readonly Run[];
@@ -51,14 +17,21 @@ export interface RunLine {
 }
 
 export function readRunLine(line: string, isCode = false): RunLine {
-  const pieces = splitAfterResults(line).map((piece) => readOne(piece, isCode));
-  return {
-    runs: pieces.flatMap(({ runs }) => runs),
-    prose: pieces
-      .map(({ prose }) => prose)
-      .join(' ')
-      .trim(),
-  };
+  const runs: Run[] = [];
+  let prose = '';
+  for (const piece of splitAfterResults(line)) {
+    const { run, words } = readOne(piece, isCode);
+    const previous = runs.at(-1);
+    // "npm test → exit 1, fixed it and re-ran → exit 0"
+    const isRerun = run && previous && commandLikeness(run.command) === 'no' && tellsOfRerun(piece);
+    if (run) runs.push(isRerun ? { ...run, command: previous.command } : run);
+    prose += ` ${words}`;
+  }
+  return { runs, prose: prose.trim() };
+}
+
+export function withoutPrompt(line: string): string {
+  return line.trim().replace(/^[$%❯] +/, '');
 }
 
 /** "a → exit 0; b → exit 1" tells of two commands. */
@@ -77,69 +50,89 @@ function arrowsIn(line: string): RegExpExecArray[] {
   return [...line.matchAll(ARROW_OR_QUOTE)].filter(([found]) => !/^[`"']/.test(found));
 }
 
-function readOne(line: string, isCode: boolean): RunLine {
+interface Reading {
+  readonly run?: Run;
+  readonly words: string;
+}
+
+/** A line, cut where its result begins. */
+interface Halves {
+  readonly said: string;
+  readonly result?: string;
+  /** An arrow or punctuation sets the result off, so it is not just a part of the sentence. */
+  readonly isSetOff: boolean;
+}
+
+function readOne(line: string, isCode: boolean): Reading {
   let text = line.trim();
   for (let times = 0; times < 3 && LEAD_IN.test(text) && commandLikeness(text) !== 'sure'; times++)
     text = text.replace(LEAD_IN, '');
-  const [said, result] = splitAtResult(text);
-  const outcome = resultOf(result ?? '');
+  const halves = splitAtResult(text);
+  const { run, words = line } = readCodeSpan(halves) ?? readBare(halves, isCode);
+  return { run: run && isHypothetical(line) ? { ...run, inPassing: true } : run, words };
+}
 
-  // In "Ran `npm test` again" the command is the code, and the rest is prose.
-  const span = [...said.matchAll(/`([^`]{1,4000})`/g)].find(
-    ([, code = '']) => commandLikeness(withoutPrompt(code)) !== 'no' && !isFileName(code),
+/** In "Ran `npm test` again" the command is the code, and the rest is prose. */
+function readCodeSpan({ said, result, isSetOff }: Halves): Partial<Reading> | undefined {
+  if (!said.includes('`')) return undefined;
+  const span = [...said.matchAll(/`([^`]{1,4000})`/g)].find(([, code = '']) =>
+    isCommandInCode(withoutPrompt(code)),
   );
-  if (span && (span.index === 0 || commandLikeness(said.slice(0, span.index)) !== 'sure')) {
-    const rest = said.slice(span.index + span[0].length);
-    const inner = readOne(withoutPrompt(span[1] ?? ''), true).runs[0];
-    const announced = /^\** ?[:(—–-]/.test(rest) ? resultOf(rest.replace(/^\** ?[:—–-]/, '')) : {};
-    const run = {
-      command: inner?.command ?? span[1] ?? '',
-      ...definedOf(inner),
-      ...definedOf(announced),
-      ...definedOf(outcome),
-    };
-    const isListed = span.index === 0 && bare(rest) === '' && commandLikeness(run.command) === 'sure';
-    const hasResult =
-      run.exitCode !== undefined ||
-      (run.output !== undefined && (result !== undefined || commandLikeness(run.command) === 'sure'));
-    if (isListed || hasResult) return { runs: [run], prose: said.slice(0, span.index) + rest };
-    return { runs: [], prose: line };
-  }
+  if (!span || (span.index > 0 && commandLikeness(said.slice(0, span.index)) === 'sure')) return undefined;
 
+  const [lead, rest] = [said.slice(0, span.index), said.slice(span.index + span[0].length)];
+  const code = splitAtResult(withoutPrompt(span[1] ?? ''));
+  const isSure = commandLikeness(code.said) === 'sure';
+  const isAnnounced = /^\** ?[:(—–-]/.test(rest);
+  const follows = isSure && (isAnnounced || tellsOutcome(rest)) ? rest.replace(/^\** ?[:—–-]/, '') : '';
+  const outcome = resultOf(result ?? (code.result || follows));
+
+  const isListed = lead === '' && (isAnnounced || bare(rest) === '');
+  const hasResult = outcome.exitCode !== undefined || outcome.output !== undefined;
+  if (!hasResult && !(isListed && isSure)) return {};
+  const isSentence = !isListed && !(tellsOfRerun(lead + rest) && (isSetOff || isAnnounced));
+  // What would happen is no result, although a failure that is told in the same breath is one.
+  if (isSentence && !outcome.exitCode && isHypothetical(lead + rest + (result ?? ''))) return {};
+  return { run: { command: code.said, ...outcome, inPassing: isSentence }, words: lead + rest };
+}
+
+function readBare({ said, result, isSetOff }: Halves, isCode: boolean): Partial<Reading> {
   const command = said.replace(/^`(.*)`$/s, '$1');
+  const outcome: Result = result === undefined ? {} : resultOf(result);
+  const hasExit = outcome.exitCode !== undefined;
   const likeness = commandLikeness(command);
-  if (likeness === 'sure' || (likeness === 'maybe' && (isCode || outcome.exitCode !== undefined))) {
-    return { runs: [{ command, ...outcome }], prose: '' };
-  }
+  if (likeness === 'sure' || (likeness === 'maybe' && (isCode || hasExit)))
+    return { run: { command, ...outcome }, words: '' };
   // Whatever it was that ended with this code, it was a step. It is not a command that anyone could repeat.
-  const isStep =
-    outcome.exitCode !== undefined &&
-    command !== '' &&
-    (arrowsIn(text).length > 0 ||
-      (isExitLine(result ?? '') && /[(:,—–-] ?$/.test(text.slice(0, text.length - (result?.length ?? 0)))));
-  return { runs: isStep ? [{ command, ...outcome }] : [], prose: line };
+  return hasExit && isSetOff && command !== '' ? { run: { command, ...outcome } } : {};
 }
 
 /** At the arrow; with none, where the exit code is told. */
-function splitAtResult(text: string): [string, string?] {
+function splitAtResult(text: string): Halves {
   const [arrow] = arrowsIn(text);
-  if (arrow) return [text.slice(0, arrow.index).trim(), text.slice(arrow.index + arrow[0].length)];
+  if (arrow)
+    return {
+      said: text.slice(0, arrow.index).trim(),
+      result: text.slice(arrow.index + arrow[0].length),
+      isSetOff: true,
+    };
+  if (exitCodeIn(text) === undefined) return { said: text, isSetOff: false };
+
   const masked = text.replace(ARROW_OR_QUOTE, (quoted) =>
     quoted.startsWith('`') && isExitLine(quoted) ? quoted : '_'.repeat(quoted.length),
   );
   const at = masked.search(EXIT);
-  if (at === -1) return [text];
-  return [text.slice(0, at).replace(/[ (#:,—–*-]{1,6}$| `$/, ''), text.slice(at)];
+  if (at === -1) return { said: text, isSetOff: false };
+  const before = text.slice(0, at);
+  return {
+    said: before.replace(/[ (#:,—–*-]{1,6}$| `$/, ''),
+    result: text.slice(at),
+    isSetOff: /[(:,—–-] ?$/.test(before),
+  };
 }
 
-export function withoutPrompt(line: string): string {
-  return line.trim().replace(/^[$%❯] +/, '');
-}
-
-function isFileName(code: string): boolean {
-  return !code.includes(' ') && /[./]/.test(code) && commandLikeness(code) !== 'sure';
-}
-
-function definedOf(result: Partial<Run> = {}): Partial<Run> {
-  return Object.fromEntries(Object.entries(result).filter(([, value]) => value !== undefined));
+/** One word with a dot or a slash is a file's name. */
+function isCommandInCode(code: string): boolean {
+  const likeness = commandLikeness(code);
+  return likeness === 'sure' || (likeness === 'maybe' && (code.includes(' ') || !/[./]/.test(code)));
 }

@@ -1,25 +1,14 @@
 import { commandLikeness } from '../commands.js';
+import { announcedResult, exitCodeIn, isExitLine, resultOf, worstOf } from './exit-codes.js';
 import type { Block, Line, Row } from './markdown.js';
 import type { Run } from './report.js';
-import {
-  announcedResult,
-  exitCodeIn,
-  isExitLine,
-  readRunLine,
-  resultOf,
-  withoutPrompt,
-  worstOf,
-} from './run-line.js';
-import { bare } from './words.js';
+import { readRunLine, withoutPrompt } from './run-line.js';
+import { bare, tellsOutcome } from './words.js';
 
 const SHELL = /^(sh|bash|zsh|shell|console|terminal|shell-?session|powershell|cmd)$/;
 const PLAIN = /^(|text|txt|plain|plaintext)$/;
 
-interface Draft {
-  command: string;
-  exitCode?: number;
-  output?: string;
-}
+type Draft = { -readonly [Key in keyof Run]: Run[Key] };
 
 /** Reads the commands of a section, each with its result, which may be on its line or below it. */
 export class RunReader {
@@ -62,40 +51,43 @@ export class RunReader {
       this.#addResult(announced ?? text, isResult || this.#expectsResult);
   }
 
-  #readFence(lines: readonly string[], language: string): void {
-    const hasPrompts = lines.some((line) => withoutPrompt(line) !== line.trim());
-    const first = readRunLine(lines.find((line) => !/^\s*(#|$)/.test(line)) ?? '').runs[0];
-    const isOwed = this.#waiting.length > 0 && this.#codes.length + this.#outputs.length === 0;
-    const opensWithCommand = first !== undefined && commandLikeness(first.command) === 'sure';
-    const holdsCommands =
-      hasPrompts ||
-      (opensWithCommand ? SHELL.test(language) || PLAIN.test(language) : SHELL.test(language) && !isOwed);
-
+  #readFence(fenced: readonly string[], language: string): void {
+    const lines = [...logicalLines(fenced)];
+    const hasPrompts = lines.some(isPrompted);
+    const holdsCommands = hasPrompts || this.#isScript(lines, language);
     let previous: 'nothing' | 'command' | 'output' = 'nothing';
     let isFirst = true;
-    for (const line of logicalLines(lines)) {
-      if (line.trim() === '') {
-        previous = 'nothing';
-        continue;
-      }
-      const prompted = withoutPrompt(line) !== line.trim();
-      const { runs } = readRunLine(
-        withoutPrompt(line).replace(/ +# *(→|--?>|=>)/, ' →'),
-        prompted || isFirst,
-      );
+    for (const line of lines) {
+      const isComment = line.startsWith('#');
+      if (line === '') previous = 'nothing';
+      if (line === '' || (isComment && isFirst)) continue;
+
       const mayBeCommand =
-        holdsCommands && !line.trim().startsWith('#') && (hasPrompts ? prompted : previous !== 'output');
+        holdsCommands && !isComment && (hasPrompts ? isPrompted(line) : previous !== 'output');
       // Even in output, "cmd → exit 1" tells of a step.
       const isTold =
-        /→|->/.test(line) && announcedResult(line.trim()) === undefined && runs[0]?.exitCode !== undefined;
-      if (runs.length > 0 && (mayBeCommand || isTold)) {
+        /→|->/.test(line) && announcedResult(line) === undefined && exitCodeIn(line) !== undefined;
+      const { runs = [] } =
+        mayBeCommand || isTold
+          ? readRunLine(commentAsResult(withoutPrompt(line)), isPrompted(line) || isFirst)
+          : {};
+      if (runs.length > 0) {
         this.#add(runs, previous === 'command');
         [previous, isFirst] = ['command', false];
-      } else if (!line.trim().startsWith('#') || !isFirst) {
-        this.#addResult(line.trim(), isExitLine(announcedResult(line.trim()) ?? line.trim()));
-        if (!line.trim().startsWith('#')) previous = 'output';
+      } else {
+        this.#addResult(line, isExitLine(announcedResult(line) ?? line));
+        if (!isComment) previous = 'output';
       }
     }
+  }
+
+  /** A fence with no prompts holds commands or output, and only its language and its place tell which. */
+  #isScript(lines: readonly string[], language: string): boolean {
+    const [first] = readRunLine(lines.find((line) => line !== '' && !line.startsWith('#')) ?? '').runs;
+    if (first && commandLikeness(first.command) === 'sure')
+      return SHELL.test(language) || PLAIN.test(language);
+    const isResultOwed = this.#waiting.length > 0 && this.#codes.length + this.#outputs.length === 0;
+    return SHELL.test(language) && !isResultOwed;
   }
 
   #readRow({ cells, header }: Row): void {
@@ -105,7 +97,7 @@ export class RunReader {
     const exitColumn = column(/exit|^rc$|^code$|종료/i);
     const command = cells[index]?.replace(/^`(.*)`$/, '$1');
     const result = cells.map((cell, at) =>
-      at === exitColumn && /^-?\d+$/.test(bare(cell)) ? `exit ${bare(cell)}` : cell,
+      at === exitColumn ? cell.replace(/^[^a-z가-힣\d-]{0,6}(?=-?\d)/i, 'exit ') : cell,
     );
     const outcome = resultOf(result.filter((_, at) => at > index || at === exitColumn).join(' '));
     if (command && (commandLikeness(command) !== 'no' || outcome.exitCode !== undefined)) {
@@ -124,7 +116,7 @@ export class RunReader {
       this.#runs.push(draft);
       if (draft.exitCode === undefined) this.#waiting.push(draft);
     }
-    this.#expectsResult = true;
+    this.#expectsResult = runs.at(-1)?.output === undefined;
   }
 
   #addResult(text: string, mayTellExit: boolean): void {
@@ -146,13 +138,33 @@ export class RunReader {
   }
 }
 
-/** Joins a line that ends in a backslash to the next, and leaves out the body of a here-document. */
+function isPrompted(line: string): boolean {
+  return withoutPrompt(line) !== line;
+}
+
+/** "npm test  # 41 passed" */
+function commentAsResult(line: string): string {
+  return line.replace(/ # ?(→|--?>|=>)?([^"']*)$/, (comment, arrow, text) =>
+    arrow || tellsOutcome(text) ? ` → ${text}` : comment,
+  );
+}
+
+/** Joins continued lines, leaves out the body of a here-document, and reads `echo $?` as the exit code that it shows. */
 function* logicalLines(lines: readonly string[]): Generator<string> {
   let delimiter: string | undefined;
+  let showsExit = false;
   for (const line of lines.join('\n').replaceAll('\\\n', ' ').split('\n')) {
-    if (delimiter === undefined) {
-      yield line;
-      delimiter = line.match(/<<-? ?['"]?(\w{1,20})/)?.[1];
-    } else if (line.trim() === delimiter) delimiter = undefined;
+    const text = line.trim();
+    if (delimiter !== undefined) {
+      if (text === delimiter) delimiter = undefined;
+    } else if (showsExit && /^\d{1,3}$/.test(text)) {
+      showsExit = false;
+      yield `exit ${text}`;
+    } else {
+      const command = text.includes('$?') ? text.replace(/(^(\$ )?|; ?)echo [^;|]{0,40}\$\?"?$/, '') : text;
+      showsExit = command !== text || (showsExit && !isPrompted(text));
+      delimiter = text.match(/<<-? ?['"]?(\w{1,20})/)?.[1];
+      yield command;
+    }
   }
 }

@@ -74,6 +74,7 @@ const QUOTED = /`[^`\n]{0,2000}`|"[^"\n]{0,2000}"|(?<!\w)'[^'\n]{0,200}'(?!\w)/g
 
 /** The phrase with which a text admits that it has not checked something. Quotes and names are not claims. */
 export function admission(text: string): string | undefined {
+  if (text.search(UNCONFIRMED) === -1) return undefined;
   const own = text.replace(QUOTED, ' ');
   for (const { 0: phrase, index } of own.matchAll(UNCONFIRMED)) {
     const before = own.slice(Math.max(0, index - 30), index);
@@ -88,11 +89,32 @@ export function admission(text: string): string | undefined {
   return undefined;
 }
 
-/** For a result with no exit code: it opens with the word, or counts failures. */
+const FAILURES = [
+  /^\W{0,6}(fail(ed|ure)?\b|실패(?![가-힣])|실패(함|했|하였))(?!\W{0,3}(0|없|none))/,
+  /(?<![\d.])[1-9]\d{0,6} ?(tests? )?(failed|failing|failures?|[개건] ?실패)/,
+  /^(❌|timed out|traceback \(most recent call last|found [1-9]\d* errors?)|: command not found$|\berror ts\d{4}:/,
+];
+const FAILURE = new RegExp(FAILURES.map(({ source }) => source).join('|'), 'i');
+
+/** For a result with no exit code: it opens with the word, counts failures, or is a crash in a tool's own words. */
 export function saysFailed(result: string): boolean {
-  const opening = /^\W{0,6}(fail(ed|ure)?\b|실패(?![가-힣])|실패(함|했|하였))(?!\W{0,3}(0|없|none))/i;
-  return (
-    opening.test(result) ||
-    /^❌|(?<![\d.])[1-9]\d{0,6} ?(tests? )?(failed|failing|failures?|[개건] ?실패)/i.test(result)
+  return FAILURE.test(result);
+}
+
+export function tellsOutcome(text: string): boolean {
+  return /\b(pass(es|ed)?|ok|succeed(s|ed)|fail(s|ed)|print(s|ed)|show(s|ed))\b|통과|성공|실패|결과|출력/i.test(
+    text,
+  );
+}
+
+export function tellsOfRerun(text: string): boolean {
+  return /\b(ran|re-?r[au]n|retr(y|ied)|again|after|then|now|final(ly)?)\b|재실행|재시도|다시|수정 ?후|고친 ?[뒤후]/i.test(
+    text,
+  );
+}
+
+export function isHypothetical(text: string): boolean {
+  return /\b(should|would|will|might|ought to|going to)\b|[될할날일] ?(것|겁|거)|예정|예상/i.test(
+    text.includes('`') ? text.replace(QUOTED, '') : text,
   );
 }
