@@ -6,7 +6,11 @@ const [command, subcommand] = args.filter((arg, index) => !arg.startsWith('-') &
 
 // The hook has a small bundle of its own, because it runs at the start of every agent session.
 if (command === 'hook' && subcommand === 'run' && !args.includes('--help') && !args.includes('-h')) {
-  load('hook').exports.runHook(args);
+  load('hook', 'run').exports.runHook(args);
 } else {
-  load('cli').exports.main(args, require('../package.json').version);
+  // Any other command shares most of its code with `status`.
+  load('cli', command === 'record' || command === 'verify' ? command : 'status').exports.main(
+    args,
+    require('../package.json').version,
+  );
 }

@@ -1,7 +1,20 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build, type Metafile } from 'esbuild';
+import { build, type Metafile, type Plugin } from 'esbuild';
+
+/** commander loads `child_process`, which takes 5 ms, for a kind of subcommand that we do not have. */
+const lateChildProcess: Plugin = {
+  name: 'late-child-process',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      importer.includes('commander') ? { path, namespace: 'late' } : undefined,
+    );
+    onLoad({ filter: /./, namespace: 'late' }, () => ({
+      contents: `exports.spawn = (...args) => require('child_process').spawn(...args);`,
+    }));
+  },
+};
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -16,7 +29,8 @@ const { metafile } = await build({
   mainFields: ['module', 'main'],
   // bin/load.js has `require` but no `import()`.
   supported: { 'dynamic-import': false },
-  minifyWhitespace: true,
+  minify: true,
+  plugins: [lateChildProcess],
   lineLimit: 200,
   // Only the commands that stream need it, so no other should have to read it.
   external: ['ndjson'],
@@ -26,10 +40,14 @@ const { metafile } = await build({
 
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(metafile));
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
-execFileSync(process.execPath, ['scripts/write-bytecode.cjs'], {
-  input: JSON.stringify({ hook_event_name: 'SessionStart' }),
-  stdio: ['pipe', 'ignore', 'inherit'],
-});
+for (const bundle of ['dist/cli.js', 'dist/hook.js'])
+  writeFileSync(bundle, asAscii(readFileSync(bundle, 'utf8')));
+execFileSync(process.execPath, ['scripts/write-bytecode.cjs'], { stdio: 'inherit' });
+
+/** esbuild escapes the letters in strings, but not those in regular expressions. */
+function asAscii(code: string): string {
+  return code.replace(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
 
 function licencesOf({ inputs }: Metafile): string {
   const packages = Object.keys(inputs).flatMap(

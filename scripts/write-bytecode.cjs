@@ -1,4 +1,5 @@
 // V8 compiles a function when it is first called, so each bundle does its usual work before its bytecode is kept.
+const { execFileSync } = require('node:child_process');
 const { mkdtempSync, rmSync, writeFileSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
@@ -17,19 +18,38 @@ make test
 \`\`\`
 Result: passed`;
 
-async function warmUp(workspace) {
-  const [cli, hook] = [load('cli'), load('hook')];
-  const watcher = (...args) => cli.exports.main(['-C', workspace, ...args], '');
-  await watcher('record', 't1', '--agent', 'a', '--title', 'A title');
-  writeFileSync(join(workspace, 'ledger', 'events', 't1.result.json'), '{}');
-  writeFileSync(join(workspace, 'note.md'), NOTE);
-  await hook.exports.runHook(['-C', workspace, '--client', 'claude']);
-  await watcher('status');
-  await watcher('briefing');
-  await watcher('verify', 't1', '--report', 'note.md');
-  await watcher('close', 't1', '--status', 'done');
-  for (const { script, bytecodePath } of [cli, hook]) writeFileSync(bytecodePath, script.createCachedData());
+/** In a process of its own for each use, or V8 would hand the next one the functions of the last. */
+const USES = {
+  record: ['cli', ({ main }, C) => main([...C, 'record', 't1', '--agent', 'a', '--title', 'A title'], '')],
+  status: ['cli', ({ main }, C) => main([...C, 'status'], '')],
+  verify: ['cli', ({ main }, C) => main([...C, 'verify', 't1', '--report', 'note.md'], '')],
+  run: ['hook', ({ runHook }, C) => runHook([...C, '--client', 'claude'])],
+};
+
+async function warmUp(use, workspace) {
+  const [name, work] = USES[use];
+  const { exports, script, bytecodePath } = load(name, use);
+  await work(exports, ['-C', workspace]);
+  writeFileSync(bytecodePath, script.createCachedData());
 }
 
-const workspace = mkdtempSync(join(tmpdir(), 'watcher-build-'));
-warmUp(workspace).finally(() => rmSync(workspace, { recursive: true }));
+function warmUpAll() {
+  const workspace = mkdtempSync(join(tmpdir(), 'watcher-build-'));
+  const input = JSON.stringify({ hook_event_name: 'SessionStart' });
+  try {
+    for (const use of Object.keys(USES)) {
+      execFileSync(process.execPath, [__filename, use, workspace], {
+        input,
+        stdio: ['pipe', 'pipe', 'inherit'],
+      });
+      writeFileSync(join(workspace, 'ledger', 'events', 't1.result.json'), '{}');
+      writeFileSync(join(workspace, 'note.md'), NOTE);
+    }
+  } finally {
+    rmSync(workspace, { recursive: true });
+  }
+}
+
+const [use, workspace] = process.argv.slice(2);
+if (use) warmUp(use, workspace);
+else warmUpAll();

@@ -1,10 +1,3 @@
-import { briefing } from './app/briefing.js';
-import { close } from './app/close.js';
-import { log } from './app/log.js';
-import { record } from './app/record.js';
-import { reopen } from './app/reopen.js';
-import { status } from './app/status.js';
-import { wait } from './app/wait.js';
 import { openContext } from './open-context.js';
 import type { OpenOptions, Watcher } from './watcher.js';
 
@@ -13,20 +6,22 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
   const disposal = new AbortController();
   const context = openContext(options, disposal.signal);
 
-  // Some load late: the calls that must be quick have no use for what they need.
+  // Each loads when it is first called, so that a command pays for no other.
   return {
     workspace: context.workspace.root,
-    record: (request) => record(context, request),
-    close: (ids, options) => close(context, ids, options),
+    record: async (request) => (await import('./app/record.js')).record(context, request),
+    close: async (ids, options) => (await import('./app/close.js')).close(context, ids, options),
     step: async (request) => (await import('./app/step.js')).step(context, request),
     verify: async (id, options) => (await import('./app/gate/verify.js')).verify(context, id, options),
     adjudicate: async (ids, options) =>
       (await import('./app/gate/adjudicate.js')).adjudicate(context, ids, options),
-    reopen: (id, options) => reopen(context, id, options),
-    status: (options) => status(context, options),
-    briefing: (options) => briefing(context, options),
-    wait: (ids, options) => wait(context, ids, options),
-    log: (options) => log(context, options),
+    reopen: async (id, options) => (await import('./app/reopen.js')).reopen(context, id, options),
+    status: async (options) => (await import('./app/status.js')).status(context, options),
+    briefing: async (options) => (await import('./app/briefing.js')).briefing(context, options),
+    wait: async (ids, options) => (await import('./app/wait.js')).wait(context, ids, options),
+    async *log(options) {
+      yield* (await import('./app/log.js')).log(context, options);
+    },
     doctor: async (options) => (await import('./app/doctor.js')).doctor(context, options),
     run: async (request) => (await import('./app/run/run.js')).run(context, request),
     import: async (source) => (await import('./app/import.js')).importLedger(context, source),

@@ -4,7 +4,8 @@
 const UNPRINTABLE = /(?:(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}])+/gu;
 
 export function oneLine(text: string): string {
-  return text.replace(UNPRINTABLE, ' ').trim();
+  // Compiling the Unicode classes takes longer than all the rest, and most text has no need of them.
+  return (/^[ -~→가-힣]*$/.test(text) ? text : text.replace(UNPRINTABLE, ' ')).trim();
 }
 
 export function shorten(text: string, maxChars: number): string {

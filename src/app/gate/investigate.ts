@@ -9,11 +9,9 @@ import { EMPTY_REPORT, type Report } from '../../domain/gate/report/report.js';
 import type { LedgerState } from '../../domain/state.js';
 import type { Task } from '../../domain/task.js';
 import { isExpectedArtifact } from '../../domain/task-files.js';
-import { probeBranch } from '../../probe/gate/branch.js';
 import { EvidenceFiles } from '../../probe/gate/files.js';
 import { isWithin, Roots, realPathOf } from '../../probe/gate/roots.js';
 import type { Context } from '../context.js';
-import { runCheck } from './check.js';
 import { type NamedReport, reportInFile } from './report-source.js';
 
 export interface Inquiry {
@@ -35,7 +33,6 @@ export async function investigate(
   const named = given ?? resultOf(context, task, facts, roots);
   const report = 'problem' in named.report ? EMPTY_REPORT : named.report;
   const files = new EvidenceFiles(roots, ownFiles(context, task));
-  const { branch } = task.assignment;
 
   const findings: Findings = {
     task,
@@ -50,19 +47,26 @@ export async function investigate(
   };
   if (isHandedOn(findings)) return judge(findings);
   // After the files were looked at, so that what the check writes cannot pass for the worker's.
-  return judge({
-    ...findings,
-    branch:
-      branch === undefined
-        ? undefined
-        : await probeBranch({
-            name: branch,
-            since: task.dispatchedAt,
-            tipAtDispatch: task.branchTip,
-            cwd: context.workDirOf(task),
-          }),
-    check: await runCheck(context, task, signal),
-  });
+  return judge({ ...findings, ...(await askPrograms(context, task, signal)) });
+}
+
+/** They load late, because most tasks have no branch and no check. */
+async function askPrograms(
+  context: Context,
+  task: Task,
+  signal: AbortSignal | undefined,
+): Promise<Pick<Findings, 'branch' | 'check'>> {
+  const { branch: name, check } = task.assignment;
+  const question = name && {
+    name,
+    since: task.dispatchedAt,
+    tipAtDispatch: task.branchTip,
+    cwd: context.workDirOf(task),
+  };
+  return {
+    branch: question ? await (await import('../../probe/gate/branch.js')).probeBranch(question) : undefined,
+    check: check && (await (await import('./check.js')).runCheck(context, task, signal)),
+  };
 }
 
 export function reportOf(context: Context, task: Task): NamedReport {

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { type RunReport, type RunRequest, WatcherError, type WriteReport } from '../../index.js';
 import { defineCommand, ownFlags, printReport, type Session, withWatcher } from '../command.js';
-import { detachSupervisor, isDetachedSupervisor, tellParent } from '../detach.js';
 import { outliveOutput, warn } from '../terminal.js';
 import { failureOf } from '../wording.js';
 import { recordRequest, withRecordFlags } from './record.js';
@@ -28,6 +27,7 @@ export function addRun(program: Command): void {
         const { timeout, detach, ...flags } = ownFlags<{ timeout?: string; detach?: boolean }>(command);
         const request = { ...recordRequest(id, flags), command: words, timeout, attach: true };
         if (!detach) return runInForeground(session, request);
+        const { detachSupervisor, isDetachedSupervisor } = await import('../detach.js');
         if (isDetachedSupervisor()) return superviseDetached(session, request);
         const report = await detachSupervisor();
         await printReport(session, report, describeStart);
@@ -53,6 +53,7 @@ async function runInForeground({ watcher }: Session, request: RunRequest): Promi
 }
 
 async function superviseDetached({ watcher }: Session, request: RunRequest): Promise<void> {
+  const { tellParent } = await import('../detach.js');
   try {
     tellParent(await watcher.run({ ...request, on_start: tellParent }));
   } catch (error) {

@@ -21,30 +21,31 @@ const PROSE =
 const SEARCHES = wordSet('grep egrep fgrep rg');
 const COMPARISONS = wordSet('test [ [[ diff cmp');
 const READERS = wordSet('cat cd cut echo head log ls show sort status tail uniq wc');
+const SCRIPT = /^\.{1,2}\/\S|\.(sh|py|rb|exe)$/;
+const QUOTED_ARGUMENT = /"[^"]*("|$)|(?<![a-z])'[^']*('|$)/g;
 const MAX_PARSED_CHARS = 2000;
 
 /** `sure` for what can hardly be anything else; `maybe` for what is one if it is set as code or has an exit code. */
 export function commandLikeness(text: string): 'sure' | 'maybe' | 'no' {
-  const unquoted = text
+  const command = text
     .slice(0, MAX_PARSED_CHARS)
-    .replace(/"[^"]*("|$)|(?<![a-z])'[^']*('|$)/gi, '""')
-    .toLowerCase();
-  const [program = '', ...args] = unquoted
-    .replace(/^[( ]*(\w+=\S* +)*/, '')
-    .trim()
-    .split(/\s+/);
+    .toLowerCase()
+    .replace(/^[( ]*(\w+=\S* +)*/, '');
+  const program = /^\S*/.exec(command)?.[0] ?? '';
   const known =
-    PROGRAMS.has(program.replace(/^\/.*\//, '')) ||
-    /^\.{1,2}\/\S|\.(sh|py|rb|exe)$/.test(program) ||
-    (program === '[' && args.length > 0);
-  const hasShellSyntax = args.some((arg) => /^(--?[a-z]|[|<>]$|&&$)/.test(arg));
-  if (!known && !/^[a-z_/][\w./+-]*$/.test(program)) return 'no';
-  if (known && (hasShellSyntax || (SEARCHES.has(program) && /[./]\w/.test(args.at(-1) ?? '')))) return 'sure';
+    PROGRAMS.has(program.replace(/^\/.*\//, '')) || SCRIPT.test(program) || command.startsWith('[ ');
+  if (!known && (!/^[a-z_/][\w./+-]*$/.test(program) || PROSE.has(program) || /(ed|ly|ing)$/.test(program)))
+    return 'no';
 
-  const isProse = (word: string): boolean =>
-    PROSE.has(word.replace(/[.,]$/, '')) || (/[가-힣]/.test(word) && !/\/|\.[a-z]/.test(word));
-  if ([program, ...args].some(isProse) || (!known && /(ed|ly|ing)$/.test(program))) return 'no';
+  const args = command.slice(program.length).replace(QUOTED_ARGUMENT, '""');
+  const hasShellSyntax = /\s(--?[a-z]|([|<>]|&&)(\s|$))/.test(args);
+  if (known && (hasShellSyntax || (SEARCHES.has(program) && /[./]\w\S*\s*$/.test(args)))) return 'sure';
+  if (args.split(' ').some(isProse)) return 'no';
   return known || hasShellSyntax ? 'sure' : 'maybe';
+}
+
+function isProse(word: string): boolean {
+  return PROSE.has(word.replace(/[.,]$/, '')) || (/[가-힣]/.test(word) && !/\/|\.[a-z]/.test(word));
 }
 
 /** The same for two ways to write one command: with other quotes, through `sh -c`, or through `watcher step`. */

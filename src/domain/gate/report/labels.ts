@@ -48,17 +48,21 @@ const PARTS = new Map(
   ),
 );
 
+/** Most lines have no label's first word in them, and are passed over at once. */
+const ANY_LABEL = new RegExp(
+  Object.values(LABELS)
+    .flat()
+    .map((label) => label.split(/[ _]/)[0]?.replace(/s$/, ''))
+    .join('|'),
+  'i',
+);
+
 export function partNamed(name: string): Part | undefined {
   if (name.length > MAX_LABEL_CHARS) return undefined;
   // "검증 (Verification)" and "Risks / open questions" are known by their first name.
-  const key = keyOf(name.split(/[(/&]| and | 및 /i, 1)[0] ?? '');
-  const candidates = [
-    key,
-    key.replace(BEFORE, ''),
-    key.replace(AFTER, ''),
-    key.replace(BEFORE, '').replace(AFTER, ''),
-  ];
-  return candidates.map((candidate) => PARTS.get(keyOf(candidate))).find(Boolean);
+  const key = keyOf(name.replace(/([(/&]| and | 및 ).*/i, ''));
+  const stem = key.replace(BEFORE, '');
+  return PARTS.get(key) ?? PARTS.get(stem) ?? PARTS.get(keyOf(stem.replace(AFTER, '')));
 }
 
 /** Emoji and numbering: "✅", "2.", "2.1", "(3)", "IV.", "가.", "①". */
@@ -74,11 +78,12 @@ const FORMS = [
 
 /** The part that a line opens, and what follows the label on that line. */
 export function labelOf(line: string): { part: Part; value: string } | undefined {
+  if (!ANY_LABEL.test(line.slice(0, 2 * MAX_LABEL_CHARS))) return undefined;
   const text = line.replace(ORNAMENT, '');
   for (const form of FORMS) {
-    const [label, name = ''] = text.match(form) ?? [];
-    const part = partNamed(name.replace(ORNAMENT, ''));
-    if (label && part) return { part, value: text.slice(label.length).trim() };
+    const label = form.exec(text);
+    const part = label?.[1] && partNamed(label[1].replace(ORNAMENT, ''));
+    if (part) return { part, value: text.slice(label[0].length).trim() };
   }
   return undefined;
 }

@@ -111,8 +111,8 @@ export class RunReader {
   /** Commands that follow each other in one fence share the result below it. */
   #add(runs: readonly Run[], continuesGroup: boolean): void {
     if (!continuesGroup) this.#settle();
-    for (const run of runs) {
-      const draft = { ...run };
+    for (const { command, exitCode, output, inPassing } of runs) {
+      const draft = { command, exitCode, output, inPassing };
       this.#runs.push(draft);
       if (draft.exitCode === undefined) this.#waiting.push(draft);
     }
@@ -129,12 +129,15 @@ export class RunReader {
 
   #settle(): void {
     const inOrder = this.#codes.length === this.#waiting.length;
-    const [worst, output] = [worstOf(this.#codes), this.#outputs.join('\n') || undefined];
-    for (const [index, run] of this.#waiting.entries()) {
+    const worst = worstOf(this.#codes);
+    const output = this.#outputs.join('\n') || undefined;
+    this.#waiting.forEach((run, index) => {
       run.exitCode = inOrder ? this.#codes[index] : worst;
       run.output ??= output;
-    }
-    [this.#waiting, this.#codes, this.#outputs] = [[], [], []];
+    });
+    this.#waiting = [];
+    this.#codes = [];
+    this.#outputs = [];
   }
 }
 

@@ -35,10 +35,12 @@ export function fold(text: string): string {
   return plainText(text).toLowerCase().replace(/\s+/g, ' ').trim();
 }
 
+const WRAPPING = ' \t*`"\'()[].,;:!';
+
 /** Takes off what is around a value: emphasis, quotes, brackets, a full stop. */
 export function bare(text: string): string {
-  const WRAPPING = ' \t*`"\'()[].,;:!';
-  let [start, end] = [0, text.length];
+  let start = 0;
+  let end = text.length;
   while (start < end && WRAPPING.includes(text.charAt(start))) start++;
   while (end > start && WRAPPING.includes(text.charAt(end - 1))) end--;
   return text.slice(start, end);
