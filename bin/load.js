@@ -1,5 +1,4 @@
 const { readFileSync } = require('node:fs');
-const { createRequire, wrap } = require('node:module');
 const { dirname, join } = require('node:path');
 const { Script } = require('node:vm');
 
@@ -17,8 +16,9 @@ exports.load = function load(name, use) {
     // It only saves time.
   }
   // The build leaves nothing but ASCII in a bundle, and this way no time goes into decoding.
-  const script = new Script(wrap(readFileSync(filename, 'latin1')), { filename, cachedData });
+  const source = `(function (module, exports, require, __filename) {${readFileSync(filename, 'latin1')}\n})`;
+  const script = new Script(source, { filename, cachedData });
   const bundle = { exports: {} };
-  script.runInThisContext()(bundle.exports, createRequire(filename), bundle, filename, dirname(filename));
+  script.runInThisContext()(bundle, bundle.exports, require, filename);
   return { exports: bundle.exports, script, bytecodePath };
 };

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 import { type Command, InvalidArgumentError } from 'commander';
 import { openWatcher, type Watcher } from '../index.js';
-import { printJson, printLines, warn } from './terminal.js';
+import { outputStream, printJson, printLines, warn } from './terminal.js';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -73,8 +73,8 @@ export async function printStream<Item>(
   describe: (item: Item) => string,
 ): Promise<void> {
   const { stringify } = (await import('ndjson')).default;
-  const output: Writable = json ? stringify() : process.stdout;
-  if (json) output.pipe(process.stdout);
+  const output: Writable = json ? stringify() : outputStream();
+  if (json) output.pipe(outputStream());
   for await (const item of items) {
     if (!output.write(json ? item : `${describe(item)}\n`)) await once(output, 'drain');
   }

@@ -19,7 +19,7 @@ import { addVerify } from './commands/verify.js';
 import { addWait } from './commands/wait.js';
 import { addWatch } from './commands/watch.js';
 import { EXIT_CODES, EXIT_INTERNAL } from './exit-codes.js';
-import { printJson, quitWhenOutputCloses } from './terminal.js';
+import { print, printError, printJson } from './terminal.js';
 
 const COMMANDS = [
   addStatus,
@@ -40,7 +40,6 @@ const COMMANDS = [
 ];
 
 export async function main(args: readonly string[], version: string): Promise<void> {
-  quitWhenOutputCloses();
   try {
     await buildProgram(version).parseAsync(args, { from: 'user' });
   } catch (error) {
@@ -56,7 +55,7 @@ function buildProgram(version: string): Command {
     // Or `--title --version` would print the version.
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({ writeErr: () => {} })
+    .configureOutput({ writeOut: print, writeErr: () => {} })
     .addHelpText(
       'after',
       exampleText([
@@ -82,7 +81,7 @@ async function reportFailure(error: unknown, args: readonly string[]): Promise<v
   const code = failure instanceof WatcherError ? failure.code : undefined;
   process.exitCode = code ? EXIT_CODES[code] : EXIT_INTERNAL;
   if (json) printJson({ error: { code: code ?? 'internal', message } });
-  else process.stderr.write(`watcher: ${code ? '' : 'unexpected error: '}${message}\n`);
+  else printError(code ? message : `unexpected error: ${message}`);
 }
 
 function usageError({ code, message }: CommanderError): WatcherError {

@@ -1,5 +1,10 @@
+import { fstatSync, writeSync } from 'node:fs';
+import type { Writable } from 'node:stream';
 import { styleText } from 'node:util';
 import { oneLine } from '../views/text.js';
+
+// `process.stdout` is touched only where it is needed: its first use loads Node's streams and sockets, which
+// takes a tenth of the time of a whole command.
 
 export type Colour = 'red' | 'green' | 'yellow' | 'magenta' | 'cyan' | 'dim' | 'bold';
 
@@ -9,43 +14,68 @@ export interface Screen {
   paint(colour: Colour, text: string): string;
 }
 
+const STDOUT = 1;
+
+function terminal(): NodeJS.WriteStream | undefined {
+  return fstatSync(STDOUT).isCharacterDevice() && process.stdout.isTTY ? process.stdout : undefined;
+}
+
 export function currentScreen(): Screen {
-  const { stdout, env } = process;
+  const { env } = process;
   const forced = env.FORCE_COLOR === undefined ? undefined : !['0', 'false'].includes(env.FORCE_COLOR);
-  const coloured = !env.NO_COLOR && (forced ?? (stdout.isTTY && env.TERM !== 'dumb'));
-  const columns = [stdout.columns, Number(env.COLUMNS)].find((count) => count > 0);
+  const coloured = !env.NO_COLOR && (forced ?? (terminal() !== undefined && env.TERM !== 'dumb'));
   return {
-    columns: columns ?? Number.POSITIVE_INFINITY,
+    columns: terminal()?.columns || Math.max(Number(env.COLUMNS), 0) || Number.POSITIVE_INFINITY,
     paint: (colour, text) => (coloured ? styleText(colour, text, { validateStream: false }) : text),
   };
 }
 
+/** For a command's one piece of output. */
+export function print(text: string): void {
+  const bytes = Buffer.from(text);
+  let written = 0;
+  try {
+    if (!terminal()) written = writeSync(STDOUT, bytes);
+  } catch {
+    // The stream waits for a pipe that is full, and reports any other trouble.
+  }
+  if (written < bytes.length) outputStream().write(bytes.subarray(written));
+}
+
+/** `watcher log | head -1` closes the pipe early, which is no error. */
+export function outputStream(): Writable {
+  return process.stdout.off('error', quit).on('error', quit);
+}
+
 export function printLines(lines: readonly string[]): void {
-  process.stdout.write(lines.map((line) => `${line}\n`).join(''));
+  print(lines.map((line) => `${line}\n`).join(''));
 }
 
 export function printJson(value: unknown): void {
   printLines([JSON.stringify(value)]);
 }
 
-export function warn(message: string): void {
-  process.stderr.write(`watcher: warning: ${oneLine(message)}\n`);
+export function printError(message: string): void {
+  process.stderr
+    .off('error', ignore)
+    .on('error', ignore)
+    .write(`watcher: ${oneLine(message)}\n`);
 }
 
-/** `watcher status | head -1` closes the pipe early, which is no error. */
-export function quitWhenOutputCloses(): void {
-  process.stderr.on('error', () => {});
-  process.stdout.on('error', quit);
+export function warn(message: string): void {
+  printError(`warning: ${message}`);
 }
 
 /** For a command whose work matters more than its output. */
 export function outliveOutput(): void {
-  process.stdout.off('error', quit).on('error', () => {});
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', ignore);
 }
+
+function ignore(): void {}
 
 function quit(error: NodeJS.ErrnoException): void {
   if (error.code !== 'EPIPE') {
-    process.stderr.write(`watcher: cannot write the output: ${error.message}\n`);
+    printError(`cannot write the output: ${error.message}`);
     process.exitCode ||= 1;
   }
   process.exit();

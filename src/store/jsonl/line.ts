@@ -1,4 +1,4 @@
-import { crc32 } from 'node:zlib';
+import { str as crc32 } from 'crc-32';
 import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
 import { EVENT_SCHEMAS, eventSchema, isNewerVersion, type LedgerEvent } from '../../domain/events.js';
@@ -32,7 +32,8 @@ export const RECORD_START = '{"v":';
 const CRC_KEY = ',"crc":"';
 
 export function checksum(text: string): string {
-  return crc32(text).toString(16).padStart(8, '0');
+  // Not zlib's, because loading that takes longer than reading a ledger of the usual size.
+  return (crc32(text) >>> 0).toString(16).padStart(8, '0');
 }
 
 export function encodeLines(events: readonly LedgerEvent[], write: string, mode: AppendMode): string {
