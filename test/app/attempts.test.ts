@@ -213,7 +213,7 @@ describe('close', () => {
       for (const second of CLOSE_STATUSES) {
         const task_id = `${first}-${second}`;
         await watcher.record({ task_id });
-        await watcher.close(task_id, { status: first });
+        await watcher.close(task_id, { status: first, override: 'the gate has tests of its own' });
         const outcome = await watcher.close(task_id, { status: second, note: 'why' }).catch((error) => error);
         if (first === second) expect(outcome.events).toEqual([]);
         else if (outcome.code !== 'already_closed') allowed.push(`${first} ${outcome.tasks[0].close_status}`);

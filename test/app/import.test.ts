@@ -163,7 +163,7 @@ describe('`log --json` output', () => {
       'out.md',
     ]);
     box.marker('t1.done');
-    box.run(['close', 't1', '--status', 'done', '--note', 'fine']);
+    box.run(['close', 't1', '--status', 'essence_pass', '--note', 'fine']);
     box.run(['reopen', 't1']);
     box.write(LEDGER, `${box.read(LEDGER)}{"torn`);
     box.run(['record', 't2', '--agent', 'claude']);

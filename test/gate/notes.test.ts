@@ -195,6 +195,7 @@ partReadsAs('Artifacts', [
   ...[
     'out/report.md, out/gone.md',
     'out/report.md · out/gone.md',
+    '- out/report.md\n- none.txt',
     '`out/report.md` — the totals; `out/gone.png` — the chart',
     '- out/report.md\n- `out/no such file.md`',
     'out/report.md and Dockerfile.dev',

@@ -1,7 +1,8 @@
 import { commandLikeness } from '../commands.js';
+import { artifactsIn } from './artifacts.js';
 import { daysIn, latestIn, queryIn, windowIn } from './empty-source.js';
+import { logIn } from './logs.js';
 import { handoffIn, isListedStep } from './note.js';
-import { artifactsIn, logIn } from './paths.js';
 import type { CitedLog, ClaimedArtifact, EmptySource, Report, Run } from './report.js';
 import { readRunLine } from './run-line.js';
 import { beginsWithNothing, isDeletionWord, plainText } from './words.js';

@@ -1,9 +1,10 @@
 import { parseTaskId } from '../../task-id.js';
 import { commandKey, commandLikeness } from '../commands.js';
+import { artifactsOf } from './artifacts.js';
 import { latestIn, queryIn, scopeIn, windowIn } from './empty-source.js';
 import type { Part } from './labels.js';
+import { logsOf } from './logs.js';
 import type { Block } from './markdown.js';
-import { artifactsOf, logsOf } from './paths.js';
 import type { EmptySource, Report, Run } from './report.js';
 import { readRunLine } from './run-line.js';
 import { RunReader } from './runs.js';
@@ -86,10 +87,7 @@ function emptySourceOf(blocksOf: (part: Part) => Block[]): EmptySource {
   const query = blocksOf('query').slice(0, 2).map(textOf);
   return {
     scope: scope.map(textOf).flatMap(scopeIn),
-    pattern:
-      beginsWithNothing(first('pattern')) && !first('pattern').includes('*')
-        ? undefined
-        : first('pattern').replace(/^[`"']|[`"']$/g, ''),
+    pattern: beginsWithNothing(first('pattern')) ? undefined : first('pattern').replace(/^[`"']|[`"']$/g, ''),
     ...queryIn(/^(→|->)/.test(query[1] ?? '') ? query.join(' ') : (query[0] ?? '')),
     window: windowIn(first('window')),
     latest: latestIn(first('latest')),

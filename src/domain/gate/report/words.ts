@@ -55,7 +55,7 @@ export function saysNothing(text: string): boolean {
 
 /** "none", also with a remark after it: "none (all done here)". */
 export function beginsWithNothing(text: string): boolean {
-  return saysNothing(bare(text).split(/[(,;:.—–]| - /, 1)[0] ?? '');
+  return saysNothing(bare(text).split(/[(,;:—–]|\. | - /, 1)[0] ?? '');
 }
 
 export function isDeletionWord(text: string): boolean {
