@@ -1,5 +1,9 @@
 // Whatever is exported here must keep working in every later release.
 
+export type { AdmitReport, AdmitRequest } from './app/admission/admit.js';
+export type { BreakersReport, ResetReport, ResetRequest } from './app/admission/breakers.js';
+export type { ReplayOptions, ReplayReport } from './app/admission/replay.js';
+export type { StatsOptions, StatsReport } from './app/admission/stats.js';
 export type { BriefingOptions } from './app/briefing.js';
 export type { CloseOptions } from './app/close.js';
 export type { DoctorOptions, DoctorReport } from './app/doctor.js';
@@ -7,7 +11,7 @@ export type { AdjudicateOptions, AdjudicateReport } from './app/gate/adjudicate.
 export type { VerifyOptions, VerifyReport } from './app/gate/verify.js';
 export type { ImportReport, ImportSource } from './app/import.js';
 export type { LogOptions } from './app/log.js';
-export type { RecordRequest } from './app/record.js';
+export type { RecordReport, RecordRequest } from './app/record.js';
 export type { ReopenOptions } from './app/reopen.js';
 export type { RunReport, RunRequest } from './app/run/run.js';
 export type { StatusOptions } from './app/status.js';
@@ -15,6 +19,7 @@ export type { StepReport, StepRequest } from './app/step.js';
 export type { WaitOptions, WaitReport } from './app/wait.js';
 export type { WatchNotice, WatchOptions } from './app/watch/watch.js';
 export type { WriteReport } from './app/write-report.js';
+export type { Hold } from './domain/admission/hold.js';
 export { type ErrorCode, WatcherError } from './domain/errors.js';
 export type { CloseStatus, DetectedStatus, LedgerEvent, Verdict } from './domain/events.js';
 export { reportTemplate } from './domain/gate/template.js';

@@ -22,6 +22,12 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
     async *log(options) {
       yield* (await import('./app/log.js')).log(context, options);
     },
+    admit: async (request) => (await import('./app/admission/admit.js')).admit(context, request),
+    breakers: async () => (await import('./app/admission/breakers.js')).breakers(context),
+    resetBreakers: async (request) =>
+      (await import('./app/admission/breakers.js')).resetBreakers(context, request),
+    replay: async (options) => (await import('./app/admission/replay.js')).replay(context, options),
+    stats: async (options) => (await import('./app/admission/stats.js')).stats(context, options),
     doctor: async (options) => (await import('./app/doctor.js')).doctor(context, options),
     run: async (request) => (await import('./app/run/run.js')).run(context, request),
     import: async (source) => (await import('./app/import.js')).importLedger(context, source),

@@ -1,3 +1,7 @@
+import type { AdmitReport, AdmitRequest } from './app/admission/admit.js';
+import type { BreakersReport, ResetReport, ResetRequest } from './app/admission/breakers.js';
+import type { ReplayOptions, ReplayReport } from './app/admission/replay.js';
+import type { StatsOptions, StatsReport } from './app/admission/stats.js';
 import type { BriefingOptions } from './app/briefing.js';
 import type { CloseOptions } from './app/close.js';
 import type { DoctorOptions, DoctorReport } from './app/doctor.js';
@@ -5,7 +9,7 @@ import type { AdjudicateOptions, AdjudicateReport } from './app/gate/adjudicate.
 import type { VerifyOptions, VerifyReport } from './app/gate/verify.js';
 import type { ImportReport, ImportSource } from './app/import.js';
 import type { LogOptions } from './app/log.js';
-import type { RecordRequest } from './app/record.js';
+import type { RecordReport, RecordRequest } from './app/record.js';
 import type { ReopenOptions } from './app/reopen.js';
 import type { RunReport, RunRequest } from './app/run/run.js';
 import type { StatusOptions } from './app/status.js';
@@ -29,8 +33,8 @@ export interface Watcher {
   /** The workspace's absolute path. */
   readonly workspace: string;
   /** Records a dispatch that has happened. */
-  record(request: RecordRequest): Promise<WriteReport>;
-  /** Records a task, runs its worker, and leaves the markers for it. */
+  record(request: RecordRequest): Promise<RecordReport>;
+  /** Asks the breakers, records a task, runs its worker, and leaves the markers for it. */
   run(request: RunRequest): Promise<RunReport>;
   /** Runs a command for a task, and records its real exit code. */
   step(request: StepRequest): Promise<StepReport>;
@@ -50,6 +54,16 @@ export interface Watcher {
   wait(ids: string | readonly string[], options?: WaitOptions): Promise<WaitReport>;
   /** Yields `ready`, then each change of a classification, and writes those changes to the ledger. */
   watch(options?: WatchOptions): AsyncIterable<WatchNotice>;
+  /** Asks the breakers about a dispatch, and writes nothing. A refusal is an answer, not an error. */
+  admit(request: AdmitRequest): Promise<AdmitReport>;
+  /** What is held, why, and until when. */
+  breakers(): Promise<BreakersReport>;
+  /** Makes the breakers forget an agent's or a series' trouble so far. */
+  resetBreakers(request: ResetRequest): Promise<ResetReport>;
+  /** Runs a policy over the ledger's history. */
+  replay(options?: ReplayOptions): Promise<ReplayReport>;
+  /** Outcomes by agent and by series. */
+  stats(options?: StatsOptions): Promise<StatsReport>;
   /** The ledger's events, or those of the one task whose id is given. */
   log(options?: string | LogOptions): AsyncIterable<LedgerEvent>;
   /** Adds what is new in `log --json` output or in a home-made ledger. */

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { parseConfig } from '../src/domain/config.js';
 import { RULES } from '../src/domain/gate/rules.js';
 import { daysAgo, EMPTY_INBOX, taskWith, WORK } from './support/gate.js';
 import { LAUNCHER, LEDGER, minutesAgo, sandbox } from './support/sandbox.js';
@@ -85,6 +86,38 @@ test('every example report in the manual gets the verdict that it is said to', a
     );
     expect((await box.judged(asOfToday)).split(' ')[0], report).toBe(verdict);
   }
+});
+
+test.skipIf(spawnSync('jq', ['--version']).error)(
+  "the manual's dispatcher launches what is admitted, reroutes what it may, and leaves the rest",
+  () => {
+    const box = project({ installed: true });
+    box.write('watcher.config.json', example('docs/breakers.md', 'json', 'fallbacks'));
+    box.write('worker', '#!/bin/sh\necho "$2 works on $1"\n');
+    box.write('queue.txt', 't3 claude Anything\nt4 codex review-7\nt5 codex Deploy it\n');
+    for (const id of ['t1', 't2']) {
+      box.run(['record', id, '--agent', 'codex']);
+      box.marker(`${id}.failure-envelope.json`);
+    }
+    const { stdout, stderr } = box.execute('sh', 'loop.sh', example('docs/breakers.md', 'sh', 'queue.txt'));
+    expect([stderr, ...stdout.trim().split('\n').sort()]).toEqual([
+      '',
+      'claude works on t3',
+      'cowork works on t4',
+      expect.stringMatching(/^t5 waits: .*agent_infra/),
+    ]);
+  },
+);
+
+test("the manual's thresholds are the defaults", () => {
+  const { breakers, diagnosis_agent } = parseConfig(
+    example('docs/breakers.md', 'json', 'fallbacks'),
+    '',
+  ).config;
+  expect(parseConfig('', '').config).toMatchObject({
+    breakers: { ...breakers, agents: {} },
+    diagnosis_agent,
+  });
 });
 
 test('the manual names every reason code', () => {

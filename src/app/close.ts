@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { type CloseCommand, decideClose } from '../domain/decide-close.js';
+import { type CloseCommand, closesFor, decideClose } from '../domain/decide-close.js';
 import { CLOSE_STATUSES, type CloseStatus, FAILURE_KINDS, type FailureKind } from '../domain/events.js';
 import * as field from '../domain/fields.js';
 import { requireTask } from '../domain/state.js';
@@ -59,13 +59,13 @@ async function askGate(
   const state = await context.ledger.read();
   const judged = [];
   // A close that is refused anyway, or adds nothing, runs no check.
-  for (const { task_id } of decideClose(state, command, context)) {
+  for (const { task_id } of closesFor(state, command, context)) {
     const task = requireTask(state, task_id);
     if (!isGuarded(task, command.status, required)) continue;
-    const { investigate } = await import('./gate/investigate.js');
+    const { emptyScopeOf, investigate } = await import('./gate/investigate.js');
     const judgement = await investigate(context, state, task, { signal });
     assertCloseAllowed(task.id, command.status, judgement, required);
-    judged.push({ task, verdict: judgement.verdict });
+    judged.push({ task, verdict: judgement.verdict, source: emptyScopeOf(context, judgement) });
   }
   return judged;
 }

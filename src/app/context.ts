@@ -1,12 +1,15 @@
 import { isAbsolute, resolve, sep } from 'node:path';
+import type { Policy } from '../domain/admission/policy.js';
 import { type Classification, classify, classifyClosed } from '../domain/classify.js';
 import { damageWarnings } from '../domain/damage.js';
+import type { EmptyScope } from '../domain/events.js';
 import type { Facts } from '../domain/facts.js';
 import type { LedgerState } from '../domain/state.js';
 import type { Task } from '../domain/task.js';
 import { filesOf } from '../domain/task-files.js';
 import { isoTime } from '../domain/time.js';
 import type { World } from '../domain/world.js';
+import { findArrival } from '../probe/arrival.js';
 import { branchTip, findCheckout, worktreesByBranch } from '../probe/git.js';
 import { prepareWorkspace } from '../probe/prepare-workspace.js';
 import { probeProcesses } from '../probe/process.js';
@@ -25,6 +28,7 @@ export class Context implements World {
   readonly ledger: Ledger;
   readonly eventsDir: string;
   readonly stallAfterMs: number;
+  readonly policy: Policy;
   readonly #disposed: AbortSignal;
 
   constructor(workspace: Workspace, store: Store, cwd: string, disposed: AbortSignal) {
@@ -35,6 +39,7 @@ export class Context implements World {
     this.ledger = this.newLedger();
     this.eventsDir = this.stored(workspace.eventsDir);
     this.stallAfterMs = workspace.config.stall_after;
+    this.policy = workspace.config;
   }
 
   /** One that reads from the first event, apart from the shared one. */
@@ -87,6 +92,12 @@ export class Context implements World {
     return { process, files, nowMs: Date.now() };
   }
 
+  arrivalIn({ scope, pattern }: EmptyScope, afterMs: number, untilMs: number): string | undefined {
+    const source = { scope: scope.map((path) => this.absolute(path)), pattern };
+    const foundMs = findArrival(this.workspace, source, (mtimeMs) => mtimeMs > afterMs && mtimeMs <= untilMs);
+    return foundMs === undefined ? undefined : isoTime(foundMs);
+  }
+
   workDirOf(task: Task): string {
     return this.#places().workDirOf(task);
   }
@@ -101,9 +112,9 @@ export class Context implements World {
     return task.closure ? classifyClosed(task) : classify(task, this.factsOf(task), this.stallAfterMs);
   }
 
-  statusOf(tasks: readonly Task[]): TaskStatus[] {
+  statusOf(tasks: readonly Task[], classified?: ReadonlyMap<Task, Classification>): TaskStatus[] {
     const places = this.#places();
-    return tasks.map((task) => taskStatus(task, this.classify(task), places));
+    return tasks.map((task) => taskStatus(task, classified?.get(task) ?? this.classify(task), places));
   }
 
   statusOfOne(task: Task, classification: Classification): TaskStatus {

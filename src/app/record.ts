@@ -1,12 +1,13 @@
 import * as z from 'zod/mini';
-import { decideRecord, ownerOfKey, type RecordCommand } from '../domain/decide-attempt.js';
-import { messageOf } from '../domain/errors.js';
+import type { Admission } from '../domain/admission/admit.js';
+import { decideRecord, type RecordCommand } from '../domain/decide-attempt.js';
+import { hasCode, messageOf } from '../domain/errors.js';
 import * as field from '../domain/fields.js';
-import { requireTask } from '../domain/state.js';
 import { findCheckout } from '../probe/git.js';
 import { thisHost } from '../probe/host.js';
 import { identifyProcess } from '../probe/process.js';
 import type { Context } from './context.js';
+import { dispatch } from './dispatch.js';
 import type { UpdateOptions } from './ledger.js';
 import { type WriteReport, writeReport } from './write-report.js';
 
@@ -34,9 +35,14 @@ export interface RecordRequest {
   check?: string;
   /** A repeated key writes nothing. */
   key?: string;
-  /** Never rejects, and settles within 2 s: a failure becomes a warning. */
+  /** Asks the breakers first, and rejects with `not_admitted` if they refuse. For a worker not yet launched. */
+  if_admitted?: boolean;
+  /** Settles within 2 s, and any failure but `not_admitted` becomes a warning. */
   best_effort?: boolean;
 }
+
+/** With `if_admitted`, it has the breakers' answer too. */
+export interface RecordReport extends WriteReport, Partial<Admission> {}
 
 const MAX_PID = 2 ** 31 - 1;
 // Both leave room, within the promised 2 s, for the process to start and for the write itself.
@@ -58,6 +64,7 @@ export const recordFields = {
   dir: z.optional(field.path),
   key: field.name,
   check: z.optional(field.shellCommand),
+  if_admitted: field.flag,
   best_effort: field.flag,
 };
 
@@ -66,12 +73,14 @@ const requestSchema = z.strictObject(
   field.expecting('an object with a task_id'),
 );
 
-export async function record(context: Context, request: RecordRequest): Promise<WriteReport> {
+export async function record(context: Context, request: RecordRequest): Promise<RecordReport> {
   if (request?.best_effort !== true) return recordWith(context, request, {});
   const signal = AbortSignal.timeout(BEST_EFFORT_READ_MS);
   return recordWith(context, request, { patienceMs: BEST_EFFORT_PATIENCE_MS, signal }).catch(
-    (error: unknown) =>
-      notRecorded(error === signal.reason ? 'the ledger took too long to read' : messageOf(error)),
+    (error: unknown) => {
+      if (hasCode(error, 'not_admitted')) throw error;
+      return notRecorded(error === signal.reason ? 'the ledger took too long to read' : messageOf(error));
+    },
   );
 }
 
@@ -83,14 +92,15 @@ async function recordWith(
   context: Context,
   request: RecordRequest,
   options: UpdateOptions,
-): Promise<WriteReport> {
-  const command = recordCommand(context, field.validate(requestSchema, request));
-  const { events, state } = await context.ledger.update(
-    (state) => decideRecord(state, command, context),
-    options,
-  );
-  const task = ownerOfKey(state, command) ?? requireTask(state, command.task_id);
-  const report = await writeReport(context, events, [task]);
+): Promise<RecordReport> {
+  const fields = field.validate(requestSchema, request);
+  const command = recordCommand(context, fields);
+  const { events, task, admission } = await dispatch(context, command, {
+    ...options,
+    decide: decideRecord,
+    askBreakers: fields.if_admitted === true,
+  });
+  const report = { ...admission, ...(await writeReport(context, events, [task])) };
   if (task.id !== command.task_id) {
     report.warnings.push(`"${command.task_id}" was not recorded: its key already belongs to "${task.id}"`);
   }
@@ -98,7 +108,7 @@ async function recordWith(
 }
 
 export function recordCommand(context: Context, fields: z.infer<typeof requestSchema>): RecordCommand {
-  const { expect, deadline, pid, dir, best_effort: _, ...plain } = fields;
+  const { expect, deadline, pid, dir, best_effort: _, if_admitted: __, ...plain } = fields;
   const checkout = findCheckout(context.cwd);
   return {
     ...plain,

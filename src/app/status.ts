@@ -3,6 +3,7 @@ import { classifyClosed } from '../domain/classify.js';
 import type { LedgerEvent } from '../domain/events.js';
 import * as field from '../domain/fields.js';
 import { requireTask } from '../domain/state.js';
+import { concerns } from '../views/holds.js';
 import {
   isClosedOnly,
   STATE_SYNONYMS,
@@ -11,6 +12,7 @@ import {
   type StatusReport,
   statusReport,
 } from '../views/status-report.js';
+import { holdsNow } from './admission/holds.js';
 import type { Context } from './context.js';
 import { log } from './log.js';
 
@@ -38,7 +40,9 @@ export async function status(context: Context, options: string | StatusOptions =
   const state = await context.read();
   if (task_id === undefined) {
     const closed = all || isClosedOnly(selection.state) ? state.closedTasks() : [];
-    return statusReport(context.statusOf([...state.openTasks(), ...closed]), selection, context.warnings());
+    const open = new Map([...state.openTasks()].map((task) => [task, context.classify(task)]));
+    const tasks = context.statusOf([...open.keys(), ...closed], open);
+    return statusReport({ tasks, holds: holdsNow(context, state, open) }, selection, context.warnings());
   }
 
   const task = requireTask(state, task_id);
@@ -47,5 +51,6 @@ export async function status(context: Context, options: string | StatusOptions =
   const tasks = [context.statusOfOne(task, classification)];
   const history: LedgerEvent[] = [];
   for await (const event of log(context, { task_id })) history.push(event);
-  return { ...statusReport(tasks, selection, context.warnings()), history };
+  const holds = holdsNow(context, state).filter((hold) => concerns(hold, task.assignment.agent, task.series));
+  return { ...statusReport({ tasks, holds }, selection, context.warnings()), history };
 }

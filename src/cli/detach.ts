@@ -1,11 +1,12 @@
 import { fork } from 'node:child_process';
-import { type ErrorCode, type RunReport, WatcherError, type WriteReport } from '../index.js';
+import { type RunReport, WatcherError, type WriteReport } from '../index.js';
 
 // `run --detach` starts the same command line again in a session of its own, and waits only for its first word.
 
 const SUPERVISOR = 'WATCHER_DETACHED_SUPERVISOR';
 
-type FirstWord = { report: WriteReport | RunReport } | { error: { code: ErrorCode; message: string } };
+type FirstWord =
+  { report: WriteReport | RunReport } | { error: Pick<WatcherError, 'code' | 'message' | 'admission'> };
 
 /** Whether this process is the one that was detached. Asking takes the mark away, so no worker inherits it. */
 export function isDetachedSupervisor(): boolean {
@@ -31,7 +32,7 @@ export async function detachSupervisor(): Promise<WriteReport | RunReport> {
   });
   if (supervisor.connected) supervisor.disconnect();
   supervisor.unref();
-  if ('error' in word) throw new WatcherError(word.error.code, word.error.message);
+  if ('error' in word) throw new WatcherError(word.error.code, word.error.message, word.error.admission);
   return word.report;
 }
 
@@ -39,7 +40,7 @@ export async function detachSupervisor(): Promise<WriteReport | RunReport> {
 export function tellParent(outcome: WriteReport | WatcherError): void {
   const word: FirstWord =
     outcome instanceof WatcherError
-      ? { error: { code: outcome.code, message: outcome.message } }
+      ? { error: { code: outcome.code, message: outcome.message, admission: outcome.admission } }
       : { report: outcome };
   if (process.connected) process.send?.(word, () => {});
 }

@@ -4,6 +4,8 @@ import { WatcherError } from '../index.js';
 import { oneLine } from '../views/text.js';
 import { exampleText, printReport, withCommonFlags } from './command.js';
 import { addAdjudicate } from './commands/adjudicate.js';
+import { addAdmit } from './commands/admit.js';
+import { addBreakers } from './commands/breakers.js';
 import { addBriefing } from './commands/briefing.js';
 import { addClose } from './commands/close.js';
 import { addDoctor } from './commands/doctor.js';
@@ -12,7 +14,9 @@ import { addImport } from './commands/import.js';
 import { addLog } from './commands/log.js';
 import { addRecord } from './commands/record.js';
 import { addReopen } from './commands/reopen.js';
+import { addReplay } from './commands/replay.js';
 import { addRun } from './commands/run.js';
+import { addStats } from './commands/stats.js';
 import { addStatus } from './commands/status.js';
 import { addStep } from './commands/step.js';
 import { addVerify } from './commands/verify.js';
@@ -33,6 +37,10 @@ const COMMANDS = [
   addBriefing,
   addWatch,
   addWait,
+  addAdmit,
+  addBreakers,
+  addReplay,
+  addStats,
   addLog,
   addImport,
   addDoctor,
@@ -75,12 +83,13 @@ async function reportFailure(error: unknown, args: readonly string[]): Promise<v
   const json = args.includes('--json');
   const failure = error instanceof CommanderError ? usageError(error) : error;
   const message = oneLine(messageOf(failure));
-  if (args.includes('record') && args.includes('--best-effort')) {
+  const { code, admission } = failure instanceof WatcherError ? failure : {};
+  // A refusal is the answer that was asked for, and exit 0 would have the worker launched.
+  if (args.includes('record') && args.includes('--best-effort') && !admission) {
     return printReport({ json }, { events: [], tasks: [], warnings: [`not recorded: ${message}`] }, () => []);
   }
-  const code = failure instanceof WatcherError ? failure.code : undefined;
   process.exitCode = code ? EXIT_CODES[code] : EXIT_INTERNAL;
-  if (json) printJson({ error: { code: code ?? 'internal', message } });
+  if (json) printJson({ ...admission, error: { code: code ?? 'internal', message } });
   else printError(code ? message : `unexpected error: ${message}`);
 }
 

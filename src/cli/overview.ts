@@ -2,16 +2,19 @@ import type { StatusReport, TaskStatus } from '../index.js';
 import { shortPath } from '../probe/workspace.js';
 import { describeCounts } from '../views/groups.js';
 import { age, oneLine, plural, shorten } from '../views/text.js';
+import { holdTable } from './hold-table.js';
 import { type Column, table, wrap } from './layout.js';
 import type { Screen } from './terminal.js';
 import { adviceFor, COLOURS, detailOf, stateOf } from './wording.js';
 
 const TASK_WARNINGS_SHOWN = 5;
+const HOLDS_SHOWN = 10;
 
-/** `watcher status`: the table, the totals, and what to do about the most urgent task. */
+/** `watcher status`: the table, what is held, the totals, and what to do about the most urgent task. */
 export function overview(report: StatusReport, filtered: boolean, screen: Screen): string[] {
   const { tasks, counts } = report;
-  if (counts.open + counts.closed === 0) return wrap(nothingToShow(report, filtered), screen);
+  if (counts.open + counts.closed === 0)
+    return [...held(report, screen), ...wrap(nothingToShow(report, filtered), screen)];
 
   const nowMs = Date.now();
   const columns: Column<TaskStatus>[] = [
@@ -25,8 +28,16 @@ export function overview(report: StatusReport, filtered: boolean, screen: Screen
   const footer = [...taskWarnings(tasks), totals(report), ...nextStep(tasks[0], screen)];
   return [
     ...(tasks.length > 0 ? [...table(columns, tasks, screen), ''] : []),
+    ...held(report, screen),
     ...footer.flatMap((line) => wrap(line, screen)),
   ];
+}
+
+function held({ holds }: StatusReport, screen: Screen): string[] {
+  if (holds.length === 0) return [];
+  const more =
+    holds.length > HOLDS_SHOWN ? [`${holds.length - HOLDS_SHOWN} more: see \`watcher breakers\``] : [];
+  return [...holdTable(holds.slice(0, HOLDS_SHOWN), screen), ...more, ''];
 }
 
 function nothingToShow({ warnings }: StatusReport, filtered: boolean): string {

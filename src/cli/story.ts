@@ -1,4 +1,4 @@
-import type { LedgerEvent, TaskStatus } from '../index.js';
+import type { StatusReport, TaskStatus } from '../index.js';
 import { nextCommand } from '../views/groups.js';
 import { age, oneLine, shellWord } from '../views/text.js';
 import { wrap } from './layout.js';
@@ -9,7 +9,7 @@ import { adviceFor, describeEvent, failureOf, localTime, paintedState } from './
 const LABEL_WIDTH = 12;
 
 /** `watcher status ID`: what the task is, what its files say, what has happened to it, and what to do. */
-export function story(task: TaskStatus, history: readonly LedgerEvent[], screen: Screen): string[] {
+export function story(task: TaskStatus, { history = [], holds }: StatusReport, screen: Screen): string[] {
   const when = (time: string | null): string | null =>
     time && `${localTime(time)} (${age(time, Date.now())} ago)`;
   const facts: Record<string, string | null | false | string[]> = {
@@ -19,6 +19,13 @@ export function story(task: TaskStatus, history: readonly LedgerEvent[], screen:
     branch: task.branch,
     series: task.series,
     parent: task.parent,
+    diagnoses: task.diagnosis && [
+      `the series ${task.diagnosis.series}, last found empty by ${task.diagnosis.last_task_id}`,
+      ...task.diagnosis.scope.map(
+        (path) => `scope: ${[displayPath(path), task.diagnosis?.pattern].filter(Boolean).join(', ')}`,
+      ),
+      `newest item: ${when(task.diagnosis.newest_item_at) ?? 'none known'}`,
+    ],
     attempt: String(task.attempt),
     dispatched: when(task.dispatched_at),
     deadline: task.deadline_at && localTime(task.deadline_at),
@@ -45,6 +52,7 @@ export function story(task: TaskStatus, history: readonly LedgerEvent[], screen:
         .filter(Boolean)
         .join(', '),
     note: task.close_note,
+    held: holds.map(({ message }) => message),
     warning: task.warnings,
   };
   const field = (label: string, value: string): string[] => {

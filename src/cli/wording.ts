@@ -14,6 +14,7 @@ export const COLOURS: Record<Group, Colour> = {
   failed_or_crashed: 'red',
   done_not_closed: 'green',
   stalled: 'yellow',
+  not_started: 'yellow',
   pending: 'dim',
   closed: 'dim',
 };
@@ -29,6 +30,7 @@ function stateOfFlags({ status_detected, crash, stalled }: Flags, contradictory:
 export function stateOf(task: TaskStatus): string {
   if (!task.open) return `closed:${task.close_status}`;
   if (isRejected(task)) return 'rejected';
+  if (task.group === 'not_started') return 'to-do';
   return stateOfFlags(task, task.status_detected === 'done' && task.group === 'awaiting_adjudication');
 }
 
@@ -67,6 +69,10 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
         `attempt ${event.attempt}`,
         ...(event.type === 'dispatch' ? [event.agent, quoted(event.title)] : [quoted(event.note)]),
         event.type === 'dispatch' && event.sent_back && 'sent back to be mended',
+        event.type === 'dispatch' && event.admission?.probe && 'a probe',
+        event.type === 'dispatch' &&
+          event.admission?.override &&
+          `overriding a breaker: ${quoted(event.admission.override)}`,
         event.previous_outcome && `the last one ended as ${seenAs(event.previous_outcome)}`,
         event.leftovers && plural(event.leftovers.length, 'left-over'),
       ];
@@ -87,6 +93,8 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
         event.override && `overriding the gate: ${quoted(event.override)}`,
         event.seen && `its files said ${seenAs(event.seen)}`,
       ];
+    case 'reset':
+      return [event.agent ? `agent ${event.agent}` : `series ${event.series}`, quoted(event.note)];
     case 'repair':
       return [
         event.cause === 'doctor' ? 'damage acknowledged' : 'an unfinished write set aside',

@@ -3,7 +3,7 @@ import { type Evidence, gatherEvidence, newest } from './evidence.js';
 import type { Facts } from './facts.js';
 import { failureDetails, pullRequestUrl } from './signals.js';
 import type { Task } from './task.js';
-import { isoTime } from './time.js';
+import { ledgerTime } from './time.js';
 
 export interface Classification {
   readonly seen: Sighting;
@@ -104,15 +104,13 @@ export function needsAdjudication(seen: Sighting): boolean {
 }
 
 function stallsAtMs(task: Task, { heartbeatMs = 0 }: Evidence, stallAfterMs: number): number {
+  if (task.unstarted) return Number.POSITIVE_INFINITY;
   return task.dueAtMs ?? Math.max(Date.parse(task.workingSince), heartbeatMs) + stallAfterMs;
 }
 
 function markerTime(task: Task, { signals }: Evidence, counted: readonly Signal[]): string | undefined {
   const file = newest(counted.map((signal) => signals.get(signal)));
-  const written = file && isoTime(file.mtimeMs);
-  // A file can claim any year; the ledger's times have four digits.
-  const times = [written, task.seen?.marker_at].filter((time) => time && /^\d{4}-/.test(time));
-  return times.sort().at(-1);
+  return [file && ledgerTime(file.mtimeMs), task.seen?.marker_at].filter(Boolean).sort().at(-1);
 }
 
 function pointers(seen: Sighting, { signals }: Evidence): Pick<Classification, 'readPath' | 'prUrl'> {

@@ -1,4 +1,6 @@
 import * as z from 'zod/mini';
+import { admissionSettings } from './config/admission.js';
+import { anObject, section, setting } from './config/setting.js';
 import { WatcherError } from './errors.js';
 import { expecting, path, paths, positiveDuration, validate, wholeNumber } from './fields.js';
 import { LIMITS } from './limits.js';
@@ -7,58 +9,36 @@ import { whyNotJson } from './signals.js';
 export const CONFIG_FILE = 'watcher.config.json';
 export const DEFAULT_LEDGER_PATH = 'ledger/delegations.jsonl';
 
-const anObject = expecting('a JSON object');
+const briefing = section({
+  max_bytes: setting(
+    wholeNumber(LIMITS.minBriefingBytes, LIMITS.hookBriefingBytes),
+    4000,
+    'The size of a briefing, in UTF-8 bytes.',
+  ),
+});
 
-function setting<Schema extends z.ZodMiniType>(
-  schema: Schema,
-  fallback: z.core.util.NoUndefined<z.input<Schema>>,
-  description: string,
-): z.ZodMiniPrefault<Schema> {
-  return z.prefault(schema, fallback).check(z.describe(description));
-}
+const watch = section({
+  exec_timeout: setting(positiveDuration, '30s', 'How long one run of an --exec command may take.'),
+  exec_tries: setting(wholeNumber(1, 10), 3, 'How often a failing --exec command is run for one change.'),
+});
 
-const briefing = z.object(
-  {
-    max_bytes: setting(
-      wholeNumber(LIMITS.minBriefingBytes, LIMITS.hookBriefingBytes),
-      4000,
-      'The size of a briefing, in UTF-8 bytes.',
-    ),
-  },
-  anObject,
-);
+const hooks = section({
+  subagents: setting(
+    z.boolean(expecting('true or false')),
+    true,
+    "Whether a client's own subagents are recorded as tasks.",
+  ),
+});
 
-const watch = z.object(
-  {
-    exec_timeout: setting(positiveDuration, '30s', 'How long one run of an --exec command may take.'),
-    exec_tries: setting(wholeNumber(1, 10), 3, 'How often a failing --exec command is run for one change.'),
-  },
-  anObject,
-);
-
-const hooks = z.object(
-  {
-    subagents: setting(
-      z.boolean(expecting('true or false')),
-      true,
-      "Whether a client's own subagents are recorded as tasks.",
-    ),
-  },
-  anObject,
-);
-
-const gate = z.object(
-  {
-    required: setting(
-      z.boolean(expecting('true or false')),
-      false,
-      'Whether every successful close needs an accepted verdict.',
-    ),
-    roots: setting(paths, [], 'Further folders in which the gate may read evidence.'),
-    check_timeout: setting(positiveDuration, '5m', "How long a dispatcher's check may take."),
-  },
-  anObject,
-);
+const gate = section({
+  required: setting(
+    z.boolean(expecting('true or false')),
+    false,
+    'Whether every successful close needs an accepted verdict.',
+  ),
+  roots: setting(paths, [], 'Further folders in which the gate may read evidence.'),
+  check_timeout: setting(positiveDuration, '5m', "How long a dispatcher's check may take."),
+});
 
 export const configSchema = z.object(
   {
@@ -70,10 +50,11 @@ export const configSchema = z.object(
       'Where workers leave their markers, relative to the workspace.',
     ),
     stall_after: setting(positiveDuration, '4h', 'How long a task with no deadline may stay silent.'),
-    briefing: z.prefault(briefing, {}),
-    watch: z.prefault(watch, {}),
-    hooks: z.prefault(hooks, {}),
-    gate: z.prefault(gate, {}),
+    briefing,
+    watch,
+    hooks,
+    gate,
+    ...admissionSettings,
   },
   anObject,
 );

@@ -1,6 +1,7 @@
+import { withDiagnoses } from './admission/diagnosis.js';
 import { classify } from './classify.js';
 import { WatcherError } from './errors.js';
-import type { CloseStatus, Draft, EventOf, FailureKind, Verdict } from './events.js';
+import type { CloseStatus, Draft, EmptyScope, EventOf, FailureKind, Verdict } from './events.js';
 import { type LedgerState, requireTask } from './state.js';
 import type { Task } from './task.js';
 import { assertAsJudged, supports } from './verdicts.js';
@@ -14,7 +15,11 @@ export interface CloseCommand {
   readonly at?: string;
   readonly override?: string;
   /** The tasks that the gate was asked about, as they were then, with its verdicts. */
-  readonly judged?: readonly { readonly task: Task; readonly verdict: Verdict }[];
+  readonly judged?: readonly {
+    readonly task: Task;
+    readonly verdict: Verdict;
+    readonly source?: EmptyScope;
+  }[];
 }
 
 const AMENDMENTS: Partial<Record<CloseStatus, readonly CloseStatus[]>> = {
@@ -25,7 +30,11 @@ const AMENDMENTS: Partial<Record<CloseStatus, readonly CloseStatus[]>> = {
 };
 
 /** Closes all of the tasks or, if one is refused, none. */
-export function decideClose(
+export function decideClose(state: LedgerState, command: CloseCommand, world: World): Draft[] {
+  return withDiagnoses(state, closesFor(state, command, world), world);
+}
+
+export function closesFor(
   state: LedgerState,
   command: CloseCommand,
   world: World,
@@ -53,6 +62,7 @@ export function decideClose(
         verified,
         override,
         seen,
+        source: status === 'zero_source' ? answer?.source : undefined,
       };
     });
 }

@@ -1,3 +1,5 @@
+import type { Admission } from './admission/admit.js';
+
 /** Why a request failed. The command line and the library report the same codes. */
 export type ErrorCode =
   | 'bad_input'
@@ -9,6 +11,7 @@ export type ErrorCode =
   | 'still_at_work'
   | 'gate_refused'
   | 'task_changed'
+  | 'not_admitted'
   | 'store_unavailable'
   | 'newer_format'
   | 'timed_out';
@@ -17,11 +20,18 @@ export type ErrorCode =
 export class WatcherError extends Error {
   override readonly name = 'WatcherError';
   readonly code: ErrorCode;
+  /** With `not_admitted`: the rules, and when to try again. */
+  readonly admission: Admission | undefined;
 
-  constructor(code: ErrorCode, message: string) {
+  constructor(code: ErrorCode, message: string, admission?: Admission) {
     super(message);
     this.code = code;
+    this.admission = admission;
   }
+}
+
+export function hasCode(error: unknown, code: ErrorCode): error is WatcherError {
+  return error instanceof WatcherError && error.code === code;
 }
 
 export function messageOf(error: unknown): string {

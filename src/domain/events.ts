@@ -15,12 +15,21 @@ export const CLOSE_STATUSES = [
   'cancelled',
 ] as const;
 export const FAILURE_KINDS = ['infra', 'evidence', 'transient'] as const;
+export const BREAKER_RULES = [
+  'agent_infra',
+  'agent_evidence',
+  'series_failing',
+  'series_zero_source',
+] as const;
+const OUTCOMES = ['success', 'empty', ...FAILURE_KINDS] as const;
 const VERDICTS = ['done', 'partial', 'failed', 'rejected', 'zero_source', 'delegated'] as const;
 const SIGNALS = ['done', 'failure', 'result', 'broken_result', 'pr', 'artifacts', 'crash'] as const;
 
 export type DetectedStatus = (typeof DETECTED_STATUSES)[number];
 export type CloseStatus = (typeof CLOSE_STATUSES)[number];
 export type FailureKind = (typeof FAILURE_KINDS)[number];
+export type BreakerRule = (typeof BREAKER_RULES)[number];
+export type Outcome = (typeof OUTCOMES)[number];
 export type Verdict = (typeof VERDICTS)[number];
 export type Signal = (typeof SIGNALS)[number];
 
@@ -63,6 +72,30 @@ const recordedProcess = z.object({
   start_ticks: text.check(about('Tells the process from a later one with the same id.')),
 });
 
+const emptyScope = z
+  .object({ scope: z.array(path), pattern: text, newest_item_at: z.optional(time) })
+  .check(about('Where the gate found no new data.'));
+
+const attemptFact = z
+  .object({
+    task_id: taskId,
+    outcome: z.optional(z.enum(OUTCOMES)),
+    at: z.optional(time).check(about('The date of that outcome.')),
+    running: z.optional(z.literal(true)),
+  })
+  .check(
+    about("What an open attempt's files meant to the breakers. One that is simply running is not listed."),
+  );
+
+const admission = z
+  .object({
+    probe: z.boolean(),
+    open: z.array(attemptFact),
+    arrival_at: z.optional(time).check(about('When the file came that released an empty-source hold.')),
+    override: text.check(about('Why it was let in although a breaker refused it.')),
+  })
+  .check(about('The breakers were asked. These are their answer and the facts about files that they used.'));
+
 const envelope = {
   v: z.literal(FORMAT_VERSION),
   seq: ordinal.check(about('The place in the ledger, from 1. It is the only order; `at` is not.')),
@@ -103,6 +136,10 @@ const dispatch = z
     sent_back: z
       .optional(z.literal(true))
       .check(about('A rejected report goes back to be mended, in the same attempt.')),
+    admission: z.optional(admission),
+    diagnosis: z
+      .optional(z.object({ series: z.string(), last_task_id: taskId, source: z.optional(emptyScope) }))
+      .check(about("Nobody has started this task. It is to find out why that series' source is empty.")),
     ...attemptStart,
   })
   .check(about('Starts an attempt, or updates the fields it gives if `attempt` is the current one.'));
@@ -152,8 +189,14 @@ const close = z
     verified: z.optional(z.boolean()).check(about("Whether the gate's verdict bore the status out.")),
     override: text.check(about('Why the gate was not asked.')),
     seen: z.optional(sighting),
+    source: z.optional(emptyScope),
+    diagnosis: z.optional(taskId).check(about("The diagnosis task of the series' empty-source hold.")),
   })
   .check(about("Closes the attempt, or amends the attempt's earlier close."));
+
+const reset = z
+  .object({ type: z.literal('reset'), ...envelope, agent: text, series: text, note: z.string() })
+  .check(about("The breakers forget the agent's or the series' failures and empty sources so far."));
 
 const repair = z
   .object({
@@ -164,7 +207,7 @@ const repair = z
   })
   .check(about('Acknowledges damage earlier in the ledger, which is then no longer reported.'));
 
-export const EVENT_SCHEMAS = { dispatch, reopen, launch, observe, receipt, verdict, close, repair };
+export const EVENT_SCHEMAS = { dispatch, reopen, launch, observe, receipt, verdict, close, reset, repair };
 export const eventSchema = z.discriminatedUnion('type', [
   dispatch,
   reopen,
@@ -173,6 +216,7 @@ export const eventSchema = z.discriminatedUnion('type', [
   receipt,
   verdict,
   close,
+  reset,
   repair,
 ]);
 
@@ -181,6 +225,8 @@ export type LedgerEvent = z.infer<typeof eventSchema>;
 export type TaskEvent = Extract<LedgerEvent, { task_id: string }>;
 export type EventOf<Type extends LedgerEvent['type']> = Extract<LedgerEvent, { type: Type }>;
 export type Sighting = z.infer<typeof sighting>;
+export type AttemptFact = z.infer<typeof attemptFact>;
+export type EmptyScope = z.infer<typeof emptyScope>;
 export type Leftover = z.infer<typeof leftover>;
 export type RecordedProcess = z.infer<typeof recordedProcess>;
 

@@ -94,6 +94,9 @@ export const positiveDuration = parsedText(
   'a duration above zero, such as 90s, 45m, 6h or 7d',
   (text) => parseDurationMs(text) || undefined,
 );
+export const requiredName = parsedText(`a name of 1 to ${LIMITS.nameChars} characters`, (text) =>
+  text.length > LIMITS.nameChars ? undefined : text.trim() || undefined,
+);
 export const path = parsedText(`a path of 1 to ${LIMITS.pathChars} characters`, (text) =>
   text.trim() === '' || text.length > LIMITS.pathChars || text.includes('\0') ? undefined : text.trim(),
 );

@@ -22,6 +22,9 @@ export const LIMITS = {
   evidenceFolderEntries: 200_000,
   hashedArtifacts: 100,
   hashedBytes: 256 * MIB,
+  /** How many endings since its last success are kept of an agent or a series. */
+  trailEndings: 128,
+  breakerStrikes: 100,
   /** The totals and the count of what was left out always fit in this. */
   minBriefingBytes: 100,
   /** Agent clients cut longer hook output, or replace it with a file's path. */

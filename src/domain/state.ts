@@ -1,5 +1,7 @@
+import type { Subject, Trail } from './admission/trail.js';
+import { attemptEndedBy, Trails } from './admission/trails.js';
 import { WatcherError } from './errors.js';
-import type { LedgerEvent } from './events.js';
+import type { Draft, LedgerEvent, TaskEvent } from './events.js';
 import { evolve, type Task } from './task.js';
 
 /** The questions that commands ask of a ledger's events. */
@@ -14,6 +16,17 @@ export interface LedgerState {
   childrenOf(id: string): Task[];
   /** The task that was recorded with this idempotency key. */
   taskWithKey(key: string): Task | undefined;
+  /** How the attempts of an agent or a series have ended, apart from the open ones. */
+  trailOf(subject: Subject): Trail;
+  /** Among them is every subject that its trail alone may hold. */
+  troubled(): Iterable<Subject>;
+}
+
+/** The task as the event leaves it. */
+export function taskAfter(state: LedgerState, event: Draft<TaskEvent>): Task {
+  const parent =
+    event.type === 'dispatch' && event.parent !== undefined ? state.task(event.parent) : undefined;
+  return evolve(state.task(event.task_id), event, parent);
 }
 
 export class FoldedState implements LedgerState {
@@ -23,15 +36,19 @@ export class FoldedState implements LedgerState {
   readonly #openIdsByName = new Map<string, Set<string>>();
   readonly #idsByKey = new Map<string, string>();
   readonly #childIds = new Map<string, Set<string>>();
+  readonly #trails = new Trails();
 
   apply(event: LedgerEvent): void {
     this.headSeq = event.seq;
-    if (event.type === 'repair') return;
+    if (event.type === 'reset') this.#trails.reset(event);
+    if (!('task_id' in event)) return;
     if (event.type === 'dispatch' && event.key !== undefined) this.#idsByKey.set(event.key, event.task_id);
     if (event.type === 'dispatch' && event.parent !== undefined)
       addTo(this.#childIds, event.parent, event.task_id);
     const before = this.task(event.task_id);
-    const task = evolve(before, event);
+    const task = taskAfter(this, event);
+    const ended = attemptEndedBy(event, before, task);
+    if (ended) this.#trails.add(ended);
     if (before && !before.closure) this.#dropNames(before);
     if (!task.closure) this.#addNames(task);
     (task.closure ? this.#open : this.#closed).delete(task.id);
@@ -53,6 +70,14 @@ export class FoldedState implements LedgerState {
   taskWithKey(key: string): Task | undefined {
     const id = this.#idsByKey.get(key);
     return id === undefined ? undefined : this.task(id);
+  }
+
+  trailOf(subject: Subject): Trail {
+    return this.#trails.of(subject);
+  }
+
+  troubled(): Iterable<Subject> {
+    return this.#trails.troubled();
   }
 
   childrenOf(id: string): Task[] {

@@ -1,6 +1,8 @@
+import { seriesFrom } from './admission/series.js';
 import type {
   CloseStatus,
   Draft,
+  EmptyScope,
   EventOf,
   FailureKind,
   Leftover,
@@ -17,6 +19,9 @@ export interface Assignment {
   readonly title?: string;
   readonly series?: string;
   readonly parent?: string;
+  /** As it was when the parent was named. */
+  readonly parentSeries?: string;
+  readonly diagnosis?: EventOf<'dispatch'>['diagnosis'];
   readonly expect: readonly string[];
   readonly deadlineMs?: number;
   readonly dir?: string;
@@ -31,6 +36,8 @@ export interface Closure {
   readonly kind?: FailureKind;
   readonly note?: string;
   readonly verified: boolean;
+  readonly source?: EmptyScope;
+  readonly diagnosis?: string;
 }
 
 export interface Receipt {
@@ -49,7 +56,11 @@ export interface StoredVerdict extends Pick<EventOf<'verdict'>, 'verdict' | 'rea
 export interface Task {
   readonly id: string;
   readonly assignment: Assignment;
+  /** The series that its attempts count for, whether given or worked out. */
+  readonly series: string;
   readonly attempt: number;
+  /** A to-do that the ledger wrote for itself, and that no worker has been given yet. */
+  readonly unstarted?: boolean;
   readonly dispatchedAt: string;
   /** The `seq` at which the attempt began. */
   readonly startSeq: number;
@@ -67,25 +78,30 @@ export interface Task {
   readonly leftovers: readonly Leftover[];
   /** The last sighting in the ledger; once closed, the one made at the close. */
   readonly seen?: Sighting;
+  /** When the ledger first had its worker's ending: as a crash, a verdict or a close. */
+  readonly settledAt?: string;
   readonly closure?: Closure;
 }
 
 /**
  * The fold. It accepts any event in any state, because a damaged line may have taken the one before it:
- * a higher attempt number always starts that attempt, and a lower one is history.
+ * a higher attempt number always starts that attempt, and a lower one is history. `parent` is the task that
+ * a dispatch names as such.
  */
-export function evolve(before: Task | undefined, event: Draft<TaskEvent>): Task {
+export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent?: Task): Task {
   if (before && event.attempt < before.attempt) return before;
   const task = before?.attempt === event.attempt ? before : startAttempt(before, event);
   switch (event.type) {
     case 'dispatch':
-      return assign(event.sent_back ? sendBack(task, event.at) : task, event);
+      return assign(event.sent_back || task.unstarted ? handOver(task, event.at) : task, event, parent);
     case 'reopen':
       return { ...task, leftovers: event.leftovers ?? [] };
     case 'launch':
       return { ...task, process: event.process, logPath: event.log };
-    case 'observe':
-      return task.closure ? task : { ...task, seen: event.seen };
+    case 'observe': {
+      const settledAt = task.settledAt ?? (event.seen.crash ? event.at : undefined);
+      return task.closure ? task : { ...task, seen: event.seen, settledAt };
+    }
     case 'receipt': {
       const { command, exit_code: exitCode, ok_exit: okExits = [] } = event;
       const others = task.receipts.filter((earlier) => earlier.command !== command);
@@ -94,6 +110,7 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>): Task 
     case 'verdict':
       return {
         ...task,
+        settledAt: settledAt(task, event.at),
         verdict: {
           verdict: event.verdict,
           reasons: event.reasons,
@@ -102,11 +119,17 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>): Task 
         },
       };
     case 'close': {
-      const { status, at, kind, note = task.closure?.note, seen = task.seen } = event;
+      const { status, at, kind, source, diagnosis, note = task.closure?.note, seen = task.seen } = event;
       const verified = event.verified ?? task.closure?.verified ?? false;
-      return { ...task, seen, closure: { status, at, kind, note, verified } };
+      const closure = { status, at, kind, note, verified, source, diagnosis };
+      return { ...task, seen, settledAt: settledAt(task, at), closure };
     }
   }
+}
+
+/** A report that was sent back has a new worker, whose ending is a new one. */
+function settledAt(task: Task, at: string): string {
+  return task.verdict?.sentBack && !task.closure ? at : (task.settledAt ?? at);
 }
 
 function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
@@ -114,6 +137,7 @@ function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
   return {
     id: event.task_id,
     assignment,
+    series: before?.series ?? event.task_id,
     attempt: event.attempt,
     dispatchedAt: event.at,
     dueAtMs: dueAt(event.at, assignment.deadlineMs),
@@ -126,7 +150,7 @@ function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
 }
 
 /** The attempt goes on with its artifacts and receipts, but with a new worker and a new clock. */
-function sendBack(task: Task, at: string): Task {
+function handOver(task: Task, at: string): Task {
   return {
     ...task,
     workingSince: at,
@@ -138,25 +162,31 @@ function sendBack(task: Task, at: string): Task {
   };
 }
 
-function assign(task: Task, event: Draft<EventOf<'dispatch'>>): Task {
+function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | undefined): Task {
   const old = task.assignment;
   const expect = event.expect ?? old.expect;
   const sameFiles = expect.length === old.expect.length && expect.every((path) => old.expect.includes(path));
+  const assignment: Assignment = {
+    agent: event.agent ?? old.agent,
+    team: event.team ?? old.team,
+    branch: event.branch ?? old.branch,
+    title: event.title ?? old.title,
+    series: event.series ?? old.series,
+    parent: event.parent ?? old.parent,
+    parentSeries: event.parent === undefined ? old.parentSeries : parent?.series,
+    diagnosis: event.diagnosis ?? old.diagnosis,
+    expect,
+    deadlineMs: event.deadline_ms ?? old.deadlineMs,
+    dir: event.dir ?? old.dir,
+    worktree: event.worktree ?? old.worktree,
+    check: event.check === undefined ? old.check : { command: event.check, host: event.check_host },
+  };
+  const hasClue = (event.series ?? event.parent ?? event.title) !== undefined;
   return {
     ...task,
-    assignment: {
-      agent: event.agent ?? old.agent,
-      team: event.team ?? old.team,
-      branch: event.branch ?? old.branch,
-      title: event.title ?? old.title,
-      series: event.series ?? old.series,
-      parent: event.parent ?? old.parent,
-      expect,
-      deadlineMs: event.deadline_ms ?? old.deadlineMs,
-      dir: event.dir ?? old.dir,
-      worktree: event.worktree ?? old.worktree,
-      check: event.check === undefined ? old.check : { command: event.check, host: event.check_host },
-    },
+    assignment,
+    series: hasClue ? (seriesFrom(assignment) ?? task.id) : task.series,
+    unstarted: event.diagnosis && true,
     dueAtMs: dueAt(event.at, event.deadline_ms) ?? task.dueAtMs,
     process: event.process ?? task.process,
     supervisor: event.supervisor ?? task.supervisor,

@@ -29,13 +29,18 @@ export function parseTime(text: string): string | undefined {
   const millis = fraction.padEnd(3, '0').slice(0, 3);
   const time = new Date(`${day}T${minute}${second}.${millis}${isoZone(zone)}`);
   if (Number.isNaN(time.getTime()) || !new Date(day).toISOString().startsWith(day)) return undefined;
-  const utc = time.toISOString();
-  return /^\d{4}-/.test(utc) ? utc : undefined;
+  return ledgerTime(time.getTime());
 }
 
 function isoZone(zone: string): string {
   if (zone === 'UTC') return 'Z';
   return zone.length < 3 ? zone : `${zone.slice(0, 3)}:${zone.slice(3).replace(':', '') || '00'}`;
+}
+
+/** A file can claim any year, and the ledger's times have four digits. */
+export function ledgerTime(epochMs: number): string | undefined {
+  const time = isoTime(epochMs);
+  return /^\d{4}-/.test(time) ? time : undefined;
 }
 
 export function isoTime(epochMs: number): string {

@@ -9,6 +9,10 @@ import { isExpectedArtifact } from './task-files.js';
 
 const SUCCESSES: readonly CloseStatus[] = ['done', 'merged', 'essence_pass', 'partial'];
 
+export function isSuccess(status: CloseStatus): boolean {
+  return SUCCESSES.includes(status);
+}
+
 export function isAccepted(verdict: Verdict): boolean {
   return verdict === 'done' || verdict === 'zero_source' || verdict === 'delegated';
 }
@@ -39,8 +43,8 @@ export function isVerdictOutdated({ verdict, closure }: Task, seen: Sighting): b
 
 /** Whether a close has to ask the gate. An amendment of a success has been through that already. */
 export function isGuarded(task: Task, status: CloseStatus, required: boolean): boolean {
-  if (task.closure) return required && task.closure.status === 'failure' && SUCCESSES.includes(status);
-  return status === 'done' || status === 'zero_source' || (required && SUCCESSES.includes(status));
+  if (task.closure) return required && task.closure.status === 'failure' && isSuccess(status);
+  return status === 'done' || status === 'zero_source' || (required && isSuccess(status));
 }
 
 /** Judging takes time and holds no lock, so the task may have moved on meanwhile. */

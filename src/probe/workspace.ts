@@ -65,6 +65,13 @@ export function loadWorkspace(root: string): Workspace {
   };
 }
 
+/** A config that was named, and so must exist. */
+export function loadConfigFile(file: string): { config: Config; warnings: string[] } {
+  const { text, problem = 'does not exist' } = readText(file, LIMITS.settingsBytes) ?? {};
+  if (text === undefined) throw new WatcherError('bad_input', `${file} ${problem}; name a config file`);
+  return parseConfig(text, file);
+}
+
 /** A mistyped workspace must not look like one with nothing pending. */
 export function assertWorkspaceExists({ root }: Workspace): void {
   try {

@@ -11,6 +11,7 @@ export const GROUPS = [
   'failed_or_crashed',
   'done_not_closed',
   'stalled',
+  'not_started',
   'pending',
   'closed',
 ] as const;
@@ -52,6 +53,11 @@ export const WORDING: Record<Group, Wording> = {
     advice: 'look at the worker; if it is dead, close the task or record it again',
     command: (id) => `status ${id}`,
   },
+  not_started: {
+    label: 'not started',
+    advice: 'a to-do that nobody has been given; dispatch a worker and record it under this id',
+    command: (id) => `status ${id}`,
+  },
   pending: {
     label: 'pending',
     advice: 'no result yet',
@@ -72,6 +78,7 @@ export function groupOf(task: Task, seen: Sighting): Group {
     return 'awaiting_adjudication';
   if (seen.status_detected === 'failure' || seen.crash) return 'failed_or_crashed';
   if (seen.status_detected === 'done') return 'done_not_closed';
+  if (task.unstarted) return 'not_started';
   return seen.stalled ? 'stalled' : 'pending';
 }
 

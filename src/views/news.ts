@@ -12,11 +12,13 @@ export interface Memory {
   readonly woken: Readonly<Record<string, string>>;
   /** The warnings about the ledger that it has had. */
   readonly damage: readonly string[];
+  /** The holds that it has heard of. */
+  readonly holds: readonly string[];
   /** Between a prompt and a stop that was not held. */
   readonly inTurn: boolean;
 }
 
-export const NO_MEMORY: Memory = { told: {}, woken: {}, damage: [], inTurn: false };
+export const NO_MEMORY: Memory = { told: {}, woken: {}, damage: [], holds: [], inTurn: false };
 
 const NAMED_IN_A_WAKE_UP = 10;
 

@@ -1,5 +1,8 @@
+import type { Hold } from '../domain/admission/hold.js';
+import { foldName } from '../domain/admission/series.js';
 import { CLOSE_STATUSES, DETECTED_STATUSES, type LedgerEvent } from '../domain/events.js';
 import { GROUPS, type Group } from './groups.js';
+import { concerns } from './holds.js';
 import type { TaskStatus } from './task-status.js';
 
 /** Of the tasks that match, before `limit`. Each open task is in exactly one group. */
@@ -9,6 +12,8 @@ export interface StatusReport {
   /** Most urgent first, and the oldest first among equals; then closed tasks, the latest first. */
   tasks: TaskStatus[];
   counts: Counts;
+  /** The agents and series that the breakers refuse; for one task, its own. */
+  holds: Hold[];
   /** The task's events, when one task was asked for. */
   history?: LedgerEvent[];
   warnings: string[];
@@ -44,16 +49,17 @@ export interface Selection {
 }
 
 export function statusReport(
-  all: readonly TaskStatus[],
+  all: Pick<StatusReport, 'tasks' | 'holds'>,
   selection: Selection,
   warnings: string[],
 ): StatusReport {
   const { agent, state, limit } = selection;
-  const tasks = all
-    .filter((task) => agent === undefined || task.agent?.toLowerCase() === agent.toLowerCase())
+  const tasks = all.tasks
+    .filter((task) => agent === undefined || foldName(task.agent ?? '') === foldName(agent))
     .filter((task) => state === undefined || isIn(task, state))
     .sort(byUrgency);
-  return { tasks: tasks.slice(0, limit), counts: countTasks(tasks), warnings };
+  const holds = all.holds.filter((hold) => !agent || hold.agent === null || concerns(hold, agent, undefined));
+  return { tasks: tasks.slice(0, limit), counts: countTasks(tasks), holds, warnings };
 }
 
 function byUrgency(a: TaskStatus, b: TaskStatus): number {

@@ -15,8 +15,19 @@ export interface TaskStatus {
   team: string | null;
   branch: string | null;
   title: string | null;
+  /** As it was given. */
   series: string | null;
+  /** The series that the breakers count it under: the one given, the parent's, the normalised title or the id. */
+  series_key: string;
   parent: string | null;
+  /** Of a task that is to find out why a series' source is empty. */
+  diagnosis: {
+    series: string;
+    last_task_id: string;
+    scope: string[];
+    pattern: string | null;
+    newest_item_at: string | null;
+  } | null;
   /** When the current attempt began. */
   dispatched_at: string;
   deadline_at: string | null;
@@ -85,7 +96,9 @@ export function taskStatus(task: Task, classification: Classification, places: P
     branch: assignment.branch ?? null,
     title: assignment.title ?? null,
     series: assignment.series ?? null,
+    series_key: task.series,
     parent: assignment.parent ?? null,
+    diagnosis: diagnosisOf(task, places),
     dispatched_at: task.dispatchedAt,
     deadline_at: task.dueAtMs === undefined ? null : isoTime(task.dueAtMs),
     pid: task.process?.pid ?? null,
@@ -123,6 +136,13 @@ export function taskStatus(task: Task, classification: Classification, places: P
     next_command: gateCommand(task, seen, places.gateRequired) ?? nextCommand(group, task.id),
     warnings: [...classification.warnings],
   };
+}
+
+function diagnosisOf({ assignment: { diagnosis } }: Task, places: Places): TaskStatus['diagnosis'] {
+  if (!diagnosis) return null;
+  const { scope = [], pattern = null, newest_item_at = null } = diagnosis.source ?? {};
+  const { series, last_task_id } = diagnosis;
+  return { series, last_task_id, scope: scope.map(places.absolute), pattern, newest_item_at };
 }
 
 function expectedPaths(task: Task, eventsDir: string): readonly string[] {

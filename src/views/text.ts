@@ -37,8 +37,13 @@ export function plural(count: number, noun: string): string {
 }
 
 export function age(since: string, nowMs: number): string {
-  const seconds = Math.max(0, Math.floor((nowMs - Date.parse(since)) / 1000));
-  if (seconds < 60) return `${seconds}s`;
-  if (seconds < 3600) return `${Math.floor(seconds / 60)}m`;
-  return seconds < 48 * 3600 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
+  return span(nowMs - Date.parse(since));
+}
+
+/** In one unit: "45s", "9m", "30h", "6d". */
+export function span(ms: number, round = Math.floor): string {
+  const seconds = Math.max(0, ms / 1000);
+  if (seconds < 60) return `${round(seconds)}s`;
+  if (seconds < 3600) return `${round(seconds / 60)}m`;
+  return seconds < 48 * 3600 ? `${round(seconds / 3600)}h` : `${round(seconds / 86_400)}d`;
 }

@@ -78,6 +78,9 @@ test('an empty config has every default', () => {
     watch: { exec_timeout: 30_000, exec_tries: 3 },
     hooks: { subagents: true },
     gate: { required: false, roots: [], check_timeout: 300_000 },
+    breakers: expect.objectContaining({ agent_infra: { strikes: 2, window: 2_700_000, wait: 600_000 } }),
+    fallbacks: [],
+    diagnosis_agent: 'guardian',
   });
 });
 

@@ -24,6 +24,6 @@ export function hooked() {
     return output.hookSpecificOutput?.additionalContext ?? output.reason ?? '';
   };
   const idsIn = (...args: Parameters<typeof hook>) =>
-    [...say(...args).matchAll(/^- (\S+)/gm)].map(([, id]) => id);
+    [...say(...args).matchAll(/^- (\S+) \(/gm)].map(([, id]) => id);
   return { ...box, hook, say, idsIn };
 }

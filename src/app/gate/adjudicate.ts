@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { classify, isDetected } from '../../domain/classify.js';
-import { WatcherError } from '../../domain/errors.js';
+import { hasCode, WatcherError } from '../../domain/errors.js';
 import type { CloseStatus } from '../../domain/events.js';
 import * as field from '../../domain/fields.js';
 import { decideAdjudicate, type HashedArtifact } from '../../domain/gate/decide-adjudicate.js';
@@ -12,7 +12,7 @@ import { mayStillBeAtWork, wasAskedForEvidence } from '../../domain/verdicts.js'
 import { sha256Of } from '../../probe/gate/hash.js';
 import { storedVerdictReport, type VerdictReport, verdictReport } from '../../views/verdict-report.js';
 import type { Context } from '../context.js';
-import { type Inquiry, investigate, reportOf } from './investigate.js';
+import { emptyScopeOf, type Inquiry, investigate, reportOf } from './investigate.js';
 import { givenReport, type ReportOptions, reportFields } from './report-source.js';
 
 export interface AdjudicateOptions extends ReportOptions {
@@ -63,7 +63,7 @@ export async function adjudicate(
         task.closure ? closedEarlier(task) : await adjudicateOne(context, task, { given, signal }),
       );
     } catch (error) {
-      if (!all || !(error instanceof WatcherError && error.code === 'task_changed')) throw error;
+      if (!all || !hasCode(error, 'task_changed')) throw error;
       skipped.push({ task_id: task.id, reason: 'task_changed' });
     }
   }
@@ -130,7 +130,7 @@ async function adjudicateOne(context: Context, task: Task, inquiry: Inquiry): Pr
   const judgement = await investigate(context, await context.read(), task, inquiry);
   const artifacts = await hashed(context, judgement.given.findings.artifacts);
   const { state } = await context.ledger.update((now) =>
-    decideAdjudicate(now, judgement, artifacts, context.now()),
+    decideAdjudicate(now, judgement, { artifacts, source: emptyScopeOf(context, judgement) }, context),
   );
   return { ...verdictReport(judgement), close_status: state.task(task.id)?.closure?.status ?? null };
 }

@@ -1,14 +1,17 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { classify } from '../../domain/classify.js';
+import type { EmptyScope } from '../../domain/events.js';
 import { gatherEvidence } from '../../domain/evidence.js';
 import { type Facts, isPresent } from '../../domain/facts.js';
 import { attemptStartMs } from '../../domain/gate/file-rules.js';
 import type { ArtifactFinding, Findings } from '../../domain/gate/findings.js';
 import { isHandedOn, type Judgement, judge } from '../../domain/gate/judge.js';
 import { EMPTY_REPORT, type Report } from '../../domain/gate/report/report.js';
+import { LIMITS } from '../../domain/limits.js';
 import type { LedgerState } from '../../domain/state.js';
 import type { Task } from '../../domain/task.js';
 import { isExpectedArtifact } from '../../domain/task-files.js';
+import { ledgerTime } from '../../domain/time.js';
 import { EvidenceFiles } from '../../probe/gate/files.js';
 import { isWithin, Roots, realPathOf } from '../../probe/gate/roots.js';
 import type { Context } from '../context.js';
@@ -48,6 +51,23 @@ export async function investigate(
   if (isHandedOn(findings)) return judge(findings);
   // After the files were looked at, so that what the check writes cannot pass for the worker's.
   return judge({ ...findings, ...(await askPrograms(context, task, signal)) });
+}
+
+/** Where the report found nothing, so that a hold can look there for new data. */
+export function emptyScopeOf(
+  context: Context,
+  { given: { findings, report } }: Judgement,
+): EmptyScope | undefined {
+  const { source } = findings;
+  return (
+    source && {
+      scope: source.scope.flatMap((place) =>
+        place.state === 'present' ? context.stored(place.realPath) : [],
+      ),
+      pattern: report.emptySource?.pattern?.slice(0, LIMITS.nameChars + 1),
+      newest_item_at: source.newest && ledgerTime(source.newest.mtimeMs),
+    }
+  );
 }
 
 /** They load late, because most tasks have no branch and no check. */

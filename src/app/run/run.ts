@@ -1,13 +1,13 @@
 import { devNull } from 'node:os';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { decideRun, ownerOfKey } from '../../domain/decide-attempt.js';
-import { messageOf } from '../../domain/errors.js';
+import { decideRun } from '../../domain/decide-attempt.js';
+import { hasCode, messageOf } from '../../domain/errors.js';
 import * as field from '../../domain/fields.js';
-import { requireTask } from '../../domain/state.js';
 import { identifyProcess } from '../../probe/process.js';
 import { runWorker } from '../../probe/worker.js';
 import type { Context } from '../context.js';
+import { dispatch } from '../dispatch.js';
 import { notRecorded, type RecordRequest, recordCommand, recordFields } from '../record.js';
 import { type WriteReport, writeReport } from '../write-report.js';
 import { Supervision } from './supervision.js';
@@ -19,7 +19,9 @@ export interface RunRequest extends Omit<RecordRequest, 'pid' | 'best_effort'> {
   timeout?: string;
   /** Shares this process's input and output with the worker, and forwards its signals. */
   attach?: boolean;
-  /** Runs the command even if the task cannot be recorded. */
+  /** Why it is to run although a breaker may refuse it. It is stored if one does. */
+  override?: string;
+  /** Runs the command even if the task cannot be recorded, but not if a breaker refuses it. */
   best_effort?: boolean;
   /** Ends the worker. */
   signal?: AbortSignal;
@@ -40,6 +42,7 @@ const requestSchema = z.strictObject(
     command: field.commandLine,
     timeout: z.optional(field.positiveDuration),
     attach: field.flag,
+    override: field.note,
     signal: field.abortSignal,
     on_start: field.listener<WriteReport>(),
   },
@@ -53,16 +56,20 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
     attach = false,
     signal,
     on_start,
+    override,
     best_effort,
     ...fields
   } = field.validate(requestSchema, request);
-  const dispatch = { ...recordCommand(context, fields), supervisor: identifyProcess(process.pid) };
+  const record = { ...recordCommand(context, fields), supervisor: identifyProcess(process.pid) };
   let supervision: Supervision | undefined;
   let recorded: WriteReport;
   try {
     // Before the launch, so that no worker runs that the ledger has refused.
-    const { events, state } = await context.ledger.update((state) => decideRun(state, dispatch, context));
-    const task = ownerOfKey(state, dispatch) ?? requireTask(state, fields.task_id);
+    const { events, task } = await dispatch(context, record, {
+      decide: decideRun,
+      askBreakers: true,
+      override,
+    });
     recorded = await writeReport(context, events, [task]);
     if (events.length === 0) {
       return {
@@ -74,7 +81,7 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
     }
     supervision = new Supervision(context, task, events);
   } catch (error) {
-    if (!best_effort) throw error;
+    if (!best_effort || hasCode(error, 'not_admitted')) throw error;
     recorded = notRecorded(messageOf(error));
   }
 

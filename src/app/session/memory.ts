@@ -20,6 +20,7 @@ const memorySchema = z.object({
   told: states,
   woken: states,
   damage: z.array(z.string()),
+  holds: z.array(z.string()),
   inTurn: z.boolean(),
 });
 

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { damageWarnings } from '../../domain/damage.js';
 import { briefing } from '../../views/briefing.js';
+import { holdState } from '../../views/holds.js';
 import {
   countsAsTold,
   type Memory,
@@ -59,11 +60,15 @@ function compose(
   const news = newsFor(session, occasion, memory, report.tasks);
   const damage = occasion === 'stop' ? memory.damage : damageWarnings(context.ledger.damage());
   const freshDamage = damage.filter((warning) => !memory.damage.includes(warning));
+  // A hold asks for nothing to be done, so it is no reason to hold a stop. It goes with the failure that made it.
+  const mayTellHolds = occasion !== 'stop' || news.length > 0;
+  const holds = mayTellHolds ? report.holds.map(holdState) : memory.holds;
+  const freshHolds = report.holds.filter((hold) => mayTellHolds && !memory.holds.includes(holdState(hold)));
   const style = { ...briefingStyle(context, { program }), onlyNews: occasion !== 'start' };
-  const { text, shown } = briefing({ ...report, tasks: news }, freshDamage, style);
+  const { text, shown } = briefing({ ...report, tasks: news, holds: freshHolds }, freshDamage, style);
   return [
     text.trimEnd(),
-    { ...memory, told: remember(memory.told, countsAsTold(news, shown), report.tasks), damage },
+    { ...memory, told: remember(memory.told, countsAsTold(news, shown), report.tasks), damage, holds },
   ];
 }
 

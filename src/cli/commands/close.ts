@@ -29,8 +29,15 @@ export function addClose(program: Command): void {
 
 function describe({ events, tasks }: WriteReport): string[] {
   const written = new Set(events.map((event) => event.type === 'close' && event.task_id));
-  return tasks.map(
-    ({ task_id, close_status }) =>
-      `${written.has(task_id) ? 'closed' : 'already closed'} ${task_id} as ${close_status}`,
-  );
+  return [
+    ...tasks.map(
+      ({ task_id, close_status }) =>
+        `${written.has(task_id) ? 'closed' : 'already closed'} ${task_id} as ${close_status}`,
+    ),
+    ...events.flatMap((event) =>
+      event.type === 'dispatch'
+        ? `the series is now held; ${event.task_id} is to find out why its source is empty`
+        : [],
+    ),
+  ];
 }

@@ -1,16 +1,22 @@
 import { type Command, Option } from 'commander';
-import type { RecordRequest, WriteReport } from '../../index.js';
+import type { RecordReport, RecordRequest } from '../../index.js';
 import { defineCommand, ownFlags, printReport, wholeNumber, withWatcher } from '../command.js';
 
-type Flags = Omit<RecordRequest, 'task_id' | 'best_effort'> & { bot?: string; bestEffort?: boolean };
+type Flags = Omit<RecordRequest, 'task_id' | 'best_effort' | 'if_admitted'> & {
+  bot?: string;
+  bestEffort?: boolean;
+  ifAdmitted?: boolean;
+};
 
 export function addRecord(program: Command): void {
   const command = defineCommand(program, 'record', 'record a task that has been dispatched', [
     'watcher record t1 --agent codex --title "Fix the login test" --deadline 45m',
     'watcher record t2 --agent claude --expect out/report.md --pid "$!" --at "$launched" --best-effort',
+    'watcher record t3 --agent codex --series digest --if-admitted && ./worker t3',
   ]);
   withRecordFlags(command)
     .option('--pid <n>', "the worker's process; if it ends with no result, the task has crashed", wholeNumber)
+    .option('--if-admitted', 'before a launch: record it only if no breaker refuses it, else exit 3')
     .option('--best-effort', 'turn any error into a warning, and exit 0 within 2 s')
     .action((id: string) =>
       withWatcher(command, async (session) => {
@@ -46,15 +52,20 @@ export function withRecordFlags(command: Command): Command {
     .option('--key <key>', 'an idempotency key; a repeated one writes nothing');
 }
 
-export function recordRequest(id: string, { bot, agent = bot, bestEffort, ...fields }: Flags): RecordRequest {
-  return { task_id: id, agent, ...fields, best_effort: bestEffort };
+export function recordRequest(
+  id: string,
+  { bot, agent = bot, bestEffort, ifAdmitted, ...fields }: Flags,
+): RecordRequest {
+  return { task_id: id, agent, ...fields, best_effort: bestEffort, if_admitted: ifAdmitted };
 }
 
 function collect(path: string, earlier: string[] = []): string[] {
   return [...earlier, path];
 }
 
-function describe({ events, tasks }: WriteReport): string[] {
+function describe({ events, tasks, probe }: RecordReport): string[] {
   const verb = events.length > 0 ? 'recorded' : 'already recorded';
-  return tasks.map((task) => `${verb} ${task.task_id} (attempt ${task.attempt})`);
+  return tasks.map(
+    (task) => `${verb} ${task.task_id} (attempt ${task.attempt}${probe ? ', as the probe' : ''})`,
+  );
 }

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { type RunReport, type RunRequest, WatcherError, type WriteReport } from '../../index.js';
 import { defineCommand, ownFlags, printReport, type Session, withWatcher } from '../command.js';
 import { outliveOutput, warn } from '../terminal.js';
@@ -9,7 +9,7 @@ export function addRun(program: Command): void {
   const command = defineCommand(
     program,
     'run',
-    'record a task, run its worker, and leave the markers for it',
+    'ask the breakers, record a task, run its worker, and leave the markers for it',
     [
       'watcher run t1 --agent make --expect out/report.md --timeout 30m -- make report',
       'watcher run t2 --agent claude --detach -- claude -p "Fix the login test" --output-format json',
@@ -20,6 +20,11 @@ export function addRun(program: Command): void {
     .argument('<command...>', 'the worker; no shell reads it')
     .option('--timeout <duration>', 'end the worker after this, as a crash, and exit 124')
     .option('--detach', 'return once the worker has started; it outlives the terminal')
+    .option(
+      '--override <reason>',
+      'for the owner: run it although a breaker refuses it; the reason is stored',
+    )
+    .addOption(new Option('--if-admitted', 'as it always is').hideHelp())
     .option('--best-effort', 'run the command even if the task cannot be recorded')
     .action((id: string, words: string[]) =>
       withWatcher(command, async (session) => {

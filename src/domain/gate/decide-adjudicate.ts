@@ -1,6 +1,9 @@
-import { type Draft, type EventOf, FAILURE_KINDS } from '../events.js';
+import { withDiagnoses } from '../admission/diagnosis.js';
+import { kindInEnvelope } from '../admission/endings.js';
+import type { Draft, EmptyScope, EventOf } from '../events.js';
 import type { LedgerState } from '../state.js';
 import { assertAsJudged, closeStatusFor } from '../verdicts.js';
+import type { World } from '../world.js';
 import type { Judgement } from './judge.js';
 
 export type HashedArtifact = EventOf<'verdict'>['artifacts'][number];
@@ -11,8 +14,8 @@ const STORED_REASONS = 50;
 export function decideAdjudicate(
   state: LedgerState,
   judgement: Judgement,
-  artifacts: HashedArtifact[],
-  at: string,
+  { artifacts, source }: { artifacts: HashedArtifact[]; source?: EmptyScope },
+  world: World,
 ): Draft[] {
   const { verdict, given } = judgement;
   const { seen } = given.findings;
@@ -25,23 +28,21 @@ export function decideAdjudicate(
     JSON.stringify([verdict, reasons, seen.marker_at]);
   if (!status && isSame && !earlier?.sentBack) return [];
 
-  const ofAttempt = { at, task_id: task.id, attempt: task.attempt };
+  const ofAttempt = { at: world.now(), task_id: task.id, attempt: task.attempt };
   const drafts: Draft[] = [
     { type: 'verdict', ...ofAttempt, verdict, reasons, artifacts, marker_at: seen.marker_at },
   ];
   if (!status) return drafts;
   // A worker that says it has failed has made no false claim, so its own kind stands.
-  const ownKind = FAILURE_KINDS.find((kind) => kind === seen.failure?.kind?.toLowerCase());
-  const kind = seen.status_detected === 'failure' ? ownKind : 'evidence';
-  return [
-    ...drafts,
-    {
-      type: 'close',
-      ...ofAttempt,
-      status,
-      kind: status === 'failure' ? kind : undefined,
-      verified: true,
-      seen,
-    },
-  ];
+  const kind = seen.status_detected === 'failure' ? kindInEnvelope(seen) : 'evidence';
+  const close: Draft<EventOf<'close'>> = {
+    type: 'close',
+    ...ofAttempt,
+    status,
+    kind: status === 'failure' ? kind : undefined,
+    verified: true,
+    seen,
+    source: status === 'zero_source' ? source : undefined,
+  };
+  return [...drafts, ...withDiagnoses(state, [close], world)];
 }

@@ -69,7 +69,7 @@ export class ForeignHistory {
 
   #event(event: LedgerEvent, line: number): EventEntry {
     const id = event.event_id;
-    if (event.type === 'repair') return { id, line, event };
+    if (!('task_id' in event)) return { id, line, event };
     const key = `${event.attempt} ${event.task_id}`;
     const follows = this.#firstOfAttempt.get(key);
     if (follows === undefined) this.#firstOfAttempt.set(key, id);
@@ -81,5 +81,5 @@ export class ForeignHistory {
 
 export function taskIdOf(entry: Entry): string | undefined {
   if ('plain' in entry) return entry.plain.task_id;
-  return entry.event.type === 'repair' ? undefined : entry.event.task_id;
+  return 'task_id' in entry.event ? entry.event.task_id : undefined;
 }

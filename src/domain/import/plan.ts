@@ -55,7 +55,7 @@ export class ImportPlan {
   /** Attempt numbers move up if this ledger has attempts of its own under the same task id. */
   #addEvent({ id, event, follows }: EventEntry): void {
     const { v: _v, seq: _seq, ...draft } = event;
-    if (draft.type === 'repair') {
+    if (!('task_id' in draft)) {
       this.drafts.push(draft);
       this.#attempts.set(id, 0);
       return;

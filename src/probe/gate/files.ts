@@ -4,16 +4,13 @@ import picomatch from 'picomatch';
 import { causeOf } from '../../domain/errors.js';
 import type { Found, LogFinding, SourceFinding } from '../../domain/gate/findings.js';
 import type { CitedLog, ClaimedPath, EmptySource } from '../../domain/gate/report/report.js';
-import { plainText } from '../../domain/gate/report/words.js';
 import { LIMITS } from '../../domain/limits.js';
+import { matcher } from '../name-pattern.js';
 import { readText } from '../read-text.js';
 import { type WalkOptions, walkFiles } from '../walk.js';
 import { isWithin, type Roots } from './roots.js';
 
 type Present = Extract<Found, { state: 'present' }>;
-
-/** Matching takes time that grows as a power of the number of stars. */
-const MAX_STARS = 6;
 
 /** Finds what a report names. */
 export class EvidenceFiles {
@@ -125,15 +122,4 @@ export class EvidenceFiles {
       return { path: place.path, state: 'absent', problem: `cannot be looked through (${causeOf(error)})` };
     }
   }
-}
-
-/** A pattern that cannot be used matches everything, which hides nothing. */
-function matcher(pattern: string | undefined): (path: string) => boolean {
-  if (!pattern || pattern.length > LIMITS.nameChars || pattern.split('*').length > MAX_STARS + 1)
-    return () => true;
-  const patterns = pattern.includes('{') ? [pattern] : pattern.split(/, ?/).filter(Boolean);
-  const tests = patterns.map((each) =>
-    picomatch(each, { nocase: true, noextglob: true, basename: !each.includes('/') }),
-  );
-  return (path) => tests.length === 0 || tests.some((test) => test(plainText(path)));
 }

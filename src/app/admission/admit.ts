@@ -1,0 +1,45 @@
+import * as z from 'zod/mini';
+import { type Admission, admit as decide } from '../../domain/admission/admit.js';
+import { Dossiers, lookingAt } from '../../domain/admission/dossiers.js';
+import { seriesFrom } from '../../domain/admission/series.js';
+import * as field from '../../domain/fields.js';
+import { requireTask } from '../../domain/state.js';
+import type { Context } from '../context.js';
+
+export interface AdmitRequest {
+  agent: string;
+  /** The series is the first of these that names one, as in `record`. */
+  series?: string;
+  parent?: string;
+  title?: string;
+  /** The time at which the rules are applied. */
+  at?: string | Date;
+}
+
+export interface AdmitReport extends Admission {
+  warnings: string[];
+}
+
+const requestSchema = z.strictObject(
+  {
+    agent: field.requiredName,
+    series: field.name,
+    parent: z.optional(field.taskId),
+    title: field.title,
+    at: field.moment,
+  },
+  field.expecting('an object with an agent'),
+);
+
+export async function admit(context: Context, request: AdmitRequest): Promise<AdmitReport> {
+  const { agent, series, parent, title, at = context.now() } = field.validate(requestSchema, request);
+  const state = await context.read();
+  const parentSeries = parent && requireTask(state, parent).series;
+  const nowMs = Date.parse(at);
+  const admission = decide(
+    { agent, title, series: seriesFrom({ series, parentSeries, title }) },
+    new Dossiers(state, lookingAt(context, nowMs), nowMs),
+    context,
+  );
+  return { ...admission, warnings: context.warnings() };
+}

@@ -1,0 +1,49 @@
+import * as z from 'zod/mini';
+import { decideReset } from '../../domain/admission/decide-reset.js';
+import type { Hold } from '../../domain/admission/hold.js';
+import type { LedgerEvent } from '../../domain/events.js';
+import * as field from '../../domain/fields.js';
+import type { Context } from '../context.js';
+import { holdsNow } from './holds.js';
+
+export interface BreakersReport {
+  /** Agents first, and those that end soonest first. */
+  holds: Hold[];
+  warnings: string[];
+}
+
+export interface ResetRequest {
+  /** Exactly one of `agent` and `series`. */
+  agent?: string;
+  /** A series' key, or a title of it. */
+  series?: string;
+  /** What was mended. */
+  note: string;
+  at?: string | Date;
+}
+
+export interface ResetReport extends BreakersReport {
+  events: LedgerEvent[];
+}
+
+const requestSchema = z
+  .strictObject(
+    { agent: field.name, series: field.name, note: field.note, at: field.moment },
+    field.expecting('an object with a note'),
+  )
+  .check(
+    z.refine(({ agent, series }) => !agent !== !series, 'give either --agent or --series'),
+    z.refine(({ note }) => note !== undefined, 'note: missing; say what was mended'),
+  );
+
+export async function breakers(context: Context): Promise<BreakersReport> {
+  return { holds: holdsNow(context, await context.read()), warnings: context.warnings() };
+}
+
+export async function resetBreakers(context: Context, request: ResetRequest): Promise<ResetReport> {
+  const { note = '', at = context.now(), ...subject } = field.validate(requestSchema, request);
+  const { events, state } = await context.ledger.update((state) =>
+    decideReset(state, { ...subject, note, at }, context),
+  );
+  return { events, holds: holdsNow(context, state), warnings: context.warnings() };
+}

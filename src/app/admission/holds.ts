@@ -1,0 +1,22 @@
+import { allHolds } from '../../domain/admission/admit.js';
+import { Dossiers, factOf } from '../../domain/admission/dossiers.js';
+import type { Hold } from '../../domain/admission/hold.js';
+import type { Classification } from '../../domain/classify.js';
+import type { LedgerState } from '../../domain/state.js';
+import type { Task } from '../../domain/task.js';
+import type { Context } from '../context.js';
+
+/** What is held now. A caller that has looked at the open tasks already passes what it saw. */
+export function holdsNow(
+  context: Context,
+  state: LedgerState,
+  classified: ReadonlyMap<Task, Classification> = new Map(),
+): Hold[] {
+  const nowMs = Date.now();
+  const dossiers = new Dossiers(
+    state,
+    (task) => factOf(task, (classified.get(task) ?? context.classify(task)).seen, nowMs),
+    nowMs,
+  );
+  return allHolds(state.troubled(), dossiers, context);
+}

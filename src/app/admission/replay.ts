@@ -1,0 +1,42 @@
+import { resolve } from 'node:path';
+import * as z from 'zod/mini';
+import { type Hindsight, hindsightOf, Replay, type ReplayTotals } from '../../domain/admission/replay.js';
+import * as field from '../../domain/fields.js';
+import { loadConfigFile } from '../../probe/workspace.js';
+import type { Context } from '../context.js';
+import { eachAttempt } from './each-attempt.js';
+
+export interface ReplayOptions {
+  /** A config file whose policy is tried. The default is the workspace's own. */
+  config?: string;
+}
+
+export interface ReplayReport extends ReplayTotals {
+  warnings: string[];
+}
+
+const optionsSchema = z.strictObject({ config: z.optional(field.path) });
+
+/** In two passes, because how an attempt ended is known only further on in the ledger. */
+export async function replay(context: Context, options: ReplayOptions = {}): Promise<ReplayReport> {
+  const given = field.validate(optionsSchema, options);
+  const { config, warnings } = given.config
+    ? loadConfigFile(resolve(context.cwd, given.config))
+    : { config: context.workspace.config, warnings: [] };
+
+  const hindsight = new Map<number, Hindsight>();
+  await eachAttempt(context, {
+    onAttempt: (task, _status, seen) => hindsight.set(task.startSeq, hindsightOf(task, seen)),
+    onRestart: () => hindsight.clear(),
+  });
+
+  const start = (): Replay =>
+    new Replay((startSeq) => hindsight.get(startSeq), { policy: config, stallAfterMs: config.stall_after });
+  let run = start();
+  const ledger = context.newLedger({
+    onEvent: (event, state) => run.onEvent(event, state),
+    onRestart: () => (run = start()),
+  });
+  await ledger.read();
+  return { ...run.totals, warnings: [...warnings, ...context.warnings(ledger)] };
+}

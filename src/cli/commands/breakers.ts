@@ -1,0 +1,51 @@
+import type { Command } from 'commander';
+import type { BreakersReport, ResetReport, ResetRequest } from '../../index.js';
+import { oneLine } from '../../views/text.js';
+import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
+import { currentScreen } from '../terminal.js';
+
+export function addBreakers(program: Command): void {
+  const breakers = defineCommand(program, 'breakers', 'list what is held, why, and until when', [
+    'watcher breakers',
+    'watcher breakers reset --agent codex --note "its token was renewed"',
+  ]).action((_flags, command: Command) =>
+    withWatcher(command, async (session) => printReport(session, await session.watcher.breakers(), list)),
+  );
+
+  defineCommand(
+    breakers,
+    'reset',
+    "forget an agent's or a series' trouble so far, once its cause is mended",
+    [
+      'watcher breakers reset --agent codex --note "its token was renewed"',
+      'watcher breakers reset --series "Build sales digest" --note "the script is back"',
+    ],
+  )
+    .option('--agent <name>', 'the agent')
+    .option('--series <key>', 'the series, by its key or a title')
+    .option('--note <text>', 'required: what was mended')
+    .option('--at <time>', 'when (ISO 8601)')
+    .action((_flags, command: Command) =>
+      withWatcher(command, async (session) =>
+        printReport(
+          session,
+          await session.watcher.resetBreakers(ownFlags<ResetRequest>(command)),
+          describeReset,
+        ),
+      ),
+    );
+}
+
+async function list({ holds }: BreakersReport): Promise<string[]> {
+  return holds.length === 0
+    ? ['Nothing is held.']
+    : (await import('../hold-table.js')).holdTable(holds, currentScreen());
+}
+
+function describeReset({ events }: ResetReport): string[] {
+  return events.flatMap((event) =>
+    event.type === 'reset'
+      ? oneLine(`reset the ${event.agent ? 'agent' : 'series'} ${event.agent ?? event.series}`)
+      : [],
+  );
+}

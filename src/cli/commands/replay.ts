@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import type { ReplayOptions } from '../../index.js';
+import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
+import { currentScreen } from '../terminal.js';
+
+export function addReplay(program: Command): void {
+  defineCommand(
+    program,
+    'replay',
+    "run the breakers over the ledger's history, and count what they would have refused",
+    ['watcher replay', 'watcher replay --config stricter.json'],
+  )
+    .option('--config <file>', "a config file to try, in place of the workspace's own")
+    .action((_flags, command: Command) =>
+      withWatcher(command, async (session) =>
+        printReport(session, await session.watcher.replay(ownFlags<ReplayOptions>(command)), async (report) =>
+          (await import('../replay-text.js')).replayText(report, currentScreen()),
+        ),
+      ),
+    );
+}

@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import type { StatsOptions } from '../../index.js';
+import { defineCommand, ownFlags, printReport, wholeNumber, withWatcher } from '../command.js';
+import { currentScreen } from '../terminal.js';
+
+const SERIES_IN_A_TABLE = 15;
+
+export function addStats(program: Command): void {
+  defineCommand(program, 'stats', 'outcomes, failure rates and rejection reasons, by agent and by series', [
+    'watcher stats',
+    'watcher stats --since 30d --json',
+  ])
+    .option('--since <duration>', 'only attempts dispatched within this time (6h, 30d)')
+    .option(
+      '--limit <n>',
+      `at most this many series (default ${SERIES_IN_A_TABLE}, or 100 in JSON)`,
+      wholeNumber,
+    )
+    .action((_flags, command: Command) =>
+      withWatcher(command, async (session) => {
+        const options = {
+          limit: session.json ? undefined : SERIES_IN_A_TABLE,
+          ...ownFlags<StatsOptions>(command),
+        };
+        await printReport(session, await session.watcher.stats(options), async (report) =>
+          (await import('../stats-text.js')).statsText(report, currentScreen()),
+        );
+      }),
+    );
+}

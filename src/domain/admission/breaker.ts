@@ -1,0 +1,106 @@
+import type { AttemptFact, EmptyScope } from '../events.js';
+import type { Task } from '../task.js';
+import { type Ending, endingAs } from './endings.js';
+import type { Thresholds } from './policy.js';
+import { type Trip, tripsOf } from './rules.js';
+import { hasHappened, rowOf, type Subject, type Trail } from './trail.js';
+
+/** An open attempt, with what its files say. With no fact, it is running and has nothing against it. */
+export interface OpenAttempt {
+  readonly task: Task;
+  readonly fact?: AttemptFact;
+}
+
+/** All that is known of one subject at one time. */
+export interface Dossier {
+  readonly subject: Subject;
+  readonly trail: Trail;
+  readonly open: readonly OpenAttempt[];
+  readonly nowMs: number;
+}
+
+export interface Surroundings {
+  readonly stallAfterMs: number;
+  /** The time of a file in the scope that was written between the two times, if there is one. */
+  arrivalIn(source: EmptyScope, afterMs: number, untilMs: number): string | undefined;
+}
+
+/** A tripped rule at one time. It refuses until `retryAtMs`; without that, the next dispatch is its probe. */
+export interface Breaker {
+  readonly subject: Subject;
+  readonly trip: Trip;
+  readonly retryAtMs?: number;
+  /** The probe that is under way. */
+  readonly probe?: Task;
+}
+
+const FILE_CLOCK_SKEW_MS = 60_000;
+
+export function rowIn({ trail, open, nowMs }: Dossier): Ending[] {
+  const endings = open.flatMap(({ task, fact }) =>
+    fact?.outcome && fact.at ? endingAs(task, fact.outcome, fact.at) : [],
+  );
+  return rowOf(trail, endings, nowMs);
+}
+
+export function breakersOf(dossier: Dossier, thresholds: Thresholds, surroundings: Surroundings): Breaker[] {
+  const { subject, nowMs } = dossier;
+  return tripsOf(subject.kind, rowIn(dossier), thresholds).flatMap((trip): Breaker | [] => {
+    const source = trip.rule === 'series_zero_source' && sourceOf(trip);
+    const freshAfterMs = Math.max(trip.sinceMs, nowMs - thresholds.series_zero_source.fresh);
+    if (source && surroundings.arrivalIn(source, freshAfterMs, nowMs + FILE_CLOCK_SKEW_MS)) return [];
+    if (nowMs < trip.untilMs) return { subject, trip, retryAtMs: trip.untilMs };
+
+    const running = runningSince(dossier, trip.untilMs);
+    const probing =
+      subject.kind === 'agent'
+        ? probeOfAgent(running, thresholds.probe_hold, nowMs)
+        : probeOfSeries(running, thresholds.probe_hold, nowMs, surroundings.stallAfterMs);
+    return { subject, trip, ...probing };
+  });
+}
+
+/** The last one that the gate saw. A close that overrode the gate has none. */
+export function sourceOf({ causes }: Trip): EmptyScope | undefined {
+  return causes.findLast(({ empty }) => empty?.source)?.empty?.source;
+}
+
+export function diagnosisOf({ causes }: Trip): string | undefined {
+  return causes.findLast(({ empty }) => empty?.diagnosis)?.empty?.diagnosis;
+}
+
+type Probing = Pick<Breaker, 'probe' | 'retryAtMs'>;
+
+function startMs({ workingSince }: Task): number {
+  return Date.parse(workingSince);
+}
+
+/** Any dispatch after the wait is a probe, whether or not it asked to be admitted. Oldest first. */
+function runningSince({ open, nowMs }: Dossier, sinceMs: number): Task[] {
+  return open
+    .flatMap(({ task, fact }) => (!task.unstarted && (!fact || fact.running) ? task : []))
+    .filter((task) => startMs(task) >= sinceMs && hasHappened(task.workingSince, nowMs))
+    .sort((a, b) => startMs(a) - startMs(b));
+}
+
+/** One long task must not stop all of an agent's work, and those recorded beside a probe do not prolong it. */
+function probeOfAgent(running: readonly Task[], holdMs: number, nowMs: number): Probing {
+  let probing = { probe: running[0], retryAtMs: Number.NEGATIVE_INFINITY };
+  for (const probe of running) {
+    if (startMs(probe) >= probing.retryAtMs) probing = { probe, retryAtMs: startMs(probe) + holdMs };
+  }
+  return nowMs < probing.retryAtMs ? probing : {};
+}
+
+/** It holds until it ends or stalls. Once a heartbeat has put that off, we can only say when to ask again. */
+function probeOfSeries(
+  running: readonly Task[],
+  askAgainMs: number,
+  nowMs: number,
+  stallAfterMs: number,
+): Probing {
+  const [probe] = running;
+  if (!probe) return {};
+  const stalledMs = Math.max(...running.map((task) => task.dueAtMs ?? startMs(task) + stallAfterMs)) + 1;
+  return { probe, retryAtMs: stalledMs > nowMs ? stalledMs : nowMs + askAgainMs };
+}

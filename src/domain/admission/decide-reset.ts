@@ -1,0 +1,27 @@
+import { WatcherError } from '../errors.js';
+import type { Draft, EventOf } from '../events.js';
+import type { LedgerState } from '../state.js';
+import type { World } from '../world.js';
+import { Dossiers, lookingAt } from './dossiers.js';
+import { normaliseTitle } from './series.js';
+import { type Subject, subjectsOf } from './trail.js';
+
+type Reset = Draft<EventOf<'reset'>>;
+
+/** A name that was never heard of is refused, or a misspelt reset would look like one that worked. */
+export function decideReset(state: LedgerState, command: Omit<Reset, 'type'>, world: World): Reset[] {
+  const { agent, series, at, note } = command;
+  const nowMs = Date.parse(at);
+  const dossiers = new Dossiers(state, lookingAt(world, nowMs), nowMs);
+  const isKnown = (subject: Subject): boolean => {
+    const { trail, open } = dossiers.of(subject);
+    return trail.endings.length > 0 || trail.reset !== undefined || open.length > 0;
+  };
+  const asTitle = series === undefined ? [] : subjectsOf(undefined, normaliseTitle(series));
+  const subject = [...subjectsOf(agent, series), ...asTitle].find(isKnown);
+  if (subject) return [{ type: 'reset', at, [subject.kind]: subject.name, note }];
+  throw new WatcherError(
+    'bad_input',
+    `the breakers know no ${agent ? 'agent' : 'series'} ${JSON.stringify(agent ?? series)}; \`watcher breakers\` lists what is held`,
+  );
+}

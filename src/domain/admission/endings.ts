@@ -1,0 +1,84 @@
+import { crashedEmptyHanded, isDetected, NOTHING_SEEN } from '../classify.js';
+import { type EmptyScope, FAILURE_KINDS, type FailureKind, type Outcome, type Sighting } from '../events.js';
+import type { Task } from '../task.js';
+import { isSuccess } from '../verdicts.js';
+
+/** What one attempt means to the breakers. */
+export interface Ending {
+  /** The `seq` at which the attempt began, which no other attempt has. */
+  readonly startSeq: number;
+  readonly taskId: string;
+  readonly agent?: string;
+  readonly outcome: Outcome;
+  readonly startedAt: string;
+  readonly at: string;
+  /** Of an attempt that found its source empty. */
+  readonly empty?: { readonly closedAt: string; readonly source?: EmptyScope; readonly diagnosis?: string };
+}
+
+export function isStrike(outcome: Outcome | undefined): outcome is FailureKind {
+  return outcome !== undefined && outcome !== 'success' && outcome !== 'empty';
+}
+
+/** Undefined while the attempt runs, and for an ending that speaks neither for nor against the next one. */
+export function endingOf(task: Task, seen: Sighting = task.seen ?? NOTHING_SEEN): Ending | undefined {
+  const outcome = outcomeOf(task, seen);
+  return outcome && endingAs(task, outcome, dateOf(task, seen));
+}
+
+export function endingAs(task: Task, outcome: Outcome, at: string): Ending {
+  const { closure, workingSince } = task;
+  return {
+    startSeq: task.startSeq,
+    taskId: task.id,
+    agent: task.assignment.agent,
+    outcome,
+    startedAt: workingSince < at ? workingSince : at,
+    at,
+    empty:
+      closure && outcome === 'empty'
+        ? { closedAt: closure.at, source: closure.source, diagnosis: closure.diagnosis }
+        : undefined,
+  };
+}
+
+export function isRunning(task: Task, seen: Sighting): boolean {
+  const awaitsMending = task.verdict?.sentBack === false;
+  return !task.unstarted && !awaitsMending && !isDetected(seen) && !seen.crash && !seen.stalled;
+}
+
+export function kindInEnvelope(seen: Sighting): FailureKind | undefined {
+  return FAILURE_KINDS.find((kind) => kind === seen.failure?.kind?.toLowerCase());
+}
+
+function outcomeOf(task: Task, seen: Sighting): Outcome | undefined {
+  const { closure } = task;
+  if (closure) {
+    if (closure.status === 'failure') return closure.kind ?? kindOfFailure(task, seen);
+    if (closure.status === 'zero_source') return 'empty';
+    return isSuccess(closure.status) ? 'success' : undefined;
+  }
+  if (seen.status_detected === 'failure' || crashedEmptyHanded(seen) || hasAdverseVerdict(task))
+    return kindOfFailure(task, seen);
+  return seen.deliverable_ok && !seen.signals.includes('failure') ? 'success' : undefined;
+}
+
+/** A worker that says it has failed has made no false claim, whatever the verdict. */
+function kindOfFailure(task: Task, seen: Sighting): FailureKind {
+  const wasCaught = hasAdverseVerdict(task) && seen.status_detected !== 'failure';
+  return wasCaught ? 'evidence' : (kindInEnvelope(seen) ?? 'infra');
+}
+
+function hasAdverseVerdict({ verdict }: Task): boolean {
+  return verdict?.verdict === 'rejected' || verdict?.verdict === 'failed';
+}
+
+/** Never the present, or a failure that nobody closes would hold its breaker for ever. */
+function dateOf(task: Task, seen: Sighting): string {
+  const { closure, verdict } = task;
+  // A mended report that nobody has judged yet does not make the old rejection any newer.
+  const isJudged = verdict && !closure && seen.status_detected !== 'failure';
+  const markerAt = isJudged ? verdict.markerAt : seen.marker_at;
+  if (markerAt === undefined) return task.settledAt ?? task.workingSince;
+  return closure && closure.at < markerAt ? closure.at : markerAt;
+}

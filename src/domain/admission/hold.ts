@@ -1,0 +1,70 @@
+import type { BreakerRule } from '../events.js';
+import type { Task } from '../task.js';
+import { isoTime } from '../time.js';
+import { type Breaker, diagnosisOf } from './breaker.js';
+
+/** A breaker that refuses dispatches. */
+export interface Hold {
+  rule: BreakerRule;
+  /** Exactly one of `agent` and `series` is set. */
+  agent: string | null;
+  series: string | null;
+  /** That of the series' last task, if the series is known by its titles. */
+  title: string | null;
+  message: string;
+  /** The latest of the tasks that tripped it. */
+  task_ids: string[];
+  /** When to ask again. A success, a probe's end or new data can release it sooner. */
+  retry_at: string;
+  /** The probe whose end the others wait for. Null during the wait. */
+  probe_task_id: string | null;
+  diagnosis_task_id: string | null;
+}
+
+const NAMED_TASKS = 20;
+const NAMED_IN_A_MESSAGE = 5;
+const NAME_CHARS = 80;
+
+const CAUSES: Record<BreakerRule, (count: number) => string> = {
+  agent_infra: (count) => `${count} of its tasks failed or crashed, with no success since`,
+  agent_evidence: (count) => `${count} of its reports failed the gate, with no success since`,
+  series_failing: (count) => `${count} of its attempts in a row failed`,
+  series_zero_source: (count) => `${count} of its attempts in a row found the source empty`,
+};
+
+export function holdsIn(breakers: readonly Breaker[], taskOf: (id: string) => Task | undefined): Hold[] {
+  return breakers.flatMap(({ subject: { kind, name }, trip, retryAtMs, probe }) => {
+    if (retryAtMs === undefined) return [];
+    const ids = [...new Set(trip.causes.map(({ taskId }) => taskId))];
+    const title = kind === 'series' ? titleOf(name, taskOf(ids.at(-1) ?? '')) : undefined;
+    const retry_at = isoTime(retryAtMs);
+    const diagnosis = trip.rule === 'series_zero_source' ? diagnosisOf(trip) : undefined;
+    const named = (ids.length > NAMED_IN_A_MESSAGE ? '…, ' : '') + ids.slice(-NAMED_IN_A_MESSAGE).join(', ');
+    const message = [
+      `the ${kind} ${JSON.stringify((title ?? name).slice(0, NAME_CHARS))} is held: ${CAUSES[trip.rule](trip.causes.length)} (${named})`,
+      probe
+        ? `its probe ${probe.id} is under way, so try again when that ends, or at ${retry_at}`
+        : `try again at ${retry_at}`,
+      trip.rule === 'series_zero_source' &&
+        `new data releases it sooner${diagnosis ? `, as does a success of ${diagnosis}` : ''}`,
+    ];
+    return {
+      rule: trip.rule,
+      agent: kind === 'agent' ? name : null,
+      series: kind === 'series' ? name : null,
+      title: title ?? null,
+      message: message.filter(Boolean).join('; '),
+      task_ids: ids.slice(-NAMED_TASKS),
+      retry_at,
+      probe_task_id: probe?.id ?? null,
+      diagnosis_task_id: diagnosis ?? null,
+    };
+  });
+}
+
+/** A key that was made from a title has no spaces, so people are shown the title. */
+export function titleOf(series: string, task: Task | undefined): string | undefined {
+  if (task?.series !== series || series === task.id) return undefined;
+  const { series: given, parentSeries, title } = task.assignment;
+  return (given ?? parentSeries) === undefined ? title : undefined;
+}

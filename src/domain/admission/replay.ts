@@ -1,0 +1,144 @@
+import { NOTHING_SEEN } from '../classify.js';
+import type { AttemptFact, BreakerRule, EventOf, LedgerEvent, Outcome, Sighting } from '../events.js';
+import { type LedgerState, taskAfter } from '../state.js';
+import type { Task } from '../task.js';
+import { type Admission, admit, type Judges } from './admit.js';
+import { applicantOf } from './decide-admission.js';
+import { Dossiers, factOf, type History } from './dossiers.js';
+import { endingOf, isStrike } from './endings.js';
+import { attemptEndedBy, Trails } from './trails.js';
+
+/** Refused attempts, by how they went on to end. */
+export interface Refusals {
+  blocked: number;
+  failures_saved: number;
+  successes_blocked: number;
+  empty_runs_saved: number;
+}
+
+export interface ReplayTotals extends Refusals {
+  attempts: number;
+  /** An attempt counts under each rule that refuses it. */
+  rules: Record<BreakerRule, Refusals>;
+  /** The first of the successes that would have been blocked. */
+  blocked_successes: { task_id: string; attempt: number; at: string; rules: BreakerRule[] }[];
+  /** The dispatches that asked the breakers at the time, and whether this policy gives each the same answer. */
+  recorded: { admissions: number; agreed: number; disagreed: { task_id: string; seq: number }[] };
+}
+
+/** How an attempt turned out, and when its files first said so. */
+export interface Hindsight {
+  readonly outcome: Outcome | undefined;
+  readonly seen: Sighting | undefined;
+}
+
+type Start = EventOf<'dispatch' | 'reopen'>;
+
+const LISTED = 100;
+
+export function hindsightOf(task: Task, seen = task.seen): Hindsight {
+  return { outcome: endingOf(task, seen)?.outcome, seen };
+}
+
+/** Lives through a history again under a policy. An attempt that it refuses never happened, so it trips nothing. */
+export class Replay {
+  readonly totals: ReplayTotals = {
+    attempts: 0,
+    ...noRefusals(),
+    rules: {
+      agent_infra: noRefusals(),
+      agent_evidence: noRefusals(),
+      series_failing: noRefusals(),
+      series_zero_source: noRefusals(),
+    },
+    blocked_successes: [],
+    recorded: { admissions: 0, agreed: 0, disagreed: [] },
+  };
+  readonly #trails = new Trails();
+  readonly #refused = new Set<number>();
+  readonly #hindsight: (startSeq: number) => Hindsight | undefined;
+  readonly #judges: Omit<Judges, 'arrivalIn'>;
+
+  constructor(hindsight: (startSeq: number) => Hindsight | undefined, judges: Omit<Judges, 'arrivalIn'>) {
+    this.#hindsight = hindsight;
+    this.#judges = judges;
+  }
+
+  onEvent(event: LedgerEvent, state: LedgerState): void {
+    if (event.type === 'reset') this.#trails.reset(event);
+    if (!('task_id' in event)) return;
+    const before = state.task(event.task_id);
+    const task = taskAfter(state, event);
+    if (event.type === 'dispatch' && event.admission) this.#compare(event, task, state);
+    if (
+      (event.type === 'dispatch' || event.type === 'reopen') &&
+      !task.unstarted &&
+      task.startSeq === event.seq
+    )
+      this.#ask(event, task, state);
+    const ended = attemptEndedBy(event, before, task);
+    if (ended && !this.#refused.has(ended.startSeq)) this.#trails.add(ended);
+  }
+
+  /** Against the history as it was, because that is what the recorded answer was given on. */
+  #compare(event: EventOf<'dispatch'>, task: Task, state: LedgerState): void {
+    const { admitted, probe } = this.#admit(event, task, state);
+    const { recorded } = this.totals;
+    recorded.admissions += 1;
+    if (admitted === (event.admission?.override === undefined) && probe === event.admission?.probe)
+      recorded.agreed += 1;
+    else if (recorded.disagreed.length < LISTED)
+      recorded.disagreed.push({ task_id: task.id, seq: event.seq });
+  }
+
+  #ask(event: Start, task: Task, state: LedgerState): void {
+    this.totals.attempts += 1;
+    // The owner would have overridden this policy too.
+    if (event.type === 'dispatch' && event.admission?.override !== undefined) return;
+    const { blocks } = this.#admit(event, task, {
+      task: (id) => state.task(id),
+      openTasks: () => [...state.openTasks()].filter(({ startSeq }) => !this.#refused.has(startSeq)),
+      trailOf: (subject) => this.#trails.of(subject),
+    });
+    if (blocks.length === 0) return;
+
+    this.#refused.add(task.startSeq);
+    const outcome = this.#hindsight(task.startSeq)?.outcome;
+    const rules = blocks.map(({ rule }) => rule);
+    for (const tally of [this.totals, ...rules.map((rule) => this.totals.rules[rule])]) {
+      tally.blocked += 1;
+      tally.failures_saved += Number(isStrike(outcome));
+      tally.successes_blocked += Number(outcome === 'success');
+      tally.empty_runs_saved += Number(outcome === 'empty');
+    }
+    if (outcome === 'success' && this.totals.blocked_successes.length < LISTED)
+      this.totals.blocked_successes.push({ task_id: task.id, attempt: task.attempt, at: event.at, rules });
+  }
+
+  #admit(event: Start, task: Task, history: History): Admission {
+    const nowMs = Date.parse(event.at);
+    const stored = event.type === 'dispatch' ? event.admission : undefined;
+    const look = (open: Task): AttemptFact | undefined =>
+      stored
+        ? stored.open.find(({ task_id }) => task_id === open.id)
+        : factOf(open, this.#seenAt(open, event), nowMs);
+    const arrivalMs = Date.parse(stored?.arrival_at ?? '');
+    return admit(applicantOf(task), new Dossiers(history, look, nowMs), {
+      ...this.#judges,
+      arrivalIn: (_source, afterMs) => (arrivalMs >= Math.floor(afterMs) ? stored?.arrival_at : undefined),
+    });
+  }
+
+  /** A dispatch that asked nobody stored no facts. The marker's time, which came with the close, stands in. */
+  #seenAt(open: Task, event: Start): Sighting {
+    if (open.id === event.task_id && event.previous_outcome) return event.previous_outcome;
+    const last = this.#hindsight(open.startSeq)?.seen;
+    if (last?.marker_at !== undefined && last.marker_at <= event.at) return last;
+    const stallsAtMs = open.dueAtMs ?? Date.parse(open.workingSince) + this.#judges.stallAfterMs;
+    return open.seen ?? { ...NOTHING_SEEN, stalled: Date.parse(event.at) > stallsAtMs };
+  }
+}
+
+function noRefusals(): Refusals {
+  return { blocked: 0, failures_saved: 0, successes_blocked: 0, empty_runs_saved: 0 };
+}

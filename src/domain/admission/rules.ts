@@ -1,0 +1,116 @@
+import type { BreakerRule } from '../events.js';
+import { type Ending, isStrike } from './endings.js';
+import type { Thresholds } from './policy.js';
+import type { Subject } from './trail.js';
+
+/** A rule that has tripped and that no success has cleared. */
+export interface Trip {
+  readonly rule: BreakerRule;
+  readonly causes: readonly Ending[];
+  /** When the wait began, and when it is over. After that, one probe at a time is let in. */
+  readonly sinceMs: number;
+  readonly untilMs: number;
+}
+
+interface Rule {
+  readonly name: BreakerRule;
+  /** Whether the ending at this place in the row is one of those that the rule counts. */
+  counts(ending: Ending, index: number, row: readonly Ending[]): boolean;
+  /** Of the endings counted so far, those that trip the rule. */
+  trips(counted: readonly Ending[]): readonly Ending[] | undefined;
+  /** Whether a probe that ends like this, although the rule does not count it, has failed. */
+  failsProbe(ending: Ending): boolean;
+  waitMs(failedProbes: number): number;
+}
+
+/** `row` is a subject's endings since its last success. */
+export function tripsOf(kind: Subject['kind'], row: readonly Ending[], thresholds: Thresholds): Trip[] {
+  if (row.length === 0) return [];
+  const rules = kind === 'agent' ? [agentInfra, agentEvidence] : [seriesFailing, seriesZeroSource];
+  return rules.flatMap((rule) => tripOf(rule(thresholds), row) ?? []);
+}
+
+function tripOf(rule: Rule, row: readonly Ending[]): Trip | undefined {
+  let trip: Trip | undefined;
+  let failedProbes = 0;
+  const counted: Ending[] = [];
+  for (const [index, ending] of row.entries()) {
+    const wasProbe = trip !== undefined && Date.parse(ending.startedAt) >= trip.untilMs;
+    if (!rule.counts(ending, index, row) && !(wasProbe && rule.failsProbe(ending))) continue;
+    counted.push(ending);
+    failedProbes += Number(wasProbe);
+    const causes = trip ? [...trip.causes, ending] : rule.trips(counted);
+    const sinceMs = Date.parse(ending.empty?.closedAt ?? ending.at);
+    if (causes) trip = { rule: rule.name, causes, sinceMs, untilMs: sinceMs + rule.waitMs(failedProbes) };
+  }
+  return trip;
+}
+
+function agentInfra({ agent_infra, transient_from }: Thresholds): Rule {
+  const isTransient = (ending: Ending): boolean => ending.outcome === 'transient';
+  return {
+    ...strikesInWindow('agent_infra', agent_infra),
+    counts: (ending, index, row) =>
+      ending.outcome === 'infra' ||
+      (index + 1 >= transient_from && row.slice(index + 1 - transient_from, index + 1).every(isTransient)),
+  };
+}
+
+function agentEvidence({ agent_evidence }: Thresholds): Rule {
+  return {
+    ...strikesInWindow('agent_evidence', agent_evidence),
+    counts: ({ outcome }) => outcome === 'evidence',
+  };
+}
+
+function strikesInWindow(
+  name: BreakerRule,
+  { strikes, window, wait }: Thresholds['agent_infra'],
+): Omit<Rule, 'counts'> {
+  return {
+    name,
+    trips(counted) {
+      const spanMs = Date.parse(counted.at(-1)?.at ?? '') - Date.parse(counted.at(-strikes)?.at ?? '');
+      return spanMs <= window ? counted.slice(-strikes) : undefined;
+    },
+    failsProbe: ({ outcome }) => isStrike(outcome),
+    waitMs: () => wait,
+  };
+}
+
+function seriesFailing({ series_failing: { strikes, wait, max_wait } }: Thresholds): Rule {
+  return {
+    name: 'series_failing',
+    counts: isStrikeOfSeries,
+    trips: (counted) => (counted.length >= strikes ? [...counted] : undefined),
+    failsProbe: isStrikeOfSeries,
+    waitMs: (failedProbes) => Math.min(wait * 2 ** failedProbes, Math.max(wait, max_wait)),
+  };
+}
+
+function seriesZeroSource({ series_zero_source: { closes, apart, wait } }: Thresholds): Rule {
+  const areApart = (earlier: string, later: string): boolean =>
+    Math.abs(Date.parse(later) - Date.parse(earlier)) >= apart ||
+    new Date(earlier).toDateString() !== new Date(later).toDateString();
+  // By their reports too, because a week's reports may all be judged in one minute.
+  const isNewLook = (earlier: Ending | undefined, later: Ending): boolean =>
+    !earlier?.empty ||
+    areApart(earlier.at, later.at) ||
+    areApart(earlier.empty.closedAt, later.empty?.closedAt ?? later.at);
+  return {
+    name: 'series_zero_source',
+    counts: ({ outcome }) => outcome === 'empty',
+    trips(counted) {
+      const looks: Ending[] = [];
+      for (const ending of counted) if (isNewLook(looks.at(-1), ending)) looks.push(ending);
+      return looks.length >= closes ? [...counted] : undefined;
+    },
+    failsProbe: isStrikeOfSeries,
+    waitMs: () => wait,
+  };
+}
+
+/** A rate limit is the agent's trouble, not the topic's. */
+function isStrikeOfSeries({ outcome }: Ending): boolean {
+  return isStrike(outcome) && outcome !== 'transient';
+}

@@ -1,0 +1,63 @@
+import { LIMITS } from '../limits.js';
+import type { Task } from '../task.js';
+import type { Ending } from './endings.js';
+import { foldName } from './series.js';
+
+/** What a breaker can hold. */
+export interface Subject {
+  readonly kind: 'agent' | 'series';
+  readonly name: string;
+}
+
+/** The latest endings of one subject, by date. It stays short, because a success makes the older ones moot. */
+export interface Trail {
+  readonly endings: readonly Ending[];
+  readonly reset?: { readonly seq: number; readonly at: string };
+}
+
+export const NO_TRAIL: Trail = { endings: [] };
+
+/** How far ahead of the time of asking something may be dated and still have happened. */
+const CLOCK_SKEW_MS = 60_000;
+
+export function keyOf({ kind, name }: Subject): string {
+  return `${kind} ${foldName(name)}`;
+}
+
+export function subjectsOf(agent: string | undefined, series: string | undefined): Subject[] {
+  const subjects: Subject[] = agent === undefined ? [] : [{ kind: 'agent', name: agent }];
+  return series === undefined ? subjects : [...subjects, { kind: 'series', name: series }];
+}
+
+export function subjectsOfTask({ assignment, series }: Task): Subject[] {
+  return subjectsOf(assignment.agent, series);
+}
+
+/** What is dated later counts once its time has come, so a wrong clock can hold nothing for years. */
+export function hasHappened(at: string, nowMs: number): boolean {
+  return Date.parse(at) <= nowMs + CLOCK_SKEW_MS;
+}
+
+/** It replaces an earlier ending of the same attempt. */
+export function withEnding(trail: Trail, ending: Ending): Trail {
+  if (isForgiven(trail, ending)) return trail;
+  const others = trail.endings.filter(({ startSeq }) => startSeq !== ending.startSeq);
+  const place = others.findLastIndex(({ at }) => at <= ending.at) + 1;
+  const endings = others.toSpliced(place, 0, ending);
+  // Only a success from before this ending is surely in the past.
+  const success = endings.findLastIndex(({ outcome }, index) => index <= place && outcome === 'success');
+  return { ...trail, endings: endings.slice(Math.max(success, endings.length - LIMITS.trailEndings, 0)) };
+}
+
+/** The endings since the last success, as of `nowMs`, with those of the open attempts among them. */
+export function rowOf(trail: Trail, ofOpenAttempts: readonly Ending[], nowMs: number): Ending[] {
+  const endings = [...trail.endings, ...ofOpenAttempts.filter((ending) => !isForgiven(trail, ending))]
+    .filter(({ at }) => hasHappened(at, nowMs))
+    .sort((a, b) => Date.parse(a.at) - Date.parse(b.at) || a.startSeq - b.startSeq);
+  return endings.slice(endings.findLastIndex(({ outcome }) => outcome === 'success') + 1);
+}
+
+/** A reset covers the failures that were on disk by then, closed or not. */
+function isForgiven({ reset }: Trail, { startSeq, at, outcome }: Ending): boolean {
+  return reset !== undefined && outcome !== 'success' && startSeq < reset.seq && at <= reset.at;
+}

@@ -1,0 +1,27 @@
+import type { Hold } from '../domain/admission/hold.js';
+import { foldName } from '../domain/admission/series.js';
+import type { BreakerRule } from '../domain/events.js';
+import { span } from './text.js';
+
+export const TROUBLE: Record<BreakerRule, string> = {
+  agent_infra: 'failures or crashes',
+  agent_evidence: 'reports that failed the gate',
+  series_failing: 'failures in a row',
+  series_zero_source: 'an empty source',
+};
+
+export function concerns(hold: Hold, agent: string | undefined, series: string | undefined): boolean {
+  const asked = hold.agent === null ? series : agent;
+  return asked !== undefined && foldName(asked) === foldName(hold.agent ?? hold.series ?? '');
+}
+
+/** "for 9m more", or for what else it waits. */
+export function holdEnd({ retry_at, probe_task_id }: Hold, nowMs: number): string {
+  if (probe_task_id !== null) return `until its probe ${probe_task_id} ends`;
+  return `for ${span(Date.parse(retry_at) - nowMs, Math.ceil)} more`;
+}
+
+/** Changes when the hold is news again. */
+export function holdState({ rule, agent, series, task_ids }: Hold): string {
+  return JSON.stringify([rule, foldName(agent ?? series ?? ''), task_ids.at(-1)]);
+}

@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest';
+import { normaliseTitle } from '../../src/domain/admission/series.js';
+import { fleet } from '../support/fleet.js';
+
+test.each([
+  ['오늘의 지식사랑방 인사이트 생성', '지식사랑방 오늘자 인사이트 재생성(검증 명령 누락으로 반려됨)'],
+  ['지식사랑방 인사이트 생성', '[EVENT:산업_뉴스] 금일 지식 사랑방 인사이트 다시 생성 (3차 시도)'],
+  ['인사이트 생성 요청', '재시도 2회: 인사이트 재생성 요청'],
+  ['주간 보고서 작성', '주간 보고서 재작성 (2차)'],
+  ['주간 보고서 작성', '오늘 자 주간 보고서 작성 - 두 번째 시도'],
+  ['주간 보고서 작성', '주간 보고서 작성（반려: 근거 없음）'.normalize('NFD')],
+  ['Build sales digest', '[EVENT:q3] Retry: build sales digest (attempt 2)'],
+  ['Build sales digest', "Rebuild today's sales digest, again!"],
+  ['Build sales digest', 'build  SALES-digest for today [rejected: no exit code]'],
+  ['Build sales digest', 'Retry #3 - Build sales digest (2nd attempt)'],
+  ['Build sales digest', 'Build sales digest (attempt 2 of 5)'],
+  ['Build sales digest', 'Ｂｕｉｌｄ sales digest ✔️ (regenerate)'],
+  ['Build sales digest', 'Re-run: build sales digest, retry 12'],
+  ['Generate the digest', 'Regenerate the digest'],
+  ['Run the tests', 'Rerun the tests'],
+  ['Fix bug 123', 'Fix bug #123 (retry)'],
+  ['Digest 2026-01-05', 'Retry digest 2026/01/05'],
+])('%s and %s are one series', (first, second) => {
+  expect(normaliseTitle(first)).not.toBe('');
+  expect(normaliseTitle(second)).toBe(normaliseTitle(first));
+});
+
+test.each([
+  ['Fix bug 123', 'Fix bug 124'],
+  ['Retry 123', 'Retry 124'],
+  ['Release 1.12', 'Release 11.2'],
+  ['Retry 1.2 release', 'Retry 2.2 release'],
+  ['Build digest (EU)', 'Build digest (US)'],
+  ['Translate chapter (1/3)', 'Translate chapter (2/3)'],
+  ['Fix the entry form', 'Fix the en form'],
+  ['3회차 강의 요약', '4회차 강의 요약'],
+  ['입금일 정리', '입 정리'],
+  ['생성자 수정', '자 수정'],
+  ['다시마 재고', '마 재고'],
+  ['売上レポート', '在庫レポート'],
+])('%s and %s are two', (first, second) => {
+  expect(normaliseTitle(second)).not.toBe(normaliseTitle(first));
+});
+
+test("a series is the one given, else the parent's, else the title, else the id", async () => {
+  const { record, watcher } = await fleet();
+  const seriesOf = async (id, fields) => (await record(id, 0, fields)).tasks[0].series_key;
+  expect(await seriesOf('a', { series: 'Review-1', title: 'A title' })).toBe('Review-1');
+  expect(await seriesOf('b', { parent: 'a', title: 'A title' })).toBe('Review-1');
+  expect(await seriesOf('c', { parent: 'b' })).toBe('Review-1');
+  expect(await seriesOf('d', { parent: 'unheard-of', title: 'A title' })).toBe('atitle');
+  expect(await seriesOf('e', { title: '[EVENT:x] Retry (attempt 2)!' })).toBe('e');
+  expect(await seriesOf('d', { agent: 'x' })).toBe('atitle');
+  expect((await watcher.admit({ agent: 'x', parent: 'c', title: 'Other' })).series).toBe('Review-1');
+});
