@@ -8,8 +8,11 @@ import type { LedgerEvent } from '../domain/events.js';
 export interface Store {
   /** For messages. It holds no secret. */
   readonly location: string;
-  /** Reading creates nothing, and a ledger that was never written is empty. */
-  cursor(): Cursor;
+  /**
+   * Reading creates nothing, and a ledger that was never written is empty. With a bookmark it goes on from
+   * there, or, if that is from a ledger which has since been replaced, its first page is a restart.
+   */
+  cursor(from?: Bookmark): Cursor;
   /** Lets writers take turns so that few appends lose. Only a courtesy: past `patienceMs`, `work` runs anyway. */
   inTurn<Result>(work: () => Promise<Result>, patienceMs: number): Promise<Result>;
   /** Calls `wake` when there may be new events. A call can be lost, so readers also poll. */
@@ -25,11 +28,16 @@ export interface Cursor {
    * False means that the ledger moved on and none of them count: read, decide again and retry.
    */
   append(events: readonly LedgerEvent[], mode: AppendMode): Promise<boolean>;
+  /** This place, for a cursor in another process. */
+  bookmark(): Bookmark;
   /** What is wrong with the part that has been read, less what `repair` events acknowledge. */
   damage(): Damage[];
   /** What a write that is under way, or was cut short, has left at the end. It harms nothing. */
   unfinished(): Damage[];
 }
+
+/** Only the kind of store that made it can read it. */
+export type Bookmark = string;
 
 /**
  * After a crash, `whole` leaves all of the events or none. `each` may leave only the first few, and in
@@ -42,4 +50,6 @@ export interface Page {
   /** The ledger was replaced, as by a restore: forget all earlier pages. */
   readonly restarted: boolean;
   readonly atEnd: boolean;
+  /** The share of the ledger that is now behind the cursor, from 0 to 1. */
+  readonly progress: number;
 }

@@ -33,7 +33,7 @@ export function storeContract(emptyStore: () => Store) {
   describe('the store contract', () => {
     test('a ledger that was never written is empty and sound', async () => {
       const cursor = emptyStore().cursor();
-      expect(await cursor.read()).toEqual({ events: [], restarted: false, atEnd: true });
+      expect(await cursor.read()).toEqual({ events: [], restarted: false, atEnd: true, progress: 1 });
       expect([...cursor.damage(), ...cursor.unfinished()]).toEqual([]);
     });
 
@@ -56,6 +56,18 @@ export function storeContract(emptyStore: () => Store) {
         expect(await readToEnd(reader)).toEqual(events);
       }
       expect(await readToEnd(reader)).toEqual([]);
+    });
+
+    test('a bookmark goes on where its cursor stood, and starts again in any other ledger', async () => {
+      const [store, other] = [emptyStore(), emptyStore()];
+      await (await atEnd(store)).append(dispatches(0, 'a'), 'whole');
+      const bookmark = (await atEnd(store)).bookmark();
+      const [next, foreign] = [dispatches(1, 'b'), dispatches(0, 'x', 'y')];
+      await (await atEnd(store)).append(next, 'whole');
+      expect(await store.cursor(bookmark).read()).toMatchObject({ events: next, restarted: false });
+      expect(await other.cursor(bookmark).read()).toMatchObject({ events: [], restarted: true });
+      await (await atEnd(other)).append(foreign, 'whole');
+      expect(await other.cursor(bookmark).read()).toMatchObject({ events: foreign, restarted: true });
     });
 
     test('of two appends at one place, the second counts for nothing', async () => {

@@ -7,42 +7,52 @@ import {
   fsyncSync,
   lstatSync,
   openSync,
+  type Stats,
   writeSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Damage, repairDrafts } from '../../domain/damage.js';
 import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
 import { type LedgerEvent, placeEvents } from '../../domain/events.js';
 import { isoTime } from '../../domain/time.js';
 import { randomId } from '../random-id.js';
-import type { AppendMode, Cursor, Page } from '../store.js';
+import type { AppendMode, Bookmark, Cursor, Page } from '../store.js';
 import { encodeLines } from './line.js';
-import { Reader } from './reader.js';
+import { Reader, type ReaderPlace } from './reader.js';
 
 // O_NONBLOCK, so that a FIFO in the ledger's place is refused instead of waited for.
 const READ = constants.O_RDONLY | constants.O_NONBLOCK;
 const APPEND = constants.O_RDWR | constants.O_APPEND | constants.O_CREAT | constants.O_NONBLOCK;
 
+/** An append sets the file's time a moment before its size. */
+const APPEND_SETTLES_MS = 25;
+
+/** The file as it was at the last read. */
+type Stamp = Pick<Stats, 'ino' | 'size' | 'mtimeMs'>;
+
 export class JsonlCursor implements Cursor {
-  #reader = new Reader();
-  #headSeq = 0;
+  #reader: Reader;
+  #stamp: Stamp | undefined;
   readonly #path: string;
 
-  constructor(path: string) {
+  constructor(path: string, from: Bookmark = '{}') {
+    const { reader, stamp }: { reader?: ReaderPlace; stamp?: Stamp } = JSON.parse(from);
     this.#path = path;
+    this.#reader = new Reader(reader);
+    this.#stamp = stamp;
   }
 
   async read(): Promise<Page> {
     try {
-      return this.#withFile(READ, (fd, size) => {
-        const restarted = !this.#reader.matches(fd) && this.#restart();
-        const { lines, atEnd } = this.#reader.next(fd, size);
-        this.#headSeq = lines.at(-1)?.event.seq ?? this.#headSeq;
-        return { events: lines.map(({ event }) => event), restarted, atEnd };
-      });
+      const page = this.#withFile(READ, (fd, file) => !this.#looksEdited(file) && this.#nextPage(fd, file));
+      if (page) return page;
+      await sleep(APPEND_SETTLES_MS);
+      return this.#withFile(READ, (fd, file) => this.#nextPage(fd, file));
     } catch (error) {
       if (errnoOf(error) === 'ENOENT' && ![this.#path, dirname(this.#path)].some(isBrokenLink)) {
-        return { events: [], restarted: this.#reader.bytesSeen > 0 && this.#restart(), atEnd: true };
+        const restarted = this.#reader.bytesSeen > 0 && this.#restart();
+        return { events: [], restarted, atEnd: true, progress: 1 };
       }
       throw this.#unavailable('read', error);
     }
@@ -55,12 +65,16 @@ export class JsonlCursor implements Cursor {
         if (unfinished.length === 0) return this.#write(fd, events, mode);
         // Ending a torn line can change what it means, so the caller reads and decides again.
         const drafts = repairDrafts(unfinished, 'unfinished_write', isoTime(Date.now()));
-        this.#write(fd, placeEvents(drafts, this.#headSeq, randomId), 'each');
+        this.#write(fd, placeEvents(drafts, this.#reader.headSeq, randomId), 'each');
         return false;
       });
     } catch (error) {
       throw this.#unavailable('write', error);
     }
+  }
+
+  bookmark(): Bookmark {
+    return JSON.stringify({ reader: this.#reader.place(), stamp: this.#stamp });
   }
 
   damage(): Damage[] {
@@ -69,6 +83,22 @@ export class JsonlCursor implements Cursor {
 
   unfinished(): Damage[] {
     return this.#reader.unfinished();
+  }
+
+  #nextPage(fd: number, file: Stats): Page {
+    const restarted = (this.#looksEdited(file) || !this.#reader.matches(fd)) && this.#restart();
+    const { ino, size, mtimeMs } = file;
+    this.#stamp = { ino, size, mtimeMs };
+    const { lines, atEnd } = this.#reader.next(fd, size);
+    const progress = atEnd ? 1 : this.#reader.bytesSeen / size;
+    return { events: lines.map(({ event }) => event), restarted, atEnd, progress };
+  }
+
+  /** An edit in the middle can leave the end as it was. But an append keeps the file, and makes it longer. */
+  #looksEdited({ ino, size, mtimeMs }: Stats): boolean {
+    const last = this.#stamp;
+    if (!last?.size) return false;
+    return ino !== last.ino || size < last.size || (size === last.size && mtimeMs !== last.mtimeMs);
   }
 
   #write(fd: number, events: readonly LedgerEvent[], mode: AppendMode): boolean {
@@ -80,13 +110,13 @@ export class JsonlCursor implements Cursor {
     // One call and no second try: the rest could land behind another writer's line.
     if (writeSync(fd, bytes) < bytes.length) throw new Error('the disk took only part of the write');
     fdatasyncSync(fd);
-    if (this.#headSeq === 0) syncFolder(dirname(this.#path));
+    if (this.#reader.headSeq === 0) syncFolder(dirname(this.#path));
     return this.#countWinners(fd, write) === events.length;
   }
 
   /** Of two lines with one `seq` the first wins, so only the file can say whether ours did. */
   #countWinners(fd: number, write: string): number {
-    const readBack = this.#reader.fork();
+    const readBack = new Reader(this.#reader.place());
     const { size } = fstatSync(fd);
     let winners = 0;
     for (let atEnd = false; !atEnd; ) {
@@ -99,16 +129,16 @@ export class JsonlCursor implements Cursor {
 
   #restart(): true {
     this.#reader = new Reader();
-    this.#headSeq = 0;
+    this.#stamp = undefined;
     return true;
   }
 
-  #withFile<Result>(flags: number, use: (fd: number, size: number) => Result): Result {
+  #withFile<Result>(flags: number, use: (fd: number, file: Stats) => Result): Result {
     const fd = openSync(this.#path, flags);
     try {
       const stats = fstatSync(fd);
       if (!stats.isFile()) throw new Error('it is not a regular file');
-      return use(fd, stats.size);
+      return use(fd, stats);
     } finally {
       closeSync(fd);
     }

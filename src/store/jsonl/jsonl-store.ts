@@ -7,7 +7,7 @@ type WatchFiles = (paths: readonly string[], wake: () => void, until: AbortSigna
 export function jsonlStore(path: string, watchFiles: WatchFiles): Store {
   return {
     location: path,
-    cursor: () => new JsonlCursor(path),
+    cursor: (from) => new JsonlCursor(path, from),
     // Beside the ledger, not in a workspace's cache: two workspaces may name one ledger.
     inTurn: (work, patienceMs) => withLock(`${path}.lock`, patienceMs, work),
     async subscribe(wake, until) {

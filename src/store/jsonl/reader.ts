@@ -2,29 +2,52 @@ import { readSync } from 'node:fs';
 import type { Damage } from '../../domain/damage.js';
 import { LIMITS, mebibytes } from '../../domain/limits.js';
 import { decodeLine, type Line, RECORD_START } from './line.js';
-import { Sequencer } from './sequencer.js';
+import { Sequencer, type SequencerPlace } from './sequencer.js';
 
 const NEWLINE = 0x0a;
 const ANCHOR_BYTES = 64;
 
+export interface ReaderPlace {
+  readonly offset: number;
+  readonly lineNumber: number;
+  readonly anchor: string;
+  readonly skippingLongLine: boolean;
+  readonly sequencer?: SequencerPlace;
+}
+
+const START: ReaderPlace = { offset: 0, lineNumber: 1, anchor: '', skippingLongLine: false };
+
 /** Reads the file by byte offset, a chunk at a time, and never consumes half of a write. */
 export class Reader {
-  #offset = 0;
-  #lineNumber = 1;
+  #offset: number;
+  #lineNumber: number;
   /** The last bytes consumed. They end in a checksum, so no other ledger has them at this offset. */
-  #anchor: Buffer = Buffer.alloc(0);
-  #skippingLongLine = false;
+  #anchor: Buffer;
+  #skippingLongLine: boolean;
   /** The start of a line after the offset, which its writer may still finish. */
   #fragment: Buffer = Buffer.alloc(0);
-  #sequencer = new Sequencer();
+  readonly #sequencer: Sequencer;
 
-  fork(): Reader {
-    const fork = new Reader();
-    fork.#offset = this.#offset;
-    fork.#lineNumber = this.#lineNumber;
-    fork.#skippingLongLine = this.#skippingLongLine;
-    fork.#sequencer = this.#sequencer.fork();
-    return fork;
+  constructor(from: ReaderPlace = START) {
+    this.#offset = from.offset;
+    this.#lineNumber = from.lineNumber;
+    this.#anchor = Buffer.from(from.anchor, 'base64');
+    this.#skippingLongLine = from.skippingLongLine;
+    this.#sequencer = new Sequencer(from.sequencer);
+  }
+
+  place(): ReaderPlace {
+    return {
+      offset: this.#offset,
+      lineNumber: this.#lineNumber,
+      anchor: this.#anchor.toString('base64'),
+      skippingLongLine: this.#skippingLongLine,
+      sequencer: this.#sequencer.place(),
+    };
+  }
+
+  get headSeq(): number {
+    return this.#sequencer.headSeq;
   }
 
   get damage(): readonly Damage[] {

@@ -10,29 +10,59 @@ interface Numbered extends Line {
   readonly afterBadLines: number;
 }
 
+/** All that the lines so far mean for those to come. */
+export interface SequencerPlace {
+  readonly headSeq: number;
+  readonly headWrite?: string;
+  readonly batch: readonly Numbered[];
+  readonly lostWrite?: string;
+  readonly recentBadLines: number;
+  readonly damage: readonly Damage[];
+}
+
+const START: SequencerPlace = { headSeq: 0, batch: [], recentBadLines: 0, damage: [] };
+
 /**
  * Decides which lines count. Readers and writers run the same rules, so a writer learns what everyone will
  * make of its line by reading it back. ledger/README.md has the rules as a table.
  */
 export class Sequencer {
-  #headSeq = 0;
+  #headSeq: number;
   #headWrite: string | undefined;
   /** The lines of a `whole` append whose last line has not come yet. */
-  #batch: Numbered[] = [];
+  #batch: Numbered[];
   #lostWrite: string | undefined;
-  #recentBadLines = 0;
-  #damage: Damage[] = [];
+  #recentBadLines: number;
+  #damage: Damage[];
   #counted: Line[] = [];
+
+  constructor(from: SequencerPlace = START) {
+    this.#headSeq = from.headSeq;
+    this.#headWrite = from.headWrite;
+    this.#batch = [...from.batch];
+    this.#lostWrite = from.lostWrite;
+    this.#recentBadLines = from.recentBadLines;
+    this.#damage = [...from.damage];
+  }
+
+  place(): SequencerPlace {
+    return {
+      headSeq: this.#headSeq,
+      headWrite: this.#headWrite,
+      batch: this.#batch,
+      lostWrite: this.#lostWrite,
+      recentBadLines: this.#recentBadLines,
+      damage: this.#damage,
+    };
+  }
 
   /** The same place with a clean sheet, to look ahead from. */
   fork(): Sequencer {
-    const fork = new Sequencer();
-    fork.#headSeq = this.#headSeq;
-    fork.#headWrite = this.#headWrite;
-    fork.#batch = [...this.#batch];
-    fork.#lostWrite = this.#lostWrite;
-    fork.#recentBadLines = this.#recentBadLines;
-    return fork;
+    return new Sequencer({ ...this.place(), damage: [] });
+  }
+
+  get headSeq(): number {
+    return this.#headSeq;
   }
 
   get damage(): readonly Damage[] {
@@ -74,10 +104,10 @@ export class Sequencer {
       );
     }
     if ('problem' in decoded) this.reject(text, number, decoded.problem);
-    else this.#place({ ...decoded, number, text, afterBadLines: this.#recentBadLines });
+    else this.#order({ ...decoded, number, text, afterBadLines: this.#recentBadLines });
   }
 
-  #place(line: Numbered): void {
+  #order(line: Numbered): void {
     const { seq } = line.event;
     const waiting = this.#batch.at(-1);
     const lastSeq = waiting?.event.seq ?? this.#headSeq;
