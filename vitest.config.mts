@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { foldVersion } from './scripts/fold-version.mjs';
 
 const shared = { setupFiles: ['test/support/setup.ts'], expect: { poll: { timeout: 20_000, interval: 20 } } };
 
@@ -8,6 +9,7 @@ export default defineConfig({
     // The limits only end a test that hangs; speed belongs to the benchmarks.
     projects: [
       {
+        define: foldVersion(),
         test: {
           ...shared,
           name: 'product',

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
+import { foldVersion } from './fold-version.mjs';
 
 /** commander loads `child_process`, which takes 5 ms, for a kind of subcommand that we do not have. */
 const lateChildProcess: Plugin = {
@@ -29,7 +30,8 @@ const { metafile } = await build({
   mainFields: ['module', 'main'],
   // bin/load.js has `require` but no `import()`.
   supported: { 'dynamic-import': false },
-  minify: true,
+  minify: !process.env.PROFILE,
+  define: foldVersion(),
   plugins: [lateChildProcess],
   lineLimit: 200,
   // Only the commands that stream need it, so no other should have to read it.

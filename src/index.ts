@@ -6,6 +6,7 @@ export type { ReplayOptions, ReplayReport } from './app/admission/replay.js';
 export type { StatsOptions, StatsReport } from './app/admission/stats.js';
 export type { BriefingOptions } from './app/briefing.js';
 export type { CloseOptions } from './app/close.js';
+export type { Progress } from './app/context.js';
 export type { DoctorOptions, DoctorReport } from './app/doctor.js';
 export type { AdjudicateOptions, AdjudicateReport } from './app/gate/adjudicate.js';
 export type { VerifyOptions, VerifyReport } from './app/gate/verify.js';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { Context } from './app/context.js';
+import { Context, type Progress } from './app/context.js';
 import * as field from './domain/fields.js';
 import { watchFiles } from './probe/file-wakeups.js';
 import { findWorkspaceRoot, loadWorkspace } from './probe/workspace.js';
@@ -8,16 +8,20 @@ import { jsonlStore } from './store/jsonl/jsonl-store.js';
 import type { OpenOptions } from './watcher.js';
 
 const optionsSchema = z.strictObject(
-  { workspace: z.optional(field.path), cwd: z.optional(field.path) },
+  { workspace: z.optional(field.path), cwd: z.optional(field.path), on_progress: field.listener<Progress>() },
   field.expecting('an object such as { workspace }'),
 );
 
 /** The only place that picks implementations. */
-export function openContext(options: OpenOptions, disposed: AbortSignal): Context {
+export function openContext(options: OpenOptions, untilMs?: number): Context {
   const given = field.validate(optionsSchema, options);
   const cwd = resolve(given.cwd ?? given.workspace ?? '.');
   const workspace = loadWorkspace(
     resolve(given.workspace ?? (process.env.WATCHER_WORKSPACE || findWorkspaceRoot(cwd))),
   );
-  return new Context(workspace, jsonlStore(workspace.ledgerPath, watchFiles), cwd, disposed);
+  return new Context(workspace, jsonlStore(workspace.ledgerPath, watchFiles), {
+    cwd,
+    onProgress: given.on_progress,
+    untilMs,
+  });
 }

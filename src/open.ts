@@ -3,8 +3,7 @@ import type { OpenOptions, Watcher } from './watcher.js';
 
 /** Finds the workspace and reads its config. Nothing is created until the first write. */
 export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
-  const disposal = new AbortController();
-  const context = openContext(options, disposal.signal);
+  const context = openContext(options);
 
   // Each loads when it is first called, so that a command pays for no other.
   return {
@@ -34,6 +33,6 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
     async *watch(options) {
       yield* (await import('./app/watch/watch.js')).watch(context, options);
     },
-    dispose: async () => disposal.abort(),
+    dispose: async () => context.dispose(),
   };
 }

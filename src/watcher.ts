@@ -4,6 +4,7 @@ import type { ReplayOptions, ReplayReport } from './app/admission/replay.js';
 import type { StatsOptions, StatsReport } from './app/admission/stats.js';
 import type { BriefingOptions } from './app/briefing.js';
 import type { CloseOptions } from './app/close.js';
+import type { Progress } from './app/context.js';
 import type { DoctorOptions, DoctorReport } from './app/doctor.js';
 import type { AdjudicateOptions, AdjudicateReport } from './app/gate/adjudicate.js';
 import type { VerifyOptions, VerifyReport } from './app/gate/verify.js';
@@ -26,6 +27,8 @@ export interface OpenOptions {
   workspace?: string;
   /** What relative paths are relative to. The default is `workspace` if given, else the current folder. */
   cwd?: string;
+  /** Called while work goes on that takes long, such as rebuilding the cache or an import. */
+  on_progress?: (progress: Progress) => void;
 }
 
 /** One method for each command. They resolve to what `--json` prints, and reject with a `WatcherError`. */

@@ -56,14 +56,15 @@ async function askGate(
   signal: AbortSignal | undefined,
 ): Promise<CloseCommand['judged']> {
   const { required } = context.workspace.config.gate;
-  const state = await context.ledger.read();
-  const judged = [];
   // A close that is refused anyway, or adds nothing, runs no check.
-  for (const { task_id } of closesFor(state, command, context)) {
-    const task = requireTask(state, task_id);
+  const tasks = await context.ledger.view((state) =>
+    closesFor(state, command, context).map(({ task_id }) => requireTask(state, task_id)),
+  );
+  const judged = [];
+  for (const task of tasks) {
     if (!isGuarded(task, command.status, required)) continue;
     const { emptyScopeOf, investigate } = await import('./gate/investigate.js');
-    const judgement = await investigate(context, state, task, { signal });
+    const judgement = await investigate(context, task, { signal });
     assertCloseAllowed(task.id, command.status, judgement, required);
     judged.push({ task, verdict: judgement.verdict, source: emptyScopeOf(context, judgement) });
   }

@@ -1,23 +1,43 @@
 import { isAbsolute, resolve, sep } from 'node:path';
+import { concernOf } from '../domain/admission/concern.js';
 import type { Policy } from '../domain/admission/policy.js';
 import { type Classification, classify, classifyClosed } from '../domain/classify.js';
+import { policyOf } from '../domain/config.js';
 import { damageWarnings } from '../domain/damage.js';
 import type { EmptyScope } from '../domain/events.js';
 import type { Facts } from '../domain/facts.js';
-import type { LedgerState } from '../domain/state.js';
+import type { LedgerState, OpenState } from '../domain/state.js';
 import type { Task } from '../domain/task.js';
 import { filesOf } from '../domain/task-files.js';
 import { isoTime } from '../domain/time.js';
 import type { World } from '../domain/world.js';
 import { findArrival } from '../probe/arrival.js';
 import { branchTip, findCheckout, worktreesByBranch } from '../probe/git.js';
-import { prepareWorkspace } from '../probe/prepare-workspace.js';
+import { prepareIgnoredFolder, prepareWorkspace } from '../probe/prepare-workspace.js';
 import { probeProcesses } from '../probe/process.js';
 import { probeFile } from '../probe/task-file.js';
 import { assertWorkspaceExists, shortPath, type Workspace } from '../probe/workspace.js';
+import { StateCache } from '../store/cache/state-cache.js';
 import type { Store } from '../store/store.js';
 import { type Places, type TaskStatus, taskStatus } from '../views/task-status.js';
-import { Ledger, type LedgerListener } from './ledger.js';
+import { Ledger, type LedgerOptions } from './ledger.js';
+import type { LedgerListener } from './replica.js';
+
+/** How far one step of some long work has come. Its last report has a `share` of 1. */
+export interface Progress {
+  step: string;
+  share: number;
+}
+
+export interface Circumstances {
+  readonly cwd: string;
+  readonly onProgress?: (progress: Progress) => void;
+  /** When a read that has to rebuild the cache gives up. */
+  readonly untilMs?: number;
+}
+
+/** The clock can be set back this far before the cache has to be rebuilt. */
+const CLOCK_SETBACK_MS = 3_600_000;
 
 /** What the use cases share: one workspace, its store, and the real world that decisions look at. */
 export class Context implements World {
@@ -28,39 +48,76 @@ export class Context implements World {
   readonly ledger: Ledger;
   readonly eventsDir: string;
   readonly stallAfterMs: number;
-  readonly policy: Policy;
-  readonly #disposed: AbortSignal;
+  readonly onProgress: Circumstances['onProgress'];
+  readonly #cache: StateCache;
+  /** Made late, because the first one costs a process 3 ms. */
+  #disposal: AbortController | undefined;
+  #isDisposed = false;
 
-  constructor(workspace: Workspace, store: Store, cwd: string, disposed: AbortSignal) {
+  constructor(workspace: Workspace, store: Store, { cwd, onProgress, untilMs }: Circumstances) {
     this.workspace = workspace;
     this.store = store;
     this.cwd = cwd;
-    this.#disposed = disposed;
-    this.ledger = this.newLedger();
+    this.onProgress = onProgress;
+    this.#cache = new StateCache({
+      cacheDir: workspace.cacheDir,
+      location: store.location,
+      prepare: () => prepareIgnoredFolder(workspace.cacheDir),
+      concern: () => concernOf(workspace.config, Date.now() - CLOCK_SETBACK_MS),
+    });
+    this.ledger = this.newLedger({ untilMs });
     this.eventsDir = this.stored(workspace.eventsDir);
     this.stallAfterMs = workspace.config.stall_after;
-    this.policy = workspace.config;
   }
 
-  /** One that reads from the first event, apart from the shared one. */
-  newLedger(listener?: LedgerListener): Ledger {
-    return new Ledger(this.store, () => prepareWorkspace(this.workspace), listener);
+  get policy(): Policy {
+    return policyOf(this.workspace);
   }
 
-  read(): Promise<LedgerState> {
+  /** One apart from the shared one. */
+  newLedger(options: LedgerOptions): Ledger {
+    return new Ledger(this.store, () => prepareWorkspace(this.workspace), {
+      cache: this.#cache,
+      onProgress: (share) => this.onProgress?.({ step: 'reading the ledger', share }),
+      ...options,
+    });
+  }
+
+  /** Tells the listener of every event, from the first. */
+  wholeLedger(listener: LedgerListener): Ledger {
+    return this.newLedger({ listener, fromStart: true });
+  }
+
+  read(): Promise<OpenState> {
+    return this.view((state) => state);
+  }
+
+  view<Result>(look: (state: LedgerState) => Result): Promise<Result> {
     assertWorkspaceExists(this.workspace);
-    return this.ledger.read();
+    return this.ledger.view(look);
+  }
+
+  dispose(): void {
+    this.#isDisposed = true;
+    this.#disposal?.abort();
   }
 
   /** The life of a call that waits: over with `end`, with the caller's signal, or with the watcher itself. */
   lifetime(signal: AbortSignal | undefined): { stop: AbortSignal; end(): void } {
+    this.#disposal ??= new AbortController();
+    if (this.#isDisposed) this.#disposal.abort();
     const own = new AbortController();
-    const stop = AbortSignal.any([own.signal, this.#disposed, ...(signal ? [signal] : [])]);
+    const stop = AbortSignal.any([own.signal, this.#disposal.signal, ...(signal ? [signal] : [])]);
     return { stop, end: () => own.abort() };
   }
 
   warnings(ledger = this.ledger): string[] {
-    return [...this.workspace.configWarnings, ...damageWarnings(ledger.damage())];
+    const { configWarnings, policyError } = this.workspace;
+    return [
+      ...(policyError ? [policyError.message] : []),
+      ...configWarnings,
+      ...damageWarnings(ledger.damage()),
+    ];
   }
 
   now(): string {

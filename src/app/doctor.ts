@@ -32,10 +32,11 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
   const { repair } = field.validate(optionsSchema, options);
   const { workspace } = context;
   assertWorkspaceExists(workspace);
+  if (workspace.policyError) throw workspace.policyError;
   let events = 0;
   let repaired: Damage[] = [];
   // A ledger of its own, so that every line is read now, whatever this process has read before.
-  const ledger = context.newLedger({ onEvent: () => events++, onRestart: () => (events = 0) });
+  const ledger = context.wholeLedger({ onEvent: () => events++, onRestart: () => (events = 0) });
   const { state } = await ledger.update(
     () => {
       repaired = repair ? ledger.damage() : [];

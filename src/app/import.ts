@@ -32,7 +32,7 @@ export async function importLedger(context: Context, source: ImportSource): Prom
   }
 
   const attemptsByEventId = new Map<string, number>();
-  const ledger = context.newLedger({
+  const ledger = context.wholeLedger({
     onEvent: (event) => attemptsByEventId.set(event.event_id, 'attempt' in event ? event.attempt : 0),
     onRestart: () => attemptsByEventId.clear(),
   });
@@ -44,7 +44,7 @@ export async function importLedger(context: Context, source: ImportSource): Prom
     storedPath,
   });
 
-  const before = await ledger.read();
+  const before = await ledger.view((state) => state);
   const strangers = openUnderSameId(history, before, attemptsByEventId);
 
   // Whatever can refuse the file does so before the first write.
@@ -63,7 +63,7 @@ export async function importLedger(context: Context, source: ImportSource): Prom
     const ids = new Set(entries.map(({ id }) => id));
     imported += events.filter(({ event_id }) => ids.has(event_id)).length;
   }
-  const after = await ledger.read();
+  const after = await ledger.view((state) => state);
   const ended = strangers.filter((id) => after.task(id)?.closure);
   const warnings = ended.map(
     (id) =>

@@ -1,73 +1,85 @@
-import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Damage } from '../domain/damage.js';
 import { WatcherError } from '../domain/errors.js';
 import { type Draft, type LedgerEvent, placeEvents } from '../domain/events.js';
-import { FoldedState, type LedgerState } from '../domain/state.js';
+import { StaleCache } from '../domain/shelf.js';
+import type { LedgerState, OpenState } from '../domain/state.js';
 import { randomId } from '../store/random-id.js';
 import type { AppendMode, Cursor, Store } from '../store/store.js';
+import { Replica, type ReplicaOptions } from './replica.js';
 
-/** Hears of each event as it is read, before the state takes it in. */
-export interface LedgerListener {
-  onEvent(event: LedgerEvent, before: LedgerState): void;
-  /** The ledger is being read again from its start. */
-  onRestart(): void;
+export interface LedgerOptions extends ReplicaOptions {
+  /** When to give up on a long read. */
+  readonly untilMs?: number;
 }
 
 export interface UpdateOptions {
   readonly mode?: AppendMode;
   /** How long to wait for a turn before appending without one. */
   readonly patienceMs?: number;
-  readonly signal?: AbortSignal;
+  readonly untilMs?: number;
 }
 
 const PATIENCE_MS = 30_000;
 const MAX_TRIES = 100;
+/** The second try may have met another process's snapshot of the same damaged archive. */
+const MAX_FRESH_STARTS = 2;
 
-/** A ledger's state, kept up to date by reading only what is new, and the one way to add to it. */
+/** The ways to ask a ledger, and the one way to add to it. */
 export class Ledger {
   readonly #store: Store;
   readonly #beforeWrite: () => void;
-  readonly #listener: LedgerListener | undefined;
-  #cursor: Cursor;
-  #state = new FoldedState();
+  readonly #replica: Replica;
+  readonly #untilMs: number | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(store: Store, beforeWrite: () => void, listener?: LedgerListener) {
+  constructor(store: Store, beforeWrite: () => void, options: LedgerOptions = {}) {
     this.#store = store;
     this.#beforeWrite = beforeWrite;
-    this.#listener = listener;
-    this.#cursor = store.cursor();
+    this.#replica = new Replica(store, options);
+    this.#untilMs = options.untilMs;
   }
 
   damage(): Damage[] {
-    return this.#cursor.damage();
+    return this.#replica.cursor.damage();
   }
 
   unfinished(): Damage[] {
-    return this.#cursor.unfinished();
+    return this.#replica.cursor.unfinished();
   }
 
-  read(): Promise<LedgerState> {
-    return this.#inOrder(() => this.#catchUp());
+  read(): Promise<OpenState> {
+    return this.view((state) => state);
+  }
+
+  /** For questions about the past. `look` is called again if the cache turns out to be wrong. */
+  view<Result>(look: (state: LedgerState) => Result): Promise<Result> {
+    return this.#inOrder(() => this.#look(look, { save: true, untilMs: this.#untilMs }));
+  }
+
+  /** Cursors at or before the start of each stretch that `pick` names. */
+  cursorsAt(pick: (state: LedgerState) => readonly number[]): Promise<{ stretch: number; cursor: Cursor }[]> {
+    return this.view((state) =>
+      pick(state).map((stretch) => ({ stretch, cursor: this.#replica.cursorAt(stretch) })),
+    );
   }
 
   /** Load, decide, append; and again from the top if another writer got there first. */
   update(
     decide: (state: LedgerState) => readonly Draft[],
-    { mode = 'whole', patienceMs = PATIENCE_MS, signal }: UpdateOptions = {},
+    { mode = 'whole', patienceMs = PATIENCE_MS, untilMs = this.#untilMs }: UpdateOptions = {},
   ): Promise<{ events: LedgerEvent[]; state: LedgerState }> {
     let last: { state: LedgerState; headSeq: number; events: LedgerEvent[] } | undefined;
-    const loadAndDecide = async (): Promise<LedgerEvent[]> => {
-      const state = await this.#catchUp(signal);
+    const decideIfMoved = (state: LedgerState): LedgerEvent[] => {
       if (last?.state !== state || last.headSeq !== state.headSeq) {
         last = { state, headSeq: state.headSeq, events: placeEvents(decide(state), state.headSeq, randomId) };
       }
       return last.events;
     };
+    const loadAndDecide = (): Promise<LedgerEvent[]> => this.#look(decideIfMoved, { save: false, untilMs });
     const append = async (): Promise<LedgerEvent[]> => {
       for (let tries = 0; tries < MAX_TRIES; tries++) {
         const events = await loadAndDecide();
-        if (events.length === 0 || (await this.#cursor.append(events, mode))) return events;
+        if (events.length === 0 || (await this.#replica.cursor.append(events, mode))) return events;
       }
       throw new WatcherError(
         'store_unavailable',
@@ -77,34 +89,30 @@ export class Ledger {
 
     return this.#inOrder(async () => {
       // Out of turn first: the long read holds nobody up, and a refusal leaves no trace on disk.
-      if ((await loadAndDecide()).length === 0) return { events: [], state: this.#state };
-      this.#beforeWrite();
-      const events = await this.#store.inTurn(append, patienceMs);
-      return { events, state: await this.#catchUp() };
+      let events = await loadAndDecide();
+      if (events.length > 0) {
+        this.#beforeWrite();
+        events = await this.#store.inTurn(append, patienceMs);
+      }
+      return this.#look((state) => ({ events, state }), { save: true });
     });
   }
 
-  async #catchUp(signal?: AbortSignal): Promise<LedgerState> {
-    for (;;) {
-      const page = await this.#cursor.read().catch((error: unknown) => {
-        this.#cursor = this.#store.cursor();
-        this.#forget();
-        throw error;
-      });
-      if (page.restarted) this.#forget();
-      for (const event of page.events) {
-        this.#listener?.onEvent(event, this.#state);
-        this.#state.apply(event);
+  async #look<Result>(
+    look: (state: LedgerState) => Result,
+    { save, untilMs }: { save: boolean; untilMs?: number },
+  ): Promise<Result> {
+    for (let freshStarts = 0; ; freshStarts++) {
+      try {
+        const state = await this.#replica.catchUp(untilMs);
+        if (save) this.#replica.save();
+        return look(state);
+      } catch (error) {
+        if (!(error instanceof StaleCache)) throw error;
+        this.#replica.startOver();
+        if (freshStarts === MAX_FRESH_STARTS) throw error;
       }
-      if (page.atEnd) return this.#state;
-      await nextTick();
-      signal?.throwIfAborted();
     }
-  }
-
-  #forget(): void {
-    this.#state = new FoldedState();
-    this.#listener?.onRestart();
   }
 
   /** A cursor takes one call at a time, and a library's callers do not. */

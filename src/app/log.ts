@@ -1,54 +1,112 @@
 import * as z from 'zod/mini';
-import { damageWarnings } from '../domain/damage.js';
+import { type Damage, damageWarnings } from '../domain/damage.js';
 import { type LedgerEvent, withoutLicenceToRun } from '../domain/events.js';
 import * as field from '../domain/fields.js';
-import { unknownTask } from '../domain/state.js';
+import { requireTask } from '../domain/state.js';
+import { stretchOf } from '../domain/stretch.js';
 import { assertWorkspaceExists } from '../probe/workspace.js';
+import type { Cursor } from '../store/store.js';
 import { Alarm, SWEEP_MS } from './alarm.js';
 import type { Context } from './context.js';
 import { eachOnce } from './each-once.js';
 
 export interface LogOptions {
   task_id?: string;
+  /** Starts this many events before the end of the ledger. */
+  last?: number;
   /** Goes on with new events until the signal aborts. */
   follow?: boolean;
   signal?: AbortSignal;
   on_warning?: (message: string) => void;
 }
 
-const optionsSchema = z.strictObject({
-  task_id: z.optional(field.taskId),
-  follow: field.flag,
-  signal: field.abortSignal,
-  on_warning: field.listener<string>(),
-});
+/** Where the reading on to the end begins. */
+interface Start {
+  readonly cursor: Cursor;
+  readonly afterSeq: number;
+  /** Of the part that is skipped. */
+  readonly damage: readonly Damage[];
+}
+
+const optionsSchema = z
+  .strictObject({
+    task_id: z.optional(field.taskId),
+    last: z.optional(field.wholeNumber(0)),
+    follow: field.flag,
+    signal: field.abortSignal,
+    on_warning: field.listener<string>(),
+  })
+  .check(
+    z.refine(
+      ({ task_id, last }) => task_id === undefined || last === undefined,
+      'give a task id or --last, not both',
+    ),
+  );
 
 export async function* log(context: Context, options: string | LogOptions = {}): AsyncGenerator<LedgerEvent> {
   const given = typeof options === 'string' ? { task_id: options } : options;
-  const { task_id, follow, signal, on_warning } = field.validate(optionsSchema, given);
+  const { task_id, last, follow, signal, on_warning } = field.validate(optionsSchema, given);
   assertWorkspaceExists(context.workspace);
   const { stop, end } = context.lifetime(signal);
   const warn = eachOnce(on_warning);
   const alarm = new Alarm();
-  const cursor = context.store.cursor();
-  let found = false;
+  const isWanted = (event: LedgerEvent): boolean =>
+    task_id === undefined || ('task_id' in event && event.task_id === task_id);
   try {
     if (follow) await context.store.subscribe(alarm.ring, stop);
+    const start = await startOf(context, last ?? (task_id === undefined ? undefined : 0));
+    if (task_id !== undefined)
+      yield* (await eventsOfTask(context, task_id, start.afterSeq)).map(withoutLicenceToRun);
+    let { afterSeq, damage } = start;
     while (!stop.aborted) {
-      const page = await cursor.read();
-      if (page.restarted) on_warning?.('the ledger was replaced; reading it from its start');
-      for (const event of page.events) {
-        if (task_id !== undefined && !('task_id' in event && event.task_id === task_id)) continue;
-        found = true;
-        yield withoutLicenceToRun(event);
+      const page = await start.cursor.read();
+      if (page.restarted) {
+        on_warning?.('the ledger was replaced; reading it from its start');
+        [afterSeq, damage] = [0, []];
       }
+      for (const event of page.events)
+        if (event.seq > afterSeq && isWanted(event)) yield withoutLicenceToRun(event);
       if (!page.atEnd) continue;
-      if (task_id !== undefined && !found) throw unknownTask(task_id);
-      warn([...context.workspace.configWarnings, ...damageWarnings(cursor.damage())]);
+      const all = new Map(
+        [...damage, ...start.cursor.damage()].map((each) => [`${each.line} ${each.id}`, each]),
+      );
+      warn([...context.workspace.configWarnings, ...damageWarnings([...all.values()])]);
       if (!follow) return;
       await alarm.sleep(SWEEP_MS, stop);
     }
   } finally {
     end();
   }
+}
+
+async function startOf(context: Context, last: number | undefined): Promise<Start> {
+  let afterSeq = 0;
+  const [near] =
+    last === undefined
+      ? []
+      : await context.ledger.cursorsAt(({ headSeq }) => {
+          afterSeq = Math.max(headSeq - last, 0);
+          return [stretchOf(afterSeq)];
+        });
+  return {
+    cursor: near?.cursor ?? context.store.cursor(),
+    afterSeq,
+    damage: near ? context.ledger.damage() : [],
+  };
+}
+
+/** Reads only the stretches in which the task has events, up to `untilSeq`. */
+async function eventsOfTask(context: Context, id: string, untilSeq: number): Promise<LedgerEvent[]> {
+  const found: LedgerEvent[] = [];
+  for (const { stretch, cursor } of await context.ledger.cursorsAt(
+    (state) => requireTask(state, id).stretches,
+  )) {
+    for (let isOver = false; !isOver; ) {
+      const { events, atEnd } = await cursor.read();
+      const own = events.filter((event) => 'task_id' in event && event.task_id === id);
+      found.push(...own.filter(({ seq }) => stretchOf(seq) === stretch && seq <= untilSeq));
+      isOver = atEnd || stretchOf(events.at(-1)?.seq ?? 0) > stretch;
+    }
+  }
+  return found;
 }

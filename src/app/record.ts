@@ -47,7 +47,7 @@ export interface RecordReport extends WriteReport, Partial<Admission> {}
 const MAX_PID = 2 ** 31 - 1;
 // Both leave room, within the promised 2 s, for the process to start and for the write itself.
 const BEST_EFFORT_PATIENCE_MS = 900;
-const BEST_EFFORT_READ_MS = 1400;
+const BEST_EFFORT_READ_MS = 1100;
 
 /** Those that `run` takes too. */
 export const recordFields = {
@@ -75,11 +75,11 @@ const requestSchema = z.strictObject(
 
 export async function record(context: Context, request: RecordRequest): Promise<RecordReport> {
   if (request?.best_effort !== true) return recordWith(context, request, {});
-  const signal = AbortSignal.timeout(BEST_EFFORT_READ_MS);
-  return recordWith(context, request, { patienceMs: BEST_EFFORT_PATIENCE_MS, signal }).catch(
+  const untilMs = Date.now() + BEST_EFFORT_READ_MS;
+  return recordWith(context, request, { patienceMs: BEST_EFFORT_PATIENCE_MS, untilMs }).catch(
     (error: unknown) => {
       if (hasCode(error, 'not_admitted')) throw error;
-      return notRecorded(error === signal.reason ? 'the ledger took too long to read' : messageOf(error));
+      return notRecorded(messageOf(error));
     },
   );
 }

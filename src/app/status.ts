@@ -2,7 +2,9 @@ import * as z from 'zod/mini';
 import { classifyClosed } from '../domain/classify.js';
 import type { LedgerEvent } from '../domain/events.js';
 import * as field from '../domain/fields.js';
-import { requireTask } from '../domain/state.js';
+import { requireTask, taskAfter } from '../domain/state.js';
+import type { Task } from '../domain/task.js';
+import { assertWorkspaceExists } from '../probe/workspace.js';
 import { concerns } from '../views/holds.js';
 import {
   isClosedOnly,
@@ -14,7 +16,6 @@ import {
 } from '../views/status-report.js';
 import { holdsNow } from './admission/holds.js';
 import type { Context } from './context.js';
-import { log } from './log.js';
 
 export interface StatusOptions {
   /** One task, open or closed, with its history. */
@@ -37,20 +38,46 @@ const optionsSchema = z.strictObject({
 export async function status(context: Context, options: string | StatusOptions = {}): Promise<StatusReport> {
   const given = typeof options === 'string' ? { task_id: options } : options;
   const { task_id, all, ...selection } = field.validate(optionsSchema, given);
-  const state = await context.read();
   if (task_id === undefined) {
-    const closed = all || isClosedOnly(selection.state) ? state.closedTasks() : [];
-    const open = new Map([...state.openTasks()].map((task) => [task, context.classify(task)]));
-    const tasks = context.statusOf([...open.keys(), ...closed], open);
-    return statusReport({ tasks, holds: holdsNow(context, state, open) }, selection, context.warnings());
+    const closed = all || isClosedOnly(selection.state) ? await closedTasks(context) : [];
+    return context.view((state) => {
+      const open = new Map([...state.openTasks()].map((task) => [task, context.classify(task)]));
+      const stillClosed = closed.filter(({ id }) => !state.openTask(id));
+      const tasks = context.statusOf([...open.keys(), ...stillClosed], open);
+      return statusReport({ tasks, holds: holdsNow(context, state, open) }, selection, context.warnings());
+    });
   }
 
-  const task = requireTask(state, task_id);
-  // Only here are a closed task's files looked at, for a result that came late.
-  const classification = task.closure ? classifyClosed(task, context.factsOf(task)) : context.classify(task);
-  const tasks = [context.statusOfOne(task, classification)];
+  const report = await context.view((state) => {
+    const task = requireTask(state, task_id);
+    // Only here are a closed task's files looked at, for a result that came late.
+    const classification = task.closure
+      ? classifyClosed(task, context.factsOf(task))
+      : context.classify(task);
+    const tasks = [context.statusOfOne(task, classification)];
+    const holds = holdsNow(context, state).filter((hold) =>
+      concerns(hold, task.assignment.agent, task.series),
+    );
+    return statusReport({ tasks, holds }, selection, context.warnings());
+  });
+  const { log } = await import('./log.js');
   const history: LedgerEvent[] = [];
   for await (const event of log(context, { task_id })) history.push(event);
-  const holds = holdsNow(context, state).filter((hold) => concerns(hold, task.assignment.agent, task.series));
-  return { ...statusReport({ tasks, holds }, selection, context.warnings()), history };
+  return { ...report, history };
+}
+
+/** The cache finds a closed task by its id, and cannot list them. */
+async function closedTasks(context: Context): Promise<Task[]> {
+  assertWorkspaceExists(context.workspace);
+  const closed = new Map<string, Task>();
+  const ledger = context.wholeLedger({
+    onEvent(event, before) {
+      const task = 'task_id' in event ? taskAfter(before, event) : undefined;
+      if (task?.closure) closed.set(task.id, task);
+      else if (task) closed.delete(task.id);
+    },
+    onRestart: () => closed.clear(),
+  });
+  await ledger.read();
+  return [...closed.values()];
 }

@@ -50,7 +50,7 @@ export async function step(context: Context, request: StepRequest): Promise<Step
       'bad_input',
       'no task: give --task ID, or set WATCHER_TASK_ID as `watcher run` does',
     );
-  const task = requireTask(await context.read(), field.validate(field.taskId, task_id));
+  const task = await context.view((state) => requireTask(state, field.validate(field.taskId, task_id)));
   if (task.closure) {
     throw new WatcherError(
       'already_closed',

@@ -47,8 +47,7 @@ export async function wait(
   try {
     for (;;) {
       stop.throwIfAborted();
-      const state = await context.read();
-      const tasks = taskIds.map((id) => requireTask(state, id));
+      const tasks = await context.view((state) => taskIds.map((id) => requireTask(state, id)));
       const report = look(context, tasks);
       if (any ? report.tasks.length > 0 : report.waiting.length === 0) return report;
       if (performance.now() >= endMs) throw timedOut(report.waiting, options.timeout);

@@ -1,6 +1,6 @@
 import { isChange } from './decide-observe.js';
 import type { LedgerEvent, TaskEvent } from './events.js';
-import type { LedgerState } from './state.js';
+import type { LedgerState, OpenState } from './state.js';
 import { evolve, type Task } from './task.js';
 
 /** An event that moved a task's classification. */
@@ -66,10 +66,9 @@ export class ChangeFeed {
   }
 
   /** The changes not yet taken. Call it once the ledger has been read to its end. */
-  take(state: LedgerState): Change[] {
+  take(state: OpenState): Change[] {
     const isCurrent = ({ task }: Change): boolean => {
-      const now = state.task(task.id);
-      return now?.attempt === task.attempt && !now.closure;
+      return state.openTask(task.id)?.attempt === task.attempt;
     };
     const changes = [
       ...this.#fresh.filter(

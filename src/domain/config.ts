@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
+import type { Policy } from './admission/policy.js';
 import { admissionSettings } from './config/admission.js';
 import { anObject, section, setting } from './config/setting.js';
-import { WatcherError } from './errors.js';
+import { hasCode, WatcherError } from './errors.js';
 import { expecting, path, paths, positiveDuration, validate, wholeNumber } from './fields.js';
 import { LIMITS } from './limits.js';
 import { whyNotJson } from './signals.js';
@@ -62,19 +63,42 @@ export const configSchema = z.object(
 /** Durations are in milliseconds here. */
 export type Config = z.infer<typeof configSchema>;
 
+export interface ParsedConfig {
+  readonly config: Config;
+  readonly configWarnings: readonly string[];
+  /** The breakers' settings were refused, and `config` has the defaults. That must not cost a dispatch its record. */
+  readonly policyError?: WatcherError;
+}
+
 /** An empty file is a valid config: it marks a folder as the workspace. */
-export function parseConfig(text: string, file: string): { config: Config; warnings: string[] } {
+export function parseConfig(text: string, file: string): ParsedConfig {
   let given: unknown;
   try {
     given = JSON.parse(text.trim() || '{}');
   } catch (error) {
     throw new WatcherError('bad_config', `${file} ${whyNotJson(text, error)}; correct it or delete it`);
   }
+  try {
+    return checked(given, file);
+  } catch (error) {
+    if (!hasCode(error, 'bad_config')) throw error;
+    const others = Object.entries(Object(given)).filter(([key]) => !Object.hasOwn(admissionSettings, key));
+    if (others.length === Object.keys(Object(given)).length) throw error;
+    return { ...checked(Object.fromEntries(others), file), policyError: error };
+  }
+}
+
+export function policyOf({ config, policyError }: ParsedConfig): Policy {
+  if (policyError) throw policyError;
+  return config;
+}
+
+function checked(given: unknown, file: string): ParsedConfig {
   const config = validate(configSchema, given, `${file}: `, 'bad_config');
-  const warnings = unknownKeys(Object(given), config).map(
+  const configWarnings = unknownKeys(Object(given), config).map(
     (key) => `${file}: unknown key "${key}" is ignored`,
   );
-  return { config, warnings };
+  return { config, configWarnings };
 }
 
 function unknownKeys(given: Record<string, unknown>, kept: Record<string, unknown>): string[] {

@@ -25,6 +25,8 @@ export const LIMITS = {
   /** How many endings since its last success are kept of an agent or a series. */
   trailEndings: 128,
   breakerStrikes: 100,
+  /** Only a hand-off looks for them, and it needs the latest. */
+  childrenOfATask: 100,
   /** The totals and the count of what was left out always fit in this. */
   minBriefingBytes: 100,
   /** Agent clients cut longer hook output, or replace it with a file's path. */

@@ -10,6 +10,7 @@ import type {
   Sighting,
   TaskEvent,
 } from './events.js';
+import { stretchOf } from './stretch.js';
 
 /** What the dispatcher said of a task. It carries over from one attempt to the next. */
 export interface Assignment {
@@ -48,6 +49,8 @@ export interface Receipt {
 
 export interface StoredVerdict extends Pick<EventOf<'verdict'>, 'verdict' | 'reasons'> {
   readonly markerAt?: string;
+  /** Whose report it was. Another may be given the mending. */
+  readonly agent?: string;
   /** The worker has had the task back since. */
   readonly sentBack: boolean;
 }
@@ -64,6 +67,8 @@ export interface Task {
   readonly dispatchedAt: string;
   /** The `seq` at which the attempt began. */
   readonly startSeq: number;
+  /** The stretches of the ledger in which it has events, of any attempt. */
+  readonly stretches: readonly number[];
   /** When a worker was last given the task: at the dispatch, or to mend its report. */
   readonly workingSince: string;
   readonly dueAtMs?: number;
@@ -81,6 +86,8 @@ export interface Task {
   /** When the ledger first had its worker's ending: as a crash, a verdict or a close. */
   readonly settledAt?: string;
   readonly closure?: Closure;
+  /** Of an earlier attempt: the next one began although nobody had accepted its result. */
+  readonly setAside?: boolean;
 }
 
 /**
@@ -115,6 +122,7 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
           verdict: event.verdict,
           reasons: event.reasons,
           markerAt: event.marker_at,
+          agent: task.assignment.agent,
           sentBack: false,
         },
       };
@@ -142,6 +150,7 @@ function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
     dispatchedAt: event.at,
     dueAtMs: dueAt(event.at, assignment.deadlineMs),
     startSeq: 'seq' in event ? Number(event.seq) : Number.POSITIVE_INFINITY,
+    stretches: before?.stretches ?? ('seq' in event ? [stretchOf(Number(event.seq))] : []),
     workingSince: event.at,
     branchTip: 'branch_tip' in event ? event.branch_tip : undefined,
     leftovers: [],
@@ -181,7 +190,8 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
     worktree: event.worktree ?? old.worktree,
     check: event.check === undefined ? old.check : { command: event.check, host: event.check_host },
   };
-  const hasClue = (event.series ?? event.parent ?? event.title) !== undefined;
+  // A new title must not carry a verdict off to another series.
+  const hasClue = (event.series ?? event.parent ?? (task.verdict ? undefined : event.title)) !== undefined;
   return {
     ...task,
     assignment,

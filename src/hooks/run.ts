@@ -13,6 +13,9 @@ import { oneLine, shorten, withoutTags } from '../views/text.js';
 
 /** Clients write the payload at once. One that does not must not hold up the session. */
 const STDIN_TIMEOUT_MS = 3000;
+/** How long a missing cache may be worked on. Clients allow a hook 10 s, and Codex 3 s when a session ends. */
+const REBUILD_MS = 4000;
+const BRIEF_REBUILD_MS = 1200;
 const MAX_ERROR_CHARS = 600;
 const EXIT_WAKE = 2;
 
@@ -52,18 +55,25 @@ async function answer(call: HookCall, { C, wired = false }: Flags): Promise<void
   // Context at the start makes a headless Gemini session lose its first message when it is resumed.
   const leftToPrompt = wired && call.client === 'gemini' && call.occasion === 'start';
   try {
-    const sessions = openSessions({ workspace, cwd });
+    const sessions = openSessions(
+      { workspace, cwd },
+      Date.now() + (speaks(call) ? REBUILD_MS : BRIEF_REBUILD_MS),
+    );
     await sessions.track(call.session, call.subagents).catch(complain);
     if (leftToPrompt) sessions.forget(call.session);
     else await speak(sessions, call, programFor(cwd), wired && call.client === 'claude');
   } catch (error) {
-    if (leftToPrompt || (call.occasion !== 'start' && call.occasion !== 'prompt')) throw error;
+    if (leftToPrompt || !speaks(call)) throw error;
     const cause = shorten(withoutTags(oneLine(messageOf(error))), MAX_ERROR_CHARS);
     addContext(
       call,
       `watcher: the ledger could not be read, so there may be open tasks that are not shown: ${cause}`,
     );
   }
+}
+
+function speaks({ occasion }: HookCall): boolean {
+  return occasion === 'start' || occasion === 'prompt';
 }
 
 async function speak(

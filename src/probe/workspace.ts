@@ -1,15 +1,13 @@
 import { existsSync, lstatSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { CONFIG_FILE, type Config, DEFAULT_LEDGER_PATH, parseConfig } from '../domain/config.js';
+import { CONFIG_FILE, DEFAULT_LEDGER_PATH, type ParsedConfig, parseConfig } from '../domain/config.js';
 import { errnoOf, WatcherError } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
 import { findCheckout, foldersUpFrom, mainCheckoutOf } from './git.js';
 import { readText } from './read-text.js';
 
-export interface Workspace {
+export interface Workspace extends ParsedConfig {
   readonly root: string;
-  readonly config: Config;
-  readonly configWarnings: readonly string[];
   readonly ledgerPath: string;
   readonly eventsDir: string;
   readonly cacheDir: string;
@@ -53,11 +51,11 @@ export function loadWorkspace(root: string): Workspace {
     );
   }
   if (problem) throw new WatcherError('bad_config', `${file} ${problem}; correct it or delete it`);
-  const { config, warnings } = parseConfig(text, file);
+  const parsed = parseConfig(text, file);
+  const { config } = parsed;
   return {
+    ...parsed,
     root,
-    config,
-    configWarnings: warnings,
     ledgerPath: resolve(root, config.ledger_path),
     eventsDir: resolve(root, config.events_dir),
     cacheDir: join(root, 'ledger', '.cache'),
@@ -66,7 +64,7 @@ export function loadWorkspace(root: string): Workspace {
 }
 
 /** A config that was named, and so must exist. */
-export function loadConfigFile(file: string): { config: Config; warnings: string[] } {
+export function loadConfigFile(file: string): ParsedConfig {
   const { text, problem = 'does not exist' } = readText(file, LIMITS.settingsBytes) ?? {};
   if (text === undefined) throw new WatcherError('bad_input', `${file} ${problem}; name a config file`);
   return parseConfig(text, file);

@@ -18,9 +18,10 @@ export async function withLock<Result>(
   folder: string,
   patienceMs: number,
   work: () => Promise<Result>,
+  stuckAfterMs = STUCK_AFTER_MS,
 ): Promise<Result> {
   const owner = `${process.pid}.${randomId()}`;
-  const held = await acquire(folder, owner, patienceMs).catch(() => false);
+  const held = await acquire(folder, owner, patienceMs, stuckAfterMs).catch(() => false);
   try {
     return await work();
   } finally {
@@ -31,7 +32,12 @@ export async function withLock<Result>(
   }
 }
 
-async function acquire(folder: string, owner: string, patienceMs: number): Promise<boolean> {
+async function acquire(
+  folder: string,
+  owner: string,
+  patienceMs: number,
+  stuckAfterMs: number,
+): Promise<boolean> {
   const [claim, held] = [join(folder, owner), join(folder, 'held')];
   mkdirSync(claim, { recursive: true });
   writeFileSync(join(claim, owner), '');
@@ -42,7 +48,7 @@ async function acquire(folder: string, owner: string, patienceMs: number): Promi
     if (renameUnlessTaken(claim, held)) return true;
     const [holder = ''] = readdirSync(held);
     if (holder !== watched.holder) watched = { holder, sinceMs: performance.now() };
-    if (holder !== '' && (isDead(holder) || performance.now() - watched.sinceMs > STUCK_AFTER_MS)) {
+    if (holder !== '' && (isDead(holder) || performance.now() - watched.sinceMs > stuckAfterMs)) {
       rmSync(join(held, holder), { force: true, recursive: true });
       removeClaimsOfTheDead(folder);
     } else {

@@ -19,7 +19,8 @@ export interface Store {
   subscribe(wake: () => void, until: AbortSignal): Promise<void>;
 }
 
-/** A place in the ledger that only moves forward. One call at a time; after a failed `read`, take a new cursor. */
+/** A place in the ledger that only moves forward. One call at a time; a `read` that finds the store unavailable
+ * can be tried again. */
 export interface Cursor {
   /** The next events, in order of `seq`, in pages of bounded size. */
   read(): Promise<Page>;
@@ -28,8 +29,8 @@ export interface Cursor {
    * False means that the ledger moved on and none of them count: read, decide again and retry.
    */
   append(events: readonly LedgerEvent[], mode: AppendMode): Promise<boolean>;
-  /** This place, for a cursor in another process. */
-  bookmark(): Bookmark;
+  /** This place, for a cursor in another process. One that is only to find events by can do without the damage. */
+  bookmark(options?: { withoutDamage: true }): Bookmark;
   /** What is wrong with the part that has been read, less what `repair` events acknowledge. */
   damage(): Damage[];
   /** What a write that is under way, or was cut short, has left at the end. It harms nothing. */

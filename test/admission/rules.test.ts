@@ -155,6 +155,28 @@ describe('strikes', () => {
     expect(await rules()).toEqual([]);
   });
 
+  test('a rejection stays with its agent and series when the mending goes to another', async () => {
+    const { watcher, marker } = await fleet({ breakers: { agent_evidence: { strikes: 2 } } });
+    for (const task_id of ['t1', 't2']) {
+      await watcher.record({ task_id, ...a, title: 'Digest' });
+      marker(`${task_id}.result.json`, '{"summary":"Trust me."}');
+      await watcher.adjudicate(task_id);
+      await watcher.record({ task_id, agent: 'b', title: `Mend ${task_id}` });
+    }
+    const held = (await watcher.breakers()).holds.map(({ agent, series }) => agent ?? series);
+    expect(held).toEqual(['a', 'digest']);
+  });
+
+  test('a marker older than its dispatch dates the strike by the dispatch', async () => {
+    const { watcher, marker } = await fleet();
+    const at = new Date(Date.now() + DAY * 60_000);
+    for (const task_id of ['t1', 't2']) {
+      await watcher.record({ task_id, ...s, at });
+      marker(`${task_id}.failure-envelope.json`, '{}');
+    }
+    expect((await watcher.admit({ ...a, ...s, at })).admitted).toBe(false);
+  });
+
   test('a worker that vanished without a marker is a strike whose hold ends', async () => {
     const { record, answer } = await fleet();
     for (const id of ['t1', 't2']) await record(id, 0, { ...a, pid: 2 ** 31 - 1 });
@@ -213,6 +235,17 @@ describe('the probe', () => {
     marker('probe.result.json', '{}', at(62));
     expect(await answer(63, s)).toBe('admitted');
   });
+
+  test.each(['result.json', 'done'])(
+    'a %s that is set aside with `reopen` has cleared nothing',
+    async (name) => {
+      const { record, marker, watcher, at, answer } = await heldSeries();
+      await record('t3', 1, s);
+      marker(`t3.${name}`, '{}', at(2));
+      await watcher.reopen('t3', { at: at(3) });
+      expect(await answer(4, s)).toBe('series_failing 60');
+    },
+  );
 
   test("an agent's holds the others for 10 minutes at most, and its failure restarts the wait", async () => {
     const { failed, record, close, answer } = await fleet();
@@ -282,6 +315,14 @@ test('a threshold can be set for all agents and for one', async () => {
   ]);
   await failed('flaky2', 2, { agent: 'flaky' });
   expect(await answer(3, { agent: 'flaky' })).toBe('agent_infra 62');
+});
+
+test('a threshold that is refused stops the breakers, and costs no dispatch its record', async () => {
+  const { run } = await fleet({ breakers: { agent_infra: { strikes: 0 } } });
+  const stderr = expect.stringContaining('breakers.agent_infra.strikes');
+  expect(run(['record', 't1'])).toEqual({ code: 0, stdout: 'recorded t1 (attempt 1)\n', stderr });
+  for (const args of [['status'], ['doctor'], ['admit', '--agent', 'a'], ['record', 't2', '--if-admitted']])
+    expect(run(args)).toMatchObject({ code: 2, stderr });
 });
 
 test('a reset forgets the failures so far, closed or not, and later ones count again', async () => {

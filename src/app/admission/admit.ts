@@ -33,13 +33,14 @@ const requestSchema = z.strictObject(
 
 export async function admit(context: Context, request: AdmitRequest): Promise<AdmitReport> {
   const { agent, series, parent, title, at = context.now() } = field.validate(requestSchema, request);
-  const state = await context.read();
-  const parentSeries = parent && requireTask(state, parent).series;
   const nowMs = Date.parse(at);
-  const admission = decide(
-    { agent, title, series: seriesFrom({ series, parentSeries, title }) },
-    new Dossiers(state, lookingAt(context, nowMs), nowMs),
-    context,
-  );
+  const admission = await context.view((state) => {
+    const parentSeries = parent && requireTask(state, parent).series;
+    return decide(
+      { agent, title, series: seriesFrom({ series, parentSeries, title }) },
+      new Dossiers(state, lookingAt(context, nowMs), nowMs),
+      context,
+    );
+  });
   return { ...admission, warnings: context.warnings() };
 }

@@ -37,13 +37,13 @@ const requestSchema = z
   );
 
 export async function breakers(context: Context): Promise<BreakersReport> {
-  return { holds: holdsNow(context, await context.read()), warnings: context.warnings() };
+  return { holds: await context.view((state) => holdsNow(context, state)), warnings: context.warnings() };
 }
 
 export async function resetBreakers(context: Context, request: ResetRequest): Promise<ResetReport> {
   const { note = '', at = context.now(), ...subject } = field.validate(requestSchema, request);
-  const { events, state } = await context.ledger.update((state) =>
+  const { events } = await context.ledger.update((state) =>
     decideReset(state, { ...subject, note, at }, context),
   );
-  return { events, holds: holdsNow(context, state), warnings: context.warnings() };
+  return { events, ...(await breakers(context)) };
 }

@@ -15,7 +15,7 @@ export interface AttemptListener {
 /** Goes through the whole history, and then through the open tasks as their files stand. Returns the warnings. */
 export async function eachAttempt(context: Context, listener: AttemptListener): Promise<string[]> {
   assertWorkspaceExists(context.workspace);
-  const ledger = context.newLedger({
+  const ledger = context.wholeLedger({
     onEvent(event, state) {
       if (!('task_id' in event) || event.type === 'observe') return;
       const task = taskAfter(state, event);

@@ -1,4 +1,5 @@
 import { allHolds } from '../../domain/admission/admit.js';
+import { concernOf } from '../../domain/admission/concern.js';
 import { Dossiers, factOf } from '../../domain/admission/dossiers.js';
 import type { Hold } from '../../domain/admission/hold.js';
 import type { Classification } from '../../domain/classify.js';
@@ -13,10 +14,11 @@ export function holdsNow(
   classified: ReadonlyMap<Task, Classification> = new Map(),
 ): Hold[] {
   const nowMs = Date.now();
+  const concern = concernOf(context.policy, nowMs);
   const dossiers = new Dossiers(
     state,
     (task) => factOf(task, (classified.get(task) ?? context.classify(task)).seen, nowMs),
     nowMs,
   );
-  return allHolds(state.troubled(), dossiers, context);
+  return allHolds(state.troubled(concern), dossiers, context);
 }

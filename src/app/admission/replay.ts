@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { type Hindsight, hindsightOf, Replay, type ReplayTotals } from '../../domain/admission/replay.js';
+import { policyOf } from '../../domain/config.js';
 import * as field from '../../domain/fields.js';
 import { loadConfigFile } from '../../probe/workspace.js';
 import type { Context } from '../context.js';
@@ -20,9 +21,8 @@ const optionsSchema = z.strictObject({ config: z.optional(field.path) });
 /** In two passes, because how an attempt ended is known only further on in the ledger. */
 export async function replay(context: Context, options: ReplayOptions = {}): Promise<ReplayReport> {
   const given = field.validate(optionsSchema, options);
-  const { config, warnings } = given.config
-    ? loadConfigFile(resolve(context.cwd, given.config))
-    : { config: context.workspace.config, warnings: [] };
+  const tried = given.config ? loadConfigFile(resolve(context.cwd, given.config)) : context.workspace;
+  const judges = { policy: policyOf(tried), stallAfterMs: tried.config.stall_after };
 
   const hindsight = new Map<number, Hindsight>();
   await eachAttempt(context, {
@@ -30,13 +30,12 @@ export async function replay(context: Context, options: ReplayOptions = {}): Pro
     onRestart: () => hindsight.clear(),
   });
 
-  const start = (): Replay =>
-    new Replay((startSeq) => hindsight.get(startSeq), { policy: config, stallAfterMs: config.stall_after });
+  const start = (): Replay => new Replay((startSeq) => hindsight.get(startSeq), judges);
   let run = start();
-  const ledger = context.newLedger({
+  const ledger = context.wholeLedger({
     onEvent: (event, state) => run.onEvent(event, state),
     onRestart: () => (run = start()),
   });
   await ledger.read();
-  return { ...run.totals, warnings: [...warnings, ...context.warnings(ledger)] };
+  return { ...run.totals, warnings: [...new Set([...tried.configWarnings, ...context.warnings(ledger)])] };
 }

@@ -50,10 +50,9 @@ export async function adjudicate(
   if (given && taskIds.length !== 1)
     throw new WatcherError('bad_input', 'a report is of one task; give just its id');
 
-  const state = await context.read();
-  const { tasks, skipped } = all
-    ? detectedTasks(context, state)
-    : { tasks: taskIds.map((id) => requireTask(state, id)), skipped: [] };
+  const { tasks, skipped } = await context.view((state) =>
+    all ? detectedTasks(context, state) : { tasks: taskIds.map((id) => requireTask(state, id)), skipped: [] },
+  );
   if (!all) for (const task of tasks) assertJudgeable(context, task, given !== undefined);
 
   const results: Adjudication[] = [];
@@ -127,7 +126,7 @@ function closedEarlier(task: Task): Adjudication {
 }
 
 async function adjudicateOne(context: Context, task: Task, inquiry: Inquiry): Promise<Adjudication> {
-  const judgement = await investigate(context, await context.read(), task, inquiry);
+  const judgement = await investigate(context, task, inquiry);
   const artifacts = await hashed(context, judgement.given.findings.artifacts);
   const { state } = await context.ledger.update((now) =>
     decideAdjudicate(now, judgement, { artifacts, source: emptyScopeOf(context, judgement) }, context),

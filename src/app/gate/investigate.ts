@@ -26,7 +26,6 @@ export interface Inquiry {
 /** Gathers the facts of a task and judges them. Every surface comes through here, so there is one gate. */
 export async function investigate(
   context: Context,
-  state: LedgerState,
   task: Task,
   { given, signal }: Inquiry,
 ): Promise<Judgement> {
@@ -42,7 +41,7 @@ export async function investigate(
     seen,
     nowMs: facts.nowMs,
     ...named,
-    ...handoffOf(state, task, report),
+    ...(await context.ledger.view((state) => handoffOf(state, task, report))),
     artifacts: artifactsOf(context, task, report, files),
     staleExpected: stalePaths,
     logs: report.logs.map((cited) => files.log(cited)),

@@ -21,8 +21,7 @@ export async function verify(
 ): Promise<VerifyReport> {
   const taskId = field.validate(field.taskId, id);
   const { signal, ...source } = field.validate(optionsSchema, options);
-  const state = await context.read();
-  const task = requireTask(state, taskId);
-  const judgement = await investigate(context, state, task, { given: givenReport(context, source), signal });
+  const task = await context.view((state) => requireTask(state, taskId));
+  const judgement = await investigate(context, task, { given: givenReport(context, source), signal });
   return { ...verdictReport(judgement), warnings: context.warnings() };
 }

@@ -90,7 +90,7 @@ export class Supervision {
 
   /** If the ledger cannot be read just now, the task as we last knew it will do. */
   async #refresh(): Promise<void> {
-    const state = await this.#context.ledger.read().catch(() => undefined);
-    this.#task = state?.task(this.#task.id) ?? this.#task;
+    const known = this.#task;
+    this.#task = await this.#context.ledger.view((state) => state.task(known.id) ?? known).catch(() => known);
   }
 }

@@ -16,9 +16,9 @@ export async function trackSubagent(context: Context, session: string, event: Su
     ledger.update((state) => decideDescribe(state, { task_id, agent, title, session }, context), IN_A_HURRY);
 
   const state = await ledger.read();
-  const named = 'id' in event ? state.task(event.id) : undefined;
+  const named = 'id' in event ? state.openTask(event.id) : undefined;
   // Clients also report on work that was never a subagent, such as a compaction or a shell command.
-  const task = named?.session !== undefined && !named.closure ? named : undefined;
+  const task = named?.session !== undefined ? named : undefined;
   const ofSession = (): Task[] => [...state.openTasks()].filter((open) => open.session === session);
 
   switch (event.kind) {

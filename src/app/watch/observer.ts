@@ -1,10 +1,11 @@
 import { decideObserve } from '../../domain/decide-observe.js';
 import type { LedgerEvent } from '../../domain/events.js';
-import type { LedgerState } from '../../domain/state.js';
+import type { OpenState } from '../../domain/state.js';
 import { type FileWakeups, watchFiles } from '../../probe/file-wakeups.js';
 import { Alarm, SWEEP_MS } from '../alarm.js';
 import type { Context } from '../context.js';
-import type { Ledger, LedgerListener } from '../ledger.js';
+import type { Ledger } from '../ledger.js';
+import type { LedgerListener } from '../replica.js';
 
 /** Looks at open tasks' files when they may have changed, and writes what is new to the ledger. */
 export class Observer {
@@ -18,10 +19,10 @@ export class Observer {
   #files: FileWakeups | undefined;
   #nextSweepMs = 0;
 
-  constructor(context: Context, listener: LedgerListener, stop: AbortSignal) {
+  constructor(context: Context, listener: LedgerListener, stop: AbortSignal, fromStart: boolean) {
     this.#context = context;
     this.#stop = stop;
-    this.ledger = context.newLedger({
+    const relay: LedgerListener = {
       onEvent: (event, before) => {
         this.#noteEvent(event);
         listener.onEvent(event, before);
@@ -30,11 +31,12 @@ export class Observer {
         this.#indexIsStale = true;
         listener.onRestart();
       },
-    });
+    };
+    this.ledger = context.newLedger({ listener: relay, fromStart });
   }
 
   /** Without this, changes are found by the sweeps alone. */
-  async listen(state: LedgerState, onWarning: ((message: string) => void) | undefined): Promise<void> {
+  async listen(state: OpenState, onWarning: ((message: string) => void) | undefined): Promise<void> {
     this.#files = await watchFiles(
       this.#reindex(state),
       (path) => this.#noteFile(path),
@@ -44,7 +46,7 @@ export class Observer {
     await this.#context.store.subscribe(this.#alarm.ring, this.#stop);
   }
 
-  async look(): Promise<LedgerState> {
+  async look(): Promise<OpenState> {
     const sweep = performance.now() >= this.#nextSweepMs;
     if (sweep) this.#nextSweepMs = performance.now() + SWEEP_MS;
     const read = await this.ledger.read();
@@ -54,7 +56,7 @@ export class Observer {
     this.#suspects.clear();
     const { state } = await this.ledger.update(
       (state) => {
-        const tasks = sweep ? [...state.openTasks()] : suspects.flatMap((id) => state.task(id) ?? []);
+        const tasks = sweep ? [...state.openTasks()] : suspects.flatMap((id) => state.openTask(id) ?? []);
         return decideObserve(tasks, this.#context);
       },
       { mode: 'each' },
@@ -81,7 +83,7 @@ export class Observer {
   }
 
   /** Returns the paths of all open tasks. Two tasks may expect the same artifact. */
-  #reindex(state: LedgerState): string[] {
+  #reindex(state: OpenState): string[] {
     const paths: string[] = [];
     this.#tasksByPath.clear();
     for (const task of state.openTasks()) {

@@ -40,7 +40,8 @@ export async function* watch(context: Context, options: WatchOptions = {}): Asyn
   const queue =
     exec === undefined ? undefined : new ExecQueue(context, { command: exec, ...limits, stop, onWarning });
   const feed = new ChangeFeed(queue?.savedBookmark(), context.now());
-  const observer = new Observer(context, feed, stop);
+  // A command may have changes to catch up on, however far back.
+  const observer = new Observer(context, feed, stop, queue !== undefined);
   const warn = eachOnce(onWarning);
 
   /** A store that fails for a while must not end a watch that has run for weeks. */

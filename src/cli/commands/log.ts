@@ -1,22 +1,23 @@
 import type { Command } from 'commander';
-import type { LedgerEvent } from '../../index.js';
-import { defineCommand, printStream, stopSignal, withWatcher } from '../command.js';
+import type { LedgerEvent, LogOptions } from '../../index.js';
+import { defineCommand, printStream, stopSignal, wholeNumber, withWatcher } from '../command.js';
 import { warn } from '../terminal.js';
 import { describeEvent, localTime } from '../wording.js';
 
 export function addLog(program: Command): void {
   defineCommand(program, 'log', "print the ledger's events", [
     'watcher log t1',
-    'watcher log --follow --json',
+    'watcher log --last 20 --follow --json',
   ])
     .argument('[id]', "only this task's")
+    .option('--last <n>', 'only the last N', wholeNumber)
     .option('--follow', 'go on with new events')
-    .action((id: string | undefined, { follow }: { follow?: boolean }, command: Command) =>
+    .action((id: string | undefined, { last, follow }: LogOptions, command: Command) =>
       withWatcher(command, async (session) => {
         const signal = follow ? stopSignal() : undefined;
         await printStream(
           session,
-          session.watcher.log({ task_id: id, follow, signal, on_warning: warn }),
+          session.watcher.log({ task_id: id, last, follow, signal, on_warning: warn }),
           describe,
         );
       }),

@@ -4,7 +4,8 @@ import { LIMITS } from '../limits.js';
 import type { Task } from '../task.js';
 import type { World } from '../world.js';
 import type { Dossier, OpenAttempt } from './breaker.js';
-import { endingOf, isRunning } from './endings.js';
+import { agentBehind, endingOf, isRunning } from './endings.js';
+import { foldName } from './series.js';
 import { hasHappened, keyOf, type Subject, subjectsOfTask, type Trail } from './trail.js';
 
 /** What admission needs of a ledger. `replay` gives it one in which the refused attempts never happened. */
@@ -53,7 +54,9 @@ export class Dossiers {
   of(subject: Subject): Dossier {
     const trail = this.history.trailOf(subject);
     const tasks = this.#bySubject().get(keyOf(subject))?.tasks ?? [];
-    const open = tasks.map((task) => ({ task, fact: this.#factOf(task) }));
+    const open = tasks
+      .map((task) => ({ task, fact: this.#factOf(task) }))
+      .filter((attempt) => subject.kind === 'series' || isOfAgent(attempt, subject.name));
     return { subject, trail, open: withoutMoot(open, trail, this.nowMs), nowMs: this.nowMs };
   }
 
@@ -74,6 +77,10 @@ export class Dossiers {
     }
     return this.#open;
   }
+}
+
+function isOfAgent({ task, fact }: OpenAttempt, name: string): boolean {
+  return foldName(agentBehind(task, fact?.outcome) ?? '') === foldName(name);
 }
 
 /** A dispatch stores the facts that it used, so those from before the last success, or past a bound, are left out. */

@@ -31,7 +31,7 @@ export function endingAs(task: Task, outcome: Outcome, at: string): Ending {
   return {
     startSeq: task.startSeq,
     taskId: task.id,
-    agent: task.assignment.agent,
+    agent: agentBehind(task, outcome),
     outcome,
     startedAt: workingSince < at ? workingSince : at,
     at,
@@ -40,6 +40,10 @@ export function endingAs(task: Task, outcome: Outcome, at: string): Ending {
         ? { closedAt: closure.at, source: closure.source, diagnosis: closure.diagnosis }
         : undefined,
   };
+}
+
+export function agentBehind({ assignment, verdict }: Task, outcome: Outcome | undefined): string | undefined {
+  return (outcome === 'evidence' ? verdict?.agent : undefined) ?? assignment.agent;
 }
 
 export function isRunning(task: Task, seen: Sighting): boolean {
@@ -60,7 +64,7 @@ function outcomeOf(task: Task, seen: Sighting): Outcome | undefined {
   }
   if (seen.status_detected === 'failure' || crashedEmptyHanded(seen) || hasAdverseVerdict(task))
     return kindOfFailure(task, seen);
-  return seen.deliverable_ok && !seen.signals.includes('failure') ? 'success' : undefined;
+  return seen.deliverable_ok && !seen.signals.includes('failure') && !task.setAside ? 'success' : undefined;
 }
 
 /** A worker that says it has failed has made no false claim, whatever the verdict. */
@@ -80,5 +84,6 @@ function dateOf(task: Task, seen: Sighting): string {
   const isJudged = verdict && !closure && seen.status_detected !== 'failure';
   const markerAt = isJudged ? verdict.markerAt : seen.marker_at;
   if (markerAt === undefined) return task.settledAt ?? task.workingSince;
-  return closure && closure.at < markerAt ? closure.at : markerAt;
+  const [, at = markerAt] = [task.dispatchedAt, markerAt].sort();
+  return closure && closure.at < at ? closure.at : at;
 }

@@ -26,7 +26,7 @@ const NAMED_IN_A_MESSAGE = 5;
 const NAME_CHARS = 80;
 
 const CAUSES: Record<BreakerRule, (count: number) => string> = {
-  agent_infra: (count) => `${count} of its tasks failed or crashed, with no success since`,
+  agent_infra: (count) => `${count} of its attempts failed or crashed, with no success since`,
   agent_evidence: (count) => `${count} of its reports failed the gate, with no success since`,
   series_failing: (count) => `${count} of its attempts in a row failed`,
   series_zero_source: (count) => `${count} of its attempts in a row found the source empty`,

@@ -54,7 +54,7 @@ export class Replay {
     blocked_successes: [],
     recorded: { admissions: 0, agreed: 0, disagreed: [] },
   };
-  readonly #trails = new Trails();
+  readonly #trails = new Trails(new Map());
   readonly #refused = new Set<number>();
   readonly #hindsight: (startSeq: number) => Hindsight | undefined;
   readonly #judges: Omit<Judges, 'arrivalIn'>;

@@ -29,8 +29,10 @@ export function subjectsOf(agent: string | undefined, series: string | undefined
   return series === undefined ? subjects : [...subjects, { kind: 'series', name: series }];
 }
 
-export function subjectsOfTask({ assignment, series }: Task): Subject[] {
-  return subjectsOf(assignment.agent, series);
+/** All that its ending may count for. */
+export function subjectsOfTask({ assignment: { agent }, verdict, series }: Task): Subject[] {
+  const wasPassedOn = verdict?.agent !== undefined && foldName(verdict.agent) !== foldName(agent ?? '');
+  return [...subjectsOf(agent, series), ...subjectsOf(wasPassedOn ? verdict.agent : undefined, undefined)];
 }
 
 /** What is dated later counts once its time has come, so a wrong clock can hold nothing for years. */

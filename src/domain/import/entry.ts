@@ -29,6 +29,7 @@ const plainLine = z.object({
   team: field.name,
   branch: field.name,
   title: field.title,
+  series: field.name,
   note: field.note,
   dispatch_time: z.optional(field.time),
   closed_at: z.optional(field.time),

@@ -78,6 +78,7 @@ export class ImportPlan {
       team: plain.team,
       branch: plain.branch,
       title: plain.title,
+      series: plain.series,
       expect: paths.length > 0 ? [...new Set(paths.map(this.#target.storedPath))] : undefined,
     };
     const at = plain.dispatch_time ?? plain.closed_at ?? this.#target.world.now();
@@ -118,7 +119,7 @@ export class ImportPlan {
 }
 
 function isUpdate(task: Task, dispatch: Draft<EventOf<'dispatch'>>): boolean {
-  const said = ({ assignment: { agent, team, branch, title, expect } }: Task): string =>
-    JSON.stringify([agent, team, branch, title, expect]);
+  const said = ({ assignment: { agent, team, branch, title, series, expect } }: Task): string =>
+    JSON.stringify([agent, team, branch, title, series, expect]);
   return said(evolve(task, dispatch)) !== said(task);
 }

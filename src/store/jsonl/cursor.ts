@@ -73,8 +73,8 @@ export class JsonlCursor implements Cursor {
     }
   }
 
-  bookmark(): Bookmark {
-    return JSON.stringify({ reader: this.#reader.place(), stamp: this.#stamp });
+  bookmark(options?: { withoutDamage: true }): Bookmark {
+    return JSON.stringify({ reader: this.#reader.place(!options?.withoutDamage), stamp: this.#stamp });
   }
 
   damage(): Damage[] {
@@ -86,10 +86,12 @@ export class JsonlCursor implements Cursor {
   }
 
   #nextPage(fd: number, file: Stats): Page {
-    const restarted = (this.#looksEdited(file) || !this.#reader.matches(fd)) && this.#restart();
+    const restarted = this.#looksEdited(file) || !this.#reader.matches(fd);
+    const reader = restarted ? new Reader() : this.#reader;
     const { ino, size, mtimeMs } = file;
+    const { lines, atEnd } = reader.next(fd, size);
+    this.#reader = reader;
     this.#stamp = { ino, size, mtimeMs };
-    const { lines, atEnd } = this.#reader.next(fd, size);
     const progress = atEnd ? 1 : this.#reader.bytesSeen / size;
     return { events: lines.map(({ event }) => event), restarted, atEnd, progress };
   }
@@ -116,7 +118,7 @@ export class JsonlCursor implements Cursor {
 
   /** Of two lines with one `seq` the first wins, so only the file can say whether ours did. */
   #countWinners(fd: number, write: string): number {
-    const readBack = new Reader(this.#reader.place());
+    const readBack = new Reader(this.#reader.place(false));
     const { size } = fstatSync(fd);
     let winners = 0;
     for (let atEnd = false; !atEnd; ) {

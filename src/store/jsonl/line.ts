@@ -1,9 +1,9 @@
-import { str as crc32 } from 'crc-32';
 import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
 import { EVENT_SCHEMAS, eventSchema, isNewerVersion, type LedgerEvent } from '../../domain/events.js';
 import { firstIssue } from '../../domain/fields.js';
 import { LIMITS, mebibytes } from '../../domain/limits.js';
+import { crc32 } from '../crc.js';
 import type { AppendMode } from '../store.js';
 
 /** What the file adds to each event. `log` leaves it out. */
@@ -32,8 +32,7 @@ export const RECORD_START = '{"v":';
 const CRC_KEY = ',"crc":"';
 
 export function checksum(text: string): string {
-  // Not zlib's, because loading that takes longer than reading a ledger of the usual size.
-  return (crc32(text) >>> 0).toString(16).padStart(8, '0');
+  return crc32(text).toString(16).padStart(8, '0');
 }
 
 export function encodeLines(events: readonly LedgerEvent[], write: string, mode: AppendMode): string {

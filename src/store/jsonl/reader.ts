@@ -1,11 +1,13 @@
-import { readSync } from 'node:fs';
 import type { Damage } from '../../domain/damage.js';
 import { LIMITS, mebibytes } from '../../domain/limits.js';
+import { readAt } from '../read-at.js';
 import { decodeLine, type Line, RECORD_START } from './line.js';
 import { Sequencer, type SequencerPlace } from './sequencer.js';
 
 const NEWLINE = 0x0a;
 const ANCHOR_BYTES = 64;
+/** Small, so that a page's events are garbage before the collector has to move them. */
+const PAGE_BYTES = 96 * 1024;
 
 export interface ReaderPlace {
   readonly offset: number;
@@ -36,13 +38,13 @@ export class Reader {
     this.#sequencer = new Sequencer(from.sequencer);
   }
 
-  place(): ReaderPlace {
+  place(withDamage: boolean): ReaderPlace {
     return {
       offset: this.#offset,
       lineNumber: this.#lineNumber,
       anchor: this.#anchor.toString('base64'),
       skippingLongLine: this.#skippingLongLine,
-      sequencer: this.#sequencer.place(),
+      sequencer: (withDamage ? this.#sequencer : this.#sequencer.fork()).place(),
     };
   }
 
@@ -76,14 +78,20 @@ export class Reader {
   }
 
   next(fd: number, fileBytes: number): { lines: Line[]; atEnd: boolean } {
-    const chunk = readAt(fd, this.#offset, Math.min(Math.max(fileBytes - this.#offset, 0), LIMITS.lineBytes));
-    const atEnd = chunk.length < LIMITS.lineBytes;
+    const { chunk, atEnd } = this.#nextChunk(fd, fileBytes, PAGE_BYTES);
     const wholeBytes = chunk.lastIndexOf(NEWLINE) + 1;
     this.#fragment = Buffer.alloc(0);
     if (wholeBytes > 0) this.#consumeLines(chunk.subarray(0, wholeBytes));
     if (atEnd) this.#consumeTail(chunk.subarray(wholeBytes));
     else if (wholeBytes === 0) this.#consumeLongLine(chunk);
     return { lines: this.#sequencer.take(), atEnd };
+  }
+
+  #nextChunk(fd: number, fileBytes: number, most: number): { chunk: Buffer; atEnd: boolean } {
+    const chunk = readAt(fd, this.#offset, Math.min(Math.max(fileBytes - this.#offset, 0), most));
+    const atEnd = chunk.length < most;
+    if (atEnd || most === LIMITS.lineBytes || chunk.includes(NEWLINE)) return { chunk, atEnd };
+    return this.#nextChunk(fd, fileBytes, LIMITS.lineBytes);
   }
 
   #consumeLines(bytes: Buffer): void {
@@ -118,15 +126,4 @@ export class Reader {
     this.#offset += bytes.length;
     this.#anchor = Buffer.concat([this.#anchor, bytes.subarray(-ANCHOR_BYTES)]).subarray(-ANCHOR_BYTES);
   }
-}
-
-function readAt(fd: number, position: number, length: number): Buffer {
-  const buffer = Buffer.allocUnsafe(length);
-  let filled = 0;
-  while (filled < length) {
-    const count = readSync(fd, buffer, filled, length - filled, position + filled);
-    if (count === 0) break;
-    filled += count;
-  }
-  return buffer.subarray(0, filled);
 }

@@ -1,0 +1,93 @@
+import { type Shelf, StaleCache } from '../../domain/shelf.js';
+import { crc32 } from '../crc.js';
+import { HashIndex, type Heads } from './hash-index.js';
+import type { RecordFile } from './record-file.js';
+
+/** What a snapshot needs to find the archive as it was then. Whatever is appended later changes nothing for it. */
+export interface ArchivePlace {
+  readonly name: string;
+  readonly bytes: number;
+  readonly heads: Heads;
+  /** Values that are at hand without a look-up. Null stands for none. */
+  readonly warm: readonly (readonly [string, unknown])[];
+}
+
+const MOST_UNWRITTEN = 500;
+const MOST_REMEMBERED = 2000;
+
+/** A shelf on disk. For as long as the disk takes no writes, it is one in memory. */
+export class Archive implements Shelf {
+  readonly name: string;
+  readonly #open: () => RecordFile;
+  readonly #heads: Heads | undefined;
+  readonly #unwritten = new Map<string, unknown>();
+  #remembered: Map<string, unknown>;
+  #warm: ArchivePlace['warm'];
+  #disk: { file: RecordFile; index: HashIndex } | undefined;
+  #mostUnwritten = MOST_UNWRITTEN;
+
+  /** A new archive calls `open` only once it has something to write, so that reading nothing creates nothing. */
+  constructor(name: string, open: () => RecordFile, from?: ArchivePlace) {
+    this.name = name;
+    this.#open = open;
+    this.#heads = from?.heads;
+    this.#warm = from?.warm ?? [];
+    this.#remembered = new Map(this.#warm);
+    if (from) this.#onDisk();
+  }
+
+  get(key: string): unknown {
+    const known = this.#unwritten.get(key) ?? this.#remembered.get(key);
+    if (known !== undefined) return known ?? undefined;
+    const offset = this.#disk?.index.get(key);
+    if (offset === undefined) return undefined;
+    const [storedKey, value] = JSON.parse(this.#onDisk().file.read(offset).toString());
+    if (storedKey !== key) throw new StaleCache('has two keys with one hash');
+    this.#remembered.set(key, value);
+    return value;
+  }
+
+  set(key: string, value: unknown): void {
+    this.#unwritten.set(key, value);
+  }
+
+  /** Keeps memory bounded during a long read. */
+  relieve(): void {
+    if (this.#remembered.size > MOST_REMEMBERED + this.#warm.length) this.#remembered = new Map();
+    if (this.#unwritten.size < this.#mostUnwritten) return;
+    try {
+      this.#write();
+      this.#remembered = new Map();
+    } catch (error) {
+      if (error instanceof StaleCache) throw error;
+      this.#mostUnwritten *= 2;
+    }
+  }
+
+  /** Throws if the disk takes no writes. */
+  save(warmKeys: Iterable<string>): ArchivePlace {
+    this.#warm = Array.from(warmKeys, (key) => [key, this.get(key) ?? null]);
+    for (const [key, value] of [...this.#warm, ...this.#write()]) this.#remembered.set(key, value);
+    const { file, index } = this.#onDisk();
+    const heads = index.save();
+    return { name: this.name, bytes: file.bytes, heads, warm: this.#warm };
+  }
+
+  #write(): [string, unknown][] {
+    const { file, index } = this.#onDisk();
+    const entries = [...this.#unwritten];
+    if (entries.length === 0) return entries;
+    const offsets = file.append(entries.map((entry) => JSON.stringify(entry)));
+    for (const [place, [key]] of entries.entries()) index.set(key, offsets[place] ?? 0);
+    this.#unwritten.clear();
+    return entries;
+  }
+
+  #onDisk(): { file: RecordFile; index: HashIndex } {
+    if (!this.#disk) {
+      const file = this.#open();
+      this.#disk = { file, index: new HashIndex(file, crc32(this.name), this.#heads) };
+    }
+    return this.#disk;
+  }
+}

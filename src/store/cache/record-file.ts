@@ -1,0 +1,95 @@
+import { closeSync, constants, fstatSync, openSync, writeSync } from 'node:fs';
+import { causeOf } from '../../domain/errors.js';
+import { StaleCache } from '../../domain/shelf.js';
+import { crc32 } from '../crc.js';
+import { readAt } from '../read-at.js';
+
+/** The length and the checksum. */
+const HEADER_BYTES = 8;
+const USUAL_RECORD_BYTES = 1024;
+const MAX_TRIES = 5;
+
+/** A library's caller need not dispose of it. */
+const abandoned = new FinalizationRegistry(closeSync);
+
+/**
+ * A file of checksummed records that only grows, so any number of processes can use it with no lock. It stays
+ * open: a process can go on with a file that another has deleted.
+ */
+export class RecordFile {
+  readonly #fd: number;
+  /** All that this process has been told of, or has written, lies before here. */
+  #bytes: number;
+
+  private constructor(fd: number, bytes: number) {
+    this.#fd = fd;
+    this.#bytes = bytes;
+    abandoned.register(this, fd);
+  }
+
+  static create(path: string): RecordFile {
+    return new RecordFile(openSync(path, 'ax+'), 0);
+  }
+
+  static open(path: string, bytes: number): RecordFile {
+    const { O_APPEND, O_NONBLOCK, O_RDONLY, O_RDWR } = constants;
+    try {
+      return new RecordFile(openSync(path, O_RDWR | O_APPEND | O_NONBLOCK), bytes);
+    } catch {
+      return new RecordFile(openSync(path, O_RDONLY | O_NONBLOCK), bytes);
+    }
+  }
+
+  get bytes(): number {
+    return this.#bytes;
+  }
+
+  isCutShort(): boolean {
+    return fstatSync(this.#fd).size < this.#bytes;
+  }
+
+  read(offset: number): Buffer {
+    try {
+      const start = readAt(this.#fd, offset, USUAL_RECORD_BYTES);
+      const length = Math.min(HEADER_BYTES + start.readUInt32LE(0), this.#bytes - offset);
+      const whole = length > start.length ? readAt(this.#fd, offset, length) : start;
+      const record = whole.subarray(HEADER_BYTES, length);
+      // Zeros, which a power cut can leave, would pass for an empty record.
+      if (record.length > 0 && crc32(record) === start.readUInt32LE(4)) return record;
+    } catch (error) {
+      throw new StaleCache(`cannot be read (${causeOf(error)})`);
+    }
+    throw new StaleCache('is damaged');
+  }
+
+  /** Returns their offsets. */
+  append(records: readonly (string | Uint8Array)[]): number[] {
+    const { bytes, starts } = framed(records);
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
+      const { size } = fstatSync(this.#fd);
+      if (size < this.#bytes) throw new StaleCache('was cut short');
+      if (writeSync(this.#fd, bytes) < bytes.length) break;
+      // If another process has appended meanwhile, there is no telling where ours landed.
+      if (fstatSync(this.#fd).size !== size + bytes.length) continue;
+      this.#bytes = size + bytes.length;
+      return starts.map((start) => size + start);
+    }
+    throw new Error('the cache took no write');
+  }
+}
+
+function framed(records: readonly (string | Uint8Array)[]): { bytes: Buffer; starts: number[] } {
+  // A UTF-16 unit takes three bytes at most.
+  const buffer = Buffer.allocUnsafe(records.reduce((sum, { length }) => sum + HEADER_BYTES + 3 * length, 0));
+  let end = 0;
+  const starts = records.map((record) => {
+    const start = end;
+    const body = start + HEADER_BYTES;
+    if (typeof record !== 'string') buffer.set(record, body);
+    end = body + (typeof record === 'string' ? buffer.write(record, body) : record.length);
+    buffer.writeUInt32LE(end - body, start);
+    buffer.writeUInt32LE(crc32(buffer.subarray(body, end)), start + 4);
+    return start;
+  });
+  return { bytes: buffer.subarray(0, end), starts };
+}

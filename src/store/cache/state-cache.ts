@@ -1,0 +1,154 @@
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Concern } from '../../domain/admission/concern.js';
+import { Fold, type HotState } from '../../domain/fold.js';
+import { StaleCache } from '../../domain/shelf.js';
+import { crc32 } from '../crc.js';
+import { withLock } from '../folder-lock.js';
+import { randomId } from '../random-id.js';
+import type { Bookmark } from '../store.js';
+import { Archive, type ArchivePlace } from './archive.js';
+import { RecordFile } from './record-file.js';
+
+/** The build puts a hash of the rules here, so that no release trusts what another has folded. */
+declare const FOLD_VERSION: string | undefined;
+const VERSION = typeof FOLD_VERSION === 'string' ? FOLD_VERSION : 'unbuilt';
+
+/** A fold, the shelf that it uses, and the place in the ledger that it has reached. */
+export interface Checkpoint {
+  readonly fold: Fold;
+  readonly archive: Archive;
+  readonly bookmark?: Bookmark;
+}
+
+interface Snapshot {
+  readonly bookmark: Bookmark;
+  readonly state: HotState;
+  readonly archive: ArchivePlace;
+}
+
+export interface CacheSettings {
+  readonly cacheDir: string;
+  /** The store's, because one workspace can be pointed at several. */
+  readonly location: string;
+  prepare(): void;
+  concern(): Concern;
+}
+
+const SNAPSHOT = 'snapshot';
+const CHECKSUM_BYTES = 8;
+const UNUSED_AFTER_MS = 86_400_000;
+/** A turn at rebuilding takes a second or so. */
+const STUCK_AFTER_MS = 10_000;
+
+/**
+ * One snapshot, replaced whole, and the archive that it names. Nothing here is synced or trusted: whatever fails
+ * its checksum, or cannot be read or written, counts as absent.
+ */
+export class StateCache {
+  readonly #settings: CacheSettings;
+  readonly #folder: string;
+  readonly #discarded = new Set<string>();
+  /** The archives that a snapshot has named. */
+  readonly #published = new Set<string>();
+
+  constructor(settings: CacheSettings) {
+    this.#settings = settings;
+    this.#folder = join(settings.cacheDir, `state-${hex(`${VERSION} ${settings.location}`)}`);
+  }
+
+  blank(): Checkpoint {
+    const name = `archive-${randomId()}`;
+    const archive = new Archive(name, () => {
+      this.#settings.prepare();
+      mkdirSync(this.#folder, { recursive: true });
+      return RecordFile.create(join(this.#folder, name));
+    });
+    return { archive, fold: new Fold(archive) };
+  }
+
+  /** Undefined unless there is one that has come further than `afterSeq`. */
+  load(afterSeq: number): Checkpoint | undefined {
+    try {
+      const { bookmark, state, archive: place } = this.#readSnapshot();
+      if (state.headSeq <= afterSeq || this.#discarded.has(place.name)) return undefined;
+      const file = RecordFile.open(join(this.#folder, place.name), place.bytes);
+      if (file.isCutShort()) return undefined;
+      const archive = new Archive(place.name, () => file, place);
+      this.#published.add(place.name);
+      return { archive, fold: new Fold(archive, state), bookmark };
+    } catch {
+      return undefined;
+    }
+  }
+
+  save({ fold, archive, bookmark }: Required<Checkpoint>): void {
+    const draft = join(this.#folder, `draft-${process.pid}-${archive.name}`);
+    try {
+      const { state, warmKeys } = fold.hot(this.#settings.concern());
+      const snapshot: Snapshot = { bookmark, state, archive: archive.save(warmKeys) };
+      // Another process has rebuilt the cache, and this one's archive is now its own.
+      if (!existsSync(join(this.#folder, archive.name))) return;
+      const json = Buffer.from(JSON.stringify(snapshot));
+      writeFileSync(draft, Buffer.concat([Buffer.from(hex(json)), json]));
+      renameSync(draft, join(this.#folder, SNAPSHOT));
+      if (!this.#published.has(archive.name)) this.#removeAllBut(archive.name);
+      this.#published.add(archive.name);
+    } catch (error) {
+      remove(draft);
+      if (error instanceof StaleCache) throw error;
+    }
+  }
+
+  /** With its archive gone, no process will use or renew a snapshot of it. */
+  discard({ archive: { name } }: Checkpoint): void {
+    this.#discarded.add(name);
+    remove(join(this.#folder, name));
+  }
+
+  /** So that the processes that need a long read share it, instead of each doing it all. */
+  inTurn<Result>(work: () => Promise<Result>, patienceMs: number): Promise<Result> {
+    return withLock(join(this.#folder, 'lock'), patienceMs, work, STUCK_AFTER_MS);
+  }
+
+  #readSnapshot(): Snapshot {
+    const bytes = readFileSync(join(this.#folder, SNAPSHOT));
+    const json = bytes.subarray(CHECKSUM_BYTES);
+    if (bytes.toString('latin1', 0, CHECKSUM_BYTES) !== hex(json)) throw new StaleCache('is damaged');
+    return JSON.parse(json.toString());
+  }
+
+  /** The cache of another release or store may still be in use, so it goes only once it has lain idle. */
+  #removeAllBut(archive: string): void {
+    for (const name of readdirSync(this.#folder)) {
+      if (![SNAPSHOT, 'lock', archive].includes(name)) remove(join(this.#folder, name));
+    }
+    const parent = dirname(this.#folder);
+    for (const name of readdirSync(parent)) {
+      const isOther = name.startsWith('state-') && name !== basename(this.#folder);
+      if (isOther && Date.now() - statSync(join(parent, name)).mtimeMs > UNUSED_AFTER_MS)
+        remove(join(parent, name));
+    }
+  }
+}
+
+function hex(data: string | Uint8Array): string {
+  return crc32(data).toString(16).padStart(CHECKSUM_BYTES, '0');
+}
+
+function remove(path: string): void {
+  try {
+    rmSync(path, { force: true, recursive: true });
+  } catch {
+    // A read-only cache stays as it is.
+  }
+}
