@@ -5,6 +5,7 @@ import * as field from '../domain/fields.js';
 import { accessProblems } from '../probe/access.js';
 import { assertWorkspaceExists } from '../probe/workspace.js';
 import type { Context } from './context.js';
+import type { Ledger } from './ledger.js';
 
 export interface DoctorOptions {
   /** Acknowledges the damage by appending. Nothing is rewritten or removed. */
@@ -33,11 +34,9 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
   const { workspace } = context;
   assertWorkspaceExists(workspace);
   if (workspace.policyError) throw workspace.policyError;
-  let events = 0;
+  const { ledger, events } = await readEveryLine(context);
   let repaired: Damage[] = [];
-  // A ledger of its own, so that every line is read now, whatever this process has read before.
-  const ledger = context.wholeLedger({ onEvent: () => events++, onRestart: () => (events = 0) });
-  const { state } = await ledger.update(
+  const { state, events: repairs } = await ledger.update(
     () => {
       repaired = repair ? ledger.damage() : [];
       return repairDrafts(repaired, 'doctor', context.now());
@@ -58,7 +57,7 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
     workspace: workspace.root,
     ledger: context.store.location,
     events_dir: workspace.eventsDir,
-    counts: { events, open: open.length },
+    counts: { events: events + repairs.length, open: open.length },
     clients,
     damage: ledger.damage(),
     repaired,
@@ -70,4 +69,23 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
       ...open.flatMap(({ task_id, warnings }) => warnings.map((warning) => `${task_id}: ${warning}`)),
     ],
   };
+}
+
+/** Checking the lines takes a third as long as folding them, so the cache is rebuilt only if they belie it. */
+async function readEveryLine(context: Context): Promise<{ ledger: Ledger; events: number }> {
+  let events = 0;
+  const counter = { onEvent: () => events++, onRestart: () => (events = 0) };
+  const cached = context.newLedger({ listener: counter });
+  if ((await cached.read()).headSeq === events) return { ledger: cached, events };
+
+  const cursor = context.store.cursor();
+  events = 0;
+  for (let atEnd = false; !atEnd; ) {
+    const page = await cursor.read();
+    events = (page.restarted ? 0 : events) + page.events.length;
+    atEnd = page.atEnd;
+    context.onProgress?.({ step: 'checking the ledger', share: page.progress });
+  }
+  const isBelied = JSON.stringify(cursor.damage()) !== JSON.stringify(cached.damage());
+  return { ledger: isBelied ? context.newLedger({ fromStart: true }) : cached, events };
 }

@@ -1,11 +1,13 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as field from '../domain/fields.js';
 import { parseImportLine } from '../domain/import/entry.js';
-import { ForeignHistory, taskIdOf } from '../domain/import/history.js';
+import { ENTRIES_IN_A_BATCH, type Entry, ForeignHistory, taskIdOf } from '../domain/import/history.js';
 import { ImportPlan, type ImportTarget } from '../domain/import/plan.js';
+import { Rack } from '../domain/shelf.js';
 import type { LedgerState } from '../domain/state.js';
 import { numberedLines } from '../probe/text-lines.js';
+import { type Scratch, withScratch } from '../store/cache/scratch.js';
 import type { Context } from './context.js';
 import { digest } from './digest.js';
 
@@ -20,21 +22,49 @@ export interface ImportReport {
   warnings: string[];
 }
 
-/** Few enough that other writers never wait long for their turn. */
-const LINES_PER_APPEND = 2000;
+interface CheckedInput {
+  readonly name: string;
+  readonly history: ForeignHistory;
+  readonly batches: readonly (() => Entry[])[];
+}
 
-export async function importLedger(context: Context, source: ImportSource): Promise<ImportReport> {
+/** The whole input is checked and put aside first, so that a bad line imports nothing. */
+export function importLedger(context: Context, source: ImportSource): Promise<ImportReport> {
+  return withScratch(async (scratch) => append(context, await check(context, source, scratch), scratch));
+}
+
+async function check(context: Context, source: ImportSource, scratch: Scratch): Promise<CheckedInput> {
   const name = typeof source === 'string' ? field.validate(field.path, source) : 'the input';
-  const chunks = typeof source === 'string' ? createReadStream(resolve(context.cwd, source)) : source;
-  const history = new ForeignHistory(digest, context.stallAfterMs);
-  for await (const { text, number } of numberedLines(chunks, name)) {
-    history.add(parseImportLine(text, `${name} line ${number}`), number);
+  const file = typeof source === 'string' ? createReadStream(resolve(context.cwd, source)) : undefined;
+  const report = (share: number): void => context.onProgress?.({ step: 'checking the input', share });
+  const history = new ForeignHistory(scratch.shelf(), digest, context.stallAfterMs);
+  const batches: (() => Entry[])[] = [];
+  let last: Entry[] = [];
+  for await (const lines of numberedLines(file ?? (source as Exclude<ImportSource, string>), name)) {
+    for (const { text, number } of lines) {
+      if (
+        last.push(history.add(parseImportLine(text, `${name} line ${number}`), number)) < ENTRIES_IN_A_BATCH
+      )
+        continue;
+      batches.push(scratch.stow(last));
+      last = [];
+      const bytes = (file && statSync(file.path, { throwIfNoEntry: false })?.size) ?? 0;
+      report(file && file.bytesRead < bytes ? file.bytesRead / bytes : 0);
+    }
   }
+  report(1);
+  return { name, history, batches: [...batches, () => last] };
+}
 
-  const attemptsByEventId = new Map<string, number>();
+async function append(
+  context: Context,
+  { name, history, batches }: CheckedInput,
+  scratch: Scratch,
+): Promise<ImportReport> {
+  let attemptsByEventId = new Rack<number>(scratch.shelf(), 'event');
   const ledger = context.wholeLedger({
     onEvent: (event) => attemptsByEventId.set(event.event_id, 'attempt' in event ? event.attempt : 0),
-    onRestart: () => attemptsByEventId.clear(),
+    onRestart: () => (attemptsByEventId = new Rack(scratch.shelf(), 'event')),
   });
   const storedPath = (path: string): string => context.stored(resolve(context.workspace.root, path));
   const target = (state: LedgerState): ImportTarget => ({
@@ -44,48 +74,44 @@ export async function importLedger(context: Context, source: ImportSource): Prom
     storedPath,
   });
 
-  const before = await ledger.view((state) => state);
-  const strangers = openUnderSameId(history, before, attemptsByEventId);
-
-  // Whatever can refuse the file does so before the first write.
-  const stayOpen = history.entries.filter((entry) => history.leavesOpen(taskIdOf(entry) ?? ''));
-  new ImportPlan(history, stayOpen, target(before)).assertOwnMarkers(name);
-
-  let imported = 0;
-  for (let start = 0; start < history.entries.length; start += LINES_PER_APPEND) {
-    const entries = history.entries.slice(start, start + LINES_PER_APPEND);
-    const { events } = await ledger.update(
-      (state) => new ImportPlan(history, entries, target(state)).drafts,
-      {
-        mode: 'each',
-      },
+  const stayOpen = history
+    .batchesOfOpenTasks()
+    .flatMap(
+      (place) => batches[place]?.().filter((entry) => history.leavesOpen(taskIdOf(entry) ?? '')) ?? [],
     );
-    const ids = new Set(entries.map(({ id }) => id));
-    imported += events.filter(({ event_id }) => ids.has(event_id)).length;
+  const openBefore = await ledger.view((state) => {
+    new ImportPlan(history, stayOpen, target(state)).assertOwnMarkers(name);
+    return new Set(Array.from(state.openTasks(), ({ id }) => id));
+  });
+
+  /** The open tasks that the file names, but that no earlier import of it brought here. */
+  const strangers = new Set<string>();
+  let imported = 0;
+  for (const [place, fetch] of batches.entries()) {
+    const entries = fetch();
+    for (const entry of entries.filter(({ follows }) => follows === undefined)) {
+      const id = taskIdOf(entry) ?? '';
+      if (openBefore.has(id) && attemptsByEventId.get(entry.id) === undefined) strangers.add(id);
+    }
+    let added = 0;
+    const plan = (state: LedgerState): ImportPlan['drafts'] => {
+      const { drafts, newEntries } = new ImportPlan(history, entries, target(state));
+      added = newEntries;
+      return drafts;
+    };
+    await ledger.update(plan, { mode: 'each' });
+    imported += added;
+    context.onProgress?.({ step: 'importing', share: (place + 1) / batches.length });
   }
-  const after = await ledger.view((state) => state);
-  const ended = strangers.filter((id) => after.task(id)?.closure);
+
+  const ended = await ledger.view((state) => [...strangers].filter((id) => state.task(id)?.closure));
   const warnings = ended.map(
     (id) =>
       `"${id}" was open here and the import closed it; if that was other work under the same id, \`watcher reopen\` brings it back`,
   );
   return {
     imported,
-    skipped: history.entries.length - imported,
+    skipped: history.length - imported,
     warnings: [...context.warnings(ledger), ...warnings],
   };
-}
-
-/** The open tasks that the file names, but that no earlier import of it brought here. */
-function openUnderSameId(
-  history: ForeignHistory,
-  state: LedgerState,
-  known: ReadonlyMap<string, number>,
-): string[] {
-  const ids = new Set<string>();
-  for (const entry of history.entries) {
-    const task = state.task(taskIdOf(entry) ?? '');
-    if (task && !task.closure && entry.follows === undefined && !known.has(entry.id)) ids.add(task.id);
-  }
-  return [...ids];
 }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 import { type Command, InvalidArgumentError } from 'commander';
 import { openWatcher, type Watcher } from '../index.js';
+import { ProgressLine } from './progress.js';
 import { outputStream, printJson, printLines, warn } from './terminal.js';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -42,10 +43,12 @@ export async function withWatcher(
   work: (session: Session) => Promise<void>,
 ): Promise<void> {
   const { C: workspace, json = false } = command.optsWithGlobals<CommonFlags>();
-  const watcher = await openWatcher({ workspace });
+  const progress = new ProgressLine();
+  const watcher = await openWatcher({ workspace, on_progress: progress.show });
   try {
     await work({ watcher, json });
   } finally {
+    progress.clear();
     await watcher.dispose();
   }
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { about, bulkParser } from './bulk-schema.js';
 import { isTaskId, TASK_ID_RULE } from './task-id.js';
 
 export const FORMAT_VERSION = 1;
@@ -33,88 +34,90 @@ export type Outcome = (typeof OUTCOMES)[number];
 export type Verdict = (typeof VERDICTS)[number];
 export type Signal = (typeof SIGNALS)[number];
 
-const about = z.describe;
 const text = z.optional(z.string());
 const ordinal = z.int().check(z.positive());
 const time = z.iso.datetime({ precision: 3 });
-const taskId = z.string().check(z.refine(isTaskId), about(`A task id: ${TASK_ID_RULE}.`));
-const path = z
-  .string()
-  .check(z.minLength(1), about('Relative to the workspace if inside it, else absolute.'));
+const taskId = about(`A task id: ${TASK_ID_RULE}.`, z.string().check(z.refine(isTaskId)));
+const path = about(
+  'Relative to the workspace if inside it, else absolute.',
+  z.string().check(z.minLength(1)),
+);
 
-const sighting = z
-  .object({
+const sighting = about(
+  "What an attempt's files and process showed at one moment.",
+  z.object({
     status_detected: z.enum(DETECTED_STATUSES),
     crash: z.boolean(),
     deliverable_ok: z.boolean(),
     stalled: z.boolean(),
-    signals: z.array(z.enum(SIGNALS)).check(about('The kinds of file that counted.')),
-    marker_at: z.optional(time).check(about('When the newest of those files was written.')),
-    failure: z
-      .optional(z.object({ kind: text, reason: text, exit_code: z.optional(z.int()) }))
-      .check(about('What the failure envelope said.')),
-  })
-  .check(about("What an attempt's files and process showed at one moment."));
-
-const leftover = z
-  .object({ path, mtime_ms: z.number(), size: z.optional(z.number()) })
-  .check(
-    about(
-      'A file from before the attempt. It does not count while it keeps this time and size. With no size, it could not be checked, and does not count up to this time.',
+    signals: about('The kinds of file that counted.', z.array(z.enum(SIGNALS))),
+    marker_at: about('When the newest of those files was written.', z.optional(time)),
+    failure: about(
+      'What the failure envelope said.',
+      z.optional(z.object({ kind: text, reason: text, exit_code: z.optional(z.int()) })),
     ),
-  );
+  }),
+);
+
+const leftover = about(
+  'A file from before the attempt. It does not count while it keeps this time and size. With no size, it could not be checked, and does not count up to this time.',
+  z.object({ path, mtime_ms: z.number(), size: z.optional(z.number()) }),
+);
 
 const recordedProcess = z.object({
   pid: ordinal,
-  ended: z.optional(z.literal(true)).check(about('It was already gone when it was recorded.')),
+  ended: about('It was already gone when it was recorded.', z.optional(z.literal(true))),
   boot_id: text,
-  namespace: text.check(about('The PID namespace in which `pid` has its meaning.')),
-  start_ticks: text.check(about('Tells the process from a later one with the same id.')),
+  namespace: about('The PID namespace in which `pid` has its meaning.', text),
+  start_ticks: about('Tells the process from a later one with the same id.', text),
 });
 
-const emptyScope = z
-  .object({ scope: z.array(path), pattern: text, newest_item_at: z.optional(time) })
-  .check(about('Where the gate found no new data.'));
+const emptyScope = about(
+  'Where the gate found no new data.',
+  z.object({ scope: z.array(path), pattern: text, newest_item_at: z.optional(time) }),
+);
 
-const attemptFact = z
-  .object({
+const attemptFact = about(
+  "What an open attempt's files meant to the breakers. One that is simply running is not listed.",
+  z.object({
     task_id: taskId,
     outcome: z.optional(z.enum(OUTCOMES)),
-    at: z.optional(time).check(about('The date of that outcome.')),
+    at: about('The date of that outcome.', z.optional(time)),
     running: z.optional(z.literal(true)),
-  })
-  .check(
-    about("What an open attempt's files meant to the breakers. One that is simply running is not listed."),
-  );
+  }),
+);
 
-const admission = z
-  .object({
+const admission = about(
+  'The breakers were asked. These are their answer and the facts about files that they used.',
+  z.object({
     probe: z.boolean(),
     open: z.array(attemptFact),
-    arrival_at: z.optional(time).check(about('When the file came that released an empty-source hold.')),
-    override: text.check(about('Why it was let in although a breaker refused it.')),
-  })
-  .check(about('The breakers were asked. These are their answer and the facts about files that they used.'));
+    arrival_at: about('When the file came that released an empty-source hold.', z.optional(time)),
+    override: about('Why it was let in although a breaker refused it.', text),
+  }),
+);
 
 const envelope = {
   v: z.literal(FORMAT_VERSION),
-  seq: ordinal.check(about('The place in the ledger, from 1. It is the only order; `at` is not.')),
-  at: time.check(about('When it happened, in UTC.')),
-  event_id: z.string().check(z.minLength(1), about('Stays the same when the event moves to another ledger.')),
+  seq: about('The place in the ledger, from 1. It is the only order; `at` is not.', ordinal),
+  at: about('When it happened, in UTC.', time),
+  event_id: about('Stays the same when the event moves to another ledger.', z.string().check(z.minLength(1))),
 };
 
 const ofAttempt = { ...envelope, task_id: taskId, attempt: ordinal };
 
 const attemptStart = {
-  branch_tip: z
-    .optional(z.string().check(z.regex(/^[0-9a-f]{40,64}$/)))
-    .check(about('Where the branch stood, if it was looked at before the launch.')),
+  branch_tip: about(
+    'Where the branch stood, if it was looked at before the launch.',
+    z.optional(z.string().check(z.regex(/^[0-9a-f]{40,64}$/))),
+  ),
   leftovers: z.optional(z.array(leftover)),
-  previous_outcome: z.optional(sighting).check(about('Of the open attempt that this event ended.')),
+  previous_outcome: about('Of the open attempt that this event ended.', z.optional(sighting)),
 };
 
-const dispatch = z
-  .object({
+const dispatch = about(
+  'Starts an attempt, or updates the fields it gives if `attempt` is the current one.',
+  z.object({
     type: z.literal('dispatch'),
     ...ofAttempt,
     agent: text,
@@ -124,88 +127,98 @@ const dispatch = z
     series: text,
     parent: z.optional(taskId),
     expect: z.optional(z.array(path)),
-    deadline_ms: z.optional(z.int().check(z.nonnegative())).check(about('Counted from `at`.')),
+    deadline_ms: about('Counted from `at`.', z.optional(z.int().check(z.nonnegative()))),
     process: z.optional(recordedProcess),
-    supervisor: z.optional(recordedProcess).check(about('The `run` that writes the markers for the worker.')),
-    session: text.check(about('The agent session whose subagent this is.')),
+    supervisor: about('The `run` that writes the markers for the worker.', z.optional(recordedProcess)),
+    session: about('The agent session whose subagent this is.', text),
     dir: z.optional(path),
-    worktree: z.optional(path).check(about('The git worktree in which it was recorded.')),
-    key: text.check(about('The idempotency key.')),
-    check: text.check(about("The dispatcher's check, a shell command.")),
-    check_host: text.check(about('The host that may run it. An import drops this, and `log` leaves it out.')),
-    sent_back: z
-      .optional(z.literal(true))
-      .check(about('A rejected report goes back to be mended, in the same attempt.')),
+    worktree: about('The git worktree in which it was recorded.', z.optional(path)),
+    key: about('The idempotency key.', text),
+    check: about("The dispatcher's check, a shell command.", text),
+    check_host: about('The host that may run it. An import drops this, and `log` leaves it out.', text),
+    sent_back: about(
+      'A rejected report goes back to be mended, in the same attempt.',
+      z.optional(z.literal(true)),
+    ),
     admission: z.optional(admission),
-    diagnosis: z
-      .optional(z.object({ series: z.string(), last_task_id: taskId, source: z.optional(emptyScope) }))
-      .check(about("Nobody has started this task. It is to find out why that series' source is empty.")),
+    diagnosis: about(
+      "Nobody has started this task. It is to find out why that series' source is empty.",
+      z.optional(z.object({ series: z.string(), last_task_id: taskId, source: z.optional(emptyScope) })),
+    ),
     ...attemptStart,
-  })
-  .check(about('Starts an attempt, or updates the fields it gives if `attempt` is the current one.'));
+  }),
+);
 
-const reopen = z
-  .object({ type: z.literal('reopen'), ...ofAttempt, note: text, ...attemptStart })
-  .check(about('Starts the next attempt with the same fields.'));
+const reopen = about(
+  'Starts the next attempt with the same fields.',
+  z.object({ type: z.literal('reopen'), ...ofAttempt, note: text, ...attemptStart }),
+);
 
-const launch = z
-  .object({ type: z.literal('launch'), ...ofAttempt, process: recordedProcess, log: path })
-  .check(about('`run` has started the worker of the attempt.'));
+const launch = about(
+  '`run` has started the worker of the attempt.',
+  z.object({ type: z.literal('launch'), ...ofAttempt, process: recordedProcess, log: path }),
+);
 
-const observe = z
-  .object({ type: z.literal('observe'), ...ofAttempt, seen: sighting })
-  .check(about('What `watch` saw. It outlasts the files.'));
+const observe = about(
+  'What `watch` saw. It outlasts the files.',
+  z.object({ type: z.literal('observe'), ...ofAttempt, seen: sighting }),
+);
 
-const receipt = z
-  .object({
+const receipt = about(
+  '`step` has run a command for the attempt.',
+  z.object({
     type: z.literal('receipt'),
     ...ofAttempt,
-    command: z.string().check(about('As a shell would read it. It is never run again.')),
+    command: about('As a shell would read it. It is never run again.', z.string()),
     exit_code: z.int(),
-    ok_exit: z.optional(z.array(z.int())).check(about('The codes that were declared no failure beforehand.')),
+    ok_exit: about('The codes that were declared no failure beforehand.', z.optional(z.array(z.int()))),
     duration_ms: z.int().check(z.nonnegative()),
     output_tail: text,
-  })
-  .check(about('`step` has run a command for the attempt.'));
+  }),
+);
 
-const verdict = z
-  .object({
+const verdict = about(
+  'What `adjudicate` made of the attempt.',
+  z.object({
     type: z.literal('verdict'),
     ...ofAttempt,
     verdict: z.enum(VERDICTS),
     reasons: z.array(z.object({ code: z.string(), message: z.string() })),
     artifacts: z.array(z.object({ path, sha256: text })),
-    marker_at: z.optional(time).check(about('When the newest of the judged markers was written.')),
-  })
-  .check(about('What `adjudicate` made of the attempt.'));
+    marker_at: about('When the newest of the judged markers was written.', z.optional(time)),
+  }),
+);
 
-const close = z
-  .object({
+const close = about(
+  "Closes the attempt, or amends the attempt's earlier close.",
+  z.object({
     type: z.literal('close'),
     ...ofAttempt,
     status: z.enum(CLOSE_STATUSES),
     kind: z.optional(z.enum(FAILURE_KINDS)),
     note: text,
-    verified: z.optional(z.boolean()).check(about("Whether the gate's verdict bore the status out.")),
-    override: text.check(about('Why the gate was not asked.')),
+    verified: about("Whether the gate's verdict bore the status out.", z.optional(z.boolean())),
+    override: about('Why the gate was not asked.', text),
     seen: z.optional(sighting),
     source: z.optional(emptyScope),
-    diagnosis: z.optional(taskId).check(about("The diagnosis task of the series' empty-source hold.")),
-  })
-  .check(about("Closes the attempt, or amends the attempt's earlier close."));
+    diagnosis: about("The diagnosis task of the series' empty-source hold.", z.optional(taskId)),
+  }),
+);
 
-const reset = z
-  .object({ type: z.literal('reset'), ...envelope, agent: text, series: text, note: z.string() })
-  .check(about("The breakers forget the agent's or the series' failures and empty sources so far."));
+const reset = about(
+  "The breakers forget the agent's or the series' failures and empty sources so far.",
+  z.object({ type: z.literal('reset'), ...envelope, agent: text, series: text, note: z.string() }),
+);
 
-const repair = z
-  .object({
+const repair = about(
+  'Acknowledges damage earlier in the ledger, which is then no longer reported.',
+  z.object({
     type: z.literal('repair'),
     ...envelope,
     cause: z.enum(['unfinished_write', 'doctor']),
     damage: z.array(z.object({ id: z.string(), line: ordinal })),
-  })
-  .check(about('Acknowledges damage earlier in the ledger, which is then no longer reported.'));
+  }),
+);
 
 export const EVENT_SCHEMAS = { dispatch, reopen, launch, observe, receipt, verdict, close, reset, repair };
 export const eventSchema = z.discriminatedUnion('type', [
@@ -219,6 +232,8 @@ export const eventSchema = z.discriminatedUnion('type', [
   reset,
   repair,
 ]);
+
+export const parseEvent = bulkParser(eventSchema);
 
 /** One entry of the ledger. Later releases add types, so pass over those that you do not know. */
 export type LedgerEvent = z.infer<typeof eventSchema>;
@@ -237,8 +252,11 @@ export type Draft<Event extends LedgerEvent = LedgerEvent> = Event extends unkno
 
 /** Gives drafts their places after `headSeq`. A draft that came from another ledger keeps its id. */
 export function placeEvents(drafts: readonly Draft[], headSeq: number, newId: () => string): LedgerEvent[] {
-  return drafts.map(({ type, at, event_id = newId(), ...fields }, index) => {
-    return { v: FORMAT_VERSION, seq: headSeq + index + 1, type, at, event_id, ...fields } as LedgerEvent;
+  return drafts.map((draft, index) => {
+    const { type, at, event_id = newId() } = draft;
+    const head = { v: FORMAT_VERSION, seq: headSeq + index + 1, type, at, event_id } as const;
+    // The first `head` puts its keys in front, and the second wins over a place in another ledger.
+    return Object.assign({}, head, draft, head) as LedgerEvent;
   });
 }
 

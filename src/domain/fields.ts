@@ -125,7 +125,14 @@ export function validate<Value>(
   where = '',
   code: ErrorCode = 'bad_input',
 ): Value {
-  const result = schema.safeParse(input);
+  return accepted(schema.safeParse(input), where, code);
+}
+
+export function accepted<Value>(
+  result: z.util.SafeParseResult<Value>,
+  where: string,
+  code: ErrorCode = 'bad_input',
+): Value {
   if (result.success) return result.data;
   throw new WatcherError(code, where + firstIssue(result.error));
 }

@@ -32,6 +32,6 @@ export class Rack<Value> {
 /** What was kept of an earlier fold cannot answer this. Folding the ledger again can. */
 export class StaleCache extends WatcherError {
   constructor(cause: string) {
-    super('store_unavailable', `the cache ${cause}; try again, or run \`watcher doctor\` to rebuild it`);
+    super('store_unavailable', `the cache ${cause}; try again, or delete ledger/.cache`);
   }
 }

@@ -1,23 +1,32 @@
 import { causeOf, errnoOf, WatcherError } from '../domain/errors.js';
 import { LIMITS, mebibytes } from '../domain/limits.js';
 
-/** The lines of a stream that are not blank, trimmed, each with its number. */
+export interface NumberedLine {
+  readonly text: string;
+  readonly number: number;
+}
+
+/** The lines of a stream that are not blank, trimmed, as many at a time as have come. */
 export async function* numberedLines(
   chunks: AsyncIterable<string | Uint8Array>,
   name: string,
-): AsyncGenerator<{ text: string; number: number }> {
+): AsyncGenerator<NumberedLine[]> {
   let number = 0;
   let rest = '';
+  const numbered = (lines: readonly string[]): NumberedLine[] =>
+    lines
+      .map((line) => {
+        assertFits(line, ++number, name);
+        return { text: line.trim(), number };
+      })
+      .filter(({ text }) => text !== '');
   for await (const text of decode(chunks, name)) {
     const lines = (rest + text).split('\n');
     rest = lines.pop() ?? '';
-    for (const line of lines) {
-      assertFits(line, ++number, name);
-      if (line.trim() !== '') yield { text: line.trim(), number };
-    }
+    yield numbered(lines);
     assertFits(rest, number + 1, name);
   }
-  if (rest.trim() !== '') yield { text: rest.trim(), number: number + 1 };
+  yield numbered([rest]);
 }
 
 /** Strict, because a guess at another encoding would store garbled names for ever. */

@@ -2,6 +2,7 @@ import { endingOf, isStrike } from '../domain/admission/endings.js';
 import { titleOf } from '../domain/admission/hold.js';
 import { foldName } from '../domain/admission/series.js';
 import type { CloseStatus, FailureKind, Sighting } from '../domain/events.js';
+import { Rack, type Shelf } from '../domain/shelf.js';
 import type { Task } from '../domain/task.js';
 import { isSuccess } from '../domain/verdicts.js';
 
@@ -36,35 +37,53 @@ export interface Statistics {
 
 export const SMALL_SAMPLE = 10;
 
-/** All that is kept of one attempt, so that a long history fits in memory. */
-interface Entry {
+/** What many attempts have in common, and so share. */
+interface Kind {
   readonly agent: string | undefined;
-  readonly series: string;
-  readonly title: string | undefined;
   readonly status: keyof Figures['outcomes'];
   readonly outcome: 'success' | FailureKind | undefined;
   readonly verified: boolean | undefined;
+}
+
+/** All that memory keeps of one attempt. Names and titles are on the shelf. */
+interface Entry {
+  readonly startSeq: number;
+  readonly kind: Kind;
+  readonly series: number;
   readonly waitedMs: number | undefined;
 }
+
+type Label = Pick<Statistics['series'][number], 'series' | 'title'>;
 
 export class Tally {
   /** By the `seq` at which each attempt began. */
   readonly #entries = new Map<number, Entry>();
   readonly #reasons = new Map<number, string[]>();
+  readonly #kinds = new Map<string, Kind>();
+  readonly #seriesNumbers: Rack<number>;
+  readonly #labels: Rack<Label>;
+  #seriesCount = 0;
+
+  constructor(shelf: Shelf) {
+    this.#seriesNumbers = new Rack(shelf, 'series');
+    this.#labels = new Rack(shelf, 'label');
+  }
 
   /** An attempt that was counted before, as an amended close is, is counted anew. */
-  count(task: Task, status: Entry['status'], seen: Sighting | undefined): void {
+  count(task: Task, status: Kind['status'], seen: Sighting | undefined): void {
     const { closure, startSeq } = task;
     const outcome = endingOf(task, seen)?.outcome;
     const waitedMs =
       closure && seen?.marker_at ? Date.parse(closure.at) - Date.parse(seen.marker_at) : undefined;
     this.#entries.set(startSeq, {
-      agent: task.assignment.agent,
-      series: task.series,
-      title: titleOf(task.series, task),
-      status,
-      outcome: outcome === 'empty' ? undefined : outcome,
-      verified: closure && isSuccess(closure.status) ? closure.verified : undefined,
+      startSeq,
+      kind: this.#shared({
+        agent: task.assignment.agent,
+        status,
+        outcome: outcome === 'empty' ? undefined : outcome,
+        verified: closure && isSuccess(closure.status) ? closure.verified : undefined,
+      }),
+      series: this.#seriesOf(task),
       waitedMs: this.#entries.get(startSeq)?.waitedMs ?? (waitedMs && Math.max(waitedMs, 0)),
     });
   }
@@ -74,48 +93,48 @@ export class Tally {
   }
 
   statistics(maxSeries: number): Statistics {
-    const series = this.#groupedBy((entry) => entry.series);
-    const last = (group: readonly number[]): Entry | undefined => this.#entries.get(group.at(-1) ?? 0);
+    const all = [...this.#entries.values()];
+    const names = [...new Set([...this.#kinds.values()].map(({ agent }) => foldName(agent ?? '')))];
+    const agents = worstGroups(all, names.length, ({ kind }) => names.indexOf(foldName(kind.agent ?? '')));
+    const series = worstGroups(all, this.#seriesCount, (entry) => entry.series, maxSeries);
     return {
-      total: this.#figuresOf([...this.#entries.keys()]),
-      agents: this.#groupedBy(({ agent }) => agent ?? '').map((group) => ({
-        agent: last(group)?.agent ?? null,
+      total: this.#figuresOf(all),
+      agents: agents.groups.map((group) => ({
+        agent: group.at(-1)?.kind.agent ?? null,
         ...this.#figuresOf(group),
       })),
-      series: series.slice(0, maxSeries).map((group) => ({
-        series: last(group)?.series ?? '',
-        title: last(group)?.title ?? null,
-        ...this.#figuresOf(group),
-      })),
-      series_omitted: Math.max(series.length - maxSeries, 0),
+      series: series.groups.flatMap((group) => {
+        const label = this.#labels.get(String(group[0]?.series));
+        return label ? { ...label, ...this.#figuresOf(group) } : [];
+      }),
+      series_omitted: series.omitted,
     };
   }
 
-  #groupedBy(nameOf: (entry: Entry) => string): number[][] {
-    const groups = new Map<string, { members: number[]; failures: number }>();
-    for (const [startSeq, entry] of this.#entries) {
-      const key = foldName(nameOf(entry));
-      const group = groups.get(key) ?? { members: [], failures: 0 };
-      group.members.push(startSeq);
-      group.failures += Number(isStrike(entry.outcome));
-      groups.set(key, group);
-    }
-    return [...groups.values()]
-      .sort((a, b) => b.failures - a.failures || b.members.length - a.members.length)
-      .map(({ members }) => members);
+  #shared(kind: Kind): Kind {
+    const key = `${kind.status} ${kind.outcome} ${kind.verified} ${kind.agent ?? ''}`;
+    if (!this.#kinds.has(key)) this.#kinds.set(key, kind);
+    return this.#kinds.get(key) ?? kind;
   }
 
-  #figuresOf(group: readonly number[]): Figures {
-    const entries = group.flatMap((startSeq) => this.#entries.get(startSeq) ?? []);
-    const kinds = entries.flatMap(({ outcome }) => (isStrike(outcome) ? outcome : []));
-    const successes = entries.filter(({ outcome }) => outcome === 'success').length;
+  #seriesOf(task: Task): number {
+    const name = foldName(task.series);
+    const number = this.#seriesNumbers.get(name) ?? this.#seriesCount++;
+    this.#seriesNumbers.set(name, number);
+    this.#labels.set(String(number), { series: task.series, title: titleOf(task.series, task) ?? null });
+    return number;
+  }
+
+  #figuresOf(entries: readonly Entry[]): Figures {
+    const kinds = entries.flatMap(({ kind: { outcome } }) => (isStrike(outcome) ? outcome : []));
+    const successes = entries.filter(({ kind }) => kind.outcome === 'success').length;
     const sample_size = successes + kinds.length;
-    const verified = entries.flatMap((entry) => entry.verified ?? []);
+    const verified = entries.flatMap(({ kind }) => kind.verified ?? []);
     const waits = Float64Array.from(entries.flatMap(({ waitedMs }) => waitedMs ?? [])).sort();
     const percentile = (share: number): number => waits[Math.ceil(waits.length * share) - 1] ?? 0;
     return {
       attempts: entries.length,
-      outcomes: countsOf(entries.map(({ status }) => status)),
+      outcomes: countsOf(entries.map(({ kind }) => kind.status)),
       successes,
       failures: kinds.length,
       failure_kinds: countsOf(kinds),
@@ -123,13 +142,34 @@ export class Tally {
       sample_size,
       small_sample: sample_size < SMALL_SAMPLE,
       verified_share: shareOf(verified.filter(Boolean).length, verified.length),
-      rejection_reasons: countsOf(group.flatMap((startSeq) => this.#reasons.get(startSeq) ?? [])),
+      rejection_reasons: countsOf(entries.flatMap(({ startSeq }) => this.#reasons.get(startSeq) ?? [])),
       result_to_close:
         waits.length === 0
           ? null
           : { median_ms: percentile(0.5), p90_ms: percentile(0.9), sample_size: waits.length },
     };
   }
+}
+
+/** Groups are numbered from 0 to below `count`. Those with the most failures come first, then the largest. */
+function worstGroups(
+  entries: readonly Entry[],
+  count: number,
+  groupOf: (entry: Entry) => number,
+  most = count,
+): { groups: Entry[][]; omitted: number } {
+  const [sizes, failures] = [new Uint32Array(count), new Uint32Array(count)];
+  for (const entry of entries) {
+    const group = groupOf(entry);
+    sizes[group] = (sizes[group] ?? 0) + 1;
+    failures[group] = (failures[group] ?? 0) + Number(isStrike(entry.kind.outcome));
+  }
+  const ranked = [...sizes.keys()]
+    .filter((group) => sizes[group])
+    .sort((a, b) => (failures[b] ?? 0) - (failures[a] ?? 0) || (sizes[b] ?? 0) - (sizes[a] ?? 0));
+  const members = new Map(ranked.slice(0, most).map((group): [number, Entry[]] => [group, []]));
+  for (const entry of entries) members.get(groupOf(entry))?.push(entry);
+  return { groups: [...members.values()], omitted: ranked.length - members.size };
 }
 
 function shareOf(part: number, whole: number): number | null {

@@ -3,7 +3,9 @@ import * as z from 'zod/mini';
 import { type Hindsight, hindsightOf, Replay, type ReplayTotals } from '../../domain/admission/replay.js';
 import { policyOf } from '../../domain/config.js';
 import * as field from '../../domain/fields.js';
+import { Rack } from '../../domain/shelf.js';
 import { loadConfigFile } from '../../probe/workspace.js';
+import { withScratch } from '../../store/cache/scratch.js';
 import type { Context } from '../context.js';
 import { eachAttempt } from './each-attempt.js';
 
@@ -24,18 +26,22 @@ export async function replay(context: Context, options: ReplayOptions = {}): Pro
   const tried = given.config ? loadConfigFile(resolve(context.cwd, given.config)) : context.workspace;
   const judges = { policy: policyOf(tried), stallAfterMs: tried.config.stall_after };
 
-  const hindsight = new Map<number, Hindsight>();
-  await eachAttempt(context, {
-    onAttempt: (task, _status, seen) => hindsight.set(task.startSeq, hindsightOf(task, seen)),
-    onRestart: () => hindsight.clear(),
-  });
+  return withScratch(async (scratch) => {
+    const noHindsight = (): Rack<Hindsight> => new Rack(scratch.shelf(), 'attempt');
+    let hindsight = noHindsight();
+    await eachAttempt(context, {
+      onAttempt: (task, _status, seen) => hindsight.set(String(task.startSeq), hindsightOf(task, seen)),
+      onRestart: () => (hindsight = noHindsight()),
+    });
 
-  const start = (): Replay => new Replay((startSeq) => hindsight.get(startSeq), judges);
-  let run = start();
-  const ledger = context.wholeLedger({
-    onEvent: (event, state) => run.onEvent(event, state),
-    onRestart: () => (run = start()),
+    const start = (): Replay =>
+      new Replay(scratch.shelf(), (startSeq) => hindsight.get(String(startSeq)), judges);
+    let run = start();
+    const ledger = context.wholeLedger({
+      onEvent: (event, state) => run.onEvent(event, state),
+      onRestart: () => (run = start()),
+    });
+    await ledger.read();
+    return { ...run.totals, warnings: [...new Set([...tried.configWarnings, ...context.warnings(ledger)])] };
   });
-  await ledger.read();
-  return { ...run.totals, warnings: [...new Set([...tried.configWarnings, ...context.warnings(ledger)])] };
 }

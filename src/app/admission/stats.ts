@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import * as field from '../../domain/fields.js';
 import { isoTime } from '../../domain/time.js';
+import { withScratch } from '../../store/cache/scratch.js';
 import { type Statistics, Tally } from '../../views/stats.js';
 import type { Context } from '../context.js';
 import { eachAttempt } from './each-attempt.js';
@@ -27,19 +28,21 @@ const optionsSchema = z.strictObject({
 export async function stats(context: Context, options: StatsOptions = {}): Promise<StatsReport> {
   const { since: periodMs, limit = DEFAULT_SERIES } = field.validate(optionsSchema, options);
   const since = periodMs === undefined ? null : isoTime(Date.now() - periodMs);
-  let tally = new Tally();
-  const warnings = await eachAttempt(context, {
-    onAttempt(task, status, seen) {
-      if (since === null || task.dispatchedAt >= since) tally.count(task, status, seen);
-    },
-    onVerdict(task, { verdict, reasons }) {
-      if (verdict === 'rejected' || verdict === 'failed')
-        tally.noteRejection(
-          task,
-          reasons.map(({ code }) => code),
-        );
-    },
-    onRestart: () => (tally = new Tally()),
+  return withScratch(async (scratch) => {
+    let tally = new Tally(scratch.shelf());
+    const warnings = await eachAttempt(context, {
+      onAttempt(task, status, seen) {
+        if (since === null || task.dispatchedAt >= since) tally.count(task, status, seen);
+      },
+      onVerdict(task, { verdict, reasons }) {
+        if (verdict === 'rejected' || verdict === 'failed')
+          tally.noteRejection(
+            task,
+            reasons.map(({ code }) => code),
+          );
+      },
+      onRestart: () => (tally = new Tally(scratch.shelf())),
+    });
+    return { since, ...tally.statistics(limit), warnings };
   });
-  return { since, ...tally.statistics(limit), warnings };
 }

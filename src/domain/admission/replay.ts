@@ -1,5 +1,6 @@
 import { NOTHING_SEEN } from '../classify.js';
 import type { AttemptFact, BreakerRule, EventOf, LedgerEvent, Outcome, Sighting } from '../events.js';
+import type { Shelf } from '../shelf.js';
 import { type LedgerState, taskAfter } from '../state.js';
 import type { Task } from '../task.js';
 import { type Admission, admit, type Judges } from './admit.js';
@@ -54,12 +55,17 @@ export class Replay {
     blocked_successes: [],
     recorded: { admissions: 0, agreed: 0, disagreed: [] },
   };
-  readonly #trails = new Trails(new Map());
+  readonly #trails: Trails;
   readonly #refused = new Set<number>();
   readonly #hindsight: (startSeq: number) => Hindsight | undefined;
   readonly #judges: Omit<Judges, 'arrivalIn'>;
 
-  constructor(hindsight: (startSeq: number) => Hindsight | undefined, judges: Omit<Judges, 'arrivalIn'>) {
+  constructor(
+    shelf: Shelf,
+    hindsight: (startSeq: number) => Hindsight | undefined,
+    judges: Omit<Judges, 'arrivalIn'>,
+  ) {
+    this.#trails = new Trails(shelf);
     this.#hindsight = hindsight;
     this.#judges = judges;
   }

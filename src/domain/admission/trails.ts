@@ -68,7 +68,7 @@ export class Trails {
     for (const subject of subjectsOf(ending.agent, attempt.series)) {
       // An empty source says nothing about the agent.
       if (ending.outcome !== 'empty' || subject.kind === 'series')
-        this.#set(subject, withEnding(this.of(subject), ending));
+        this.#change(subject, (trail) => withEnding(trail, ending));
     }
     const diagnosed = attempt.assignment.diagnosis?.series;
     if (diagnosed !== undefined && attempt.closure && isSuccess(attempt.closure.status))
@@ -76,18 +76,19 @@ export class Trails {
   }
 
   reset({ agent, series, seq, at }: EventOf<'reset'>): void {
-    for (const subject of subjectsOf(agent, series)) this.#set(subject, { endings: [], reset: { seq, at } });
+    for (const subject of subjectsOf(agent, series))
+      this.#change(subject, () => ({ endings: [], reset: { seq, at } }));
   }
 
   /** A diagnosis releases its own hold, and not one that came after it. */
   #release(series: Subject, diagnosis: string): void {
-    const trail = this.of(series);
-    if (!trail.endings.some(({ empty }) => empty?.diagnosis === diagnosis)) return;
-    this.#set(series, { ...trail, endings: trail.endings.filter(({ empty }) => !empty) });
+    if (!this.of(series).endings.some(({ empty }) => empty?.diagnosis === diagnosis)) return;
+    this.#change(series, (trail) => ({ ...trail, endings: trail.endings.filter(({ empty }) => !empty) }));
   }
 
-  #set(subject: Subject, trail: Trail): void {
+  #change(subject: Subject, change: (trail: Trail) => Trail): void {
     const key = keyOf(subject);
+    const trail = change(this.#trails.get(key) ?? NO_TRAIL);
     this.#trails.set(key, trail);
     const trouble = troubleIn(subject, trail);
     if (trouble) this.#troubles.set(key, trouble);

@@ -1,11 +1,12 @@
 import * as z from 'zod/mini';
+import { bulkParser } from '../bulk-schema.js';
 import { WatcherError } from '../errors.js';
 import {
   CLOSE_STATUSES,
   type CloseStatus,
-  eventSchema,
   isNewerVersion,
   type LedgerEvent,
+  parseEvent,
   withoutLicenceToRun,
 } from '../events.js';
 import * as field from '../fields.js';
@@ -36,6 +37,8 @@ const plainLine = z.object({
   expected_result_paths: z.optional(field.paths),
 });
 
+const parsePlainLine = bulkParser(plainLine);
+
 /** A line of a home-made ledger. */
 export type PlainLine = z.infer<typeof plainLine>;
 
@@ -53,7 +56,7 @@ export function parseImportLine(text: string, where: string): ImportLine {
     throw new WatcherError('bad_input', `${where} is not a JSON object; write one JSON object a line`);
   }
   if (!('v' in value && 'seq' in value && 'type' in value)) {
-    return { plain: field.validate(plainLine, tidy(value), `${where}: `) };
+    return { plain: field.accepted(parsePlainLine(tidy(value)), `${where}: `) };
   }
   if (isNewerVersion(value.v)) {
     throw new WatcherError(
@@ -61,7 +64,7 @@ export function parseImportLine(text: string, where: string): ImportLine {
       `${where} is in the newer format ${value.v}; upgrade delegation-watcher`,
     );
   }
-  return { event: withoutLicenceToRun(field.validate(eventSchema, value, `${where}: `)) };
+  return { event: withoutLicenceToRun(field.accepted(parseEvent(value), `${where}: `)) };
 }
 
 /** Home-made ledgers write null or "" for what they do not know, numbers for names, and one path bare. */

@@ -1,4 +1,5 @@
 import type { LedgerEvent } from '../events.js';
+import { Rack, type Shelf } from '../shelf.js';
 import type { ImportLine, PlainLine } from './entry.js';
 
 interface EntryBase {
@@ -25,29 +26,46 @@ interface Trail {
   readonly lastId: string;
   readonly attemptId: string;
   readonly dispatchedAt?: string;
-  readonly open: boolean;
+  /** The number that the file's events give that attempt. */
+  readonly attempt?: number;
+  readonly batches: readonly number[];
 }
+
+/** Few enough that other writers never wait long for their turn. */
+export const ENTRIES_IN_A_BATCH = 1000;
 
 /** The lines of one import file, each with an identity and an attempt that are the same at every import. */
 export class ForeignHistory {
-  readonly entries: Entry[] = [];
-  readonly #trails = new Map<string, Trail>();
-  readonly #firstOfAttempt = new Map<string, string>();
+  length = 0;
+  readonly #trails: Rack<Trail>;
+  /** As `attemptId`, for the attempts before a task's latest. */
+  readonly #earlierStarts: Rack<string>;
+  readonly #open = new Set<string>();
   readonly #digest: (text: string) => string;
   readonly #stallAfterMs: number;
 
-  constructor(digest: (text: string) => string, stallAfterMs: number) {
+  constructor(shelf: Shelf, digest: (text: string) => string, stallAfterMs: number) {
+    this.#trails = new Rack(shelf, 'trail');
+    this.#earlierStarts = new Rack(shelf, 'start');
     this.#digest = digest;
     this.#stallAfterMs = stallAfterMs;
   }
 
-  add(parsed: ImportLine, line: number): void {
-    this.entries.push('plain' in parsed ? this.#plain(parsed.plain, line) : this.#event(parsed.event, line));
+  add(parsed: ImportLine, line: number): Entry {
+    const entry = 'plain' in parsed ? this.#plain(parsed.plain, line) : this.#event(parsed.event, line);
+    this.length += 1;
+    return entry;
   }
 
   /** Whether this file, on its own, leaves the task open. */
   leavesOpen(taskId: string): boolean {
-    return this.#trails.get(taskId)?.open ?? false;
+    return this.#open.has(taskId);
+  }
+
+  /** In order, the places of the batches that have entries of the tasks that stay open. */
+  batchesOfOpenTasks(): number[] {
+    const places = [...this.#open].flatMap((id) => this.#trails.get(id)?.batches ?? []);
+    return [...new Set(places)].sort((a, b) => a - b);
   }
 
   #plain(plain: PlainLine, line: number): PlainEntry {
@@ -56,26 +74,47 @@ export class ForeignHistory {
     const id = this.#digest(JSON.stringify([before?.lastId, plain]));
     const sinceDispatchMs = Date.parse(plain.dispatch_time ?? '') - Date.parse(before?.dispatchedAt ?? '');
     // As with `record`: dispatching a task that is closed or stalled starts its next attempt.
-    const isRetry = plain.status === 'pending' && (!before?.open || sinceDispatchMs > this.#stallAfterMs);
+    const wasOpen = this.leavesOpen(plain.task_id);
+    const isRetry = plain.status === 'pending' && (!wasOpen || sinceDispatchMs > this.#stallAfterMs);
     const continued = isRetry ? undefined : before;
     this.#trails.set(plain.task_id, {
       lastId: id,
       attemptId: continued?.attemptId ?? id,
       dispatchedAt: continued?.dispatchedAt ?? plain.dispatch_time,
-      open: plain.status ? plain.status === 'pending' : (before?.open ?? true),
+      attempt: continued?.attempt,
+      batches: this.#batchesAfter(before),
     });
+    this.#leave(plain.task_id, plain.status ? plain.status === 'pending' : wasOpen || !before);
     return { id, line, plain, follows: continued?.attemptId, isFirstOfTask: !before };
   }
 
   #event(event: LedgerEvent, line: number): EventEntry {
     const id = event.event_id;
     if (!('task_id' in event)) return { id, line, event };
-    const key = `${event.attempt} ${event.task_id}`;
-    const follows = this.#firstOfAttempt.get(key);
-    if (follows === undefined) this.#firstOfAttempt.set(key, id);
-    const open = event.type !== 'close' && (follows === undefined || this.leavesOpen(event.task_id));
-    this.#trails.set(event.task_id, { lastId: id, attemptId: follows ?? id, open });
+    const { task_id, attempt, type } = event;
+    const before = this.#trails.get(task_id);
+    const start = `${attempt} ${task_id}`;
+    const follows = before?.attempt === attempt ? before.attemptId : before && this.#earlierStarts.get(start);
+    if (before?.attempt !== undefined && before.attempt !== attempt)
+      this.#earlierStarts.set(`${before.attempt} ${task_id}`, before.attemptId);
+    this.#trails.set(task_id, {
+      lastId: id,
+      attemptId: follows ?? id,
+      attempt,
+      batches: this.#batchesAfter(before),
+    });
+    this.#leave(task_id, type !== 'close' && (follows === undefined || this.leavesOpen(task_id)));
     return { id, line, event, follows };
+  }
+
+  #batchesAfter({ batches = [] }: Partial<Trail> = {}): readonly number[] {
+    const place = Math.floor(this.length / ENTRIES_IN_A_BATCH);
+    return batches.at(-1) === place ? batches : [...batches, place];
+  }
+
+  #leave(taskId: string, open: boolean): void {
+    if (open) this.#open.add(taskId);
+    else this.#open.delete(taskId);
   }
 }
 

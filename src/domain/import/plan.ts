@@ -1,6 +1,7 @@
 import { messageOf, WatcherError } from '../errors.js';
 import type { Draft, EventOf, TaskEvent } from '../events.js';
 import { findLeftovers, leftoverCandidates } from '../leftovers.js';
+import type { Rack } from '../shelf.js';
 import type { LedgerState } from '../state.js';
 import { evolve, type Task } from '../task.js';
 import { MarkerOwners } from '../task-files.js';
@@ -10,7 +11,7 @@ import { type Entry, type EventEntry, type ForeignHistory, type PlainEntry, task
 export interface ImportTarget {
   readonly state: LedgerState;
   /** The attempt number of every event in the ledger, by event id. */
-  readonly attemptsByEventId: ReadonlyMap<string, number>;
+  readonly attemptsByEventId: Rack<number>;
   readonly world: World;
   /** Puts a path that is relative to the workspace in the ledger's form. */
   storedPath(path: string): string;
@@ -19,6 +20,8 @@ export interface ImportTarget {
 /** The events that some entries add to a ledger. History is taken as it happened: no close is refused. */
 export class ImportPlan {
   readonly drafts: Draft[] = [];
+  /** How many of the entries the ledger does not have yet. */
+  newEntries = 0;
   readonly #tasks = new Map<string, Task>();
   readonly #lastLines = new Map<string, number>();
   readonly #attempts = new Map<string, number>();
@@ -32,6 +35,7 @@ export class ImportPlan {
       if (this.#attemptOf(entry.id) !== undefined) continue;
       if ('plain' in entry) this.#addPlain(entry);
       else this.#addEvent(entry);
+      this.newEntries += 1;
       this.#lastLines.set(taskIdOf(entry) ?? '', entry.line);
     }
   }
@@ -54,14 +58,14 @@ export class ImportPlan {
 
   /** Attempt numbers move up if this ledger has attempts of its own under the same task id. */
   #addEvent({ id, event, follows }: EventEntry): void {
-    const { v: _v, seq: _seq, ...draft } = event;
-    if (!('task_id' in draft)) {
-      this.drafts.push(draft);
+    if (!('task_id' in event)) {
+      this.drafts.push(event);
       this.#attempts.set(id, 0);
       return;
     }
-    const next = Math.max(draft.attempt, (this.#task(draft.task_id)?.attempt ?? 0) + 1);
-    this.#add({ ...draft, attempt: (follows && this.#attemptOf(follows)) || next });
+    const next = Math.max(event.attempt, (this.#task(event.task_id)?.attempt ?? 0) + 1);
+    const attempt = (follows && this.#attemptOf(follows)) || next;
+    this.#add(attempt === event.attempt ? event : { ...event, attempt });
   }
 
   /** The last event of a line takes the line's id, so an import that was cut short takes it up again. */

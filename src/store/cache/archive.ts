@@ -12,6 +12,10 @@ export interface ArchivePlace {
   readonly warm: readonly (readonly [string, unknown])[];
 }
 
+type Entry = [key: string, value: unknown];
+
+/** Few enough to parse them all for one, and enough to share the cost of a record. */
+const ENTRIES_IN_A_RECORD = 16;
 const MOST_UNWRITTEN = 500;
 const MOST_REMEMBERED = 2000;
 
@@ -20,7 +24,7 @@ export class Archive implements Shelf {
   readonly name: string;
   readonly #open: () => RecordFile;
   readonly #heads: Heads | undefined;
-  readonly #unwritten = new Map<string, unknown>();
+  #unwritten = new Map<string, unknown>();
   #remembered: Map<string, unknown>;
   #warm: ArchivePlace['warm'];
   #disk: { file: RecordFile; index: HashIndex } | undefined;
@@ -41,8 +45,9 @@ export class Archive implements Shelf {
     if (known !== undefined) return known ?? undefined;
     const offset = this.#disk?.index.get(key);
     if (offset === undefined) return undefined;
-    const [storedKey, value] = JSON.parse(this.#onDisk().file.read(offset).toString());
-    if (storedKey !== key) throw new StaleCache('has two keys with one hash');
+    const entries: Entry[] = JSON.parse(this.#onDisk().file.read(offset).toString());
+    const value = entries.find(([storedKey]) => storedKey === key)?.[1];
+    if (value === undefined) throw new StaleCache('has two keys with one hash');
     this.#remembered.set(key, value);
     return value;
   }
@@ -73,13 +78,18 @@ export class Archive implements Shelf {
     return { name: this.name, bytes: file.bytes, heads, warm: this.#warm };
   }
 
-  #write(): [string, unknown][] {
+  #write(): Entry[] {
     const { file, index } = this.#onDisk();
     const entries = [...this.#unwritten];
     if (entries.length === 0) return entries;
-    const offsets = file.append(entries.map((entry) => JSON.stringify(entry)));
-    for (const [place, [key]] of entries.entries()) index.set(key, offsets[place] ?? 0);
-    this.#unwritten.clear();
+    const records = Array.from({ length: Math.ceil(entries.length / ENTRIES_IN_A_RECORD) }, (_, place) =>
+      entries.slice(place * ENTRIES_IN_A_RECORD, (place + 1) * ENTRIES_IN_A_RECORD),
+    );
+    const offsets = file.append(records.map((record) => JSON.stringify(record)));
+    for (const [place, record] of records.entries())
+      for (const [key] of record) index.set(key, offsets[place] ?? 0);
+    // Not `clear`, after which the collector holds on to the old values for much longer.
+    this.#unwritten = new Map();
     return entries;
   }
 

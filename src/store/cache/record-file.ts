@@ -6,7 +6,7 @@ import { readAt } from '../read-at.js';
 
 /** The length and the checksum. */
 const HEADER_BYTES = 8;
-const USUAL_RECORD_BYTES = 1024;
+const USUAL_RECORD_BYTES = 8192;
 const MAX_TRIES = 5;
 
 /** A library's caller need not dispose of it. */
@@ -24,11 +24,11 @@ export class RecordFile {
   private constructor(fd: number, bytes: number) {
     this.#fd = fd;
     this.#bytes = bytes;
-    abandoned.register(this, fd);
+    abandoned.register(this, fd, this);
   }
 
-  static create(path: string): RecordFile {
-    return new RecordFile(openSync(path, 'ax+'), 0);
+  static create(path: string, mode?: number): RecordFile {
+    return new RecordFile(openSync(path, 'ax+', mode), 0);
   }
 
   static open(path: string, bytes: number): RecordFile {
@@ -42,6 +42,10 @@ export class RecordFile {
 
   get bytes(): number {
     return this.#bytes;
+  }
+
+  close(): void {
+    if (abandoned.unregister(this)) closeSync(this.#fd);
   }
 
   isCutShort(): boolean {

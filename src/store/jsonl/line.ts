@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
+import { about, bulkParser } from '../../domain/bulk-schema.js';
 import { WatcherError } from '../../domain/errors.js';
-import { EVENT_SCHEMAS, eventSchema, isNewerVersion, type LedgerEvent } from '../../domain/events.js';
+import { EVENT_SCHEMAS, isNewerVersion, type LedgerEvent, parseEvent } from '../../domain/events.js';
 import { firstIssue } from '../../domain/fields.js';
 import { LIMITS, mebibytes } from '../../domain/limits.js';
 import { crc32 } from '../crc.js';
@@ -8,14 +9,15 @@ import type { AppendMode } from '../store.js';
 
 /** What the file adds to each event. `log` leaves it out. */
 export const frameSchema = z.object({
-  write: z
-    .optional(z.string())
-    .check(z.describe('Shared by the lines of one append, which win or lose together.')),
-  more: z
-    .optional(z.int().check(z.positive()))
-    .check(z.describe('How many lines must follow before this one takes effect.')),
-  crc: z.optional(z.string()).check(z.describe('CRC-32, in hex, of the line up to `,"crc"`. Always last.')),
+  write: about('Shared by the lines of one append, which win or lose together.', z.optional(z.string())),
+  more: about(
+    'How many lines must follow before this one takes effect.',
+    z.optional(z.int().check(z.positive())),
+  ),
+  crc: about('CRC-32, in hex, of the line up to `,"crc"`. Always last.', z.optional(z.string())),
 });
+
+const parseFrame = bulkParser(frameSchema);
 
 export interface Line {
   readonly event: LedgerEvent;
@@ -39,7 +41,7 @@ export function encodeLines(events: readonly LedgerEvent[], write: string, mode:
   return events
     .map((event, index) => {
       const more = mode === 'whole' ? events.length - index - 1 : 0;
-      const body = JSON.stringify({ ...event, write, more: more || undefined }).slice(0, -1);
+      const body = `${JSON.stringify(event).slice(0, -1)},"write":"${write}"${more ? `,"more":${more}` : ''}`;
       const line = `${body}${CRC_KEY}${checksum(body)}"}\n`;
       if (Buffer.byteLength(line) >= LIMITS.lineBytes) {
         const limit = mebibytes(LIMITS.lineBytes);
@@ -68,9 +70,9 @@ export function decodeLine(text: string): Decoded {
   if (signed && !altered && !Object.hasOwn(EVENT_SCHEMAS, String(value.type))) {
     return { newer: `the event type ${JSON.stringify(value.type)}` };
   }
-  const event = eventSchema.safeParse(value);
+  const event = parseEvent(value);
   if (!event.success) return { problem: `is not an event (${firstIssue(event.error)})` };
-  const frame = frameSchema.safeParse(value);
+  const frame = parseFrame(value);
   if (!frame.success) return { problem: `is not an event (${firstIssue(frame.error)})` };
   return { event: event.data, write: frame.data.write, more: frame.data.more ?? 0, altered };
 }

@@ -103,8 +103,12 @@ export class Sequencer {
         `ledger line ${number} has ${decoded.newer}, from a newer release; upgrade delegation-watcher`,
       );
     }
-    if ('problem' in decoded) this.reject(text, number, decoded.problem);
-    else this.#order({ ...decoded, number, text, afterBadLines: this.#recentBadLines });
+    if ('problem' in decoded) {
+      this.reject(text, number, decoded.problem);
+    } else {
+      const { event, write, more, altered } = decoded;
+      this.#order({ event, write, more, altered, number, text, afterBadLines: this.#recentBadLines });
+    }
   }
 
   #order(line: Numbered): void {
