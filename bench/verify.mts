@@ -1,15 +1,10 @@
-// Whole `watcher verify` processes, timed in turn with an empty Node process.
-import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { machine, percentile, rounded, target } from './figures.mjs';
+// `watcher verify` on a long note and a very long one.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { machine, rounded, target } from './figures.mjs';
+import { type Contender, emptyProcess, inTemporaryFolder, medianMs, run, watcher } from './processes.mjs';
 
 const ROUNDS = 40;
-const workspace = mkdtempSync(join(tmpdir(), 'watcher-bench-'));
-const watcher = [resolve('bin/watcher.js'), '-C', workspace];
-// It would add the same 40 ms to every start, and flatter each ratio.
-const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
 
 /** It grows in every part that takes work to read: prose, commands, fences and tables. */
 function noteOf(bytes: number): string {
@@ -35,28 +30,16 @@ Result: 12 passed, and the totals now agree with those that the finance team sen
   return note;
 }
 
-function timeMs(args: readonly string[]): number {
-  const startMs = performance.now();
-  const { status, stderr } = spawnSync(process.execPath, args, { env });
-  if (status !== 0) throw new Error(`${args.join(' ')} exited with ${status}: ${stderr}`);
-  return performance.now() - startMs;
-}
-
-try {
-  timeMs([...watcher, 'record', 't1']);
+await inTemporaryFolder((workspace) => {
+  run(watcher(workspace, 'record', 't1'));
   writeFileSync(join(workspace, 'report.md'), 'totals\n');
-  writeFileSync(join(workspace, 'empty.js'), '');
-  const verifying = (bytes: number): string[] => {
+  const verifying = (bytes: number): Contender => {
     writeFileSync(join(workspace, `${bytes}.md`), noteOf(bytes));
-    return [...watcher, 'verify', 't1', '--report', `${bytes}.md`];
+    return () => watcher(workspace, 'verify', 't1', '--report', `${bytes}.md`);
   };
-  const commands = [[join(workspace, 'empty.js')], verifying(20_000), verifying(200_000)];
-  const rounds = Array.from({ length: ROUNDS }, () => commands.map(timeMs));
-  const [empty = 0, short = 0, long = 0] = commands.map((_, index) =>
-    percentile(
-      rounds.map((round) => round[index] ?? 0),
-      0.5,
-    ),
+  const { empty, short, long } = medianMs(
+    { empty: emptyProcess, short: verifying(20_000), long: verifying(200_000) },
+    ROUNDS,
   );
 
   console.log(`verify, medians of ${ROUNDS} rounds; ${machine()}`);
@@ -67,6 +50,4 @@ try {
   });
   target('20 KB within 3 times the empty process', short <= 3 * empty);
   target('200 KB within 10 times 20 KB', long <= 10 * short);
-} finally {
-  rmSync(workspace, { recursive: true });
-}
+});

@@ -1,6 +1,13 @@
 #!/usr/bin/env node
 const { load } = require('./load.js');
 
+/** Any other command shares most of its code with `status`. */
+const BYTECODE_OF = new Map([
+  ['record', 'record'],
+  ['close', 'record'],
+  ['verify', 'verify'],
+]);
+
 const args = process.argv.slice(2);
 const [command, subcommand] = args.filter((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-C');
 
@@ -8,9 +15,6 @@ const [command, subcommand] = args.filter((arg, index) => !arg.startsWith('-') &
 if (command === 'hook' && subcommand === 'run' && !args.includes('--help') && !args.includes('-h')) {
   load('hook', 'run').exports.runHook(args);
 } else {
-  // Any other command shares most of its code with `status`.
-  load('cli', command === 'record' || command === 'verify' ? command : 'status').exports.main(
-    args,
-    require('../package.json').version,
-  );
+  const use = BYTECODE_OF.get(command) ?? 'status';
+  load('cli', use).exports.main(args, require('../package.json').version);
 }

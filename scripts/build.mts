@@ -1,21 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build, type Metafile, type Plugin } from 'esbuild';
+import { build, type Metafile } from 'esbuild';
 import { foldVersion } from './fold-version.mjs';
-
-/** commander loads `child_process`, which takes 5 ms, for a kind of subcommand that we do not have. */
-const lateChildProcess: Plugin = {
-  name: 'late-child-process',
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
-      importer.includes('commander') ? { path, namespace: 'late' } : undefined,
-    );
-    onLoad({ filter: /./, namespace: 'late' }, () => ({
-      contents: `exports.spawn = (...args) => require('child_process').spawn(...args);`,
-    }));
-  },
-};
+import { lateModules } from './late-modules.mjs';
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -32,7 +20,7 @@ const { metafile } = await build({
   supported: { 'dynamic-import': false },
   minify: !process.env.PROFILE,
   define: foldVersion(),
-  plugins: [lateChildProcess],
+  plugins: [lateModules],
   lineLimit: 200,
   // Only the commands that stream need it, so no other should have to read it.
   external: ['ndjson'],
@@ -53,7 +41,7 @@ function asAscii(code: string): string {
 
 function licencesOf({ inputs }: Metafile): string {
   const packages = Object.keys(inputs).flatMap(
-    (path) => path.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? [],
+    (path) => path.match(/^[^:]*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? [],
   );
   return [...new Set(packages)]
     .map((folder) => {

@@ -18,11 +18,23 @@ make test
 \`\`\`
 Result: passed`;
 
+const cli = (commands) => [
+  'cli',
+  async ({ main }, C) => {
+    for (const command of commands) await main([...C, ...command.split(' ')], '');
+  },
+];
+const HISTORY = [
+  ...['t1', 't2', 't3', 't4', 't5'].map((id) => `record ${id} --agent a --title ${id}`),
+  'close t4 --status failure',
+  'close t5 --status cancelled',
+];
+
 /** In a process of its own for each use, or V8 would hand the next one the functions of the last. */
 const USES = {
-  record: ['cli', ({ main }, C) => main([...C, 'record', 't1', '--agent', 'a', '--title', 'A title'], '')],
-  status: ['cli', ({ main }, C) => main([...C, 'status'], '')],
-  verify: ['cli', ({ main }, C) => main([...C, 'verify', 't1', '--report', 'note.md'], '')],
+  record: cli(['record t6 --agent a --title Title', 'record t5', 'close t5 t6 --status cancelled']),
+  status: cli(['status', 'briefing', 'admit --agent a --title Title']),
+  verify: cli(['verify t1 --report note.md']),
   run: ['hook', ({ runHook }, C) => runHook([...C, '--client', 'claude'])],
 };
 
@@ -36,15 +48,16 @@ async function warmUp(use, workspace) {
 function warmUpAll() {
   const workspace = mkdtempSync(join(tmpdir(), 'watcher-build-'));
   const input = JSON.stringify({ hook_event_name: 'SessionStart' });
+  const node = (...args) =>
+    execFileSync(process.execPath, args, { input, stdio: ['pipe', 'pipe', 'inherit'] });
   try {
-    for (const use of Object.keys(USES)) {
-      execFileSync(process.execPath, [__filename, use, workspace], {
-        input,
-        stdio: ['pipe', 'pipe', 'inherit'],
-      });
-      writeFileSync(join(workspace, 'ledger', 'events', 't1.result.json'), '{}');
-      writeFileSync(join(workspace, 'note.md'), NOTE);
-    }
+    for (const command of HISTORY) node('bin/watcher.js', '-C', workspace, ...command.split(' '));
+    writeFileSync(join(workspace, 'ledger', 'events', 't1.result.json'), '{}');
+    writeFileSync(join(workspace, 'ledger', 'events', 't2.failure-envelope.json'), '{"kind":"transient"}');
+    writeFileSync(join(workspace, 'note.md'), NOTE);
+    // As at most prompts, the session is known already.
+    node('bin/watcher.js', '-C', workspace, 'hook', 'run', '--client', 'claude');
+    for (const use of Object.keys(USES)) node(__filename, use, workspace);
   } finally {
     rmSync(workspace, { recursive: true });
   }

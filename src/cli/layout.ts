@@ -1,5 +1,7 @@
+import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
+import { isEveryday } from '../views/text.js';
 import type { Colour, Screen } from './terminal.js';
 
 export interface Column<Row> {
@@ -17,7 +19,7 @@ type Sized<Row> = Column<Row> & { readonly width: number };
 /** Widths are in terminal cells, of which a Korean letter takes two. A column with no text is left out. */
 export function table<Row>(columns: readonly Column<Row>[], rows: readonly Row[], screen: Screen): string[] {
   const natural = columns.flatMap((column) => {
-    const width = rows.reduce((widest, row) => Math.max(widest, stringWidth(column.text(row))), 0);
+    const width = rows.reduce((widest, row) => Math.max(widest, cellsOf(column.text(row))), 0);
     return width === 0 ? [] : { ...column, width: Math.max(width, column.heading.length) };
   });
   const sized = narrowed(natural, screen.columns);
@@ -26,9 +28,7 @@ export function table<Row>(columns: readonly Column<Row>[], rows: readonly Row[]
       .map((column) => {
         const { text, colour } = cell(column);
         const fitted = cut(text, column.width);
-        return (
-          (colour ? screen.paint(colour, fitted) : fitted) + ' '.repeat(column.width - stringWidth(fitted))
-        );
+        return (colour ? screen.paint(colour, fitted) : fitted) + ' '.repeat(column.width - cellsOf(fitted));
       })
       .join(GAP)
       .trimEnd();
@@ -63,14 +63,26 @@ function totalWidth(columns: readonly { width: number }[]): number {
 
 /** Lines after the first are indented by `hanging`; the first keeps its own indent, up to as much. */
 export function wrap(text: string, { columns }: Screen, hanging = 2): string[] {
-  if (stringWidth(text) <= columns) return [text];
+  if (cellsOf(stripVTControlCharacters(text)) <= columns) return [text];
   const indent = Math.min(text.length - text.trimStart().length, hanging);
   const lines = wrapAnsi(text, Math.max(columns - hanging, 2), { hard: true }).split('\n');
   return lines.map((line, index) => ' '.repeat(index === 0 ? indent : hanging) + line);
 }
 
 function cut(text: string, width: number): string {
-  if (stringWidth(text) <= width) return text;
-  const [first = ''] = wrapAnsi(text, width - 1, { hard: true, wordWrap: false, trim: false }).split('\n');
-  return `${first.trimEnd()}…`;
+  if (cellsOf(text) <= width) return text;
+  return `${startOf(text, width - 1).trimEnd()}…`;
+}
+
+function startOf(text: string, width: number): string {
+  if (!isEveryday(text))
+    return wrapAnsi(text, width, { hard: true, wordWrap: false, trim: false }).split('\n')[0] ?? '';
+  let start = text.slice(0, width);
+  while (cellsOf(start) > width) start = start.slice(0, -1);
+  return start;
+}
+
+/** The library takes longer to load than `status` to run, so it is asked only about other text. */
+function cellsOf(text: string): number {
+  return isEveryday(text) ? text.replace(/[가-힣]/g, '..').length : stringWidth(text);
 }

@@ -1,6 +1,7 @@
-import { fstatSync, writeSync } from 'node:fs';
+import { fstatSync } from 'node:fs';
 import type { Writable } from 'node:stream';
 import { styleText } from 'node:util';
+import { writeWhatFits } from '../probe/write-now.js';
 import { oneLine } from '../views/text.js';
 
 // `process.stdout` is touched only where it is needed: its first use loads Node's streams and sockets, which
@@ -33,13 +34,8 @@ export function currentScreen(): Screen {
 /** For a command's one piece of output. */
 export function print(text: string): void {
   const bytes = Buffer.from(text);
-  let written = 0;
-  try {
-    if (!terminal()) written = writeSync(STDOUT, bytes);
-  } catch {
-    // The stream waits for a pipe that is full, and reports any other trouble.
-  }
-  if (written < bytes.length) outputStream().write(bytes.subarray(written));
+  const rest = terminal() ? bytes : writeWhatFits(STDOUT, bytes);
+  if (rest.length > 0) outputStream().write(rest);
 }
 
 /** `watcher log | head -1` closes the pipe early, which is no error. */

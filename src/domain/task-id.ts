@@ -1,7 +1,5 @@
 import { LIMITS } from './limits.js';
 
-// Marks belong to the letters: Hindi and Thai cannot be written without them.
-const TASK_ID = /^[\p{L}\p{Nd}_+@#][\p{L}\p{M}\p{Nd}._+@#-]*$/u;
 /** Tried first, because compiling the classes of all scripts takes 2 ms. */
 const ASCII_TASK_ID = /^[\w+@#][\w.+@#-]*$/;
 const MAX_BYTES_PER_CHAR = 3;
@@ -13,7 +11,12 @@ export function isTaskId(text: string): boolean {
   const fits =
     text.length * MAX_BYTES_PER_CHAR <= LIMITS.taskIdBytes ||
     new TextEncoder().encode(text).length <= LIMITS.taskIdBytes;
-  return fits && (ASCII_TASK_ID.test(text) || TASK_ID.test(text));
+  return fits && (ASCII_TASK_ID.test(text) || isIdInAnyScript(text));
+}
+
+/** Marks belong to the letters: Hindi and Thai cannot be written without them. */
+function isIdInAnyScript(text: string): boolean {
+  return /^[\p{L}\p{Nd}_+@#][\p{L}\p{M}\p{Nd}._+@#-]*$/u.test(text);
 }
 
 export function parseTaskId(text: string): string | undefined {

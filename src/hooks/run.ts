@@ -1,6 +1,4 @@
 import { existsSync } from 'node:fs';
-import { addAbortSignal } from 'node:stream';
-import { text } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
 import { CLIENT_NAMES, WAKE_PATIENCE_SECONDS } from '../clients/clients.js';
 import { programFor } from '../clients/launcher.js';
@@ -10,9 +8,8 @@ import { validate, wordOf } from '../domain/fields.js';
 import { openSessions, type Sessions } from '../open-sessions.js';
 import { findWorkspaceRoot, isWorkspace } from '../probe/workspace.js';
 import { oneLine, shorten, withoutTags } from '../views/text.js';
+import { readInput, writeError, writeOutput } from './streams.js';
 
-/** Clients write the payload at once. One that does not must not hold up the session. */
-const STDIN_TIMEOUT_MS = 3000;
 /** How long a missing cache may be worked on. Clients allow a hook 10 s, and Codex 3 s when a session ends. */
 const REBUILD_MS = 4000;
 const BRIEF_REBUILD_MS = 1200;
@@ -36,11 +33,10 @@ interface Flags {
  * only a wake-up uses that code. It runs at every prompt, so it does without commander.
  */
 export async function runHook(args: readonly string[]): Promise<void> {
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
   try {
     const { values: flags } = parseArgs({ args: [...args], options: FLAGS, allowPositionals: true });
     const client = validate(wordOf(CLIENT_NAMES), flags.client, '--client: ');
-    const input = await text(addAbortSignal(AbortSignal.timeout(STDIN_TIMEOUT_MS), process.stdin));
+    const input = await readInput();
     // A delegate that was started in the same project runs the same hooks, but has only its own task to mind.
     if (!process.env.WATCHER_TASK_ID) await answer(readHookCall(client, JSON.parse(input)), flags);
   } catch (error) {
@@ -112,14 +108,14 @@ function addContext({ event }: HookCall, news: string, watchPaths?: string[]): v
 
 function wakeUp(words: string): void {
   if (words === '') return;
-  process.stderr.write(`${words}\n`);
+  writeError(words);
   process.exitCode = EXIT_WAKE;
 }
 
 function print(output: object): void {
-  process.stdout.write(`${JSON.stringify(output)}\n`);
+  writeOutput(JSON.stringify(output));
 }
 
 function complain(error: unknown): void {
-  process.stderr.write(`watcher: hook: ${oneLine(messageOf(error))}\n`);
+  writeError(`watcher: hook: ${oneLine(messageOf(error))}`);
 }

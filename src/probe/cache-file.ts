@@ -1,11 +1,10 @@
-import { readdirSync, rmSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type * as z from 'zod/mini';
 import { LIMITS } from '../domain/limits.js';
 import { prepareIgnoredFolder } from './prepare-workspace.js';
 import { readText } from './read-text.js';
 import type { Workspace } from './workspace.js';
-import { writeJsonFile } from './write-json.js';
 
 /** The cache is disposable: a file that is missing, damaged or from another release is no file. */
 export function readCacheFile<Value>(
@@ -24,7 +23,10 @@ export function readCacheFile<Value>(
 
 export function writeCacheFile(workspace: Workspace, name: string, value: unknown): void {
   prepareIgnoredFolder(workspace.cacheDir);
-  writeJsonFile(join(workspace.cacheDir, name), value, { fsync: false });
+  const path = join(workspace.cacheDir, name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, JSON.stringify(value));
+  renameSync(`${path}.${process.pid}`, path);
 }
 
 export function removeCacheFile(workspace: Workspace, name: string): void {

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 
 /** A reader finds the old file or the whole new one. */
-export function writeJsonFile(path: string, value: unknown, { fsync = true } = {}): void {
+export function writeJsonFile(path: string, value: unknown): void {
   mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, `${JSON.stringify(value)}\n`, { fsync });
+  writeFileAtomic.sync(path, `${JSON.stringify(value)}\n`);
 }

@@ -42,13 +42,13 @@ async function acquire(
   mkdirSync(claim, { recursive: true });
   writeFileSync(join(claim, owner), '');
 
-  const startMs = performance.now();
+  const startMs = uptimeMs();
   let watched = { holder: '', sinceMs: startMs };
-  while (performance.now() - startMs < patienceMs) {
+  while (uptimeMs() - startMs < patienceMs) {
     if (renameUnlessTaken(claim, held)) return true;
     const [holder = ''] = readdirSync(held);
-    if (holder !== watched.holder) watched = { holder, sinceMs: performance.now() };
-    if (holder !== '' && (isDead(holder) || performance.now() - watched.sinceMs > stuckAfterMs)) {
+    if (holder !== watched.holder) watched = { holder, sinceMs: uptimeMs() };
+    if (holder !== '' && (isDead(holder) || uptimeMs() - watched.sinceMs > stuckAfterMs)) {
       rmSync(join(held, holder), { force: true, recursive: true });
       removeClaimsOfTheDead(folder);
     } else {
@@ -89,4 +89,9 @@ function ignoringFailure(release: () => void): void {
   } catch {
     // Someone broke the lock already, or the next writer will.
   }
+}
+
+/** As `performance.now`, which takes a millisecond to load. */
+function uptimeMs(): number {
+  return process.uptime() * 1000;
 }

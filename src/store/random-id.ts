@@ -1,4 +1,14 @@
-/** 72 random bits. The global `crypto` loads on first use, so commands that only read do not pay for it. */
+const PART = 2 ** 32;
+let made = 0;
+
+/**
+ * Node seeds `Math.random` from the system, and loading `crypto` would take a tenth of a whole command. The
+ * process, the time and a count keep ids apart even in a program that has replaced it.
+ */
 export function randomId(): string {
-  return Buffer.from(crypto.getRandomValues(new Uint8Array(9))).toString('base64url');
+  const bytes = Buffer.allocUnsafe(12);
+  bytes.writeInt32BE((Math.random() * PART) ^ process.pid, 0);
+  bytes.writeInt32BE((Math.random() * PART) ^ Date.now(), 4);
+  bytes.writeInt32BE((Math.random() * PART) ^ made++, 8);
+  return bytes.toString('base64url');
 }

@@ -1,14 +1,27 @@
 // Titles, notes and whatever a worker wrote are data. These functions keep them from acting as anything else.
 
-/** Controls, line breaks, direction overrides and invisible tags. Joiners stay: scripts and emoji need them. */
-const UNPRINTABLE = /(?:(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}])+/gu;
+/** Compiling the Unicode classes takes longer than all the rest, and most text has no need of them. */
+const EVERYDAY_TEXT = /^[ -~→…가-힣]*$/;
+
+export function isEveryday(text: string): boolean {
+  return EVERYDAY_TEXT.test(text);
+}
 
 export function oneLine(text: string): string {
-  // Compiling the Unicode classes takes longer than all the rest, and most text has no need of them.
-  return (/^[ -~→가-힣]*$/.test(text) ? text : text.replace(UNPRINTABLE, ' ')).trim();
+  return (isEveryday(text) ? text : withoutUnprintable(text)).trim();
+}
+
+/** Controls, line breaks, direction overrides and invisible tags. Joiners stay: scripts and emoji need them. */
+function withoutUnprintable(text: string): string {
+  return text.replace(/(?:(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}])+/gu, ' ');
+}
+
+function isWord(text: string): boolean {
+  return isEveryday(text) ? /^[\w가-힣.+@#/-]+$/.test(text) : /^[\p{L}\p{M}\p{N}._+@#/-]+$/u.test(text);
 }
 
 export function shorten(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
   const chars = [...text];
   return chars.length > maxChars ? `${chars.slice(0, maxChars - 1).join('')}…` : text;
 }
@@ -24,12 +37,12 @@ export function quote(text: string, maxChars: number): string {
 
 /** Bare if it is plainly one word or path, else quoted. */
 export function wordOrQuote(text: string, maxChars: number): string {
-  return text.length <= maxChars && /^[\p{L}\p{M}\p{N}._+@#/-]+$/u.test(text) ? text : quote(text, maxChars);
+  return text.length <= maxChars && isWord(text) ? text : quote(text, maxChars);
 }
 
 /** One argument of a POSIX shell command. A leading `#` would start a comment. */
 export function shellWord(text: string): string {
-  return /^(?!#)[\p{L}\p{M}\p{N}._+@#/-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  return isWord(text) && !text.startsWith('#') ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 export function plural(count: number, noun: string): string {

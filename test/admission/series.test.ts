@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { normaliseTitle } from '../../src/domain/admission/series.js';
+import { normaliseTitle } from '../../src/domain/admission/title.js';
 import { fleet } from '../support/fleet.js';
 
 test.each([

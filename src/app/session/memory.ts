@@ -2,13 +2,14 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { pruneCacheFolder, readCacheFile, removeCacheFile, writeCacheFile } from '../../probe/cache-file.js';
 import type { Workspace } from '../../probe/workspace.js';
+import { crc32 } from '../../store/crc.js';
 import { withLock } from '../../store/folder-lock.js';
 import { type Memory, NO_MEMORY } from '../../views/news.js';
-import { digest } from '../digest.js';
 
 // What each session has been told is in the cache, not the ledger: losing it repeats news and drops none.
 
 const FOLDER = 'sessions';
+const NAME_CHARS = 100;
 const PATIENCE_MS = 2000;
 const FORGET_AFTER_MS = 14 * 86_400_000;
 
@@ -25,7 +26,7 @@ const memorySchema = z.object({
 });
 
 function fileOf(session: string): string {
-  return join(FOLDER, `${digest(session)}.json`);
+  return join(FOLDER, `${session.replace(/[^\w-]/g, '_').slice(0, NAME_CHARS)}-${crc32(session)}.json`);
 }
 
 export function recall(workspace: Workspace, session: string): Memory | undefined {

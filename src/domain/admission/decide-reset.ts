@@ -3,7 +3,7 @@ import type { Draft, EventOf } from '../events.js';
 import type { LedgerState } from '../state.js';
 import type { World } from '../world.js';
 import { Dossiers, lookingAt } from './dossiers.js';
-import { normaliseTitle } from './series.js';
+import { normaliseTitle } from './title.js';
 import { type Subject, subjectsOf } from './trail.js';
 
 type Reset = Draft<EventOf<'reset'>>;

@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
 import { bulkParser } from '../bulk-schema.js';
 import { WatcherError } from '../errors.js';
+import { parseEvent } from '../event-schemas.js';
 import {
   CLOSE_STATUSES,
   type CloseStatus,
   isNewerVersion,
   type LedgerEvent,
-  parseEvent,
   withoutLicenceToRun,
 } from '../events.js';
 import * as field from '../fields.js';

@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
 import { about, bulkParser } from '../../domain/bulk-schema.js';
 import { WatcherError } from '../../domain/errors.js';
-import { EVENT_SCHEMAS, isNewerVersion, type LedgerEvent, parseEvent } from '../../domain/events.js';
+import { EVENT_SCHEMAS, parseEvent } from '../../domain/event-schemas.js';
+import { isNewerVersion, type LedgerEvent } from '../../domain/events.js';
 import { firstIssue } from '../../domain/fields.js';
 import { LIMITS, mebibytes } from '../../domain/limits.js';
 import { crc32 } from '../crc.js';

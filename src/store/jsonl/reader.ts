@@ -82,8 +82,8 @@ export class Reader {
     const wholeBytes = chunk.lastIndexOf(NEWLINE) + 1;
     this.#fragment = Buffer.alloc(0);
     if (wholeBytes > 0) this.#consumeLines(chunk.subarray(0, wholeBytes));
-    if (atEnd) this.#consumeTail(chunk.subarray(wholeBytes));
-    else if (wholeBytes === 0) this.#consumeLongLine(chunk);
+    if (atEnd && wholeBytes < chunk.length) this.#consumeTail(chunk.subarray(wholeBytes));
+    else if (!atEnd && wholeBytes === 0) this.#consumeLongLine(chunk);
     return { lines: this.#sequencer.take(), atEnd };
   }
 

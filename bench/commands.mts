@@ -1,0 +1,99 @@
+// The everyday commands, on a young ledger and an old one, and with many open tasks.
+import { join } from 'node:path';
+import { LONG_HISTORY, machine, rounded, target } from './figures.mjs';
+import { type HistoryShape, writeHistory } from './history.mjs';
+import {
+  type Call,
+  emptyProcess,
+  inTemporaryFolder,
+  medianMs,
+  peakMegabytes,
+  run,
+  watcher,
+} from './processes.mjs';
+
+const ROUNDS = 40;
+
+const hook = (workspace: string, round: number): Call => ({
+  ...watcher(workspace, 'hook', 'run', '--client', 'claude'),
+  input: JSON.stringify({ hook_event_name: 'SessionStart', session_id: `s${round}`, cwd: workspace }),
+});
+
+/** Each round closes the tasks that it records, so the number of open ones stays put. */
+const COMMANDS: Record<string, (workspace: string, round: number) => Call> = {
+  'hook run': hook,
+  status: (workspace) => watcher(workspace, 'status'),
+  briefing: (workspace) => watcher(workspace, 'briefing'),
+  'record, a new id': (workspace, round) =>
+    watcher(workspace, 'record', `new${round}`, '--agent', 'codex', '--title', `Translate page ${round}`),
+  'record, one closed long ago': (workspace, round) => watcher(workspace, 'record', `t${round}`),
+  close: (workspace, round) =>
+    watcher(workspace, 'close', `new${round}`, `t${round}`, '--status', 'cancelled'),
+  admit: (workspace, round) =>
+    watcher(workspace, 'admit', '--agent', 'gemini', '--title', `Index page ${round}`),
+};
+
+function workspaceWith(folder: string, shape: HistoryShape): string {
+  const workspace = join(folder, `${shape.events}-${shape.open}`);
+  writeHistory(workspace, shape);
+  run(watcher(workspace, 'status'));
+  if (!run(hook(workspace, -1)).stdout.includes('open0')) throw new Error('the hook gives no briefing');
+  return workspace;
+}
+
+function timeAll(
+  workspaces: readonly string[],
+  rounds: number,
+): (command: string, workspace?: string) => number {
+  const contenders = Object.entries(COMMANDS).flatMap(([command, call]) =>
+    workspaces.map((workspace) => [`${command} ${workspace}`, (round: number) => call(workspace, round)]),
+  );
+  const times = medianMs<string>({ 'empty ': emptyProcess, ...Object.fromEntries(contenders) }, rounds);
+  return (command, workspace = '') => times[`${command} ${workspace}`] ?? Number.NaN;
+}
+
+await inTemporaryFolder((folder) => {
+  const young = workspaceWith(folder, { events: 1000, open: 100 });
+  const old = workspaceWith(folder, LONG_HISTORY);
+  const ms = timeAll([young, old], ROUNDS);
+  const rows = Object.entries(COMMANDS).map(([command, call]) => ({
+    command,
+    ms: rounded(ms(command, old)),
+    '× empty': rounded(ms(command, old) / ms('empty'), 2),
+    '× at 1,000 events': rounded(ms(command, old) / ms(command, young), 2),
+    'peak MB': Math.round(peakMegabytes(call(old, ROUNDS))),
+  }));
+  console.log(`${LONG_HISTORY.events} events and 100 open tasks, medians of ${ROUNDS} rounds; ${machine()}`);
+  console.log(`An empty Node process takes ${rounded(ms('empty'))} ms.`);
+  console.table(rows);
+  for (const row of rows) {
+    const most = row.command === 'hook run' ? 1.5 : 2;
+    target(`${row.command} within ${most} times the empty process`, row['× empty'] <= most);
+  }
+  target(
+    'each within 15% of itself at 1,000 events',
+    rows.every((row) => row['× at 1,000 events'] <= 1.15),
+  );
+  target(
+    'each within 80 MB',
+    rows.every((row) => row['peak MB'] <= 80),
+  );
+});
+
+await inTemporaryFolder((folder) => {
+  const [some, many] = [1000, 10_000].map((open) => workspaceWith(folder, { events: open + 1000, open }));
+  const ms = timeAll([some ?? '', many ?? ''], 7);
+  const rows = Object.keys(COMMANDS).map((command) => ({
+    command,
+    '1,000 open, ms': rounded(ms(command, some)),
+    '10,000 open, ms': rounded(ms(command, many)),
+    'growth beyond the empty process': rounded(
+      (ms(command, many) - ms('empty')) / (ms(command, some) - ms('empty')),
+    ),
+  }));
+  console.table(rows);
+  target(
+    'ten times the open tasks cost at most ten times as much',
+    rows.every((row) => row['growth beyond the empty process'] <= 10),
+  );
+});

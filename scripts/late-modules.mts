@@ -1,0 +1,38 @@
+import type { Plugin } from 'esbuild';
+
+/**
+ * Each takes a millisecond or so to load, and many commands never call it. None has an effect by being imported.
+ */
+const LATE = [
+  /^node:(child_process|crypto|fs\/promises|os|stream|timers\/promises)$/,
+  /^(string-width|wrap-ansi|write-file-atomic)$/,
+  /\/(event-schemas|line|title|subagents)\.js$/,
+];
+
+/** Puts a stand-in in the place of each, which loads it when one of its exports is first used. */
+export const lateModules: Plugin = {
+  name: 'late-modules',
+  setup({ onResolve, onLoad, resolve }) {
+    onResolve(
+      { filter: /./, namespace: 'file' },
+      async ({ path, kind, importer, resolveDir, pluginData }) => {
+        // What is required may be called itself, and a stand-in cannot be. commander needs only its `spawn`.
+        const byName = kind === 'import-statement' || importer.includes('/commander/');
+        if (pluginData || !byName || !LATE.some((late) => late.test(path))) return undefined;
+        const real = await resolve(path, { kind, resolveDir, pluginData: true });
+        return { path: real.path, namespace: 'late' };
+      },
+    );
+    onLoad({ filter: /./, namespace: 'late' }, ({ path }) => ({
+      resolveDir: '.',
+      contents: `
+        const lookUp = (_, name, standIn) => {
+          if (name === '__esModule') return true;
+          const real = require(${JSON.stringify(path)});
+          const value = name === 'default' ? (real.default ?? real) : real[name];
+          return Object.defineProperty(standIn, name, { value })[name];
+        };
+        module.exports = Object.create(new Proxy({}, { get: lookUp }));`,
+    }));
+  },
+};
