@@ -106,13 +106,14 @@ export class JsonlCursor implements Cursor {
   #write(fd: number, events: readonly LedgerEvent[], mode: AppendMode): boolean {
     const write = randomId();
     const bytes = Buffer.from((this.#reader.endsMidLine ? '\n' : '') + encodeLines(events, write, mode));
+    // Before the first byte: if this writer dies after it, the next cannot tell that the file is new.
+    if (this.#reader.bytesSeen === 0) syncFolder(dirname(this.#path));
     // Not needed for safety: it spares the file a losing line when the lock was broken.
     if (!this.#reader.matches(fd) || fstatSync(fd).size !== this.#reader.bytesSeen) return false;
 
     // One call and no second try: the rest could land behind another writer's line.
     if (writeSync(fd, bytes) < bytes.length) throw new Error('the disk took only part of the write');
     fdatasyncSync(fd);
-    if (this.#reader.headSeq === 0) syncFolder(dirname(this.#path));
     return this.#countWinners(fd, write) === events.length;
   }
 
