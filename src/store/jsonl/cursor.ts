@@ -143,7 +143,7 @@ export class JsonlCursor implements Cursor {
       if (!stats.isFile()) throw new Error('it is not a regular file');
       return use(fd, stats);
     } finally {
-      closeSync(fd);
+      closeQuietly(fd);
     }
   }
 
@@ -161,6 +161,15 @@ export class JsonlCursor implements Cursor {
 /** As to a disk that is not mounted: that ledger is out of reach, not empty. */
 function isBrokenLink(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true && !existsSync(path);
+}
+
+/** By now a write is synced, and a read has moved the cursor: to throw would drop the page that it took. */
+function closeQuietly(fd: number): void {
+  try {
+    closeSync(fd);
+  } catch {
+    // The descriptor is released all the same.
+  }
 }
 
 /** A new file survives a power cut only once its folder is synced too. Windows cannot open a folder. */
