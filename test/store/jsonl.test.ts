@@ -67,6 +67,8 @@ describe('which lines count', () => {
     ['an edited field', a + b.replace('"b"', '"x"') + c, 'a x c', ['altered 2']],
     ['a damaged seq', a + b.replace('"seq":2', '"seq":9') + c, 'a c', ['unreadable 2']],
     ['a damaged type', a + b.replace('dispatch', 'dispatcg') + c, 'a c', ['unreadable 2']],
+    ['a damaged version', a + b.replace('"v":1', '"v":3') + c, 'a c', ['unreadable 2']],
+    ['a checksum that has lost its name', a + b.replace('"crc"', '"brc"') + c, 'a b c', ['altered 2']],
     ['half a batch', a + batchB, 'a', []],
     ['half a batch, then another write', a + batchB + written(1, 'x')[0], 'a x', ['unfinished 2']],
     ['a batch whose end was lost later', `${a}${batchB}garbage\n${d}`, 'a b d', ['unreadable 3']],
@@ -82,7 +84,12 @@ describe('which lines count', () => {
   });
 
   test.each([
-    ['version', b.replace('"v":1', '"v":2'), /line 2 has format version 2.*upgrade/],
+    [
+      'version',
+      encodeLines([{ ...dispatches(1, 'b')[0], v: 2 }], 'w', 'whole'),
+      /line 2 has format version 2.*upgrade/,
+    ],
+    ['version with a checksum of another kind', '{"v":2,"seq":2,"crc":"other"}\n', /format version 2/],
     [
       'event type',
       encodeLines([{ ...dispatches(1, 'b')[0], type: 'later' }], 'w', 'whole'),
@@ -133,6 +140,15 @@ test.each([
   const page = await cursor.read();
   expect(page.restarted).toBe(true);
   expect(page.events).toHaveLength(count);
+});
+
+test('a ledger can be started on a file system that cannot sync a folder', async () => {
+  vi.mocked(fs.fsyncSync).mockImplementation(() => {
+    throw Object.assign(new Error('invalid argument'), { code: 'EINVAL', syscall: 'fsync' });
+  });
+  const { look, add } = storeWith();
+  await add('a');
+  expect(await look()).toMatchObject({ ids: 'a' });
 });
 
 describe('an append is not acknowledged', async () => {

@@ -178,6 +178,9 @@ function syncFolder(folder: string): void {
   const fd = openSync(folder, 'r');
   try {
     fsyncSync(fd);
+  } catch (error) {
+    // This file system cannot sync a folder, and a ledger there could otherwise never get its first line.
+    if (errnoOf(error) !== 'EINVAL') throw error;
   } finally {
     closeSync(fd);
   }

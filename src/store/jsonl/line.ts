@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { about, bulkParser } from '../../domain/bulk-schema.js';
 import { WatcherError } from '../../domain/errors.js';
 import { EVENT_SCHEMAS, parseEvent } from '../../domain/event-schemas.js';
-import { isNewerVersion, type LedgerEvent } from '../../domain/events.js';
+import { FORMAT_VERSION, isNewerVersion, type LedgerEvent } from '../../domain/events.js';
 import { firstIssue } from '../../domain/fields.js';
 import { LIMITS, mebibytes } from '../../domain/limits.js';
 import { crc32 } from '../crc.js';
@@ -63,9 +63,12 @@ export function decodeLine(text: string): Decoded {
   } catch {
     return { problem: 'is not valid JSON' };
   }
-  if (isNewerVersion(value.v)) return { newer: `format version ${value.v}` };
+  if (isNewerVersion(value.v)) {
+    if (hasDamagedVersion(text, value.crc)) return { problem: 'does not match its checksum' };
+    return { newer: `format version ${value.v}` };
+  }
 
-  const signed = value.crc !== undefined;
+  const signed = value.crc !== undefined || value.write !== undefined;
   const altered = signed && value.crc !== checksum(text.slice(0, text.lastIndexOf(CRC_KEY)));
   // The checksum tells a later release's event type from a damaged name.
   if (signed && !altered && !Object.hasOwn(EVENT_SCHEMAS, String(value.type))) {
@@ -76,6 +79,12 @@ export function decodeLine(text: string): Decoded {
   const frame = parseFrame(value);
   if (!frame.success) return { problem: `is not an event (${firstIssue(frame.error)})` };
   return { event: event.data, write: frame.data.write, more: frame.data.more ?? 0, altered };
+}
+
+/** One flipped bit makes a 3 of a 1, which must not shut the ledger. The checksum is then still that of the 1. */
+function hasDamagedVersion(text: string, crc: unknown): boolean {
+  const rest = text.slice(text.indexOf(','), text.lastIndexOf(CRC_KEY));
+  return crc === checksum(`${RECORD_START}${FORMAT_VERSION}${rest}`);
 }
 
 /** Finds the records in a line where a newline is missing, as when a write lands behind a torn one. */
