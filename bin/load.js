@@ -15,9 +15,7 @@ exports.load = function load(name, use) {
   } catch {
     // It only saves time.
   }
-  // The build leaves nothing but ASCII in a bundle, and this way no time goes into decoding.
-  const source = `(function (module, exports, require, __filename) {${readFileSync(filename, 'latin1')}\n})`;
-  const script = new Script(source, { filename, cachedData });
+  const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
   const bundle = { exports: {} };
   script.runInThisContext()(bundle, bundle.exports, require, filename);
   return { exports: bundle.exports, script, bytecodePath };

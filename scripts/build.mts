@@ -22,8 +22,8 @@ const { metafile } = await build({
   define: foldVersion(),
   plugins: [lateModules],
   lineLimit: 200,
-  // Only the commands that stream need it, so no other should have to read it.
-  external: ['ndjson'],
+  // Few commands need them, so no other should have to read them.
+  external: ['ndjson', 'picomatch', 'write-file-atomic'],
   metafile: true,
   logLevel: 'warning',
 });
@@ -31,10 +31,15 @@ const { metafile } = await build({
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(metafile));
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
 for (const bundle of ['dist/cli.js', 'dist/hook.js'])
-  writeFileSync(bundle, asAscii(readFileSync(bundle, 'utf8')));
+  writeFileSync(bundle, asFunction(asAscii(readFileSync(bundle, 'utf8'))));
 execFileSync(process.execPath, ['scripts/write-bytecode.cjs'], { stdio: 'inherit' });
 
-/** esbuild escapes the letters in strings, but not those in regular expressions. */
+/** For bin/load.js, which would have to copy the whole text to wrap it. */
+function asFunction(code: string): string {
+  return `(function (module, exports, require, __filename) {${code}\n})`;
+}
+
+/** ASCII is the quickest to read. esbuild escapes the letters in strings, but not those in regular expressions. */
 function asAscii(code: string): string {
   return code.replace(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }

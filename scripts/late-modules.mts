@@ -5,7 +5,7 @@ import type { Plugin } from 'esbuild';
  */
 const LATE = [
   /^node:(child_process|crypto|fs\/promises|os|stream|timers\/promises)$/,
-  /^(string-width|wrap-ansi|write-file-atomic)$/,
+  /^(picomatch|string-width|wrap-ansi|write-file-atomic)$/,
   /\/(event-schemas|line|title|subagents)\.js$/,
 ];
 

@@ -133,9 +133,8 @@ export class Context implements World {
   absolute(storedPath: string): string {
     const { root } = this.workspace;
     if (isAbsolute(storedPath)) return storedPath;
-    return sep === '/' && storedPath !== '.' && root !== '/'
-      ? `${root}/${storedPath}`
-      : resolve(root, storedPath);
+    if (storedPath === '.') return root;
+    return sep === '/' && root !== '/' ? `${root}/${storedPath}` : resolve(root, storedPath);
   }
 
   pathsOf(task: Task): string[] {

@@ -3,60 +3,53 @@ import { messageOf } from '../domain/errors.js';
 import { WatcherError } from '../index.js';
 import { oneLine } from '../views/text.js';
 import { exampleText, printReport, withCommonFlags } from './command.js';
-import { addAdjudicate } from './commands/adjudicate.js';
-import { addAdmit } from './commands/admit.js';
-import { addBreakers } from './commands/breakers.js';
-import { addBriefing } from './commands/briefing.js';
-import { addClose } from './commands/close.js';
-import { addDoctor } from './commands/doctor.js';
-import { addHook } from './commands/hook.js';
-import { addImport } from './commands/import.js';
-import { addLog } from './commands/log.js';
-import { addRecord } from './commands/record.js';
-import { addReopen } from './commands/reopen.js';
-import { addReplay } from './commands/replay.js';
-import { addRun } from './commands/run.js';
-import { addStats } from './commands/stats.js';
-import { addStatus } from './commands/status.js';
-import { addStep } from './commands/step.js';
-import { addVerify } from './commands/verify.js';
-import { addWait } from './commands/wait.js';
-import { addWatch } from './commands/watch.js';
 import { EXIT_CODES, EXIT_INTERNAL } from './exit-codes.js';
 import { print, printError, printJson } from './terminal.js';
 
-const COMMANDS = [
-  addStatus,
-  addRecord,
-  addRun,
-  addStep,
-  addVerify,
-  addAdjudicate,
-  addClose,
-  addReopen,
-  addBriefing,
-  addWatch,
-  addWait,
-  addAdmit,
-  addBreakers,
-  addReplay,
-  addStats,
-  addLog,
-  addImport,
-  addDoctor,
-  addHook,
-];
+type LoadCommand = () => Promise<(program: Command) => void>;
+
+/** In the order of the help. */
+const COMMANDS: Record<string, LoadCommand> = {
+  status: async () => (await import('./commands/status.js')).addStatus,
+  record: async () => (await import('./commands/record.js')).addRecord,
+  run: async () => (await import('./commands/run.js')).addRun,
+  step: async () => (await import('./commands/step.js')).addStep,
+  verify: async () => (await import('./commands/verify.js')).addVerify,
+  adjudicate: async () => (await import('./commands/adjudicate.js')).addAdjudicate,
+  close: async () => (await import('./commands/close.js')).addClose,
+  reopen: async () => (await import('./commands/reopen.js')).addReopen,
+  briefing: async () => (await import('./commands/briefing.js')).addBriefing,
+  watch: async () => (await import('./commands/watch.js')).addWatch,
+  wait: async () => (await import('./commands/wait.js')).addWait,
+  admit: async () => (await import('./commands/admit.js')).addAdmit,
+  breakers: async () => (await import('./commands/breakers.js')).addBreakers,
+  replay: async () => (await import('./commands/replay.js')).addReplay,
+  stats: async () => (await import('./commands/stats.js')).addStats,
+  log: async () => (await import('./commands/log.js')).addLog,
+  import: async () => (await import('./commands/import.js')).addImport,
+  doctor: async () => (await import('./commands/doctor.js')).addDoctor,
+  hook: async () => (await import('./commands/hook.js')).addHook,
+};
 
 export async function main(args: readonly string[], version: string): Promise<void> {
   try {
-    await buildProgram(version).parseAsync(args, { from: 'user' });
+    const program = bareProgram(version);
+    for (const load of commandsFor(args)) (await load())(program);
+    await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;
     await reportFailure(error, args.includes('--') ? args.slice(0, args.indexOf('--')) : args);
   }
 }
 
-function buildProgram(version: string): Command {
+/** Only the one that is named, if that is plain: the others would cost it 2 ms. */
+function commandsFor([first = 'status', ...rest]: readonly string[]): LoadCommand[] {
+  if (first === '-C' || first === '--json') return commandsFor(rest.slice(first === '-C' ? 1 : 0));
+  const named = Object.hasOwn(COMMANDS, first) && COMMANDS[first];
+  return named ? [named] : Object.values(COMMANDS);
+}
+
+function bareProgram(version: string): Command {
   const program = new Command('watcher')
     .description('Keeps track of the tasks that an orchestrating agent hands to workers.')
     .version(version)
@@ -73,9 +66,7 @@ function buildProgram(version: string): Command {
         'watcher close t1 --status done      it has been dealt with',
       ]),
     );
-  withCommonFlags(program);
-  for (const add of COMMANDS) add(program);
-  return program;
+  return withCommonFlags(program);
 }
 
 /** The flags are taken from the raw arguments, because the failure may be that they did not parse. */

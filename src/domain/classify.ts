@@ -41,6 +41,10 @@ const READING_ORDER: readonly Signal[] = [
 
 /** Keeps three questions apart: what was delivered, whether the process ended cleanly, and whether it is late. */
 export function classify(task: Task, facts: Facts, stallAfterMs: number): Classification {
+  if (isUntouched(task, facts)) {
+    const stalled = facts.nowMs > stallsAtMs(task, {}, stallAfterMs);
+    return { seen: { ...NOTHING_SEEN, stalled }, stalePaths: [], warnings: [] };
+  }
   const evidence = gatherEvidence(task, facts);
   const { signals } = evidence;
   // A living worker may still be writing its artifacts.
@@ -56,16 +60,17 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
     unfinished && facts.process === 'gone' && facts.files.every(({ state }) => state !== 'unknown');
   const crash = signals.has('crash') || vanished;
   const envelope = signals.get('failure');
+  const counted = READING_ORDER.filter(counts);
   const seen: Sighting = {
     status_detected: status,
     crash,
     deliverable_ok: DELIVERABLES.some((signal) => signals.has(signal)),
     stalled: status === 'pending' && !crash && facts.nowMs > stallsAtMs(task, evidence, stallAfterMs),
-    signals: READING_ORDER.filter(counts),
-    marker_at: markerTime(task, evidence, READING_ORDER.filter(counts)),
+    signals: counted,
+    marker_at: markerTime(task, evidence, counted),
     failure: envelope ? failureDetails(envelope) : task.seen?.failure,
   };
-  return { ...pointers(seen, evidence), seen, stalePaths: evidence.stalePaths, warnings: evidence.warnings };
+  return { seen, stalePaths: evidence.stalePaths, warnings: evidence.warnings, ...pointers(seen, evidence) };
 }
 
 /** A closed task keeps what was seen at its close. Its files only say where to read, and what came late. */
@@ -103,7 +108,12 @@ export function needsAdjudication(seen: Sighting): boolean {
   );
 }
 
-function stallsAtMs(task: Task, { heartbeatMs = 0 }: Evidence, stallAfterMs: number): number {
+/** As most open tasks are, and every command asks about each of them. */
+function isUntouched(task: Task, { files, process }: Facts): boolean {
+  return !task.seen && process !== 'gone' && files.every(({ state }) => state === 'absent');
+}
+
+function stallsAtMs(task: Task, { heartbeatMs = 0 }: Partial<Evidence>, stallAfterMs: number): number {
   if (task.unstarted) return Number.POSITIVE_INFINITY;
   return task.dueAtMs ?? Math.max(Date.parse(task.workingSince), heartbeatMs) + stallAfterMs;
 }

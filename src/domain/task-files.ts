@@ -31,15 +31,21 @@ export function isExpectedArtifact(path: string): boolean {
   return roleOf(path) === 'artifact';
 }
 
+export function defaultPath({ id }: Task, marker: Marker, eventsDir: string): string {
+  return (eventsDir === '.' ? id : `${eventsDir}/${id}`) + MARKER_ENDINGS[marker];
+}
+
 /** The expected paths, and the default path of each marker that none of them replaces. */
 export function filesOf(task: Task, eventsDir: string): TaskFile[] {
   const expected = task.assignment.expect.map((path) => ({ role: roleOf(path), path }));
-  const folder = eventsDir === '.' ? '' : `${eventsDir}/`;
-  const defaults = MARKERS.filter((role) => !expected.some((file) => file.role === role)).map((role) => ({
+
+  const unreplaced =
+    expected.length === 0 ? MARKERS : MARKERS.filter((role) => !expected.some((file) => file.role === role));
+  const defaults = unreplaced.map((role) => ({
     role,
-    path: folder + task.id + MARKER_ENDINGS[role],
+    path: defaultPath(task, role, eventsDir),
   }));
-  return [...expected, ...defaults];
+  return expected.concat(defaults);
 }
 
 /** Refuses a marker path that two tasks would share. Case is ignored, as macOS and Windows ignore it. */

@@ -6,6 +6,8 @@ import { prepareIgnoredFolder } from './prepare-workspace.js';
 import { readText } from './read-text.js';
 import type { Workspace } from './workspace.js';
 
+const DAY_MS = 86_400_000;
+
 /** The cache is disposable: a file that is missing, damaged or from another release is no file. */
 export function readCacheFile<Value>(
   workspace: Workspace,
@@ -33,7 +35,11 @@ export function removeCacheFile(workspace: Workspace, name: string): void {
   rmSync(join(workspace.cacheDir, name), { force: true });
 }
 
+/** Once a day at most, because it looks at every file. */
 export function pruneCacheFolder(workspace: Workspace, folder: string, olderThanMs: number): void {
+  const stamp = join(workspace.cacheDir, `${folder}.pruned`);
+  if (Date.now() - (statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < DAY_MS) return;
+  writeFileSync(stamp, '');
   for (const name of readdirSync(join(workspace.cacheDir, folder))) {
     const stats = statSync(join(workspace.cacheDir, folder, name), { throwIfNoEntry: false });
     if (stats && Date.now() - stats.mtimeMs > olderThanMs) removeCacheFile(workspace, join(folder, name));

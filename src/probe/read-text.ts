@@ -5,12 +5,10 @@ import { mebibytes } from '../domain/limits.js';
 /** The problem is worded to follow the file's name. */
 export type TextOrProblem = { text: string; problem?: undefined } | { text?: undefined; problem: string };
 
+const UTF8 = new TextDecoder();
+
 /** Reads a small file without ever waiting on a FIFO or a device. Undefined if there is no such file. */
-export function readText(
-  path: string,
-  maxBytes: number,
-  decoder = new TextDecoder(),
-): TextOrProblem | undefined {
+export function readText(path: string, maxBytes: number, decoder = UTF8): TextOrProblem | undefined {
   let fd: number | undefined;
   try {
     fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);

@@ -1,7 +1,7 @@
 import { type Classification, isDetected, needsAdjudication } from '../domain/classify.js';
 import type { CloseStatus, DetectedStatus, FailureKind, Verdict } from '../domain/events.js';
 import type { Task } from '../domain/task.js';
-import { filesOf, type Role } from '../domain/task-files.js';
+import { defaultPath, type Marker } from '../domain/task-files.js';
 import { isoTime } from '../domain/time.js';
 import { isVerdictOutdated } from '../domain/verdicts.js';
 import { type Group, gateCommand, groupOf, nextCommand } from './groups.js';
@@ -81,7 +81,7 @@ export interface Places {
   workDirOf(task: Task): string;
 }
 
-const ENDING_MARKERS: readonly Role[] = ['done', 'failure', 'result', 'pr'];
+const ENDING_MARKERS: readonly Marker[] = ['done', 'failure', 'result', 'pr'];
 
 export function taskStatus(task: Task, classification: Classification, places: Places): TaskStatus {
   const { assignment, closure } = task;
@@ -147,7 +147,7 @@ function diagnosisOf({ assignment: { diagnosis } }: Task, places: Places): TaskS
 
 function expectedPaths(task: Task, eventsDir: string): readonly string[] {
   if (task.assignment.expect.length > 0) return task.assignment.expect;
-  return filesOf(task, eventsDir).flatMap(({ role, path }) => (ENDING_MARKERS.includes(role) ? path : []));
+  return ENDING_MARKERS.map((marker) => defaultPath(task, marker, eventsDir));
 }
 
 /** It waits to be sent back to its worker. */

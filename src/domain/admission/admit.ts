@@ -51,6 +51,7 @@ export function admit(applicant: Applicant, dossiers: Dossiers, judges: Judges):
 export function allHolds(troubled: Iterable<Subject>, dossiers: Dossiers, judges: Judges): Hold[] {
   const subjects = new Map([...troubled, ...dossiers.busy()].map((subject) => [keyOf(subject), subject]));
   const breakers = [...subjects.values()].flatMap((subject) => {
+    if (dossiers.isBlank(subject)) return [];
     const dossier = dossiers.of(subject);
     const last = rowIn(dossier).at(-1);
     return last ? breakersOf(dossier, thresholdsFor(judges.policy, last.agent), judges) : [];

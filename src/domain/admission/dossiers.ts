@@ -51,6 +51,12 @@ export class Dossiers {
     return [...this.#bySubject().values()].map(({ subject }) => subject);
   }
 
+  /** No attempt of it has ended, as is so of most series. */
+  isBlank(subject: Subject): boolean {
+    const { tasks = [] } = this.#bySubject().get(keyOf(subject)) ?? {};
+    return this.history.trailOf(subject).endings.length === 0 && !tasks.some((task) => this.#factOf(task));
+  }
+
   of(subject: Subject): Dossier {
     const trail = this.history.trailOf(subject);
     const tasks = this.#bySubject().get(keyOf(subject))?.tasks ?? [];
