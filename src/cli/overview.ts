@@ -2,10 +2,11 @@ import type { StatusReport, TaskStatus } from '../index.js';
 import { shortPath } from '../probe/workspace.js';
 import { describeCounts } from '../views/groups.js';
 import { age, oneLine, plural, shorten } from '../views/text.js';
+import { adviceFor, detailOf, stateOf } from '../views/wording.js';
+import { COLOURS } from './colours.js';
 import { holdTable } from './hold-table.js';
 import { type Column, table, wrap } from './layout.js';
 import type { Screen } from './terminal.js';
-import { adviceFor, COLOURS, detailOf, stateOf } from './wording.js';
 
 const TASK_WARNINGS_SHOWN = 5;
 const HOLDS_SHOWN = 10;

@@ -1,10 +1,12 @@
 import type { StatusReport, TaskStatus } from '../index.js';
 import { nextCommand } from '../views/groups.js';
 import { age, oneLine, shellWord } from '../views/text.js';
+import { adviceFor, describeEvent, failureOf } from '../views/wording.js';
+import { paintedState } from './colours.js';
 import { wrap } from './layout.js';
+import { localTime } from './local-time.js';
 import { displayPath } from './overview.js';
 import type { Screen } from './terminal.js';
-import { adviceFor, describeEvent, failureOf, localTime, paintedState } from './wording.js';
 
 const LABEL_WIDTH = 12;
 

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { LedgerEvent, LogOptions } from '../../index.js';
+import { describeEvent } from '../../views/wording.js';
 import { defineCommand, printStream, stopSignal, wholeNumber, withWatcher } from '../command.js';
+import { localTime } from '../local-time.js';
 import { warn } from '../terminal.js';
-import { describeEvent, localTime } from '../wording.js';
 
 export function addLog(program: Command): void {
   defineCommand(program, 'log', "print the ledger's events", [

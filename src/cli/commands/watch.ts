@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import type { WatchNotice } from '../../index.js';
 import { oneLine } from '../../views/text.js';
+import { detailOf } from '../../views/wording.js';
+import { paintedState } from '../colours.js';
 import { defineCommand, printStream, stopSignal, withWatcher } from '../command.js';
+import { localTime } from '../local-time.js';
 import { currentScreen, warn } from '../terminal.js';
-import { detailOf, localTime, paintedState } from '../wording.js';
 
 interface Flags {
   exec?: string;

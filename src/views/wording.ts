@@ -1,23 +1,10 @@
 import { isContradictory } from '../domain/classify.js';
-import type { Sighting } from '../domain/events.js';
-import type { LedgerEvent, TaskStatus } from '../index.js';
-import { type Group, MEND_ADVICE, WORDING } from '../views/groups.js';
-import { isRejected, reasonCodes } from '../views/task-status.js';
-import { oneLine, plural, shorten } from '../views/text.js';
-import type { Colour, Screen } from './terminal.js';
+import type { LedgerEvent, Sighting } from '../domain/events.js';
+import { MEND_ADVICE, WORDING } from './groups.js';
+import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
+import { oneLine, plural, shorten } from './text.js';
 
 // Tasks and events in words for a person. Whatever came from a user or a worker passes through `oneLine`.
-
-export const COLOURS: Record<Group, Colour> = {
-  crashed_with_deliverable: 'magenta',
-  awaiting_adjudication: 'cyan',
-  failed_or_crashed: 'red',
-  done_not_closed: 'green',
-  stalled: 'yellow',
-  not_started: 'yellow',
-  pending: 'dim',
-  closed: 'dim',
-};
 
 type Flags = Pick<Sighting, 'status_detected' | 'crash' | 'stalled'>;
 
@@ -36,10 +23,6 @@ export function stateOf(task: TaskStatus): string {
 
 export function adviceFor(task: TaskStatus): string {
   return isRejected(task) ? MEND_ADVICE : WORDING[task.group].advice;
-}
-
-export function paintedState(task: TaskStatus, screen: Screen): string {
-  return screen.paint(COLOURS[task.group], stateOf(task));
 }
 
 export function failureOf({ failure }: TaskStatus): string {
@@ -101,11 +84,4 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
         shorten(`line ${event.damage.map(({ line }) => line).join(', ')}`, 200),
       ];
   }
-}
-
-/** "2026-01-05 18:00:00", in this machine's zone. */
-export function localTime(time: string | Date): string {
-  const date = new Date(time);
-  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
-  return shifted.toISOString().slice(0, 19).replace('T', ' ');
 }
