@@ -8,7 +8,12 @@ import { jsonlStore } from './store/jsonl/jsonl-store.js';
 import type { OpenOptions } from './watcher.js';
 
 const optionsSchema = z.strictObject(
-  { workspace: z.optional(field.path), cwd: z.optional(field.path), on_progress: field.listener<Progress>() },
+  {
+    workspace: z.optional(field.path),
+    cwd: z.optional(field.path),
+    on_progress: field.listener<Progress>(),
+    run_checks: field.flag,
+  },
   field.expecting('an object such as { workspace }'),
 );
 
@@ -22,6 +27,7 @@ export function openContext(options: OpenOptions, untilMs?: number): Context {
   return new Context(workspace, jsonlStore(workspace.ledgerPath, watchFiles), {
     cwd,
     onProgress: given.on_progress,
+    runsChecks: given.run_checks,
     untilMs,
   });
 }

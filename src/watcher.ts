@@ -29,6 +29,8 @@ export interface OpenOptions {
   cwd?: string;
   /** Called while work goes on that takes long, such as rebuilding the cache or an import. */
   on_progress?: (progress: Progress) => void;
+  /** With false, a call that would run a task's check rejects with `gate_refused` instead. */
+  run_checks?: boolean;
 }
 
 /** One method for each command. They resolve to what `--json` prints, and reject with a `WatcherError`. */

@@ -32,6 +32,7 @@ export interface Progress {
 export interface Circumstances {
   readonly cwd: string;
   readonly onProgress?: (progress: Progress) => void;
+  readonly runsChecks?: boolean;
   /** When a read that has to rebuild the cache gives up. */
   readonly untilMs?: number;
 }
@@ -49,16 +50,22 @@ export class Context implements World {
   readonly eventsDir: string;
   readonly stallAfterMs: number;
   readonly onProgress: Circumstances['onProgress'];
+  readonly runsChecks: boolean;
   readonly #cache: StateCache;
   /** Made late, because the first one costs a process 3 ms. */
   #disposal: AbortController | undefined;
   #isDisposed = false;
 
-  constructor(workspace: Workspace, store: Store, { cwd, onProgress, untilMs }: Circumstances) {
+  constructor(
+    workspace: Workspace,
+    store: Store,
+    { cwd, onProgress, runsChecks = true, untilMs }: Circumstances,
+  ) {
     this.workspace = workspace;
     this.store = store;
     this.cwd = cwd;
     this.onProgress = onProgress;
+    this.runsChecks = runsChecks;
     this.#cache = new StateCache({
       cacheDir: workspace.cacheDir,
       location: store.location,

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 import { type Command, InvalidArgumentError } from 'commander';
-import { openWatcher, type Watcher } from '../index.js';
+import { type OpenOptions, openWatcher, type Watcher } from '../index.js';
 import { ProgressLine } from './progress.js';
 import { outputStream, printJson, printLines, warn } from './terminal.js';
 
@@ -41,10 +41,11 @@ export function exampleText(examples: readonly string[]): string {
 export async function withWatcher(
   command: Command,
   work: (session: Session) => Promise<void>,
+  options: OpenOptions = {},
 ): Promise<void> {
   const { C: workspace, json = false } = command.optsWithGlobals<CommonFlags>();
   const progress = new ProgressLine();
-  const watcher = await openWatcher({ workspace, on_progress: progress.show });
+  const watcher = await openWatcher({ workspace, on_progress: progress.show, ...options });
   try {
     await work({ watcher, json });
   } finally {

@@ -1,3 +1,4 @@
+import { WatcherError } from '../../domain/errors.js';
 import type { CheckFinding } from '../../domain/gate/findings.js';
 import { lastWords } from '../../domain/run-ending.js';
 import type { Task } from '../../domain/task.js';
@@ -20,6 +21,12 @@ export async function runCheck(
   if (host === undefined) return notRun('it came with an import');
   if (host !== thisHost()) return notRun(`it was recorded on ${host}`);
   if (process.env[INSIDE_CHECK] === task.id) return notRun('it would call itself');
+  if (!context.runsChecks) {
+    throw new WatcherError(
+      'gate_refused',
+      `"${task.id}" has a check, and none is run from here: judge it with \`watcher verify\` or \`watcher adjudicate\` in a shell`,
+    );
+  }
 
   const { stop, end: release } = context.lifetime(signal);
   let output = '';
