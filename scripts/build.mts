@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type Metafile } from 'esbuild';
+import { buildServers, serversApart } from './build-servers.mjs';
 import { foldVersion } from './fold-version.mjs';
 import { lateModules } from './late-modules.mjs';
 
@@ -20,7 +21,7 @@ const { metafile } = await build({
   supported: { 'dynamic-import': false },
   minify: !process.env.PROFILE,
   define: foldVersion(),
-  plugins: [lateModules],
+  plugins: [serversApart, lateModules],
   lineLimit: 200,
   // Few commands need them, so no other should have to read them.
   external: ['ndjson', 'picomatch', 'write-file-atomic'],
@@ -28,6 +29,7 @@ const { metafile } = await build({
   logLevel: 'warning',
 });
 
+Object.assign(metafile.inputs, await buildServers());
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(metafile));
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
 for (const bundle of ['dist/cli.js', 'dist/hook.js'])

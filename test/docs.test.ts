@@ -130,22 +130,23 @@ test("the manual's library example works", () => {
   expect(project({ installed: true }).execute('node', 'use.mjs', code).stdout).toBe('dispatch\nclose\n');
 });
 
-test.each(['README.md', 'ledger/README.md', ...readdirSync('docs').map((name) => `docs/${name}`)])(
-  'the links of %s lead somewhere',
-  (page) => {
-    const anchorsOf = (file: string) =>
-      [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-        title
-          .toLowerCase()
-          .replace(/[^\w -]/g, '')
-          .replaceAll(' ', '-'),
-      );
-    const broken = [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(
-      ([, target, anchor]) => {
-        const file = target ? join(dirname(page), target) : page;
-        return !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));
-      },
+test.each([
+  'README.md',
+  'ledger/README.md',
+  ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
+])('the links of %s lead somewhere', (page) => {
+  const anchorsOf = (file: string) =>
+    [...readFileSync(file, 'utf8').matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
     );
-    expect(broken.map(([link]) => link)).toEqual([]);
-  },
-);
+  const broken = [...readFileSync(page, 'utf8').matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].filter(
+    ([, target, anchor]) => {
+      const file = target ? join(dirname(page), target) : page;
+      return !existsSync(file) || (anchor && !anchorsOf(file).includes(anchor));
+    },
+  );
+  expect(broken.map(([link]) => link)).toEqual([]);
+});

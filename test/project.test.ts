@@ -19,11 +19,13 @@ const MAY_IMPORT = {
   clients: ['domain', 'views', 'probe', 'any package'],
   app: ['domain', 'views', 'store', 'probe', 'clients', 'any package'],
   hooks: ['open-sessions.js', 'clients', 'domain', 'views', 'probe', 'any package'],
-  cli: ['index.js', 'domain', 'views', 'probe', 'clients', 'hooks', 'any package'],
+  cli: ['index.js', 'domain', 'views', 'probe', 'clients', 'hooks', 'web', 'mcp', 'any package'],
+  web: ['index.js', 'domain', 'views', 'any package'],
+  mcp: ['index.js', 'domain', 'views', 'any package'],
 };
 
 test.each(Object.entries(MAY_IMPORT))('%s imports only itself and %j', (layer, allowed) => {
-  const files = readdirSync(join('src', layer), { recursive: true }).filter((file) => file.endsWith('.ts'));
+  const files = readdirSync(join('src', layer), { recursive: true }).filter((file) => /\.tsx?$/.test(file));
   const imports = files.flatMap((file) =>
     [...readFileSync(join('src', layer, file), 'utf8').matchAll(/(?:from |import\()'([^']+)'/g)].map(
       ([, target]) => {
@@ -34,6 +36,16 @@ test.each(Object.entries(MAY_IMPORT))('%s imports only itself and %j', (layer, a
   );
   expect(imports.length).toBeGreaterThan(0);
   expect(imports.filter(({ from }) => from !== layer && !allowed.includes(from))).toEqual([]);
+});
+
+test("the command line's bundle holds neither server", () => {
+  for (const [bundle, word] of [
+    ['web', 'Content-Security-Policy'],
+    ['mcp', 'tools/list'],
+  ]) {
+    expect(readFileSync(`dist/${bundle}.js`, 'utf8')).toContain(word);
+    expect(readFileSync('dist/cli.js', 'utf8')).not.toContain(word);
+  }
 });
 
 test('the lock file names no registry', () => {

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { messageOf } from '../domain/errors.js';
+import { isWatcherError, messageOf } from '../domain/errors.js';
 import { WatcherError } from '../index.js';
 import { oneLine } from '../views/text.js';
 import { exampleText, printReport, withCommonFlags } from './command.js';
@@ -29,6 +29,8 @@ const COMMANDS: Record<string, LoadCommand> = {
   import: async () => (await import('./commands/import.js')).addImport,
   doctor: async () => (await import('./commands/doctor.js')).addDoctor,
   hook: async () => (await import('./commands/hook.js')).addHook,
+  serve: async () => (await import('./commands/serve.js')).addServe,
+  mcp: async () => (await import('./commands/mcp.js')).addMcp,
 };
 
 export async function main(args: readonly string[], version: string): Promise<void> {
@@ -74,7 +76,7 @@ async function reportFailure(error: unknown, args: readonly string[]): Promise<v
   const json = args.includes('--json');
   const failure = error instanceof CommanderError ? usageError(error) : error;
   const message = oneLine(messageOf(failure));
-  const { code, admission } = failure instanceof WatcherError ? failure : {};
+  const { code, admission } = isWatcherError(failure) ? failure : {};
   // A refusal is the answer that was asked for, and exit 0 would have the worker launched.
   if (args.includes('record') && args.includes('--best-effort') && !admission) {
     return printReport({ json }, { events: [], tasks: [], warnings: [`not recorded: ${message}`] }, () => []);

@@ -30,8 +30,13 @@ export class WatcherError extends Error {
   }
 }
 
+/** By name, because each bundle has its own copy of the class. */
+export function isWatcherError(error: unknown): error is WatcherError {
+  return error instanceof Error && error.name === 'WatcherError';
+}
+
 export function hasCode(error: unknown, code: ErrorCode): error is WatcherError {
-  return error instanceof WatcherError && error.code === code;
+  return isWatcherError(error) && error.code === code;
 }
 
 export function messageOf(error: unknown): string {

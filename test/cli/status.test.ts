@@ -166,5 +166,5 @@ test('every --help has an example', () => {
         .match(/(?<=^ {2})(?!help)[a-z]+/gm) ?? [];
     return listed.flatMap((name) => [name, ...commandsOf([...words, name])]);
   };
-  expect(commandsOf([])).toHaveLength(23);
+  expect(commandsOf([])).toHaveLength(25);
 });

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished } from 'vitest';
@@ -63,7 +63,9 @@ export async function project(
   }
   expect(box.run(['hook', 'install', '--client', client, '--scope', scope]).code).toBe(0);
 
+  const commands = temporaryFolder();
   const PATH = [
+    commands,
     join(process.env.TEST_CLIENTS_DIR, 'node_modules/.bin'),
     dirname(process.execPath),
     '/usr/bin',
@@ -89,6 +91,8 @@ export async function project(
     heard,
     tasks: () => box.json(['status', '--all']).tasks,
     headless: (...more: string[]) => finish(client, [...setup.headless, ...more]),
+    putOnPath: () => symlinkSync(LAUNCHER, join(commands, 'watcher')),
+    shell: (line: string) => finish('sh', ['-c', line]),
     underRun: (id: string) =>
       finish(process.execPath, [LAUNCHER, 'run', id, '--', client, ...setup.headless]),
     watch: (command: string, more: object) =>

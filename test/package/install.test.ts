@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { sandbox, temporaryFolder } from '../support/sandbox.js';
+import { background, jsonl, sandbox, temporaryFolder } from '../support/sandbox.js';
 
 const source = mkdtempSync(join(tmpdir(), 'watcher-source-'));
 const gitUrl = `git+${pathToFileURL(source)}`;
@@ -39,6 +39,21 @@ beforeAll(() => {
 });
 afterAll(() => rmSync(source, { recursive: true }));
 
+async function expectServers(box, launcher: string) {
+  const dashboard = background(launcher, ['serve', '--port', '0', '--json'], { cwd: box.root, env: box.env });
+  await expect.poll(dashboard.lines).toHaveLength(1);
+  expect(await (await fetch(`${dashboard.lines()[0].url}script.js`)).text()).toContain('Breakers and holds');
+
+  const mcp = background(launcher, ['mcp'], { cwd: box.root, env: box.env });
+  const params = {
+    protocolVersion: '2025-11-25',
+    capabilities: {},
+    clientInfo: { name: 'test', version: '1' },
+  };
+  mcp.child.stdin.write(jsonl({ jsonrpc: '2.0', id: 1, method: 'initialize', params }));
+  await expect.poll(mcp.lines).toMatchObject([{ result: { serverInfo: { name: 'watcher' } } }]);
+}
+
 function expectMainJob(box, sh, watcher: string) {
   sh(`${watcher} record t1 --agent codex`);
   box.marker('t1.result.json', '{}');
@@ -70,7 +85,7 @@ function expectMainJob(box, sh, watcher: string) {
   expect(sh(briefing.match(/next: (.*)/)[1])).toBe('closed t1 as done\n');
 }
 
-test('from npm pack, with the library for import, require and TypeScript', () => {
+test('from npm pack, with the library for import, require and TypeScript', async () => {
   const box = sandbox();
   const sh = shell(box);
   const packed = temporaryFolder();
@@ -78,6 +93,7 @@ test('from npm pack, with the library for import, require and TypeScript', () =>
   box.write('package.json', '{}');
   sh(`npm install "${packed}"/*.tgz`);
   expectMainJob(box, sh, 'npx --no watcher');
+  await expectServers(box, box.path('node_modules/.bin/watcher'));
 
   const use = `openWatcher({ workspace: '.' }).then((watcher) => watcher.status()).then(({ tasks }) => console.log(tasks[0]?.task_id.length));`;
   box.write('use.mjs', `import { openWatcher } from 'delegation-watcher'; ${use}`);

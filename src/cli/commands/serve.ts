@@ -1,0 +1,55 @@
+import { once } from 'node:events';
+import type { Command } from 'commander';
+import { oneLine } from '../../views/text.js';
+import {
+  defineCommand,
+  printReport,
+  type Session,
+  stopSignal,
+  wholeNumber,
+  withWatcher,
+} from '../command.js';
+
+interface Flags {
+  host: string;
+  port: number;
+  token?: string;
+  allowHost?: string[];
+}
+
+const DEFAULT_PORT = 4747;
+
+export function addServe(program: Command): void {
+  defineCommand(program, 'serve', 'serve a live, read-only dashboard, with JSON and Prometheus metrics', [
+    'watcher serve',
+    'WATCHER_TOKEN=$(cat token.txt) watcher serve --host 0.0.0.0 --port 8080',
+  ])
+    .option('--host <address>', 'where to listen; any but a loopback address needs a token', '127.0.0.1')
+    .option('--port <n>', 'the port; 0 takes a free one', wholeNumber, DEFAULT_PORT)
+    .option(
+      '--token <secret>',
+      'what every request must carry (default: WATCHER_TOKEN, which `ps` does not show)',
+    )
+    .option(
+      '--allow-host <name>',
+      'a further name under which it is reached, as through a proxy; may be repeated',
+      (name, names: string[] = []) => [...names, name],
+    )
+    // Opening a page must not run a command.
+    .action((flags: Flags, command: Command) =>
+      withWatcher(command, (session) => serve(session, flags), { run_checks: false }),
+    );
+}
+
+async function serve(session: Session, { host, port, token, allowHost = [] }: Flags): Promise<void> {
+  const { watcher } = session;
+  const { serveDashboard } = await import('../../web/server.js');
+  const access = { host, port, token: token || process.env.WATCHER_TOKEN || undefined, names: allowHost };
+  const { close, ...dashboard } = await serveDashboard(watcher, access);
+  const stopped = once(stopSignal(), 'abort');
+  await printReport(session, dashboard, ({ url }) => [
+    `The dashboard of ${oneLine(watcher.workspace)} is at ${url} - Ctrl-C stops.`,
+  ]);
+  await stopped;
+  await close();
+}

@@ -1,0 +1,104 @@
+import * as z from 'zod';
+import { CLOSE_STATUSES, FAILURE_KINDS } from '../domain/events.js';
+import { STATES } from '../views/status-report.js';
+import { briefAdmission, briefStatus, briefWrite } from './brief.js';
+import { type Tool, tool } from './tool.js';
+import { LONGEST_WAIT_S, waitBriefly } from './wait.js';
+
+// Every word here is in the agent's context for its whole session. The library judges the values.
+
+const DEFAULT_TASKS = 20;
+const MOST_TASKS = 100;
+
+const task_id = z.string();
+const text = z.string().optional();
+const series = text.describe('Shared by the tasks that try the same thing; by default made from the title');
+const parent = text.describe('The task that hands this one on');
+
+export const TOOLS: Record<string, Tool> = {
+  status: tool({
+    description:
+      'List the open delegated tasks, most urgent first, and what the breakers hold. With task_id: that task in full, open or closed.',
+    effect: 'reads',
+    input: {
+      task_id: text,
+      agent: text,
+      state: z.enum(STATES).optional(),
+      limit: z.int().min(0).max(MOST_TASKS).default(DEFAULT_TASKS),
+    },
+    call: async (watcher, options) => briefStatus(await watcher.status(options)),
+  }),
+
+  record: tool({
+    description:
+      'Record a task that you are handing to a worker, just before you launch it; this launches nothing. Tell the worker to write one of the expected_result_paths. Recording a finished or failed id starts its next attempt.',
+    effect: 'appends',
+    input: {
+      task_id: task_id.describe('Letters, digits and . _ + - @ #'),
+      agent: text.describe('Who works on it'),
+      title: text,
+      team: text,
+      branch: text,
+      series,
+      parent,
+      expect: z.array(z.string()).optional().describe('Files that the worker must produce'),
+      deadline: text.describe('Such as 45m or 6h; after it a pending task is stalled'),
+      pid: z.number().optional().describe("The worker's process, to detect a crash"),
+      key: text.describe('A repeated key records nothing'),
+      if_admitted: z.boolean().optional().describe('Record only if the breakers admit it'),
+    },
+    call: async (watcher, request) => briefWrite(await watcher.record(request)),
+  }),
+
+  close: tool({
+    description:
+      'Close a task that you have dealt with. The evidence gate refuses a success that the facts contradict. essence_pass accepts sound work with an imperfect report; zero_source means that there was nothing to process.',
+    effect: 'appends',
+    input: {
+      task_id,
+      status: z.enum(CLOSE_STATUSES),
+      kind: z.enum(FAILURE_KINDS).optional().describe('Of a failure'),
+      note: text,
+    },
+    call: async (watcher, { task_id, ...options }, signal) =>
+      briefWrite(await watcher.close(task_id, { ...options, signal })),
+  }),
+
+  reopen: tool({
+    description: "Start a task's next attempt. The files of earlier attempts no longer count.",
+    effect: 'appends',
+    input: { task_id, note: text },
+    call: async (watcher, { task_id, note }) => briefWrite(await watcher.reopen(task_id, { note })),
+  }),
+
+  wait: tool({
+    description:
+      'Wait until the tasks have delivered, failed, crashed or been closed. If the answer has timed_out, call it again.',
+    effect: 'reads',
+    input: {
+      task_ids: z.array(task_id).min(1).max(MOST_TASKS),
+      any: z.boolean().optional().describe('Return with the first one'),
+      timeout: text.describe(`Such as 20s; by default and at most ${LONGEST_WAIT_S}s`),
+    },
+    call: waitBriefly,
+  }),
+
+  verify: tool({
+    description:
+      "Judge a worker's report against the files and receipts, and store nothing. Gives the verdict, and each reason with its fix.",
+    effect: 'reads',
+    input: {
+      task_id,
+      report: text.describe("The worker's note or JSON, in place of its result.json"),
+    },
+    call: (watcher, { task_id, report }, signal) => watcher.verify(task_id, { report, signal }),
+  }),
+
+  admit: tool({
+    description:
+      'Ask the breakers whether to dispatch this work to this agent now, and write nothing. If it is refused, do not dispatch it under another id or title.',
+    effect: 'reads',
+    input: { agent: z.string(), title: text, series, parent },
+    call: async (watcher, request) => briefAdmission(await watcher.admit(request)),
+  }),
+};

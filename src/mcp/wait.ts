@@ -1,0 +1,33 @@
+import { hasCode } from '../domain/errors.js';
+import { duration, validate } from '../domain/fields.js';
+import type { WaitOptions, WaitReport, Watcher } from '../index.js';
+import { briefTask } from './brief.js';
+
+/** Clients commonly give up on a tool call after 60 s. */
+export const LONGEST_WAIT_S = 50;
+
+interface WaitInput extends Pick<WaitOptions, 'any' | 'timeout'> {
+  readonly task_ids: string[];
+}
+
+/** Running out of time is an answer here, with the tasks that did end, because the agent is to call again. */
+export async function waitBriefly(
+  watcher: Watcher,
+  { task_ids, any, timeout }: WaitInput,
+  signal: AbortSignal,
+): Promise<object> {
+  const within = (ms: number, options: WaitOptions): Promise<WaitReport | undefined> =>
+    watcher.wait(task_ids, { ...options, timeout: `${ms}ms`, signal }).catch((error: unknown) => {
+      if (hasCode(error, 'timed_out')) return undefined;
+      throw error;
+    });
+
+  const report = (await within(boundedMs(timeout), { any })) ?? (await within(0, { any: true }));
+  const { ok = true, tasks = [], waiting = [...new Set(task_ids)], warnings = [] } = report ?? {};
+  const timed_out = any ? tasks.length === 0 : waiting.length > 0;
+  return { ok: ok && !timed_out, timed_out, tasks: tasks.map(briefTask), waiting, warnings };
+}
+
+function boundedMs(timeout = `${LONGEST_WAIT_S}s`): number {
+  return Math.min(validate(duration, timeout, 'timeout: '), LONGEST_WAIT_S * 1000);
+}

@@ -1,0 +1,59 @@
+import { Hono } from 'hono';
+import { etag } from 'hono/etag';
+import { isWatcherError, messageOf } from '../domain/errors.js';
+import type { ErrorCode, Watcher } from '../index.js';
+import type { Access } from './access.js';
+import { guards } from './guards.js';
+import { pageRoutes } from './page-routes.js';
+import { activityQuery, statusOptionsOf } from './queries.js';
+import type { Readings } from './readings.js';
+import { activity } from './views/activity.js';
+import { readFilters } from './views/filters.js';
+import { METRICS_TYPE, metrics } from './views/metrics.js';
+import { overview } from './views/overview.js';
+import { taskPage } from './views/task-page.js';
+
+const HTTP_STATUSES: Partial<Record<ErrorCode, 400 | 404 | 503>> = {
+  bad_input: 400,
+  unknown_task: 404,
+  store_unavailable: 503,
+  newer_format: 503,
+};
+
+/** `/api/status` and `/metrics` are for other programs. `/data` is the page's own, and changes with it. */
+export function routes(watcher: Watcher, readings: Readings, access: Access): Hono {
+  return new Hono()
+    .use(...guards(access))
+    .use(etag(), async (c, next) => {
+      c.header('Cache-Control', 'private, no-cache');
+      await next();
+    })
+    .route('/', pageRoutes())
+    .get('/api/status', async (c) => c.json(await watcher.status(statusOptionsOf(c.req.query()))))
+    .get('/metrics', async (c) => {
+      const text = metrics(await watcher.status(), await readings.recent(), Date.now());
+      return c.body(text, 200, { 'Content-Type': METRICS_TYPE });
+    })
+    .get('/data/overview', async (c) => {
+      const filters = readFilters(c.req.query());
+      const status = await readings.status();
+      // The open tasks do not wait for history.
+      const recent = filters.show === 'closed' ? await readings.recent() : undefined;
+      const isEmpty = status.counts.open === 0 && (await readings.lastEvent()) === undefined;
+      return c.json(overview({ workspace: watcher.workspace, status, recent, isEmpty }, filters));
+    })
+    .get('/data/activity', async (c) => {
+      const query = activityQuery(c.req.query(), Date.now());
+      return c.json(activity(await readings.status(), await readings.recent(), query));
+    })
+    .get('/data/tasks/:id', async (c) => {
+      const report = await watcher.status(c.req.param('id'));
+      return c.json(taskPage(report, await readings.dryRun(report), watcher.workspace));
+    })
+    .notFound((c) => c.text('There is no such page. The dashboard is at /.\n', 404))
+    .onError((error, c) => {
+      const code = isWatcherError(error) ? error.code : undefined;
+      const status = (code && HTTP_STATUSES[code]) ?? 500;
+      return c.json({ error: { code: code ?? 'internal', message: messageOf(error) } }, status);
+    });
+}

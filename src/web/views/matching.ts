@@ -1,0 +1,42 @@
+import { foldName } from '../../domain/admission/series.js';
+import type { TaskStatus } from '../../index.js';
+import type { Filters } from './filters.js';
+
+/** What the filters look at, which tasks and attempts both have. */
+export interface Described extends Pick<TaskStatus, 'task_id' | 'title' | 'agent' | 'team' | 'branch'> {
+  readonly host?: string | null;
+}
+
+export function matcher({ agent, host, q }: Filters): (task: Described) => boolean {
+  const words = foldName(q).split(/\s+/).filter(Boolean);
+  const isAsAsked = (name: string | null | undefined, asked: string): boolean =>
+    asked === '' || foldName(name ?? '') === foldName(asked);
+  const hasWords = (task: Described): boolean => {
+    const text = foldName([task.task_id, task.title, task.agent, task.team, task.branch].join(' '));
+    return words.every((word) => text.includes(word));
+  };
+  return (task) =>
+    isAsAsked(task.agent, agent) && isAsAsked(task.host, host) && (words.length === 0 || hasWords(task));
+}
+
+export interface Named<Item> {
+  /** As its first item spells it. Empty for the items that have none. */
+  readonly name: string;
+  readonly items: Item[];
+}
+
+/** Names are compared as the breakers compare them. The largest group is first. */
+export function groupedByName<Item>(
+  items: readonly Item[],
+  nameOf: (item: Item) => string | null | undefined,
+): Named<Item>[] {
+  const groups = new Map<string, Named<Item>>();
+  for (const item of items) {
+    const name = nameOf(item) ?? '';
+    const key = foldName(name);
+    const group = groups.get(key) ?? { name, items: [] };
+    group.items.push(item);
+    groups.set(key, group);
+  }
+  return [...groups.values()].sort((a, b) => b.items.length - a.items.length);
+}

@@ -1,0 +1,98 @@
+import { foldName } from '../../domain/admission/series.js';
+import { BREAKER_RULES } from '../../domain/events.js';
+import type { StatusReport } from '../../index.js';
+import { GROUPS } from '../../views/groups.js';
+import { groupedByName } from './matching.js';
+import { RESULTS, type Recent } from './recent.js';
+import { name } from './task-row.js';
+
+export const METRICS_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
+
+type Sample = readonly [labels: Readonly<Record<string, string>>, value: number];
+
+interface Metric {
+  readonly help: string;
+  readonly samples: readonly Sample[];
+}
+
+const OPEN_GROUPS = GROUPS.filter((group) => group !== 'closed');
+const PERIODS_MS = { '1h': 3_600_000, '24h': 86_400_000 };
+/** Agents' names are free text, and each label value is a time series that Prometheus has to keep. */
+const MOST_AGENTS = 50;
+
+/** In Prometheus' text format. No label names a task or a series, which is often one task. */
+export function metrics(
+  { tasks, counts, holds, warnings }: StatusReport,
+  recent: Recent,
+  nowMs: number,
+): string {
+  const oldestMs = (group: string): number =>
+    tasks.reduce(
+      (ms, task) => (task.group === group ? Math.min(ms, Date.parse(task.dispatched_at)) : ms),
+      nowMs,
+    );
+  const endedWithin = (periodMs: number, result: string): number =>
+    recent.attempts.filter((attempt) => attempt.result === result && attempt.endMs > nowMs - periodMs).length;
+
+  const all: Record<string, Metric> = {
+    open_tasks: {
+      help: 'Open tasks, by their group in the briefing.',
+      samples: OPEN_GROUPS.map((group) => [{ group }, counts[group]]),
+    },
+    oldest_open_task_age_seconds: {
+      help: 'Time since the dispatch of the oldest open task of a group, or 0 if it has none.',
+      samples: OPEN_GROUPS.map((group) => [{ group }, Math.floor((nowMs - oldestMs(group)) / 1000)]),
+    },
+    tasks_needing_adjudication: {
+      help: 'Open tasks that are ready, crashed, stalled, or marked both done and failed.',
+      samples: [[{}, counts.needs_adjudication]],
+    },
+    agent_open_tasks: {
+      help: `Open tasks of the ${MOST_AGENTS} agents that have the most.`,
+      samples: byAgent(tasks),
+    },
+    holds: {
+      help: 'Agents and series that the breakers refuse, by rule.',
+      samples: BREAKER_RULES.map((rule) => [{ rule }, holds.filter((hold) => hold.rule === rule).length]),
+    },
+    agent_holds: {
+      help: 'Breakers that refuse an agent.',
+      samples: byAgent(holds.filter(({ agent }) => agent !== null)),
+    },
+    ended_attempts: {
+      help: 'Attempts that were closed or retried within the period, among the latest events.',
+      samples: Object.entries(PERIODS_MS).flatMap(([period, periodMs]) =>
+        RESULTS.map((result): Sample => [{ period, result }, endedWithin(periodMs, result)]),
+      ),
+    },
+    warnings: {
+      help: 'Warnings about the ledger and the config, such as damaged lines.',
+      samples: [[{}, warnings.length]],
+    },
+    events_total: { help: 'Events in the ledger.', samples: [[{}, recent.headSeq]] },
+  };
+  return Object.entries(all)
+    .flatMap(([suffix, metric]) => linesOf(`watcher_${suffix}`, metric))
+    .join('');
+}
+
+/** In lower case, so that a time series does not depend on which of an agent's tasks comes first. */
+function byAgent(items: readonly { agent: string | null }[]): Sample[] {
+  return groupedByName(items, ({ agent }) => name(agent))
+    .slice(0, MOST_AGENTS)
+    .map((group) => [{ agent: foldName(group.name) }, group.items.length]);
+}
+
+function linesOf(metric: string, { help, samples }: Metric): string[] {
+  const labelled = (labels: Sample[0]): string => {
+    const pairs = Object.entries(labels).map(
+      ([label, value]) => `${label}="${value.replace(/["\\]/g, '\\$&')}"`,
+    );
+    return pairs.length === 0 ? metric : `${metric}{${pairs.join(',')}}`;
+  };
+  return [
+    `# HELP ${metric} ${help}\n`,
+    `# TYPE ${metric} ${metric.endsWith('_total') ? 'counter' : 'gauge'}\n`,
+    ...samples.map(([labels, value]) => `${labelled(labels)} ${value}\n`),
+  ];
+}

@@ -1,0 +1,69 @@
+import type { TaskStatus } from '../../index.js';
+import { type Group, nextCommand } from '../../views/groups.js';
+import { isRejected, reasonCodes } from '../../views/task-status.js';
+import { oneLine, shorten } from '../../views/text.js';
+import { failureOf, stateOf } from '../../views/wording.js';
+import type { Described } from './matching.js';
+import type { EndedAttempt, Result } from './recent.js';
+
+/** Picks a state's colour and its symbol. */
+export type Tone = Group | Result;
+
+export interface TaskRow {
+  readonly id: string;
+  readonly title: string;
+  readonly agent: string;
+  readonly host: string;
+  readonly attempt: number;
+  readonly state: string;
+  readonly tone: Tone;
+  /** When it was dispatched or, once closed, when that was. */
+  readonly atMs: number;
+  /** Why it failed or was rejected, or else its first warning. */
+  readonly trouble: string;
+  readonly command: string;
+}
+
+const MAX_CHARS = { name: 60, line: 200 };
+
+export function openRow(task: TaskStatus): TaskRow {
+  const rejection = isRejected(task) && reasonCodes(task).join(', ');
+  return {
+    ...namesOf(task),
+    attempt: task.attempt,
+    state: stateOf(task),
+    tone: task.group,
+    atMs: Date.parse(task.dispatched_at),
+    trouble: line(failureOf(task) || rejection || task.warnings[0]),
+    command: task.next_command,
+  };
+}
+
+export function closedRow(attempt: EndedAttempt): TaskRow {
+  return {
+    ...namesOf(attempt),
+    attempt: attempt.attempt,
+    state: attempt.status,
+    tone: attempt.result,
+    atMs: attempt.endMs,
+    trouble: '',
+    command: nextCommand('closed', attempt.task_id),
+  };
+}
+
+function namesOf({
+  task_id,
+  title,
+  agent,
+  host,
+}: Described): Pick<TaskRow, 'id' | 'title' | 'agent' | 'host'> {
+  return { id: task_id, title: line(title), agent: name(agent), host: name(host) };
+}
+
+export function line(text: string | null | undefined): string {
+  return shorten(oneLine(text ?? ''), MAX_CHARS.line);
+}
+
+export function name(text: string | null | undefined): string {
+  return shorten(oneLine(text ?? ''), MAX_CHARS.name);
+}

@@ -1,0 +1,13 @@
+import { findChromium, findProgram } from '../../scripts/programs.mjs';
+
+/** The tests that need one of these programs skip themselves without it. `.ci/run` lets none be skipped. */
+export default function noticeMissingPrograms() {
+  const leftOut = [
+    !findChromium() && 'the tests of the page in a browser: Chromium is not on PATH, and CHROMIUM is not set',
+    !findProgram('promtool') && "Prometheus' own check of /metrics: promtool is not on PATH",
+  ].filter(Boolean);
+  if (process.env.REQUIRE_PROGRAMS && leftOut.length > 0) throw new Error(`Cannot run ${leftOut.join('; ')}`);
+  return () => {
+    for (const what of leftOut) console.warn(`Left out ${what}.`);
+  };
+}
