@@ -45,7 +45,7 @@ export class Archive implements Shelf {
     if (known !== undefined) return known ?? undefined;
     const offset = this.#disk?.index.get(key);
     if (offset === undefined) return undefined;
-    const entries: Entry[] = JSON.parse(this.#onDisk().file.read(offset).toString());
+    const entries: Entry[] = JSON.parse(Buffer.from(this.#onDisk().file.read(offset)).toString());
     const value = entries.find(([storedKey]) => storedKey === key)?.[1];
     if (value === undefined) throw new StaleCache('has two keys with one hash');
     this.#remembered.set(key, value);

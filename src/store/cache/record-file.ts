@@ -52,7 +52,7 @@ export class RecordFile {
     return fstatSync(this.#fd).size < this.#bytes;
   }
 
-  read(offset: number): Buffer {
+  read(offset: number): Uint8Array {
     try {
       const start = readAt(this.#fd, offset, USUAL_RECORD_BYTES);
       const length = Math.min(HEADER_BYTES + start.readUInt32LE(0), this.#bytes - offset);
