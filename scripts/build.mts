@@ -17,10 +17,13 @@ const { metafile } = await build({
   format: 'cjs',
   target: 'node20.19',
   mainFields: ['module', 'main'],
-  // bin/load.js has `require` but no `import()`.
+  // bin/watcher.js has `require` but no `import()`.
   supported: { 'dynamic-import': false },
   minify: !process.env.PROFILE,
-  define: foldVersion(),
+  define: {
+    ...foldVersion(),
+    PACKAGE_VERSION: JSON.stringify(JSON.parse(readFileSync('package.json', 'utf8')).version),
+  },
   plugins: [serversApart, lateModules],
   lineLimit: 200,
   // Few commands need them, so no other should have to read them.
@@ -36,7 +39,7 @@ for (const bundle of ['dist/cli.js', 'dist/hook.js'])
   writeFileSync(bundle, asFunction(asAscii(readFileSync(bundle, 'utf8'))));
 execFileSync(process.execPath, ['scripts/write-bytecode.cjs'], { stdio: 'inherit' });
 
-/** For bin/load.js, which would have to copy the whole text to wrap it. */
+/** For bin/watcher.js, which would have to copy the whole text to wrap it. */
 function asFunction(code: string): string {
   return `(function (module, exports, require, __filename) {${code}\n})`;
 }

@@ -3,7 +3,7 @@ const { execFileSync } = require('node:child_process');
 const { mkdtempSync, rmSync, writeFileSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
-const { load } = require('../bin/load.js');
+const { load } = require('../bin/watcher.js');
 
 const NOTE = `## Summary
 Built it.
@@ -21,7 +21,7 @@ Result: passed`;
 const cli = (commands) => [
   'cli',
   async ({ main }, C) => {
-    for (const command of commands) await main([...C, ...command.split(' ')], '');
+    for (const command of commands) await main([...C, ...command.split(' ')]);
   },
 ];
 const HISTORY = [

@@ -6,6 +6,9 @@ import { exampleText, printReport, withCommonFlags } from './command.js';
 import { EXIT_CODES, EXIT_INTERNAL } from './exit-codes.js';
 import { print, printError, printJson } from './terminal.js';
 
+/** From the build. */
+declare const PACKAGE_VERSION: string;
+
 type LoadCommand = () => Promise<(program: Command) => void>;
 
 /** In the order of the help. */
@@ -33,9 +36,9 @@ const COMMANDS: Record<string, LoadCommand> = {
   mcp: async () => (await import('./commands/mcp.js')).addMcp,
 };
 
-export async function main(args: readonly string[], version: string): Promise<void> {
+export async function main(args: readonly string[]): Promise<void> {
   try {
-    const program = bareProgram(version);
+    const program = bareProgram();
     for (const load of commandsFor(args)) (await load())(program);
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
@@ -51,10 +54,10 @@ function commandsFor([first = 'status', ...rest]: readonly string[]): LoadComman
   return named ? [named] : Object.values(COMMANDS);
 }
 
-function bareProgram(version: string): Command {
+function bareProgram(): Command {
   const program = new Command('watcher')
     .description('Keeps track of the tasks that an orchestrating agent hands to workers.')
-    .version(version)
+    .version(PACKAGE_VERSION)
     // Or `--title --version` would print the version.
     .enablePositionalOptions()
     .exitOverride()

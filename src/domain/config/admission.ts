@@ -46,7 +46,11 @@ function withoutDefaults(shape: z.core.$ZodShape): z.ZodMiniObject {
 }
 
 const agents = z
-  .record(z.string(), withoutDefaults(thresholds) as z.ZodMiniType<Exceptions>, anObject)
+  .record(
+    z.string(),
+    z.lazy(() => withoutDefaults(thresholds) as z.ZodMiniType<Exceptions>),
+    anObject,
+  )
   .check(
     z.refine(
       (given) => new Set(Object.keys(given).map(foldName)).size === Object.keys(given).length,

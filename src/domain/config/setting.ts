@@ -8,7 +8,9 @@ export function setting<Schema extends z.ZodMiniType>(
   fallback: z.core.util.NoUndefined<z.input<Schema>>,
   description: string,
 ): z.ZodMiniPrefault<Schema> {
-  return z.prefault(schema, fallback).check(z.describe(description));
+  const withDefault = z.prefault(schema, fallback);
+  z.globalRegistry.add(withDefault, { description });
+  return withDefault;
 }
 
 export function section<Shape extends z.core.$ZodShape>(
