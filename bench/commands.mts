@@ -1,4 +1,5 @@
 // The everyday commands, on a young ledger and an old one, and with many open tasks.
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LONG_HISTORY, machine, rounded, target } from './figures.mjs';
 import { type HistoryShape, writeHistory } from './history.mjs';
@@ -27,8 +28,10 @@ const COMMANDS: Record<string, (workspace: string, round: number) => Call> = {
   'record, a new id': (workspace, round) =>
     watcher(workspace, 'record', `new${round}`, '--agent', 'codex', '--title', `Translate page ${round}`),
   'record, one closed long ago': (workspace, round) => watcher(workspace, 'record', `t${round}`),
-  close: (workspace, round) =>
-    watcher(workspace, 'close', `new${round}`, `t${round}`, '--status', 'cancelled'),
+  close: (workspace, round) => {
+    writeFileSync(join(workspace, 'ledger', 'events', `new${round}.done`), '');
+    return watcher(workspace, 'close', `new${round}`, `t${round}`, '--status', 'done');
+  },
   admit: (workspace, round) =>
     watcher(workspace, 'admit', '--agent', 'gemini', '--title', `Index page ${round}`),
 };

@@ -6,12 +6,11 @@ import { join } from 'node:path';
 import { launchChromium, startDashboard } from '../scripts/programs.mjs';
 import { machine, percentile, rounded, target } from './figures.mjs';
 import { writeHistory } from './history.mjs';
+import { env } from './processes.mjs';
 
 const ROUNDS = 15;
 const SHAPE = { events: 1_000_000, open: 1000 };
 const STAGES = ['the server listens', 'the tasks are shown', 'the charts are shown'] as const;
-// It would add the same 40 ms to every start, and flatter the ratio.
-const { NODE_EXTRA_CA_CERTS: _, ...env } = process.env;
 
 const newFolder = (): string => mkdtempSync(join(tmpdir(), 'watcher-bench-'));
 const [empty, long] = [newFolder(), newFolder()];

@@ -28,7 +28,7 @@ export function watcher(workspace: string, ...args: string[]): Call {
 
 export function run({ program = process.execPath, args, input, cwd }: Call): { ms: number; stdout: string } {
   const startMs = performance.now();
-  const { status, stdout, stderr } = spawnSync(program, args, { env, input, cwd, maxBuffer: 2 ** 30 });
+  const { status, stdout, stderr } = spawnSync(program, args, { env, input, cwd, maxBuffer: 2 ** 29 });
   const ms = performance.now() - startMs;
   if (status !== 0) throw new Error(`${args.join(' ')} exited with ${status}: ${stderr}`);
   return { ms, stdout: String(stdout) };

@@ -94,6 +94,8 @@ export class Ledger {
         this.#beforeWrite();
         events = await this.#store.inTurn(append, patienceMs);
       }
+      // "It is there already" is an acknowledgement too.
+      if (events.length === 0) await this.#replica.cursor.sync?.();
       return this.#look((state) => ({ events, state }), { save: true });
     });
   }

@@ -29,6 +29,8 @@ export interface Cursor {
    * False means that the ledger moved on and none of them count: read, decide again and retry.
    */
   append(events: readonly LedgerEvent[], mode: AppendMode): Promise<boolean>;
+  /** Makes what has been read durable, in a store that can show an event whose writer died before it was. */
+  sync?(): Promise<void>;
   /** This place, for a cursor in another process. One that is only to find events by can do without the damage. */
   bookmark(options?: { withoutDamage: true }): Bookmark;
   /** What is wrong with the part that has been read, less what `repair` events acknowledge. */

@@ -11,7 +11,7 @@ const CURSOR = 'src/store/jsonl/cursor.ts';
 export const WITHOUT = {
   'read-back': { file: CURSOR, text: 'this.#countWinners(fd, write)', replacement: 'events.length' },
   sync: { file: CURSOR, text: 'fdatasyncSync(fd)', replacement: '' },
-  'folder-sync': { file: CURSOR, text: 'fsyncSync(fd)', replacement: '' },
+  'folder-sync': { file: CURSOR, text: 'syncNewFile(this.#path)', replacement: '' },
   'torn-tail': { file: CURSOR, text: 'unfinished.length === 0', replacement: 'true' },
   'whole-batch': { file: 'src/store/jsonl/line.ts', text: "mode === 'whole'", replacement: 'false' },
 } satisfies Record<string, Mutation>;

@@ -34,15 +34,14 @@ export class Realm {
   boot({ fs, process, now, random, setTimer }: System, ledgerPath: string): Writer {
     const global = this.#global;
     const sleep = (delayMs = 0) => new global.Promise((wake: () => void) => setTimer(delayMs, wake));
-    const getRandomValues = (bytes: Uint8Array) => bytes.map(() => random() * 256);
+
     Object.assign(this.#fs, fs);
     Object.assign(this.#timers, { setTimeout: sleep, setImmediate: sleep });
     Object.assign(global, {
       AbortSignal,
       Buffer,
-      crypto: { getRandomValues },
-      performance: { now },
-      process: { ...process, getBuiltinModule: this.#require },
+
+      process: { ...process, uptime: () => now() / 1000, getBuiltinModule: this.#require },
       setImmediate: (wake: () => void) => setTimer(0, wake),
     });
     global.Date.now = now;

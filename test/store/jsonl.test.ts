@@ -4,7 +4,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { watchFiles } from '../../src/probe/file-wakeups.js';
 import { jsonlStore } from '../../src/store/jsonl/jsonl-store.js';
 import { encodeLines } from '../../src/store/jsonl/line.js';
-import { temporaryFolder } from '../support/sandbox.js';
+import { sandbox, temporaryFolder } from '../support/sandbox.js';
 import { dispatches, readToEnd, storeContract } from './contract.js';
 
 // Real files, with a way to step in between two calls.
@@ -178,5 +178,17 @@ describe('an append is not acknowledged', async () => {
       throw new Error('EIO');
     });
     await expect(storeWith(a).add('b')).rejects.toMatchObject({ code: 'store_unavailable' });
+  });
+});
+
+test('a repeat that writes nothing syncs what it relies on', () => {
+  const box = sandbox();
+  box.run(['record', 't1', '--key', 'k']);
+  box.write('no-sync.cjs', "require('node:fs').fsyncSync = () => { throw new Error('the sync failed'); };");
+  const env = { NODE_OPTIONS: '--require ./no-sync.cjs' };
+  expect(box.run(['status'], { env }).code).toBe(0);
+  expect(box.run(['record', 't1', '--key', 'k'], { env })).toMatchObject({
+    code: 4,
+    stderr: expect.stringContaining('the sync failed'),
   });
 });

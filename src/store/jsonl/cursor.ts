@@ -4,7 +4,6 @@ import {
   existsSync,
   fdatasyncSync,
   fstatSync,
-  fsyncSync,
   lstatSync,
   openSync,
   type Stats,
@@ -20,6 +19,7 @@ import { randomId } from '../random-id.js';
 import type { AppendMode, Bookmark, Cursor, Page } from '../store.js';
 import { encodeLines } from './line.js';
 import { Reader, type ReaderPlace } from './reader.js';
+import { syncNewFile, syncPath } from './sync.js';
 
 // O_NONBLOCK, so that a FIFO in the ledger's place is refused instead of waited for.
 const READ = constants.O_RDONLY | constants.O_NONBLOCK;
@@ -73,6 +73,14 @@ export class JsonlCursor implements Cursor {
     }
   }
 
+  async sync(): Promise<void> {
+    try {
+      syncPath(this.#path);
+    } catch (error) {
+      throw this.#unavailable('write', error);
+    }
+  }
+
   bookmark(options?: { withoutDamage: true }): Bookmark {
     return JSON.stringify({ reader: this.#reader.place(!options?.withoutDamage), stamp: this.#stamp });
   }
@@ -107,7 +115,7 @@ export class JsonlCursor implements Cursor {
     const write = randomId();
     const bytes = Buffer.from((this.#reader.endsMidLine ? '\n' : '') + encodeLines(events, write, mode));
     // Before the first byte: if this writer dies after it, the next cannot tell that the file is new.
-    if (this.#reader.bytesSeen === 0) syncFolder(dirname(this.#path));
+    if (this.#reader.bytesSeen === 0) syncNewFile(this.#path);
     // Not needed for safety: it spares the file a losing line when the lock was broken.
     if (!this.#reader.matches(fd) || fstatSync(fd).size !== this.#reader.bytesSeen) return false;
 
@@ -169,19 +177,5 @@ function closeQuietly(fd: number): void {
     closeSync(fd);
   } catch {
     // The descriptor is released all the same.
-  }
-}
-
-/** A new file survives a power cut only once its folder is synced too. Windows cannot open a folder. */
-function syncFolder(folder: string): void {
-  if (process.platform === 'win32') return;
-  const fd = openSync(folder, 'r');
-  try {
-    fsyncSync(fd);
-  } catch (error) {
-    // This file system cannot sync a folder, and a ledger there could otherwise never get its first line.
-    if (errnoOf(error) !== 'EINVAL') throw error;
-  } finally {
-    closeSync(fd);
   }
 }

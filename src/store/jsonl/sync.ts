@@ -1,0 +1,24 @@
+import { closeSync, constants, fsyncSync, openSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { errnoOf } from '../../domain/errors.js';
+
+/** There is nothing to sync, or this system cannot: Windows, for one, syncs nothing that it opened to read. */
+const NOT_POSSIBLE = ['ENOENT', 'EACCES', 'EINVAL', 'EISDIR', 'EPERM', 'EROFS'];
+
+/** A new file survives a power cut only once its folder is synced too, and that folder may be new as well. */
+export function syncNewFile(path: string): void {
+  syncPath(dirname(path));
+  syncPath(dirname(dirname(path)));
+}
+
+export function syncPath(path: string): void {
+  let fd: number | undefined;
+  try {
+    fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    fsyncSync(fd);
+  } catch (error) {
+    if (!NOT_POSSIBLE.includes(errnoOf(error) ?? '')) throw error;
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
