@@ -40,7 +40,7 @@ function workspaceWith(folder: string, shape: HistoryShape): string {
   const workspace = join(folder, `${shape.events}-${shape.open}`);
   writeHistory(workspace, shape);
   run(watcher(workspace, 'status'));
-  if (!run(hook(workspace, -1)).stdout.includes('open0')) throw new Error('the hook gives no briefing');
+  if (!run(hook(workspace, -1)).stdout.includes('open3')) throw new Error('the hook gives no briefing');
   return workspace;
 }
 

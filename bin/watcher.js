@@ -5,11 +5,7 @@ const { join } = require('node:path');
 const { Script } = require('node:vm');
 
 /** Any other command shares most of its code with `status`. */
-const BYTECODE_OF = new Map([
-  ['record', 'record'],
-  ['close', 'record'],
-  ['verify', 'verify'],
-]);
+const WITH_OWN_BYTECODE = ['record', 'close', 'verify'];
 
 /**
  * Loads a bundle with the bytecode that the build left for one use of it, because compiling takes longer than
@@ -37,7 +33,7 @@ function start(args) {
   // The hook has a small bundle of its own, because it runs at every prompt.
   if (command === 'hook' && subcommand === 'run' && !args.includes('--help') && !args.includes('-h'))
     load('hook', 'run').exports.runHook(args);
-  else load('cli', BYTECODE_OF.get(command) ?? 'status').exports.main(args);
+  else load('cli', WITH_OWN_BYTECODE.includes(command) ? command : 'status').exports.main(args);
 }
 
 if (require.main === module) start(process.argv.slice(2));

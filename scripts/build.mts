@@ -22,6 +22,7 @@ const { metafile } = await build({
   minify: !process.env.PROFILE,
   define: {
     ...foldVersion(),
+    IS_BUNDLE: 'true',
     PACKAGE_VERSION: JSON.stringify(JSON.parse(readFileSync('package.json', 'utf8')).version),
   },
   plugins: [serversApart, lateModules],

@@ -6,7 +6,7 @@ import type { Plugin } from 'esbuild';
 const LATE = [
   /^node:(child_process|crypto|fs\/promises|os|stream|timers\/promises)$/,
   /^(picomatch|string-width|wrap-ansi|write-file-atomic)$/,
-  /\/(event-schemas|line|template|title|subagents)\.js$/,
+  /\/(event-schemas|line|read-report|template|title|subagents)\.js$/,
 ];
 
 /** Puts a stand-in in the place of each, which loads it when one of its exports is first used. */

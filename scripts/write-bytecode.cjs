@@ -25,14 +25,15 @@ const cli = (commands) => [
   },
 ];
 const HISTORY = [
-  ...['t1', 't2', 't3', 't4', 't5'].map((id) => `record ${id} --agent a --title ${id}`),
+  ...['t1', 't2', 't3', 't4', 't5', 't7'].map((id) => `record ${id} --agent a --title ${id}`),
   'close t4 --status failure',
   'close t5 --status cancelled',
 ];
 
 /** In a process of its own for each use, or V8 would hand the next one the functions of the last. */
 const USES = {
-  record: cli(['record t6 --agent a --title Title', 'record t5', 'close t5 t6 --status cancelled']),
+  record: cli(['record t6 --agent a --title Title', 'record t5']),
+  close: cli(['close t5 --status cancelled', 'close t6 t7 --status done']),
   status: cli(['status', 'briefing', 'admit --agent a --title Title']),
   verify: cli(['verify t1 --report note.md']),
   run: ['hook', ({ runHook }, C) => runHook([...C, '--client', 'claude'])],
@@ -54,6 +55,7 @@ function warmUpAll() {
     for (const command of HISTORY) node('bin/watcher.js', '-C', workspace, ...command.split(' '));
     writeFileSync(join(workspace, 'ledger', 'events', 't1.result.json'), '{}');
     writeFileSync(join(workspace, 'ledger', 'events', 't2.failure-envelope.json'), '{"kind":"transient"}');
+    writeFileSync(join(workspace, 'ledger', 'events', 't7.done'), '');
     writeFileSync(join(workspace, 'note.md'), NOTE);
     // As at most prompts, the session is known already.
     node('bin/watcher.js', '-C', workspace, 'hook', 'run', '--client', 'claude');

@@ -14,8 +14,11 @@ export function bulkParser<Value>(
   };
 }
 
-/** In place of `z.describe`, with which a schema does not compile. */
+declare const IS_BUNDLE: true | undefined;
+
+/** In place of `z.describe`, with which a schema does not compile. Only the JSON Schemas have a use for it. */
 export function about<Schema extends z.ZodMiniType>(description: string, schema: Schema): Schema {
+  if (typeof IS_BUNDLE !== 'undefined') return schema;
   const described = z.clone(schema);
   z.globalRegistry.add(described, { description });
   return described;
