@@ -1,16 +1,29 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build, type Metafile } from 'esbuild';
+import { build, type Metafile, type Plugin } from 'esbuild';
 import { buildServers, serversApart } from './build-servers.mjs';
 import { foldVersion } from './fold-version.mjs';
 import { lateModules } from './late-modules.mjs';
+
+/** A bundle of its own, which nobody reads who does not use it. The path holds from `bin/` too. */
+const postgresApart: Plugin = {
+  name: 'postgres-apart',
+  setup({ onResolve }) {
+    onResolve({ filter: /\/postgres-store\.js$/ }, () => ({ path: '../dist/postgres.js', external: true }));
+  },
+};
 
 rmSync('dist', { recursive: true, force: true });
 
 // Loading modules one by one would take several times as long as the commands themselves.
 const { metafile } = await build({
-  entryPoints: { index: 'src/index.ts', cli: 'src/cli/main.ts', hook: 'src/hooks/run.ts' },
+  entryPoints: {
+    index: 'src/index.ts',
+    cli: 'src/cli/main.ts',
+    hook: 'src/hooks/run.ts',
+    postgres: 'src/store/postgres/postgres-store.ts',
+  },
   outdir: 'dist',
   bundle: true,
   platform: 'node',
@@ -25,7 +38,7 @@ const { metafile } = await build({
     IS_BUNDLE: 'true',
     PACKAGE_VERSION: JSON.stringify(JSON.parse(readFileSync('package.json', 'utf8')).version),
   },
-  plugins: [serversApart, lateModules],
+  plugins: [serversApart, postgresApart, lateModules],
   lineLimit: 200,
   // Few commands need them, so no other should have to read them.
   external: ['ndjson', 'picomatch', 'write-file-atomic'],
@@ -55,10 +68,15 @@ function licencesOf({ inputs }: Metafile): string {
     (path) => path.match(/^[^:]*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? [],
   );
   return [...new Set(packages)]
-    .map((folder) => {
-      const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-      if (!licence) throw new Error(`${folder} is bundled but has no licence file`);
-      return `${folder.replace(/^.*node_modules\//, '')}\n\n${readFileSync(join(folder, licence), 'utf8')}`;
-    })
+    .map((folder) => `${folder.replace(/^.*node_modules\//, '')}\n\n${licenceIn(folder)}`)
     .join('\n\n');
+}
+
+/** A few packages have it only at the end of their README. */
+function licenceIn(folder: string): string {
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  const text = readFileSync(join(folder, file ?? 'README.md'), 'utf8');
+  const licence = file ? text : /^#+ licen[cs]e\s+(.*)/ims.exec(text)?.[1];
+  if (!licence) throw new Error(`${folder} is bundled but has no licence`);
+  return licence;
 }

@@ -3,8 +3,9 @@ import * as z from 'zod/mini';
 import { Context, type Progress } from './app/context.js';
 import * as field from './domain/fields.js';
 import { watchFiles } from './probe/file-wakeups.js';
-import { findWorkspaceRoot, loadWorkspace } from './probe/workspace.js';
+import { findWorkspaceRoot, loadWorkspace, type Workspace } from './probe/workspace.js';
 import { jsonlStore } from './store/jsonl/jsonl-store.js';
+import type { Store } from './store/store.js';
 import type { OpenOptions } from './watcher.js';
 
 const optionsSchema = z.strictObject(
@@ -18,16 +19,21 @@ const optionsSchema = z.strictObject(
 );
 
 /** The only place that picks implementations. */
-export function openContext(options: OpenOptions, untilMs?: number): Context {
+export async function openContext(options: OpenOptions, untilMs?: number): Promise<Context> {
   const given = field.validate(optionsSchema, options);
   const cwd = resolve(given.cwd ?? given.workspace ?? '.');
   const workspace = loadWorkspace(
     resolve(given.workspace ?? (process.env.WATCHER_WORKSPACE || findWorkspaceRoot(cwd))),
   );
-  return new Context(workspace, jsonlStore(workspace.ledgerPath, watchFiles), {
+  return new Context(workspace, await openStore(workspace), {
     cwd,
     onProgress: given.on_progress,
     runsChecks: given.run_checks,
     untilMs,
   });
+}
+
+async function openStore({ databaseUrl, ledgerPath }: Workspace): Promise<Store> {
+  if (databaseUrl === undefined) return jsonlStore(ledgerPath, watchFiles);
+  return (await import('./store/postgres/postgres-store.js')).postgresStore(databaseUrl, process.env);
 }

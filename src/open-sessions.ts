@@ -5,6 +5,6 @@ import type { OpenOptions } from './watcher.js';
 export type { Sessions };
 
 /** For the hooks. It is apart from `openWatcher`, so that neither loads what only the other needs. */
-export function openSessions(options: OpenOptions, untilMs: number): Sessions {
-  return sessionsOf(openContext(options, untilMs));
+export async function openSessions(options: OpenOptions, untilMs: number): Promise<Sessions> {
+  return sessionsOf(await openContext(options, untilMs));
 }

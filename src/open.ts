@@ -3,7 +3,7 @@ import type { OpenOptions, Watcher } from './watcher.js';
 
 /** Finds the workspace and reads its config. Nothing is created until the first write. */
 export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
-  const context = openContext(options);
+  const context = await openContext(options);
 
   // Each loads when it is first called, so that a command pays for no other.
   return {

@@ -107,6 +107,7 @@ export class Context implements World {
   dispose(): void {
     this.#isDisposed = true;
     this.#disposal?.abort();
+    this.store.dispose?.();
   }
 
   /** The life of a call that waits: over with `end`, with the caller's signal, or with the watcher itself. */

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import type { Policy } from './admission/policy.js';
 import { admissionSettings } from './config/admission.js';
 import { anObject, section, setting } from './config/setting.js';
+import { JSONL, storeAddress } from './config/store.js';
 import { hasCode, WatcherError } from './errors.js';
 import { expecting, path, paths, positiveDuration, validate, wholeNumber } from './fields.js';
 import { LIMITS } from './limits.js';
@@ -44,6 +45,7 @@ const gate = section({
 export const configSchema = z.object(
   {
     $schema: z.optional(z.string(expecting('text'))),
+    store: setting(storeAddress, JSONL, 'Where the events live: "jsonl", or a postgres:// address.'),
     ledger_path: setting(path, DEFAULT_LEDGER_PATH, 'The ledger file, relative to the workspace.'),
     events_dir: setting(
       path,
@@ -76,7 +78,10 @@ export function parseConfig(text: string, file: string): ParsedConfig {
   try {
     given = JSON.parse(text.trim() || '{}');
   } catch (error) {
-    throw new WatcherError('bad_config', `${file} ${whyNotJson(text, error)}; correct it or delete it`);
+    // V8 quotes the text around the mistake, which may be a part of the store's password.
+    const why = whyNotJson(text, error);
+    const shown = /postgres/i.test(text) ? why.replace(/, (\.\.\.)?".*\)$/s, ')') : why;
+    throw new WatcherError('bad_config', `${file} ${shown}; correct it or delete it`);
   }
   try {
     return checked(given, file);

@@ -16,6 +16,8 @@ export type ErrorCode =
   | 'newer_format'
   | 'timed_out';
 
+const BRAND = Symbol.for('delegation-watcher.error');
+
 /** An expected failure. Its message is one line that names the cause and the remedy. */
 export class WatcherError extends Error {
   override readonly name = 'WatcherError';
@@ -27,6 +29,12 @@ export class WatcherError extends Error {
     super(message);
     this.code = code;
     this.admission = admission;
+    Object.defineProperty(this, BRAND, { value: true });
+  }
+
+  /** Each bundle has its own copy of this class, and the PostgreSQL store's errors cross from one to another. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && BRAND in value;
   }
 }
 

@@ -6,7 +6,7 @@ import { type HookCall, readHookCall } from '../clients/payload.js';
 import { messageOf } from '../domain/errors.js';
 import { validate, wordOf } from '../domain/fields.js';
 import { openSessions, type Sessions } from '../open-sessions.js';
-import { findWorkspaceRoot, isWorkspace } from '../probe/workspace.js';
+import { findWorkspaceRoot, isWorkspace, namesDatabase } from '../probe/workspace.js';
 import { oneLine, shorten, withoutTags } from '../views/text.js';
 import { readInput, writeError, writeOutput } from './streams.js';
 
@@ -51,7 +51,7 @@ async function answer(call: HookCall, { C, wired = false }: Flags): Promise<void
   // Context at the start makes a headless Gemini session lose its first message when it is resumed.
   const leftToPrompt = wired && call.client === 'gemini' && call.occasion === 'start';
   try {
-    const sessions = openSessions(
+    const sessions = await openSessions(
       { workspace, cwd },
       Date.now() + (speaks(call) ? REBUILD_MS : BRIEF_REBUILD_MS),
     );
@@ -97,7 +97,9 @@ function findWorkspace(flag: string | undefined, cwd: string): string | undefine
   const named = flag ?? process.env.WATCHER_WORKSPACE;
   if (named) return existsSync(named) ? named : undefined;
   // The agent may have changed to a folder outside its project. Gemini sets this variable too.
-  return [cwd, process.env.CLAUDE_PROJECT_DIR || cwd].map(findWorkspaceRoot).find(isWorkspace);
+  const roots = [cwd, process.env.CLAUDE_PROJECT_DIR || cwd].map(findWorkspaceRoot);
+  // A database has tasks to tell of although nothing was ever recorded here.
+  return roots.find(isWorkspace) ?? (namesDatabase(process.env) ? roots[1] : undefined);
 }
 
 /** Codex loses the whole output over one key that it does not know. */

@@ -8,7 +8,11 @@ import { shortPath, type Workspace } from './workspace.js';
 
 /** Creates what a write needs, and keeps the live files out of git. */
 export function prepareWorkspace(workspace: Workspace): void {
-  const { root, ledgerPath, eventsDir } = workspace;
+  if (workspace.databaseUrl === undefined) prepareForFile(workspace);
+  else prepareForDatabase(workspace);
+}
+
+function prepareForFile({ root, ledgerPath, eventsDir }: Workspace): void {
   const ledgerDir = dirname(ledgerPath);
   try {
     mkdirSync(ledgerDir, { recursive: true });
@@ -26,12 +30,26 @@ export function prepareWorkspace(workspace: Workspace): void {
     const besideLedger = events !== '.' && !isAbsolute(events) && ledgerDir !== root;
     const ledger = `/${basename(ledgerPath)}`;
     ignore(ledgerDir, [ledger, `${ledger}.lock/`, ...(besideLedger ? [`/${events}/`] : [])], root);
-    // A folder that was there before may hold the project's own files, so only markers are ignored.
-    const markers = Object.values(MARKER_ENDINGS).map((ending) => `/*${ending}`);
-    if (!besideLedger) ignore(eventsDir, isNewEventsDir ? ['*'] : markers, root);
+    if (!besideLedger) ignoreMarkers(eventsDir, isNewEventsDir, root);
   } catch {
     // Neither is worth the loss of a record. `doctor` names an events folder that cannot be used.
   }
+}
+
+/** With no ledger file, the local folder is what marks the workspace. */
+function prepareForDatabase({ root, eventsDir, localDir }: Workspace): void {
+  if (existsSync(localDir) && existsSync(eventsDir)) return;
+  try {
+    prepareIgnoredFolder(localDir);
+    ignoreMarkers(eventsDir, mkdirSync(eventsDir, { recursive: true }) !== undefined, root);
+  } catch {
+    // The database takes the record all the same.
+  }
+}
+
+/** A folder that was there before may hold the project's own files, so there only markers are ignored. */
+function ignoreMarkers(eventsDir: string, isNew: boolean, root: string): void {
+  ignore(eventsDir, isNew ? ['*'] : Object.values(MARKER_ENDINGS).map((ending) => `/*${ending}`), root);
 }
 
 /** For a folder that holds nothing but our own files. */

@@ -1,18 +1,26 @@
 import { existsSync, lstatSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { JSONL, storeAddress } from '../domain/config/store.js';
 import { CONFIG_FILE, DEFAULT_LEDGER_PATH, type ParsedConfig, parseConfig } from '../domain/config.js';
 import { errnoOf, WatcherError } from '../domain/errors.js';
+import { validate } from '../domain/fields.js';
 import { LIMITS } from '../domain/limits.js';
 import { findCheckout, foldersUpFrom, mainCheckoutOf } from './git.js';
 import { readText } from './read-text.js';
 
 export interface Workspace extends ParsedConfig {
   readonly root: string;
+  /** Of the PostgreSQL store, if that is in use. It may hold a password. */
+  readonly databaseUrl: string | undefined;
   readonly ledgerPath: string;
   readonly eventsDir: string;
   readonly cacheDir: string;
   readonly logsDir: string;
+  /** What only this workspace has, and unlike the cache cannot be made again. */
+  readonly localDir: string;
 }
+
+const LOCAL_DIR = 'ledger/.local';
 
 /** The search starts from the same place in the main checkout, so that all worktrees share one ledger. */
 export function findWorkspaceRoot(cwd: string): string {
@@ -23,7 +31,12 @@ export function findWorkspaceRoot(cwd: string): string {
 }
 
 export function isWorkspace(folder: string): boolean {
-  return mayExist(join(folder, CONFIG_FILE)) || mayExist(join(folder, DEFAULT_LEDGER_PATH));
+  const signs = [CONFIG_FILE, DEFAULT_LEDGER_PATH, ...(namesDatabase(process.env) ? [LOCAL_DIR] : [])];
+  return signs.some((sign) => mayExist(join(folder, sign)));
+}
+
+export function namesDatabase({ WATCHER_STORE }: NodeJS.ProcessEnv): boolean {
+  return (WATCHER_STORE?.trim() || JSONL) !== JSONL;
 }
 
 /** A ledger that may not be looked at must end the search, or it would pass for no ledger. */
@@ -53,13 +66,21 @@ export function loadWorkspace(root: string): Workspace {
   if (problem) throw new WatcherError('bad_config', `${file} ${problem}; correct it or delete it`);
   const parsed = parseConfig(text, file);
   const { config } = parsed;
+  const store = validate(
+    storeAddress,
+    process.env.WATCHER_STORE?.trim() || config.store,
+    'WATCHER_STORE: ',
+    'bad_config',
+  );
   return {
     ...parsed,
     root,
+    databaseUrl: store === JSONL ? undefined : store,
     ledgerPath: resolve(root, config.ledger_path),
     eventsDir: resolve(root, config.events_dir),
     cacheDir: join(root, 'ledger', '.cache'),
     logsDir: join(root, 'ledger', 'logs'),
+    localDir: join(root, LOCAL_DIR),
   };
 }
 

@@ -2,8 +2,8 @@ import type { Damage } from '../domain/damage.js';
 import type { LedgerEvent } from '../domain/events.js';
 
 /**
- * Where one ledger's events live. Safety rests on `Cursor.append` alone, a compare-and-append that a
- * database meets with a conditional update of a head row. Failures are `store_unavailable` or `newer_format`.
+ * Where one ledger's events live. Safety rests on `Cursor.append` alone, a compare-and-append.
+ * Failures are `store_unavailable` or `newer_format`.
  */
 export interface Store {
   /** For messages. It holds no secret. */
@@ -17,6 +17,19 @@ export interface Store {
   inTurn<Result>(work: () => Promise<Result>, patienceMs: number): Promise<Result>;
   /** Calls `wake` when there may be new events. A call can be lost, so readers also poll. */
   subscribe(wake: () => void, until: AbortSignal): Promise<void>;
+  /** Lets go of what it holds open. It still works afterwards, but keeps nothing open between uses. */
+  dispose?(): void;
+  /** Only a store that several machines can use has this. */
+  readonly shared?: Sharing;
+}
+
+export interface Sharing {
+  /** Names the ledger by whichever route its server is reached. */
+  readonly name: string;
+  /** Notes that the host is watching its tasks now. It is no event, so it leaves no history. */
+  announce(host: string): Promise<void>;
+  /** The milliseconds since each host last announced itself, all by the store's own clock. */
+  silences(): Promise<ReadonlyMap<string, number>>;
 }
 
 /** A place in the ledger that only moves forward. One call at a time; a `read` that finds the store unavailable

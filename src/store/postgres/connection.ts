@@ -1,0 +1,117 @@
+import { Socket } from 'node:net';
+import { Client, type QueryConfig, type QueryResultRow } from 'pg';
+import { errnoOf, messageOf } from '../../domain/errors.js';
+import type { Address } from './address.js';
+import { endsSession, Interruption, Silence, SQLSTATE, sqlStateOf } from './failure.js';
+import { passwordFor } from './password.js';
+import { type Transport, transportsFor } from './tls.js';
+
+/** One session with the server. It keeps the process alive only while it waits for an answer, and never for long. */
+export class Connection {
+  /** Settles when the session is over, for whatever reason. */
+  readonly closed: Promise<void>;
+  readonly #socket = new Socket().unref();
+  readonly #client: Client;
+  readonly #timeoutMs: number;
+  #isOpen = true;
+
+  static async open(address: Address, until?: AbortSignal): Promise<Connection> {
+    const [first, fallback] = transportsFor(address);
+    try {
+      return await new Connection(address, first).#connect(until);
+    } catch (error) {
+      if (fallback === undefined || !mayBeTheTransport(error) || until?.aborted) throw error;
+      return new Connection(address, fallback).#connect(until).catch((second: unknown) => {
+        // Of two refusals, the one to report is the one that got further.
+        throw /does not support SSL/.test(messageOf(error)) || !mayBeTheTransport(second) ? second : error;
+      });
+    }
+  }
+
+  private constructor(address: Address, ssl: Transport) {
+    const { host, port, user, dbname, options, application_name = 'watcher' } = address;
+    this.#timeoutMs = address.timeoutMs;
+    this.#client = new Client({
+      ...{ host, port, user, database: dbname, options, application_name, ssl },
+      password: () => passwordFor(address),
+      enableChannelBinding: ssl !== false && address.channel_binding !== 'disable',
+      stream: () => this.#socket,
+    });
+    this.#client.on('error', () => this.destroy());
+    this.closed = new Promise((resolve) => this.#socket.once('close', () => resolve()));
+  }
+
+  get isOpen(): boolean {
+    return this.#isOpen;
+  }
+
+  /** One at a time. `waitMs` is how long the statement itself may wait, as for a lock. */
+  async query<Row extends QueryResultRow>(statement: string | QueryConfig, waitMs = 0): Promise<Row[]> {
+    try {
+      return (await this.#answer(this.#client.query<Row>(statement), waitMs)).rows;
+    } catch (error) {
+      if (!endsSession(error)) throw error;
+      this.destroy();
+      throw error instanceof Silence ? error : new Interruption(messageOf(error));
+    }
+  }
+
+  onNotification(hear: (payload: string | undefined) => void): void {
+    this.#client.on('notification', ({ payload }) => hear(payload));
+  }
+
+  /** Says goodbye, which spares the server's log a complaint, and waits for no reply. */
+  close(): void {
+    this.#isOpen = false;
+    this.#client.end(() => {});
+    setTimeout(() => this.destroy(), this.#timeoutMs).unref();
+  }
+
+  destroy(): void {
+    this.#isOpen = false;
+    this.#socket.destroy();
+  }
+
+  async #connect(until: AbortSignal | undefined): Promise<this> {
+    const giveUp = (): void => this.destroy();
+    until?.addEventListener('abort', giveUp);
+    try {
+      await this.#answer(this.#client.connect(), 0);
+      return this;
+    } catch (error) {
+      this.destroy();
+      throw error;
+    } finally {
+      until?.removeEventListener('abort', giveUp);
+    }
+  }
+
+  /** The limit is on silence, not on the whole answer, so that a long page gets through a slow link. */
+  #answer<Result>(pending: Promise<Result>, waitMs: number): Promise<Result> {
+    const limitMs = this.#timeoutMs + waitMs;
+    const progress = (): number => (this.#socket.connecting ? -1 : this.#socket.bytesRead);
+    let seen = progress();
+    let settled = false;
+    return new Promise((resolve, reject) => {
+      // After a turn of the loop: if this process was busy or suspended, the answer is waiting unread.
+      const timer = setTimeout(() => setImmediate(check), limitMs);
+      const check = (): void => {
+        if (settled) return;
+        if (progress() === seen) reject(new Silence(`no answer within ${limitMs / 1000} s`));
+        else timer.refresh();
+        seen = progress();
+      };
+      pending.then(resolve, reject).finally(() => {
+        settled = true;
+        clearTimeout(timer);
+      });
+    });
+  }
+}
+
+/** Whether the server was reached, and might let the same user in with TLS switched the other way. */
+function mayBeTheTransport(error: unknown): boolean {
+  if (error instanceof Silence || error instanceof AggregateError || errnoOf(error)) return false;
+  const state = sqlStateOf(error);
+  return state === undefined ? !/password/.test(messageOf(error)) : state === SQLSTATE.notAuthorized;
+}
