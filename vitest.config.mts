@@ -5,7 +5,11 @@ const shared = { setupFiles: ['test/support/setup.ts'], expect: { poll: { timeou
 
 export default defineConfig({
   test: {
-    globalSetup: ['test/support/build.ts', 'test/support/programs-notice.ts', 'test/support/postgres-notice.ts'],
+    globalSetup: [
+      'test/support/build.ts',
+      'test/support/programs-notice.ts',
+      'test/support/postgres-notice.ts',
+    ],
     // The limits only end a test that hangs; speed belongs to the benchmarks.
     projects: [
       {

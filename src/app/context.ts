@@ -5,7 +5,8 @@ import { type Classification, classify, classifyClosed } from '../domain/classif
 import { policyOf } from '../domain/config.js';
 import { damageWarnings } from '../domain/damage.js';
 import type { EmptyScope } from '../domain/events.js';
-import type { Facts } from '../domain/facts.js';
+import { type Facts, isPresent } from '../domain/facts.js';
+import { factsElsewhere, otherHostOf, type ThisHost } from '../domain/hosts.js';
 import type { LedgerState, OpenState } from '../domain/state.js';
 import type { Task } from '../domain/task.js';
 import { filesOf } from '../domain/task-files.js';
@@ -13,8 +14,9 @@ import { isoTime } from '../domain/time.js';
 import type { World } from '../domain/world.js';
 import { findArrival } from '../probe/arrival.js';
 import { branchTip, findCheckout, worktreesByBranch } from '../probe/git.js';
+import { hostInEnvironment, thisHost } from '../probe/host.js';
 import { prepareIgnoredFolder, prepareWorkspace } from '../probe/prepare-workspace.js';
-import { probeProcesses } from '../probe/process.js';
+import { mayBeOfThisBoot, probeProcesses } from '../probe/process.js';
 import { probeFile } from '../probe/task-file.js';
 import { assertWorkspaceExists, shortPath, type Workspace } from '../probe/workspace.js';
 import { StateCache } from '../store/cache/state-cache.js';
@@ -47,6 +49,7 @@ export class Context implements World {
   /** What the caller's relative paths are relative to. */
   readonly cwd: string;
   readonly ledger: Ledger;
+  readonly host: ThisHost;
   readonly eventsDir: string;
   readonly stallAfterMs: number;
   readonly onProgress: Circumstances['onProgress'];
@@ -64,6 +67,7 @@ export class Context implements World {
     this.workspace = workspace;
     this.store = store;
     this.cwd = cwd;
+    this.host = { name: thisHost, signsTasks: Boolean(store.shared ?? hostInEnvironment()) };
     this.onProgress = onProgress;
     this.runsChecks = runsChecks;
     this.#cache = new StateCache({
@@ -145,15 +149,24 @@ export class Context implements World {
     return sep === '/' && root !== '/' ? `${root}/${storedPath}` : resolve(root, storedPath);
   }
 
+  /** Those that are on this machine. */
   pathsOf(task: Task): string[] {
+    if (otherHostOf(task, this.host)) return [];
     return filesOf(task, this.eventsDir).map(({ path }) => this.absolute(path));
   }
 
   factsOf(task: Task): Facts {
+    if (otherHostOf(task, this.host)) return factsElsewhere(task, this.eventsDir, Date.now());
     // The process first: a worker that delivers and exits in between must not look crashed.
     const process = probeProcesses(task.supervisor, task.process);
     const files = filesOf(task, this.eventsDir).map((file) => probeFile(file, this.absolute(file.path)));
-    return { process, files, nowMs: Date.now() };
+    // A task that came to a database without a host is on the machine that has a trace of it.
+    const elsewhere =
+      this.store.shared &&
+      task.assignment.host === undefined &&
+      !files.some(isPresent) &&
+      ![task.supervisor, task.process].some(mayBeOfThisBoot);
+    return { process, files, nowMs: Date.now(), elsewhere };
   }
 
   arrivalIn({ scope, pattern }: EmptyScope, afterMs: number, untilMs: number): string | undefined {
@@ -168,7 +181,7 @@ export class Context implements World {
 
   branchTipOf(task: Task): string | undefined {
     const { branch } = task.assignment;
-    const checkout = branch && findCheckout(this.workDirOf(task));
+    const checkout = branch && !otherHostOf(task, this.host) && findCheckout(this.workDirOf(task));
     return checkout ? branchTip(checkout, branch) : undefined;
   }
 
@@ -198,6 +211,7 @@ export class Context implements World {
     };
     return {
       eventsDir: this.eventsDir,
+      host: this.host,
       gateRequired: this.workspace.config.gate.required,
       absolute: (path) => this.absolute(path),
       workDirOf: ({ assignment: { dir, branch, worktree } }) =>

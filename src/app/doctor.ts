@@ -6,6 +6,7 @@ import { accessProblems } from '../probe/access.js';
 import { assertWorkspaceExists } from '../probe/workspace.js';
 import type { Context } from './context.js';
 import type { Ledger } from './ledger.js';
+import { silencesOf } from './silences.js';
 
 export interface DoctorOptions {
   /** Acknowledges the damage by appending. Nothing is rewritten or removed. */
@@ -66,6 +67,7 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
       ...unfinished,
       ...wiringWarnings,
       ...accessProblems(workspace),
+      ...(await silencesOf(context, open)).warnings,
       ...open.flatMap(({ task_id, warnings }) => warnings.map((warning) => `${task_id}: ${warning}`)),
     ],
   };

@@ -9,6 +9,7 @@ import type { Cursor } from '../store/store.js';
 import { Alarm, SWEEP_MS } from './alarm.js';
 import type { Context } from './context.js';
 import { eachOnce } from './each-once.js';
+import { Outage } from './outage.js';
 
 export interface LogOptions {
   task_id?: string;
@@ -50,6 +51,7 @@ export async function* log(context: Context, options: string | LogOptions = {}):
   const { stop, end } = context.lifetime(signal);
   const warn = eachOnce(on_warning);
   const alarm = new Alarm();
+  const outage = follow ? new Outage(context.store, on_warning) : undefined;
   const isWanted = (event: LedgerEvent): boolean =>
     task_id === undefined || ('task_id' in event && event.task_id === task_id);
   try {
@@ -59,7 +61,12 @@ export async function* log(context: Context, options: string | LogOptions = {}):
       yield* (await eventsOfTask(context, task_id, start.afterSeq)).map(withoutLicenceToRun);
     let { afterSeq, damage } = start;
     while (!stop.aborted) {
-      const page = await start.cursor.read();
+      const reading = start.cursor.read();
+      const page = await (outage?.tolerate(reading) ?? reading);
+      if (!page) {
+        await alarm.sleep(SWEEP_MS, stop);
+        continue;
+      }
       if (page.restarted) {
         on_warning?.('the ledger was replaced; reading it from its start');
         [afterSeq, damage] = [0, []];

@@ -3,8 +3,8 @@ import type { Admission } from '../domain/admission/admit.js';
 import { decideRecord, type RecordCommand } from '../domain/decide-attempt.js';
 import { hasCode, messageOf } from '../domain/errors.js';
 import * as field from '../domain/fields.js';
+import { isSameHost } from '../domain/host-name.js';
 import { findCheckout } from '../probe/git.js';
-import { thisHost } from '../probe/host.js';
 import { identifyProcess } from '../probe/process.js';
 import type { Context } from './context.js';
 import { dispatch } from './dispatch.js';
@@ -29,6 +29,8 @@ export interface RecordRequest {
   pid?: number;
   /** When the worker was launched. Files written since then are its own. */
   at?: string | Date;
+  /** The machine that has its files and its process. The default is `WATCHER_HOST`, else this one. */
+  host?: string;
   /** The work folder. */
   dir?: string;
   /** A shell command that the gate runs in the work folder. If it passes, no report is needed. */
@@ -61,6 +63,7 @@ export const recordFields = {
   expect: z.optional(field.paths),
   deadline: z.optional(field.duration),
   at: field.moment,
+  host: field.name,
   dir: z.optional(field.path),
   key: field.name,
   check: z.optional(field.shellCommand),
@@ -94,7 +97,7 @@ async function recordWith(
   options: UpdateOptions,
 ): Promise<RecordReport> {
   const fields = field.validate(requestSchema, request);
-  const command = recordCommand(context, fields);
+  const command = await recordCommand(context, fields);
   const { events, task, admission } = await dispatch(context, command, {
     ...options,
     decide: decideRecord,
@@ -107,15 +110,24 @@ async function recordWith(
   return report;
 }
 
-export function recordCommand(context: Context, fields: z.infer<typeof requestSchema>): RecordCommand {
+export async function recordCommand(
+  context: Context,
+  fields: z.infer<typeof requestSchema>,
+): Promise<RecordCommand> {
   const { expect, deadline, pid, dir, best_effort: _, if_admitted: __, ...plain } = fields;
-  const checkout = findCheckout(context.cwd);
+  const { task_id, check, host } = plain;
+  const isHere = host === undefined || isSameHost(host, context.host.name());
+  const checkout = isHere ? findCheckout(context.cwd) : undefined;
   return {
     ...plain,
     expect: expect && [...new Set(expect.map((path) => context.stored(path)))],
     deadline_ms: deadline,
-    check_host: plain.check && thisHost(),
-    process: pid === undefined ? undefined : identifyProcess(pid),
+    check_host: check && context.host.name(),
+    check_seal:
+      check &&
+      context.store.shared &&
+      (await import('../probe/seal.js')).sealCheck(context.workspace, task_id, check),
+    process: pid === undefined ? undefined : isHere ? identifyProcess(pid) : { pid },
     dir: dir && context.stored(dir),
     worktree: checkout?.linked ? context.stored(checkout.root) : undefined,
   };

@@ -8,6 +8,7 @@ import { assertWorkspaceExists } from '../probe/workspace.js';
 import { concerns } from '../views/holds.js';
 import {
   isClosedOnly,
+  type Selection,
   STATE_SYNONYMS,
   STATES,
   type State,
@@ -16,6 +17,7 @@ import {
 } from '../views/status-report.js';
 import { holdsNow } from './admission/holds.js';
 import type { Context } from './context.js';
+import { silencesOf } from './silences.js';
 
 export interface StatusOptions {
   /** One task, open or closed, with its history. */
@@ -40,15 +42,16 @@ export async function status(context: Context, options: string | StatusOptions =
   const { task_id, all, ...selection } = field.validate(optionsSchema, given);
   if (task_id === undefined) {
     const closed = all || isClosedOnly(selection.state) ? await closedTasks(context) : [];
-    return context.view((state) => {
+    const found = await context.view((state) => {
       const open = new Map([...state.openTasks()].map((task) => [task, context.classify(task)]));
       const stillClosed = closed.filter(({ id }) => !state.openTask(id));
       const tasks = context.statusOf([...open.keys(), ...stillClosed], open);
-      return statusReport({ tasks, holds: holdsNow(context, state, open) }, selection, context.warnings());
+      return { tasks, holds: holdsNow(context, state, open) };
     });
+    return reportOn(context, found, selection);
   }
 
-  const report = await context.view((state) => {
+  const found = await context.view((state) => {
     const task = requireTask(state, task_id);
     // Only here are a closed task's files looked at, for a result that came late.
     const classification = task.closure
@@ -58,12 +61,21 @@ export async function status(context: Context, options: string | StatusOptions =
     const holds = holdsNow(context, state).filter((hold) =>
       concerns(hold, task.assignment.agent, task.series),
     );
-    return statusReport({ tasks, holds }, selection, context.warnings());
+    return { tasks, holds };
   });
   const { log } = await import('./log.js');
   const history: LedgerEvent[] = [];
   for await (const event of log(context, { task_id })) history.push(event);
-  return { ...report, history };
+  return { ...(await reportOn(context, found, selection)), history };
+}
+
+async function reportOn(
+  context: Context,
+  found: Pick<StatusReport, 'tasks' | 'holds'>,
+  selection: Selection,
+): Promise<StatusReport> {
+  const { hosts, warnings } = await silencesOf(context, found.tasks);
+  return statusReport({ ...found, silent_hosts: hosts }, selection, [...context.warnings(), ...warnings]);
 }
 
 /** The cache finds a closed task by its id, and cannot list them. */

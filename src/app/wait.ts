@@ -8,6 +8,7 @@ import { type FileWakeups, watchFiles } from '../probe/file-wakeups.js';
 import type { TaskStatus } from '../views/task-status.js';
 import { Alarm, SWEEP_MS } from './alarm.js';
 import type { Context } from './context.js';
+import { Outage } from './outage.js';
 
 export interface WaitOptions {
   /** Returns with the first task that ends. */
@@ -15,6 +16,8 @@ export interface WaitOptions {
   /** A duration such as `10m`, after which the call rejects with the code `timed_out`. */
   timeout?: string;
   signal?: AbortSignal;
+  /** Told when the database goes away. The wait goes on. */
+  on_warning?: (message: string) => void;
 }
 
 export interface WaitReport {
@@ -31,6 +34,7 @@ const optionsSchema = z.strictObject({
   any: field.flag,
   timeout: z.optional(field.duration),
   signal: field.abortSignal,
+  on_warning: field.listener<string>(),
 });
 
 export async function wait(
@@ -39,18 +43,27 @@ export async function wait(
   options: WaitOptions = {},
 ): Promise<WaitReport> {
   const taskIds = field.validate(field.taskIds, ids);
-  const { any, timeout = Number.POSITIVE_INFINITY, signal } = field.validate(optionsSchema, options);
+  const {
+    any,
+    timeout = Number.POSITIVE_INFINITY,
+    signal,
+    on_warning,
+  } = field.validate(optionsSchema, options);
   const endMs = performance.now() + timeout;
   const { stop, end } = context.lifetime(signal);
   const alarm = new Alarm();
+  const outage = new Outage(context.store, on_warning);
+  let tasks: Task[] = [];
   let files: FileWakeups | undefined;
   try {
     for (;;) {
       stop.throwIfAborted();
-      const tasks = await context.view((state) => taskIds.map((id) => requireTask(state, id)));
+      tasks =
+        (await outage.tolerate(context.view((state) => taskIds.map((id) => requireTask(state, id))))) ??
+        tasks;
       const report = look(context, tasks);
       if (any ? report.tasks.length > 0 : report.waiting.length === 0) return report;
-      if (performance.now() >= endMs) throw timedOut(report.waiting, options.timeout);
+      if (performance.now() >= endMs) throw outage.error ?? timedOut(report.waiting, options.timeout);
 
       const paths = tasks.flatMap((task) => context.pathsOf(task));
       if (files) {

@@ -14,6 +14,7 @@ export const EXIT_CODES: Record<ErrorCode, number> = {
   still_at_work: 3,
   gate_refused: 3,
   task_changed: 3,
+  other_host: 3,
   not_admitted: 3,
   store_unavailable: 4,
   newer_format: 4,

@@ -1,6 +1,6 @@
 import type { StatusReport, TaskStatus } from '../index.js';
 import { shortPath } from '../probe/workspace.js';
-import { describeCounts } from '../views/groups.js';
+import { describeCounts, needsFiles } from '../views/groups.js';
 import { age, oneLine, plural, shorten } from '../views/text.js';
 import { adviceFor, detailOf, stateOf } from '../views/wording.js';
 import { COLOURS } from './colours.js';
@@ -23,6 +23,7 @@ export function overview(report: StatusReport, filtered: boolean, screen: Screen
     { heading: 'STATE', text: stateOf, colour: (task) => COLOURS[task.group] },
     { heading: 'AGE', text: (task) => age(task.dispatched_at, nowMs) },
     { heading: 'AGENT', text: (task) => shorten(oneLine(task.agent ?? ''), 24), shrinksTo: 8 },
+    { heading: 'HOST', text: (task) => shorten(oneLine(task.host ?? ''), 24), shrinksTo: 8 },
     { heading: 'TRY', text: (task) => (task.attempt > 1 ? String(task.attempt) : ''), shrinksTo: 3 },
     { heading: 'TITLE', text: detailOf, shrinksTo: 10 },
   ];
@@ -70,12 +71,17 @@ function totals({ tasks, counts }: StatusReport): string {
 
 function nextStep(task: TaskStatus | undefined, screen: Screen): string[] {
   if (!task?.open) return [];
-  const read = task.read_path === null ? [] : [`  read  ${displayPath(task.read_path)}`];
+  const read = task.read_path === null ? [] : [`  read  ${taskPath(task, task.read_path)}`];
+  const where = task.remote && needsFiles(task.next_command) ? `  # on ${oneLine(task.host ?? '')}` : '';
   return [
     `${screen.paint('bold', 'Next')}, ${task.task_id}: ${adviceFor(task)}.`,
     ...read,
-    `  run   ${task.next_command}`,
+    `  run   ${task.next_command}${where}`,
   ];
+}
+
+export function taskPath({ remote, host }: TaskStatus, path: string): string {
+  return remote ? oneLine(`${host}:${path}`) : displayPath(path);
 }
 
 export function displayPath(path: string): string {

@@ -5,7 +5,7 @@ import { adviceFor, describeEvent, failureOf } from '../views/wording.js';
 import { paintedState } from './colours.js';
 import { wrap } from './layout.js';
 import { localTime } from './local-time.js';
-import { displayPath } from './overview.js';
+import { displayPath, taskPath } from './overview.js';
 import type { Screen } from './terminal.js';
 
 const LABEL_WIDTH = 12;
@@ -14,6 +14,7 @@ const LABEL_WIDTH = 12;
 export function story(task: TaskStatus, { history = [], holds }: StatusReport, screen: Screen): string[] {
   const when = (time: string | null): string | null =>
     time && `${localTime(time)} (${age(time, Date.now())} ago)`;
+  const shown = (path: string): string => taskPath(task, path);
   const facts: Record<string, string | null | false | string[]> = {
     title: task.title,
     agent: task.agent,
@@ -31,11 +32,12 @@ export function story(task: TaskStatus, { history = [], holds }: StatusReport, s
     attempt: String(task.attempt),
     dispatched: when(task.dispatched_at),
     deadline: task.deadline_at && localTime(task.deadline_at),
+    host: task.host,
     process: task.pid !== null && String(task.pid),
     session: task.session,
     folder: task.work_dir,
-    log: task.log_path && displayPath(task.log_path),
-    expects: task.expected_result_paths.map(displayPath),
+    log: task.log_path && shown(task.log_path),
+    expects: task.expected_result_paths.map(shown),
     'left over': task.stale_paths.map(displayPath),
     detected: task.detected && [task.status_detected, when(task.marker_at)].filter(Boolean).join(', '),
     delivered: task.deliverable_ok ? 'yes' : 'no',
@@ -47,7 +49,7 @@ export function story(task: TaskStatus, { history = [], holds }: StatusReport, s
       task.verdict + (task.verdict_outdated ? ' (outdated)' : ''),
       ...task.verdict_reasons.map(({ code, message }) => `${code}: ${message}`),
     ],
-    read: task.read_path && displayPath(task.read_path),
+    read: task.read_path && shown(task.read_path),
     closed:
       task.closed_at &&
       [task.close_status, task.close_kind, task.verified && 'verified', when(task.closed_at)]

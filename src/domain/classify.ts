@@ -11,6 +11,7 @@ export interface Classification {
   /** The file that says most about the outcome. */
   readonly readPath?: string;
   readonly prUrl?: string;
+  readonly heartbeatMs?: number;
   readonly warnings: readonly string[];
 }
 
@@ -41,12 +42,13 @@ const READING_ORDER: readonly Signal[] = [
 
 /** Keeps three questions apart: what was delivered, whether the process ended cleanly, and whether it is late. */
 export function classify(task: Task, facts: Facts, stallAfterMs: number): Classification {
+  if (facts.elsewhere) return asPublished(task, facts.nowMs, stallAfterMs);
   if (isUntouched(task, facts)) {
     const stalled = facts.nowMs > stallsAtMs(task, {}, stallAfterMs);
     return { seen: { ...NOTHING_SEEN, stalled }, stalePaths: [], warnings: [] };
   }
   const evidence = gatherEvidence(task, facts);
-  const { signals } = evidence;
+  const { signals, heartbeatMs, stalePaths, warnings } = evidence;
   // A living worker may still be writing its artifacts.
   const counts = (signal: Signal): boolean =>
     signals.has(signal) && !(signal === 'artifacts' && facts.process === 'alive');
@@ -70,13 +72,22 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
     marker_at: markerTime(task, evidence, counted),
     failure: envelope ? failureDetails(envelope) : task.seen?.failure,
   };
-  return { seen, stalePaths: evidence.stalePaths, warnings: evidence.warnings, ...pointers(seen, evidence) };
+  return { seen, heartbeatMs, stalePaths, warnings, ...pointers(seen, evidence) };
+}
+
+/** Only the clock moves on without word from the task's host, so its silence can end in a stall, never in a crash. */
+function asPublished(task: Task, nowMs: number, stallAfterMs: number): Classification {
+  const { seen = NOTHING_SEEN, bulletin: { read_path, pr_url, heartbeat_at, warnings = [] } = {} } = task;
+  const heartbeatMs = heartbeat_at === undefined ? undefined : Date.parse(heartbeat_at);
+  const isLate = seen.stalled || nowMs > stallsAtMs(task, { heartbeatMs }, stallAfterMs);
+  const stalled = !isDetected(seen) && !seen.crash && isLate;
+  return { seen: { ...seen, stalled }, readPath: read_path, prUrl: pr_url, stalePaths: [], warnings };
 }
 
 /** A closed task keeps what was seen at its close. Its files only say where to read, and what came late. */
 export function classifyClosed(task: Task, facts?: Facts): Classification {
   const seen = { ...(task.seen ?? NOTHING_SEEN), stalled: false };
-  if (!facts) return { seen, stalePaths: [], warnings: [] };
+  if (!facts || facts.elsewhere) return { seen, stalePaths: [], warnings: [] };
   const evidence = gatherEvidence({ ...task, seen: undefined }, facts);
   const knownUntilMs = Date.parse(seen.marker_at ?? task.closure?.at ?? '');
   const late = [...evidence.signals].flatMap(([signal, file]) => {

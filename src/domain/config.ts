@@ -4,7 +4,7 @@ import { admissionSettings } from './config/admission.js';
 import { anObject, section, setting } from './config/setting.js';
 import { JSONL, storeAddress } from './config/store.js';
 import { hasCode, WatcherError } from './errors.js';
-import { expecting, path, paths, positiveDuration, validate, wholeNumber } from './fields.js';
+import { expecting, path, paths, positiveDuration, shellCommand, validate, wholeNumber } from './fields.js';
 import { LIMITS } from './limits.js';
 import { whyNotJson } from './signals.js';
 
@@ -40,6 +40,11 @@ const gate = section({
   ),
   roots: setting(paths, [], 'Further folders in which the gate may read evidence.'),
   check_timeout: setting(positiveDuration, '5m', "How long a dispatcher's check may take."),
+  allowed_checks: setting(
+    z.array(shellCommand, expecting('a list of commands')),
+    [],
+    'The checks that run here although another host recorded them, word for word; "*" allows all.',
+  ),
 });
 
 export const configSchema = z.object(
@@ -53,6 +58,7 @@ export const configSchema = z.object(
       'Where workers leave their markers, relative to the workspace.',
     ),
     stall_after: setting(positiveDuration, '4h', 'How long a task with no deadline may stay silent.'),
+    host_silent_after: setting(positiveDuration, '30s', "How long another host's `watch` may go unheard."),
     briefing,
     watch,
     hooks,

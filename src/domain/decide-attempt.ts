@@ -2,6 +2,7 @@ import { classify, crashedEmptyHanded, isDetected } from './classify.js';
 import { WatcherError } from './errors.js';
 import type { Draft, EventOf, Sighting } from './events.js';
 import { isPresent } from './facts.js';
+import { defaultHost, otherHostOf } from './hosts.js';
 import { findLeftovers, leftoverCandidates, modifiedAfter } from './leftovers.js';
 import { type LedgerState, requireTask } from './state.js';
 import { evolve, type Task } from './task.js';
@@ -22,12 +23,14 @@ export function decideRecord(state: LedgerState, command: RecordCommand, world: 
   const event = nextDispatch(before, command, world);
   if (!before || before.closure) return [startAttempt(state, event, command.at, world)];
 
-  if (awaitsMending(before)) return [sendBack(state, before, event, command.at, world)];
+  // Within an attempt a task stays where it is, unless a worker is only now being given it here.
+  const update = command.process || before.unstarted ? event : { ...event, host: command.host };
+  if (awaitsMending(before)) return [sendBack(state, before, update, command.at, world)];
 
   const outcome = outcomeOfAttempt(before, command.at, world);
   if (isOver(outcome))
     return [startAttempt(state, { ...event, previous_outcome: outcome }, command.at, world)];
-  return [updateAttempt(state, before, event, world)];
+  return [updateAttempt(state, before, update, world)];
 }
 
 /** As `record`, but the worker has not started, so nothing that is there now can be its work. */
@@ -39,10 +42,12 @@ export function decideRun(state: LedgerState, command: RecordCommand, world: Wor
     const facts = world.factsOf(before);
     const { seen } = classify(before, facts, world.stallAfterMs);
     const hasEnded = seen.status_detected === 'done' || seen.status_detected === 'failure' || seen.crash;
-    if (before.supervisor && facts.process === 'alive' && !hasEnded) {
+    const host = otherHostOf(before, world.host);
+    const seemsAlive = host === undefined ? facts.process === 'alive' : !isDetected(seen) && !seen.stalled;
+    if (before.supervisor && seemsAlive && !hasEnded) {
       throw new WatcherError(
         'already_running',
-        `"${before.id}" is still being run (process ${(before.process ?? before.supervisor).pid}): wait for it, end it, or use another id`,
+        `"${before.id}" is still being run (process ${(before.process ?? before.supervisor).pid}${host ? ` on ${host}` : ''}): wait for it, end it, or use another id`,
       );
     }
     if (awaitsMending(before)) return [sendBack(state, before, event, undefined, world)];
@@ -75,8 +80,8 @@ export function ownerOfKey(state: LedgerState, { key }: RecordCommand): Task | u
 }
 
 function nextDispatch(before: Task | undefined, command: RecordCommand, world: World): Dispatch {
-  const { task_id, at = world.now(), ...fields } = command;
-  return { type: 'dispatch', at, task_id, attempt: (before?.attempt ?? 0) + 1, ...fields };
+  const { task_id, at = world.now(), host = defaultHost(before, world.host), ...fields } = command;
+  return { type: 'dispatch', at, task_id, attempt: (before?.attempt ?? 0) + 1, ...fields, host };
 }
 
 /** A result that nobody has judged is not over: recording the task again must not bury it. */

@@ -1,16 +1,33 @@
+import { bulletinOf } from './bulletin.js';
 import { classify, NOTHING_SEEN, needsAdjudication } from './classify.js';
-import type { Draft, EventOf, Sighting } from './events.js';
+import type { Bulletin, Draft, EventOf, Sighting } from './events.js';
 import type { Task } from './task.js';
+import { isVerdictOutdated } from './verdicts.js';
 import type { World } from './world.js';
 
-/** An event for each open task whose files show something that the ledger does not have yet. */
+/** An event for each open task of this host whose files show something that the ledger does not have yet. */
 export function decideObserve(tasks: readonly Task[], world: World): Draft<EventOf<'observe'>>[] {
   return tasks.flatMap((task) => {
     if (task.closure) return [];
-    const { seen } = classify(task, world.factsOf(task), world.stallAfterMs);
-    if (!isChange(task.seen, seen) && details(task.seen) === details(seen)) return [];
-    return { type: 'observe', at: world.now(), task_id: task.id, attempt: task.attempt, seen };
+    const facts = world.factsOf(task);
+    if (facts.elsewhere) return [];
+    const classification = classify(task, facts, world.stallAfterMs);
+    const { seen } = classification;
+    const hasReaders = world.host.signsTasks || task.assignment.host !== undefined;
+    const bulletin = hasReaders
+      ? bulletinOf(task, classification, facts.nowMs, world.stallAfterMs)
+      : undefined;
+    const isNew =
+      isChange(task.seen, seen) ||
+      details(task.seen) !== details(seen) ||
+      (hasReaders && toldOthers(task, task.seen, task.bulletin) !== toldOthers(task, seen, bulletin));
+    if (!isNew) return [];
+    return { type: 'observe', at: world.now(), task_id: task.id, attempt: task.attempt, seen, bulletin };
   });
+}
+
+function toldOthers(task: Task, seen: Sighting | undefined, bulletin: Bulletin | undefined): string {
+  return JSON.stringify([bulletin, isVerdictOutdated(task, seen ?? NOTHING_SEEN)]);
 }
 
 /** Whether the classification moved. A further file that confirms it is worth storing, but is no news. */

@@ -11,12 +11,11 @@ export type ErrorCode =
   | 'still_at_work'
   | 'gate_refused'
   | 'task_changed'
+  | 'other_host'
   | 'not_admitted'
   | 'store_unavailable'
   | 'newer_format'
   | 'timed_out';
-
-const BRAND = Symbol.for('delegation-watcher.error');
 
 /** An expected failure. Its message is one line that names the cause and the remedy. */
 export class WatcherError extends Error {
@@ -29,12 +28,11 @@ export class WatcherError extends Error {
     super(message);
     this.code = code;
     this.admission = admission;
-    Object.defineProperty(this, BRAND, { value: true });
   }
 
-  /** Each bundle has its own copy of this class, and the PostgreSQL store's errors cross from one to another. */
+  /** So that `instanceof` holds for the PostgreSQL store's errors too, which come from its own bundle. */
   static override [Symbol.hasInstance](value: unknown): boolean {
-    return value instanceof Error && BRAND in value;
+    return isWatcherError(value);
   }
 }
 

@@ -107,12 +107,14 @@ const dispatch = about(
     deadline_ms: about('Counted from `at`.', z.optional(z.int().check(z.nonnegative()))),
     process: z.optional(recordedProcess),
     supervisor: about('The `run` that writes the markers for the worker.', z.optional(recordedProcess)),
+    host: about('The machine that has its files and its process.', text),
     session: about('The agent session whose subagent this is.', text),
     dir: z.optional(path),
     worktree: about('The git worktree in which it was recorded.', z.optional(path)),
     key: about('The idempotency key.', text),
     check: about("The dispatcher's check, a shell command.", text),
-    check_host: about('The host that may run it. An import drops this, and `log` leaves it out.', text),
+    check_host: about('The host that recorded it. An import drops this, and `log` leaves it out.', text),
+    check_seal: about('In a database, the proof of which workspace recorded it. Dropped likewise.', text),
     sent_back: about(
       'A rejected report goes back to be mended, in the same attempt.',
       z.optional(z.literal(true)),
@@ -136,9 +138,19 @@ const launch = about(
   z.object({ type: z.literal('launch'), ...ofAttempt, process: recordedProcess, log: path }),
 );
 
+export const bulletin = about(
+  'What other hosts need besides the sighting, since they cannot look at the files.',
+  z.object({
+    read_path: z.optional(path),
+    pr_url: text,
+    heartbeat_at: about('Renewed only as often as it takes to put off a stall.', z.optional(time)),
+    warnings: z.optional(z.array(z.string())),
+  }),
+);
+
 const observe = about(
   'What `watch` saw. It outlasts the files.',
-  z.object({ type: z.literal('observe'), ...ofAttempt, seen: sighting }),
+  z.object({ type: z.literal('observe'), ...ofAttempt, seen: sighting, bulletin: z.optional(bulletin) }),
 );
 
 const receipt = about(

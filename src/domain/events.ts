@@ -38,6 +38,7 @@ export type LedgerEvent = z.infer<typeof schemas.eventSchema>;
 export type TaskEvent = Extract<LedgerEvent, { task_id: string }>;
 export type EventOf<Type extends LedgerEvent['type']> = Extract<LedgerEvent, { type: Type }>;
 export type Sighting = z.infer<typeof schemas.sighting>;
+export type Bulletin = z.infer<typeof schemas.bulletin>;
 export type AttemptFact = z.infer<typeof schemas.attemptFact>;
 export type EmptyScope = z.infer<typeof schemas.emptyScope>;
 export type Leftover = z.infer<typeof schemas.leftover>;
@@ -61,7 +62,7 @@ export function placeEvents(drafts: readonly Draft[], headSeq: number, newId: ()
 /** A check stays on record wherever its event goes, but runs only from the ledger in which it was recorded. */
 export function withoutLicenceToRun(event: LedgerEvent): LedgerEvent {
   if (event.type !== 'dispatch' || event.check_host === undefined) return event;
-  const { check_host: _, ...rest } = event;
+  const { check_host: _host, check_seal: _seal, ...rest } = event;
   return rest;
 }
 

@@ -21,6 +21,8 @@ export interface Facts {
   /** The worker's, or its supervisor's while that lives. `unknown` if none was recorded, or it cannot be seen from here. */
   readonly process: 'alive' | 'gone' | 'unknown';
   readonly nowMs: number;
+  /** The task is not on this machine, so what its host has published is all that counts. */
+  readonly elsewhere?: boolean;
 }
 
 export function isPresent(file: FileFact): file is PresentFile {

@@ -27,11 +27,17 @@ export interface AttemptStart {
 /** Fingerprints the files that were there before the attempt. */
 export function findLeftovers(files: readonly FileFact[], start: AttemptStart): Leftover[] | undefined {
   const leftovers = files.flatMap((file): Leftover | [] => {
-    if (file.state === 'unknown') return { path: file.path, mtime_ms: Date.parse(start.at) };
+    if (file.state === 'unknown') return { path: file.path, mtime_ms: oldUntilMs(start) };
     if (file.state === 'absent' || (start.isLaunch && isFromLaunch(file, start))) return [];
     return { path: file.path, mtime_ms: file.mtimeMs, size: file.size };
   });
   return leftovers.length > 0 ? leftovers : undefined;
+}
+
+/** For a file that cannot be checked. It may be on a host whose clock is ahead of ours. */
+function oldUntilMs({ at, isLaunch, previous }: AttemptStart): number {
+  const markerAt = isLaunch ? undefined : previous?.seen?.marker_at;
+  return Math.max(Date.parse(at), markerAt === undefined ? 0 : Date.parse(markerAt) + 1);
 }
 
 function isFromLaunch(file: PresentFile, { at, previous }: AttemptStart): boolean {

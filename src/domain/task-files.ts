@@ -1,4 +1,5 @@
 import { WatcherError } from './errors.js';
+import { isSameHost } from './host-name.js';
 import type { LedgerState } from './state.js';
 import type { Task } from './task.js';
 
@@ -50,32 +51,44 @@ export function filesOf(task: Task, eventsDir: string): TaskFile[] {
 
 /** Refuses a marker path that two tasks would share. Case is ignored, as macOS and Windows ignore it. */
 export class MarkerOwners {
-  readonly #owners = new Map<string, string>();
+  readonly #owners = new Map<string, Task[]>();
   readonly #eventsDir: string;
 
   constructor(eventsDir: string, openTasks: Iterable<Task>) {
     this.#eventsDir = eventsDir;
     for (const task of openTasks) {
-      for (const path of this.#markersOf(task)) this.#owners.set(path.toLowerCase(), task.id);
+      for (const path of this.#markersOf(task)) this.#add(path, task);
     }
   }
 
   claim(task: Task): void {
     for (const path of this.#markersOf(task)) {
-      const owner = this.#owners.get(path.toLowerCase()) ?? task.id;
-      if (owner !== task.id) {
+      const owner = this.#ownersOf(path).find((other) => other.id !== task.id && mayShareDisk(other, task));
+      if (owner) {
         throw new WatcherError(
           'marker_conflict',
-          `"${task.id}" would share the marker ${path} with the open task "${owner}" (letter case is ignored): close that task, or use another id or path`,
+          `"${task.id}" would share the marker ${path} with the open task "${owner.id}" (letter case is ignored): close that task, or use another id or path`,
         );
       }
-      this.#owners.set(path.toLowerCase(), task.id);
+      this.#add(path, task);
     }
+  }
+
+  #ownersOf(path: string): Task[] {
+    return this.#owners.get(path.toLowerCase()) ?? [];
+  }
+
+  #add(path: string, task: Task): void {
+    this.#owners.set(path.toLowerCase(), [...this.#ownersOf(path), task]);
   }
 
   #markersOf(task: Task): string[] {
     return filesOf(task, this.#eventsDir).flatMap(({ role, path }) => (role === 'artifact' ? [] : path));
   }
+}
+
+function mayShareDisk({ assignment: { host: one } }: Task, { assignment: { host: other } }: Task): boolean {
+  return one === undefined || other === undefined || isSameHost(one, other);
 }
 
 /** The same check for one task, at a cost that does not grow with the number of open ones. */

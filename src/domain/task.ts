@@ -1,5 +1,6 @@
 import { seriesFrom } from './admission/series.js';
 import type {
+  Bulletin,
   CloseStatus,
   Draft,
   EmptyScope,
@@ -10,6 +11,7 @@ import type {
   Sighting,
   TaskEvent,
 } from './events.js';
+import { isSameHost } from './host-name.js';
 import { stretchOf } from './stretch.js';
 
 /** What the dispatcher said of a task. It carries over from one attempt to the next. */
@@ -25,10 +27,12 @@ export interface Assignment {
   readonly diagnosis?: EventOf<'dispatch'>['diagnosis'];
   readonly expect: readonly string[];
   readonly deadlineMs?: number;
+  /** With none, it is on whichever machine has its files. */
+  readonly host?: string;
   readonly dir?: string;
   readonly worktree?: string;
   /** With no host, it may run nowhere. */
-  readonly check?: { readonly command: string; readonly host?: string };
+  readonly check?: { readonly command: string; readonly host?: string; readonly seal?: string };
 }
 
 export interface Closure {
@@ -83,6 +87,7 @@ export interface Task {
   readonly leftovers: readonly Leftover[];
   /** The last sighting in the ledger; once closed, the one made at the close. */
   readonly seen?: Sighting;
+  readonly bulletin?: Bulletin;
   /** When the ledger first had its worker's ending: as a crash, a verdict or a close. */
   readonly settledAt?: string;
   readonly closure?: Closure;
@@ -107,7 +112,7 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
       return { ...task, process: event.process, logPath: event.log };
     case 'observe': {
       const settledAt = task.settledAt ?? (event.seen.crash ? event.at : undefined);
-      return task.closure ? task : { ...task, seen: event.seen, settledAt };
+      return task.closure ? task : { ...task, seen: event.seen, bulletin: event.bulletin, settledAt };
     }
     case 'receipt': {
       const { command, exit_code: exitCode, ok_exit: okExits = [] } = event;
@@ -177,6 +182,7 @@ function handOver(task: Task, at: string): Task {
     process: undefined,
     supervisor: undefined,
     seen: undefined,
+    bulletin: undefined,
     verdict: task.verdict && { ...task.verdict, sentBack: true },
   };
 }
@@ -185,6 +191,8 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
   const old = task.assignment;
   const expect = event.expect ?? old.expect;
   const sameFiles = expect.length === old.expect.length && expect.every((path) => old.expect.includes(path));
+  // A process id or a worktree means nothing on another machine.
+  const staying = old.host === undefined || isSameHost(old.host, event.host ?? old.host) ? task : undefined;
   const assignment: Assignment = {
     agent: event.agent ?? old.agent,
     team: event.team ?? old.team,
@@ -196,9 +204,13 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
     diagnosis: event.diagnosis ?? old.diagnosis,
     expect,
     deadlineMs: event.deadline_ms ?? old.deadlineMs,
+    host: event.host ?? old.host,
     dir: event.dir ?? old.dir,
-    worktree: event.worktree ?? old.worktree,
-    check: event.check === undefined ? old.check : { command: event.check, host: event.check_host },
+    worktree: event.worktree ?? staying?.assignment.worktree,
+    check:
+      event.check === undefined
+        ? old.check
+        : { command: event.check, host: event.check_host, seal: event.check_seal },
   };
   // A new title must not carry a verdict off to another series.
   const hasClue = (event.series ?? event.parent ?? (task.verdict ? undefined : event.title)) !== undefined;
@@ -208,8 +220,8 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
     series: hasClue ? (seriesFrom(assignment) ?? task.id) : task.series,
     unstarted: event.diagnosis && true,
     dueAtMs: dueAt(event.at, event.deadline_ms) ?? task.dueAtMs,
-    process: event.process ?? task.process,
-    supervisor: event.supervisor ?? task.supervisor,
+    process: event.process ?? staying?.process,
+    supervisor: event.supervisor ?? staying?.supervisor,
     session: event.session ?? task.session,
     leftovers: event.leftovers ? [...task.leftovers, ...event.leftovers] : task.leftovers,
     seen: sameFiles || task.closure || !task.seen ? task.seen : withoutArtifacts(task.seen),

@@ -9,6 +9,8 @@ const TASK_KEYS: readonly (keyof TaskStatus)[] = [
   'task_id',
   'attempt',
   'agent',
+  'host',
+  'remote',
   'title',
   'dispatched_at',
   'group',

@@ -44,6 +44,7 @@ export const TOOLS: Record<string, Tool> = {
       expect: z.array(z.string()).optional().describe('Files that the worker must produce'),
       deadline: text.describe('Such as 45m or 6h; after it a pending task is stalled'),
       pid: z.number().optional().describe("The worker's process, to detect a crash"),
+      host: text.describe('The machine that the worker runs on, if not this one'),
       key: text.describe('A repeated key records nothing'),
       if_admitted: z.boolean().optional().describe('Record only if the breakers admit it'),
     },

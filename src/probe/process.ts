@@ -36,6 +36,10 @@ export function probeProcess(recorded: RecordedProcess): Facts['process'] {
   return running && !differ(recorded.start_ticks, running.startTicks) ? 'alive' : 'gone';
 }
 
+export function mayBeOfThisBoot(recorded: RecordedProcess | undefined): boolean {
+  return recorded !== undefined && !differ(recorded.boot_id, here().boot_id);
+}
+
 function differ(recorded: string | undefined, current: string | undefined): boolean {
   return recorded !== undefined && current !== undefined && recorded !== current;
 }

@@ -18,6 +18,8 @@ export interface Workspace extends ParsedConfig {
   readonly logsDir: string;
   /** What only this workspace has, and unlike the cache cannot be made again. */
   readonly localDir: string;
+  /** With a database, `watch` writes this file at each change. */
+  readonly newsPath: string;
 }
 
 const LOCAL_DIR = 'ledger/.local';
@@ -81,6 +83,7 @@ export function loadWorkspace(root: string): Workspace {
     cacheDir: join(root, 'ledger', '.cache'),
     logsDir: join(root, 'ledger', 'logs'),
     localDir: join(root, LOCAL_DIR),
+    newsPath: join(root, LOCAL_DIR, 'news'),
   };
 }
 

@@ -1,6 +1,8 @@
 import type { Hold } from '../domain/admission/hold.js';
-import { describeCounts, WORDING } from './groups.js';
+import { isSameHost } from '../domain/host-name.js';
+import { describeCounts, needsFiles, WORDING } from './groups.js';
 import { holdEnd, TROUBLE } from './holds.js';
+import { hostName, type SilentHost } from './silent-hosts.js';
 import type { Counts, StatusReport } from './status-report.js';
 import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
 import { age, plural, quote, withoutTags, wordOrQuote } from './text.js';
@@ -33,7 +35,7 @@ const PREFACE_SHARE = 1 / 4;
 const TASKS_OF_A_HOLD = 3;
 
 export function briefing(
-  { tasks, counts, holds, warnings }: StatusReport,
+  { tasks, counts, holds, silent_hosts, warnings }: StatusReport,
   damage: readonly string[],
   style: BriefingStyle,
 ): Briefing {
@@ -52,7 +54,7 @@ export function briefing(
   let shown = 0;
   for (const task of tasks) {
     const entry = task.group === tasks[shown - 1]?.group ? [] : [heading(task)];
-    entry.push(describeTask(task, style));
+    entry.push(describeTask(task, silent_hosts, style));
     if (bytes + sizeOf([...entry, ...leftOut(tasks.length - shown - 1, style)]) > style.maxBytes) break;
     lines.push(...entry);
     bytes += sizeOf(entry);
@@ -116,11 +118,13 @@ function heading({ group }: TaskStatus): string {
   return `${label.charAt(0).toUpperCase()}${label.slice(1)} (${advice}):`;
 }
 
-function describeTask(task: TaskStatus, style: BriefingStyle): string {
+function describeTask(task: TaskStatus, silent: readonly SilentHost[], style: BriefingStyle): string {
+  const host = task.remote ? task.host : null;
   const about = [
     task.agent === null ? 'no agent' : wordOrQuote(task.agent, MAX_CHARS.agent),
     `${age(task.dispatched_at, style.nowMs)} old`,
     task.attempt > 1 && `attempt ${task.attempt}`,
+    host && `on ${hostName(host)}`,
   ];
   const { kind, reason, exit_code } = task.failure ?? {};
   const [warning] = task.warnings;
@@ -142,8 +146,12 @@ function describeTask(task: TaskStatus, style: BriefingStyle): string {
     kind && `kind ${quote(kind, MAX_CHARS.agent)}`,
     typeof exit_code === 'number' && `exit code ${exit_code}`,
     warning && `warning ${quote(warning, MAX_CHARS.warning)}`,
-    task.read_path && `read ${wordOrQuote(style.shortPath(task.read_path), MAX_CHARS.path)}`,
-    `next: ${style.program}${task.next_command.slice('watcher'.length)}`,
+    host &&
+      silent.some((each) => isSameHost(each.host, host)) &&
+      'its host is silent, so this may be out of date',
+    task.read_path &&
+      `read ${wordOrQuote(host ? task.read_path : style.shortPath(task.read_path), MAX_CHARS.path)}${host ? ' there' : ''}`,
+    `next${host && needsFiles(task.next_command) ? ', there' : ''}: ${style.program}${task.next_command.slice('watcher'.length)}`,
   ];
   return parts.filter(Boolean).join('; ');
 }

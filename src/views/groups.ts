@@ -100,6 +100,11 @@ export function gateCommand(task: Task, seen: Sighting, required: boolean): stri
     : undefined;
 }
 
+/** Whether a next command works only on the task's own host. */
+export function needsFiles(command: string): boolean {
+  return /^watcher (verify|adjudicate) /.test(command);
+}
+
 export const MEND_ADVICE =
   'its report was rejected; give the worker the reasons, and record or run the task again';
 

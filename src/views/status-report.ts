@@ -3,6 +3,7 @@ import { foldName } from '../domain/admission/series.js';
 import { CLOSE_STATUSES, DETECTED_STATUSES, type LedgerEvent } from '../domain/events.js';
 import { GROUPS, type Group } from './groups.js';
 import { concerns } from './holds.js';
+import type { SilentHost } from './silent-hosts.js';
 import type { TaskStatus } from './task-status.js';
 
 /** Of the tasks that match, before `limit`. Each open task is in exactly one group. */
@@ -14,6 +15,7 @@ export interface StatusReport {
   counts: Counts;
   /** The agents and series that the breakers refuse; for one task, its own. */
   holds: Hold[];
+  silent_hosts: SilentHost[];
   /** The task's events, when one task was asked for. */
   history?: LedgerEvent[];
   warnings: string[];
@@ -49,7 +51,7 @@ export interface Selection {
 }
 
 export function statusReport(
-  all: Pick<StatusReport, 'tasks' | 'holds'>,
+  all: Pick<StatusReport, 'tasks' | 'holds' | 'silent_hosts'>,
   selection: Selection,
   warnings: string[],
 ): StatusReport {
@@ -59,7 +61,13 @@ export function statusReport(
     .filter((task) => state === undefined || isIn(task, state))
     .sort(byUrgency);
   const holds = all.holds.filter((hold) => !agent || hold.agent === null || concerns(hold, agent, undefined));
-  return { tasks: tasks.slice(0, limit), counts: countTasks(tasks), holds, warnings };
+  return {
+    tasks: tasks.slice(0, limit),
+    counts: countTasks(tasks),
+    holds,
+    silent_hosts: all.silent_hosts,
+    warnings,
+  };
 }
 
 function byUrgency(a: TaskStatus, b: TaskStatus): number {

@@ -1,12 +1,13 @@
 import { type Classification, isDetected, needsAdjudication } from '../domain/classify.js';
 import type { CloseStatus, DetectedStatus, FailureKind, Verdict } from '../domain/events.js';
+import { otherHostOf, type ThisHost } from '../domain/hosts.js';
 import type { Task } from '../domain/task.js';
 import { defaultPath, type Marker } from '../domain/task-files.js';
 import { isoTime } from '../domain/time.js';
 import { isVerdictOutdated } from '../domain/verdicts.js';
 import { type Group, gateCommand, groupOf, nextCommand } from './groups.js';
 
-/** A task as `status --json` prints it. Paths are absolute, and times are in UTC. */
+/** A task as `status --json` prints it. Times are in UTC. Paths are absolute, unless the task is `remote`. */
 export interface TaskStatus {
   task_id: string;
   attempt: number;
@@ -31,6 +32,10 @@ export interface TaskStatus {
   /** When the current attempt began. */
   dispatched_at: string;
   deadline_at: string | null;
+  /** The machine that has its files and process. Null if it was recorded without one, as in a JSONL ledger. */
+  host: string | null;
+  /** That is not this machine. The state is what the host has published, and paths are from its workspace. */
+  remote: boolean;
   pid: number | null;
   /** The agent session whose subagent it is. */
   session: string | null;
@@ -76,6 +81,7 @@ export interface TaskStatus {
 export interface Places {
   /** In the ledger's form. */
   readonly eventsDir: string;
+  readonly host: ThisHost;
   readonly gateRequired: boolean;
   absolute(storedPath: string): string;
   workDirOf(task: Task): string;
@@ -83,7 +89,15 @@ export interface Places {
 
 const ENDING_MARKERS: readonly Marker[] = ['done', 'failure', 'result', 'pr'];
 
-export function taskStatus(task: Task, classification: Classification, places: Places): TaskStatus {
+/** Where another host keeps its workspace is not known here. */
+const AS_RECORDED: Pick<Places, 'absolute' | 'workDirOf'> = {
+  absolute: (path) => path,
+  workDirOf: ({ assignment: { dir, worktree } }) => dir ?? worktree ?? '.',
+};
+
+export function taskStatus(task: Task, classification: Classification, here: Places): TaskStatus {
+  const remote = otherHostOf(task, here.host) !== undefined;
+  const places = remote ? { ...here, ...AS_RECORDED } : here;
   const { assignment, closure } = task;
   const { seen, readPath } = classification;
   const group = groupOf(task, seen);
@@ -101,6 +115,8 @@ export function taskStatus(task: Task, classification: Classification, places: P
     diagnosis: diagnosisOf(task, places),
     dispatched_at: task.dispatchedAt,
     deadline_at: task.dueAtMs === undefined ? null : isoTime(task.dueAtMs),
+    host: assignment.host ?? null,
+    remote,
     pid: task.process?.pid ?? null,
     session: task.session ?? null,
     log_path: task.logPath === undefined ? null : places.absolute(task.logPath),

@@ -1,5 +1,5 @@
 import { isContradictory } from '../domain/classify.js';
-import type { LedgerEvent, Sighting } from '../domain/events.js';
+import type { LedgerEvent, Leftover, Sighting } from '../domain/events.js';
 import { MEND_ADVICE, WORDING } from './groups.js';
 import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
 import { oneLine, plural, shorten } from './text.js';
@@ -50,14 +50,16 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
     case 'reopen':
       return [
         `attempt ${event.attempt}`,
-        ...(event.type === 'dispatch' ? [event.agent, quoted(event.title)] : [quoted(event.note)]),
+        ...(event.type === 'dispatch'
+          ? [event.agent, event.host && `on ${event.host}`, quoted(event.title)]
+          : [quoted(event.note)]),
         event.type === 'dispatch' && event.sent_back && 'sent back to be mended',
         event.type === 'dispatch' && event.admission?.probe && 'a probe',
         event.type === 'dispatch' &&
           event.admission?.override &&
           `overriding a breaker: ${quoted(event.admission.override)}`,
         event.previous_outcome && `the last one ended as ${seenAs(event.previous_outcome)}`,
-        event.leftovers && plural(event.leftovers.length, 'left-over'),
+        leftoverCount(event.leftovers),
       ];
     case 'launch':
       return [`process ${event.process.pid}`];
@@ -84,4 +86,10 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
         shorten(`line ${event.damage.map(({ line }) => line).join(', ')}`, 200),
       ];
   }
+}
+
+/** One with no size is a path that could not be checked, as on another host, and most likely holds nothing. */
+function leftoverCount(leftovers: readonly Leftover[] = []): string | false {
+  const count = leftovers.filter(({ size }) => size !== undefined).length;
+  return count > 0 && plural(count, 'left-over');
 }

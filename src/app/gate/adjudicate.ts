@@ -5,6 +5,7 @@ import type { CloseStatus } from '../../domain/events.js';
 import * as field from '../../domain/fields.js';
 import { decideAdjudicate, type HashedArtifact } from '../../domain/gate/decide-adjudicate.js';
 import type { ArtifactFinding } from '../../domain/gate/findings.js';
+import { assertJudgedHere, otherHostOf } from '../../domain/hosts.js';
 import { LIMITS } from '../../domain/limits.js';
 import { type LedgerState, requireTask } from '../../domain/state.js';
 import type { Task } from '../../domain/task.js';
@@ -31,7 +32,10 @@ export interface AdjudicateReport extends Partial<Adjudication> {
   ok: boolean;
   results: Adjudication[];
   /** With `all`, the detected tasks that were not judged. */
-  skipped: { task_id: string; reason: 'still_at_work' | 'no_evidence_asked' | 'task_changed' }[];
+  skipped: {
+    task_id: string;
+    reason: 'still_at_work' | 'no_evidence_asked' | 'task_changed' | 'other_host';
+  }[];
   warnings: string[];
 }
 
@@ -86,7 +90,9 @@ function detectedTasks(
     const facts = context.factsOf(task);
     const { seen } = classify(task, facts, context.stallAfterMs);
     if (!isDetected(seen)) continue;
-    if (mayStillBeAtWork(seen, facts.process)) skipped.push({ task_id: task.id, reason: 'still_at_work' });
+    if (otherHostOf(task, context.host)) skipped.push({ task_id: task.id, reason: 'other_host' });
+    else if (mayStillBeAtWork(seen, facts.process))
+      skipped.push({ task_id: task.id, reason: 'still_at_work' });
     else if (
       seen.status_detected === 'failure' ||
       wasAskedForEvidence(task) ||
@@ -112,6 +118,7 @@ function assertJudgeable(context: Context, task: Task, hasReport: boolean): void
       `"${task.id}" is already closed as ${task.closure.status}: \`watcher reopen\` starts a new attempt`,
     );
   }
+  assertJudgedHere(task, context.host);
   const facts = context.factsOf(task);
   if (!hasReport && mayStillBeAtWork(classify(task, facts, context.stallAfterMs).seen, facts.process)) {
     throw new WatcherError(

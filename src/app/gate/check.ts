@@ -1,8 +1,9 @@
 import { WatcherError } from '../../domain/errors.js';
 import type { CheckFinding } from '../../domain/gate/findings.js';
+import { isSameHost } from '../../domain/host-name.js';
 import { lastWords } from '../../domain/run-ending.js';
 import type { Task } from '../../domain/task.js';
-import { thisHost } from '../../probe/host.js';
+import { sealCheck } from '../../probe/seal.js';
 import { runWorker } from '../../probe/worker.js';
 import type { Context } from '../context.js';
 
@@ -16,10 +17,10 @@ export async function runCheck(
 ): Promise<CheckFinding | undefined> {
   const { check } = task.assignment;
   if (!check) return undefined;
-  const { command, host } = check;
+  const { command } = check;
   const notRun = (detail: string): CheckFinding => ({ command, state: 'not_run', detail });
-  if (host === undefined) return notRun('it came with an import');
-  if (host !== thisHost()) return notRun(`it was recorded on ${host}`);
+  const objection = objectionTo(context, task.id, check);
+  if (objection) return notRun(objection);
   if (process.env[INSIDE_CHECK] === task.id) return notRun('it would call itself');
   if (!context.runsChecks) {
     throw new WatcherError(
@@ -54,4 +55,20 @@ export async function runCheck(
   } finally {
     release();
   }
+}
+
+/** Being able to write to the ledger must not mean running commands on every machine. */
+function objectionTo(
+  context: Context,
+  taskId: string,
+  { command, host, seal }: NonNullable<Task['assignment']['check']>,
+): string | undefined {
+  if (host === undefined) return 'it came with an import';
+  const { workspace, store } = context;
+  if (workspace.config.gate.allowed_checks.some((allowed) => allowed === '*' || allowed === command))
+    return undefined;
+  const notAllowed = 'and gate.allowed_checks here does not list it';
+  if (!isSameHost(host, context.host.name())) return `it was recorded on ${host}, ${notAllowed}`;
+  const isOurs = !store.shared || (seal !== undefined && seal === sealCheck(workspace, taskId, command));
+  return isOurs ? undefined : `it was not recorded in this workspace, ${notAllowed}`;
 }

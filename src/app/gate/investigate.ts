@@ -7,6 +7,7 @@ import { attemptStartMs } from '../../domain/gate/file-rules.js';
 import type { ArtifactFinding, Findings } from '../../domain/gate/findings.js';
 import { isHandedOn, type Judgement, judge } from '../../domain/gate/judge.js';
 import { EMPTY_REPORT, type Report } from '../../domain/gate/report/report.js';
+import { assertJudgedHere } from '../../domain/hosts.js';
 import { LIMITS } from '../../domain/limits.js';
 import type { LedgerState } from '../../domain/state.js';
 import type { Task } from '../../domain/task.js';
@@ -29,6 +30,7 @@ export async function investigate(
   task: Task,
   { given, signal }: Inquiry,
 ): Promise<Judgement> {
+  assertJudgedHere(task, context.host);
   const facts = context.factsOf(task);
   const { seen, stalePaths } = classify(task, facts, context.stallAfterMs);
   const roots = rootsOf(context, task);
@@ -120,10 +122,14 @@ function resultOf(context: Context, task: Task, facts: Facts, roots: Roots): Nam
 }
 
 function ownFiles(context: Context, task: Task): (realPath: string) => boolean {
-  const { ledgerPath, cacheDir, eventsDir } = context.workspace;
-  const folders = [ledgerPath, `${ledgerPath}.lock`, cacheDir, join(dirname(ledgerPath), '.gitignore')].map(
-    realPathOf,
-  );
+  const { ledgerPath, cacheDir, localDir, eventsDir } = context.workspace;
+  const folders = [
+    ledgerPath,
+    `${ledgerPath}.lock`,
+    cacheDir,
+    localDir,
+    join(dirname(ledgerPath), '.gitignore'),
+  ].map(realPathOf);
   const artifacts = task.assignment.expect.filter(isExpectedArtifact).map((path) => context.absolute(path));
   const markers = context.pathsOf(task).filter((path) => !artifacts.includes(path));
   const own = new Set(markers.map((path) => join(realPathOf(dirname(path)), basename(path))));

@@ -2,8 +2,9 @@ import { devNull } from 'node:os';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { decideRun } from '../../domain/decide-attempt.js';
-import { hasCode, messageOf } from '../../domain/errors.js';
+import { hasCode, messageOf, WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/fields.js';
+import { isSameHost } from '../../domain/host-name.js';
 import { identifyProcess } from '../../probe/process.js';
 import { runWorker } from '../../probe/worker.js';
 import type { Context } from '../context.js';
@@ -60,7 +61,13 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
     best_effort,
     ...fields
   } = field.validate(requestSchema, request);
-  const record = { ...recordCommand(context, fields), supervisor: identifyProcess(process.pid) };
+  if (fields.host !== undefined && !isSameHost(fields.host, context.host.name())) {
+    throw new WatcherError(
+      'other_host',
+      `the worker would run here, on ${context.host.name()}, and not on ${fields.host}: run it there, or set WATCHER_HOST`,
+    );
+  }
+  const record = { ...(await recordCommand(context, fields)), supervisor: identifyProcess(process.pid) };
   let supervision: Supervision | undefined;
   let recorded: WriteReport;
   try {

@@ -38,7 +38,7 @@ export function sessionsOf(context: Context): Sessions {
       // The ledger, for a marker that was there before its task, and for what only `watch` can see.
       return [
         workspace.eventsDir,
-        workspace.ledgerPath,
+        context.store.shared ? workspace.newsPath : workspace.ledgerPath,
         ...expected.slice(0, MAX_EXPECTED_PATHS).map((path) => context.absolute(path)),
       ];
     },

@@ -8,6 +8,7 @@ import { eachOnce } from '../each-once.js';
 import { type ChangeNotice, noticeOf } from './change.js';
 import { ExecQueue } from './exec-queue.js';
 import { Observer } from './observer.js';
+import { Presence } from './presence.js';
 
 export interface WatchOptions {
   /** A shell command that runs at least once for each change, with the task as JSON on standard input. */
@@ -42,13 +43,17 @@ export async function* watch(context: Context, options: WatchOptions = {}): Asyn
   const feed = new ChangeFeed(queue?.savedBookmark(), context.now());
   // A command may have changes to catch up on, however far back.
   const observer = new Observer(context, feed, stop, queue !== undefined);
+  const presence = context.store.shared && new Presence(context, context.store.shared);
   const warn = eachOnce(onWarning);
 
   /** A store that fails for a while must not end a watch that has run for weeks. */
   const nextChanges = async (): Promise<Change[]> => {
     try {
-      const changes = feed.take(await observer.look());
+      const state = await observer.look();
+      await presence?.announce();
+      const changes = feed.take(state);
       queue?.add(changes, feed);
+      if (changes.length > 0) presence?.ringSessions();
       warn(context.warnings(observer.ledger));
       return changes;
     } catch (error) {
@@ -64,6 +69,7 @@ export async function* watch(context: Context, options: WatchOptions = {}): Asyn
     const backlog = feed.take(state);
     queue?.add(backlog, feed);
     if (!poll) await observer.listen(state, onWarning);
+    await presence?.announce();
     yield { type: 'ready' };
     while (!stop.aborted) {
       for (const change of await nextChanges()) yield noticeOf(context, change);

@@ -10,6 +10,7 @@ const SKIPPED: Record<AdjudicateReport['skipped'][number]['reason'], string> = {
   still_at_work: 'its process is still running',
   no_evidence_asked: 'it has no check, expected artifact or labelled report, so it is for you to close',
   task_changed: 'it changed while it was being judged',
+  other_host: 'its files are on another host, so judge it there',
 };
 
 export function addAdjudicate(program: Command): void {

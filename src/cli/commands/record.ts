@@ -47,6 +47,10 @@ export function withRecordFlags(command: Command): Command {
     .option('--parent <id>', 'the task that handed this one on')
     .option('--deadline <duration>', 'after this it is stalled (90s, 45m, 6h, 7d)')
     .option('--at <time>', 'when the worker was launched (ISO 8601)')
+    .option(
+      '--host <name>',
+      'the machine that has its files and process (default: WATCHER_HOST, else this one)',
+    )
     .option('--dir <dir>', 'the work folder')
     .option('--check <command>', 'a shell command that the gate runs in the work folder to judge the task')
     .option('--key <key>', 'an idempotency key; a repeated one writes nothing');

@@ -4,7 +4,7 @@ import { detailOf } from '../../views/wording.js';
 import { paintedState } from '../colours.js';
 import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
 import { EXIT_NO } from '../exit-codes.js';
-import { currentScreen } from '../terminal.js';
+import { currentScreen, warn } from '../terminal.js';
 
 export function addWait(program: Command): void {
   defineCommand(program, 'wait', 'wait until tasks are detected, crashed or closed; exit 1 if one failed', [
@@ -16,7 +16,10 @@ export function addWait(program: Command): void {
     .option('--timeout <duration>', 'give up after this, with exit 124 (90s, 45m, 6h, 7d)')
     .action((ids: string[], _flags, command: Command) =>
       withWatcher(command, async (session) => {
-        const report = await session.watcher.wait(ids, ownFlags<WaitOptions>(command));
+        const report = await session.watcher.wait(ids, {
+          ...ownFlags<WaitOptions>(command),
+          on_warning: warn,
+        });
         if (!report.ok) process.exitCode = EXIT_NO;
         await printReport(session, report, ({ tasks }) =>
           tasks.map((task) =>

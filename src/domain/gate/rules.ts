@@ -154,7 +154,7 @@ export const RULES = [
   {
     code: 'check_not_run',
     verdict: 'rejected',
-    fix: 'Judge the task on the host that recorded it, or record it again with --check.',
+    fix: 'Record the task again with --check, on the host and in the workspace that judge it.',
     find: ({ findings: { check } }) =>
       check?.state === 'not_run' && `the check \`${check.command}\` was not run: ${check.detail}`,
   },

@@ -23,7 +23,7 @@ export interface Step {
 
 export interface TaskPage {
   readonly workspace: string;
-  readonly task: TaskStatus & { readonly host?: string | null };
+  readonly task: TaskStatus;
   readonly state: string;
   readonly tone: TaskRow['tone'];
   readonly advice: string;

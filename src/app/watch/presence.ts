@@ -1,0 +1,38 @@
+import { writeFileSync } from 'node:fs';
+import { hostKey } from '../../domain/host-name.js';
+import { prepareWorkspace } from '../../probe/prepare-workspace.js';
+import type { Sharing } from '../../store/store.js';
+import type { Context } from '../context.js';
+
+const ANNOUNCE_MS = 5000;
+
+/** A watcher's part in a fleet: it lets the other hosts hear from this one, and this one's sessions from them. */
+export class Presence {
+  readonly #context: Context;
+  readonly #sharing: Sharing;
+  #nextMs = 0;
+
+  constructor(context: Context, sharing: Sharing) {
+    this.#context = context;
+    this.#sharing = sharing;
+    // Another host may do all the recording, and the workers here still need the events folder.
+    prepareWorkspace(context.workspace);
+  }
+
+  /** Call it after each look, so that a watcher that is stuck goes silent. */
+  async announce(): Promise<void> {
+    if (performance.now() < this.#nextMs) return;
+    const { host, workspace } = this.#context;
+    await this.#sharing.announce(hostKey(host.name()));
+    this.#nextMs = performance.now() + Math.min(ANNOUNCE_MS, workspace.config.host_silent_after / 3);
+  }
+
+  /** An agent client can only watch files, and news from another host changes none here. */
+  ringSessions(): void {
+    try {
+      writeFileSync(this.#context.workspace.newsPath, this.#context.now());
+    } catch {
+      // The session hears at its next prompt.
+    }
+  }
+}
