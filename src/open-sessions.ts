@@ -6,5 +6,7 @@ export type { Sessions };
 
 /** For the hooks. It is apart from `openWatcher`, so that neither loads what only the other needs. */
 export async function openSessions(options: OpenOptions, untilMs: number): Promise<Sessions> {
-  return sessionsOf(await openContext(options, untilMs));
+  const context = await openContext(options, untilMs);
+  await context.outbox.tryToDeliver({ untilMs });
+  return sessionsOf(context);
 }

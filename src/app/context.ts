@@ -23,6 +23,7 @@ import { StateCache } from '../store/cache/state-cache.js';
 import type { Store } from '../store/store.js';
 import { type Places, type TaskStatus, taskStatus } from '../views/task-status.js';
 import { Ledger, type LedgerOptions } from './ledger.js';
+import { Outbox } from './outbox/outbox.js';
 import type { LedgerListener } from './replica.js';
 
 /** How far one step of some long work has come. Its last report has a `share` of 1. */
@@ -49,6 +50,7 @@ export class Context implements World {
   /** What the caller's relative paths are relative to. */
   readonly cwd: string;
   readonly ledger: Ledger;
+  readonly outbox: Outbox;
   readonly host: ThisHost;
   readonly eventsDir: string;
   readonly stallAfterMs: number;
@@ -77,6 +79,7 @@ export class Context implements World {
       concern: () => concernOf(workspace.config, Date.now() - CLOCK_SETBACK_MS),
     });
     this.ledger = this.newLedger({ untilMs });
+    this.outbox = new Outbox(this);
     this.eventsDir = this.stored(workspace.eventsDir);
     this.stallAfterMs = workspace.config.stall_after;
   }
@@ -128,6 +131,7 @@ export class Context implements World {
     return [
       ...(policyError ? [policyError.message] : []),
       ...configWarnings,
+      ...this.outbox.warnings,
       ...damageWarnings(ledger.damage()),
     ];
   }

@@ -64,6 +64,7 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
     repaired,
     warnings: [
       ...workspace.configWarnings,
+      ...context.outbox.warnings,
       ...unfinished,
       ...wiringWarnings,
       ...accessProblems(workspace),

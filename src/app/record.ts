@@ -1,14 +1,17 @@
 import * as z from 'zod/mini';
 import type { Admission } from '../domain/admission/admit.js';
 import { decideRecord, type RecordCommand } from '../domain/decide-attempt.js';
-import { hasCode, messageOf } from '../domain/errors.js';
+import { causeOf, hasCode, messageOf, WatcherError } from '../domain/errors.js';
 import * as field from '../domain/fields.js';
 import { isSameHost } from '../domain/host-name.js';
+import { isoTime } from '../domain/time.js';
 import { findCheckout } from '../probe/git.js';
 import { identifyProcess } from '../probe/process.js';
+import { randomId } from '../store/random-id.js';
 import type { Context } from './context.js';
 import { dispatch } from './dispatch.js';
 import type { UpdateOptions } from './ledger.js';
+import type { Kept } from './outbox/files.js';
 import { type WriteReport, writeReport } from './write-report.js';
 
 export interface RecordRequest {
@@ -44,12 +47,16 @@ export interface RecordRequest {
 }
 
 /** With `if_admitted`, it has the breakers' answer too. */
-export interface RecordReport extends WriteReport, Partial<Admission> {}
+export interface RecordReport extends WriteReport, Partial<Admission> {
+  /** With `best_effort`: the store was unavailable, so the record is on local disk for a later call to deliver. */
+  kept?: true;
+}
 
 const MAX_PID = 2 ** 31 - 1;
-// Both leave room, within the promised 2 s, for the process to start and for the write itself.
+// Each leaves room, within the promised 2 s, for the process to start and for the write itself.
 const BEST_EFFORT_PATIENCE_MS = 900;
 const BEST_EFFORT_READ_MS = 1100;
+const BEST_EFFORT_SERVER_MS = 1300;
 
 /** Those that `run` takes too. */
 export const recordFields = {
@@ -77,31 +84,71 @@ const requestSchema = z.strictObject(
 );
 
 export async function record(context: Context, request: RecordRequest): Promise<RecordReport> {
-  if (request?.best_effort !== true) return recordWith(context, request, {});
-  const untilMs = Date.now() + BEST_EFFORT_READ_MS;
-  return recordWith(context, request, { patienceMs: BEST_EFFORT_PATIENCE_MS, untilMs }).catch(
-    (error: unknown) => {
+  if (request?.best_effort === true) {
+    return recordOrKeep(context, request).catch((error: unknown) => {
       if (hasCode(error, 'not_admitted')) throw error;
       return notRecorded(messageOf(error));
-    },
-  );
+    });
+  }
+  const fields = field.validate(requestSchema, request);
+  await context.outbox.tryToDeliver();
+  return recordWith(context, await recordCommand(context, fields), fields.if_admitted, {});
 }
 
 export function notRecorded(cause: string): WriteReport {
   return { events: [], tasks: [], warnings: [`not recorded: ${cause}`] };
 }
 
+async function recordOrKeep(context: Context, request: RecordRequest): Promise<RecordReport> {
+  const startMs = Date.now();
+  const fields = field.validate(requestSchema, request);
+  // With a key from the start, a write that seemed to fail but has counted is not made again.
+  const command = { ...(await recordCommand(context, fields)), key: fields.key ?? randomId() };
+  const options = { patienceMs: BEST_EFFORT_PATIENCE_MS, untilMs: startMs + BEST_EFFORT_READ_MS };
+  const recording = context.outbox
+    .deliver(options)
+    .then(() => recordWith(context, command, fields.if_admitted, options));
+  try {
+    return await (context.store.shared ? inTime(recording, context.store.location) : recording);
+  } catch (error) {
+    if (!hasCode(error, 'store_unavailable')) throw error;
+    return keep(context, { ...command, at: command.at ?? isoTime(startMs) }, error.message);
+  }
+}
+
+async function keep(
+  { outbox, host }: Context,
+  command: Kept['command'],
+  cause: string,
+): Promise<RecordReport> {
+  try {
+    const file = await outbox.keep({ ...command, made_on: host.signsTasks ? host.name() : undefined });
+    return { ...notRecorded(`${cause}. It is kept in ${file}, and a later command delivers it`), kept: true };
+  } catch (error) {
+    return notRecorded(`${cause}. Nor could it be kept on disk: ${causeOf(error)}`);
+  }
+}
+
+/** A server can be silent for longer than we have. The work goes on, and its key keeps it from counting twice. */
+function inTime<Result>(work: Promise<Result>, location: string): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void =>
+      reject(new WatcherError('store_unavailable', `the ledger ${location} did not answer in time`));
+    const timer = setTimeout(giveUp, BEST_EFFORT_SERVER_MS);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
 async function recordWith(
   context: Context,
-  request: RecordRequest,
+  command: RecordCommand,
+  ifAdmitted: boolean | undefined,
   options: UpdateOptions,
 ): Promise<RecordReport> {
-  const fields = field.validate(requestSchema, request);
-  const command = await recordCommand(context, fields);
   const { events, task, admission } = await dispatch(context, command, {
     ...options,
     decide: decideRecord,
-    askBreakers: fields.if_admitted === true,
+    askBreakers: ifAdmitted === true,
   });
   const report = { ...admission, ...(await writeReport(context, events, [task])) };
   if (task.id !== command.task_id) {

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { messageOf, WatcherError } from '../domain/errors.js';
 import * as field from '../domain/fields.js';
+import { withoutPasswords } from '../domain/secrets.js';
 import { requireTask } from '../domain/state.js';
 import { runWorker } from '../probe/worker.js';
 import { shellWord } from '../views/text.js';
@@ -74,14 +75,14 @@ export async function step(context: Context, request: StepRequest): Promise<Step
         task_id: task.id,
         attempt: task.attempt,
         command: command
-          .map((word) => shellWord(word.slice(0, COMMAND_CHARS)))
+          .map((word) => shellWord(withoutPasswords(word).slice(0, COMMAND_CHARS)))
           .join(' ')
           .slice(0, COMMAND_CHARS),
         // A command that was told to stop has not passed, whatever it exits with.
         exit_code: end.kind === 'interrupted' ? end.exitCode || 1 : end.exitCode,
         ok_exit,
         duration_ms: Math.round(performance.now() - startMs),
-        output_tail: stdout.slice(-TAIL_CHARS / 2) + stderr.slice(-TAIL_CHARS / 2) || undefined,
+        output_tail: tailOf(stdout) + tailOf(stderr) || undefined,
       };
       try {
         report.events = (
@@ -93,4 +94,8 @@ export async function step(context: Context, request: StepRequest): Promise<Step
     },
   }).finally(release);
   return { ...report, exit_code: end.exitCode, cause: 'cause' in end ? end.cause : null };
+}
+
+function tailOf(output: string): string {
+  return withoutPasswords(output).slice(-TAIL_CHARS / 2);
 }

@@ -14,7 +14,11 @@ type Reopen = Draft<EventOf<'reopen'>>;
 type Decided = 'type' | 'at' | 'attempt' | 'leftovers' | 'previous_outcome' | 'branch_tip' | 'sent_back';
 
 /** `at` is the time of the launch, if the dispatcher gave it. */
-export type RecordCommand = Omit<Dispatch, Decided> & { at?: string };
+export type RecordCommand = Omit<Dispatch, Decided> & {
+  at?: string;
+  /** The host that made the command, if another may be deciding it. */
+  made_on?: string;
+};
 export type ReopenCommand = Omit<Reopen, Decided> & { at?: string };
 
 export function decideRecord(state: LedgerState, command: RecordCommand, world: World): Dispatch[] {
@@ -80,7 +84,13 @@ export function ownerOfKey(state: LedgerState, { key }: RecordCommand): Task | u
 }
 
 function nextDispatch(before: Task | undefined, command: RecordCommand, world: World): Dispatch {
-  const { task_id, at = world.now(), host = defaultHost(before, world.host), ...fields } = command;
+  const {
+    task_id,
+    at = world.now(),
+    made_on,
+    host = made_on ?? defaultHost(before, world.host),
+    ...fields
+  } = command;
   return { type: 'dispatch', at, task_id, attempt: (before?.attempt ?? 0) + 1, ...fields, host };
 }
 

@@ -1,6 +1,7 @@
 import type { Signal } from './events.js';
 import type { Envelope } from './failure.js';
 import { readHeadlessOutput } from './headless.js';
+import { withoutPasswords } from './secrets.js';
 import type { Marker } from './task-files.js';
 
 export type ProcessEnd =
@@ -45,7 +46,7 @@ export function markersFor(
   if (signals.has('failure')) return result;
 
   const failure = (cause: Pick<Envelope, 'reason' | 'kind'>): MarkerToWrite[] => {
-    const stderr_tail = stderr.slice(-STDERR_TAIL_CHARS) || undefined;
+    const stderr_tail = withoutPasswords(stderr).slice(-STDERR_TAIL_CHARS) || undefined;
     const content: Envelope = {
       ...cause,
       reason: cause.reason.slice(0, REASON_CHARS),
@@ -65,7 +66,7 @@ export function markersFor(
 }
 
 export function lastWords(stderr: string): string {
-  const lines = stderr
+  const lines = withoutPasswords(stderr)
     .slice(-STDERR_TAIL_CHARS)
     .split(/[\r\n]+/)
     .map((line) => line.trim());

@@ -18,6 +18,8 @@ export interface Workspace extends ParsedConfig {
   readonly logsDir: string;
   /** What only this workspace has, and unlike the cache cannot be made again. */
   readonly localDir: string;
+  /** Best-effort records that the store could not take yet. */
+  readonly outboxDir: string;
   /** With a database, `watch` writes this file at each change. */
   readonly newsPath: string;
 }
@@ -83,6 +85,7 @@ export function loadWorkspace(root: string): Workspace {
     cacheDir: join(root, 'ledger', '.cache'),
     logsDir: join(root, 'ledger', 'logs'),
     localDir: join(root, LOCAL_DIR),
+    outboxDir: join(root, LOCAL_DIR, 'outbox'),
     newsPath: join(root, LOCAL_DIR, 'news'),
   };
 }

@@ -49,6 +49,7 @@ export async function* watch(context: Context, options: WatchOptions = {}): Asyn
   /** A store that fails for a while must not end a watch that has run for weeks. */
   const nextChanges = async (): Promise<Change[]> => {
     try {
+      await context.outbox.tryToDeliver();
       const state = await observer.look();
       await presence?.announce();
       const changes = feed.take(state);

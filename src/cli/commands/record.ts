@@ -8,6 +8,8 @@ type Flags = Omit<RecordRequest, 'task_id' | 'best_effort' | 'if_admitted'> & {
   ifAdmitted?: boolean;
 };
 
+const FLUSH_MS = 50;
+
 export function addRecord(program: Command): void {
   const command = defineCommand(program, 'record', 'record a task that has been dispatched', [
     'watcher record t1 --agent codex --title "Fix the login test" --deadline 45m',
@@ -17,14 +19,13 @@ export function addRecord(program: Command): void {
   withRecordFlags(command)
     .option('--pid <n>', "the worker's process; if it ends with no result, the task has crashed", wholeNumber)
     .option('--if-admitted', 'before a launch: record it only if no breaker refuses it, else exit 3')
-    .option('--best-effort', 'turn any error into a warning, and exit 0 within 2 s')
+    .option('--best-effort', 'exit 0 within 2 s; what the store cannot take is kept for a later command')
     .action((id: string) =>
       withWatcher(command, async (session) => {
-        await printReport(
-          session,
-          await session.watcher.record(recordRequest(id, ownFlags(command))),
-          describe,
-        );
+        const request = recordRequest(id, ownFlags(command));
+        await printReport(session, await session.watcher.record(request), describe);
+        // A server that is silent may still be waited for, and the dispatcher must not be.
+        if (request.best_effort) setTimeout(() => process.exit(), FLUSH_MS).unref();
       }),
     );
 }

@@ -25,6 +25,8 @@ export class PostgresCursor implements Cursor {
   readonly #address: Address;
   #anchor: Anchor;
   #sequencer: Sequencer;
+  /** The rows of an append that counted, until they have been read. */
+  #written: Slice | undefined;
 
   constructor(tables: Tables, address: Address, from?: Bookmark) {
     const { row = NO_SUCH_ROW, sequencer }: Place = from ? JSON.parse(from) : { row: BEFORE_FIRST_ROW };
@@ -36,7 +38,11 @@ export class PostgresCursor implements Cursor {
 
   /** It moves only once it has the rows, so a read that fails can be tried again. */
   async read(): Promise<Page> {
-    const next = await this.#sliceAfter(this.#anchor);
+    // A write that has counted must not be reported as failed because the server went away just after it.
+    const next = await this.#sliceAfter(this.#anchor).catch(
+      (error) => this.#written ?? Promise.reject(error),
+    );
+    this.#written = undefined;
     const restarted = !next.isAnchored;
     const { rows, lastNumber } = restarted ? await this.#sliceAfter(BEFORE_FIRST_ROW) : next;
     if (restarted) {
@@ -56,12 +62,16 @@ export class PostgresCursor implements Cursor {
   async append(events: readonly LedgerEvent[]): Promise<boolean> {
     const write = randomId();
     const lines = encodeLines(events, write, 'each').trimEnd();
-    try {
-      return await this.#tables.insertAfter(this.#anchor, write, lines);
-    } catch (error) {
+    const hasCounted = await this.#tables.insertAfter(this.#anchor, write, lines).catch((error: unknown) => {
       if (error instanceof Interruption || error instanceof Silence) return this.#settle(write, lines);
       throw unavailable('write', this.#address, error);
-    }
+    });
+    if (!hasCounted) return false;
+    const rows = lines
+      .split('\n')
+      .map((line, index) => ({ number: this.#anchor.number + index + 1, write, line }));
+    this.#written = { isAnchored: true, rows, lastNumber: this.#anchor.number + rows.length };
+    return true;
   }
 
   bookmark(): Bookmark {

@@ -1,0 +1,44 @@
+import { decideRecord } from '../../domain/decide-attempt.js';
+import { causeOf, hasCode, WatcherError } from '../../domain/errors.js';
+import { plural } from '../../views/text.js';
+import type { Context } from '../context.js';
+import type { UpdateOptions } from '../ledger.js';
+import { discard, type Kept, keptIn } from './files.js';
+
+/**
+ * Records what was kept, oldest first, and returns warnings of what stays behind. No breaker is asked, because
+ * these dispatches have happened. If the store fails it throws, so that no record overtakes an earlier one.
+ */
+export async function deliver(context: Context, ledger: string, options: UpdateOptions): Promise<string[]> {
+  const warnings: string[] = [];
+  const forOthers = new Map<string, number>();
+  for (const { file, kept } of keptIn(context.workspace)) {
+    if (!kept) warnings.push(`${file} cannot be read as a record; record its task again, and delete it`);
+    else if (kept.ledger !== ledger) forOthers.set(kept.ledger, (forOthers.get(kept.ledger) ?? 0) + 1);
+    else warnings.push(...(await deliverOne(context, file, kept, options)));
+  }
+  for (const [other, count] of forOthers) {
+    warnings.push(
+      `${context.workspace.outboxDir} holds ${plural(count, 'record')} for another ledger, ${other}; any command on that one delivers them`,
+    );
+  }
+  return warnings;
+}
+
+async function deliverOne(
+  context: Context,
+  file: string,
+  { command }: Kept,
+  options: UpdateOptions,
+): Promise<string[]> {
+  if (Date.now() >= (options.untilMs ?? Number.POSITIVE_INFINITY))
+    throw new WatcherError('store_unavailable', 'earlier records are still being delivered');
+  try {
+    await context.ledger.update((state) => decideRecord(state, command, context), options);
+    discard(file);
+    return [];
+  } catch (error) {
+    if (hasCode(error, 'store_unavailable') || hasCode(error, 'newer_format')) throw error;
+    return [`the kept record of "${command.task_id}" stays in ${file}: ${causeOf(error)}`];
+  }
+}

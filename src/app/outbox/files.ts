@@ -1,0 +1,56 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import type { RecordCommand } from '../../domain/decide-attempt.js';
+import { EVENT_SCHEMAS } from '../../domain/event-schemas.js';
+import { LIMITS } from '../../domain/limits.js';
+import { prepareIgnoredFolder } from '../../probe/prepare-workspace.js';
+import { readText } from '../../probe/read-text.js';
+import type { Workspace } from '../../probe/workspace.js';
+import { writeJsonFile } from '../../probe/write-json.js';
+import { randomId } from '../../store/random-id.js';
+
+/** A record that waits for its ledger. Its key is what makes it count once, however often it is delivered. */
+export interface Kept {
+  readonly ledger: string;
+  readonly command: RecordCommand & { at: string; key: string };
+}
+
+const { v, seq, event_id, type, attempt, ...commandFields } = EVENT_SCHEMAS.dispatch.shape;
+const keptSchema = z.object({
+  ledger: z.string(),
+  command: z.object({ ...commandFields, key: z.string(), made_on: z.optional(z.string()) }),
+});
+
+/** Returns its file. The names sort by time, because two records of one task must arrive in order. */
+export function keep({ localDir, outboxDir }: Workspace, kept: Kept): string {
+  const microseconds = Math.round((performance.timeOrigin + performance.now()) * 1000);
+  const file = join(outboxDir, `${microseconds}-${randomId()}.json`);
+  prepareIgnoredFolder(localDir);
+  writeJsonFile(file, kept);
+  return file;
+}
+
+/** Oldest first. `kept` is undefined for a file that is not a record. */
+export function* keptIn({ outboxDir }: Workspace): Generator<{ file: string; kept: Kept | undefined }> {
+  for (const name of readdirSync(outboxDir)
+    .filter((name) => name.endsWith('.json'))
+    .sort()) {
+    const file = join(outboxDir, name);
+    const content = readText(file, LIMITS.settingsBytes);
+    // If it is gone, another process has just delivered it.
+    if (content) yield { file, kept: parse(content.text) };
+  }
+}
+
+export function discard(file: string): void {
+  rmSync(file, { force: true });
+}
+
+function parse(text = ''): Kept | undefined {
+  try {
+    return keptSchema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
