@@ -48,6 +48,13 @@ test("the command line's bundle holds neither server", () => {
   }
 });
 
+test('only the PostgreSQL bundle holds the store and its driver', () => {
+  const holders = ['cli', 'hook', 'index', 'postgres'].filter((bundle) =>
+    /SCRAM-SHA-256|pg_notify/.test(readFileSync(`dist/${bundle}.js`, 'utf8')),
+  );
+  expect(holders).toEqual(['postgres']);
+});
+
 test('the lock file names no registry', () => {
   expect(readFileSync('package-lock.json', 'utf8')).not.toContain('"resolved"');
 });

@@ -35,7 +35,7 @@ export interface Sharing {
 /** A place in the ledger that only moves forward. One call at a time; a `read` that finds the store unavailable
  * can be tried again. */
 export interface Cursor {
-  /** The next events, in order of `seq`, in pages of bounded size. */
+  /** The next events, in order of `seq`, in pages of bounded size. After an append it may end with what that added. */
   read(): Promise<Page>;
   /**
    * Stores events that continue from the last one read. True means that they are durable and count.

@@ -232,6 +232,19 @@ withPostgres('the PostgreSQL store', (server) => {
     expect(await idsIn(store)).toEqual(['a', 'b', 'c']);
   });
 
+  test('a writer that is given no turn in time goes without', async () => {
+    const { store, url } = await fresh();
+    await add(store, 'a');
+    const impatient = openStore(url);
+    await store.inTurn(async () => {
+      await idsIn(store);
+      const cursor = impatient.cursor();
+      expect(await impatient.inTurn(() => readToEnd(cursor), 1)).toHaveLength(1);
+      expect(await impatient.inTurn(() => cursor.append(dispatches(1, 'b'), 'whole'), 1)).toBe(true);
+    }, 1000);
+    expect(await idsIn(store)).toEqual(['a', 'b']);
+  });
+
   test('a cursor and a subscriber go on after the server has crashed', async () => {
     const { store, url, sql, database } = await fresh();
     const stop = new AbortController();

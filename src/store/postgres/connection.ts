@@ -14,6 +14,7 @@ export class Connection {
   readonly #client: Client;
   readonly #timeoutMs: number;
   #isOpen = true;
+  #lastAnswer: Promise<unknown> = Promise.resolve();
 
   static async open(address: Address, until?: AbortSignal): Promise<Connection> {
     const [first, fallback] = transportsFor(address);
@@ -36,6 +37,7 @@ export class Connection {
       password: () => passwordFor(address),
       enableChannelBinding: ssl !== false && address.channel_binding !== 'disable',
       stream: () => this.#socket,
+      pipeline: true,
     });
     this.#client.on('error', () => this.destroy());
     this.closed = new Promise((resolve) => this.#socket.once('close', () => resolve()));
@@ -45,10 +47,22 @@ export class Connection {
     return this.#isOpen;
   }
 
-  /** One at a time. `waitMs` is how long the statement itself may wait, as for a lock. */
+  /** Sent at once, even while earlier ones are unanswered. `waitMs` is how long it may itself wait, as for a lock. */
   async query<Row extends QueryResultRow>(statement: string | QueryConfig, waitMs = 0): Promise<Row[]> {
+    // Statements that follow each other closely leave in one packet.
+    const { stream } = this.#client.connection;
+    stream.cork();
+    process.nextTick(() => stream.uncork());
+    const pending = this.#client.query<Row>(statement);
+    pending.catch(() => {});
+    // The server owes this answer only once it has given the earlier ones.
+    const answer = this.#lastAnswer.then(() => this.#answer(pending, waitMs));
+    this.#lastAnswer = answer.catch((error: unknown) =>
+      endsSession(error) ? Promise.reject(error) : undefined,
+    );
+    this.#lastAnswer.catch(() => {});
     try {
-      return (await this.#answer(this.#client.query<Row>(statement), waitMs)).rows;
+      return (await answer).rows;
     } catch (error) {
       if (!endsSession(error)) throw error;
       this.destroy();
@@ -89,7 +103,7 @@ export class Connection {
   /** The limit is on silence, not on the whole answer, so that a long page gets through a slow link. */
   #answer<Result>(pending: Promise<Result>, waitMs: number): Promise<Result> {
     const limitMs = this.#timeoutMs + waitMs;
-    const progress = (): number => (this.#socket.connecting ? -1 : this.#socket.bytesRead);
+    const progress = (): number => this.#socket.bytesRead;
     let seen = progress();
     let settled = false;
     return new Promise((resolve, reject) => {

@@ -38,10 +38,8 @@ export class PostgresCursor implements Cursor {
 
   /** It moves only once it has the rows, so a read that fails can be tried again. */
   async read(): Promise<Page> {
-    // A write that has counted must not be reported as failed because the server went away just after it.
-    const next = await this.#sliceAfter(this.#anchor).catch(
-      (error) => this.#written ?? Promise.reject(error),
-    );
+    // Asking the server would cost a trip, and fail a write that has counted if the server has just gone away.
+    const next = this.#written ?? (await this.#sliceAfter(this.#anchor));
     this.#written = undefined;
     const restarted = !next.isAnchored;
     const { rows, lastNumber } = restarted ? await this.#sliceAfter(BEFORE_FIRST_ROW) : next;

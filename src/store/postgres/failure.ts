@@ -5,6 +5,7 @@ import { type Address, locationOf } from './address.js';
 export const SQLSTATE = {
   uniqueViolation: '23505',
   readOnly: '25006',
+  afterFailedStatement: '25P02',
   turnHeldTooLong: '25P03',
   notAuthorized: '28000',
   wrongPassword: '28P01',
@@ -13,7 +14,6 @@ export const SQLSTATE = {
   noRight: '42501',
   noSuchTable: '42P01',
   tooManyConnections: '53300',
-  lockTimeout: '55P03',
   startingOrStopping: '57P03',
 } as const;
 

@@ -39,16 +39,22 @@ export class Session {
   /** Tried again if the connection breaks, as one does that was left open across a restart of the server. */
   read<Row extends QueryResultRow>(statement: QueryConfig): Promise<Row[]> {
     const once = (): Promise<Row[]> => this.#use((connection) => connection.query<Row>(statement));
-    return once().catch((error: unknown) => (error instanceof Interruption ? once() : Promise.reject(error)));
+    return once().catch((error: unknown) =>
+      error instanceof Interruption || missedTurn(error) ? once() : Promise.reject(error),
+    );
   }
 
   /** Resolves once the statement is committed, which ends any turn. */
   write<Row extends QueryResultRow>(statement: QueryConfig): Promise<Row[]> {
-    return this.#use(async (connection) => {
-      const rows = await connection.query<Row>(statement, MAX_TURN_IDLE_MS);
-      await this.#endTurn('commit');
-      return rows;
-    });
+    const once = (): Promise<Row[]> =>
+      this.#use(async (connection) => {
+        const [rows] = await Promise.all([
+          connection.query<Row>(statement, MAX_TURN_IDLE_MS),
+          this.#endTurn('commit'),
+        ]);
+        return rows;
+      });
+    return once().catch((error: unknown) => (missedTurn(error) ? once() : Promise.reject(error)));
   }
 
   /** For a transaction of the caller's own. */
@@ -77,24 +83,26 @@ export class Session {
     }
   }
 
+  /** Waits for no answer. The next statement goes right behind, so the turn begins with its result on the way. */
   async #takeTurn(connection: Connection, waitMs: number): Promise<void> {
     if (this.#turn === connection) return;
     this.#turn = connection;
     // Several statements in one trip can have no parameters, so all that goes in is numbers.
-    await connection.query(
-      `begin isolation level read committed;
+    connection
+      .query(
+        `begin isolation level read committed;
        set local idle_in_transaction_session_timeout = ${MAX_TURN_IDLE_MS};
        set local lock_timeout = ${waitMs};
        select pg_advisory_xact_lock(${TURN_LOCKS}, ${lockKeyOf(this.address.ledger)});
        set local lock_timeout = default`,
-      waitMs,
-    );
+        waitMs,
+      )
+      .catch(() => {});
   }
 
   async #endTurn(how: 'commit' | 'rollback'): Promise<void> {
     const turn = this.#turn;
     this.#turn = undefined;
-    // A commit is sent even to a connection known to be dead, so that it fails.
     if (turn && turn === this.#connection) await turn.query(how, MAX_TURN_IDLE_MS);
   }
 
@@ -148,4 +156,9 @@ export class Session {
 /** Two ledgers with one key would only wait for each other. */
 function lockKeyOf(ledger: string): number {
   return Buffer.from(ledger).reduce((hash, byte) => (Math.imul(hash, 31) + byte) & 0x7fffffff, 0);
+}
+
+/** The statement went behind a request for a turn that was not granted in time, and so was not run. */
+function missedTurn(error: unknown): boolean {
+  return sqlStateOf(error) === SQLSTATE.afterFailedStatement;
 }
