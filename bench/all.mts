@@ -1,5 +1,14 @@
 // `npm run bench` runs them all, and `npm run bench -- bulk verify` those that are named.
-const ALL = ['commands', 'bulk', 'watch-at-rest', 'watch-latency', 'verify', 'trackers', 'dashboard'];
+const ALL = [
+  'commands',
+  'bulk',
+  'watch-at-rest',
+  'watch-latency',
+  'verify',
+  'trackers',
+  'dashboard',
+  'postgres',
+];
 
 const named = process.argv.slice(2);
 for (const name of named.length > 0 ? named : ALL) {
