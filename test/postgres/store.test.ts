@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { repairDrafts } from '../../src/domain/damage.js';
 import { placeEvents } from '../../src/domain/events.js';
@@ -79,14 +80,11 @@ withPostgres('the PostgreSQL store', (server) => {
       expect(await idsIn(store)).toEqual(['a']);
     });
 
-    test('serves a role that cannot change or delete an event', async () => {
+    test("serves the manual's role, which cannot change or delete an event", async () => {
       const { database, sql, store } = await fresh();
       await add(store, 'a');
-      await sql(`create role agent login password '${PASSWORD}';
-        grant usage on schema watcher to agent;
-        grant select on watcher.migrations to agent;
-        grant select, insert on watcher.events to agent;
-        grant select, insert, update on watcher.hosts to agent`);
+      const [, grants] = /```sql\n(.*?)```/s.exec(readFileSync('docs/postgres.md', 'utf8'));
+      await sql(grants.replace('choose one', PASSWORD));
       const limited = openStore(server.url(database, { user: 'agent' }));
       await limited.shared?.announce('h');
       await limited.shared?.announce('h');
