@@ -7,7 +7,7 @@ test('a ledger of format 1 opens whole, and takes further events', async () => {
   const box = sandbox();
   box.write(LEDGER, readFileSync('test/fixtures/ledger-v1.jsonl'));
   const watcher = await box.open();
-  expect(await watcher.doctor()).toMatchObject({ ok: true, counts: { events: 28, open: 5 } });
+  expect(await watcher.doctor()).toMatchObject({ ok: true, counts: { events: 30, open: 6 } });
   const types = new Set((await collect(watcher.log())).map(({ type }) => type));
   expect([...types].sort()).toEqual(Object.keys(EVENT_SCHEMAS).sort());
   const { tasks } = await watcher.status({ all: true });
@@ -23,6 +23,14 @@ test('a ledger of format 1 opens whole, and takes further events', async () => {
     { task_id: 'seen', agent: 'gemini', status_detected: 'done', dispatched_at: '2026-01-05T09:02:00.000Z' },
     { task_id: 'retried', attempt: 2, team: 'dev', branch: 'task/1', title: '주간 보고서', series: 'weekly' },
     { task_id: 'diagnose-empty2', group: 'not_started', diagnosis: { series: 'inbox' } },
+    {
+      task_id: 'remote',
+      host: 'builder',
+      remote: true,
+      read_path: 'ledger/events/remote.pr',
+      pr_url: 'https://example.com/pull/1',
+      warnings: [expect.stringContaining('is empty')],
+    },
     { task_id: 'ran', close_status: 'done', log_path: box.path('ledger/logs/ran.log') },
     { task_id: 'other', close_status: 'merged', close_note: 'it was fine' },
     { task_id: 'child', parent: 'retried', close_kind: 'infra', crash: true, work_dir: box.path('work') },
@@ -30,5 +38,5 @@ test('a ledger of format 1 opens whole, and takes further events', async () => {
   for (const task of expected)
     expect(tasks.find(({ task_id }) => task_id === task.task_id)).toMatchObject(task);
   expect((await watcher.record({ task_id: 'retried', key: 'k1' })).events).toEqual([]);
-  expect((await watcher.record({ task_id: 'new' })).events).toMatchObject([{ seq: 29 }]);
+  expect((await watcher.record({ task_id: 'new' })).events).toMatchObject([{ seq: 31 }]);
 });
