@@ -17,6 +17,7 @@ const FIXES: Partial<Record<ErrorCode, string>> = {
   gate_refused:
     'Do as the message says, until the evidence bears the work out. If the work has failed, call close with status failure.',
   task_changed: 'Call status with the task_id, then call again if it still applies.',
+  other_host: 'Only that host can judge it. Leave it to an agent there, or tell the user.',
   not_admitted: 'Do not launch the worker. Call again at retry_at, or with fallback_agent if there is one.',
 };
 

@@ -3,9 +3,7 @@ import type { TaskStatus } from '../../index.js';
 import type { Filters } from './filters.js';
 
 /** What the filters look at, which tasks and attempts both have. */
-export interface Described extends Pick<TaskStatus, 'task_id' | 'title' | 'agent' | 'team' | 'branch'> {
-  readonly host?: string | null;
-}
+export type Described = Pick<TaskStatus, 'task_id' | 'title' | 'agent' | 'team' | 'branch' | 'host'>;
 
 export function matcher({ agent, host, q }: Filters): (task: Described) => boolean {
   const words = foldName(q).split(/\s+/).filter(Boolean);

@@ -56,13 +56,7 @@ export function recentAttempts(events: readonly LedgerEvent[]): Recent {
 }
 
 function ended(task: Task, at: string, isLatest: boolean): EndedAttempt {
-  const {
-    agent = null,
-    title = null,
-    team = null,
-    branch = null,
-    host,
-  }: Partial<Described> = task.assignment;
+  const { agent = null, title = null, team = null, branch = null, host = null } = task.assignment;
   const outcome = endingOf(task)?.outcome;
   const startMs = Date.parse(task.dispatchedAt);
   const endMs = Date.parse(at);
