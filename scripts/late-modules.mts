@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import type { Plugin } from 'esbuild';
 
 /**
@@ -16,8 +17,9 @@ export const lateModules: Plugin = {
     onResolve(
       { filter: /./, namespace: 'file' },
       async ({ path, kind, importer, resolveDir, pluginData }) => {
-        // What is required may be called itself, and a stand-in cannot be. commander needs only its `spawn`.
-        const byName = kind === 'import-statement' || importer.includes('/commander/');
+        // A package may call what it imports, and a stand-in cannot be called. commander needs only its `spawn`.
+        const isOurs = kind === 'import-statement' && !relative('.', importer).startsWith('node_modules');
+        const byName = isOurs || importer.includes('/node_modules/commander/');
         if (pluginData || !byName || !LATE.some((late) => late.test(path))) return undefined;
         const real = await resolve(path, { kind, resolveDir, pluginData: true });
         return { path: real.path, namespace: 'late' };

@@ -71,13 +71,15 @@ test.each([
 
 test('an empty config has every default', () => {
   expect(parseConfig(' \n', 'c').config).toEqual({
+    store: 'jsonl',
     ledger_path: 'ledger/delegations.jsonl',
     events_dir: 'ledger/events',
     stall_after: 4 * 3_600_000,
+    host_silent_after: 30_000,
     briefing: { max_bytes: 4000 },
     watch: { exec_timeout: 30_000, exec_tries: 3 },
     hooks: { subagents: true },
-    gate: { required: false, roots: [], check_timeout: 300_000 },
+    gate: { required: false, roots: [], check_timeout: 300_000, allowed_checks: [] },
     breakers: expect.objectContaining({ agent_infra: { strikes: 2, window: 2_700_000, wait: 600_000 } }),
     fallbacks: [],
     diagnosis_agent: 'guardian',
@@ -89,10 +91,9 @@ test('stray spaces around a path do not make another folder of it', () => {
 });
 
 test('unknown config keys are named, at any depth', () => {
-  expect(parseConfig('{"$schema":"s","stal_after":"1h","watch":{"toString":1}}', 'c').warnings).toEqual([
-    'c: unknown key "stal_after" is ignored',
-    'c: unknown key "watch.toString" is ignored',
-  ]);
+  expect(parseConfig('{"$schema":"s","stal_after":"1h","watch":{"toString":1}}', 'c').configWarnings).toEqual(
+    ['c: unknown key "stal_after" is ignored', 'c: unknown key "watch.toString" is ignored'],
+  );
 });
 
 test.each([

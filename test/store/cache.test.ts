@@ -198,7 +198,8 @@ test('a hook that runs out of time says so, and the next one goes on from there'
   const shares: number[] = [];
   let briefing: string | undefined;
   while (briefing === undefined) {
-    briefing = await openSessions({ workspace: box.root }, Date.now() + 250)
+    const sessions = await openSessions({ workspace: box.root }, Date.now() + 250);
+    briefing = await sessions
       .tell({ session: 's', program: 'watcher' }, 'start')
       .catch(
         (error) => void shares.push(Number(error.message.match(/being rebuilt, and is (\d+)% done/)[1])),
