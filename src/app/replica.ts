@@ -69,9 +69,10 @@ export class Replica {
     if (!this.#checkpoint) this.#takeUp((this.#maySkip ? cache?.load(0) : undefined) ?? cache?.blank());
     let atEnd = await this.#readUntil(Date.now() + SHORT_READ_MS);
     while (!atEnd) {
-      if (Date.now() >= untilMs) throw this.#stillReading();
+      // One turn even if time is up, or a slow machine would never leave a snapshot.
       atEnd = await this.#takeTurn(untilMs);
       if (atEnd) onProgress?.(1);
+      else if (Date.now() >= untilMs) throw this.#stillReading();
     }
     if (listener) this.#maySkip = false;
     return this.#fold;

@@ -1,5 +1,5 @@
 import { Command, CommanderError } from 'commander';
-import { isWatcherError, messageOf } from '../domain/errors.js';
+import { messageOf } from '../domain/errors.js';
 import { WatcherError } from '../index.js';
 import { oneLine } from '../views/text.js';
 import { exampleText, printReport, withCommonFlags } from './command.js';
@@ -79,7 +79,7 @@ async function reportFailure(error: unknown, args: readonly string[]): Promise<v
   const json = args.includes('--json');
   const failure = error instanceof CommanderError ? usageError(error) : error;
   const message = oneLine(messageOf(failure));
-  const { code, admission } = isWatcherError(failure) ? failure : {};
+  const { code, admission } = failure instanceof WatcherError ? failure : {};
   // A refusal is the answer that was asked for, and exit 0 would have the worker launched.
   if (args.includes('record') && args.includes('--best-effort') && !admission) {
     return printReport({ json }, { events: [], tasks: [], warnings: [`not recorded: ${message}`] }, () => []);

@@ -30,19 +30,14 @@ export class WatcherError extends Error {
     this.admission = admission;
   }
 
-  /** So that `instanceof` holds for the PostgreSQL store's errors too, which come from its own bundle. */
+  /** By name, because each bundle has its own copy of the class. A subclass must override this. */
   static override [Symbol.hasInstance](value: unknown): boolean {
-    return isWatcherError(value);
+    return value instanceof Error && value.name === 'WatcherError';
   }
 }
 
-/** By name, because each bundle has its own copy of the class. */
-export function isWatcherError(error: unknown): error is WatcherError {
-  return error instanceof Error && error.name === 'WatcherError';
-}
-
 export function hasCode(error: unknown, code: ErrorCode): error is WatcherError {
-  return isWatcherError(error) && error.code === code;
+  return error instanceof WatcherError && error.code === code;
 }
 
 export function messageOf(error: unknown): string {

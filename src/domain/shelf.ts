@@ -34,4 +34,8 @@ export class StaleCache extends WatcherError {
   constructor(cause: string) {
     super('store_unavailable', `the cache ${cause}; try again, or delete ledger/.cache`);
   }
+
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && value.constructor === StaleCache;
+  }
 }

@@ -6,7 +6,7 @@ import { type HookCall, readHookCall } from '../clients/payload.js';
 import { messageOf } from '../domain/errors.js';
 import { validate, wordOf } from '../domain/fields.js';
 import { openSessions, type Sessions } from '../open-sessions.js';
-import { findWorkspaceRoot, isWorkspace, namesDatabase } from '../probe/workspace.js';
+import { environmentNamesDatabase, findWorkspaceRoot, isWorkspace } from '../probe/workspace.js';
 import { oneLine, shorten, withoutTags } from '../views/text.js';
 import { readInput, writeError, writeOutput } from './streams.js';
 
@@ -99,7 +99,7 @@ function findWorkspace(flag: string | undefined, cwd: string): string | undefine
   // The agent may have changed to a folder outside its project. Gemini sets this variable too.
   const roots = [cwd, process.env.CLAUDE_PROJECT_DIR || cwd].map(findWorkspaceRoot);
   // A database has tasks to tell of although nothing was ever recorded here.
-  return roots.find(isWorkspace) ?? (namesDatabase(process.env) ? roots[1] : undefined);
+  return roots.find(isWorkspace) ?? (environmentNamesDatabase() ? roots[1] : undefined);
 }
 
 /** Codex loses the whole output over one key that it does not know. */

@@ -1,5 +1,5 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
-import { isWatcherError, messageOf } from '../domain/errors.js';
+import { messageOf, WatcherError } from '../domain/errors.js';
 import type { ErrorCode } from '../index.js';
 import { bounded } from './bounded.js';
 import { briefAdmission } from './brief.js';
@@ -26,7 +26,7 @@ export function answerOf(report: object): CallToolResult {
 }
 
 export function failureOf(error: unknown): CallToolResult {
-  const { code, admission } = isWatcherError(error) ? error : {};
+  const { code, admission } = error instanceof WatcherError ? error : {};
   const fix = (code && FIXES[code]) ?? TELL_THE_USER;
   return {
     isError: true,

@@ -35,12 +35,16 @@ export function findWorkspaceRoot(cwd: string): string {
 }
 
 export function isWorkspace(folder: string): boolean {
-  const signs = [CONFIG_FILE, DEFAULT_LEDGER_PATH, ...(namesDatabase(process.env) ? [LOCAL_DIR] : [])];
+  const signs = [CONFIG_FILE, DEFAULT_LEDGER_PATH, ...(environmentNamesDatabase() ? [LOCAL_DIR] : [])];
   return signs.some((sign) => mayExist(join(folder, sign)));
 }
 
-export function namesDatabase({ WATCHER_STORE }: NodeJS.ProcessEnv): boolean {
-  return (WATCHER_STORE?.trim() || JSONL) !== JSONL;
+export function environmentNamesDatabase(): boolean {
+  return (storeInEnvironment() ?? JSONL) !== JSONL;
+}
+
+function storeInEnvironment(): string | undefined {
+  return process.env.WATCHER_STORE?.trim() || undefined;
 }
 
 /** A ledger that may not be looked at must end the search, or it would pass for no ledger. */
@@ -70,12 +74,7 @@ export function loadWorkspace(root: string): Workspace {
   if (problem) throw new WatcherError('bad_config', `${file} ${problem}; correct it or delete it`);
   const parsed = parseConfig(text, file);
   const { config } = parsed;
-  const store = validate(
-    storeAddress,
-    process.env.WATCHER_STORE?.trim() || config.store,
-    'WATCHER_STORE: ',
-    'bad_config',
-  );
+  const store = validate(storeAddress, storeInEnvironment() ?? config.store, 'WATCHER_STORE: ', 'bad_config');
   return {
     ...parsed,
     root,

@@ -1,4 +1,4 @@
-import { isWatcherError } from '../domain/errors.js';
+import { WatcherError } from '../domain/errors.js';
 import type { LedgerEvent, StatusReport, VerifyReport, Watcher } from '../index.js';
 import { type Recent, recentAttempts } from './views/recent.js';
 
@@ -47,7 +47,7 @@ export class Readings {
     const key = `${task.task_id} ${task.marker_at} ${history?.length}`;
     return this.#dryRun.get(key, () =>
       this.#watcher.verify(task.task_id).catch((error: unknown) => {
-        if (isWatcherError(error)) return undefined;
+        if (error instanceof WatcherError) return undefined;
         throw error;
       }),
     );

@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { etag } from 'hono/etag';
-import { isWatcherError, messageOf } from '../domain/errors.js';
+import { messageOf, WatcherError } from '../domain/errors.js';
 import type { ErrorCode, Watcher } from '../index.js';
 import type { Access } from './access.js';
 import { guards } from './guards.js';
@@ -52,7 +52,7 @@ export function routes(watcher: Watcher, readings: Readings, access: Access): Ho
     })
     .notFound((c) => c.text('There is no such page. The dashboard is at /.\n', 404))
     .onError((error, c) => {
-      const code = isWatcherError(error) ? error.code : undefined;
+      const code = error instanceof WatcherError ? error.code : undefined;
       const status = (code && HTTP_STATUSES[code]) ?? 500;
       return c.json({ error: { code: code ?? 'internal', message: messageOf(error) } }, status);
     });

@@ -175,6 +175,17 @@ test('with a cache, the everyday commands do not read the old lines', () => {
   expect(box.json(['status']).warnings).toEqual([expect.stringContaining('ledger line 4')]);
 });
 
+test('a refusal leaves the cache as it is', () => {
+  const box = longHistory(100);
+  box.run(['status']);
+  const files = filesIn(box.path(CACHE));
+
+  expect(box.run(['close', 'nobody', '--status', 'done']).stderr).toContain('nobody');
+  expect(box.run(['status', 'nobody']).stderr).toContain('nobody');
+  expect(files).toHaveLength(2);
+  expect(filesIn(box.path(CACHE))).toEqual(files);
+});
+
 test('the snapshot does not grow with history', () => {
   const [young, old] = [2010, 20_010].map((events) => {
     const box = longHistory(events);
