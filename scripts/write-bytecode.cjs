@@ -28,6 +28,10 @@ const HISTORY = [
   ...['t1', 't2', 't3', 't4', 't5', 't7'].map((id) => `record ${id} --agent a --title ${id}`),
   'close t4 --status failure',
   'close t5 --status cancelled',
+  ...['t8', 't9', 't10'].flatMap((id) => [
+    `record ${id} --agent b --title Held`,
+    `close ${id} --status failure`,
+  ]),
 ];
 
 /** In a process of its own for each use, or V8 would hand the next one the functions of the last. */

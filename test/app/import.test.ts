@@ -214,3 +214,13 @@ test.each([
   });
   expect(existsSync(box.path('ledger'))).toBe(false);
 });
+
+test.each(['2026-01-05 00:00:00Z', '2026-01-05T00:00:00+00:00', '2026-01-05T05:30:00.000+0530'])(
+  'an event whose time was respelled as %s keeps its moment',
+  async (at) => {
+    const watcher = await sandbox().open();
+    const event = { v: 1, seq: 1, event_id: 'e1', type: 'dispatch', at, task_id: 't1', attempt: 1 };
+    await watcher.import(stream(jsonl(event)));
+    expect(await collect(watcher.log())).toEqual([{ ...event, at: '2026-01-05T00:00:00.000Z' }]);
+  },
+);

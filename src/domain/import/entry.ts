@@ -64,7 +64,14 @@ export function parseImportLine(text: string, where: string): ImportLine {
       `${where} is in the newer format ${value.v}; upgrade delegation-watcher`,
     );
   }
-  return { event: withoutLicenceToRun(field.accepted(parseEvent(value), `${where}: `)) };
+  const asItIs = parseEvent(value);
+  const event = asItIs.success ? asItIs : parseEvent(withLedgerTime(value, where));
+  return { event: withoutLicenceToRun(field.accepted(event, `${where}: `)) };
+}
+
+/** A log that has been through a script or a database may spell its times another way. */
+function withLedgerTime(event: object, where: string): object {
+  return 'at' in event ? { ...event, at: field.validate(field.time, event.at, `${where}: at: `) } : event;
 }
 
 /** Home-made ledgers write null or "" for what they do not know, numbers for names, and one path bare. */
