@@ -2,7 +2,7 @@
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Draft, placeEvents, type Sighting } from '../src/domain/events.js';
-import { encodeLines } from '../src/store/jsonl/line.js';
+import { encodeLines } from '../src/store/line.js';
 
 export interface HistoryShape {
   readonly events: number;

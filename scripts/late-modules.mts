@@ -1,4 +1,4 @@
-import { relative } from 'node:path';
+import { resolve as absolute, sep } from 'node:path';
 import type { Plugin } from 'esbuild';
 
 /**
@@ -10,6 +10,8 @@ const LATE = [
   /\/(event-schemas|line|read-report|template|title|subagents)\.js$/,
 ];
 
+const SOURCE = absolute('src') + sep;
+
 /** Puts a stand-in in the place of each, which loads it when one of its exports is first used. */
 export const lateModules: Plugin = {
   name: 'late-modules',
@@ -18,7 +20,7 @@ export const lateModules: Plugin = {
       { filter: /./, namespace: 'file' },
       async ({ path, kind, importer, resolveDir, pluginData }) => {
         // A package may call what it imports, and a stand-in cannot be called. commander needs only its `spawn`.
-        const isOurs = kind === 'import-statement' && !relative('.', importer).startsWith('node_modules');
+        const isOurs = kind === 'import-statement' && importer.startsWith(SOURCE);
         const byName = isOurs || importer.includes('/node_modules/commander/');
         if (pluginData || !byName || !LATE.some((late) => late.test(path))) return undefined;
         const real = await resolve(path, { kind, resolveDir, pluginData: true });

@@ -2,9 +2,9 @@ import * as z from 'zod/mini';
 import { type CloseCommand, closesFor, decideClose } from '../domain/decide-close.js';
 import { CLOSE_STATUSES, type CloseStatus, FAILURE_KINDS, type FailureKind } from '../domain/events.js';
 import * as field from '../domain/fields.js';
-import { otherHostOf } from '../domain/hosts.js';
+import { isJudgedElsewhere } from '../domain/hosts.js';
 import { requireTask } from '../domain/state.js';
-import { assertCloseAllowed, isGuarded, mustBeJudged } from '../domain/verdicts.js';
+import { assertCloseAllowed, isGuarded } from '../domain/verdicts.js';
 import type { Context } from './context.js';
 import { type WriteReport, writeReport } from './write-report.js';
 
@@ -64,7 +64,10 @@ async function askGate(
   const judged = [];
   for (const task of tasks) {
     if (!isGuarded(task, command.status, required)) continue;
-    if (otherHostOf(task, context.host) && !mustBeJudged(task, command.status, required)) continue;
+    if (isJudgedElsewhere(task, context.factsOf(task))) {
+      const { mustBeJudged } = await import('../domain/gate/must-be-judged.js');
+      if (!mustBeJudged(task, command.status, required)) continue;
+    }
     const { emptyScopeOf, investigate } = await import('./gate/investigate.js');
     const judgement = await investigate(context, task, { signal });
     assertCloseAllowed(task.id, command.status, judgement, required);

@@ -5,8 +5,8 @@ import { type Classification, classify, classifyClosed } from '../domain/classif
 import { policyOf } from '../domain/config.js';
 import { damageWarnings } from '../domain/damage.js';
 import type { EmptyScope } from '../domain/events.js';
-import { type Facts, isPresent } from '../domain/facts.js';
-import { factsElsewhere, otherHostOf, type ThisHost } from '../domain/hosts.js';
+import type { Facts } from '../domain/facts.js';
+import { factsElsewhere, isTraceOf, otherHostOf, type ThisHost } from '../domain/hosts.js';
 import type { LedgerState, OpenState } from '../domain/state.js';
 import type { Task } from '../domain/task.js';
 import { filesOf } from '../domain/task-files.js';
@@ -168,7 +168,7 @@ export class Context implements World {
     const elsewhere =
       this.store.shared &&
       task.assignment.host === undefined &&
-      !files.some(isPresent) &&
+      !files.some((file) => isTraceOf(task, file)) &&
       ![task.supervisor, task.process].some(mayBeOfThisBoot);
     return { process, files, nowMs: Date.now(), elsewhere };
   }

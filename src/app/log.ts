@@ -55,11 +55,11 @@ export async function* log(context: Context, options: string | LogOptions = {}):
   const isWanted = (event: LedgerEvent): boolean =>
     task_id === undefined || ('task_id' in event && event.task_id === task_id);
   try {
-    if (follow) await context.store.subscribe(alarm.ring, stop);
     const start = await startOf(context, last ?? (task_id === undefined ? undefined : 0));
     if (task_id !== undefined)
       yield* (await eventsOfTask(context, task_id, start.afterSeq)).map(withoutLicenceToRun);
     let { afterSeq, damage } = start;
+    let isSubscribed = false;
     while (!stop.aborted) {
       const reading = start.cursor.read();
       const page = await (outage?.tolerate(reading) ?? reading);
@@ -79,7 +79,9 @@ export async function* log(context: Context, options: string | LogOptions = {}):
       );
       warn([...context.workspace.configWarnings, ...damageWarnings([...all.values()])]);
       if (!follow) return;
-      await alarm.sleep(SWEEP_MS, stop);
+      // Only now, so that a silent server is waited for once. What came meanwhile rang nothing, so read on.
+      await (isSubscribed ? alarm.sleep(SWEEP_MS, stop) : context.store.subscribe(alarm.ring, stop));
+      isSubscribed = true;
     }
   } finally {
     end();

@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
 import type { Admission } from '../domain/admission/admit.js';
 import { decideRecord, type RecordCommand } from '../domain/decide-attempt.js';
-import { causeOf, hasCode, messageOf, WatcherError } from '../domain/errors.js';
+import { causeOf, hasCode, isStoresFault, messageOf, WatcherError } from '../domain/errors.js';
 import * as field from '../domain/fields.js';
 import { isSameHost } from '../domain/host-name.js';
+import { withoutPasswords } from '../domain/secrets.js';
 import { isoTime } from '../domain/time.js';
 import { findCheckout } from '../probe/git.js';
 import { identifyProcess } from '../probe/process.js';
@@ -111,7 +112,7 @@ async function recordOrKeep(context: Context, request: RecordRequest): Promise<R
   try {
     return await (context.store.shared ? inTime(recording, context.store.location) : recording);
   } catch (error) {
-    if (!hasCode(error, 'store_unavailable')) throw error;
+    if (!isStoresFault(error)) throw error;
     return keep(context, { ...command, at: command.at ?? isoTime(startMs) }, error.message);
   }
 }
@@ -163,6 +164,7 @@ export async function recordCommand(
 ): Promise<RecordCommand> {
   const { expect, deadline, pid, dir, best_effort: _, if_admitted: __, ...plain } = fields;
   const { task_id, check, host } = plain;
+  assertKeepsPassword(check, context.workspace.databaseUrl);
   const isHere = host === undefined || isSameHost(host, context.host.name());
   const checkout = isHere ? findCheckout(context.cwd) : undefined;
   return {
@@ -178,4 +180,13 @@ export async function recordCommand(
     dir: dir && context.stored(dir),
     worktree: checkout?.linked ? context.stored(checkout.root) : undefined,
   };
+}
+
+/** In double quotes, the shell has put the address in the variable's place. */
+function assertKeepsPassword(check: string | undefined, url: string | undefined): void {
+  if (!url || !check?.includes(url) || withoutPasswords(url) === url) return;
+  throw new WatcherError(
+    'bad_input',
+    "check: it holds the store's password, and would be stored; put $WATCHER_STORE in single quotes",
+  );
 }

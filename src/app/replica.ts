@@ -54,10 +54,6 @@ export class Replica {
     return this.#cursor;
   }
 
-  get state(): LedgerState {
-    return this.#fold;
-  }
-
   /** A cursor at or before the start of the stretch. */
   cursorAt(stretch: number): Cursor {
     return this.#store.cursor(this.#marks().get(String(stretch)));

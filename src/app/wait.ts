@@ -9,6 +9,7 @@ import type { TaskStatus } from '../views/task-status.js';
 import { Alarm, SWEEP_MS } from './alarm.js';
 import type { Context } from './context.js';
 import { Outage } from './outage.js';
+import { silencesOf } from './silences.js';
 
 export interface WaitOptions {
   /** Returns with the first task that ends. */
@@ -63,7 +64,10 @@ export async function wait(
         tasks;
       const report = look(context, tasks);
       if (any ? report.tasks.length > 0 : report.waiting.length === 0) return report;
-      if (performance.now() >= endMs) throw outage.error ?? timedOut(report.waiting, options.timeout);
+      if (performance.now() >= endMs) {
+        const waiting = tasks.filter(({ id }) => report.waiting.includes(id));
+        throw outage.error ?? (await timedOut(context, waiting, options.timeout));
+      }
 
       const paths = tasks.flatMap((task) => context.pathsOf(task));
       if (files) {
@@ -92,8 +96,17 @@ function look(context: Context, tasks: readonly Task[]): WaitReport {
   return report;
 }
 
-function timedOut(waiting: readonly string[], timeout: string | undefined): WatcherError {
+async function timedOut(
+  context: Context,
+  tasks: readonly Task[],
+  timeout: string | undefined,
+): Promise<WatcherError> {
+  const { warnings } = await silencesOf(context, context.statusOf(tasks));
+  const waiting = tasks.map(({ id }) => id);
   const names =
     waiting.slice(0, 10).join(', ') + (waiting.length > 10 ? ` and ${waiting.length - 10} more` : '');
-  return new WatcherError('timed_out', `timed out after ${timeout}; still pending: ${names}`);
+  return new WatcherError(
+    'timed_out',
+    [`timed out after ${timeout}; still pending: ${names}`, ...warnings].join('; '),
+  );
 }

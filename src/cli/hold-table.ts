@@ -13,7 +13,7 @@ export function holdTable(holds: readonly Hold[], screen: Screen): string[] {
   const why = ({ rule, task_ids, diagnosis_task_id: diagnosis }: Hold): string =>
     `${TROUBLE[rule]}: ${task_ids.slice(-TASKS_NAMED).join(', ')}${diagnosis ? `; see ${diagnosis}` : ''}`;
   const columns: Column<Hold>[] = [
-    { heading: 'HELD', text: name },
+    { heading: 'HELD', text: name, shrinksTo: 20 },
     { heading: 'RULE', text: ({ rule }) => rule, colour: () => 'red' },
     { heading: 'HOW LONG', text: (hold) => holdEnd(hold, nowMs) },
     { heading: 'AFTER', text: why, shrinksTo: 12 },

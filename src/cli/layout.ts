@@ -8,7 +8,7 @@ export interface Column<Row> {
   readonly heading: string;
   readonly text: (row: Row) => string;
   readonly colour?: (row: Row) => Colour;
-  /** On a narrow screen it may be cut to this width, and then dropped. Other columns stay whole. */
+  /** On a narrow screen it may be cut to this width, and then dropped unless it is the first. Other columns stay whole. */
   readonly shrinksTo?: number;
 }
 
@@ -51,7 +51,7 @@ function narrowed<Row>(columns: readonly Sized<Row>[], available: number): Sized
       width: Math.min(width, Math.max(shrinksTo, width + available - totalWidth(fitted))),
     };
   }
-  const last = columns.findLastIndex(({ shrinksTo }) => shrinksTo !== undefined);
+  const last = columns.findLastIndex(({ shrinksTo }, index) => index > 0 && shrinksTo !== undefined);
   return totalWidth(fitted) <= available || last === -1
     ? fitted
     : narrowed(columns.toSpliced(last, 1), available);

@@ -9,6 +9,9 @@ import { print, printError, printJson } from './terminal.js';
 /** From the build. */
 declare const PACKAGE_VERSION: string;
 
+/** Whatever is not a command is taken for the id in `watcher status ID`. */
+const NO_SUCH_COMMAND = 'if the first word was meant as a command, there is none of that name';
+
 type LoadCommand = () => Promise<(program: Command) => void>;
 
 /** In the order of the help. */
@@ -78,8 +81,10 @@ function bareProgram(): Command {
 async function reportFailure(error: unknown, args: readonly string[]): Promise<void> {
   const json = args.includes('--json');
   const failure = error instanceof CommanderError ? usageError(error) : error;
-  const message = oneLine(messageOf(failure));
   const { code, admission } = failure instanceof WatcherError ? failure : {};
+  const namesCommand = args.some((arg) => Object.hasOwn(COMMANDS, arg));
+  const hint = code === 'unknown_task' && !namesCommand ? `; ${NO_SUCH_COMMAND}` : '';
+  const message = oneLine(messageOf(failure)) + hint;
   // A refusal is the answer that was asked for, and exit 0 would have the worker launched.
   if (args.includes('record') && args.includes('--best-effort') && !admission) {
     return printReport({ json }, { events: [], tasks: [], warnings: [`not recorded: ${message}`] }, () => []);
@@ -92,9 +97,6 @@ async function reportFailure(error: unknown, args: readonly string[]): Promise<v
 function usageError({ code, message }: CommanderError): WatcherError {
   if (code === 'commander.help') return new WatcherError('bad_input', 'give a command; --help lists them');
   const cause = message.replace(/^error: /, '').replace(/\.$/, '');
-  // Whatever is not a command is taken for the id in `watcher status ID`.
-  const hint = cause.includes("for 'status'")
-    ? 'if the first word was meant as a command, there is none of that name; '
-    : '';
+  const hint = cause.includes("for 'status'") ? `${NO_SUCH_COMMAND}; ` : '';
   return new WatcherError('bad_input', `${cause}; ${hint}see --help`);
 }

@@ -1,11 +1,12 @@
 import type { StatusReport, TaskStatus } from '../index.js';
-import { shortPath } from '../probe/workspace.js';
-import { describeCounts, needsFiles } from '../views/groups.js';
+import { describeCounts } from '../views/groups.js';
+import { commandToCopy } from '../views/next-command.js';
 import { age, oneLine, plural, shorten } from '../views/text.js';
 import { adviceFor, detailOf, stateOf } from '../views/wording.js';
 import { COLOURS } from './colours.js';
 import { holdTable } from './hold-table.js';
 import { type Column, table, wrap } from './layout.js';
+import { taskPath } from './paths.js';
 import type { Screen } from './terminal.js';
 
 const TASK_WARNINGS_SHOWN = 5;
@@ -72,18 +73,9 @@ function totals({ tasks, counts }: StatusReport): string {
 function nextStep(task: TaskStatus | undefined, screen: Screen): string[] {
   if (!task?.open) return [];
   const read = task.read_path === null ? [] : [`  read  ${taskPath(task, task.read_path)}`];
-  const where = task.remote && needsFiles(task.next_command) ? `  # on ${oneLine(task.host ?? '')}` : '';
   return [
     `${screen.paint('bold', 'Next')}, ${task.task_id}: ${adviceFor(task)}.`,
     ...read,
-    `  run   ${task.next_command}${where}`,
+    `  run   ${commandToCopy(task)}`,
   ];
-}
-
-export function taskPath({ remote, host }: TaskStatus, path: string): string {
-  return remote ? oneLine(`${host}:${path}`) : displayPath(path);
-}
-
-export function displayPath(path: string): string {
-  return oneLine(shortPath(process.cwd(), path));
 }

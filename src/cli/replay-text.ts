@@ -13,7 +13,11 @@ const COLUMNS: Column<Row>[] = [
   { heading: 'REFUSED', text: ([, { blocked }]) => String(blocked) },
   { heading: 'FAILURES SAVED', text: ([, { failures_saved }]) => String(failures_saved) },
   { heading: 'SUCCESSES BLOCKED', text: ([, { successes_blocked }]) => String(successes_blocked) },
-  { heading: 'EMPTY RUNS SAVED', text: ([, { empty_runs_saved }]) => String(empty_runs_saved) },
+  {
+    heading: 'EMPTY RUNS SAVED',
+    text: ([, { empty_runs_saved }]) => String(empty_runs_saved),
+    shrinksTo: 16,
+  },
 ];
 
 export function replayText(report: ReplayReport, screen: Screen): string[] {

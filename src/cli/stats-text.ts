@@ -37,7 +37,7 @@ export function statsText(
 
 function columns(heading: string): Column<Row>[] {
   return [
-    { heading, text: ({ name }) => shorten(oneLine(name), 32) },
+    { heading, text: ({ name }) => shorten(oneLine(name), 32), shrinksTo: 12 },
     { heading: 'TRIES', text: ({ attempts }) => String(attempts) },
     { heading: 'FAILED', text: failureRate },
     { heading: 'VERIFIED', text: ({ verified_share }) => percent(verified_share), shrinksTo: 8 },

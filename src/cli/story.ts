@@ -1,11 +1,11 @@
 import type { StatusReport, TaskStatus } from '../index.js';
-import { nextCommand } from '../views/groups.js';
-import { age, oneLine, shellWord } from '../views/text.js';
+import { commandAfterStory } from '../views/next-command.js';
+import { age, oneLine } from '../views/text.js';
 import { adviceFor, describeEvent, failureOf } from '../views/wording.js';
 import { paintedState } from './colours.js';
 import { wrap } from './layout.js';
 import { localTime } from './local-time.js';
-import { displayPath, taskPath } from './overview.js';
+import { displayPath, taskPath } from './paths.js';
 import type { Screen } from './terminal.js';
 
 const LABEL_WIDTH = 12;
@@ -69,7 +69,7 @@ export function story(task: TaskStatus, { history = [], holds }: StatusReport, s
   const events = history.map(
     (event) => `${localTime(event.at)}  ${event.type.padEnd(8)}  ${describeEvent(event)}`,
   );
-  const next = task.open ? ['', `Next: ${adviceFor(task)}.`, `  ${nextCommandAfterStory(task)}`] : [];
+  const next = task.open ? ['', `Next: ${adviceFor(task)}.`, `  ${commandAfterStory(task)}`] : [];
   return [
     ...wrap(`${screen.paint('bold', task.task_id)}  ${paintedState(task, screen)}`, screen),
     '',
@@ -79,12 +79,4 @@ export function story(task: TaskStatus, { history = [], holds }: StatusReport, s
     '',
     ...[...events, ...next].flatMap((line) => wrap(line, screen)),
   ];
-}
-
-/** For some tasks the next command is this very page. */
-function nextCommandAfterStory({ group, task_id, next_command }: TaskStatus): string {
-  if (!next_command.startsWith('watcher status')) return next_command;
-  return group === 'stalled'
-    ? nextCommand('failed_or_crashed', task_id)
-    : `watcher record ${shellWord(task_id)}`;
 }

@@ -44,7 +44,7 @@ const READING_ORDER: readonly Signal[] = [
 export function classify(task: Task, facts: Facts, stallAfterMs: number): Classification {
   if (facts.elsewhere) return asPublished(task, facts.nowMs, stallAfterMs);
   if (isUntouched(task, facts)) {
-    const stalled = facts.nowMs > stallsAtMs(task, {}, stallAfterMs);
+    const stalled = facts.nowMs > stallsAtMs(task, stallAfterMs);
     return { seen: { ...NOTHING_SEEN, stalled }, stalePaths: [], warnings: [] };
   }
   const evidence = gatherEvidence(task, facts);
@@ -67,7 +67,7 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
     status_detected: status,
     crash,
     deliverable_ok: DELIVERABLES.some((signal) => signals.has(signal)),
-    stalled: status === 'pending' && !crash && facts.nowMs > stallsAtMs(task, evidence, stallAfterMs),
+    stalled: status === 'pending' && !crash && facts.nowMs > stallsAtMs(task, stallAfterMs, heartbeatMs),
     signals: counted,
     marker_at: markerTime(task, evidence, counted),
     failure: envelope ? failureDetails(envelope) : task.seen?.failure,
@@ -79,7 +79,7 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
 function asPublished(task: Task, nowMs: number, stallAfterMs: number): Classification {
   const { seen = NOTHING_SEEN, bulletin: { read_path, pr_url, heartbeat_at, warnings = [] } = {} } = task;
   const heartbeatMs = heartbeat_at === undefined ? undefined : Date.parse(heartbeat_at);
-  const isLate = seen.stalled || nowMs > stallsAtMs(task, { heartbeatMs }, stallAfterMs);
+  const isLate = seen.stalled || nowMs > stallsAtMs(task, stallAfterMs, heartbeatMs);
   const stalled = !isDetected(seen) && !seen.crash && isLate;
   return { seen: { ...seen, stalled }, readPath: read_path, prUrl: pr_url, stalePaths: [], warnings };
 }
@@ -105,6 +105,10 @@ export function isDetected(seen: Sighting): boolean {
   return seen.status_detected !== 'pending';
 }
 
+export function isDelivered({ status_detected }: Pick<Sighting, 'status_detected'>): boolean {
+  return status_detected === 'done' || status_detected === 'ready_for_adjudication';
+}
+
 export function crashedEmptyHanded(seen: Sighting): boolean {
   return seen.crash && !seen.deliverable_ok;
 }
@@ -124,7 +128,7 @@ function isUntouched(task: Task, { files, process }: Facts): boolean {
   return !task.seen && process !== 'gone' && files.every(({ state }) => state === 'absent');
 }
 
-function stallsAtMs(task: Task, { heartbeatMs = 0 }: Partial<Evidence>, stallAfterMs: number): number {
+export function stallsAtMs(task: Task, stallAfterMs: number, heartbeatMs = 0): number {
   if (task.unstarted) return Number.POSITIVE_INFINITY;
   return task.dueAtMs ?? Math.max(Date.parse(task.workingSince), heartbeatMs) + stallAfterMs;
 }

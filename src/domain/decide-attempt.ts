@@ -31,9 +31,8 @@ export function decideRecord(state: LedgerState, command: RecordCommand, world: 
   const update = command.process || before.unstarted ? event : { ...event, host: command.host };
   if (awaitsMending(before)) return [sendBack(state, before, update, command.at, world)];
 
-  const outcome = outcomeOfAttempt(before, command.at, world);
-  if (isOver(outcome))
-    return [startAttempt(state, { ...event, previous_outcome: outcome }, command.at, world)];
+  const { seen, hasEnded } = outcomeOfAttempt(before, command.at, world);
+  if (hasEnded) return [startAttempt(state, { ...event, previous_outcome: seen }, command.at, world)];
   return [updateAttempt(state, before, update, world)];
 }
 
@@ -73,9 +72,14 @@ export function decideReopen(state: LedgerState, command: ReopenCommand, world: 
     task_id: before.id,
     attempt: before.attempt + 1,
     note: command.note,
-    previous_outcome: before.closure ? undefined : outcomeOfAttempt(before, command.at, world),
+    previous_outcome: before.closure ? undefined : outcomeOfAttempt(before, command.at, world).seen,
   };
   return [startAttempt(state, event, command.at, world)];
+}
+
+/** Whether a record that comes late would start an attempt after one that began later than it. */
+export function isOvertaken({ at, attempt }: Dispatch, task: Task | undefined): boolean {
+  return task !== undefined && attempt > task.attempt && at < task.dispatchedAt;
 }
 
 /** The task that a command's key belongs to already. */
@@ -108,10 +112,14 @@ function isOver(seen: Sighting): boolean {
  * An attempt that was over at the next launch ended as it stood then, and later files are the next worker's.
  * Otherwise all files count, because that worker may have overwritten the one that ended it.
  */
-function outcomeOfAttempt(task: Task, nextLaunchAt: string | undefined, world: World): Sighting {
+function outcomeOfAttempt(
+  task: Task,
+  nextLaunchAt: string | undefined,
+  world: World,
+): { seen: Sighting; hasEnded: boolean } {
   const facts = world.factsOf(task);
   const now = classify(task, facts, world.stallAfterMs).seen;
-  if (nextLaunchAt === undefined) return now;
+  if (nextLaunchAt === undefined) return { seen: now, hasEnded: isOver(now) };
 
   const files = facts.files.map((file) =>
     isPresent(file) && modifiedAfter(file, nextLaunchAt)
@@ -120,7 +128,10 @@ function outcomeOfAttempt(task: Task, nextLaunchAt: string | undefined, world: W
   );
   const seen = (task.seen?.marker_at ?? '') > nextLaunchAt ? undefined : task.seen;
   const then = classify({ ...task, seen }, { ...facts, files }, world.stallAfterMs).seen;
-  return isOver(then) ? then : now;
+  if (!isOver(then)) return { seen: now, hasEnded: isOver(now) };
+  // A process that is gone has not crashed if it wrote the delivery that the next worker has since replaced.
+  const mayHaveDelivered = crashedEmptyHanded(then) && now.deliverable_ok && !then.signals.includes('crash');
+  return { seen: mayHaveDelivered ? { ...then, crash: seen?.crash ?? false } : then, hasEnded: true };
 }
 
 function startAttempt<Event extends Dispatch | Reopen>(

@@ -40,6 +40,11 @@ export function hasCode(error: unknown, code: ErrorCode): error is WatcherError 
   return error instanceof WatcherError && error.code === code;
 }
 
+/** The same request would be taken by a store that is there, or by a later release. */
+export function isStoresFault(error: unknown): error is WatcherError {
+  return hasCode(error, 'store_unavailable') || hasCode(error, 'newer_format');
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,5 +1,5 @@
 import { WatcherError } from './errors.js';
-import type { Facts } from './facts.js';
+import { type Facts, type FileFact, isPresent } from './facts.js';
 import { isSameHost } from './host-name.js';
 import type { Task } from './task.js';
 import { filesOf } from './task-files.js';
@@ -31,11 +31,23 @@ export function factsElsewhere(task: Task, eventsDir: string, nowMs: number): Fa
   return { files, process: 'unknown', nowMs, elsewhere: true };
 }
 
-export function assertJudgedHere(task: Task, here: ThisHost): void {
-  const host = otherHostOf(task, here);
-  if (host === undefined) return;
+/** Whether a file shows that a task with no host is on this machine. One that was there before it is in every clone. */
+export function isTraceOf(task: Task, file: FileFact): boolean {
+  return (
+    isPresent(file) && (file.role !== 'artifact' || !task.leftovers.some(({ path }) => path === file.path))
+  );
+}
+
+/** A task with no host is another machine's once one has published what this one cannot see. */
+export function isJudgedElsewhere({ assignment, seen }: Task, { elsewhere = false }: Facts): boolean {
+  return elsewhere && (assignment.host !== undefined || seen !== undefined);
+}
+
+export function assertJudgedHere(task: Task, facts: Facts): void {
+  if (!isJudgedElsewhere(task, facts)) return;
+  const { host } = task.assignment;
   throw new WatcherError(
     'other_host',
-    `"${task.id}" belongs to the host ${host}, and the gate runs where the files are: run this command there`,
+    `"${task.id}" belongs to ${host === undefined ? 'the machine that has its markers' : `the host ${host}`}, and the gate runs where the files are: run this command there`,
   );
 }

@@ -49,7 +49,7 @@ export function markersFor(
     const stderr_tail = withoutPasswords(stderr).slice(-STDERR_TAIL_CHARS) || undefined;
     const content: Envelope = {
       ...cause,
-      reason: cause.reason.slice(0, REASON_CHARS),
+      reason: withoutPasswords(cause.reason).slice(0, REASON_CHARS),
       exit_code: end.exitCode,
       stderr_tail,
     };

@@ -1,6 +1,7 @@
 import { messageOf } from './errors.js';
 import type { Sighting, Signal } from './events.js';
 import type { PresentFile } from './facts.js';
+import { withoutPasswords } from './secrets.js';
 
 const HALF_WRITTEN_MS = 2000;
 const ENVELOPE_FIELD_CHARS = 1000;
@@ -66,7 +67,9 @@ export function failureDetails(file: PresentFile): Sighting['failure'] {
   const exitCode = Number(shortText(envelope.exit_code));
   const details = {
     kind: shortText(envelope.kind),
-    reason: shortText(envelope.reason),
+    reason: shortText(
+      typeof envelope.reason === 'string' ? withoutPasswords(envelope.reason) : envelope.reason,
+    ),
     exit_code: Number.isSafeInteger(exitCode) ? exitCode : undefined,
   };
   return Object.values(details).some((value) => value !== undefined) ? details : undefined;

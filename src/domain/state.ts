@@ -43,7 +43,7 @@ export function requireTask(state: LedgerState, id: string): Task {
   return task;
 }
 
-export function unknownTask(id: string): WatcherError {
+function unknownTask(id: string): WatcherError {
   return new WatcherError(
     'unknown_task',
     `unknown task "${id}": \`watcher status --all\` lists the tasks, and \`watcher record\` adds one`,

@@ -1,6 +1,8 @@
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+export const DAY_MS = 86_400_000;
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS };
 const DURATION_PART = /(\d+(?:\.\d+)?) ?(ms|s|m|h|d) ?/gy;
-const LONGEST_DURATION_MS = 100 * 365 * 86_400_000;
+const LONGEST_DURATION_MS = 100 * 365 * DAY_MS;
 
 const ISO_TIME =
   /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(?:(:\d\d)(?:[.,](\d+))?)? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/;

@@ -47,14 +47,6 @@ export function isGuarded(task: Task, status: CloseStatus, required: boolean): b
   return status === 'done' || status === 'zero_source' || (required && isSuccess(status));
 }
 
-/** Whether a guarded close of another host's task has to be made there. If not, it goes in as not verified. */
-export function mustBeJudged(task: Task, status: CloseStatus, required: boolean): boolean {
-  const hasFailedStep = task.receipts.some(({ exitCode, okExits }) => ![0, ...okExits].includes(exitCode));
-  return (
-    required || status !== 'done' || wasAskedForEvidence(task) || task.verdict !== undefined || hasFailedStep
-  );
-}
-
 /** Judging takes time and holds no lock, so the task may have moved on meanwhile. */
 export function assertAsJudged(state: LedgerState, judged: Task): Task {
   const task = requireTask(state, judged.id);

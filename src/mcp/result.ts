@@ -13,7 +13,6 @@ const FIXES: Partial<Record<ErrorCode, string>> = {
   unknown_task: 'Call status to see the ids of the open tasks, or record to add this one.',
   marker_conflict: 'Choose another task_id or other expect paths, or close the other task first.',
   already_closed: 'Call status with the task_id to see how it ended, or reopen for a new attempt.',
-  already_running: 'Call wait for it, or choose another task_id.',
   gate_refused:
     'Do as the message says, until the evidence bears the work out. If the work has failed, call close with status failure.',
   task_changed: 'Call status with the task_id, then call again if it still applies.',

@@ -2,11 +2,10 @@ import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } f
 import { dirname, join } from 'node:path';
 import type * as z from 'zod/mini';
 import { LIMITS } from '../domain/limits.js';
+import { DAY_MS } from '../domain/time.js';
 import { prepareIgnoredFolder } from './prepare-workspace.js';
 import { readText } from './read-text.js';
 import type { Workspace } from './workspace.js';
-
-const DAY_MS = 86_400_000;
 
 /** The cache is disposable: a file that is missing, damaged or from another release is no file. */
 export function readCacheFile<Value>(

@@ -1,7 +1,8 @@
 import type { Hold } from '../domain/admission/hold.js';
 import { isSameHost } from '../domain/host-name.js';
-import { describeCounts, needsFiles, WORDING } from './groups.js';
+import { describeCounts, WORDING } from './groups.js';
 import { holdEnd, TROUBLE } from './holds.js';
+import { isLeftToGate } from './next-command.js';
 import { hostName, type SilentHost } from './silent-hosts.js';
 import type { Counts, StatusReport } from './status-report.js';
 import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
@@ -101,7 +102,7 @@ function holdLines(holds: readonly Hold[], { maxBytes, nowMs, program }: Briefin
   const rest = (shown: number): string[] =>
     shown === holds.length
       ? []
-      : [`${holds.length - shown} more held; \`${program} breakers\` lists them all.`];
+      : [`${holds.length - shown}${shown > 0 ? ' more' : ''} held; \`${program} breakers\` lists them all.`];
   for (const [shown, hold] of holds.entries()) {
     const name = wordOrQuote(hold.agent ?? hold.title ?? hold.series ?? '', MAX_CHARS.title);
     const tasks = hold.task_ids.slice(-TASKS_OF_A_HOLD).join(', ');
@@ -151,7 +152,7 @@ function describeTask(task: TaskStatus, silent: readonly SilentHost[], style: Br
       'its host is silent, so this may be out of date',
     task.read_path &&
       `read ${wordOrQuote(host ? task.read_path : style.shortPath(task.read_path), MAX_CHARS.path)}${host ? ' there' : ''}`,
-    `next${host && needsFiles(task.next_command) ? ', there' : ''}: ${style.program}${task.next_command.slice('watcher'.length)}`,
+    `next${host && isLeftToGate(task) ? ', there' : ''}: ${style.program}${task.next_command.slice('watcher'.length)}`,
   ];
   return parts.filter(Boolean).join('; ');
 }

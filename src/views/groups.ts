@@ -1,8 +1,7 @@
 import { isContradictory } from '../domain/classify.js';
 import type { Sighting } from '../domain/events.js';
 import type { Task } from '../domain/task.js';
-import { isVerdictOutdated, wasAskedForEvidence } from '../domain/verdicts.js';
-import { shellWord } from './text.js';
+import { isVerdictOutdated } from '../domain/verdicts.js';
 
 /** Most urgent first. Work that is delivered but looks failed is the easiest to throw away. */
 export const GROUPS = [
@@ -81,32 +80,6 @@ export function groupOf(task: Task, seen: Sighting): Group {
   if (task.unstarted) return 'not_started';
   return seen.stalled ? 'stalled' : 'pending';
 }
-
-export function nextCommand(group: Group, taskId: string): string {
-  return `watcher ${WORDING[group].command(shellWord(taskId))}`;
-}
-
-/** Where there is evidence to judge, the gate is a better next step than a close on trust. */
-export function gateCommand(task: Task, seen: Sighting, required: boolean): string | undefined {
-  if (task.closure) return undefined;
-  const id = shellWord(task.id);
-  // A report that was passed to `adjudicate` is not there for `verify`, but its reasons are in the task's story.
-  const hasResult = seen.signals.includes('result') || seen.signals.includes('broken_result');
-  if (task.verdict && !isVerdictOutdated(task, seen))
-    return `watcher ${hasResult ? 'verify' : 'status'} ${id}`;
-  const isDelivered = seen.status_detected === 'done' || seen.status_detected === 'ready_for_adjudication';
-  return isDelivered && (required || task.verdict || wasAskedForEvidence(task))
-    ? `watcher adjudicate ${id}`
-    : undefined;
-}
-
-/** Whether a next command works only on the task's own host. */
-export function needsFiles(command: string): boolean {
-  return /^watcher (verify|adjudicate) /.test(command);
-}
-
-export const MEND_ADVICE =
-  'its report was rejected; give the worker the reasons, and record or run the task again';
 
 /** "1 awaiting adjudication, 399 pending" */
 export function describeCounts(counts: Record<Group, number>): string {

@@ -25,3 +25,8 @@ export function holdEnd({ retry_at, probe_task_id }: Hold, nowMs: number): strin
 export function holdState({ rule, agent, series, task_ids }: Hold): string {
   return JSON.stringify([rule, foldName(agent ?? series ?? ''), task_ids.at(-1)]);
 }
+
+/** Those of the agent and of every series. With no agent, all of them. */
+export function holdsFacing(agent: string | undefined, holds: readonly Hold[]): Hold[] {
+  return holds.filter((hold) => !agent || hold.agent === null || concerns(hold, agent, undefined));
+}

@@ -2,7 +2,7 @@ import type { Hold } from '../domain/admission/hold.js';
 import { foldName } from '../domain/admission/series.js';
 import { CLOSE_STATUSES, DETECTED_STATUSES, type LedgerEvent } from '../domain/events.js';
 import { GROUPS, type Group } from './groups.js';
-import { concerns } from './holds.js';
+import { holdsFacing } from './holds.js';
 import type { SilentHost } from './silent-hosts.js';
 import type { TaskStatus } from './task-status.js';
 
@@ -60,7 +60,7 @@ export function statusReport(
     .filter((task) => agent === undefined || foldName(task.agent ?? '') === foldName(agent))
     .filter((task) => state === undefined || isIn(task, state))
     .sort(byUrgency);
-  const holds = all.holds.filter((hold) => !agent || hold.agent === null || concerns(hold, agent, undefined));
+  const holds = holdsFacing(agent, all.holds);
   return {
     tasks: tasks.slice(0, limit),
     counts: countTasks(tasks),

@@ -5,7 +5,8 @@ import type { Task } from '../domain/task.js';
 import { defaultPath, type Marker } from '../domain/task-files.js';
 import { isoTime } from '../domain/time.js';
 import { isVerdictOutdated } from '../domain/verdicts.js';
-import { type Group, gateCommand, groupOf, nextCommand } from './groups.js';
+import { type Group, groupOf } from './groups.js';
+import { nextCommand } from './next-command.js';
 
 /** A task as `status --json` prints it. Times are in UTC. Paths are absolute, unless the task is `remote`. */
 export interface TaskStatus {
@@ -149,7 +150,7 @@ export function taskStatus(task: Task, classification: Classification, here: Pla
     close_note: closure?.note ?? null,
     closed_at: closure?.at ?? null,
     group,
-    next_command: gateCommand(task, seen, places.gateRequired) ?? nextCommand(group, task.id),
+    next_command: nextCommand(task, seen, group, places.gateRequired),
     warnings: [...classification.warnings],
   };
 }

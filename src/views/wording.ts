@@ -1,6 +1,7 @@
 import { isContradictory } from '../domain/classify.js';
 import type { LedgerEvent, Leftover, Sighting } from '../domain/events.js';
-import { MEND_ADVICE, WORDING } from './groups.js';
+import { WORDING } from './groups.js';
+import { isLeftToGate } from './next-command.js';
 import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
 import { oneLine, plural, shorten } from './text.js';
 
@@ -22,7 +23,11 @@ export function stateOf(task: TaskStatus): string {
 }
 
 export function adviceFor(task: TaskStatus): string {
-  return isRejected(task) ? MEND_ADVICE : WORDING[task.group].advice;
+  if (isRejected(task))
+    return 'its report was rejected; give the worker the reasons, and record or run the task again';
+  return isLeftToGate(task)
+    ? 'the work is delivered; have the gate judge its evidence'
+    : WORDING[task.group].advice;
 }
 
 export function failureOf({ failure }: TaskStatus): string {

@@ -1,5 +1,7 @@
+import { isDelivered } from '../domain/classify.js';
 import { WatcherError } from '../domain/errors.js';
 import type { LedgerEvent, StatusReport, VerifyReport, Watcher } from '../index.js';
+import { isLeftToGate } from '../views/next-command.js';
 import { type Recent, recentAttempts } from './views/recent.js';
 
 /** The charts and the metrics are made from this many of the latest events, whatever the ledger's length. */
@@ -41,16 +43,16 @@ export class Readings {
 
   /** What the gate makes of a delivered task. Nothing if it declines to judge, as when it would have to run a check. */
   async dryRun({ tasks: [task], history }: StatusReport): Promise<VerifyReport | undefined> {
-    if (!task?.open) return undefined;
-    if (task.status_detected !== 'done' && task.status_detected !== 'ready_for_adjudication')
-      return undefined;
+    if (!task?.open || !isDelivered(task)) return undefined;
     const key = `${task.task_id} ${task.marker_at} ${history?.length}`;
-    return this.#dryRun.get(key, () =>
+    const report = await this.#dryRun.get(key, () =>
       this.#watcher.verify(task.task_id).catch((error: unknown) => {
         if (error instanceof WatcherError) return undefined;
         throw error;
       }),
     );
+    // A worker that was never asked for a report has not got one wrong.
+    return report?.verdict === 'rejected' && !isLeftToGate(task) ? undefined : report;
   }
 
   /** Reads only what is new, unless that does not join on to what is known, as when the ledger was replaced. */

@@ -259,3 +259,10 @@ describe('close', () => {
     expect((await watcher.briefing()).text).toBe('');
   });
 });
+
+test('a delivery that the next worker may have written over is not taken for a crash', async () => {
+  const { watcher, marker } = await withTask({ pid: 2 ** 22 + 1, at: minutesAgo(3) });
+  marker('t1.done');
+  const { events } = await watcher.record({ task_id: 't1', at: minutesAgo(1) });
+  expect(events).toMatchObject([{ attempt: 2, previous_outcome: { crash: false, deliverable_ok: false } }]);
+});

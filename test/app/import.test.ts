@@ -224,3 +224,8 @@ test.each(['2026-01-05 00:00:00Z', '2026-01-05T00:00:00+00:00', '2026-01-05T05:3
     expect(await collect(watcher.log())).toEqual([{ ...event, at: '2026-01-05T00:00:00.000Z' }]);
   },
 );
+
+test('the error of the command before it in a pipe is passed on', async () => {
+  const failure = { error: { code: 'store_unavailable', message: 'the server is down' } };
+  await expect((await sandbox().open()).import(stream(jsonl(failure)))).rejects.toThrow('the server is down');
+});

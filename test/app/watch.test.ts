@@ -140,6 +140,13 @@ describe('--exec', () => {
     await expect.poll(watch.changes).toEqual(['t1 done']);
   });
 
+  test('can tell a crash from a task that is merely pending', async () => {
+    const box = withTasks('t1');
+    await box.watch('--exec', 'echo "$WATCHER_STATUS $WATCHER_STATE" >> ran');
+    box.marker('t1.supervisor-crash-marker.json', '{}');
+    await expect.poll(() => box.linesOf('ran')).toEqual(['pending crashed']);
+  });
+
   test('a run that a restart cut short happens again, even for a task closed since; a finished one does not', async () => {
     const box = withTasks('t1', 't2', 't3');
     const command = `${NOTE}; if [ -e hang ]; then sleep 60; fi`;

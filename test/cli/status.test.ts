@@ -168,3 +168,18 @@ test('every --help has an example', () => {
   };
   expect(commandsOf([])).toHaveLength(25);
 });
+
+test('a mistyped command is not only taken for an unknown task', () => {
+  const box = sandbox();
+  expect(box.run(['stauts']).stderr).toContain('meant as a command');
+  expect(box.run(['status', 'stauts']).stderr).not.toContain('meant as a command');
+});
+
+test('a long title gives way to the rest of the table of holds', () => {
+  const box = sandbox();
+  for (const id of ['f1', 'f2'])
+    box.run(['run', id, '--title', 'Translate the release notes into Korean and Japanese', '--', 'false']);
+  expect(box.run(['breakers'], { env: { COLUMNS: '80' } }).stdout).toMatch(
+    /^HELD {3,}RULE.*\nseries Translate.*… +series_failing.*\n$/,
+  );
+});

@@ -103,4 +103,43 @@ withPostgres('faults', (server) => {
     expect(told.match(/PGPASSWORD=\*\*\*/g)).toHaveLength(2);
     expect(told).not.toContain(SECRET);
   });
+
+  test('a check that holds the password is refused', () => {
+    const { url } = newLedger(server);
+    const { code, stderr } = machine('a', url).run(['record', 't1', '--check', `psql ${url}`]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('single quotes')]);
+    expect(stderr).not.toContain(SECRET);
+  });
+
+  test('a kept record does not reopen a task that was recorded and closed meanwhile', async () => {
+    const { url } = newLedger(server);
+    const [a, b] = [machine('a', url), machine('b', url)];
+    await server.stop();
+    a.run(['record', 't1', '--host', 'b', '--best-effort']);
+    await server.start();
+    b.run(['record', 't1']);
+    b.run(['close', 't1', '--status', 'merged']);
+    expect(a.json(['status'])).toMatchObject({
+      tasks: [],
+      warnings: [expect.stringContaining('was dropped')],
+    });
+    expect(readdirSync(a.path(OUTBOX))).toEqual([]);
+  });
+
+  test('after a later release has migrated the schema, watch ends and a best-effort record is kept', async () => {
+    const database = await server.newDatabase();
+    const box = machine('a', server.url(database));
+    const watching = await box.watch();
+    await server.sql(database, 'insert into watcher.migrations values (1000)');
+    expect(box.json(['record', 't1', '--best-effort'])).toMatchObject({ kept: true });
+    expect(await watching.closed).toBe(4);
+  });
+
+  test('a database that cannot hold every text is refused at its first write', async () => {
+    await server.sql('postgres', `create database latin encoding 'LATIN1' locale 'C' template template0`);
+    expect(machine('a', server.url('latin')).run(['record', 't1'])).toMatchObject({
+      code: 4,
+      stderr: expect.stringContaining('encoding is LATIN1'),
+    });
+  });
 });

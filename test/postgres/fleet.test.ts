@@ -149,4 +149,65 @@ withPostgres('several machines', (server) => {
     home.start(['watch']);
     await expect.poll(() => other.status('open')).toMatchObject({ status_detected: 'done', warnings: [] });
   });
+
+  async function imported(prepare: (home: ReturnType<typeof sandbox>) => void) {
+    const [home, { url }] = [sandbox(), newLedger(server)];
+    prepare(home);
+    const input = home.run(['log', '--json']).stdout;
+    Object.assign(home.env, { WATCHER_STORE: url });
+    home.run(['import', '-'], { input });
+    return { home, clone: machine('clone', url) };
+  }
+
+  test('a task with no host is judged only where its markers are, whatever files a clone shares', async () => {
+    const { home, clone } = await imported((home) => {
+      home.write('README.md', 'Before.');
+      home.run(['record', 't1', '--expect', 'README.md', '--expect', 'out.md']);
+    });
+    for (const box of [home, clone]) box.write('README.md', 'After the work.');
+    home.write('out.md', 'The work.');
+    home.marker('t1.done');
+    home.start(['watch']);
+    await expect.poll(() => clone.status('t1').status_detected).toBe('done');
+
+    expect(clone.json(['adjudicate', '--all'])).toMatchObject({
+      results: [],
+      skipped: [{ task_id: 't1', reason: 'other_host' }],
+    });
+    expect(clone.json(['verify', 't1']).error.code).toBe('other_host');
+    expect(clone.run(['close', 't1', '--status', 'done']).code).toBe(3);
+    expect(home.run(['close', 't1', '--status', 'done']).code).toBe(0);
+  });
+
+  test('two workspaces under one name are warned, and do not correct each other for ever', async () => {
+    const { url } = newLedger(server);
+    const [one, other] = [machine('a', url), machine('a', url)];
+    one.run(['record', 't1']);
+    const watches = [await one.watch(), await other.watch()];
+    one.marker('t1.done');
+    await expect.poll(() => watches[0].output.stderr).toContain('its own WATCHER_HOST');
+    expect(parseJsonl(one.run(['log', '--json']).stdout).map(({ type }) => type)).toEqual([
+      'dispatch',
+      'observe',
+      'observe',
+    ]);
+  });
+
+  test("another host's task: record names the host, a wait that times out names its silence", () => {
+    const { a } = pair();
+    expect(a.run(['record', 't1', '--host', 'biulder']).stdout).toBe('recorded t1 (attempt 1, on biulder)\n');
+    expect(a.run(['wait', 't1', '--timeout', '1ms']).stderr).toContain('biulder has never been heard from');
+  });
+
+  test('a search that found nothing is no failed step on another host either', () => {
+    const { a, b } = pair();
+    for (const [id, ...command] of [
+      ['t1', 'grep', '-q', 'x', '/dev/null'],
+      ['t2', 'false'],
+    ]) {
+      b.run(['record', id]);
+      b.run(['step', '--task', id, '--', ...command]);
+    }
+    expect(['t1', 't2'].map((id) => a.run(['close', id, '--status', 'done']).code)).toEqual([0, 3]);
+  });
 });

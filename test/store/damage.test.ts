@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Ledger } from '../../src/app/ledger.js';
 import { jsonlStore } from '../../src/store/jsonl/jsonl-store.js';
-import { encodeLines } from '../../src/store/jsonl/line.js';
+import { encodeLines } from '../../src/store/line.js';
 import { LEDGER, sandbox } from '../support/sandbox.js';
 import { dispatches, readToEnd } from './contract.js';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { watchFiles } from '../../src/probe/file-wakeups.js';
 import { jsonlStore } from '../../src/store/jsonl/jsonl-store.js';
-import { encodeLines } from '../../src/store/jsonl/line.js';
+import { encodeLines } from '../../src/store/line.js';
 import { sandbox, temporaryFolder } from '../support/sandbox.js';
 import { dispatches, readToEnd, storeContract } from './contract.js';
 

@@ -5,7 +5,7 @@ import type { CloseStatus } from '../../domain/events.js';
 import * as field from '../../domain/fields.js';
 import { decideAdjudicate, type HashedArtifact } from '../../domain/gate/decide-adjudicate.js';
 import type { ArtifactFinding } from '../../domain/gate/findings.js';
-import { assertJudgedHere, otherHostOf } from '../../domain/hosts.js';
+import { assertJudgedHere, isJudgedElsewhere } from '../../domain/hosts.js';
 import { LIMITS } from '../../domain/limits.js';
 import { type LedgerState, requireTask } from '../../domain/state.js';
 import type { Task } from '../../domain/task.js';
@@ -90,7 +90,7 @@ function detectedTasks(
     const facts = context.factsOf(task);
     const { seen } = classify(task, facts, context.stallAfterMs);
     if (!isDetected(seen)) continue;
-    if (otherHostOf(task, context.host)) skipped.push({ task_id: task.id, reason: 'other_host' });
+    if (isJudgedElsewhere(task, facts)) skipped.push({ task_id: task.id, reason: 'other_host' });
     else if (mayStillBeAtWork(seen, facts.process))
       skipped.push({ task_id: task.id, reason: 'still_at_work' });
     else if (
@@ -118,8 +118,8 @@ function assertJudgeable(context: Context, task: Task, hasReport: boolean): void
       `"${task.id}" is already closed as ${task.closure.status}: \`watcher reopen\` starts a new attempt`,
     );
   }
-  assertJudgedHere(task, context.host);
   const facts = context.factsOf(task);
+  assertJudgedHere(task, facts);
   if (!hasReport && mayStillBeAtWork(classify(task, facts, context.stallAfterMs).seen, facts.process)) {
     throw new WatcherError(
       'still_at_work',

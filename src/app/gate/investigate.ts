@@ -30,8 +30,8 @@ export async function investigate(
   task: Task,
   { given, signal }: Inquiry,
 ): Promise<Judgement> {
-  assertJudgedHere(task, context.host);
   const facts = context.factsOf(task);
+  assertJudgedHere(task, facts);
   const { seen, stalePaths } = classify(task, facts, context.stallAfterMs);
   const roots = rootsOf(context, task);
   const named = given ?? resultOf(context, task, facts, roots);

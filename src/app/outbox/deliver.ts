@@ -1,5 +1,5 @@
-import { decideRecord } from '../../domain/decide-attempt.js';
-import { causeOf, hasCode, WatcherError } from '../../domain/errors.js';
+import { decideRecord, isOvertaken } from '../../domain/decide-attempt.js';
+import { causeOf, isStoresFault, WatcherError } from '../../domain/errors.js';
 import { plural } from '../../views/text.js';
 import type { Context } from '../context.js';
 import type { UpdateOptions } from '../ledger.js';
@@ -34,11 +34,18 @@ async function deliverOne(
   if (Date.now() >= (options.untilMs ?? Number.POSITIVE_INFINITY))
     throw new WatcherError('store_unavailable', 'earlier records are still being delivered');
   try {
-    await context.ledger.update((state) => decideRecord(state, command, context), options);
+    let isLate = false;
+    await context.ledger.update((state) => {
+      const drafts = decideRecord(state, command, context);
+      isLate = drafts.some((draft) => isOvertaken(draft, state.task(command.task_id)));
+      return isLate ? [] : drafts;
+    }, options);
     discard(file);
-    return [];
+    return isLate
+      ? [`the kept record of "${command.task_id}" was dropped: the task has been recorded since`]
+      : [];
   } catch (error) {
-    if (hasCode(error, 'store_unavailable') || hasCode(error, 'newer_format')) throw error;
+    if (isStoresFault(error)) throw error;
     return [`the kept record of "${command.task_id}" stays in ${file}: ${causeOf(error)}`];
   }
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { DAY_MS } from '../../domain/time.js';
 import { pruneCacheFolder, readCacheFile, removeCacheFile, writeCacheFile } from '../../probe/cache-file.js';
 import type { Workspace } from '../../probe/workspace.js';
 import { crc32 } from '../../store/crc.js';
@@ -11,7 +12,7 @@ import { type Memory, NO_MEMORY } from '../../views/news.js';
 const FOLDER = 'sessions';
 const NAME_CHARS = 100;
 const PATIENCE_MS = 2000;
-const FORGET_AFTER_MS = 14 * 86_400_000;
+const FORGET_AFTER_MS = 14 * DAY_MS;
 
 const states = z.pipe(
   z.array(z.tuple([z.string(), z.string()])),

@@ -6,6 +6,7 @@ import type { Bookmark, Change } from '../../domain/change-feed.js';
 import { causeOf } from '../../domain/errors.js';
 import { readCacheFile, writeCacheFile } from '../../probe/cache-file.js';
 import { runShellCommand } from '../../probe/shell-command.js';
+import { stateOf } from '../../views/wording.js';
 import type { Context } from '../context.js';
 import { digest } from '../digest.js';
 import { eachOnce } from '../each-once.js';
@@ -90,6 +91,7 @@ export class ExecQueue {
     const env = {
       WATCHER_TASK_ID: notice.task_id,
       WATCHER_STATUS: notice.status_detected,
+      WATCHER_STATE: stateOf(notice),
       WATCHER_WORKSPACE: this.#context.workspace.root,
     };
     const stdin = `${JSON.stringify(notice)}\n`;

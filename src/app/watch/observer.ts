@@ -6,11 +6,13 @@ import { Alarm, SWEEP_MS } from '../alarm.js';
 import type { Context } from '../context.js';
 import type { Ledger } from '../ledger.js';
 import type { LedgerListener } from '../replica.js';
+import { Rivalry } from './rivalry.js';
 
 /** Looks at open tasks' files when they may have changed, and writes what is new to the ledger. */
 export class Observer {
   readonly ledger: Ledger;
   readonly #context: Context;
+  readonly #rivalry = new Rivalry();
   readonly #stop: AbortSignal;
   readonly #alarm = new Alarm();
   readonly #suspects = new Set<string>();
@@ -25,10 +27,12 @@ export class Observer {
     const relay: LedgerListener = {
       onEvent: (event, before) => {
         this.#noteEvent(event);
+        this.#rivalry.noteRead(event);
         listener.onEvent(event, before);
       },
       onRestart: () => {
         this.#indexIsStale = true;
+        this.#rivalry.forget();
         listener.onRestart();
       },
     };
@@ -54,14 +58,19 @@ export class Observer {
 
     const suspects = [...this.#suspects];
     this.#suspects.clear();
-    const { state } = await this.ledger.update(
+    const { events, state } = await this.ledger.update(
       (state) => {
         const tasks = sweep ? [...state.openTasks()] : suspects.flatMap((id) => state.openTask(id) ?? []);
-        return decideObserve(tasks, this.#context);
+        return this.#rivalry.unsaid(decideObserve(tasks, this.#context));
       },
       { mode: 'each' },
     );
+    this.#rivalry.noteWritten(events);
     return state;
+  }
+
+  warnings(): string[] {
+    return [...this.#context.warnings(this.ledger), ...this.#rivalry.warnings()];
   }
 
   rest(): Promise<void> {

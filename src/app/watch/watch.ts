@@ -55,10 +55,11 @@ export async function* watch(context: Context, options: WatchOptions = {}): Asyn
       const changes = feed.take(state);
       queue?.add(changes, feed);
       if (changes.length > 0) presence?.ringSessions();
-      warn(context.warnings(observer.ledger));
+      warn(observer.warnings());
       return changes;
     } catch (error) {
-      if (!(error instanceof WatcherError)) throw error;
+      // Only an upgrade and a restart can mend a newer format.
+      if (!(error instanceof WatcherError) || error.code === 'newer_format') throw error;
       warn([error.message]);
       return [];
     }

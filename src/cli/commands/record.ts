@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { RecordReport, RecordRequest } from '../../index.js';
+import { oneLine } from '../../views/text.js';
 import { defineCommand, ownFlags, printReport, wholeNumber, withWatcher } from '../command.js';
 
 type Flags = Omit<RecordRequest, 'task_id' | 'best_effort' | 'if_admitted'> & {
@@ -70,7 +71,8 @@ function collect(path: string, earlier: string[] = []): string[] {
 
 function describe({ events, tasks, probe }: RecordReport): string[] {
   const verb = events.length > 0 ? 'recorded' : 'already recorded';
-  return tasks.map(
-    (task) => `${verb} ${task.task_id} (attempt ${task.attempt}${probe ? ', as the probe' : ''})`,
-  );
+  return tasks.map(({ task_id, attempt, host }) => {
+    const about = [`attempt ${attempt}`, host && `on ${oneLine(host)}`, probe && 'as the probe'];
+    return `${verb} ${task_id} (${about.filter(Boolean).join(', ')})`;
+  });
 }

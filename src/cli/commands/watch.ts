@@ -16,7 +16,7 @@ interface Flags {
 export function addWatch(program: Command): void {
   defineCommand(program, 'watch', 'report each change of an open task as it happens', [
     'watcher watch',
-    `watcher watch --exec 'notify-send "$WATCHER_TASK_ID is $WATCHER_STATUS"'`,
+    `watcher watch --exec 'notify-send "$WATCHER_TASK_ID is $WATCHER_STATE"'`,
   ])
     .option('--exec <command>', 'run at least once for each change, with the task as JSON on standard input')
     .option('--exec-timeout <duration>', 'end a run after this (default: watch.exec_timeout, 30s)')

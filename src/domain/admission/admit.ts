@@ -61,7 +61,7 @@ export function allHolds(troubled: Iterable<Subject>, dossiers: Dossiers, judges
   return holdsIn(breakers, (id) => dossiers.history.task(id)).sort((a, b) => (place(a) < place(b) ? -1 : 1));
 }
 
-export function breakersFacing({ agent, series }: Applicant, dossiers: Dossiers, judges: Judges): Breaker[] {
+function breakersFacing({ agent, series }: Applicant, dossiers: Dossiers, judges: Judges): Breaker[] {
   const thresholds = thresholdsFor(judges.policy, agent);
   return subjectsOf(agent, series).flatMap((subject) => breakersOf(dossiers.of(subject), thresholds, judges));
 }

@@ -2,6 +2,7 @@ import type { Draft, EventOf } from '../events.js';
 import { type LedgerState, taskAfter } from '../state.js';
 import type { Task } from '../task.js';
 import { isTaskId } from '../task-id.js';
+import { DAY_MS } from '../time.js';
 import type { World } from '../world.js';
 import { diagnosisOf, rowIn, sourceOf } from './breaker.js';
 import { Dossiers, type History, lookingAt } from './dossiers.js';
@@ -13,7 +14,6 @@ import { keyOf, type Subject, type Trail, withEnding } from './trail.js';
 
 type Close = Draft<EventOf<'close'>>;
 
-const DAY_MS = 86_400_000;
 const NAME_CHARS = 200;
 
 /** The closes, and after each one that makes a series' source count as empty, the task of finding out why. */

@@ -1,4 +1,4 @@
-import { NOTHING_SEEN } from '../classify.js';
+import { NOTHING_SEEN, stallsAtMs } from '../classify.js';
 import type { AttemptFact, BreakerRule, EventOf, LedgerEvent, Outcome, Sighting } from '../events.js';
 import type { Shelf } from '../shelf.js';
 import { type LedgerState, taskAfter } from '../state.js';
@@ -140,8 +140,8 @@ export class Replay {
     if (open.id === event.task_id && event.previous_outcome) return event.previous_outcome;
     const last = this.#hindsight(open.startSeq)?.seen;
     if (last?.marker_at !== undefined && last.marker_at <= event.at) return last;
-    const stallsAtMs = open.dueAtMs ?? Date.parse(open.workingSince) + this.#judges.stallAfterMs;
-    return open.seen ?? { ...NOTHING_SEEN, stalled: Date.parse(event.at) > stallsAtMs };
+    const stalled = Date.parse(event.at) > stallsAtMs(open, this.#judges.stallAfterMs);
+    return open.seen ?? { ...NOTHING_SEEN, stalled };
   }
 }
 

@@ -1,11 +1,10 @@
-import { isoTime } from '../time.js';
+import { DAY_MS, isoTime } from '../time.js';
 import { commandKey } from './commands.js';
 import type { Findings, SourceFinding } from './findings.js';
 import type { EmptySource } from './report/report.js';
 
 // The parts of a proof that a source is empty which take more than a look.
 
-const DAY_MS = 86_400_000;
 const MIN_WINDOW_DAYS = 7;
 /** Files that one delivery wrote are equally new. */
 const SAME_DELIVERY_MS = 60_000;

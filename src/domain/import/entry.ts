@@ -12,6 +12,8 @@ import {
 import * as field from '../fields.js';
 import { whyNotJson } from '../signals.js';
 
+const ERROR_CHARS = 500;
+
 const STATUS_SYNONYMS = new Map<string, CloseStatus | 'pending'>([
   ['dispatched', 'pending'],
   ['running', 'pending'],
@@ -54,6 +56,10 @@ export function parseImportLine(text: string, where: string): ImportLine {
   }
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
     throw new WatcherError('bad_input', `${where} is not a JSON object; write one JSON object a line`);
+  }
+  if ('error' in value && Object.keys(value).length === 1 && Object(value.error).message) {
+    const message = String(Object(value.error).message).slice(0, ERROR_CHARS);
+    throw new WatcherError('bad_input', `${where} is the error of the command that wrote it: ${message}`);
   }
   if (!('v' in value && 'seq' in value && 'type' in value)) {
     return { plain: field.accepted(parsePlainLine(tidy(value)), `${where}: `) };

@@ -12,6 +12,7 @@ import { basename, dirname, join } from 'node:path';
 import type { Concern } from '../../domain/admission/concern.js';
 import { Fold, type HotState } from '../../domain/fold.js';
 import { StaleCache } from '../../domain/shelf.js';
+import { DAY_MS } from '../../domain/time.js';
 import { crc32 } from '../crc.js';
 import { withLock } from '../folder-lock.js';
 import { randomId } from '../random-id.js';
@@ -46,7 +47,7 @@ export interface CacheSettings {
 
 const SNAPSHOT = 'snapshot';
 
-const UNUSED_AFTER_MS = 86_400_000;
+const UNUSED_AFTER_MS = DAY_MS;
 /** A turn at rebuilding takes a second or so. */
 const STUCK_AFTER_MS = 10_000;
 

@@ -15,9 +15,9 @@ import { type Damage, repairDrafts } from '../../domain/damage.js';
 import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
 import { type LedgerEvent, placeEvents } from '../../domain/events.js';
 import { isoTime } from '../../domain/time.js';
+import { encodeLines } from '../line.js';
 import { randomId } from '../random-id.js';
 import type { AppendMode, Bookmark, Cursor, Page } from '../store.js';
-import { encodeLines } from './line.js';
 import { Reader, type ReaderPlace } from './reader.js';
 import { syncNewFile, syncPath } from './sync.js';
 

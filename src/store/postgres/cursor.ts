@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Damage } from '../../domain/damage.js';
 import type { LedgerEvent } from '../../domain/events.js';
-import { encodeLines } from '../jsonl/line.js';
-import { Sequencer, type SequencerPlace } from '../jsonl/sequencer.js';
+import { encodeLines } from '../line.js';
 import { randomId } from '../random-id.js';
+import { Sequencer, type SequencerPlace } from '../sequencer.js';
 import type { Bookmark, Cursor, Page } from '../store.js';
 import type { Address } from './address.js';
 import { Interruption, Silence, unavailable } from './failure.js';

@@ -27,6 +27,8 @@ export const SELECT_VERSION = 'select coalesce(max(version), 0) as version from 
 /** "watcher" in ASCII. */
 const MIGRATION_LOCK = 0x77617463686572n;
 const MIGRATION_WAIT_MS = 10_000;
+/** SQL_ASCII keeps bytes as they come. */
+const ENCODINGS = ['UTF8', 'SQL_ASCII'];
 
 /**
  * `if not exists` is not safe against another session that does the same, so all take one lock. And it asks
@@ -40,10 +42,17 @@ export async function migrate(connection: Connection): Promise<void> {
     MIGRATION_WAIT_MS,
   );
   // From the catalogue's tables: `to_regclass` may answer from a cache that is older than the lock.
-  const [found] = await connection.query<{ has_schema: boolean; has_versions: boolean }>(
-    `select exists (select from pg_namespace where nspname = 'watcher') as has_schema,
+  const [found] = await connection.query<{ encoding: string; has_schema: boolean; has_versions: boolean }>(
+    `select current_setting('server_encoding') as encoding,
+            exists (select from pg_namespace where nspname = 'watcher') as has_schema,
             exists (select from pg_tables where schemaname = 'watcher' and tablename = 'migrations') as has_versions`,
   );
+  if (found && !ENCODINGS.includes(found.encoding)) {
+    throw new WatcherError(
+      'store_unavailable',
+      `the database's encoding is ${found.encoding}, which cannot hold every text; create one with the encoding UTF8`,
+    );
+  }
   if (!found?.has_schema) await connection.query('create schema watcher');
   if (!found?.has_versions)
     await connection.query('create table watcher.migrations (version int primary key)');

@@ -48,7 +48,7 @@ function Story({ page }: { page: Page }): JSX.Element {
       </div>
       <section class="card next" data-tone={page.tone} aria-label="Next">
         <p>{sentence(page.advice)}</p>
-        <Command>{task.next_command}</Command>
+        <Command>{page.command}</Command>
       </section>
       <div class="columns">
         <div class="stack">

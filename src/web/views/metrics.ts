@@ -1,5 +1,6 @@
 import { foldName } from '../../domain/admission/series.js';
 import { BREAKER_RULES } from '../../domain/events.js';
+import { DAY_MS } from '../../domain/time.js';
 import type { StatusReport } from '../../index.js';
 import { GROUPS } from '../../views/groups.js';
 import { groupedByName } from './matching.js';
@@ -16,7 +17,7 @@ interface Metric {
 }
 
 const OPEN_GROUPS = GROUPS.filter((group) => group !== 'closed');
-const PERIODS_MS = { '1h': 3_600_000, '24h': 86_400_000 };
+const PERIODS_MS = { '1h': 3_600_000, '24h': DAY_MS };
 /** Agents' names are free text, and each label value is a time series that Prometheus has to keep. */
 const MOST_AGENTS = 50;
 

@@ -1,6 +1,6 @@
 import type { Hold, StatusReport } from '../../index.js';
 import { GROUPS, type Group } from '../../views/groups.js';
-import { concerns } from '../../views/holds.js';
+import { holdsFacing } from '../../views/holds.js';
 import { oneLine } from '../../views/text.js';
 import { type Filters, isShown, ROWS_OF_A_PAGE, type Show } from './filters.js';
 import { type Described, groupedByName, matcher } from './matching.js';
@@ -63,9 +63,7 @@ export function overview({ status, recent, ...ledger }: Sources, filters: Filter
           filters,
         );
 
-  const holds = status.holds.filter(
-    (hold) => filters.agent === '' || hold.agent === null || concerns(hold, filters.agent, undefined),
-  );
+  const holds = holdsFacing(filters.agent, status.holds);
   const known: Described[] = [...status.tasks, ...(recent?.attempts ?? [])];
   return {
     ...ledger,

@@ -1,5 +1,6 @@
 import type { EventOf } from '../../domain/events.js';
 import type { Hold, LedgerEvent, StatusReport, TaskStatus, VerifyReport } from '../../index.js';
+import { commandAfterStory } from '../../views/next-command.js';
 import { oneLine } from '../../views/text.js';
 import { adviceFor, describeEvent, failureOf } from '../../views/wording.js';
 import { printableHold } from './overview.js';
@@ -27,6 +28,7 @@ export interface TaskPage {
   readonly state: string;
   readonly tone: TaskRow['tone'];
   readonly advice: string;
+  readonly command: string;
   readonly failure: string;
   readonly files: TaskFile[];
   /** Of the current attempt. */
@@ -58,6 +60,7 @@ export function taskPage(
     state,
     tone: result ?? tone,
     advice: adviceFor(task),
+    command: commandAfterStory(task),
     failure: failureOf(task),
     files: filesOf(task, ofAttempt, workspace),
     receipts: ofAttempt.filter((event) => event.type === 'receipt').slice(-MOST.receipts),

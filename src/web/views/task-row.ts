@@ -1,5 +1,6 @@
 import type { TaskStatus } from '../../index.js';
-import { type Group, nextCommand } from '../../views/groups.js';
+import type { Group } from '../../views/groups.js';
+import { commandOfGroup, commandToCopy } from '../../views/next-command.js';
 import { isRejected, reasonCodes } from '../../views/task-status.js';
 import { oneLine, shorten } from '../../views/text.js';
 import { failureOf, stateOf } from '../../views/wording.js';
@@ -35,7 +36,7 @@ export function openRow(task: TaskStatus): TaskRow {
     tone: task.group,
     atMs: Date.parse(task.dispatched_at),
     trouble: line(failureOf(task) || rejection || task.warnings[0]),
-    command: task.next_command,
+    command: commandToCopy(task),
   };
 }
 
@@ -47,7 +48,7 @@ export function closedRow(attempt: EndedAttempt): TaskRow {
     tone: attempt.result,
     atMs: attempt.endMs,
     trouble: '',
-    command: nextCommand('closed', attempt.task_id),
+    command: commandOfGroup('closed', attempt.task_id),
   };
 }
 

@@ -1,6 +1,6 @@
-import type { Damage } from '../../domain/damage.js';
-import { WatcherError } from '../../domain/errors.js';
-import type { LedgerEvent } from '../../domain/events.js';
+import type { Damage } from '../domain/damage.js';
+import { WatcherError } from '../domain/errors.js';
+import type { LedgerEvent } from '../domain/events.js';
 import { checksum, type Decoded, decodeLine, type Line, splitGlued } from './line.js';
 
 interface Numbered extends Line {

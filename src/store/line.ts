@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
-import { about, bulkParser } from '../../domain/bulk-schema.js';
-import { WatcherError } from '../../domain/errors.js';
-import { EVENT_SCHEMAS, parseEvent } from '../../domain/event-schemas.js';
-import { FORMAT_VERSION, isNewerVersion, type LedgerEvent } from '../../domain/events.js';
-import { firstIssue } from '../../domain/fields.js';
-import { LIMITS, mebibytes } from '../../domain/limits.js';
-import { crc32 } from '../crc.js';
-import type { AppendMode } from '../store.js';
+import { about, bulkParser } from '../domain/bulk-schema.js';
+import { WatcherError } from '../domain/errors.js';
+import { EVENT_SCHEMAS, parseEvent } from '../domain/event-schemas.js';
+import { FORMAT_VERSION, isNewerVersion, type LedgerEvent } from '../domain/events.js';
+import { firstIssue } from '../domain/fields.js';
+import { LIMITS, mebibytes } from '../domain/limits.js';
+import { crc32 } from './crc.js';
+import type { AppendMode } from './store.js';
 
 /** What the file adds to each event. `log` leaves it out. */
 export const frameSchema = z.object({
