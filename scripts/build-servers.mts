@@ -1,16 +1,5 @@
 import { basename } from 'node:path';
-import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
-
-/** Leaves each server out of the command line's bundle, which then requires the server's own when it is asked for. */
-export const serversApart: Plugin = {
-  name: 'servers-apart',
-  setup({ onResolve }) {
-    onResolve({ filter: /\/(web|mcp)\/server\.js$/ }, ({ path }) => ({
-      path: `../dist/${path.split('/').at(-2)}.js`,
-      external: true,
-    }));
-  },
-};
+import { type BuildOptions, build, type Metafile } from 'esbuild';
 
 const SHARED = {
   bundle: true,

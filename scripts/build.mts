@@ -2,15 +2,18 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
-import { buildServers, serversApart } from './build-servers.mjs';
+import { buildServers } from './build-servers.mjs';
 import { foldVersion } from './fold-version.mjs';
 import { lateModules } from './late-modules.mjs';
 
-/** A bundle of its own, which nobody reads who does not use it. The path holds from `bin/` too. */
-const postgresApart: Plugin = {
-  name: 'postgres-apart',
+/** Each is a bundle of its own, named after its folder, which only its users read. The path holds from `bin/` too. */
+const bundlesApart: Plugin = {
+  name: 'bundles-apart',
   setup({ onResolve }) {
-    onResolve({ filter: /\/postgres-store\.js$/ }, () => ({ path: '../dist/postgres.js', external: true }));
+    onResolve({ filter: /\/(web\/server|mcp\/server|postgres\/postgres-store)\.js$/ }, ({ path }) => ({
+      path: `../dist/${path.split('/').at(-2)}.js`,
+      external: true,
+    }));
   },
 };
 
@@ -38,7 +41,7 @@ const { metafile } = await build({
     IS_BUNDLE: 'true',
     PACKAGE_VERSION: JSON.stringify(JSON.parse(readFileSync('package.json', 'utf8')).version),
   },
-  plugins: [serversApart, postgresApart, lateModules],
+  plugins: [bundlesApart, lateModules],
   lineLimit: 200,
   // Few commands need them, so no other should have to read them.
   external: ['ndjson', 'picomatch', 'write-file-atomic'],

@@ -64,12 +64,13 @@ async function askGate(
   const judged = [];
   for (const task of tasks) {
     if (!isGuarded(task, command.status, required)) continue;
-    if (isJudgedElsewhere(task, context.factsOf(task))) {
+    const facts = context.factsOf(task);
+    if (isJudgedElsewhere(task, facts)) {
       const { mustBeJudged } = await import('../domain/gate/must-be-judged.js');
       if (!mustBeJudged(task, command.status, required)) continue;
     }
     const { emptyScopeOf, investigate } = await import('./gate/investigate.js');
-    const judgement = await investigate(context, task, { signal });
+    const judgement = await investigate(context, task, { facts, signal });
     assertCloseAllowed(task.id, command.status, judgement, required);
     judged.push({ task, verdict: judgement.verdict, source: emptyScopeOf(context, judgement) });
   }

@@ -67,9 +67,7 @@ export class ChangeFeed {
 
   /** The changes not yet taken. Call it once the ledger has been read to its end. */
   take(state: OpenState): Change[] {
-    const isCurrent = ({ task }: Change): boolean => {
-      return state.openTask(task.id)?.attempt === task.attempt;
-    };
+    const isCurrent = ({ task }: Change): boolean => state.openTask(task.id)?.attempt === task.attempt;
     const changes = [
       ...this.#fresh.filter(
         (change) => change.at >= this.since || this.#pending.has(change.eventId) || isCurrent(change),

@@ -6,7 +6,7 @@ import { isLeftToGate } from './next-command.js';
 import { hostName, type SilentHost } from './silent-hosts.js';
 import type { Counts, StatusReport } from './status-report.js';
 import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
-import { age, plural, quote, withoutTags, wordOrQuote } from './text.js';
+import { age, capitalised, plural, quote, withoutTags, wordOrQuote } from './text.js';
 
 export interface Briefing {
   /** Empty when nothing is open or held, and the ledger is sound. */
@@ -116,7 +116,7 @@ function holdLines(holds: readonly Hold[], { maxBytes, nowMs, program }: Briefin
 
 function heading({ group }: TaskStatus): string {
   const { label, advice } = WORDING[group];
-  return `${label.charAt(0).toUpperCase()}${label.slice(1)} (${advice}):`;
+  return `${capitalised(label)} (${advice}):`;
 }
 
 function describeTask(task: TaskStatus, silent: readonly SilentHost[], style: BriefingStyle): string {

@@ -60,3 +60,7 @@ export function span(ms: number, round = Math.floor): string {
   if (seconds < 3600) return `${round(seconds / 60)}m`;
   return seconds < 48 * 3600 ? `${round(seconds / 3600)}h` : `${round(seconds / 86_400)}d`;
 }
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

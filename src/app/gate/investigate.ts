@@ -21,6 +21,8 @@ import { type NamedReport, reportInFile } from './report-source.js';
 export interface Inquiry {
   /** In place of the attempt's `result.json`. */
   readonly given?: NamedReport;
+  /** From a caller that has just looked at the task's files. */
+  readonly facts?: Facts;
   readonly signal?: AbortSignal;
 }
 
@@ -28,9 +30,8 @@ export interface Inquiry {
 export async function investigate(
   context: Context,
   task: Task,
-  { given, signal }: Inquiry,
+  { given, facts = context.factsOf(task), signal }: Inquiry,
 ): Promise<Judgement> {
-  const facts = context.factsOf(task);
   assertJudgedHere(task, facts);
   const { seen, stalePaths } = classify(task, facts, context.stallAfterMs);
   const roots = rootsOf(context, task);

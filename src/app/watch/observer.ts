@@ -12,7 +12,7 @@ import { Rivalry } from './rivalry.js';
 export class Observer {
   readonly ledger: Ledger;
   readonly #context: Context;
-  readonly #rivalry = new Rivalry();
+  #rivalry = new Rivalry();
   readonly #stop: AbortSignal;
   readonly #alarm = new Alarm();
   readonly #suspects = new Set<string>();
@@ -32,7 +32,7 @@ export class Observer {
       },
       onRestart: () => {
         this.#indexIsStale = true;
-        this.#rivalry.forget();
+        this.#rivalry = new Rivalry();
         listener.onRestart();
       },
     };

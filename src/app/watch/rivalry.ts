@@ -30,11 +30,6 @@ export class Rivalry {
     this.#contested.delete(event.task_id);
   }
 
-  forget(): void {
-    this.#lastWritten.clear();
-    this.#contested.clear();
-  }
-
   warnings(): string[] {
     const [id] = this.#contested;
     if (id === undefined) return [];

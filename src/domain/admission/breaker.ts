@@ -1,3 +1,4 @@
+import { stallsAtMs } from '../classify.js';
 import type { AttemptFact, EmptyScope } from '../events.js';
 import type { Task } from '../task.js';
 import { type Ending, endingAs } from './endings.js';
@@ -101,6 +102,6 @@ function probeOfSeries(
 ): Probing {
   const [probe] = running;
   if (!probe) return {};
-  const stalledMs = Math.max(...running.map((task) => task.dueAtMs ?? startMs(task) + stallAfterMs)) + 1;
+  const stalledMs = Math.max(...running.map((task) => stallsAtMs(task, stallAfterMs))) + 1;
   return { probe, retryAtMs: stalledMs > nowMs ? stalledMs : nowMs + askAgainMs };
 }

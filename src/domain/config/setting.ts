@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { about } from '../bulk-schema.js';
 import { expecting } from '../fields.js';
 
 export const anObject = expecting('a JSON object');
@@ -8,9 +9,7 @@ export function setting<Schema extends z.ZodMiniType>(
   fallback: z.core.util.NoUndefined<z.input<Schema>>,
   description: string,
 ): z.ZodMiniPrefault<Schema> {
-  const withDefault = z.prefault(schema, fallback);
-  z.globalRegistry.add(withDefault, { description });
-  return withDefault;
+  return about(description, z.prefault(schema, fallback));
 }
 
 export function section<Shape extends z.core.$ZodShape>(

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { QueryConfig, QueryResultRow } from 'pg';
+import { crc32 } from '../crc.js';
 import type { Address } from './address.js';
 import { Connection } from './connection.js';
 import { Interruption, Silence, SQLSTATE, sqlStateOf } from './failure.js';
@@ -155,7 +156,7 @@ export class Session {
 
 /** Two ledgers with one key would only wait for each other. */
 function lockKeyOf(ledger: string): number {
-  return Buffer.from(ledger).reduce((hash, byte) => (Math.imul(hash, 31) + byte) & 0x7fffffff, 0);
+  return crc32(ledger) & 0x7fffffff;
 }
 
 /** The statement went behind a request for a turn that was not granted in time, and so was not run. */

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
-import { oneLine } from '../../views/text.js';
+import { capitalised, oneLine } from '../../views/text.js';
 
 /** Without the punctuation of the sentence around it, or the Korean particle that follows with no space. */
-const WEB_ADDRESS =
-  /(\bhttps?:\/\/[\w.~:/?#[\]@!$&()*+,;=%-]*[\w/#=])/i; /** What follows an address that lost its end, and would lead somewhere else. */
+const WEB_ADDRESS = /(\bhttps?:\/\/[\w.~:/?#[\]@!$&()*+,;=%-]*[\w/#=])/i;
+/** What follows an address that lost its end, and would lead somewhere else. */
 const CUT_SHORT = /^[^\s\w]*…/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes begin with one
 const COLOUR_CODE = /\u001b\[[\d;]*m/g;
@@ -30,10 +30,6 @@ export function Text({ children }: { children: string }): JSX.Element {
 export function printable(text: string): string {
   const lines = text.replace(COLOUR_CODE, '').trimEnd().split('\n');
   return lines.map((line) => (line.match(/^[ \t]*/)?.[0] ?? '') + oneLine(line)).join('\n');
-}
-
-export function capitalised(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 export function numeral(count: number): string {
