@@ -1,29 +1,53 @@
 #!/usr/bin/env node
-// One file, because each further one would cost every command half a millisecond.
-const { readFileSync } = require('node:fs');
+// Starts a bundle from the bytecode that the build left for it, because compiling takes longer than most commands.
+const { readFileSync, statSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { Script } = require('node:vm');
+const { crc32 } = require('node:zlib');
 
 /** Any other command shares most of its code with `status`. */
 const WITH_OWN_BYTECODE = ['record', 'close', 'verify'];
+const CHECKSUM_BYTES = 4;
 
 /**
- * Loads a bundle with the bytecode that the build left for one use of it, because compiling takes longer than
- * most commands do. V8 checks that the bytecode is its own, and compiles the source if it is not.
+ * Ties bytecode to this very Node and this very source. V8 would take that of a neighbouring Node release, of any
+ * source of the same length, or with a flipped bit, and crash on it.
  */
+function checksumOf(bytecode, source) {
+  const { size, mtimeMs } = statSync(process.execPath);
+  const node = JSON.stringify([process.versions, process.platform, process.arch, size, mtimeMs]);
+  return crc32(bytecode, crc32(source, crc32(node)));
+}
+
+function readBytecode(path, source) {
+  try {
+    const file = readFileSync(path);
+    const bytecode = file.subarray(CHECKSUM_BYTES);
+    return file.readUInt32LE() === checksumOf(bytecode, source) ? bytecode : undefined;
+  } catch {
+    return undefined; // It only saves time.
+  }
+}
+
+function writeBytecode(path, source, bytecode) {
+  const checksum = Buffer.alloc(CHECKSUM_BYTES);
+  checksum.writeUInt32LE(checksumOf(bytecode, source));
+  writeFileSync(path, Buffer.concat([checksum, bytecode]));
+}
+
+/** Runs `dist/NAME.js`, with the bytecode for one use of it. The build calls `saveBytecode` after that use. */
 function load(name, use) {
   const filename = join(__dirname, '..', 'dist', `${name}.js`);
   const bytecodePath = join(filename, '..', `${name}.${use}.bytecode`);
-  let cachedData;
-  try {
-    cachedData = readFileSync(bytecodePath);
-  } catch {
-    // It only saves time.
-  }
-  const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+  const source = readFileSync(filename);
+  const script = new Script(source.toString(), { filename, cachedData: readBytecode(bytecodePath, source) });
   const bundle = { exports: {} };
   script.runInThisContext()(bundle, bundle.exports, require, filename);
-  return { exports: bundle.exports, script, bytecodePath };
+  return {
+    exports: bundle.exports,
+    usedBytecode: script.cachedDataRejected === false,
+    saveBytecode: () => writeBytecode(bytecodePath, source, script.createCachedData()),
+  };
 }
 
 function start(args) {

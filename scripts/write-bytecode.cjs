@@ -45,9 +45,9 @@ const USES = {
 
 async function warmUp(use, workspace) {
   const [name, work] = USES[use];
-  const { exports, script, bytecodePath } = load(name, use);
+  const { exports, saveBytecode } = load(name, use);
   await work(exports, ['-C', workspace]);
-  writeFileSync(bytecodePath, script.createCachedData());
+  saveBytecode();
 }
 
 function warmUpAll() {

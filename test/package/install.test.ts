@@ -8,6 +8,8 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { background, jsonl, sandbox, temporaryFolder } from '../support/sandbox.js';
 
 const source = mkdtempSync(join(tmpdir(), 'watcher-source-'));
+const packed = mkdtempSync(join(tmpdir(), 'watcher-packed-'));
+const OTHER_NODES = (process.env.OTHER_NODES ?? '').split(':').filter(Boolean);
 const gitUrl = `git+${pathToFileURL(source)}`;
 
 /** As in a user's shell: nothing of the `npm run` around us, except where the registry and the cache are. */
@@ -36,8 +38,11 @@ beforeAll(() => {
   const commit =
     'git init -q && git add . && git -c user.name=test -c user.email=test@example.com commit -qm source';
   execFileSync('sh', ['-c', commit], { cwd: source });
+  shell({ root: packed, env: process.env })(`git clone -q "${source}" . && npm ci && npm pack`);
 });
-afterAll(() => rmSync(source, { recursive: true }));
+afterAll(() => {
+  for (const folder of [source, packed]) rmSync(folder, { recursive: true });
+});
 
 async function expectServers(box, launcher: string) {
   const dashboard = background(launcher, ['serve', '--port', '0', '--json'], { cwd: box.root, env: box.env });
@@ -88,8 +93,7 @@ function expectMainJob(box, sh, watcher: string) {
 test('from npm pack, with the library for import, require and TypeScript', async () => {
   const box = sandbox();
   const sh = shell(box);
-  const packed = temporaryFolder();
-  sh(`git clone -q "${source}" . && npm ci && npm pack`, { cwd: packed });
+
   box.write('package.json', '{}');
   sh(`npm install "${packed}"/*.tgz`);
   expectMainJob(box, sh, 'npx --no watcher');
@@ -106,6 +110,28 @@ test('from npm pack, with the library for import, require and TypeScript', async
     sh(`"${resolve('node_modules/.bin/tsc')}" --strict --noEmit --module node16 use.mts use.cts || true`),
   ).toBe('');
 });
+
+test.skipIf(OTHER_NODES.length === 0)(
+  'one installation serves each Node in OTHER_NODES, in any order',
+  () => {
+    const box = sandbox();
+    const sh = shell(box);
+    box.write('package.json', '{}');
+    sh(`npm install "${packed}"/*.tgz`);
+
+    for (const [round, node] of [...OTHER_NODES, process.execPath, ...OTHER_NODES.toReversed()].entries()) {
+      const watcher = `"${node}" node_modules/.bin/watcher`;
+      const id = `t${round}`;
+      sh(`${watcher} record ${id} --agent codex --title "Task ${id}" --check true`);
+      box.marker(`${id}.result.json`, '{}');
+      expect(sh(`${watcher} status`)).toMatch(new RegExp(`^${id} +ready`, 'm'));
+      const input = JSON.stringify({ hook_event_name: 'SessionStart', cwd: box.root });
+      expect(sh(`${watcher} hook run --client claude`, { input })).toContain(`- ${id} (codex`);
+      expect(sh(`${watcher} verify ${id}`)).toMatch(`${id}  done`);
+      expect(sh(`${watcher} close ${id} --status done`)).toBe(`closed ${id} as done\n`);
+    }
+  },
+);
 
 test('as a git dependency', () => {
   const box = sandbox();
