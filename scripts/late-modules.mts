@@ -7,7 +7,7 @@ import type { Plugin } from 'esbuild';
 const LATE = [
   /^node:(child_process|crypto|fs\/promises|os|stream|timers\/promises)$/,
   /^(picomatch|string-width|wrap-ansi|write-file-atomic)$/,
-  /\/(event-schemas|line|read-report|template|title|subagents)\.js$/,
+  /\/(event-schemas|line|read-report|template|first-title-rule|subagents)\.js$/,
 ];
 
 const SOURCE = absolute('src') + sep;

@@ -1,6 +1,8 @@
 import type { Damage } from '../domain/damage.js';
 import { WatcherError } from '../domain/errors.js';
+import { parseEvent } from '../domain/event-schemas.js';
 import { type Draft, type LedgerEvent, placeEvents } from '../domain/events.js';
+import { firstIssue } from '../domain/fields.js';
 import { StaleCache } from '../domain/shelf.js';
 import type { LedgerState, OpenState } from '../domain/state.js';
 import { randomId } from '../store/random-id.js';
@@ -72,6 +74,7 @@ export class Ledger {
     const decideIfMoved = (state: LedgerState): LedgerEvent[] => {
       if (last?.state !== state || last.headSeq !== state.headSeq) {
         last = { state, headSeq: state.headSeq, events: placeEvents(decide(state), state.headSeq, randomId) };
+        last.events.forEach(assertReadable);
       }
       return last.events;
     };
@@ -123,4 +126,11 @@ export class Ledger {
     this.#queue = result.catch(() => {});
     return result;
   }
+}
+
+/** Once stored, an event that fails its schema would pass for a later release's, and shut the ledger. */
+function assertReadable(event: LedgerEvent): void {
+  const { error } = parseEvent(event);
+  if (error)
+    throw new Error(`a ${event.type} event was not written, as it is invalid (${firstIssue(error)})`);
 }

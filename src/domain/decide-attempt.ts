@@ -1,3 +1,4 @@
+import { titleFields } from './admission/series.js';
 import { classify, crashedEmptyHanded, isDetected } from './classify.js';
 import { WatcherError } from './errors.js';
 import type { Draft, EventOf, Sighting } from './events.js';
@@ -95,7 +96,8 @@ function nextDispatch(before: Task | undefined, command: RecordCommand, world: W
     host = made_on ?? defaultHost(before, world.host),
     ...fields
   } = command;
-  return { type: 'dispatch', at, task_id, attempt: (before?.attempt ?? 0) + 1, ...fields, host };
+  const attempt = (before?.attempt ?? 0) + 1;
+  return { type: 'dispatch', at, task_id, attempt, ...fields, ...titleFields(fields.title), host };
 }
 
 /** A result that nobody has judged is not over: recording the task again must not bury it. */

@@ -11,6 +11,9 @@ import {
 } from './events.js';
 import { isTaskId, TASK_ID_RULE } from './task-id.js';
 
+// Never add a value to an enum here: the first release takes such a line for damage, and writes over it.
+// A new vocabulary is an optional field of open strings.
+
 const text = z.optional(z.string());
 const ordinal = z.int().check(z.positive());
 const time = z.iso.datetime({ precision: 3 });
@@ -101,6 +104,10 @@ const dispatch = about(
     team: text,
     branch: text,
     title: text,
+    title_key: about(
+      "The series that the title stands for; empty if none. Without it, the first release's rule gives it.",
+      text,
+    ),
     series: text,
     parent: z.optional(taskId),
     expect: z.optional(z.array(path)),

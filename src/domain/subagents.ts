@@ -1,3 +1,4 @@
+import { titleFields } from './admission/series.js';
 import { decideRecord } from './decide-attempt.js';
 import type { Draft } from './events.js';
 import type { LedgerState } from './state.js';
@@ -33,5 +34,5 @@ export function decideDescribe(
   const task = state.task(task_id);
   if (!task) return decideRecord(state, command, world);
   if (title === undefined || title === task.assignment.title) return [];
-  return [{ type: 'dispatch', at: world.now(), task_id, attempt: task.attempt, title }];
+  return [{ type: 'dispatch', at: world.now(), task_id, attempt: task.attempt, ...titleFields(title) }];
 }

@@ -1,4 +1,4 @@
-import { seriesFrom } from './admission/series.js';
+import { seriesFrom, storedTitleKey } from './admission/series.js';
 import type {
   Bulletin,
   CloseStatus,
@@ -20,6 +20,7 @@ export interface Assignment {
   readonly team?: string;
   readonly branch?: string;
   readonly title?: string;
+  readonly titleKey?: string;
   readonly series?: string;
   readonly parent?: string;
   /** As it was when the parent was named. */
@@ -198,6 +199,7 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
     team: event.team ?? old.team,
     branch: event.branch ?? old.branch,
     title: event.title ?? old.title,
+    titleKey: storedTitleKey(event) ?? old.titleKey,
     series: event.series ?? old.series,
     parent: event.parent ?? old.parent,
     parentSeries: event.parent === undefined ? old.parentSeries : parent?.series,

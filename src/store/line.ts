@@ -70,14 +70,20 @@ export function decodeLine(text: string): Decoded {
 
   const signed = value.crc !== undefined || value.write !== undefined;
   const altered = signed && value.crc !== checksum(text.slice(0, text.lastIndexOf(CRC_KEY)));
-  // The checksum tells a later release's event type from a damaged name.
-  if (signed && !altered && !Object.hasOwn(EVENT_SCHEMAS, String(value.type))) {
+  // The checksum tells what a later release wrote from what was damaged.
+  const isIntact = signed && !altered;
+  if (isIntact && !Object.hasOwn(EVENT_SCHEMAS, String(value.type))) {
     return { newer: `the event type ${JSON.stringify(value.type)}` };
   }
+  const unreadable = (issue: string): Decoded =>
+    isIntact
+      ? { newer: `a value that is unknown here (${issue})` }
+      : { problem: `is not an event (${issue})` };
+
   const event = parseEvent(value);
-  if (!event.success) return { problem: `is not an event (${firstIssue(event.error)})` };
+  if (!event.success) return unreadable(firstIssue(event.error));
   const frame = parseFrame(value);
-  if (!frame.success) return { problem: `is not an event (${firstIssue(frame.error)})` };
+  if (!frame.success) return unreadable(firstIssue(frame.error));
   return { event: event.data, write: frame.data.write, more: frame.data.more ?? 0, altered };
 }
 

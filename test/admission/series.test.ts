@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { normaliseTitle } from '../../src/domain/admission/title.js';
+import { keyOfTitle } from '../../src/domain/admission/series.js';
 import { fleet } from '../support/fleet.js';
 
 test.each([
@@ -43,8 +43,8 @@ test.each([
   ['Fix bug 123', 'Fix bug #123 (retry)'],
   ['Digest 2026-01-05', 'Retry digest 2026/01/05'],
 ])('%s and %s are one series', (first, second) => {
-  expect(normaliseTitle(first)).not.toBe('');
-  expect(normaliseTitle(second)).toBe(normaliseTitle(first));
+  expect(keyOfTitle(first)).not.toBe('');
+  expect(keyOfTitle(second)).toBe(keyOfTitle(first));
 });
 
 test.each([
@@ -69,7 +69,7 @@ test.each([
   ['다시마 재고', '마 재고'],
   ['売上レポート', '在庫レポート'],
 ])('%s and %s are two', (first, second) => {
-  expect(normaliseTitle(second)).not.toBe(normaliseTitle(first));
+  expect(keyOfTitle(second)).not.toBe(keyOfTitle(first));
 });
 
 test("a series is the one given, else the parent's, else the title, else the id", async () => {

@@ -33,7 +33,10 @@ withPostgres('the PostgreSQL store', (server) => {
   };
 
   // The ledgers of all these tests share one database.
-  storeContract(() => openStore(`${server.url('postgres')}?ledger=l${randomId()}`));
+  storeContract(
+    () => openStore(`${server.url('postgres')}?ledger=l${randomId()}`),
+    async () => (await server.sql('postgres', `select from pg_locks where locktype = 'advisory'`)).length > 0,
+  );
 
   describe('the schema', () => {
     test('reading creates nothing', async () => {

@@ -23,7 +23,7 @@ export async function readToEnd(cursor: Cursor) {
 }
 
 /** What every store must do. `emptyStore` gives one whose ledger has never been written. */
-export function storeContract(emptyStore: () => Store) {
+export function storeContract(emptyStore: () => Store, isTurnTaken: (store: Store) => Promise<boolean>) {
   const atEnd = async (store: Store) => {
     const cursor = store.cursor();
     await readToEnd(cursor);
@@ -88,10 +88,18 @@ export function storeContract(emptyStore: () => Store) {
       expect((await readToEnd(store.cursor())).map(({ seq }) => seq)).toEqual(events.map(({ seq }) => seq));
     });
 
-    test('a turn gives the result of its work, and ends if the work fails', async () => {
+    // A turn that is kept only delays the next writer, so the lock itself has to be looked at.
+    test.each([
+      ['succeeds', async () => 7, 7],
+      ['fails', () => Promise.reject('no'), 'no'],
+    ])('a turn is held during its work, and released when that %s', async (_, finish, outcome) => {
       const store = emptyStore();
-      await expect(store.inTurn(() => Promise.reject(new Error('no')), 1000)).rejects.toThrow('no');
-      expect(await store.inTurn(async () => 7, 1000)).toBe(7);
+      const work = async () => {
+        await expect.poll(() => isTurnTaken(store)).toBe(true);
+        return finish();
+      };
+      expect(await store.inTurn(work, 1000).catch((error) => error)).toBe(outcome);
+      expect(await isTurnTaken(store)).toBe(false);
     });
 
     test('an append wakes a subscriber', async () => {

@@ -38,7 +38,10 @@ const [a, b, c, d] = [written(0, 'a'), written(1, 'b'), written(2, 'c'), written
 const [batchB, batchC] = written(1, 'b c');
 const [eachB, eachC] = written(1, 'b c', 'each');
 
-storeContract(() => storeWith().store);
+storeContract(
+  () => storeWith().store,
+  async ({ location }) => fs.readdirSync(`${location}.lock/held`).length > 0,
+);
 
 describe('which lines count', () => {
   test.each([
@@ -94,6 +97,16 @@ describe('which lines count', () => {
       'event type',
       encodeLines([{ ...dispatches(1, 'b')[0], type: 'later' }], 'w', 'whole'),
       /event type "later"/,
+    ],
+    [
+      'enum value',
+      encodeLines([{ ...dispatches(1, 'b')[0], type: 'close', status: 'parked' }], 'w', 'whole'),
+      /line 2 .*status/,
+    ],
+    [
+      'type of a field',
+      encodeLines([{ ...dispatches(1, 'b')[0], agent: { name: 'x' } }], 'w', 'whole'),
+      /line 2 .*agent/,
     ],
   ])('a newer %s is refused', async (_name, line, message) => {
     await expect(storeWith(a + line).look()).rejects.toMatchObject({

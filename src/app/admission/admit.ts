@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { type Admission, admit as decide } from '../../domain/admission/admit.js';
 import { Dossiers, lookingAt } from '../../domain/admission/dossiers.js';
-import { seriesFrom } from '../../domain/admission/series.js';
+import { keyOfTitle, seriesFrom } from '../../domain/admission/series.js';
 import * as field from '../../domain/fields.js';
 import { requireTask } from '../../domain/state.js';
 import type { Context } from '../context.js';
@@ -37,7 +37,7 @@ export async function admit(context: Context, request: AdmitRequest): Promise<Ad
   const admission = await context.view((state) => {
     const parentSeries = parent && requireTask(state, parent).series;
     return decide(
-      { agent, title, series: seriesFrom({ series, parentSeries, title }) },
+      { agent, title, series: seriesFrom({ series, parentSeries, titleKey: title && keyOfTitle(title) }) },
       new Dossiers(state, lookingAt(context, nowMs), nowMs),
       context,
     );

@@ -3,7 +3,7 @@ import type { Draft, EventOf } from '../events.js';
 import type { LedgerState } from '../state.js';
 import type { World } from '../world.js';
 import { Dossiers, lookingAt } from './dossiers.js';
-import { normaliseTitle } from './title.js';
+import { keyOfTitle } from './series.js';
 import { type Subject, subjectsOf } from './trail.js';
 
 type Reset = Draft<EventOf<'reset'>>;
@@ -17,7 +17,7 @@ export function decideReset(state: LedgerState, command: Omit<Reset, 'type'>, wo
     const { trail, open } = dossiers.of(subject);
     return trail.endings.length > 0 || trail.reset !== undefined || open.length > 0;
   };
-  const asTitle = series === undefined ? [] : subjectsOf(undefined, normaliseTitle(series));
+  const asTitle = series === undefined ? [] : subjectsOf(undefined, keyOfTitle(series));
   const subject = [...subjectsOf(agent, series), ...asTitle].find(isKnown);
   if (subject) return [{ type: 'reset', at, [subject.kind]: subject.name, note }];
   throw new WatcherError(

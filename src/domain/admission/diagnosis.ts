@@ -10,6 +10,7 @@ import { endingOf } from './endings.js';
 import { titleOf } from './hold.js';
 import { thresholdsFor } from './policy.js';
 import { type Trip, tripsOf } from './rules.js';
+import { titleFields } from './series.js';
 import { keyOf, type Subject, type Trail, withEnding } from './trail.js';
 
 type Close = Draft<EventOf<'close'>>;
@@ -70,7 +71,7 @@ function diagnosisTask(id: string, last: Task, trip: Trip, world: World): Draft 
     task_id: id,
     attempt: 1,
     agent: world.policy.diagnosis_agent,
-    title: `No data for ${span} in ${name}: find out why`,
+    ...titleFields(`No data for ${span} in ${name}: find out why`),
     series: id,
     diagnosis: { series: last.series, last_task_id: last.id, source },
   };

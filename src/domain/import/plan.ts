@@ -1,3 +1,4 @@
+import { titleFields } from '../admission/series.js';
 import { messageOf, WatcherError } from '../errors.js';
 import type { Draft, EventOf, TaskEvent } from '../events.js';
 import { findLeftovers, leftoverCandidates } from '../leftovers.js';
@@ -81,7 +82,7 @@ export class ImportPlan {
       agent: plain.agent ?? plain.bot,
       team: plain.team,
       branch: plain.branch,
-      title: plain.title,
+      ...titleFields(plain.title),
       series: plain.series,
       expect: paths.length > 0 ? [...new Set(paths.map(this.#target.storedPath))] : undefined,
     };

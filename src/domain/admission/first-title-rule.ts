@@ -1,4 +1,6 @@
 // Retries get new ids and new titles, so a title is reduced to the words that say what the work is.
+// Never change a result of this file: the first release stored no keys, so its events get theirs from here.
+// A better rule goes in `keyOfTitle`, which may build on this one.
 
 const EVENT_TAG = /\[\s*event\s*:[^\]]*\]/;
 const REJECTED =
@@ -51,7 +53,7 @@ const NOISE = new RegExp(
 );
 
 /** Empty if the title says nothing but that it is a retry. */
-export function normaliseTitle(title: string): string {
+export function keyByFirstRule(title: string): string {
   // Compiling the classes of all scripts takes 2 ms, and most titles have no need of them.
   const isPlain = /^[ -~가-힣]*$/.test(title);
   const text = (isPlain ? title : title.normalize('NFKC')).toLowerCase();
