@@ -1,6 +1,7 @@
 // `npm run bench` runs them all, and `npm run bench -- bulk verify` those that are named.
 const ALL = [
   'commands',
+  'copy',
   'bulk',
   'watch-at-rest',
   'watch-latency',
@@ -12,7 +13,9 @@ const ALL = [
 
 const named = process.argv.slice(2);
 for (const name of named.length > 0 ? named : ALL) {
-  if (!ALL.includes(name)) throw new Error(`there is no benchmark "${name}"; there are ${ALL.join(', ')}`);
+  // `beside` needs another checkout, so it runs only by name.
+  if (![...ALL, 'beside'].includes(name))
+    throw new Error(`there is no benchmark "${name}"; there are ${ALL.join(', ')} and beside`);
   console.log(`\n# ${name}`);
   await import(`./${name}.mjs`);
 }

@@ -1,48 +1,8 @@
-// The everyday commands, on a young ledger and an old one, and with many open tasks.
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { COMMANDS, workspaceWith } from './everyday.mjs';
 import { LONG_HISTORY, machine, rounded, target } from './figures.mjs';
-import { type HistoryShape, writeHistory } from './history.mjs';
-import {
-  type Call,
-  emptyProcess,
-  inTemporaryFolder,
-  medianMs,
-  peakMegabytes,
-  run,
-  watcher,
-} from './processes.mjs';
+import { emptyProcess, inTemporaryFolder, medianMs, peakMegabytes } from './processes.mjs';
 
 const ROUNDS = 40;
-
-const hook = (workspace: string, round: number): Call => ({
-  ...watcher(workspace, 'hook', 'run', '--client', 'claude'),
-  input: JSON.stringify({ hook_event_name: 'SessionStart', session_id: `s${round}`, cwd: workspace }),
-});
-
-/** Each round closes the tasks that it records, so the number of open ones stays put. */
-const COMMANDS: Record<string, (workspace: string, round: number) => Call> = {
-  'hook run': hook,
-  status: (workspace) => watcher(workspace, 'status'),
-  briefing: (workspace) => watcher(workspace, 'briefing'),
-  'record, a new id': (workspace, round) =>
-    watcher(workspace, 'record', `new${round}`, '--agent', 'codex', '--title', `Translate page ${round}`),
-  'record, one closed long ago': (workspace, round) => watcher(workspace, 'record', `t${round}`),
-  close: (workspace, round) => {
-    writeFileSync(join(workspace, 'ledger', 'events', `new${round}.done`), '');
-    return watcher(workspace, 'close', `new${round}`, `t${round}`, '--status', 'done');
-  },
-  admit: (workspace, round) =>
-    watcher(workspace, 'admit', '--agent', 'gemini', '--title', `Index page ${round}`),
-};
-
-function workspaceWith(folder: string, shape: HistoryShape): string {
-  const workspace = join(folder, `${shape.events}-${shape.open}`);
-  writeHistory(workspace, shape);
-  run(watcher(workspace, 'status'));
-  if (!run(hook(workspace, -1)).stdout.includes('open3')) throw new Error('the hook gives no briefing');
-  return workspace;
-}
 
 function timeAll(
   workspaces: readonly string[],

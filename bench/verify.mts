@@ -30,12 +30,29 @@ Result: 12 passed, and the totals now agree with those that the finance team sen
   return note;
 }
 
+const fenced = (...texts: string[]): string =>
+  `Summary: Built it.\nArtifacts: report.md\n## Verification\n${texts.map((text) => `\`\`\`\n${text}\n\`\`\`\n`).join('')}`;
+const lines = (bytes: number, line: (n: number) => string): string =>
+  Array.from({ length: bytes / 40 }, (_, n) => line(n)).join('\n');
+
+/** Shapes in which one part could be read again for each of many others. */
+const AWKWARD: Record<string, (bytes: number) => string> = {
+  'many commands, one output': (bytes) =>
+    fenced(
+      lines(bytes, (n) => `npm test -- a${n}`),
+      lines(bytes, (n) => `ok ${n} as expected`),
+    ),
+  'one command, many #': (bytes) => fenced(`npm test${' # b'.repeat(bytes / 4)} "`, 'ok'),
+};
+
 await inTemporaryFolder((workspace) => {
   run(watcher(workspace, 'record', 't1'));
   writeFileSync(join(workspace, 'report.md'), 'totals\n');
-  const verifying = (bytes: number): Contender => {
-    writeFileSync(join(workspace, `${bytes}.md`), noteOf(bytes));
-    return () => watcher(workspace, 'verify', 't1', '--report', `${bytes}.md`);
+  let files = 0;
+  const verifying = (bytes: number, write = noteOf): Contender => {
+    const file = `${++files}.md`;
+    writeFileSync(join(workspace, file), write(bytes));
+    return () => watcher(workspace, 'verify', 't1', '--report', file);
   };
   const { empty, short, long } = medianMs(
     { empty: emptyProcess, short: verifying(20_000), long: verifying(200_000) },
@@ -50,4 +67,12 @@ await inTemporaryFolder((workspace) => {
   });
   target('20 KB within 3 times the empty process', short <= 3 * empty);
   target('200 KB within 10 times 20 KB', long <= 10 * short);
+
+  for (const [shape, write] of Object.entries(AWKWARD)) {
+    const ms = medianMs({ short: verifying(20_000, write), long: verifying(200_000, write) }, ROUNDS / 4);
+    target(
+      `${shape}: 200 KB takes ${rounded(ms.long / ms.short)} times 20 KB, within 10`,
+      ms.long <= 10 * ms.short,
+    );
+  }
 });

@@ -29,8 +29,12 @@ export async function startDashboard(
   flags: readonly string[] = [],
   env = process.env,
 ): Promise<{ url: string; port: number; stop(): Promise<number | null> }> {
-  const args = [resolve('bin/watcher.js'), 'serve', '-C', workspace, '--port', '0', '--json', ...flags];
-  const server = spawn(process.execPath, args, { env, stdio: ['ignore', 'pipe', 'inherit'] });
+  const args = [resolve('bin/watcher.js'), 'serve', '--port', '0', '--json', ...flags];
+  const server = spawn(process.execPath, args, {
+    cwd: workspace,
+    env: { ...env, WATCHER_WORKSPACE: workspace },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
   const exited = once(server, 'exit').then(([code]) => code);
   const { value = '{}' } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
   const { url, port } = JSON.parse(value);

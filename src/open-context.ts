@@ -4,6 +4,7 @@ import { Context, type Progress } from './app/context.js';
 import * as field from './domain/fields.js';
 import { watchFiles } from './probe/file-wakeups.js';
 import { findWorkspaceRoot, loadWorkspace, type Workspace } from './probe/workspace.js';
+import { updateCopy } from './store/jsonl/copies.js';
 import { jsonlStore } from './store/jsonl/jsonl-store.js';
 import type { Store } from './store/store.js';
 import type { OpenOptions } from './watcher.js';
@@ -14,6 +15,7 @@ const optionsSchema = z.strictObject(
     cwd: z.optional(field.path),
     on_progress: field.listener<Progress>(),
     run_checks: field.flag,
+    program: z.optional(field.shellCommand),
   },
   field.expecting('an object such as { workspace }'),
 );
@@ -29,11 +31,17 @@ export async function openContext(options: OpenOptions, untilMs?: number): Promi
     cwd,
     onProgress: given.on_progress,
     runsChecks: given.run_checks,
+    program: given.program,
     untilMs,
   });
 }
 
-async function openStore({ databaseUrl, ledgerPath }: Workspace): Promise<Store> {
-  if (databaseUrl === undefined) return jsonlStore(ledgerPath, watchFiles);
+async function openStore({ databaseUrl, ledgerPath, copyDir }: Workspace): Promise<Store> {
+  if (databaseUrl === undefined)
+    return jsonlStore(
+      ledgerPath,
+      watchFiles,
+      copyDir === undefined ? undefined : (fd) => updateCopy(fd, copyDir),
+    );
   return (await import('./store/postgres/postgres-store.js')).postgresStore(databaseUrl, process.env);
 }

@@ -31,6 +31,8 @@ export interface OpenOptions {
   on_progress?: (progress: Progress) => void;
   /** With false, a call that would run a task's check rejects with `gate_refused` instead. */
   run_checks?: boolean;
+  /** How the commands that reports offer begin, such as `watcher -C /srv/jobs`. The default is `watcher`. */
+  program?: string;
 }
 
 /** One method for each command. They resolve to what `--json` prints, and reject with a `WatcherError`. */
@@ -73,7 +75,7 @@ export interface Watcher {
   log(options?: string | LogOptions): AsyncIterable<LedgerEvent>;
   /** Adds what is new in `log --json` output or in a home-made ledger. */
   import(source: ImportSource): Promise<ImportReport>;
-  /** Reads the whole ledger and names what is damaged. */
+  /** Reads the whole ledger and names what is damaged or lost. */
   doctor(options?: DoctorOptions): Promise<DoctorReport>;
   /** Ends every `run`, `watch`, `wait` and `log` that is still going. */
   dispose(): Promise<void>;

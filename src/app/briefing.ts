@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import { damageWarnings } from '../domain/damage.js';
 import * as field from '../domain/fields.js';
 import { LIMITS } from '../domain/limits.js';
 import { shortPath } from '../probe/workspace.js';
@@ -16,21 +15,22 @@ export interface BriefingOptions {
 
 const optionsSchema = z.strictObject({
   max_bytes: z.optional(field.wholeNumber(LIMITS.minBriefingBytes)),
-  program: field.name,
+  program: field.note,
 });
 
 export async function briefing(context: Context, options: BriefingOptions = {}): Promise<Briefing> {
   const style = briefingStyle(context, options);
   const report = await status(context);
-  return render(report, damageWarnings(context.ledger.damage()), style);
+  return render(report, context.ledgerWarnings(style.program), style);
 }
 
 export function briefingStyle(context: Context, options: BriefingOptions): BriefingStyle {
-  const { max_bytes, program = 'watcher' } = field.validate(optionsSchema, options);
+  const { max_bytes, program = context.program } = field.validate(optionsSchema, options);
   return {
     maxBytes: max_bytes ?? context.workspace.config.briefing.max_bytes,
     nowMs: Date.now(),
     program,
-    shortPath: (path) => shortPath(context.cwd, path),
+    // A reader who needs more than `watcher` to reach the workspace is not in `cwd`.
+    shortPath: (path) => (context.program === 'watcher' ? shortPath(context.cwd, path) : path),
   };
 }

@@ -1,4 +1,4 @@
-import { isAbsolute, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, resolve, sep } from 'node:path';
 import { concernOf } from '../domain/admission/concern.js';
 import type { Policy } from '../domain/admission/policy.js';
 import { type Classification, classify, classifyClosed } from '../domain/classify.js';
@@ -6,23 +6,27 @@ import { policyOf } from '../domain/config.js';
 import { damageWarnings } from '../domain/damage.js';
 import type { EmptyScope } from '../domain/events.js';
 import type { Facts } from '../domain/facts.js';
-import { factsElsewhere, isTraceOf, otherHostOf, type ThisHost } from '../domain/hosts.js';
+import { factsElsewhere, isTraceOf, otherHostOf } from '../domain/hosts.js';
 import type { LedgerState, OpenState } from '../domain/state.js';
 import type { Task } from '../domain/task.js';
 import { filesOf } from '../domain/task-files.js';
 import { isoTime } from '../domain/time.js';
 import type { World } from '../domain/world.js';
 import { findArrival } from '../probe/arrival.js';
+import { cleanedAtMs, prepareCopyFolder } from '../probe/copy-folder.js';
+import { forAMoment } from '../probe/for-a-moment.js';
 import { branchTip, findCheckout, worktreesByBranch } from '../probe/git.js';
-import { hostInEnvironment, thisHost } from '../probe/host.js';
-import { prepareIgnoredFolder, prepareWorkspace } from '../probe/prepare-workspace.js';
+import { LocalHost } from '../probe/host.js';
+import { prepareIgnoredFolder } from '../probe/ignored-folder.js';
+import { prepareWorkspace } from '../probe/prepare-workspace.js';
 import { mayBeOfThisBoot, probeProcesses } from '../probe/process.js';
-import { probeFile } from '../probe/task-file.js';
+import { birthOf, probeFile } from '../probe/task-file.js';
 import { assertWorkspaceExists, shortPath, type Workspace } from '../probe/workspace.js';
 import { StateCache } from '../store/cache/state-cache.js';
 import type { Store } from '../store/store.js';
 import { type Places, type TaskStatus, taskStatus } from '../views/task-status.js';
 import { Ledger, type LedgerOptions } from './ledger.js';
+import { lossesOf, lossWarnings } from './losses.js';
 import { Outbox } from './outbox/outbox.js';
 import type { LedgerListener } from './replica.js';
 
@@ -36,6 +40,7 @@ export interface Circumstances {
   readonly cwd: string;
   readonly onProgress?: (progress: Progress) => void;
   readonly runsChecks?: boolean;
+  readonly program?: string;
   /** When a read that has to rebuild the cache gives up. */
   readonly untilMs?: number;
 }
@@ -51,12 +56,15 @@ export class Context implements World {
   readonly cwd: string;
   readonly ledger: Ledger;
   readonly outbox: Outbox;
-  readonly host: ThisHost;
+  readonly host: LocalHost;
   readonly eventsDir: string;
   readonly stallAfterMs: number;
   readonly onProgress: Circumstances['onProgress'];
   readonly runsChecks: boolean;
+  /** How the commands that are offered begin. */
+  readonly program: string;
   readonly #cache: StateCache;
+  readonly #cleanedAtMs = forAMoment(() => cleanedAtMs(this.workspace));
   /** Made late, because the first one costs a process 3 ms. */
   #disposal: AbortController | undefined;
   #isDisposed = false;
@@ -64,14 +72,15 @@ export class Context implements World {
   constructor(
     workspace: Workspace,
     store: Store,
-    { cwd, onProgress, runsChecks = true, untilMs }: Circumstances,
+    { cwd, onProgress, runsChecks = true, program = 'watcher', untilMs }: Circumstances,
   ) {
     this.workspace = workspace;
     this.store = store;
     this.cwd = cwd;
-    this.host = { name: thisHost, signsTasks: Boolean(store.shared ?? hostInEnvironment()) };
+    this.host = new LocalHost(workspace, store.shared !== undefined);
     this.onProgress = onProgress;
     this.runsChecks = runsChecks;
+    this.program = program;
     this.#cache = new StateCache({
       cacheDir: workspace.cacheDir,
       location: store.location,
@@ -88,18 +97,39 @@ export class Context implements World {
     return policyOf(this.workspace);
   }
 
-  /** One apart from the shared one. */
+  /** One apart from the shared one. Close it after use. */
   newLedger(options: LedgerOptions): Ledger {
-    return new Ledger(this.store, () => prepareWorkspace(this.workspace), {
+    const beforeWrite = (startMs: number): void => {
+      prepareWorkspace(this.workspace);
+      prepareCopyFolder(this.workspace, startMs);
+      if (this.host.signsTasks) this.host.rememberName();
+    };
+    return new Ledger(this.store, beforeWrite, {
       cache: this.#cache,
       onProgress: (share) => this.onProgress?.({ step: 'reading the ledger', share }),
       ...options,
     });
   }
 
-  /** Tells the listener of every event, from the first. */
-  wholeLedger(listener: LedgerListener): Ledger {
-    return this.newLedger({ listener, fromStart: true });
+  /** Lends a ledger that tells the listener of every event, from the first. */
+  async withWholeLedger<Result>(
+    listener: LedgerListener,
+    use: (ledger: Ledger) => Promise<Result>,
+  ): Promise<Result> {
+    const ledger = this.newLedger({ listener, fromStart: true });
+    try {
+      return await use(ledger);
+    } finally {
+      ledger.close();
+    }
+  }
+
+  /** Tells the listener of every event. Returns the open tasks and the warnings. */
+  readWhole(listener: LedgerListener): Promise<{ state: OpenState; warnings: string[] }> {
+    return this.withWholeLedger(listener, async (ledger) => ({
+      state: await ledger.read(),
+      warnings: this.warnings(ledger),
+    }));
   }
 
   read(): Promise<OpenState> {
@@ -114,6 +144,7 @@ export class Context implements World {
   dispose(): void {
     this.#isDisposed = true;
     this.#disposal?.abort();
+    this.ledger.close();
     this.store.dispose?.();
   }
 
@@ -132,8 +163,13 @@ export class Context implements World {
       ...(policyError ? [policyError.message] : []),
       ...configWarnings,
       ...this.outbox.warnings,
-      ...damageWarnings(ledger.damage()),
+      ...this.ledgerWarnings(this.program, ledger),
     ];
+  }
+
+  /** Of what may have cost tasks. */
+  ledgerWarnings(program: string, ledger = this.ledger): string[] {
+    return [...lossWarnings(lossesOf(this.workspace), program), ...damageWarnings(ledger.damage(), program)];
   }
 
   now(): string {
@@ -164,13 +200,17 @@ export class Context implements World {
     // The process first: a worker that delivers and exits in between must not look crashed.
     const process = probeProcesses(task.supervisor, task.process);
     const files = filesOf(task, this.eventsDir).map((file) => probeFile(file, this.absolute(file.path)));
+    // Only left-overs need it.
+    const folderBornMs = task.leftovers.length > 0 ? birthOf(dirname(this.workspace.localDir)) : undefined;
     // A task that came to a database without a host is on the machine that has a trace of it.
     const elsewhere =
       this.store.shared &&
       task.assignment.host === undefined &&
       !files.some((file) => isTraceOf(task, file)) &&
       ![task.supervisor, task.process].some(mayBeOfThisBoot);
-    return { process, files, nowMs: Date.now(), elsewhere };
+    const markersLost =
+      !isAbsolute(this.eventsDir) && (this.#cleanedAtMs() ?? 0) > Date.parse(task.workingSince);
+    return { process, files, nowMs: Date.now(), elsewhere, markersLost, folderBornMs };
   }
 
   arrivalIn({ scope, pattern }: EmptyScope, afterMs: number, untilMs: number): string | undefined {
@@ -217,6 +257,7 @@ export class Context implements World {
       eventsDir: this.eventsDir,
       host: this.host,
       gateRequired: this.workspace.config.gate.required,
+      program: this.program,
       absolute: (path) => this.absolute(path),
       workDirOf: ({ assignment: { dir, branch, worktree } }) =>
         this.absolute(dir ?? (branch && worktreeOf(branch)) ?? worktree ?? '.'),

@@ -6,44 +6,64 @@ import { accessProblems } from '../probe/access.js';
 import { assertWorkspaceExists } from '../probe/workspace.js';
 import type { Context } from './context.js';
 import type { Ledger } from './ledger.js';
+import { lossesOf, lossWarnings } from './losses.js';
+import { type Restored, restore, setLossesAside } from './restore.js';
 import { silencesOf } from './silences.js';
 
 export interface DoctorOptions {
-  /** Acknowledges the damage by appending. Nothing is rewritten or removed. */
+  /** Acknowledges the damage by appending, and sets the copy of what was lost aside. Nothing is rewritten or deleted. */
   repair?: boolean;
+  /** Brings back what the workspace has lost, from the copy in `.git`. */
+  restore?: boolean;
 }
 
 export interface DoctorReport {
-  /** No damage is left unacknowledged. */
+  /** No damage or loss is left unacknowledged. */
   ok: boolean;
   workspace: string;
   ledger: string;
   events_dir: string;
+  /** Where the copy is kept. Null outside a git repository. */
+  copy_dir: string | null;
   counts: { events: number; open: number };
   /** The agent clients whose settings, in this project or the user's own, have our hooks. */
   clients: Wiring[];
   damage: Damage[];
   /** The damage that this call acknowledged. */
   repaired: Damage[];
+  /** The files in `copy_dir` that hold what the workspace has lost. */
+  lost: string[];
+  /** With `restore`, what came back. */
+  restored: Restored | null;
+  /** With `repair`, where the copies of what was lost now are. */
+  set_aside: string[];
   warnings: string[];
 }
 
-const optionsSchema = z.strictObject({ repair: field.flag });
+const optionsSchema = z.strictObject({ repair: field.flag, restore: field.flag });
 
 export async function doctor(context: Context, options: DoctorOptions = {}): Promise<DoctorReport> {
-  const { repair } = field.validate(optionsSchema, options);
+  const { repair, restore: shouldRestore } = field.validate(optionsSchema, options);
   const { workspace } = context;
   assertWorkspaceExists(workspace);
   if (workspace.policyError) throw workspace.policyError;
+  const restored = shouldRestore ? await restore(context) : null;
+  if (restored) await context.outbox.tryToDeliver();
+  const set_aside = repair ? setLossesAside(workspace) : [];
+  const losses = lossesOf(workspace);
+  const lost = [...losses.ledgers, ...losses.localFiles].map(({ path }) => path);
+
   const { ledger, events } = await readEveryLine(context);
   let repaired: Damage[] = [];
-  const { state, events: repairs } = await ledger.update(
-    () => {
-      repaired = repair ? ledger.damage() : [];
-      return repairDrafts(repaired, 'doctor', context.now());
-    },
-    { mode: 'each' },
-  );
+  const { state, events: repairs } = await ledger
+    .update(
+      () => {
+        repaired = repair ? ledger.damage() : [];
+        return repairDrafts(repaired, 'doctor', context.now());
+      },
+      { mode: 'each' },
+    )
+    .finally(() => ledger.close());
 
   const { clients, warnings: wiringWarnings } = findWirings(findProjectDir(context.cwd));
   const open = context.statusOf([...state.openTasks()]);
@@ -54,15 +74,20 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
         `ledger line ${line} is an unfinished write; it does not count, and the next write sets it aside`,
     );
   return {
-    ok: ledger.damage().length === 0,
+    ok: ledger.damage().length + lost.length === 0,
     workspace: workspace.root,
     ledger: context.store.location,
     events_dir: workspace.eventsDir,
+    copy_dir: workspace.copyDir ?? null,
     counts: { events: events + repairs.length, open: open.length },
     clients,
     damage: ledger.damage(),
     repaired,
+    lost,
+    restored,
+    set_aside,
     warnings: [
+      ...lossWarnings(losses, context.program),
       ...workspace.configWarnings,
       ...context.outbox.warnings,
       ...unfinished,
@@ -79,7 +104,8 @@ async function readEveryLine(context: Context): Promise<{ ledger: Ledger; events
   let events = 0;
   const counter = { onEvent: () => events++, onRestart: () => (events = 0) };
   const cached = context.newLedger({ listener: counter });
-  if ((await cached.read()).headSeq === events) return { ledger: cached, events };
+  if ((await cached.read().finally(() => cached.close())).headSeq === events)
+    return { ledger: cached, events };
 
   const cursor = context.store.cursor();
   events = 0;

@@ -10,6 +10,7 @@ import { numberedLines } from '../probe/text-lines.js';
 import { type Scratch, withScratch } from '../store/cache/scratch.js';
 import type { Context } from './context.js';
 import { digest } from './digest.js';
+import type { Ledger } from './ledger.js';
 
 /** A file's path, or a stream of its content. */
 export type ImportSource = string | AsyncIterable<string | Uint8Array>;
@@ -30,7 +31,18 @@ interface CheckedInput {
 
 /** The whole input is checked and put aside first, so that a bad line imports nothing. */
 export function importLedger(context: Context, source: ImportSource): Promise<ImportReport> {
-  return withScratch(async (scratch) => append(context, await check(context, source, scratch), scratch));
+  return withScratch(async (scratch) => {
+    const input = await check(context, source, scratch);
+    const newIndex = (): Rack<number> => new Rack(scratch.shelf(), 'event');
+    let attempts = newIndex();
+    return context.withWholeLedger(
+      {
+        onEvent: (event) => attempts.set(event.event_id, 'attempt' in event ? event.attempt : 0),
+        onRestart: () => (attempts = newIndex()),
+      },
+      (ledger) => append(context, input, ledger, () => attempts),
+    );
+  });
 }
 
 async function check(context: Context, source: ImportSource, scratch: Scratch): Promise<CheckedInput> {
@@ -59,17 +71,13 @@ async function check(context: Context, source: ImportSource, scratch: Scratch): 
 async function append(
   context: Context,
   { name, history, batches }: CheckedInput,
-  scratch: Scratch,
+  ledger: Ledger,
+  attemptsByEventId: () => Rack<number>,
 ): Promise<ImportReport> {
-  let attemptsByEventId = new Rack<number>(scratch.shelf(), 'event');
-  const ledger = context.wholeLedger({
-    onEvent: (event) => attemptsByEventId.set(event.event_id, 'attempt' in event ? event.attempt : 0),
-    onRestart: () => (attemptsByEventId = new Rack(scratch.shelf(), 'event')),
-  });
   const storedPath = (path: string): string => context.stored(resolve(context.workspace.root, path));
   const target = (state: LedgerState): ImportTarget => ({
     state,
-    attemptsByEventId,
+    attemptsByEventId: attemptsByEventId(),
     world: context,
     storedPath,
   });
@@ -91,7 +99,7 @@ async function append(
     const entries = fetch();
     for (const entry of entries.filter(({ follows }) => follows === undefined)) {
       const id = taskIdOf(entry) ?? '';
-      if (openBefore.has(id) && attemptsByEventId.get(entry.id) === undefined) strangers.add(id);
+      if (openBefore.has(id) && attemptsByEventId().get(entry.id) === undefined) strangers.add(id);
     }
     let added = 0;
     const plan = (state: LedgerState): ImportPlan['drafts'] => {

@@ -5,6 +5,7 @@ import { type Draft, type LedgerEvent, placeEvents } from '../domain/events.js';
 import { firstIssue } from '../domain/fields.js';
 import { StaleCache } from '../domain/shelf.js';
 import type { LedgerState, OpenState } from '../domain/state.js';
+import { debug } from '../probe/debug.js';
 import { randomId } from '../store/random-id.js';
 import type { AppendMode, Cursor, Store } from '../store/store.js';
 import { Replica, type ReplicaOptions } from './replica.js';
@@ -29,12 +30,13 @@ const MAX_FRESH_STARTS = 2;
 /** The ways to ask a ledger, and the one way to add to it. */
 export class Ledger {
   readonly #store: Store;
-  readonly #beforeWrite: () => void;
+  readonly #beforeWrite: (startMs: number) => void;
   readonly #replica: Replica;
   readonly #untilMs: number | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(store: Store, beforeWrite: () => void, options: LedgerOptions = {}) {
+  /** `beforeWrite` is told when the update began. */
+  constructor(store: Store, beforeWrite: (startMs: number) => void, options: LedgerOptions = {}) {
     this.#store = store;
     this.#beforeWrite = beforeWrite;
     this.#replica = new Replica(store, options);
@@ -47,6 +49,11 @@ export class Ledger {
 
   unfinished(): Damage[] {
     return this.#replica.cursor.unfinished();
+  }
+
+  /** Lets go of the cache's file. A later use opens it again. */
+  close(): void {
+    this.#replica.close();
   }
 
   read(): Promise<OpenState> {
@@ -92,9 +99,10 @@ export class Ledger {
 
     return this.#inOrder(async () => {
       // Out of turn first: the long read holds nobody up, and a refusal leaves no trace on disk.
+      const startMs = Date.now();
       let events = await loadAndDecide();
       if (events.length > 0) {
-        this.#beforeWrite();
+        this.#beforeWrite(startMs);
         events = await this.#store.inTurn(append, patienceMs);
       }
       // "It is there already" is an acknowledgement too.
@@ -114,6 +122,7 @@ export class Ledger {
         return look(state);
       } catch (error) {
         if (!(error instanceof StaleCache)) throw error;
+        debug('using the cache', error);
         this.#replica.startOver();
         if (freshStarts === MAX_FRESH_STARTS) throw error;
       }

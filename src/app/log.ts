@@ -9,6 +9,7 @@ import type { Cursor } from '../store/store.js';
 import { Alarm, SWEEP_MS } from './alarm.js';
 import type { Context } from './context.js';
 import { eachOnce } from './each-once.js';
+import { lossesOf, lossWarnings } from './losses.js';
 import { Outage } from './outage.js';
 
 export interface LogOptions {
@@ -77,7 +78,12 @@ export async function* log(context: Context, options: string | LogOptions = {}):
       const all = new Map(
         [...damage, ...start.cursor.damage()].map((each) => [`${each.line} ${each.id}`, each]),
       );
-      warn([...context.workspace.configWarnings, ...damageWarnings([...all.values()])]);
+      const { workspace, program } = context;
+      warn([
+        ...workspace.configWarnings,
+        ...lossWarnings(lossesOf(workspace), program),
+        ...damageWarnings([...all.values()], program),
+      ]);
       if (!follow) return;
       // Only now, so that a silent server is waited for once. What came meanwhile rang nothing, so read on.
       await (isSubscribed ? alarm.sleep(SWEEP_MS, stop) : context.store.subscribe(alarm.ring, stop));

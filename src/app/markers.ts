@@ -1,6 +1,7 @@
 import { type Evidence, gatherEvidence } from '../domain/evidence.js';
 import type { Task } from '../domain/task.js';
 import { filesOf, type Marker } from '../domain/task-files.js';
+import { withoutOwnSecrets } from '../probe/own-secrets.js';
 import { writeJsonFile } from '../probe/write-json.js';
 import type { Context } from './context.js';
 
@@ -11,7 +12,9 @@ export function markerPath(context: Context, task: Task, marker: Marker): string
 }
 
 export function writeMarker(context: Context, task: Task, marker: Marker, content: object): void {
-  writeJsonFile(markerPath(context, task, marker), content);
+  const mask = (_key: string, value: unknown): unknown =>
+    typeof value === 'string' ? withoutOwnSecrets(value) : value;
+  writeJsonFile(markerPath(context, task, marker), JSON.parse(JSON.stringify(content, mask)));
 }
 
 export function signalsOf(context: Context, task: Task): Evidence['signals'] {

@@ -3,9 +3,9 @@ import type { Admission } from '../domain/admission/admit.js';
 import { decideRecord, type RecordCommand } from '../domain/decide-attempt.js';
 import { causeOf, hasCode, isStoresFault, messageOf, WatcherError } from '../domain/errors.js';
 import * as field from '../domain/fields.js';
-import { isSameHost } from '../domain/host-name.js';
 import { withoutPasswords } from '../domain/secrets.js';
 import { isoTime } from '../domain/time.js';
+import { debug } from '../probe/debug.js';
 import { findCheckout } from '../probe/git.js';
 import { identifyProcess } from '../probe/process.js';
 import { randomId } from '../store/random-id.js';
@@ -88,6 +88,7 @@ export async function record(context: Context, request: RecordRequest): Promise<
   if (request?.best_effort === true) {
     return recordOrKeep(context, request).catch((error: unknown) => {
       if (hasCode(error, 'not_admitted')) throw error;
+      debug('recording', error);
       return notRecorded(messageOf(error));
     });
   }
@@ -123,6 +124,7 @@ async function keep(
   cause: string,
 ): Promise<RecordReport> {
   try {
+    if (host.signsTasks) host.rememberName();
     const file = await outbox.keep({ ...command, made_on: host.signsTasks ? host.name() : undefined });
     return { ...notRecorded(`${cause}. It is kept in ${file}, and a later command delivers it`), kept: true };
   } catch (error) {
@@ -165,7 +167,8 @@ export async function recordCommand(
   const { expect, deadline, pid, dir, best_effort: _, if_admitted: __, ...plain } = fields;
   const { task_id, check, host } = plain;
   assertKeepsPassword(check, context.workspace.databaseUrl);
-  const isHere = host === undefined || isSameHost(host, context.host.name());
+  const isHere = host === undefined || context.host.is(host);
+  if (check !== undefined) context.host.rememberName();
   const checkout = isHere ? findCheckout(context.cwd) : undefined;
   return {
     ...plain,

@@ -78,6 +78,10 @@ export class Replica {
     if (Date.now() >= this.#saved.nextAtMs) this.#saveNow();
   }
 
+  close(): void {
+    this.#checkpoint?.archive.close();
+  }
+
   /** The cache has turned out to be wrong. */
   startOver(): void {
     this.#forget();
@@ -135,6 +139,7 @@ export class Replica {
 
   #takeUp(checkpoint: Checkpoint | undefined): void {
     if (!checkpoint) return;
+    this.close();
     this.#checkpoint = checkpoint;
     this.#shelf = checkpoint.archive;
     this.#fold = checkpoint.fold;

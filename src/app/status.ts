@@ -82,7 +82,7 @@ async function reportOn(
 async function closedTasks(context: Context): Promise<Task[]> {
   assertWorkspaceExists(context.workspace);
   const closed = new Map<string, Task>();
-  const ledger = context.wholeLedger({
+  await context.readWhole({
     onEvent(event, before) {
       const task = 'task_id' in event ? taskAfter(before, event) : undefined;
       if (task?.closure) closed.set(task.id, task);
@@ -90,6 +90,6 @@ async function closedTasks(context: Context): Promise<Task[]> {
     },
     onRestart: () => closed.clear(),
   });
-  await ledger.read();
+
   return [...closed.values()];
 }

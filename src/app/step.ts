@@ -3,6 +3,7 @@ import { messageOf, WatcherError } from '../domain/errors.js';
 import * as field from '../domain/fields.js';
 import { withoutPasswords } from '../domain/secrets.js';
 import { requireTask } from '../domain/state.js';
+import { withoutOwnSecrets } from '../probe/own-secrets.js';
 import { runWorker } from '../probe/worker.js';
 import { shellWord } from '../views/text.js';
 import type { Context } from './context.js';
@@ -75,7 +76,7 @@ export async function step(context: Context, request: StepRequest): Promise<Step
         task_id: task.id,
         attempt: task.attempt,
         command: command
-          .map((word) => shellWord(withoutPasswords(word).slice(0, COMMAND_CHARS)))
+          .map((word) => shellWord(withoutPasswords(withoutOwnSecrets(word)).slice(0, COMMAND_CHARS)))
           .join(' ')
           .slice(0, COMMAND_CHARS),
         // A command that was told to stop has not passed, whatever it exits with.

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { futureStartWarning } from '../domain/classify.js';
 import type { LedgerEvent } from '../domain/events.js';
 import { FILE_CLOCK_TICK_MS } from '../domain/leftovers.js';
 import type { Task } from '../domain/task.js';
@@ -22,5 +23,9 @@ export async function writeReport(
   const isRecent = ({ mtime_ms }: { mtime_ms: number }): boolean =>
     Math.abs(Date.now() - mtime_ms) < FILE_CLOCK_TICK_MS;
   if (tasks.some((task) => task.leftovers.some(isRecent))) await sleep(FILE_CLOCK_TICK_MS);
-  return { events, tasks: context.statusOf(tasks), warnings: context.warnings() };
+  const misdated = tasks.flatMap((task) => {
+    const warning = !task.closure && futureStartWarning(task, Date.now());
+    return warning ? `${task.id}: ${warning}` : [];
+  });
+  return { events, tasks: context.statusOf(tasks), warnings: [...context.warnings(), ...misdated] };
 }

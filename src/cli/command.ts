@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 import { type Command, InvalidArgumentError } from 'commander';
+import { workspaceFlag } from '../clients/launcher.js';
 import { type OpenOptions, openWatcher, type Watcher } from '../index.js';
 import { ProgressLine } from './progress.js';
 import { outputStream, printJson, printLines, warn } from './terminal.js';
@@ -11,6 +12,8 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 export interface Session {
   readonly watcher: Watcher;
   readonly json: boolean;
+  /** How a command has to begin to reach this workspace from the current folder. */
+  readonly program: string;
 }
 
 export interface CommonFlags {
@@ -45,13 +48,20 @@ export async function withWatcher(
 ): Promise<void> {
   const { C: workspace, json = false } = command.optsWithGlobals<CommonFlags>();
   const progress = new ProgressLine();
-  const watcher = await openWatcher({ workspace, on_progress: progress.show, ...options });
+  const program = programTo(workspace);
+  const watcher = await openWatcher({ workspace, program, on_progress: progress.show, ...options });
   try {
-    await work({ watcher, json });
+    await work({ watcher, json, program: program ?? 'watcher' });
   } finally {
     progress.clear();
     await watcher.dispose();
   }
+}
+
+/** Undefined if a plain `watcher` in the current folder finds the same workspace. */
+export function programTo(workspace = process.env.WATCHER_WORKSPACE): string | undefined {
+  const flag = workspace && workspaceFlag(process.cwd(), workspace);
+  return flag ? `watcher${flag}` : undefined;
 }
 
 /** A command's own flags, which have the names of the library's options. */

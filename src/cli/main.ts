@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '../domain/errors.js';
 import { WatcherError } from '../index.js';
+import { debug, isDebugging } from '../probe/debug.js';
 import { oneLine } from '../views/text.js';
 import { exampleText, printReport, withCommonFlags } from './command.js';
 import { EXIT_CODES, EXIT_INTERNAL } from './exit-codes.js';
@@ -84,7 +85,9 @@ async function reportFailure(error: unknown, args: readonly string[]): Promise<v
   const { code, admission } = failure instanceof WatcherError ? failure : {};
   const namesCommand = args.some((arg) => Object.hasOwn(COMMANDS, arg));
   const hint = code === 'unknown_task' && !namesCommand ? `; ${NO_SUCH_COMMAND}` : '';
-  const message = oneLine(messageOf(failure)) + hint;
+  const stackHint = code || isDebugging() ? '' : '; set WATCHER_DEBUG=1 to see its stack';
+  const message = oneLine(messageOf(failure)) + hint + stackHint;
+  debug('running the command', error);
   // A refusal is the answer that was asked for, and exit 0 would have the worker launched.
   if (args.includes('record') && args.includes('--best-effort') && !admission) {
     return printReport({ json }, { events: [], tasks: [], warnings: [`not recorded: ${message}`] }, () => []);

@@ -13,10 +13,10 @@ const TASK_WARNINGS_SHOWN = 5;
 const HOLDS_SHOWN = 10;
 
 /** `watcher status`: the table, what is held, the totals, and what to do about the most urgent task. */
-export function overview(report: StatusReport, filtered: boolean, screen: Screen): string[] {
+export function overview(report: StatusReport, filtered: boolean, program: string, screen: Screen): string[] {
   const { tasks, counts } = report;
   if (counts.open + counts.closed === 0)
-    return [...held(report, screen), ...wrap(nothingToShow(report, filtered), screen)];
+    return [...held(report, program, screen), ...wrap(nothingToShow(report, filtered, program), screen)];
 
   const nowMs = Date.now();
   const columns: Column<TaskStatus>[] = [
@@ -28,34 +28,34 @@ export function overview(report: StatusReport, filtered: boolean, screen: Screen
     { heading: 'TRY', text: (task) => (task.attempt > 1 ? String(task.attempt) : ''), shrinksTo: 3 },
     { heading: 'TITLE', text: detailOf, shrinksTo: 10 },
   ];
-  const footer = [...taskWarnings(tasks), totals(report), ...nextStep(tasks[0], screen)];
+  const footer = [...taskWarnings(tasks, program), totals(report), ...nextStep(tasks[0], screen)];
   return [
     ...(tasks.length > 0 ? [...table(columns, tasks, screen), ''] : []),
-    ...held(report, screen),
+    ...held(report, program, screen),
     ...footer.flatMap((line) => wrap(line, screen)),
   ];
 }
 
-function held({ holds }: StatusReport, screen: Screen): string[] {
+function held({ holds }: StatusReport, program: string, screen: Screen): string[] {
   if (holds.length === 0) return [];
   const more =
-    holds.length > HOLDS_SHOWN ? [`${holds.length - HOLDS_SHOWN} more: see \`watcher breakers\``] : [];
+    holds.length > HOLDS_SHOWN ? [`${holds.length - HOLDS_SHOWN} more: see \`${program} breakers\``] : [];
   return [...holdTable(holds.slice(0, HOLDS_SHOWN), screen), ...more, ''];
 }
 
-function nothingToShow({ warnings }: StatusReport, filtered: boolean): string {
+function nothingToShow({ warnings }: StatusReport, filtered: boolean, program: string): string {
   if (filtered) return 'No task matches.';
   if (warnings.length > 0) return 'No open task was found, but see the warnings.';
-  return 'No open tasks. A dispatcher adds one with: watcher record ID --agent NAME';
+  return `No open tasks. A dispatcher adds one with: ${program} record ID --agent NAME`;
 }
 
-function taskWarnings(tasks: readonly TaskStatus[]): string[] {
+function taskWarnings(tasks: readonly TaskStatus[], program: string): string[] {
   const all = tasks.flatMap(({ task_id, warnings }) =>
     warnings.map((text) => `! ${task_id}: ${oneLine(text)}`),
   );
   const more = all.length - TASK_WARNINGS_SHOWN;
   return more > 0
-    ? [...all.slice(0, TASK_WARNINGS_SHOWN), `! ${plural(more, 'more warning')}: see \`watcher doctor\``]
+    ? [...all.slice(0, TASK_WARNINGS_SHOWN), `! ${plural(more, 'more warning')}: see \`${program} doctor\``]
     : all;
 }
 

@@ -11,7 +11,12 @@ import type { Screen } from './terminal.js';
 const LABEL_WIDTH = 12;
 
 /** `watcher status ID`: what the task is, what its files say, what has happened to it, and what to do. */
-export function story(task: TaskStatus, { history = [], holds }: StatusReport, screen: Screen): string[] {
+export function story(
+  task: TaskStatus,
+  { history = [], holds }: StatusReport,
+  program: string,
+  screen: Screen,
+): string[] {
   const when = (time: string | null): string | null =>
     time && `${localTime(time)} (${age(time, Date.now())} ago)`;
   const shown = (path: string): string => taskPath(task, path);
@@ -69,7 +74,7 @@ export function story(task: TaskStatus, { history = [], holds }: StatusReport, s
   const events = history.map(
     (event) => `${localTime(event.at)}  ${event.type.padEnd(8)}  ${describeEvent(event)}`,
   );
-  const next = task.open ? ['', `Next: ${adviceFor(task)}.`, `  ${commandAfterStory(task)}`] : [];
+  const next = task.open ? ['', `Next: ${adviceFor(task)}.`, `  ${commandAfterStory(task, program)}`] : [];
   return [
     ...wrap(`${screen.paint('bold', task.task_id)}  ${paintedState(task, screen)}`, screen),
     '',

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
 import { findCheckout, foldersUpFrom } from '../probe/git.js';
+import { isFoundFrom } from '../probe/workspace.js';
 import { shellWord } from '../views/text.js';
 import type { ClientName, Scope } from './clients.js';
 
@@ -71,6 +72,12 @@ export function programExists(program: string, client: ClientName, projectDir: s
   if (program.startsWith('npx ')) return [join(projectDir, LOCAL_BIN), ...onPath('watcher')].some(existsSync);
   const file = unquote(program.replace(/^node /, ''));
   return (file.includes('/') ? [resolve(projectDir, file)] : onPath(file)).some(existsSync);
+}
+
+/** What a command that is typed in `cwd` needs, after the program, to reach the workspace. */
+export function workspaceFlag(cwd: string, workspace: string): string {
+  const root = resolve(workspace);
+  return isFoundFrom(cwd, root) ? '' : ` -C ${shellWord(root)}`;
 }
 
 /** For the commands in a briefing, which the agent runs in its own shell. */

@@ -1,9 +1,9 @@
 import type { DetectedStatus, Sighting, Signal } from './events.js';
 import { type Evidence, gatherEvidence, newest } from './evidence.js';
-import type { Facts } from './facts.js';
+import { type Facts, isPresent } from './facts.js';
 import { failureDetails, pullRequestUrl } from './signals.js';
 import type { Task } from './task.js';
-import { ledgerTime } from './time.js';
+import { hasHappened, ledgerTime } from './time.js';
 
 export interface Classification {
   readonly seen: Sighting;
@@ -43,9 +43,10 @@ const READING_ORDER: readonly Signal[] = [
 /** Keeps three questions apart: what was delivered, whether the process ended cleanly, and whether it is late. */
 export function classify(task: Task, facts: Facts, stallAfterMs: number): Classification {
   if (facts.elsewhere) return asPublished(task, facts.nowMs, stallAfterMs);
+  const cautions = warningsOfTask(task, facts);
   if (isUntouched(task, facts)) {
     const stalled = facts.nowMs > stallsAtMs(task, stallAfterMs);
-    return { seen: { ...NOTHING_SEEN, stalled }, stalePaths: [], warnings: [] };
+    return { seen: { ...NOTHING_SEEN, stalled }, stalePaths: [], warnings: cautions };
   }
   const evidence = gatherEvidence(task, facts);
   const { signals, heartbeatMs, stalePaths, warnings } = evidence;
@@ -60,19 +61,39 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   // A file that cannot be checked may be the very marker that is missed.
   const vanished =
     unfinished && facts.process === 'gone' && facts.files.every(({ state }) => state !== 'unknown');
-  const crash = signals.has('crash') || vanished;
+  // With its markers gone, a worker that has ended may just as well have finished. Someone has to look.
+  const needsLook = vanished && facts.markersLost === true;
+  const crash = signals.has('crash') || (vanished && !needsLook);
+  const isLate = facts.nowMs > stallsAtMs(task, stallAfterMs, heartbeatMs);
   const envelope = signals.get('failure');
   const counted = READING_ORDER.filter(counts);
   const seen: Sighting = {
     status_detected: status,
     crash,
     deliverable_ok: DELIVERABLES.some((signal) => signals.has(signal)),
-    stalled: status === 'pending' && !crash && facts.nowMs > stallsAtMs(task, stallAfterMs, heartbeatMs),
+    stalled: status === 'pending' && !crash && (isLate || needsLook),
     signals: counted,
     marker_at: markerTime(task, evidence, counted),
     failure: envelope ? failureDetails(envelope) : task.seen?.failure,
   };
-  return { seen, heartbeatMs, stalePaths, warnings, ...pointers(seen, evidence) };
+  return { seen, heartbeatMs, stalePaths, warnings: [...cautions, ...warnings], ...pointers(seen, evidence) };
+}
+
+/** Those that are about no one file. */
+function warningsOfTask(task: Task, { markersLost, files, nowMs }: Facts): string[] {
+  const hasNoMarker = (): boolean => !files.some((file) => file.role !== 'artifact' && isPresent(file));
+  return [
+    markersLost &&
+      !task.unstarted &&
+      hasNoMarker() &&
+      'any markers that it had left are gone, cleaned away with the rest of ledger/; look at its work before you retry it',
+    futureStartWarning(task, nowMs),
+  ].flatMap((warning) => warning || []);
+}
+
+export function futureStartWarning({ workingSince }: Task, nowMs: number): string | undefined {
+  if (hasHappened(workingSince, nowMs)) return undefined;
+  return `its start, ${workingSince}, is in the future, so it cannot stall before then; check --at and the clock`;
 }
 
 /** Only the clock moves on without word from the task's host, so its silence can end in a stall, never in a crash. */

@@ -18,12 +18,11 @@ export function describeDamage({ line, problem }: Damage): string {
   return `ledger line ${line} ${problem}`;
 }
 
-export function damageWarnings(damage: readonly Damage[]): string[] {
-  const named = damage
-    .slice(0, NAMED_IN_WARNINGS)
-    .map((entry) => `${describeDamage(entry)}; see \`watcher doctor\``);
+export function damageWarnings(damage: readonly Damage[], program: string): string[] {
+  const advice = `see \`${program} doctor\``;
+  const named = damage.slice(0, NAMED_IN_WARNINGS).map((entry) => `${describeDamage(entry)}; ${advice}`);
   const more = damage.length - named.length;
-  return more > 0 ? [...named, `${more} more ledger lines are damaged; see \`watcher doctor\``] : named;
+  return more > 0 ? [...named, `${more} more ledger lines are damaged; ${advice}`] : named;
 }
 
 export function repairDrafts(

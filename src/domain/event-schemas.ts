@@ -41,7 +41,13 @@ export const sighting = about(
 
 export const leftover = about(
   'A file from before the attempt. It does not count while it keeps this time and size. With no size, it could not be checked, and does not count up to this time.',
-  z.object({ path, mtime_ms: z.number(), size: z.optional(z.number()) }),
+  z.object({
+    path,
+    mtime_ms: z.number(),
+    size: z.optional(z.number()),
+    born_ms: about('When it was created. A copy of it was created later.', z.optional(z.number())),
+    sha256: about('Of its content, by which a copy of it is known.', text),
+  }),
 );
 
 export const recordedProcess = z.object({

@@ -10,6 +10,7 @@ export interface Evidence {
   /** Each signal with its file, or with none if only the ledger remembers it. */
   readonly signals: Map<Signal, PresentFile | undefined>;
   readonly heartbeatMs: number | undefined;
+  /** For a message: each path, with what kept it from being looked at. */
   readonly missingArtifacts: readonly string[];
   readonly stalePaths: string[];
   readonly warnings: string[];
@@ -27,16 +28,16 @@ const ROLE_OF: Record<Signal, Role> = {
 
 export function gatherEvidence(task: Task, facts: Facts): Evidence {
   const present = facts.files.filter(isPresent);
-  const fresh = present.filter((file) => !isLeftover(task, file));
+  const fresh = present.filter((file) => !isLeftover(task, file, facts));
   const delivered = fresh.filter(({ role, size }) => role === 'artifact' && size > 0);
   const evidence: Evidence = {
     signals: new Map(),
     heartbeatMs: newest(fresh.filter(({ role }) => role === 'heartbeat'))?.mtimeMs,
     missingArtifacts: facts.files
       .filter((file) => file.role === 'artifact' && !delivered.some((found) => found === file))
-      .map(({ path }) => path),
+      .map((file) => ('problem' in file && file.problem ? `${file.path} (it ${file.problem})` : file.path)),
     stalePaths: present.filter((file) => !fresh.includes(file)).map(({ path }) => path),
-    warnings: unknownFileWarnings(facts),
+    warnings: [...unknownFileWarnings(facts), ...present.flatMap(artifactWarning)],
   };
 
   for (const file of fresh) {
@@ -67,6 +68,11 @@ function recall(signal: Signal, { signals, warnings }: Evidence, facts: Facts): 
 
 function isEmpty(file: Facts['files'][number]): boolean {
   return isPresent(file) && file.size === 0;
+}
+
+/** Of a left-over too, because what was not looked at may be the new work. */
+function artifactWarning({ role, path, problem }: PresentFile): string | [] {
+  return role === 'artifact' && problem ? `${path} ${problem}` : [];
 }
 
 /** One warning for each cause: an unreadable folder hides all of a task's markers at once. */

@@ -3,7 +3,11 @@ import type { TaskFile } from './task-files.js';
 export interface PresentFile extends TaskFile {
   readonly state: 'present';
   readonly mtimeMs: number;
+  /** When it was created; 0 if the file system does not say. */
+  readonly bornMs: number;
   readonly size: number;
+  /** Reads it all, so ask only when time and size leave a doubt. Absent for what is too large. */
+  readonly sha256?: () => string | undefined;
   /** The content, for the markers whose content matters. */
   readonly text?: string;
   /** Why that content could not be had, worded to follow the file's name. */
@@ -23,6 +27,10 @@ export interface Facts {
   readonly nowMs: number;
   /** The task is not on this machine, so what its host has published is all that counts. */
   readonly elsewhere?: boolean;
+  /** The workspace was cleaned while the task was out, so a marker that is absent may have been there. */
+  readonly markersLost?: boolean;
+  /** When the folder `ledger/` was created. In a copied workspace, that is the time of the copy. */
+  readonly folderBornMs?: number;
 }
 
 export function isPresent(file: FileFact): file is PresentFile {

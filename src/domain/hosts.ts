@@ -1,24 +1,28 @@
 import { WatcherError } from './errors.js';
 import { type Facts, type FileFact, isPresent } from './facts.js';
-import { isSameHost } from './host-name.js';
 import type { Task } from './task.js';
 import { filesOf } from './task-files.js';
 
 /** The machine that is asking. */
 export interface ThisHost {
   name(): string;
+  /** Whether that is its name, or was before a renaming. */
+  is(host: string): boolean;
   /** Whether its tasks carry its name. In a JSONL ledger they need not, and so outlast a renaming. */
   readonly signsTasks: boolean;
 }
 
 /** The host that the task belongs to, unless that is this one. */
 export function otherHostOf({ assignment: { host } }: Task, here: ThisHost): string | undefined {
-  return host === undefined || isSameHost(host, here.name()) ? undefined : host;
+  return host === undefined || here.is(host) ? undefined : host;
 }
 
 /** For a dispatch that names none. */
 export function defaultHost(before: Task | undefined, here: ThisHost): string | undefined {
-  return here.signsTasks || before?.assignment.host !== undefined ? here.name() : undefined;
+  const host = before?.assignment.host;
+  // Under a new name, an attempt that is under way would seem to have moved, and lose its process.
+  if (host !== undefined && !before?.closure && here.is(host)) return host;
+  return here.signsTasks || host !== undefined ? here.name() : undefined;
 }
 
 /** Nothing is known of another host's files and process, least of all that they are gone. */

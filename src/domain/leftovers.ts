@@ -1,11 +1,13 @@
 import type { Leftover } from './events.js';
-import type { FileFact, PresentFile } from './facts.js';
+import type { Facts, FileFact, PresentFile } from './facts.js';
 import type { Task } from './task.js';
 
 /** Linux stamps files from a clock that can lag by up to this much. */
 export const FILE_CLOCK_TICK_MS = 11;
 /** tar keeps whole seconds of a file's time, and zip even ones. */
 const ARCHIVE_ROUNDING_MS = 2000;
+/** How long copying may take: of one file, as a base and a rate, and of a workspace. */
+const COPYING = { fileMs: 50, bytesPerMs: 10_000, workspaceMs: 10_000 };
 
 /** Times in the ledger have whole milliseconds; those of files are finer. */
 export function modifiedAfter(file: PresentFile, time: string): boolean {
@@ -29,7 +31,13 @@ export function findLeftovers(files: readonly FileFact[], start: AttemptStart): 
   const leftovers = files.flatMap((file): Leftover | [] => {
     if (file.state === 'unknown') return { path: file.path, mtime_ms: oldUntilMs(start) };
     if (file.state === 'absent' || (start.isLaunch && isFromLaunch(file, start))) return [];
-    return { path: file.path, mtime_ms: file.mtimeMs, size: file.size };
+    return {
+      path: file.path,
+      mtime_ms: file.mtimeMs,
+      size: file.size,
+      born_ms: file.bornMs,
+      sha256: file.sha256?.(),
+    };
   });
   return leftovers.length > 0 ? leftovers : undefined;
 }
@@ -49,10 +57,35 @@ function isFromLaunch(file: PresentFile, { at, previous }: AttemptStart): boolea
   return seen.marker_at === undefined || modifiedAfter(file, seen.marker_at);
 }
 
-/** Inode and change time play no part, so a workspace keeps its left-overs when it is copied or restored. */
-export function isLeftover(task: Task, file: PresentFile): boolean {
-  return task.leftovers.some(({ path, mtime_ms, size }) => {
-    if (path !== file.path || file.mtimeMs > mtime_ms) return false;
-    return size === undefined || (size === file.size && mtime_ms - file.mtimeMs < ARCHIVE_ROUNDING_MS);
-  });
+/** Whether the file is one that was there before the attempt, or a copy of one. */
+export function isLeftover(task: Task, file: PresentFile, facts: CopyClues = {}): boolean {
+  return task.leftovers.some(
+    (leftover) =>
+      leftover.path === file.path && (isUnchanged(leftover, file) || isCopy(leftover, file, facts)),
+  );
+}
+
+type CopyClues = Pick<Facts, 'folderBornMs' | 'markersLost'>;
+
+function isUnchanged({ mtime_ms, size }: Leftover, file: PresentFile): boolean {
+  if (file.mtimeMs > mtime_ms) return false;
+  return size === undefined || (size === file.size && mtime_ms - file.mtimeMs < ARCHIVE_ROUNDING_MS);
+}
+
+/**
+ * `cp -r` and `git stash pop` give an old file a new time. They leave a new file with the old bytes, not written
+ * since it was made. A worker that writes the same bytes over the old file has not made a new one.
+ */
+function isCopy(
+  { born_ms = 0, size, sha256 }: Leftover,
+  file: PresentFile,
+  { folderBornMs = 0, markersLost }: CopyClues,
+): boolean {
+  const isNewFile =
+    file.bornMs > born_ms && file.mtimeMs - file.bornMs < COPYING.fileMs + file.size / COPYING.bytesPerMs;
+  // Two attempts often leave the same marker, so one is a copy only if it came with a copy of the workspace.
+  const cameWithWorkspace =
+    !markersLost && folderBornMs > born_ms && Math.abs(file.bornMs - folderBornMs) < COPYING.workspaceMs;
+  if (!isNewFile || size !== file.size || (file.role !== 'artifact' && !cameWithWorkspace)) return false;
+  return sha256 !== undefined && sha256 === file.sha256?.();
 }

@@ -15,11 +15,10 @@ export const LIMITS = {
   /** How much of the end of each output stream `run` searches for an agent client's JSON. */
   workerOutputBytes: 8 * MIB,
   logBytes: MIB,
-  artifactFolderEntries: 10_000,
   reportBytes: 2 * MIB,
   reportPaths: 1000,
   reportNesting: 50,
-  evidenceFolderEntries: 200_000,
+  folderEntries: 200_000,
   hashedArtifacts: 100,
   hashedBytes: 256 * MIB,
   /** How many endings since its last success are kept of an agent or a series. */

@@ -2,6 +2,7 @@ import { messageOf } from './errors.js';
 import type { Sighting, Signal } from './events.js';
 import type { PresentFile } from './facts.js';
 import { withoutPasswords } from './secrets.js';
+import { hasHappened, ledgerTime } from './time.js';
 
 const HALF_WRITTEN_MS = 2000;
 const ENVELOPE_FIELD_CHARS = 1000;
@@ -16,16 +17,33 @@ export interface Reading {
 export function readMarker(file: PresentFile, nowMs: number): Reading {
   switch (file.role) {
     case 'done':
-    case 'failure':
     case 'crash':
       return { signal: file.role, problem: file.problem };
+    case 'failure':
+      return { signal: 'failure', problem: file.problem ?? whyEnvelopeIsUnread(file) };
     case 'result':
       return readResult(file, nowMs);
     case 'pr':
       return readPullRequest(file);
     case 'heartbeat':
+      return { problem: whyHeartbeatIsWrong(file, nowMs) };
     case 'artifact':
-      return { problem: file.problem };
+      return {};
+  }
+}
+
+function whyHeartbeatIsWrong({ mtimeMs }: PresentFile, nowMs: number): string | undefined {
+  if (hasHappened(mtimeMs, nowMs)) return undefined;
+  return `is dated ${ledgerTime(mtimeMs) ?? 'far ahead'}, in the future, so the task cannot stall before then; check the worker's clock`;
+}
+
+/** An empty one is a plain marker, which is fine. */
+function whyEnvelopeIsUnread({ text = '' }: PresentFile): string | undefined {
+  try {
+    if (text.trim() !== '') JSON.parse(text);
+    return undefined;
+  } catch (error) {
+    return `${whyNotJson(text, error)}; it counts as a failure, but its kind and reason are not read`;
   }
 }
 
@@ -43,13 +61,25 @@ function readResult(file: PresentFile, nowMs: number): Reading {
 
 export function whyNotJson(text: string, error: unknown): string {
   if (text.trim() === '') return 'is empty, which is not valid JSON';
-  if (text.includes('\0')) return 'is not valid JSON: it is binary or UTF-16, and must be UTF-8';
-  return `is not valid JSON (${messageOf(error)})`;
+  const notText = whyNotUtf8(text);
+  if (notText) return `is not valid JSON: it ${notText}`;
+  if (/^\s*(```|~~~)/.test(text)) return 'is not valid JSON: it is inside a Markdown code fence';
+  const hasTrailingComma = /,\s*[}\]]/.test(text.replace(/"(?:[^"\\\n]|\\.)*"?/g, '""'));
+  return `is not valid JSON${hasTrailingComma ? ': it has a trailing comma' : ''} (${messageOf(error)})`;
+}
+
+/** Worded to follow the file's name. Read as UTF-8, UTF-16 has NULs, or starts with a BOM that does not decode. */
+export function whyNotUtf8(text = ''): string | undefined {
+  return text.includes('\0') || text.startsWith('\ufffd\ufffd')
+    ? 'is binary or UTF-16, and must be UTF-8'
+    : undefined;
 }
 
 /** `gh pr create > t1.pr` makes the file before there is a pull request, and leaves it if there never is. */
 function readPullRequest(file: PresentFile): Reading {
-  return pullRequestUrl(file) ? { signal: 'pr' } : { problem: file.problem ?? "holds no pull request's URL" };
+  return pullRequestUrl(file)
+    ? { signal: 'pr' }
+    : { problem: file.problem ?? whyNotUtf8(file.text) ?? "holds no pull request's URL" };
 }
 
 export function pullRequestUrl(file: PresentFile | undefined): string | undefined {

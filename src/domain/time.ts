@@ -1,5 +1,7 @@
 export const DAY_MS = 86_400_000;
 
+/** How far ahead of the time of asking something may be dated and still have happened. */
+const CLOCK_SKEW_MS = 60_000;
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS };
 const DURATION_PART = /(\d+(?:\.\d+)?) ?(ms|s|m|h|d) ?/gy;
 const LONGEST_DURATION_MS = 100 * 365 * DAY_MS;
@@ -43,6 +45,11 @@ function isoZone(zone: string): string {
 export function ledgerTime(epochMs: number): string | undefined {
   const time = isoTime(epochMs);
   return /^\d{4}-/.test(time) ? time : undefined;
+}
+
+/** What is dated later counts once its time has come, so a wrong clock can hold nothing for years. */
+export function hasHappened(at: string | number, nowMs: number): boolean {
+  return (typeof at === 'string' ? Date.parse(at) : at) <= nowMs + CLOCK_SKEW_MS;
 }
 
 export function isoTime(epochMs: number): string {

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { CLIENT_NAMES, WAKE_PATIENCE_SECONDS } from '../clients/clients.js';
-import { programFor } from '../clients/launcher.js';
+import { programFor, workspaceFlag } from '../clients/launcher.js';
 import { type HookCall, readHookCall } from '../clients/payload.js';
 import { messageOf } from '../domain/errors.js';
 import { validate, wordOf } from '../domain/fields.js';
 import { openSessions, type Sessions } from '../open-sessions.js';
+import { debug } from '../probe/debug.js';
 import { environmentNamesDatabase, findWorkspaceRoot, isWorkspace } from '../probe/workspace.js';
 import { oneLine, shorten, withoutTags } from '../views/text.js';
 import { readInput, writeError, writeOutput } from './streams.js';
@@ -57,9 +58,16 @@ async function answer(call: HookCall, { C, wired = false }: Flags): Promise<void
     );
     await sessions.track(call.session, call.subagents).catch(complain);
     if (leftToPrompt) sessions.forget(call.session);
-    else await speak(sessions, call, programFor(cwd), wired && call.client === 'claude');
+    else
+      await speak(
+        sessions,
+        call,
+        programFor(cwd) + workspaceFlag(cwd, workspace),
+        wired && call.client === 'claude',
+      );
   } catch (error) {
     if (leftToPrompt || !speaks(call)) throw error;
+    debug('briefing the session', error);
     const cause = shorten(withoutTags(oneLine(messageOf(error))), MAX_ERROR_CHARS);
     addContext(
       call,
@@ -85,7 +93,9 @@ async function speak(
     return wakeUp(await sessions.wake({ session, program }, wiredClaude ? WAKE_PATIENCE_SECONDS * 1000 : 0));
   }
   const watchPaths =
-    wiredClaude && occasion === 'start' ? await sessions.pathsToWatch().catch(() => undefined) : undefined;
+    wiredClaude && occasion === 'start'
+      ? await sessions.pathsToWatch().catch((error) => void debug('listing the paths to watch', error))
+      : undefined;
   const news = await sessions.tell({ session, program }, occasion);
   // In Claude Code context holds a stop too, while a block is sent to the model twice and shown as an error.
   if (occasion !== 'stop' || wiredClaude) addContext(call, news, watchPaths);
@@ -120,4 +130,5 @@ function print(output: object): void {
 
 function complain(error: unknown): void {
   writeError(`watcher: hook: ${oneLine(messageOf(error))}`);
+  debug('running the hook', error);
 }

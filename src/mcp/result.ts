@@ -30,7 +30,11 @@ export function failureOf(error: unknown): CallToolResult {
   return {
     isError: true,
     ...answerOf({
-      error: { code: code ?? 'internal', message: messageOf(error), fix },
+      error: {
+        code: code ?? 'internal',
+        message: messageOf(error) + (code ? '' : '; set WATCHER_DEBUG=1 for the server to log its stack'),
+        fix,
+      },
       ...(admission && briefAdmission(admission)),
     }),
   };

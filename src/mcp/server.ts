@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { OpenOptions, Watcher } from '../index.js';
+import { debug } from '../probe/debug.js';
 import { answerOf, failureOf } from './result.js';
 import { TOOLS } from './tools.js';
 
@@ -36,6 +37,7 @@ function toolServer({ open, version }: McpOptions): McpServer {
         watcher = await open({ run_checks: false });
         return answerOf(await call(watcher, input, mcpReq.signal));
       } catch (error) {
+        debug(`calling ${name}`, error);
         return failureOf(error);
       } finally {
         await watcher?.dispose();

@@ -25,7 +25,7 @@ export function findArrival(
     try {
       const stats = statSync(place);
       const skip = (path: string, name: string): boolean => name.startsWith('.') || ours.includes(path);
-      if (stats.isDirectory()) walkFiles(place, { maxEntries: LIMITS.evidenceFolderEntries, skip, visit });
+      if (stats.isDirectory()) walkFiles(place, { maxEntries: LIMITS.folderEntries, skip, visit });
       else visit(place, stats);
     } catch {
       // The hold has two other ways out.

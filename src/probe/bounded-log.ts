@@ -1,6 +1,8 @@
 import { appendFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { causeOf } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
+import { prepareIgnoredFolder } from './ignored-folder.js';
 
 const CUT_NOTE = '[watcher: earlier output was dropped]\n';
 
@@ -18,6 +20,8 @@ export class BoundedLog {
     if (this.problem) return;
     try {
       const size = statSync(this.#path, { throwIfNoEntry: false })?.size ?? 0;
+      // The worker itself may have cleaned the folder away.
+      if (size === 0) prepareIgnoredFolder(dirname(this.#path));
       if (size + Buffer.byteLength(chunk) <= LIMITS.logBytes) {
         appendFileSync(this.#path, chunk);
         return;

@@ -3,7 +3,8 @@ import { dirname, join } from 'node:path';
 import type * as z from 'zod/mini';
 import { LIMITS } from '../domain/limits.js';
 import { DAY_MS } from '../domain/time.js';
-import { prepareIgnoredFolder } from './prepare-workspace.js';
+import { debug } from './debug.js';
+import { prepareIgnoredFolder } from './ignored-folder.js';
 import { readText } from './read-text.js';
 import type { Workspace } from './workspace.js';
 
@@ -14,10 +15,11 @@ export function readCacheFile<Value>(
   schema: z.ZodMiniType<Value>,
 ): Value | undefined {
   try {
-    return schema.parse(
-      JSON.parse(readText(join(workspace.cacheDir, name), LIMITS.settingsBytes)?.text ?? ''),
-    );
-  } catch {
+    const content = readText(join(workspace.cacheDir, name), LIMITS.settingsBytes);
+    if (content?.problem) throw new Error(`it ${content.problem}`);
+    return content && schema.parse(JSON.parse(content.text ?? ''));
+  } catch (error) {
+    debug(`reading ${name} in the cache`, error);
     return undefined;
   }
 }

@@ -1,4 +1,5 @@
 import { basename, dirname, resolve } from 'node:path';
+import type { FSWatcher } from 'chokidar';
 import { causeOf } from '../domain/errors.js';
 
 export interface FileWakeups {
@@ -16,47 +17,45 @@ export async function watchFiles(
   until: AbortSignal,
   onWarning?: (message: string) => void,
 ): Promise<FileWakeups> {
-  const wanted = new WantedPaths();
-  const folders = wanted.replace(paths);
   const { watch } = await import('chokidar');
-  if (until.aborted) return { follow: () => {} };
+  // One for each folder, because closing it gives back all that it holds, which `unwatch` does not.
+  const watchers = new Map<string, FSWatcher>();
+  let wanted = new Set<string>();
 
-  const watcher = watch(folders, {
-    ignoreInitial: true,
-    atomic: false,
-    ignored: (path) => !wanted.has(resolve(path)),
-  });
-  watcher.on('all', (_event, path) => wake(path.normalize('NFC')));
-  watcher.on('error', (error) => onWarning?.(`file notifications failed (${causeOf(error)}); sweeps go on`));
-  await new Promise<void>((proceed) => {
-    until.addEventListener('abort', () => watcher.close().then(proceed, proceed), { once: true });
-    if (folders.length === 0) proceed();
-    else watcher.once('ready', proceed).once('error', () => proceed());
-  });
-  return {
-    follow(paths) {
-      const added = wanted.replace(paths);
-      if (added.length > 0 && !until.aborted) watcher.add(added);
-    },
+  const watchFolder = (folder: string): FSWatcher => {
+    // Linux reports a folder's deletion as a child with the folder's own name. Without it chokidar goes deaf.
+    const ownNames = [folder, resolve(folder, basename(folder))];
+    // Every other name is ignored: one that is not makes chokidar read its whole folder again.
+    const isWanted = (path: string): boolean =>
+      ownNames.includes(path) || (dirname(path) === folder && wanted.has(path.normalize('NFC')));
+    return watch(folder, { ignoreInitial: true, atomic: false, ignored: (path) => !isWanted(resolve(path)) })
+      .on('all', (_event, path) => wake(path.normalize('NFC')))
+      .on('error', (error) => onWarning?.(`file notifications failed (${causeOf(error)}); sweeps go on`));
   };
+
+  const follow = (files: readonly string[]): void => {
+    wanted = new Set(files.map((path) => path.normalize('NFC')));
+    const folders = new Set(until.aborted ? [] : files.map(dirname));
+    for (const [folder, watcher] of watchers) {
+      if (folders.has(folder)) continue;
+      watchers.delete(folder);
+      watcher.close().catch(() => {});
+    }
+    for (const folder of folders) if (!watchers.has(folder)) watchers.set(folder, watchFolder(folder));
+  };
+
+  follow(paths);
+  await new Promise<void>((proceed) => {
+    const stop = (): void => {
+      follow([]);
+      proceed();
+    };
+    until.addEventListener('abort', stop, { once: true });
+    Promise.all([...watchers.values()].map(readiness)).then(() => proceed());
+  });
+  return { follow };
 }
 
-/** Every other name is ignored: one that is not makes chokidar read its whole folder again. */
-class WantedPaths {
-  #files = new Set<string>();
-  readonly #folders = new Set<string>();
-
-  /** Returns the folders that are new. */
-  replace(files: readonly string[]): string[] {
-    this.#files = new Set(files.map((path) => path.normalize('NFC')));
-    const added = [...new Set(files.map(dirname))].filter((folder) => !this.#folders.has(folder));
-    for (const folder of added) this.#folders.add(folder);
-    return added;
-  }
-
-  has(path: string): boolean {
-    if (this.#files.has(path.normalize('NFC')) || this.#folders.has(path)) return true;
-    // Linux reports a folder's deletion as a child with the folder's own name. Without it chokidar goes deaf.
-    return this.#folders.has(dirname(path)) && basename(path) === basename(dirname(path));
-  }
+function readiness(watcher: FSWatcher): Promise<void> {
+  return new Promise((proceed) => watcher.once('ready', proceed).once('error', () => proceed()));
 }

@@ -2,7 +2,9 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errnoOf } from '../domain/errors.js';
-import { prepareIgnoredFolder } from './prepare-workspace.js';
+import { copyLocalFile, restoreLocalFile } from './copy-folder.js';
+import { debug } from './debug.js';
+import { prepareIgnoredFolder } from './ignored-folder.js';
 import type { Workspace } from './workspace.js';
 
 const KEY_FILE = 'check.key';
@@ -12,14 +14,18 @@ const KEY_BYTES = 32;
  * Whoever can write to a database can put any host's name on a check, but cannot seal it with that host's key.
  * Undefined if the key cannot be had, and then the check counts as another's.
  */
-export function sealCheck({ localDir }: Workspace, taskId: string, command: string): string | undefined {
+export function sealCheck(workspace: Workspace, taskId: string, command: string): string | undefined {
   try {
-    const key = readFileSync(keyFileIn(localDir));
+    // A new key in a lost one's place would disown every check so far.
+    restoreLocalFile(workspace, KEY_FILE);
+    const key = readFileSync(keyFileIn(workspace.localDir));
+    copyLocalFile(workspace, KEY_FILE);
     if (key.length < KEY_BYTES) return undefined;
     return createHmac('sha256', key)
       .update(JSON.stringify([taskId, command]))
       .digest('base64url');
-  } catch {
+  } catch (error) {
+    debug('sealing a check', error);
     return undefined;
   }
 }

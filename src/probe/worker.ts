@@ -3,10 +3,11 @@ import { once } from 'node:events';
 import { closeSync, existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { causeOf, errnoOf } from '../domain/errors.js';
 import type { ProcessEnd, WorkerEnding } from '../domain/run-ending.js';
 import { outputPipes } from './pipes.js';
-import { LONGEST_TIMER_MS, signalGroup } from './process-group.js';
+import { isGroupAlive, LONGEST_TIMER_MS, signalGroup } from './process-group.js';
 import { WorkerOutput } from './worker-output.js';
 
 export interface WorkerSpec {
@@ -18,6 +19,7 @@ export interface WorkerSpec {
   readonly timeoutMs?: number;
   readonly inOurGroup?: boolean;
   readonly stop: AbortSignal;
+  /** With secrets masked, as are the streams that `onEnd` gets. */
   onOutput?(chunk: Buffer): void;
   onSpawn?(pid: number): Promise<void>;
   /** Until it is done, a second Ctrl-C cannot end this process. */
@@ -33,6 +35,7 @@ interface Worker {
 const ENDING_SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 const FORWARDED_SIGNALS: readonly NodeJS.Signals[] = [...ENDING_SIGNALS, 'SIGUSR1', 'SIGUSR2'];
 const KILL_AFTER_MS = 5000;
+const GROUP_POLL_MS = 25;
 const EXIT = { timedOut: 124, notExecutable: 126, notFound: 127, signalBase: 128 };
 
 /** Runs a command, with no shell, as a rule in a process group of its own, and says how it ended. */
@@ -100,6 +103,7 @@ class Interrupter {
   #worker: ChildProcess | undefined;
   #interruption: { cause: string; exitCode?: number } | undefined;
   #killTimer: NodeJS.Timeout | undefined;
+  #wasKilled = false;
 
   readonly forward = (signal: NodeJS.Signals): void => {
     if (ENDING_SIGNALS.includes(signal)) this.#interruption ??= { cause: `interrupted by ${signal}` };
@@ -117,8 +121,8 @@ class Interrupter {
     else stop.addEventListener('abort', onStop);
 
     const [code, killedBy] = (await once(worker, 'exit')) as [number, null] | [null, NodeJS.Signals];
-    // What we ended on purpose leaves no children behind.
-    if (this.#killTimer) this.#signal('SIGKILL');
+    // What we ended on purpose leaves no children behind, but they get the same time to end by themselves.
+    while (this.#killTimer && !this.#wasKilled && isGroupAlive(worker)) await sleep(GROUP_POLL_MS);
     this.#worker = undefined;
     clearTimeout(timer);
     clearTimeout(this.#killTimer);
@@ -133,7 +137,10 @@ class Interrupter {
   #terminate(cause: string, exitCode?: number): void {
     this.#interruption ??= { cause, exitCode };
     this.#signal('SIGTERM');
-    this.#killTimer ??= setTimeout(() => this.#signal('SIGKILL'), KILL_AFTER_MS);
+    this.#killTimer ??= setTimeout(() => {
+      this.#signal('SIGKILL');
+      this.#wasKilled = true;
+    }, KILL_AFTER_MS);
   }
 
   #signal(signal: NodeJS.Signals): void {

@@ -22,6 +22,8 @@ export interface Workspace extends ParsedConfig {
   readonly outboxDir: string;
   /** With a database, `watch` writes this file at each change. */
   readonly newsPath: string;
+  /** In a git repository, the folder inside `.git` that has copies of the ledger and of `localDir`. */
+  readonly copyDir: string | undefined;
 }
 
 const LOCAL_DIR = 'ledger/.local';
@@ -34,9 +36,28 @@ export function findWorkspaceRoot(cwd: string): string {
   return [...foldersUpFrom(start)].find(isWorkspace) ?? gitRoot ?? cwd;
 }
 
+/** Whether a command that is typed in `cwd` finds this workspace with no `-C`. */
+export function isFoundFrom(cwd: string, root: string): boolean {
+  // The variable may have been set for one command only, so the search has to agree with it.
+  return resolve(cwd, process.env.WATCHER_WORKSPACE || root) === root && findWorkspaceRoot(cwd) === root;
+}
+
 export function isWorkspace(folder: string): boolean {
   const signs = [CONFIG_FILE, DEFAULT_LEDGER_PATH, ...(environmentNamesDatabase() ? [LOCAL_DIR] : [])];
-  return signs.some((sign) => mayExist(join(folder, sign)));
+  return signs.some((sign) => mayExist(join(folder, sign))) || hasCopy(folder);
+}
+
+/** Cleaning the checkout can take every other sign of a workspace, and its folder too. */
+function hasCopy(root: string): boolean {
+  const copyDir = copyDirOf(root);
+  return copyDir !== undefined && existsSync(copyDir);
+}
+
+/** It goes by the workspace's place in the checkout, so it still fits when the repository is moved. */
+function copyDirOf(root: string): string | undefined {
+  const checkout = findCheckout(root);
+  if (!checkout || !existsSync(join(checkout.commonDir, 'HEAD'))) return undefined;
+  return join(checkout.commonDir, 'watcher', shortPath(mainCheckoutOf(checkout), root), 'ledger');
 }
 
 export function environmentNamesDatabase(): boolean {
@@ -86,6 +107,7 @@ export function loadWorkspace(root: string): Workspace {
     localDir: join(root, LOCAL_DIR),
     outboxDir: join(root, LOCAL_DIR, 'outbox'),
     newsPath: join(root, LOCAL_DIR, 'news'),
+    copyDir: copyDirOf(root),
   };
 }
 
@@ -99,7 +121,7 @@ export function loadConfigFile(file: string): ParsedConfig {
 /** A mistyped workspace must not look like one with nothing pending. */
 export function assertWorkspaceExists({ root }: Workspace): void {
   try {
-    if (statSync(root, { throwIfNoEntry: false })) return;
+    if (statSync(root, { throwIfNoEntry: false }) || hasCopy(root)) return;
   } catch {
     return; // It may exist. Reading the ledger will say what is wrong.
   }

@@ -2,7 +2,7 @@ import type { Hold } from '../domain/admission/hold.js';
 import { isSameHost } from '../domain/host-name.js';
 import { describeCounts, WORDING } from './groups.js';
 import { holdEnd, TROUBLE } from './holds.js';
-import { isLeftToGate } from './next-command.js';
+import { commandFor, isLeftToGate } from './next-command.js';
 import { hostName, type SilentHost } from './silent-hosts.js';
 import type { Counts, StatusReport } from './status-report.js';
 import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
@@ -152,7 +152,7 @@ function describeTask(task: TaskStatus, silent: readonly SilentHost[], style: Br
       'its host is silent, so this may be out of date',
     task.read_path &&
       `read ${wordOrQuote(host ? task.read_path : style.shortPath(task.read_path), MAX_CHARS.path)}${host ? ' there' : ''}`,
-    `next${host && isLeftToGate(task) ? ', there' : ''}: ${style.program}${task.next_command.slice('watcher'.length)}`,
+    `next${host && isLeftToGate(task) ? ', there' : ''}: ${commandFor(task.next_action, task.task_id, style.program)}`,
   ];
   return parts.filter(Boolean).join('; ');
 }

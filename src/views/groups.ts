@@ -21,51 +21,40 @@ interface Wording {
   readonly label: string;
   /** What the orchestrator has to do about such a task. */
   readonly advice: string;
-  readonly command: (id: string) => string;
 }
-
-const accept = (id: string): string => `close ${id} --status done`;
 
 export const WORDING: Record<Group, Wording> = {
   crashed_with_deliverable: {
     label: 'crashed with a deliverable',
     advice: 'the work is on disk; read it before any retry, and close it if it is sound',
-    command: accept,
   },
   awaiting_adjudication: {
     label: 'awaiting adjudication',
     advice: 'read the result, then close it as done or as failure',
-    command: accept,
   },
   failed_or_crashed: {
     label: 'failed or crashed',
     advice: 'close it, or dispatch and record it again',
-    command: (id) => `close ${id} --status failure`,
   },
   done_not_closed: {
     label: 'done but not closed',
     advice: 'the worker says it is done; check that, then close it',
-    command: accept,
   },
   stalled: {
     label: 'stalled',
     advice: 'look at the worker; if it is dead, close the task or record it again',
-    command: (id) => `status ${id}`,
   },
   not_started: {
     label: 'not started',
     advice: 'a to-do that nobody has been given; dispatch a worker and record it under this id',
-    command: (id) => `status ${id}`,
   },
   pending: {
     label: 'pending',
     advice: 'no result yet',
-    command: (id) => `wait ${id} --timeout 10m`,
   },
   closed: {
     label: 'closed',
     advice: 'nothing is left to do',
-    command: (id) => `log ${id}`,
   },
 };
 

@@ -2,44 +2,75 @@ import { isDelivered } from '../domain/classify.js';
 import type { Sighting } from '../domain/events.js';
 import type { Task } from '../domain/task.js';
 import { isVerdictOutdated, wasAskedForEvidence } from '../domain/verdicts.js';
-import { type Group, WORDING } from './groups.js';
-import type { TaskStatus } from './task-status.js';
+import type { Group } from './groups.js';
 import { oneLine, shellWord } from './text.js';
 
-export function nextCommand(task: Task, seen: Sighting, group: Group, gateRequired: boolean): string {
-  return gateCommand(task, seen, gateRequired) ?? commandOfGroup(group, task.id);
+/** What can be offered as a task's next step, each with the words of its command. */
+const COMMANDS = {
+  adjudicate: (id) => `adjudicate ${id}`,
+  verify: (id) => `verify ${id}`,
+  close_as_done: (id) => `close ${id} --status done`,
+  close_as_failure: (id) => `close ${id} --status failure`,
+  record: (id) => `record ${id}`,
+  inspect: (id) => `status ${id}`,
+  wait: (id) => `wait ${id} --timeout 10m`,
+  read_log: (id) => `log ${id}`,
+} satisfies Record<string, (id: string) => string>;
+
+export type NextAction = keyof typeof COMMANDS;
+
+const ACTION_OF_GROUP: Record<Group, NextAction> = {
+  crashed_with_deliverable: 'close_as_done',
+  awaiting_adjudication: 'close_as_done',
+  failed_or_crashed: 'close_as_failure',
+  done_not_closed: 'close_as_done',
+  stalled: 'inspect',
+  not_started: 'inspect',
+  pending: 'wait',
+  closed: 'read_log',
+};
+
+/** The part of a task's status that says what is offered. */
+interface Offer {
+  readonly task_id: string;
+  readonly group: Group;
+  readonly next_action: NextAction;
+  readonly next_command: string;
+  readonly remote: boolean;
+  readonly host: string | null;
 }
 
-export function commandOfGroup(group: Group, taskId: string): string {
-  return `watcher ${WORDING[group].command(shellWord(taskId))}`;
+/** `program` is how the reader starts `watcher`. */
+export function commandFor(action: NextAction, taskId: string, program: string): string {
+  return `${program} ${COMMANDS[action](shellWord(taskId))}`;
+}
+
+export function nextAction(task: Task, seen: Sighting, group: Group, gateRequired: boolean): NextAction {
+  return gateAction(task, seen, gateRequired) ?? ACTION_OF_GROUP[group];
 }
 
 /** Where there is evidence to judge, the gate is a better next step than a close on trust. */
-function gateCommand(task: Task, seen: Sighting, required: boolean): string | undefined {
+function gateAction(task: Task, seen: Sighting, required: boolean): NextAction | undefined {
   if (task.closure) return undefined;
-  const id = shellWord(task.id);
-  // A report that was passed to `adjudicate` is not there for `verify`, but its reasons are in the task's story.
+  // A report that was passed to `adjudicate` is not there for `verify`, but `status ID` shows its reasons.
   const hasResult = seen.signals.includes('result') || seen.signals.includes('broken_result');
-  if (task.verdict && !isVerdictOutdated(task, seen))
-    return `watcher ${hasResult ? 'verify' : 'status'} ${id}`;
+  if (task.verdict && !isVerdictOutdated(task, seen)) return hasResult ? 'verify' : 'inspect';
   return isDelivered(seen) && (required || task.verdict || wasAskedForEvidence(task))
-    ? `watcher adjudicate ${id}`
+    ? 'adjudicate'
     : undefined;
 }
 
-export function isLeftToGate({ next_command }: TaskStatus): boolean {
-  return /^watcher (verify|adjudicate) /.test(next_command);
+export function isLeftToGate({ next_action }: Pick<Offer, 'next_action'>): boolean {
+  return next_action === 'verify' || next_action === 'adjudicate';
 }
 
 /** For a person. The gate works only on the task's own host. */
-export function commandToCopy(task: TaskStatus): string {
-  return task.next_command + (task.remote && isLeftToGate(task) ? `  # on ${oneLine(task.host ?? '')}` : '');
+export function commandToCopy(task: Offer): string {
+  return task.next_command + (task.remote && isLeftToGate(task) ? ` # on ${oneLine(task.host ?? '')}` : '');
 }
 
-/** For some tasks the next command is the very page that tells their story. */
-export function commandAfterStory(task: TaskStatus): string {
-  if (!task.next_command.startsWith('watcher status')) return commandToCopy(task);
-  return task.group === 'stalled'
-    ? commandOfGroup('failed_or_crashed', task.task_id)
-    : `watcher record ${shellWord(task.task_id)}`;
+/** For the page that shows one task, where `inspect` would lead back to that page. */
+export function commandAfterStory(task: Offer, program: string): string {
+  if (task.next_action !== 'inspect') return commandToCopy(task);
+  return commandFor(task.group === 'stalled' ? 'close_as_failure' : 'record', task.task_id, program);
 }

@@ -6,7 +6,7 @@ import { defaultPath, type Marker } from '../domain/task-files.js';
 import { isoTime } from '../domain/time.js';
 import { isVerdictOutdated } from '../domain/verdicts.js';
 import { type Group, groupOf } from './groups.js';
-import { nextCommand } from './next-command.js';
+import { commandFor, isLeftToGate, type NextAction, nextAction } from './next-command.js';
 
 /** A task as `status --json` prints it. Times are in UTC. Paths are absolute, unless the task is `remote`. */
 export interface TaskStatus {
@@ -74,6 +74,8 @@ export interface TaskStatus {
   closed_at: string | null;
   /** Its section of the briefing. */
   group: Group;
+  /** What `next_command` does. Later releases add values. */
+  next_action: NextAction;
   next_command: string;
   warnings: string[];
 }
@@ -84,6 +86,7 @@ export interface Places {
   readonly eventsDir: string;
   readonly host: ThisHost;
   readonly gateRequired: boolean;
+  readonly program: string;
   absolute(storedPath: string): string;
   workDirOf(task: Task): string;
 }
@@ -102,6 +105,7 @@ export function taskStatus(task: Task, classification: Classification, here: Pla
   const { assignment, closure } = task;
   const { seen, readPath } = classification;
   const group = groupOf(task, seen);
+  const next_action = nextAction(task, seen, group, places.gateRequired);
   return {
     task_id: task.id,
     attempt: task.attempt,
@@ -150,7 +154,13 @@ export function taskStatus(task: Task, classification: Classification, here: Pla
     close_note: closure?.note ?? null,
     closed_at: closure?.at ?? null,
     group,
-    next_command: nextCommand(task, seen, group, places.gateRequired),
+    next_action,
+    // The gate runs on the task's host, where this machine's path to the workspace means nothing.
+    next_command: commandFor(
+      next_action,
+      task.id,
+      remote && isLeftToGate({ next_action }) ? 'watcher' : here.program,
+    ),
     warnings: [...classification.warnings],
   };
 }

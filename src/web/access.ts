@@ -22,6 +22,7 @@ export function refusalOf({ host, port, token, names }: Access): string | undefi
   if (badName !== undefined)
     return `${JSON.stringify(badName)} is not an address or a host name; give one with no scheme or port, such as 127.0.0.1`;
   if (port > HIGHEST_PORT) return `--port: ${port} is not a port; give one from 0 to ${HIGHEST_PORT}`;
+  if (token?.trim() === '') return `the token is empty; give one ${MAKE_A_TOKEN}`;
   if (token !== undefined && !TOKEN.test(token))
     return `the token may hold only letters, digits and . _ ~ + / -; give one ${MAKE_A_TOKEN}`;
   const exposed = [host, ...names].find((name) => !isLoopback(asInUrl(name) ?? ''));

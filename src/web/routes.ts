@@ -21,7 +21,7 @@ const HTTP_STATUSES: Partial<Record<ErrorCode, 400 | 404 | 503>> = {
 };
 
 /** `/api/status` and `/metrics` are for other programs. `/data` is the page's own, and changes with it. */
-export function routes(watcher: Watcher, readings: Readings, access: Access): Hono {
+export function routes(watcher: Watcher, readings: Readings, access: Access, program: string): Hono {
   return new Hono()
     .use(...guards(access))
     .use(etag(), async (c, next) => {
@@ -40,7 +40,7 @@ export function routes(watcher: Watcher, readings: Readings, access: Access): Ho
       // The open tasks do not wait for history.
       const recent = filters.show === 'closed' ? await readings.recent() : undefined;
       const isEmpty = status.counts.open === 0 && (await readings.lastEvent()) === undefined;
-      return c.json(overview({ workspace: watcher.workspace, status, recent, isEmpty }, filters));
+      return c.json(overview({ workspace: watcher.workspace, program, status, recent, isEmpty }, filters));
     })
     .get('/data/activity', async (c) => {
       const query = activityQuery(c.req.query(), Date.now());
@@ -48,7 +48,7 @@ export function routes(watcher: Watcher, readings: Readings, access: Access): Ho
     })
     .get('/data/tasks/:id', async (c) => {
       const report = await watcher.status(c.req.param('id'));
-      return c.json(taskPage(report, await readings.dryRun(report), watcher.workspace));
+      return c.json(taskPage(report, await readings.dryRun(report), watcher.workspace, program));
     })
     .notFound((c) => c.text('There is no such page. The dashboard is at /.\n', 404))
     .onError((error, c) => {

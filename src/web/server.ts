@@ -15,7 +15,8 @@ export interface Dashboard {
   close(): Promise<void>;
 }
 
-export async function serveDashboard(watcher: Watcher, access: Access): Promise<Dashboard> {
+/** `program` is how the commands on the page begin. */
+export async function serveDashboard(watcher: Watcher, access: Access, program: string): Promise<Dashboard> {
   const refusal = refusalOf(access);
   if (refusal) throw new WatcherError('bad_input', refusal);
   // A ledger that cannot be read is reported at once, and a long one is ready before the first visit.
@@ -23,7 +24,7 @@ export async function serveDashboard(watcher: Watcher, access: Access): Promise<
   const { warnings } = await watcher.status();
   await readings.recent();
 
-  const app = routes(watcher, readings, access);
+  const app = routes(watcher, readings, access, program);
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   try {
     await once(server.listen(access.port, withoutBrackets(access.host)), 'listening');

@@ -6,13 +6,13 @@ import { SOUND, WORK } from '../support/gate.js';
 import { jsonl, LAUNCHER, LEDGER, sandbox } from '../support/sandbox.js';
 
 /** The official client, connected to `watcher mcp` in a new workspace. */
-async function connected() {
+async function connected(maxOpenFiles = '$(ulimit -n)') {
   const box = sandbox();
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(
     new StdioClientTransport({
-      command: process.execPath,
-      args: [LAUNCHER, 'mcp'],
+      command: 'sh',
+      args: ['-c', `ulimit -n ${maxOpenFiles}; exec "$@"`, 'sh', process.execPath, LAUNCHER, 'mcp'],
       cwd: box.root,
       env: box.env,
     }),
@@ -27,6 +27,19 @@ async function connected() {
     JSON.parse((await text(name, input)).replace('ERROR', ''));
   return { ...box, client, text, call, refusal, watcher: await box.open() };
 }
+
+test('5,000 calls succeed with room for 256 open files', async () => {
+  const box = await connected('256');
+  await box.call('record', { task_id: 't1' });
+  const asks = [
+    ['status', {}],
+    ['admit', { agent: 'a' }],
+    ['status', { task_id: 't1' }],
+    ['record', { task_id: 't1', key: 'k' }],
+  ];
+  for (let call = 0; call < 5000; call++)
+    expect(await box.text(...asks[call % asks.length])).not.toMatch(/^ERROR/);
+});
 
 test('the official client records, waits for, verifies, closes and reopens a task', async () => {
   const box = await connected();

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { payload } from '../support/hooks.js';
-import { machine, newLedger } from '../support/hosts.js';
+import { machine, newLedger, renamed } from '../support/hosts.js';
 import { withPostgres } from '../support/postgres.js';
 import { minutesAgo, parseJsonl, sandbox } from '../support/sandbox.js';
 
@@ -10,6 +10,22 @@ withPostgres('several machines', (server) => {
     const { url } = newLedger(server);
     return { url, a: machine('a', url, config), b: machine('b', url, config) };
   };
+
+  test('a machine that was renamed, and whose checkout was cleaned, still has its tasks and runs their checks', () => {
+    const box = sandbox();
+    box.git('init', '-q');
+    Object.assign(box.env, { WATCHER_STORE: newLedger(server).url });
+    box.run(['record', 't1', '--check', 'true'], { env: renamed('office') });
+    box.git('clean', '-xfdq');
+    const env = renamed('home');
+    expect(box.json(['doctor', '--restore'], { env })).toMatchObject({
+      ok: true,
+      restored: { files: ['check.key', 'host-names.json'] },
+      warnings: [expect.stringContaining('cleaned away')],
+    });
+    box.marker('t1.done');
+    expect(box.json(['adjudicate', 't1'], { env })).toMatchObject({ verdict: 'done', close_status: 'done' });
+  });
 
   test("one records for the other, and hears of its worker's end, also across a restart of the server", async () => {
     const { a, b } = pair();

@@ -37,6 +37,16 @@ describe('on a full file system', () => {
     expect(disk.json(['doctor'])).toMatchObject({ ok: true, warnings: [] });
   });
 
+  test('a .gitignore that the first write left empty is filled by the next', async (context) => {
+    const disk = await smallDisk(context);
+    disk.shell(`git init -q && ${FILL}`);
+    expect(disk.run(['record', 'refused']).code).toBe(4);
+    expect(disk.shell('rm filler; wc -c < ledger/.gitignore').stdout).toBe('0\n');
+    disk.run(['record', 'next']);
+    expect(disk.shell('git status --porcelain').stdout).toBe('');
+    expect(disk.json(['status'])).toMatchObject({ tasks: [{ warnings: [] }], warnings: [] });
+  });
+
   test('an import is cut short, and the same import then completes it', async (context) => {
     const disk = await smallDisk(context);
     const tasks = jsonl(...Array.from({ length: 200 }, (_, n) => ({ task_id: `t${n}`, status: 'pending' })));

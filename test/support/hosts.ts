@@ -1,6 +1,7 @@
+import { writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import type { ThrowawayServer } from './postgres-server.js';
-import { sandbox } from './sandbox.js';
+import { sandbox, temporaryFolder } from './sandbox.js';
 
 /** A workspace that stands for one machine. It shares no file with any other. */
 export function machine(host: string, store: string, config?: object) {
@@ -16,6 +17,13 @@ export function machine(host: string, store: string, config?: object) {
       return watching;
     },
   };
+}
+
+/** The environment of a process to which the system gives this host name. */
+export function renamed(name: string) {
+  const preload = `${temporaryFolder()}/rename.cjs`;
+  writeFileSync(preload, `require('node:os').hostname = () => ${JSON.stringify(name)};`);
+  return { NODE_OPTIONS: `--require "${preload}"` };
 }
 
 let ledgers = 0;

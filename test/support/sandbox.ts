@@ -91,6 +91,8 @@ export function sandbox() {
       write(`ledger/events/${name}`, content, modified),
     json: (args: string[], options = {}) => JSON.parse(run([...args, '--json'], options).stdout),
     start: (args: string[]) => background(process.execPath, [LAUNCHER, ...args], { cwd: root, env }),
+    shell: (script: string, ...args: string[]) =>
+      background('sh', ['-c', script, ...args], { cwd: root, env }),
     task: async (id: string) => (await (await open()).status(id)).tasks[0],
     git: (...args: string[]) =>
       execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], {

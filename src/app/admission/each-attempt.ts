@@ -15,7 +15,7 @@ export interface AttemptListener {
 /** Goes through the whole history, and then through the open tasks as their files stand. Returns the warnings. */
 export async function eachAttempt(context: Context, listener: AttemptListener): Promise<string[]> {
   assertWorkspaceExists(context.workspace);
-  const ledger = context.wholeLedger({
+  const { state, warnings } = await context.readWhole({
     onEvent(event, state) {
       if (!('task_id' in event) || event.type === 'observe') return;
       const task = taskAfter(state, event);
@@ -25,8 +25,8 @@ export async function eachAttempt(context: Context, listener: AttemptListener): 
     },
     onRestart: () => listener.onRestart(),
   });
-  for (const task of (await ledger.read()).openTasks()) {
+  for (const task of state.openTasks()) {
     if (!task.unstarted) listener.onAttempt(task, 'open', context.classify(task).seen);
   }
-  return context.warnings(ledger);
+  return warnings;
 }

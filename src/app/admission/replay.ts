@@ -37,11 +37,11 @@ export async function replay(context: Context, options: ReplayOptions = {}): Pro
     const start = (): Replay =>
       new Replay(scratch.shelf(), (startSeq) => hindsight.get(String(startSeq)), judges);
     let run = start();
-    const ledger = context.wholeLedger({
+    const { warnings } = await context.readWhole({
       onEvent: (event, state) => run.onEvent(event, state),
       onRestart: () => (run = start()),
     });
-    await ledger.read();
-    return { ...run.totals, warnings: [...new Set([...tried.configWarnings, ...context.warnings(ledger)])] };
+
+    return { ...run.totals, warnings: [...new Set([...tried.configWarnings, ...warnings])] };
   });
 }

@@ -1,6 +1,5 @@
 import { WatcherError } from '../../domain/errors.js';
 import type { CheckFinding } from '../../domain/gate/findings.js';
-import { isSameHost } from '../../domain/host-name.js';
 import { lastWords } from '../../domain/run-ending.js';
 import type { Task } from '../../domain/task.js';
 import { sealCheck } from '../../probe/seal.js';
@@ -68,7 +67,7 @@ function objectionTo(
   if (workspace.config.gate.allowed_checks.some((allowed) => allowed === '*' || allowed === command))
     return undefined;
   const notAllowed = 'and gate.allowed_checks here does not list it';
-  if (!isSameHost(host, context.host.name())) return `it was recorded on ${host}, ${notAllowed}`;
+  if (!context.host.is(host)) return `it was recorded on ${host}, ${notAllowed}`;
   const isOurs = !store.shared || (seal !== undefined && seal === sealCheck(workspace, taskId, command));
   return isOurs ? undefined : `it was not recorded in this workspace, ${notAllowed}`;
 }

@@ -118,7 +118,8 @@ function resultOf(context: Context, task: Task, facts: Facts, roots: Roots): Nam
   if (found.state === 'outside')
     return noReport('is a link to a file outside the folders that the gate may read');
   return (
-    (found.state === 'present' && reportInFile(reportName, found.realPath)) || noReport('does not exist')
+    (found.state === 'present' && reportInFile(reportName, found.realPath)) ||
+    noReport(facts.markersLost ? 'does not exist, and may have been cleaned away' : 'does not exist')
   );
 }
 

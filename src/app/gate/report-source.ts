@@ -5,6 +5,7 @@ import * as field from '../../domain/fields.js';
 import { readReport } from '../../domain/gate/report/read-report.js';
 import type { NoReport, Report } from '../../domain/gate/report/report.js';
 import { LIMITS } from '../../domain/limits.js';
+import { withoutOwnSecrets } from '../../probe/own-secrets.js';
 import { readText } from '../../probe/read-text.js';
 import type { Context } from '../context.js';
 
@@ -42,7 +43,7 @@ export function givenReport(
       throw new WatcherError('bad_input', 'give report or report_path, not both');
     return {
       reportName: 'the report',
-      report: readReport(typeof report === 'string' ? report : JSON.stringify(report)),
+      report: readReport(withoutOwnSecrets(typeof report === 'string' ? report : JSON.stringify(report))),
     };
   }
   if (report_path === undefined) return undefined;
@@ -56,6 +57,9 @@ export function reportInFile(reportName: string, path: string): NamedReport | un
   if (!content) return undefined;
   return {
     reportName,
-    report: content.text === undefined ? content : readReport(content.text, /\.json$/i.test(reportName)),
+    report:
+      content.text === undefined
+        ? content
+        : readReport(withoutOwnSecrets(content.text), /\.json$/i.test(reportName)),
   };
 }

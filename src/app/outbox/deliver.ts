@@ -40,7 +40,7 @@ async function deliverOne(
       isLate = drafts.some((draft) => isOvertaken(draft, state.task(command.task_id)));
       return isLate ? [] : drafts;
     }, options);
-    discard(file);
+    discard(context.workspace, file);
     return isLate
       ? [`the kept record of "${command.task_id}" was dropped: the task has been recorded since`]
       : [];

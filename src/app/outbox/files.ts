@@ -1,10 +1,11 @@
-import { readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import * as z from 'zod/mini';
 import type { RecordCommand } from '../../domain/decide-attempt.js';
 import { EVENT_SCHEMAS } from '../../domain/event-schemas.js';
 import { LIMITS } from '../../domain/limits.js';
-import { prepareIgnoredFolder } from '../../probe/prepare-workspace.js';
+import { copyLocalFile, removeLocalFile } from '../../probe/copy-folder.js';
+import { prepareIgnoredFolder } from '../../probe/ignored-folder.js';
 import { readText } from '../../probe/read-text.js';
 import type { Workspace } from '../../probe/workspace.js';
 import { writeJsonFile } from '../../probe/write-json.js';
@@ -23,11 +24,13 @@ const keptSchema = z.object({
 });
 
 /** Returns its file. The names sort by time, because two records of one task must arrive in order. */
-export function keep({ localDir, outboxDir }: Workspace, kept: Kept): string {
+export function keep(workspace: Workspace, kept: Kept): string {
+  const { localDir, outboxDir } = workspace;
   const microseconds = Math.round((performance.timeOrigin + performance.now()) * 1000);
   const file = join(outboxDir, `${microseconds}-${randomId()}.json`);
   prepareIgnoredFolder(localDir);
   writeJsonFile(file, kept);
+  copyLocalFile(workspace, relative(localDir, file));
   return file;
 }
 
@@ -43,8 +46,8 @@ export function* keptIn({ outboxDir }: Workspace): Generator<{ file: string; kep
   }
 }
 
-export function discard(file: string): void {
-  rmSync(file, { force: true });
+export function discard(workspace: Workspace, file: string): void {
+  removeLocalFile(workspace, relative(workspace.localDir, file));
 }
 
 function parse(text = ''): Kept | undefined {

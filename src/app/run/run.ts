@@ -4,7 +4,6 @@ import * as z from 'zod/mini';
 import { decideRun } from '../../domain/decide-attempt.js';
 import { hasCode, messageOf, WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/fields.js';
-import { isSameHost } from '../../domain/host-name.js';
 import { identifyProcess } from '../../probe/process.js';
 import { runWorker } from '../../probe/worker.js';
 import type { Context } from '../context.js';
@@ -61,7 +60,7 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
     best_effort,
     ...fields
   } = field.validate(requestSchema, request);
-  if (fields.host !== undefined && !isSameHost(fields.host, context.host.name())) {
+  if (fields.host !== undefined && !context.host.is(fields.host)) {
     throw new WatcherError(
       'other_host',
       `the worker would run here, on ${context.host.name()}, and not on ${fields.host}: run it there, or set WATCHER_HOST`,

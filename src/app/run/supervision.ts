@@ -6,7 +6,7 @@ import { gatherEvidence } from '../../domain/evidence.js';
 import { markersFor, type WorkerEnding } from '../../domain/run-ending.js';
 import type { Task } from '../../domain/task.js';
 import { BoundedLog } from '../../probe/bounded-log.js';
-import { prepareIgnoredFolder } from '../../probe/prepare-workspace.js';
+import { prepareIgnoredFolder } from '../../probe/ignored-folder.js';
 import { identifyProcess } from '../../probe/process.js';
 import type { Context } from '../context.js';
 import { markerPath, writeMarker } from '../markers.js';
@@ -58,10 +58,11 @@ export class Supervision {
   }
 
   async leaveMarkers(ending: WorkerEnding): Promise<void> {
-    const { attempt } = this.#task;
+    const { attempt, dispatchedAt } = this.#task;
     await this.#refresh();
     const task = this.#task;
-    if (task.attempt !== attempt) {
+    // A restore can give the same attempt another number.
+    if (task.attempt !== attempt && task.dispatchedAt !== dispatchedAt) {
       this.#warnings.push(`no marker was written: "${task.id}" has moved on to attempt ${task.attempt}`);
       return;
     }
@@ -91,6 +92,9 @@ export class Supervision {
   /** If the ledger cannot be read just now, the task as we last knew it will do. */
   async #refresh(): Promise<void> {
     const known = this.#task;
-    this.#task = await this.#context.ledger.view((state) => state.task(known.id) ?? known).catch(() => known);
+    const found = await this.#context.ledger.view((state) => state.task(known.id)).catch(() => undefined);
+    // A ledger that began afresh knows the task only from its launch, without its expected paths.
+    this.#task =
+      found && (found.supervisor || found.attempt > known.attempt || found.verdict) ? found : known;
   }
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { DAY_MS } from '../../domain/time.js';
 import { pruneCacheFolder, readCacheFile, removeCacheFile, writeCacheFile } from '../../probe/cache-file.js';
+import { debug } from '../../probe/debug.js';
 import type { Workspace } from '../../probe/workspace.js';
 import { crc32 } from '../../store/crc.js';
 import { withLock } from '../../store/folder-lock.js';
@@ -50,7 +51,8 @@ export function withMemory<Result>(
         writeCacheFile(workspace, fileOf(session), stored);
       if (!before) pruneCacheFolder(workspace, FOLDER, FORGET_AFTER_MS);
       return { result, saved: true };
-    } catch {
+    } catch (error) {
+      debug('remembering what the session was told', error);
       return { result, saved: false };
     }
   });

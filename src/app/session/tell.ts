@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { damageWarnings } from '../../domain/damage.js';
 import { briefing } from '../../views/briefing.js';
 import { holdState } from '../../views/holds.js';
 import {
@@ -58,7 +57,7 @@ function compose(
   memory: Memory = NO_MEMORY,
 ): [string, Memory] {
   const news = newsFor(session, occasion, memory, report.tasks);
-  const damage = occasion === 'stop' ? memory.damage : damageWarnings(context.ledger.damage());
+  const damage = occasion === 'stop' ? memory.damage : context.ledgerWarnings(program);
   const freshDamage = damage.filter((warning) => !memory.damage.includes(warning));
   // A hold asks for nothing to be done, so it is no reason to hold a stop. It goes with the failure that made it.
   const mayTellHolds = occasion !== 'stop' || news.length > 0;

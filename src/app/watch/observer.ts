@@ -79,7 +79,10 @@ export class Observer {
 
   /** A marker that was written before its task was recorded is never announced, so a new task is looked at. */
   #noteEvent(event: LedgerEvent): void {
-    if (event.type === 'close') this.#suspects.delete(event.task_id);
+    if (event.type === 'close') {
+      this.#suspects.delete(event.task_id);
+      this.#indexIsStale = true;
+    }
     if (event.type !== 'dispatch' && event.type !== 'reopen') return;
     this.#suspects.add(event.task_id);
     this.#indexIsStale = true;

@@ -17,13 +17,14 @@ export class Presence {
     this.#sharing = sharing;
     // Another host may do all the recording, and the workers here still need the events folder.
     prepareWorkspace(context.workspace);
+    context.host.rememberName();
   }
 
   /** Call it after each look, so that a watcher that is stuck goes silent. */
   async announce(): Promise<void> {
     if (performance.now() < this.#nextMs) return;
     const { host, workspace } = this.#context;
-    await this.#sharing.announce(hostKey(host.name()));
+    for (const name of [host.name(), ...host.formerNames()]) await this.#sharing.announce(hostKey(name));
     this.#nextMs = performance.now() + Math.min(ANNOUNCE_MS, workspace.config.host_silent_after / 3);
   }
 

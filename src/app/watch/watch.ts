@@ -79,5 +79,6 @@ export async function* watch(context: Context, options: WatchOptions = {}): Asyn
     }
   } finally {
     end();
+    observer.ledger.close();
   }
 }

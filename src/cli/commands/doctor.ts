@@ -7,42 +7,51 @@ import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js
 import { EXIT_NO } from '../exit-codes.js';
 
 export function addDoctor(program: Command): void {
-  defineCommand(program, 'doctor', 'read the whole ledger and name what is damaged; exit 1 if anything is', [
-    'watcher doctor',
-    'watcher doctor --repair',
-  ])
-    .option('--repair', 'acknowledge the damage by appending; nothing is rewritten')
+  defineCommand(
+    program,
+    'doctor',
+    'read the whole ledger and name what is damaged or lost; exit 1 if anything is',
+    ['watcher doctor', 'watcher doctor --restore', 'watcher doctor --repair'],
+  )
+    .option('--restore', 'bring back a ledger that was deleted or cut short, from its copy in .git')
+    .option('--repair', 'acknowledge the damage, and set the copy of a lost ledger aside; nothing is deleted')
     .action((_flags, command: Command) =>
       withWatcher(command, async (session) => {
         const report = await session.watcher.doctor(ownFlags<DoctorOptions>(command));
         if (!report.ok) process.exitCode = EXIT_NO;
-        await printReport(session, report, (report) => describe(report).map(oneLine));
+        await printReport(session, report, (report) => describe(report, session.program).map(oneLine));
       }),
     );
 }
 
-function describe({
-  ok,
-  workspace,
-  ledger,
-  events_dir,
-  counts,
-  clients,
-  damage,
-  repaired,
-}: DoctorReport): string[] {
+function describe(report: DoctorReport, program: string): string[] {
+  const { workspace, ledger, events_dir, copy_dir, counts, clients, damage, repaired, restored, set_aside } =
+    report;
   return [
     `workspace  ${workspace}`,
     `ledger     ${ledger} (${plural(counts.events, 'event')}, ${plural(counts.open, 'open task')})`,
     `markers    ${events_dir}`,
+    `copy       ${copy_dir ?? 'none, as this is no git repository'}`,
     ...CLIENT_NAMES.flatMap((name) => describeWirings(name, clients)),
     '',
     ...repaired.map((entry) => `acknowledged: ${describeDamage(entry)}`),
+    ...(restored ? [describeRestored(restored)] : []),
+    ...set_aside.map((path) => `set aside: ${path}`),
     ...damage.map(describeDamage),
-    ok
-      ? 'The ledger is sound.'
-      : 'The other lines still count. Record again whatever was lost, then acknowledge with `watcher doctor --repair`.',
+    conclusion(report, program),
   ];
+}
+
+function describeRestored({ events, files }: NonNullable<DoctorReport['restored']>): string {
+  if (events + files.length === 0) return 'There was nothing to restore.';
+  return `Restored ${plural(events, 'event')}${files.length > 0 ? ` and ${plural(files.length, 'file')} of ledger/.local` : ''}.`;
+}
+
+function conclusion({ ok, lost }: DoctorReport, program: string): string {
+  if (ok) return 'The ledger is sound.';
+  return lost.length > 0
+    ? `The copy has what this workspace has lost. \`${program} doctor --restore\` brings it back, and keeps what was recorded since. If you meant to start afresh, \`${program} doctor --repair\` sets the copy aside.`
+    : `The other lines still count. Record again whatever was lost, then acknowledge with \`${program} doctor --repair\`.`;
 }
 
 function describeWirings(name: string, clients: DoctorReport['clients']): string[] {

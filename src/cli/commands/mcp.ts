@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { openWatcher } from '../../index.js';
-import { type CommonFlags, defineCommand, stopSignal } from '../command.js';
+import { type CommonFlags, defineCommand, programTo, stopSignal } from '../command.js';
 import { warn } from '../terminal.js';
 
 export function addMcp(program: Command): void {
@@ -14,7 +14,7 @@ export function addMcp(program: Command): void {
       warn('this waits for an MCP client; `watcher mcp --help` shows how to add it to one');
     const { serveMcp } = await import('../../mcp/server.js');
     await serveMcp({
-      open: (options) => openWatcher({ workspace, ...options }),
+      open: (options) => openWatcher({ workspace, program: programTo(workspace), ...options }),
       version: program.version() ?? '',
       signal: stopSignal(),
       warn,

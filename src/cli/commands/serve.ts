@@ -44,8 +44,10 @@ export function addServe(program: Command): void {
 async function serve(session: Session, { host, port, token, allowHost = [] }: Flags): Promise<void> {
   const { watcher } = session;
   const { serveDashboard } = await import('../../web/server.js');
-  const access = { host, port, token: token || process.env.WATCHER_TOKEN || undefined, names: allowHost };
-  const { close, ...dashboard } = await serveDashboard(watcher, access);
+  const access = { host, port, token: token ?? (process.env.WATCHER_TOKEN || undefined), names: allowHost };
+  const { close, ...dashboard } = await serveDashboard(watcher, access, session.program);
+  if (token === undefined && process.env.WATCHER_TOKEN === '')
+    dashboard.warnings.push('WATCHER_TOKEN is set but empty, so no token is asked for');
   const stopped = once(stopSignal(), 'abort');
   await printReport(session, dashboard, ({ url }) => [
     `The dashboard of ${oneLine(watcher.workspace)} is at ${url} - Ctrl-C stops.`,

@@ -26,9 +26,14 @@ export function addStatus(program: Command): void {
           async (report) => {
             const [task] = report.tasks;
             if (task && report.history) {
-              return (await import('../story.js')).story(task, report, currentScreen());
+              return (await import('../story.js')).story(task, report, session.program, currentScreen());
             }
-            return (await import('../overview.js')).overview(report, filtered, currentScreen());
+            return (await import('../overview.js')).overview(
+              report,
+              filtered,
+              session.program,
+              currentScreen(),
+            );
           },
         );
       }),

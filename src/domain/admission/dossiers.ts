@@ -2,11 +2,12 @@ import { classify } from '../classify.js';
 import type { AttemptFact, Sighting } from '../events.js';
 import { LIMITS } from '../limits.js';
 import type { Task } from '../task.js';
+import { hasHappened } from '../time.js';
 import type { World } from '../world.js';
 import type { Dossier, OpenAttempt } from './breaker.js';
 import { agentBehind, endingOf, isRunning } from './endings.js';
 import { foldName } from './series.js';
-import { hasHappened, keyOf, type Subject, subjectsOfTask, type Trail } from './trail.js';
+import { keyOf, type Subject, subjectsOfTask, type Trail } from './trail.js';
 
 /** What admission needs of a ledger. `replay` gives it one in which the refused attempts never happened. */
 export interface History {

@@ -90,8 +90,7 @@ function seriesFailing({ series_failing: { strikes, wait, max_wait } }: Threshol
 
 function seriesZeroSource({ series_zero_source: { closes, apart, wait } }: Thresholds): Rule {
   const areApart = (earlier: string, later: string): boolean =>
-    Math.abs(Date.parse(later) - Date.parse(earlier)) >= apart ||
-    new Date(earlier).toDateString() !== new Date(later).toDateString();
+    Math.abs(Date.parse(later) - Date.parse(earlier)) >= apart || utcDayOf(earlier) !== utcDayOf(later);
   // By their reports too, because a week's reports may all be judged in one minute.
   const isNewLook = (earlier: Ending | undefined, later: Ending): boolean =>
     !earlier?.empty ||
@@ -108,6 +107,11 @@ function seriesZeroSource({ series_zero_source: { closes, apart, wait } }: Thres
     failsProbe: isStrikeOfSeries,
     waitMs: () => wait,
   };
+}
+
+/** Not the local day, or hosts in two zones would disagree about one hold. */
+function utcDayOf(ledgerTime: string): string {
+  return ledgerTime.slice(0, 'YYYY-MM-DD'.length);
 }
 
 /** A rate limit is the agent's trouble, not the topic's. */

@@ -1,5 +1,6 @@
 import { LIMITS } from '../limits.js';
 import type { Task } from '../task.js';
+import { hasHappened } from '../time.js';
 import type { Ending } from './endings.js';
 import { foldName } from './series.js';
 
@@ -17,9 +18,6 @@ export interface Trail {
 
 export const NO_TRAIL: Trail = { endings: [] };
 
-/** How far ahead of the time of asking something may be dated and still have happened. */
-const CLOCK_SKEW_MS = 60_000;
-
 export function keyOf({ kind, name }: Subject): string {
   return `${kind} ${foldName(name)}`;
 }
@@ -33,11 +31,6 @@ export function subjectsOf(agent: string | undefined, series: string | undefined
 export function subjectsOfTask({ assignment: { agent }, verdict, series }: Task): Subject[] {
   const wasPassedOn = verdict?.agent !== undefined && foldName(verdict.agent) !== foldName(agent ?? '');
   return [...subjectsOf(agent, series), ...subjectsOf(wasPassedOn ? verdict.agent : undefined, undefined)];
-}
-
-/** What is dated later counts once its time has come, so a wrong clock can hold nothing for years. */
-export function hasHappened(at: string, nowMs: number): boolean {
-  return Date.parse(at) <= nowMs + CLOCK_SKEW_MS;
 }
 
 /** It replaces an earlier ending of the same attempt. */

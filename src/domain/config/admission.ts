@@ -25,7 +25,11 @@ const thresholds = {
   }),
   series_zero_source: section({
     closes: setting(count, 2, 'How many zero_source closes in a row hold a series.'),
-    apart: setting(positiveDuration, '6h', 'How far apart they must be, unless they are on different days.'),
+    apart: setting(
+      positiveDuration,
+      '6h',
+      'How far apart they must be, unless they are on different UTC days.',
+    ),
     wait: setting(positiveDuration, '7d', WAIT),
     fresh: setting(positiveDuration, '1d', 'For how long a new file in the scope releases the hold.'),
   }),

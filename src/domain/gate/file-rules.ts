@@ -1,6 +1,7 @@
 import { FILE_CLOCK_TICK_MS } from '../leftovers.js';
+import { whyNotUtf8 } from '../signals.js';
 import type { ArtifactFinding, Findings, Found, LogFinding } from './findings.js';
-import type { Run } from './report/report.js';
+import type { CitedLog, Run } from './report/report.js';
 import { fold } from './report/words.js';
 
 // What the files that were found amount to.
@@ -34,6 +35,16 @@ export function quoteMismatch({
 }: LogFinding): string | undefined {
   if (line === undefined && quote === undefined) return undefined;
   if (text === undefined) return `${path} ${unread}, so it cannot be quoted`;
+  const mismatch = whyNotFound(text, path, { line, quote });
+  const notText = mismatch && whyNotUtf8(text);
+  return notText ? `${path} ${notText} to be quoted` : mismatch;
+}
+
+function whyNotFound(
+  text: string,
+  path: string,
+  { line, quote }: Pick<CitedLog, 'line' | 'quote'>,
+): string | undefined {
   const lines = text.replace(/\r?\n$/, '').split('\n');
   if (line !== undefined && (line < 1 || line > lines.length)) return `${path} has no line ${line}`;
   if (quote === undefined) return undefined;
@@ -55,7 +66,11 @@ function holds(text: string, quote: string): boolean {
 }
 
 /** An older file may be cited as a source. It may not stand in for what this attempt's steps wrote. */
-export function isStaleLog(log: LogFinding, steps: readonly Run[], findings: Findings): boolean {
+export function isStaleLog(
+  log: LogFinding,
+  steps: readonly Pick<Run, 'command'>[],
+  findings: Findings,
+): boolean {
   if (!isOld(log, findings)) return false;
   if (log.cited.quote === undefined || quoteMismatch(log)) return true;
   const name = fold(log.path.slice(log.path.lastIndexOf('/') + 1));

@@ -4,7 +4,8 @@ import type { Report, Run } from './report/report.js';
 import { admission, isHypothetical, saysFailed, saysNothing } from './report/words.js';
 
 /** The last run of one command in this attempt. */
-export interface LastRun extends Run {
+export interface LastRun extends Omit<Run, 'output'> {
+  readonly output?: Output;
   readonly verifies: boolean;
   /** Its exit code is a receipt's, not the report's. */
   readonly receipt?: Receipt;
@@ -12,9 +13,35 @@ export interface LastRun extends Run {
   readonly claimsSuccess?: boolean;
 }
 
+/** What the rules need of a command's output. */
+interface Output {
+  readonly firstLine: string;
+  readonly failingLine: string | undefined;
+  /** It says only that there is no result, or what one would be. */
+  readonly isNoResult: boolean;
+}
+
+function readOutput(text: string): Output {
+  const lines = text.split('\n');
+  const [firstLine = ''] = lines;
+  const isNoResult =
+    saysNothing(firstLine) ||
+    /^(not (yet )?run|skipped|pending|todo|tbd|미실행|생략)/i.test(firstLine) ||
+    admission(firstLine) === firstLine ||
+    isHypothetical(firstLine);
+  return { firstLine, failingLine: lines.find(saysFailed), isNoResult };
+}
+
 /** A test that failed and then passed is no failed step. A receipt outranks whatever the report says. */
 export function lastRuns(report: Report, receipts: readonly Receipt[]): LastRun[] {
   const runs = new Map<string, LastRun>();
+  // All the commands of a fence share the output below it, which is read once.
+  const outputs = new Map<string, Output>();
+  const outputOf = (text: string): Output => {
+    const output = outputs.get(text) ?? readOutput(text);
+    outputs.set(text, output);
+    return output;
+  };
   const add = (run: Run, verifies: boolean): void => {
     const key = commandKey(run.command);
     const earlier = runs.get(key);
@@ -24,7 +51,7 @@ export function lastRuns(report: Report, receipts: readonly Receipt[]): LastRun[
       ...run,
       verifies,
       exitCode: run.exitCode ?? earlier?.exitCode,
-      output: run.output ?? earlier?.output,
+      output: run.output === undefined ? earlier?.output : outputOf(run.output),
     });
   };
   for (const run of report.steps) add(run, false);
@@ -42,8 +69,8 @@ export function lastRuns(report: Report, receipts: readonly Receipt[]): LastRun[
   return [...runs.values()];
 }
 
-export function hasFailed({ command, exitCode, output = '', verifies, receipt }: LastRun): boolean {
-  if (exitCode === undefined) return verifies && output.split('\n').some(saysFailed);
+export function hasFailed({ command, exitCode, output, verifies, receipt }: LastRun): boolean {
+  if (exitCode === undefined) return verifies && output?.failingLine !== undefined;
   if (exitCode === 0 || receipt?.okExits.includes(exitCode)) return false;
   const question = exitCode === 1 ? questionAsked(command) : undefined;
   // A search may be meant to find nothing. A comparison that is the verification is meant to hold.
@@ -51,21 +78,12 @@ export function hasFailed({ command, exitCode, output = '', verifies, receipt }:
 }
 
 /** Whether someone else could repeat it and know what to expect. */
-export function isCheckable({ command, exitCode, output = '', receipt }: LastRun): boolean {
+export function isCheckable({ command, exitCode, output, receipt }: LastRun): boolean {
   if (receipt) return true;
-  const [first = ''] = output.split('\n', 1);
-  const isNoResult =
-    saysNothing(first) ||
-    /^(not (yet )?run|skipped|pending|todo|tbd|미실행|생략)/i.test(first) ||
-    admission(first) === first ||
-    isHypothetical(first);
-  return commandLikeness(command) !== 'no' && (exitCode !== undefined || !isNoResult);
+  return commandLikeness(command) !== 'no' && (exitCode !== undefined || output?.isNoResult === false);
 }
 
-export function describeRun({ command, exitCode, output = '', receipt }: LastRun): string {
-  const result =
-    exitCode === undefined
-      ? (output.split('\n').find(saysFailed) ?? output.split('\n', 1)[0])
-      : `exit ${exitCode}`;
+export function describeRun({ command, exitCode, output, receipt }: LastRun): string {
+  const result = exitCode === undefined ? (output?.failingLine ?? output?.firstLine) : `exit ${exitCode}`;
   return `\`${command.slice(0, 200)}\` → ${result?.slice(0, 200) || 'no result'}${receipt ? ' (receipt)' : ''}`;
 }

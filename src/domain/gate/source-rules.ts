@@ -1,3 +1,4 @@
+import { whyNotUtf8 } from '../signals.js';
 import { DAY_MS, isoTime } from '../time.js';
 import { commandKey } from './commands.js';
 import type { Findings, SourceFinding } from './findings.js';
@@ -43,8 +44,11 @@ export function proofMismatches(claim: EmptySource, { logs, source }: Findings):
   const mismatches: string[] = [];
   const query = claim.query && commandKey(claim.query);
   if (query && !logs.some(({ text = '' }) => commandKey(`log ${text}`).includes(query))) {
+    const notText = logs.map(({ text }) => whyNotUtf8(text)).find(Boolean);
     mismatches.push(
-      logs.length === 0 ? 'no source log is cited' : 'the source log does not contain the query',
+      logs.length === 0
+        ? 'no source log is cited'
+        : `the source log ${notText ?? 'does not contain the query'}`,
     );
   }
   const day = typeof claim.latest === 'object' && claim.latest.day;

@@ -6,6 +6,7 @@ import type { Found, LogFinding, SourceFinding } from '../../domain/gate/finding
 import type { CitedLog, ClaimedPath, EmptySource } from '../../domain/gate/report/report.js';
 import { LIMITS } from '../../domain/limits.js';
 import { matcher } from '../name-pattern.js';
+import { withoutOwnSecrets } from '../own-secrets.js';
 import { readText } from '../read-text.js';
 import { type WalkOptions, walkFiles } from '../walk.js';
 import { isWithin, type Roots } from './roots.js';
@@ -92,8 +93,11 @@ export class EvidenceFiles {
 
   /** A report may cite one log a hundred times. */
   #textOf(realPath: string): { text?: string; problem?: string } {
-    const content = this.#texts.get(realPath) ??
-      readText(realPath, LIMITS.workerFileBytes) ?? { problem: 'is gone' };
+    const known = this.#texts.get(realPath);
+    if (known) return known;
+    const { text, problem } = readText(realPath, LIMITS.workerFileBytes) ?? { problem: 'is gone' };
+    // As in the report, so that a quote with a secret in it is still found.
+    const content = { text: text && withoutOwnSecrets(text), problem };
     this.#texts.set(realPath, content);
     return content;
   }
@@ -112,11 +116,11 @@ export class EvidenceFiles {
       if (stats.isFile()) visit(place.realPath, stats);
       if (!stats.isDirectory()) return place;
       const skip = (path: string, name: string): boolean => skipName(name) || this.#isOurs(path);
-      if (walkFiles(place.realPath, { maxEntries: LIMITS.evidenceFolderEntries, skip, visit })) return place;
+      if (walkFiles(place.realPath, { maxEntries: LIMITS.folderEntries, skip, visit })) return place;
       return {
         path: place.path,
         state: 'absent',
-        problem: `has over ${LIMITS.evidenceFolderEntries} entries; name a smaller folder`,
+        problem: `has over ${LIMITS.folderEntries} entries; name a smaller folder`,
       };
     } catch (error) {
       return { path: place.path, state: 'absent', problem: `cannot be looked through (${causeOf(error)})` };

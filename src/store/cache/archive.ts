@@ -1,4 +1,5 @@
 import { type Shelf, StaleCache } from '../../domain/shelf.js';
+import { debug } from '../../probe/debug.js';
 import { crc32 } from '../crc.js';
 import { HashIndex, type Heads } from './hash-index.js';
 import type { RecordFile } from './record-file.js';
@@ -56,6 +57,10 @@ export class Archive implements Shelf {
     this.#unwritten.set(key, value);
   }
 
+  close(): void {
+    this.#disk?.file.close();
+  }
+
   /** Keeps memory bounded during a long read. */
   relieve(): void {
     if (this.#remembered.size > MOST_REMEMBERED + this.#warm.length) this.#remembered = new Map();
@@ -65,6 +70,7 @@ export class Archive implements Shelf {
       this.#remembered = new Map();
     } catch (error) {
       if (error instanceof StaleCache) throw error;
+      debug('writing the cache', error);
       this.#mostUnwritten *= 2;
     }
   }

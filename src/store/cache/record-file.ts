@@ -14,30 +14,40 @@ const abandoned = new FinalizationRegistry(closeSync);
 
 /**
  * A file of checksummed records that only grows, so any number of processes can use it with no lock. It stays
- * open: a process can go on with a file that another has deleted.
+ * open, so a process can go on with a file that another has deleted. After `close`, a use opens it again.
  */
 export class RecordFile {
-  readonly #fd: number;
+  readonly #path: string;
+  #openFd: number | undefined;
   /** All that this process has been told of, or has written, lies before here. */
   #bytes: number;
 
-  private constructor(fd: number, bytes: number) {
-    this.#fd = fd;
+  private constructor(path: string, fd: number, bytes: number) {
+    this.#path = path;
     this.#bytes = bytes;
-    abandoned.register(this, fd, this);
+    this.#hold(fd);
   }
 
   static create(path: string, mode?: number): RecordFile {
-    return new RecordFile(openSync(path, 'ax+', mode), 0);
+    return new RecordFile(path, openSync(path, 'ax+', mode), 0);
   }
 
   static open(path: string, bytes: number): RecordFile {
-    const { O_APPEND, O_NONBLOCK, O_RDONLY, O_RDWR } = constants;
+    return new RecordFile(path, openExisting(path), bytes);
+  }
+
+  get #fd(): number {
     try {
-      return new RecordFile(openSync(path, O_RDWR | O_APPEND | O_NONBLOCK), bytes);
-    } catch {
-      return new RecordFile(openSync(path, O_RDONLY | O_NONBLOCK), bytes);
+      return this.#openFd ?? this.#hold(openExisting(this.#path));
+    } catch (error) {
+      throw new StaleCache(`cannot be opened again (${causeOf(error)})`);
     }
+  }
+
+  #hold(fd: number): number {
+    abandoned.register(this, fd, this);
+    this.#openFd = fd;
+    return fd;
   }
 
   get bytes(): number {
@@ -46,6 +56,7 @@ export class RecordFile {
 
   close(): void {
     if (abandoned.unregister(this)) closeSync(this.#fd);
+    this.#openFd = undefined;
   }
 
   isCutShort(): boolean {
@@ -79,6 +90,16 @@ export class RecordFile {
       return starts.map((start) => size + start);
     }
     throw new Error('the cache took no write');
+  }
+}
+
+/** Read-only, if that is all that can be had. */
+function openExisting(path: string): number {
+  const { O_APPEND, O_NONBLOCK, O_RDONLY, O_RDWR } = constants;
+  try {
+    return openSync(path, O_RDWR | O_APPEND | O_NONBLOCK);
+  } catch {
+    return openSync(path, O_RDONLY | O_NONBLOCK);
   }
 }
 

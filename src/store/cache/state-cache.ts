@@ -10,9 +10,11 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Concern } from '../../domain/admission/concern.js';
+import { errnoOf } from '../../domain/errors.js';
 import { Fold, type HotState } from '../../domain/fold.js';
 import { StaleCache } from '../../domain/shelf.js';
 import { DAY_MS } from '../../domain/time.js';
+import { debug } from '../../probe/debug.js';
 import { crc32 } from '../crc.js';
 import { withLock } from '../folder-lock.js';
 import { randomId } from '../random-id.js';
@@ -83,11 +85,15 @@ export class StateCache {
       const { bookmark, state, archive: place } = this.#readSnapshot();
       if (state.headSeq <= afterSeq || this.#discarded.has(place.name)) return undefined;
       const file = RecordFile.open(join(this.#folder, place.name), place.bytes);
-      if (file.isCutShort()) return undefined;
+      if (file.isCutShort()) {
+        file.close();
+        throw new StaleCache('was cut short');
+      }
       const archive = new Archive(place.name, () => file, place);
       this.#published.add(place.name);
       return { archive, fold: new Fold(archive, state), bookmark };
-    } catch {
+    } catch (error) {
+      if (errnoOf(error) !== 'ENOENT') debug('loading the cache', error);
       return undefined;
     }
   }
@@ -107,6 +113,7 @@ export class StateCache {
     } catch (error) {
       remove(draft);
       if (error instanceof StaleCache) throw error;
+      debug('saving the cache', error);
     }
   }
 

@@ -35,10 +35,12 @@ export class JsonlCursor implements Cursor {
   #reader: Reader;
   #stamp: Stamp | undefined;
   readonly #path: string;
+  readonly #onSynced: ((fd: number) => void) | undefined;
 
-  constructor(path: string, from: Bookmark = '{}') {
+  constructor(path: string, from: Bookmark = '{}', onSynced?: (fd: number) => void) {
     const { reader, stamp }: { reader?: ReaderPlace; stamp?: Stamp } = JSON.parse(from);
     this.#path = path;
+    this.#onSynced = onSynced;
     this.#reader = new Reader(reader);
     this.#stamp = stamp;
   }
@@ -75,7 +77,7 @@ export class JsonlCursor implements Cursor {
 
   async sync(): Promise<void> {
     try {
-      syncPath(this.#path);
+      syncPath(this.#path, this.#onSynced);
     } catch (error) {
       throw this.#unavailable('write', error);
     }
@@ -122,6 +124,7 @@ export class JsonlCursor implements Cursor {
     // One call and no second try: the rest could land behind another writer's line.
     if (writeSync(fd, bytes) < bytes.length) throw new Error('the disk took only part of the write');
     fdatasyncSync(fd);
+    this.#onSynced?.(fd);
     return this.#countWinners(fd, write) === events.length;
   }
 

@@ -4,10 +4,11 @@ import { JsonlCursor } from './cursor.js';
 
 type WatchFiles = (paths: readonly string[], wake: () => void, until: AbortSignal) => Promise<unknown>;
 
-export function jsonlStore(path: string, watchFiles: WatchFiles): Store {
+/** `onSynced` is given the open ledger after each write is durable, and before it is acknowledged. */
+export function jsonlStore(path: string, watchFiles: WatchFiles, onSynced?: (fd: number) => void): Store {
   return {
     location: path,
-    cursor: (from) => new JsonlCursor(path, from),
+    cursor: (from) => new JsonlCursor(path, from, onSynced),
     // Beside the ledger, not in a workspace's cache: two workspaces may name one ledger.
     inTurn: (work, patienceMs) => withLock(`${path}.lock`, patienceMs, work),
     async subscribe(wake, until) {

@@ -11,11 +11,12 @@ export function syncNewFile(path: string): void {
   syncPath(dirname(dirname(path)));
 }
 
-export function syncPath(path: string): void {
+export function syncPath(path: string, onSynced?: (fd: number) => void): void {
   let fd: number | undefined;
   try {
     fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     fsyncSync(fd);
+    onSynced?.(fd);
   } catch (error) {
     if (!NOT_POSSIBLE.includes(errnoOf(error) ?? '')) throw error;
   } finally {

@@ -32,6 +32,8 @@ export interface Overview {
 }
 
 interface Sources {
+  /** How the commands on the page begin. */
+  readonly program: string;
   readonly workspace: string;
   readonly isEmpty: boolean;
   readonly status: StatusReport;
@@ -43,7 +45,7 @@ interface Sources {
 const ROWS_OF_A_PREVIEW = 5;
 const MOST = { holds: 50, names: 100, warnings: 10 };
 
-export function overview({ status, recent, ...ledger }: Sources, filters: Filters): Overview {
+export function overview({ status, recent, program, ...ledger }: Sources, filters: Filters): Overview {
   const matches = matcher(filters);
   const open = status.tasks.filter(matches);
   const closed = (recent?.attempts ?? []).filter((attempt) => attempt.isLatest && matches(attempt));
@@ -53,7 +55,7 @@ export function overview({ status, recent, ...ledger }: Sources, filters: Filter
       ? section(
           group,
           closed.toSorted((a, b) => b.endMs - a.endMs),
-          closedRow,
+          (attempt) => closedRow(attempt, program),
           filters,
         )
       : section(

@@ -47,6 +47,7 @@ export function taskPage(
   { tasks, history = [], holds, warnings }: StatusReport,
   dryRun: VerifyReport | undefined,
   workspace: string,
+  program: string,
 ): TaskPage {
   const task = tasks[0] as TaskStatus;
   const ofAttempt = history.filter((event) => 'attempt' in event && event.attempt === task.attempt);
@@ -60,7 +61,7 @@ export function taskPage(
     state,
     tone: result ?? tone,
     advice: adviceFor(task),
-    command: commandAfterStory(task),
+    command: commandAfterStory(task, program),
     failure: failureOf(task),
     files: filesOf(task, ofAttempt, workspace),
     receipts: ofAttempt.filter((event) => event.type === 'receipt').slice(-MOST.receipts),

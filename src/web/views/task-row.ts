@@ -1,6 +1,6 @@
 import type { TaskStatus } from '../../index.js';
 import type { Group } from '../../views/groups.js';
-import { commandOfGroup, commandToCopy } from '../../views/next-command.js';
+import { commandFor, commandToCopy } from '../../views/next-command.js';
 import { isRejected, reasonCodes } from '../../views/task-status.js';
 import { oneLine, shorten } from '../../views/text.js';
 import { failureOf, stateOf } from '../../views/wording.js';
@@ -40,7 +40,7 @@ export function openRow(task: TaskStatus): TaskRow {
   };
 }
 
-export function closedRow(attempt: EndedAttempt): TaskRow {
+export function closedRow(attempt: EndedAttempt, program: string): TaskRow {
   return {
     ...namesOf(attempt),
     attempt: attempt.attempt,
@@ -48,7 +48,7 @@ export function closedRow(attempt: EndedAttempt): TaskRow {
     tone: attempt.result,
     atMs: attempt.endMs,
     trouble: '',
-    command: commandOfGroup('closed', attempt.task_id),
+    command: commandFor('read_log', attempt.task_id, program),
   };
 }
 

@@ -22,7 +22,7 @@ export function windowIn(text: string): EmptySource['window'] {
 export function scopeIn(text: string): ClaimedPath[] {
   if (beginsWithNothing(text)) return [];
   return text.split(/[,;] ?/).flatMap((piece) => {
-    const path = piece.trim().replace(/^[`"'[]+|[`"'\]]+$/g, '');
+    const path = piece.trim().replace(/^[`"'[]{1,9}|[`"'\]]{1,9}$/g, '');
     const others = pathsOpening(piece).flatMap((claimed) => [claimed.path, ...claimed.spellings]);
     return path === '' ? [] : { path, spellings: [path, ...others, path.replace(/ \(.*/, '')] };
   });

@@ -147,9 +147,11 @@ function isPrompted(line: string): boolean {
 
 /** "npm test  # 41 passed" */
 function commentAsResult(line: string): string {
-  return line.replace(/ # ?(→|--?>|=>)?([^"']*)$/, (comment, arrow, text) =>
-    arrow || tellsOutcome(text) ? ` → ${text}` : comment,
-  );
+  // A # before the last quote may be inside it.
+  const start = line.indexOf(' #', Math.max(line.lastIndexOf('"'), line.lastIndexOf("'")));
+  if (start === -1) return line;
+  const [, arrow, text = ''] = /^ # ?(→|--?>|=>)?(.*)/s.exec(line.slice(start)) ?? [];
+  return arrow || tellsOutcome(text) ? `${line.slice(0, start)} → ${text}` : line;
 }
 
 /** Joins continued lines, leaves out the body of a here-document, and reads `echo $?` as the exit code that it shows. */
