@@ -1,8 +1,8 @@
 // A ledger as a fleet of 500 tasks a day leaves it, ending now. Most tasks are a series of their own.
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Draft, placeEvents, type Sighting } from '../src/domain/events.js';
-import { encodeLines } from '../src/store/line.js';
+import { type Draft, placeEvents, type Sighting } from '../src/domain/ledger/events.js';
+import { encodeLines } from '../src/store/format/line.js';
 
 export interface HistoryShape {
   readonly events: number;

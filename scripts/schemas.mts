@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { configSchema } from '../src/domain/config.js';
-import { EVENT_SCHEMAS } from '../src/domain/event-schemas.js';
-import { frameSchema } from '../src/store/line.js';
+import { configSchema } from '../src/domain/config/config.js';
+import { EVENT_SCHEMAS } from '../src/domain/ledger/event-schemas.js';
+import { frameSchema } from '../src/store/format/line.js';
 
 /** The content of each generated file, by its path in the project. */
 export function schemaFiles(): Record<string, string> {

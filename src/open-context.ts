@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { Context, type Progress } from './app/context.js';
-import * as field from './domain/fields.js';
-import { watchFiles } from './probe/file-wakeups.js';
-import { findWorkspaceRoot, loadWorkspace, type Workspace } from './probe/workspace.js';
+import * as field from './domain/input/fields.js';
 import { updateCopy } from './store/jsonl/copies.js';
 import { jsonlStore } from './store/jsonl/jsonl-store.js';
 import type { Store } from './store/store.js';
+import { watchFiles } from './system/files/file-wakeups.js';
+import { findWorkspaceRoot, loadWorkspace, type Workspace } from './system/workspace/workspace.js';
 import type { OpenOptions } from './watcher.js';
 
 const optionsSchema = z.strictObject(

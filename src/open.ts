@@ -11,18 +11,18 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
   // Each loads when it is first called, so that a command pays for no other.
   return {
     workspace: context.workspace.root,
-    record: async (request) => (await import('./app/record.js')).record(context, request),
-    close: async (ids, options) => (await use(import('./app/close.js'))).close(context, ids, options),
-    step: async (request) => (await use(import('./app/step.js'))).step(context, request),
+    record: async (request) => (await import('./app/tasks/record.js')).record(context, request),
+    close: async (ids, options) => (await use(import('./app/tasks/close.js'))).close(context, ids, options),
+    step: async (request) => (await use(import('./app/run/step.js'))).step(context, request),
     verify: async (id, options) => (await use(import('./app/gate/verify.js'))).verify(context, id, options),
     adjudicate: async (ids, options) =>
       (await use(import('./app/gate/adjudicate.js'))).adjudicate(context, ids, options),
-    reopen: async (id, options) => (await use(import('./app/reopen.js'))).reopen(context, id, options),
-    status: async (options) => (await use(import('./app/status.js'))).status(context, options),
-    briefing: async (options) => (await use(import('./app/briefing.js'))).briefing(context, options),
-    wait: async (ids, options) => (await use(import('./app/wait.js'))).wait(context, ids, options),
+    reopen: async (id, options) => (await use(import('./app/tasks/reopen.js'))).reopen(context, id, options),
+    status: async (options) => (await use(import('./app/tasks/status.js'))).status(context, options),
+    briefing: async (options) => (await use(import('./app/tasks/briefing.js'))).briefing(context, options),
+    wait: async (ids, options) => (await use(import('./app/tasks/wait.js'))).wait(context, ids, options),
     async *log(options) {
-      yield* (await use(import('./app/log.js'))).log(context, options);
+      yield* (await use(import('./app/ledger/log.js'))).log(context, options);
     },
     admit: async (request) => (await use(import('./app/admission/admit.js'))).admit(context, request),
     breakers: async () => (await use(import('./app/admission/breakers.js'))).breakers(context),
@@ -30,9 +30,9 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
       (await use(import('./app/admission/breakers.js'))).resetBreakers(context, request),
     replay: async (options) => (await use(import('./app/admission/replay.js'))).replay(context, options),
     stats: async (options) => (await use(import('./app/admission/stats.js'))).stats(context, options),
-    doctor: async (options) => (await use(import('./app/doctor.js'))).doctor(context, options),
+    doctor: async (options) => (await use(import('./app/ledger/doctor.js'))).doctor(context, options),
     run: async (request) => (await use(import('./app/run/run.js'))).run(context, request),
-    import: async (source) => (await use(import('./app/import.js'))).importLedger(context, source),
+    import: async (source) => (await use(import('./app/ledger/import.js'))).importLedger(context, source),
     async *watch(options) {
       yield* (await use(import('./app/watch/watch.js'))).watch(context, options);
     },

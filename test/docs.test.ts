@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { parseConfig } from '../src/domain/config.js';
+import { parseConfig } from '../src/domain/config/config.js';
 import { RULES } from '../src/domain/gate/rules.js';
 import { daysAgo, EMPTY_INBOX, taskWith, WORK } from './support/gate.js';
 import { LAUNCHER, LEDGER, minutesAgo, sandbox } from './support/sandbox.js';

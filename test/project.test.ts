@@ -14,14 +14,14 @@ test.each(Object.entries(schemaFiles()))(
 const MAY_IMPORT = {
   domain: ['zod/mini', 'markdown-it', 'shell-quote'],
   views: ['domain'],
-  store: ['domain', 'probe', 'any package'],
-  probe: ['domain', 'any package'],
-  clients: ['domain', 'views', 'probe', 'any package'],
-  app: ['domain', 'views', 'store', 'probe', 'clients', 'any package'],
-  hooks: ['open-sessions.js', 'clients', 'domain', 'views', 'probe', 'any package'],
-  cli: ['index.js', 'domain', 'views', 'probe', 'clients', 'hooks', 'web', 'mcp', 'any package'],
+  store: ['domain', 'system', 'any package'],
+  system: ['domain', 'any package'],
+  clients: ['domain', 'views', 'system', 'any package'],
+  app: ['domain', 'views', 'store', 'system', 'clients', 'any package'],
+  hooks: ['open-sessions.js', 'clients', 'domain', 'views', 'system', 'any package'],
+  cli: ['index.js', 'domain', 'views', 'system', 'clients', 'hooks', 'web', 'mcp', 'any package'],
   web: ['index.js', 'domain', 'views', 'any package'],
-  mcp: ['index.js', 'domain', 'views', 'probe', 'any package'],
+  mcp: ['index.js', 'domain', 'views', 'system', 'any package'],
 };
 
 test.each(Object.entries(MAY_IMPORT))('%s imports only itself and %j', (layer, allowed) => {

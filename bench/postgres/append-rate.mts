@@ -1,6 +1,6 @@
 // Eight connections append single events to one ledger as fast as they can, in rounds that take turns.
-import { placeEvents } from '../../src/domain/events.js';
-import { encodeLines } from '../../src/store/line.js';
+import { placeEvents } from '../../src/domain/ledger/events.js';
+import { encodeLines } from '../../src/store/format/line.js';
 import { postgresStore } from '../../src/store/postgres/postgres-store.js';
 import type { ThrowawayServer } from '../../test/support/postgres-server.js';
 import { percentile, target } from '../figures.mjs';

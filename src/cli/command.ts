@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 import { type Command, InvalidArgumentError } from 'commander';
-import { workspaceFlag } from '../clients/launcher.js';
+import { workspaceFlag } from '../clients/settings/launcher.js';
 import { type OpenOptions, openWatcher, type Watcher } from '../index.js';
-import { ProgressLine } from './progress.js';
-import { outputStream, printJson, printLines, warn } from './terminal.js';
+import { ProgressLine } from './terminal/progress.js';
+import { outputStream, printJson, printLines, warn } from './terminal/terminal.js';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

@@ -1,11 +1,11 @@
 import { Command, CommanderError } from 'commander';
 import { messageOf } from '../domain/errors.js';
 import { WatcherError } from '../index.js';
-import { debug, isDebugging } from '../probe/debug.js';
+import { debug, isDebugging } from '../system/debug.js';
 import { oneLine } from '../views/text.js';
 import { exampleText, printReport, withCommonFlags } from './command.js';
 import { EXIT_CODES, EXIT_INTERNAL } from './exit-codes.js';
-import { print, printError, printJson } from './terminal.js';
+import { print, printError, printJson } from './terminal/terminal.js';
 
 /** From the build. */
 declare const PACKAGE_VERSION: string;

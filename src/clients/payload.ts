@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { validate } from '../domain/fields.js';
-import type { SubagentEvent } from '../domain/subagents.js';
-import { parseTaskId } from '../domain/task-id.js';
+import { validate } from '../domain/input/fields.js';
+import { parseTaskId } from '../domain/input/task-id.js';
+import type { SubagentEvent } from '../domain/tasks/subagents.js';
 import type { Occasion } from '../views/news.js';
 import { oneLine, shorten } from '../views/text.js';
 import type { ClientName } from './clients.js';

@@ -9,19 +9,19 @@ import {
   type Scope,
   settingsPath,
 } from '../clients/clients.js';
-import { hookProgram, programExists } from '../clients/launcher.js';
+import { hookProgram, programExists } from '../clients/settings/launcher.js';
 import {
   findOurHooks,
   type OurHook,
   obstaclesIn,
   withOurHooks,
   withoutOurHooks,
-} from '../clients/settings.js';
-import { readSettings, writeSettings } from '../clients/settings-file.js';
+} from '../clients/settings/settings.js';
+import { readSettings, writeSettings } from '../clients/settings/settings-file.js';
 import { causeOf, WatcherError } from '../domain/errors.js';
-import * as field from '../domain/fields.js';
-import { prepareWorkspace } from '../probe/prepare-workspace.js';
-import { findWorkspaceRoot, isWorkspace, loadWorkspace } from '../probe/workspace.js';
+import * as field from '../domain/input/fields.js';
+import { prepareWorkspace } from '../system/workspace/prepare-workspace.js';
+import { findWorkspaceRoot, isWorkspace, loadWorkspace } from '../system/workspace/workspace.js';
 
 export interface InstallRequest {
   client?: string;

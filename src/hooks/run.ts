@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { CLIENT_NAMES, WAKE_PATIENCE_SECONDS } from '../clients/clients.js';
-import { programFor, workspaceFlag } from '../clients/launcher.js';
 import { type HookCall, readHookCall } from '../clients/payload.js';
+import { programFor, workspaceFlag } from '../clients/settings/launcher.js';
 import { messageOf } from '../domain/errors.js';
-import { validate, wordOf } from '../domain/fields.js';
+import { validate, wordOf } from '../domain/input/fields.js';
 import { openSessions, type Sessions } from '../open-sessions.js';
-import { debug } from '../probe/debug.js';
-import { environmentNamesDatabase, findWorkspaceRoot, isWorkspace } from '../probe/workspace.js';
+import { debug } from '../system/debug.js';
+import { environmentNamesDatabase, findWorkspaceRoot, isWorkspace } from '../system/workspace/workspace.js';
 import { oneLine, shorten, withoutTags } from '../views/text.js';
 import { readInput, writeError, writeOutput } from './streams.js';
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { OpenOptions, Watcher } from '../index.js';
-import { debug } from '../probe/debug.js';
+import { debug } from '../system/debug.js';
 import { answerOf, failureOf } from './result.js';
 import { TOOLS } from './tools.js';
 

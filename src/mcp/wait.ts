@@ -1,5 +1,5 @@
 import { hasCode } from '../domain/errors.js';
-import { duration, validate } from '../domain/fields.js';
+import { duration, validate } from '../domain/input/fields.js';
 import type { WaitOptions, WaitReport, Watcher } from '../index.js';
 import { briefTask } from './brief.js';
 

@@ -1,5 +1,5 @@
-import type { Damage } from '../domain/damage.js';
-import type { LedgerEvent } from '../domain/events.js';
+import type { Damage } from '../domain/ledger/damage.js';
+import type { LedgerEvent } from '../domain/ledger/events.js';
 
 /**
  * Where one ledger's events live. Safety rests on `Cursor.append` alone, a compare-and-append.

@@ -1,5 +1,5 @@
 import type { Hold } from '../domain/admission/hold.js';
-import { isSameHost } from '../domain/host-name.js';
+import { isSameHost } from '../domain/hosts/host-name.js';
 import { describeCounts, WORDING } from './groups.js';
 import { holdEnd, TROUBLE } from './holds.js';
 import { commandFor, isLeftToGate } from './next-command.js';

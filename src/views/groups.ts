@@ -1,7 +1,7 @@
-import { isContradictory } from '../domain/classify.js';
-import type { Sighting } from '../domain/events.js';
-import type { Task } from '../domain/task.js';
-import { isVerdictOutdated } from '../domain/verdicts.js';
+import { isContradictory } from '../domain/detection/classify.js';
+import { isVerdictOutdated } from '../domain/gate/verdicts.js';
+import type { Sighting } from '../domain/ledger/events.js';
+import type { Task } from '../domain/tasks/task.js';
 
 /** Most urgent first. Work that is delivered but looks failed is the easiest to throw away. */
 export const GROUPS = [

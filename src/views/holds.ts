@@ -1,6 +1,6 @@
 import type { Hold } from '../domain/admission/hold.js';
-import { foldName } from '../domain/admission/series.js';
-import type { BreakerRule } from '../domain/events.js';
+import type { BreakerRule } from '../domain/ledger/events.js';
+import { foldName } from '../domain/tasks/series.js';
 import { span } from './text.js';
 
 export const TROUBLE: Record<BreakerRule, string> = {

@@ -1,7 +1,7 @@
-import { isDelivered } from '../domain/classify.js';
-import type { Sighting } from '../domain/events.js';
-import type { Task } from '../domain/task.js';
-import { isVerdictOutdated, wasAskedForEvidence } from '../domain/verdicts.js';
+import { isDelivered } from '../domain/detection/classify.js';
+import { isVerdictOutdated, wasAskedForEvidence } from '../domain/gate/verdicts.js';
+import type { Sighting } from '../domain/ledger/events.js';
+import type { Task } from '../domain/tasks/task.js';
 import type { Group } from './groups.js';
 import { oneLine, shellWord } from './text.js';
 

@@ -1,10 +1,10 @@
 import { endingOf, isStrike } from '../domain/admission/endings.js';
 import { titleOf } from '../domain/admission/hold.js';
-import { foldName } from '../domain/admission/series.js';
-import type { CloseStatus, FailureKind, Sighting } from '../domain/events.js';
-import { Rack, type Shelf } from '../domain/shelf.js';
-import type { Task } from '../domain/task.js';
-import { isSuccess } from '../domain/verdicts.js';
+import { isSuccess } from '../domain/gate/verdicts.js';
+import type { CloseStatus, FailureKind, Sighting } from '../domain/ledger/events.js';
+import { Rack, type Shelf } from '../domain/ledger/key-value-store.js';
+import { foldName } from '../domain/tasks/series.js';
+import type { Task } from '../domain/tasks/task.js';
 
 /** Figures over a set of attempts. Rates are shares from 0 to 1, and null where there is nothing to go on. */
 export interface Figures {

@@ -1,6 +1,6 @@
 import type { Hold } from '../domain/admission/hold.js';
-import { foldName } from '../domain/admission/series.js';
-import { CLOSE_STATUSES, DETECTED_STATUSES, type LedgerEvent } from '../domain/events.js';
+import { CLOSE_STATUSES, DETECTED_STATUSES, type LedgerEvent } from '../domain/ledger/events.js';
+import { foldName } from '../domain/tasks/series.js';
 import { GROUPS, type Group } from './groups.js';
 import { holdsFacing } from './holds.js';
 import type { SilentHost } from './silent-hosts.js';

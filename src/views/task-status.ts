@@ -1,10 +1,10 @@
-import { type Classification, isDetected, needsAdjudication } from '../domain/classify.js';
-import type { CloseStatus, DetectedStatus, FailureKind, Verdict } from '../domain/events.js';
-import { otherHostOf, type ThisHost } from '../domain/hosts.js';
-import type { Task } from '../domain/task.js';
-import { defaultPath, type Marker } from '../domain/task-files.js';
+import { type Classification, isDetected, needsAdjudication } from '../domain/detection/classify.js';
+import { isVerdictOutdated } from '../domain/gate/verdicts.js';
+import { otherHostOf, type ThisHost } from '../domain/hosts/hosts.js';
+import type { CloseStatus, DetectedStatus, FailureKind, Verdict } from '../domain/ledger/events.js';
+import type { Task } from '../domain/tasks/task.js';
+import { defaultPath, type Marker } from '../domain/tasks/task-files.js';
 import { isoTime } from '../domain/time.js';
-import { isVerdictOutdated } from '../domain/verdicts.js';
 import { type Group, groupOf } from './groups.js';
 import { commandFor, isLeftToGate, type NextAction, nextAction } from './next-command.js';
 

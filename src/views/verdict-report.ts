@@ -1,13 +1,13 @@
-import type { Verdict } from '../domain/events.js';
 import type { Case } from '../domain/gate/case.js';
 import { isOld, quoteMismatch, type Soundness, soundness } from '../domain/gate/file-rules.js';
 import type { BranchFinding, LogFinding } from '../domain/gate/findings.js';
 import type { Judgement, Reason } from '../domain/gate/judge.js';
 import { describeRun } from '../domain/gate/last-runs.js';
 import { RULES } from '../domain/gate/rules.js';
-import type { Task } from '../domain/task.js';
+import { isAccepted } from '../domain/gate/verdicts.js';
+import type { Verdict } from '../domain/ledger/events.js';
+import type { Task } from '../domain/tasks/task.js';
 import { isoTime } from '../domain/time.js';
-import { isAccepted } from '../domain/verdicts.js';
 import { plural, shorten } from './text.js';
 
 export interface VerdictReport {

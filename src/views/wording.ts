@@ -1,5 +1,5 @@
-import { isContradictory } from '../domain/classify.js';
-import type { LedgerEvent, Leftover, Sighting } from '../domain/events.js';
+import { isContradictory } from '../domain/detection/classify.js';
+import type { LedgerEvent, Leftover, Sighting } from '../domain/ledger/events.js';
 import { WORDING } from './groups.js';
 import { isLeftToGate } from './next-command.js';
 import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';

@@ -1,4 +1,4 @@
-import { isDelivered } from '../domain/classify.js';
+import { isDelivered } from '../domain/detection/classify.js';
 import { WatcherError } from '../domain/errors.js';
 import type { LedgerEvent, StatusReport, VerifyReport, Watcher } from '../index.js';
 import { isLeftToGate } from '../views/next-command.js';

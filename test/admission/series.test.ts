@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { keyOfTitle } from '../../src/domain/admission/series.js';
+import { keyOfTitle } from '../../src/domain/tasks/series.js';
 import { fleet } from '../support/fleet.js';
 
 test.each([

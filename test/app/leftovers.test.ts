@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { renameSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { measureFolder } from '../../src/probe/task-file.js';
+import { measureFolder } from '../../src/system/files/task-file.js';
 import { minutesAgo, sandbox } from '../support/sandbox.js';
 
 const ENVELOPE = '{"reason":"no disk"}';

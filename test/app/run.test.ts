@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { probeProcess } from '../../src/probe/process.js';
+import { probeProcess } from '../../src/system/processes/process.js';
 import { LAUNCHER, LEDGER, minutesAgo, sandbox } from '../support/sandbox.js';
 
 const DELIVER = 'echo {} > "$WATCHER_RESULT"';

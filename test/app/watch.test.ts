@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { watchFiles } from '../../src/probe/file-wakeups.js';
-import { probeProcess } from '../../src/probe/process.js';
+import { watchFiles } from '../../src/system/files/file-wakeups.js';
+import { probeProcess } from '../../src/system/processes/process.js';
 import { collect, jsonl, LEDGER, parseJsonl, sandbox } from '../support/sandbox.js';
 
 function withTasks(...ids: string[]) {

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { identifyProcess, probeProcess } from '../../src/probe/process.js';
+import { identifyProcess, probeProcess } from '../../src/system/processes/process.js';
 import { background, minutesAgo, sandbox } from '../support/sandbox.js';
 
 const RESULT = 'ledger/events/t1.result.json';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { classify, needsAdjudication } from '../../src/domain/classify.js';
-import { evolve } from '../../src/domain/task.js';
-import { filesOf } from '../../src/domain/task-files.js';
+import { classify, needsAdjudication } from '../../src/domain/detection/classify.js';
+import { evolve } from '../../src/domain/tasks/task.js';
+import { filesOf } from '../../src/domain/tasks/task-files.js';
 
 const DISPATCHED = Date.parse('2026-01-05T09:00:00.000Z');
 const HOUR = 3_600_000;

@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { parseConfig } from '../../src/domain/config.js';
+import { parseConfig } from '../../src/domain/config/config.js';
+import { parseTaskId } from '../../src/domain/input/task-id.js';
 import { withoutPasswords } from '../../src/domain/secrets.js';
-import { parseTaskId } from '../../src/domain/task-id.js';
 import { parseDurationMs, parseTime } from '../../src/domain/time.js';
 
 afterEach(() => vi.unstubAllEnvs());

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { probeProcess } from '../../src/probe/process.js';
+import { probeProcess } from '../../src/system/processes/process.js';
 import { EMPTY_INBOX, emptySourceNote, note, SOUND, taskWith, WORK } from '../support/gate.js';
 import { minutesAgo, sandbox, temporaryFolder } from '../support/sandbox.js';
 

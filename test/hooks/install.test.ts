@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
-import { withOurHooks, withoutOurHooks } from '../../src/clients/settings.js';
+import { withOurHooks, withoutOurHooks } from '../../src/clients/settings/settings.js';
 import { payload } from '../support/hooks.js';
 import { LAUNCHER, sandbox } from '../support/sandbox.js';
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { repairDrafts } from '../../src/domain/damage.js';
-import { placeEvents } from '../../src/domain/events.js';
+import { repairDrafts } from '../../src/domain/ledger/damage.js';
+import { placeEvents } from '../../src/domain/ledger/events.js';
 import { randomId } from '../../src/store/random-id.js';
 import type { Store } from '../../src/store/store.js';
 import { dispatches, readToEnd, storeContract } from '../store/contract.js';

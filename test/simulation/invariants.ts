@@ -1,4 +1,4 @@
-import type { LedgerEvent } from '../../src/domain/events.js';
+import type { LedgerEvent } from '../../src/domain/ledger/events.js';
 import type { Command, View } from './writer.js';
 
 /** What the writers were asked to do, and what they said that they had stored. */

@@ -13,5 +13,5 @@ export const WITHOUT = {
   sync: { file: CURSOR, text: 'fdatasyncSync(fd)', replacement: '' },
   'folder-sync': { file: CURSOR, text: 'syncNewFile(this.#path)', replacement: '' },
   'torn-tail': { file: CURSOR, text: 'unfinished.length === 0', replacement: 'true' },
-  'whole-batch': { file: 'src/store/line.ts', text: "mode === 'whole'", replacement: 'false' },
+  'whole-batch': { file: 'src/store/format/line.ts', text: "mode === 'whole'", replacement: 'false' },
 } satisfies Record<string, Mutation>;

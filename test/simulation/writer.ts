@@ -1,8 +1,8 @@
 // The program that each simulated process runs: the one file here that is bundled with the product.
-import { Ledger } from '../../src/app/ledger.js';
-import type { Damage } from '../../src/domain/damage.js';
-import type { Draft, LedgerEvent } from '../../src/domain/events.js';
-import type { LedgerState } from '../../src/domain/state.js';
+import { Ledger } from '../../src/app/ledger/ledger.js';
+import type { Damage } from '../../src/domain/ledger/damage.js';
+import type { Draft, LedgerEvent } from '../../src/domain/ledger/events.js';
+import type { LedgerState } from '../../src/domain/ledger/state.js';
 import { jsonlStore } from '../../src/store/jsonl/jsonl-store.js';
 import type { AppendMode } from '../../src/store/store.js';
 

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { placeEvents } from '../../src/domain/events.js';
+import { placeEvents } from '../../src/domain/ledger/events.js';
 import { randomId } from '../../src/store/random-id.js';
 import type { Cursor, Store } from '../../src/store/store.js';
 

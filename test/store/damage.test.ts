@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Ledger } from '../../src/app/ledger.js';
+import { Ledger } from '../../src/app/ledger/ledger.js';
+import { encodeLines } from '../../src/store/format/line.js';
 import { jsonlStore } from '../../src/store/jsonl/jsonl-store.js';
-import { encodeLines } from '../../src/store/line.js';
 import { LEDGER, sandbox } from '../support/sandbox.js';
 import { dispatches, readToEnd } from './contract.js';
 

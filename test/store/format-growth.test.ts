@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { schemaFiles } from '../../scripts/schemas.mjs';
-import { Ledger } from '../../src/app/ledger.js';
+import { Ledger } from '../../src/app/ledger/ledger.js';
+import { encodeLines } from '../../src/store/format/line.js';
 import { jsonlStore } from '../../src/store/jsonl/jsonl-store.js';
-import { encodeLines } from '../../src/store/line.js';
 import { LEDGER, sandbox } from '../support/sandbox.js';
 import { storedEnums } from '../support/stored-enums.js';
 import { dispatches } from './contract.js';

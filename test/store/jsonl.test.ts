@@ -1,9 +1,9 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { watchFiles } from '../../src/probe/file-wakeups.js';
+import { encodeLines } from '../../src/store/format/line.js';
 import { jsonlStore } from '../../src/store/jsonl/jsonl-store.js';
-import { encodeLines } from '../../src/store/line.js';
+import { watchFiles } from '../../src/system/files/file-wakeups.js';
 import { sandbox, temporaryFolder } from '../support/sandbox.js';
 import { dispatches, readToEnd, storeContract } from './contract.js';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { EVENT_SCHEMAS } from '../../src/domain/event-schemas.js';
+import { EVENT_SCHEMAS } from '../../src/domain/ledger/event-schemas.js';
 import { collect, LEDGER, sandbox } from '../support/sandbox.js';
 
 test('a ledger of format 1 opens whole, and takes further events', async () => {

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import { type Admission, admit as decide } from '../../domain/admission/admit.js';
-import { Dossiers, lookingAt } from '../../domain/admission/dossiers.js';
-import { keyOfTitle, seriesFrom } from '../../domain/admission/series.js';
-import * as field from '../../domain/fields.js';
-import { requireTask } from '../../domain/state.js';
+import { Dossiers, lookingAt } from '../../domain/admission/subject-states.js';
+import * as field from '../../domain/input/fields.js';
+import { requireTask } from '../../domain/ledger/state.js';
+import { keyOfTitle, seriesFrom } from '../../domain/tasks/series.js';
 import type { Context } from '../context.js';
 
 export interface AdmitRequest {

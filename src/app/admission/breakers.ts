@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import { decideReset } from '../../domain/admission/decide-reset.js';
 import type { Hold } from '../../domain/admission/hold.js';
-import type { LedgerEvent } from '../../domain/events.js';
-import * as field from '../../domain/fields.js';
+import * as field from '../../domain/input/fields.js';
+import type { LedgerEvent } from '../../domain/ledger/events.js';
 import type { Context } from '../context.js';
 import { holdsNow } from './holds.js';
 

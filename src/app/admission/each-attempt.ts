@@ -1,8 +1,8 @@
-import { attemptEndedBy } from '../../domain/admission/trails.js';
-import type { CloseStatus, EventOf, Sighting } from '../../domain/events.js';
-import { taskAfter } from '../../domain/state.js';
-import type { Task } from '../../domain/task.js';
-import { assertWorkspaceExists } from '../../probe/workspace.js';
+import { attemptEndedBy } from '../../domain/admission/outcome-histories.js';
+import type { CloseStatus, EventOf, Sighting } from '../../domain/ledger/events.js';
+import { taskAfter } from '../../domain/ledger/state.js';
+import type { Task } from '../../domain/tasks/task.js';
+import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
 
 export interface AttemptListener {

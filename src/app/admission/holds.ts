@@ -1,10 +1,10 @@
 import { allHolds } from '../../domain/admission/admit.js';
-import { concernOf } from '../../domain/admission/concern.js';
-import { Dossiers, factOf } from '../../domain/admission/dossiers.js';
 import type { Hold } from '../../domain/admission/hold.js';
-import type { Classification } from '../../domain/classify.js';
-import type { LedgerState } from '../../domain/state.js';
-import type { Task } from '../../domain/task.js';
+import { concernOf } from '../../domain/admission/hold-horizon.js';
+import { Dossiers, factOf } from '../../domain/admission/subject-states.js';
+import type { Classification } from '../../domain/detection/classify.js';
+import type { LedgerState } from '../../domain/ledger/state.js';
+import type { Task } from '../../domain/tasks/task.js';
 import type { Context } from '../context.js';
 
 /** What is held now. A caller that has looked at the open tasks already passes what it saw. */

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { type Hindsight, hindsightOf, Replay, type ReplayTotals } from '../../domain/admission/replay.js';
-import { policyOf } from '../../domain/config.js';
-import * as field from '../../domain/fields.js';
-import { Rack } from '../../domain/shelf.js';
-import { loadConfigFile } from '../../probe/workspace.js';
+import { policyOf } from '../../domain/config/config.js';
+import * as field from '../../domain/input/fields.js';
+import { Rack } from '../../domain/ledger/key-value-store.js';
 import { withScratch } from '../../store/cache/scratch.js';
+import { loadConfigFile } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
 import { eachAttempt } from './each-attempt.js';
 

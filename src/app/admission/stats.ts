@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import * as field from '../../domain/fields.js';
+import * as field from '../../domain/input/fields.js';
 import { isoTime } from '../../domain/time.js';
 import { withScratch } from '../../store/cache/scratch.js';
 import { type Statistics, Tally } from '../../views/stats.js';

@@ -1,9 +1,9 @@
 import { WatcherError } from '../../domain/errors.js';
 import type { CheckFinding } from '../../domain/gate/findings.js';
-import { lastWords } from '../../domain/run-ending.js';
-import type { Task } from '../../domain/task.js';
-import { sealCheck } from '../../probe/seal.js';
-import { runWorker } from '../../probe/worker.js';
+import { lastWords } from '../../domain/run/run-ending.js';
+import type { Task } from '../../domain/tasks/task.js';
+import { sealCheck } from '../../system/gate/seal.js';
+import { runWorker } from '../../system/processes/worker.js';
 import type { Context } from '../context.js';
 
 const INSIDE_CHECK = 'WATCHER_INSIDE_CHECK';

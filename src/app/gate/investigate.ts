@@ -1,20 +1,20 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { classify } from '../../domain/classify.js';
-import type { EmptyScope } from '../../domain/events.js';
-import { gatherEvidence } from '../../domain/evidence.js';
-import { type Facts, isPresent } from '../../domain/facts.js';
+import { classify } from '../../domain/detection/classify.js';
+import { type Facts, isPresent } from '../../domain/detection/facts.js';
+import { gatherEvidence } from '../../domain/detection/file-signals.js';
 import { attemptStartMs } from '../../domain/gate/file-rules.js';
 import type { ArtifactFinding, Findings } from '../../domain/gate/findings.js';
 import { isHandedOn, type Judgement, judge } from '../../domain/gate/judge.js';
 import { EMPTY_REPORT, type Report } from '../../domain/gate/report/report.js';
-import { assertJudgedHere } from '../../domain/hosts.js';
+import { assertJudgedHere } from '../../domain/hosts/hosts.js';
+import type { EmptyScope } from '../../domain/ledger/events.js';
+import type { LedgerState } from '../../domain/ledger/state.js';
 import { LIMITS } from '../../domain/limits.js';
-import type { LedgerState } from '../../domain/state.js';
-import type { Task } from '../../domain/task.js';
-import { isExpectedArtifact } from '../../domain/task-files.js';
+import type { Task } from '../../domain/tasks/task.js';
+import { isExpectedArtifact } from '../../domain/tasks/task-files.js';
 import { ledgerTime } from '../../domain/time.js';
-import { EvidenceFiles } from '../../probe/gate/files.js';
-import { isWithin, Roots, realPathOf } from '../../probe/gate/roots.js';
+import { EvidenceFiles } from '../../system/gate/files.js';
+import { isWithin, Roots, realPathOf } from '../../system/gate/roots.js';
 import type { Context } from '../context.js';
 import { type NamedReport, reportInFile } from './report-source.js';
 
@@ -86,7 +86,7 @@ async function askPrograms(
     cwd: context.workDirOf(task),
   };
   return {
-    branch: question ? await (await import('../../probe/gate/branch.js')).probeBranch(question) : undefined,
+    branch: question ? await (await import('../../system/git/branch.js')).probeBranch(question) : undefined,
     check: check && (await (await import('./check.js')).runCheck(context, task, signal)),
   };
 }

@@ -1,12 +1,12 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
-import * as field from '../../domain/fields.js';
 import { readReport } from '../../domain/gate/report/read-report.js';
 import type { NoReport, Report } from '../../domain/gate/report/report.js';
+import * as field from '../../domain/input/fields.js';
 import { LIMITS } from '../../domain/limits.js';
-import { withoutOwnSecrets } from '../../probe/own-secrets.js';
-import { readText } from '../../probe/read-text.js';
+import { readText } from '../../system/files/read-text.js';
+import { withoutOwnSecrets } from '../../system/own-secrets.js';
 import type { Context } from '../context.js';
 
 export interface ReportOptions {

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import * as field from '../../domain/fields.js';
-import { requireTask } from '../../domain/state.js';
+import * as field from '../../domain/input/fields.js';
+import { requireTask } from '../../domain/ledger/state.js';
 import { type VerdictReport, verdictReport } from '../../views/verdict-report.js';
 import type { Context } from '../context.js';
 import { investigate } from './investigate.js';

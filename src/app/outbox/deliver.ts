@@ -1,8 +1,8 @@
-import { decideRecord, isOvertaken } from '../../domain/decide-attempt.js';
 import { causeOf, isStoresFault, WatcherError } from '../../domain/errors.js';
+import { decideRecord, isOvertaken } from '../../domain/tasks/decide-attempt.js';
 import { plural } from '../../views/text.js';
 import type { Context } from '../context.js';
-import type { UpdateOptions } from '../ledger.js';
+import type { UpdateOptions } from '../ledger/ledger.js';
 import { discard, type Kept, keptIn } from './files.js';
 
 /**

@@ -1,15 +1,15 @@
 import { readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import * as z from 'zod/mini';
-import type { RecordCommand } from '../../domain/decide-attempt.js';
-import { EVENT_SCHEMAS } from '../../domain/event-schemas.js';
+import { EVENT_SCHEMAS } from '../../domain/ledger/event-schemas.js';
 import { LIMITS } from '../../domain/limits.js';
-import { copyLocalFile, removeLocalFile } from '../../probe/copy-folder.js';
-import { prepareIgnoredFolder } from '../../probe/ignored-folder.js';
-import { readText } from '../../probe/read-text.js';
-import type { Workspace } from '../../probe/workspace.js';
-import { writeJsonFile } from '../../probe/write-json.js';
+import type { RecordCommand } from '../../domain/tasks/decide-attempt.js';
 import { randomId } from '../../store/random-id.js';
+import { readText } from '../../system/files/read-text.js';
+import { writeJsonFile } from '../../system/files/write-json.js';
+import { copyLocalFile, removeLocalFile } from '../../system/workspace/copy-folder.js';
+import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
+import type { Workspace } from '../../system/workspace/workspace.js';
 
 /** A record that waits for its ledger. Its key is what makes it count once, however often it is delivered. */
 export interface Kept {

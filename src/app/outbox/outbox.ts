@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { JSONL } from '../../domain/config/store.js';
 import { causeOf, hasCode } from '../../domain/errors.js';
 import type { Context } from '../context.js';
-import type { UpdateOptions } from '../ledger.js';
+import type { UpdateOptions } from '../ledger/ledger.js';
 import type { Kept } from './files.js';
 
 /** Best-effort records that the store could not take, on local disk. Most workspaces never have one. */

@@ -1,15 +1,15 @@
 import { devNull } from 'node:os';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { decideRun } from '../../domain/decide-attempt.js';
 import { hasCode, messageOf, WatcherError } from '../../domain/errors.js';
-import * as field from '../../domain/fields.js';
-import { identifyProcess } from '../../probe/process.js';
-import { runWorker } from '../../probe/worker.js';
+import * as field from '../../domain/input/fields.js';
+import { decideRun } from '../../domain/tasks/decide-attempt.js';
+import { identifyProcess } from '../../system/processes/process.js';
+import { runWorker } from '../../system/processes/worker.js';
 import type { Context } from '../context.js';
-import { dispatch } from '../dispatch.js';
-import { notRecorded, type RecordRequest, recordCommand, recordFields } from '../record.js';
-import { type WriteReport, writeReport } from '../write-report.js';
+import { dispatch } from '../tasks/dispatch.js';
+import { notRecorded, type RecordRequest, recordCommand, recordFields } from '../tasks/record.js';
+import { type WriteReport, writeReport } from '../tasks/write-report.js';
 import { Supervision } from './supervision.js';
 
 export interface RunRequest extends Omit<RecordRequest, 'pid' | 'best_effort'> {

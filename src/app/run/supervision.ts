@@ -1,16 +1,16 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { gatherEvidence } from '../../domain/detection/file-signals.js';
 import { causeOf, messageOf } from '../../domain/errors.js';
-import type { LedgerEvent } from '../../domain/events.js';
-import { gatherEvidence } from '../../domain/evidence.js';
-import { markersFor, type WorkerEnding } from '../../domain/run-ending.js';
-import type { Task } from '../../domain/task.js';
-import { BoundedLog } from '../../probe/bounded-log.js';
-import { prepareIgnoredFolder } from '../../probe/ignored-folder.js';
-import { identifyProcess } from '../../probe/process.js';
+import type { LedgerEvent } from '../../domain/ledger/events.js';
+import { markersFor, type WorkerEnding } from '../../domain/run/run-ending.js';
+import type { Task } from '../../domain/tasks/task.js';
+import { BoundedLog } from '../../system/files/bounded-log.js';
+import { identifyProcess } from '../../system/processes/process.js';
+import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
 import type { Context } from '../context.js';
-import { markerPath, writeMarker } from '../markers.js';
-import { type WriteReport, writeReport } from '../write-report.js';
+import { markerPath, writeMarker } from '../tasks/markers.js';
+import { type WriteReport, writeReport } from '../tasks/write-report.js';
 
 /** All that is kept of one recorded run: its log, its process and its markers. None of it can fail the worker. */
 export class Supervision {

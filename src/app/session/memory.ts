@@ -1,11 +1,16 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { DAY_MS } from '../../domain/time.js';
-import { pruneCacheFolder, readCacheFile, removeCacheFile, writeCacheFile } from '../../probe/cache-file.js';
-import { debug } from '../../probe/debug.js';
-import type { Workspace } from '../../probe/workspace.js';
 import { crc32 } from '../../store/crc.js';
 import { withLock } from '../../store/folder-lock.js';
+import { debug } from '../../system/debug.js';
+import {
+  pruneCacheFolder,
+  readCacheFile,
+  removeCacheFile,
+  writeCacheFile,
+} from '../../system/workspace/cache-file.js';
+import type { Workspace } from '../../system/workspace/workspace.js';
 import { type Memory, NO_MEMORY } from '../../views/news.js';
 
 // What each session has been told is in the cache, not the ledger: losing it repeats news and drops none.

@@ -1,5 +1,5 @@
-import type { SubagentEvent } from '../../domain/subagents.js';
-import { prepareWorkspace } from '../../probe/prepare-workspace.js';
+import type { SubagentEvent } from '../../domain/tasks/subagents.js';
+import { prepareWorkspace } from '../../system/workspace/prepare-workspace.js';
 import type { Occasion } from '../../views/news.js';
 import type { Context } from '../context.js';
 import { endTurn, forget } from './memory.js';

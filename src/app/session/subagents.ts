@@ -1,10 +1,10 @@
-import { decideRecord } from '../../domain/decide-attempt.js';
-import { decideClose } from '../../domain/decide-close.js';
-import { kindOfApiError } from '../../domain/failure.js';
-import { decideDescribe, type SubagentEvent } from '../../domain/subagents.js';
-import type { Task } from '../../domain/task.js';
+import { kindOfApiError } from '../../domain/run/failure.js';
+import { decideRecord } from '../../domain/tasks/decide-attempt.js';
+import { decideClose } from '../../domain/tasks/decide-close.js';
+import { decideDescribe, type SubagentEvent } from '../../domain/tasks/subagents.js';
+import type { Task } from '../../domain/tasks/task.js';
 import type { Context } from '../context.js';
-import { signalsOf, writeMarker } from '../markers.js';
+import { signalsOf, writeMarker } from '../tasks/markers.js';
 
 /** A client waits for its hooks, so a turn at the ledger is not worth waiting long for. */
 const IN_A_HURRY = { patienceMs: 1000 };

@@ -11,9 +11,9 @@ import {
   wakeUpText,
 } from '../../views/news.js';
 import type { StatusReport } from '../../views/status-report.js';
-import { briefingStyle } from '../briefing.js';
 import type { Context } from '../context.js';
-import { status } from '../status.js';
+import { briefingStyle } from '../tasks/briefing.js';
+import { status } from '../tasks/status.js';
 import { recall, withMemory } from './memory.js';
 
 export interface Listener {

@@ -1,4 +1,4 @@
-import type { Change } from '../../domain/change-feed.js';
+import type { Change } from '../../domain/detection/change-feed.js';
 import type { TaskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
 

@@ -1,12 +1,12 @@
-import { decideObserve } from '../../domain/decide-observe.js';
-import type { LedgerEvent } from '../../domain/events.js';
-import type { OpenState } from '../../domain/state.js';
-import { type FileWakeups, watchFiles } from '../../probe/file-wakeups.js';
-import { Alarm, SWEEP_MS } from '../alarm.js';
+import { decideObserve } from '../../domain/detection/decide-observe.js';
+import type { LedgerEvent } from '../../domain/ledger/events.js';
+import type { OpenState } from '../../domain/ledger/state.js';
+import { type FileWakeups, watchFiles } from '../../system/files/file-wakeups.js';
 import type { Context } from '../context.js';
-import type { Ledger } from '../ledger.js';
-import type { LedgerListener } from '../replica.js';
-import { Rivalry } from './rivalry.js';
+import { Rivalry } from '../hosts/watcher-conflicts.js';
+import type { Ledger } from '../ledger/ledger.js';
+import type { LedgerListener } from '../ledger/replica.js';
+import { Alarm, SWEEP_MS } from './alarm.js';
 
 /** Looks at open tasks' files when they may have changed, and writes what is new to the ledger. */
 export class Observer {

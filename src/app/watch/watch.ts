@@ -1,14 +1,14 @@
 import * as z from 'zod/mini';
-import { type Change, ChangeFeed } from '../../domain/change-feed.js';
+import { type Change, ChangeFeed } from '../../domain/detection/change-feed.js';
 import { WatcherError } from '../../domain/errors.js';
-import * as field from '../../domain/fields.js';
-import { assertWorkspaceExists } from '../../probe/workspace.js';
+import * as field from '../../domain/input/fields.js';
+import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
-import { eachOnce } from '../each-once.js';
+import { Presence } from '../hosts/host-heartbeat.js';
 import { type ChangeNotice, noticeOf } from './change.js';
+import { eachOnce } from './each-once.js';
 import { ExecQueue } from './exec-queue.js';
 import { Observer } from './observer.js';
-import { Presence } from './presence.js';
 
 export interface WatchOptions {
   /** A shell command that runs at least once for each change, with the task as JSON on standard input. */

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import type { AdjudicateReport } from '../../index.js';
 import { defineCommand, interruptible, printReport, withWatcher } from '../command.js';
 import { EXIT_NO } from '../exit-codes.js';
-import { currentScreen } from '../terminal.js';
-import { verdictLines } from '../verdict-text.js';
+import { verdictLines } from '../screens/verdict-text.js';
+import { currentScreen } from '../terminal/terminal.js';
 import { REPORT_FLAG, reportSource } from './verify.js';
 
 const SKIPPED: Record<AdjudicateReport['skipped'][number]['reason'], string> = {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { BreakersReport, ResetReport, ResetRequest } from '../../index.js';
 import { oneLine } from '../../views/text.js';
 import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
-import { currentScreen } from '../terminal.js';
+import { currentScreen } from '../terminal/terminal.js';
 
 export function addBreakers(program: Command): void {
   const breakers = defineCommand(program, 'breakers', 'list what is held, why, and until when', [
@@ -39,7 +39,7 @@ export function addBreakers(program: Command): void {
 async function list({ holds }: BreakersReport): Promise<string[]> {
   return holds.length === 0
     ? ['Nothing is held.']
-    : (await import('../hold-table.js')).holdTable(holds, currentScreen());
+    : (await import('../screens/hold-table.js')).holdTable(holds, currentScreen());
 }
 
 function describeReset({ events }: ResetReport): string[] {

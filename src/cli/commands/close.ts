@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { CLOSE_STATUSES, FAILURE_KINDS } from '../../domain/events.js';
+import { CLOSE_STATUSES, FAILURE_KINDS } from '../../domain/ledger/events.js';
 import type { CloseOptions, WriteReport } from '../../index.js';
 import { defineCommand, interruptible, ownFlags, printReport, withWatcher } from '../command.js';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { CLIENT_NAMES } from '../../clients/clients.js';
-import { describeDamage } from '../../domain/damage.js';
+import { describeDamage } from '../../domain/ledger/damage.js';
 import type { DoctorOptions, DoctorReport } from '../../index.js';
 import { oneLine, plural } from '../../views/text.js';
 import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';

@@ -54,7 +54,7 @@ function addEdit(hook: Command, edit: Edit): void {
     .option('--dry-run', 'say what would change, and write nothing')
     .action(async (flags: { client?: string; scope?: string; dryRun?: boolean }, command: Command) => {
       const { installHooks, uninstallHooks } = await import('../../hooks/install.js');
-      const { findProjectDir } = await import('../../clients/wiring.js');
+      const { findProjectDir } = await import('../../clients/settings/wiring.js');
       const { C: dir, json = false } = command.optsWithGlobals<CommonFlags>();
       const projectDir = dir === undefined ? findProjectDir(process.cwd()) : resolve(dir);
       const request = { client: flags.client, scope: flags.scope, dry_run: flags.dryRun };

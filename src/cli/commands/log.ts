@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import type { LedgerEvent, LogOptions } from '../../index.js';
 import { describeEvent } from '../../views/wording.js';
 import { defineCommand, printStream, stopSignal, wholeNumber, withWatcher } from '../command.js';
-import { localTime } from '../local-time.js';
-import { warn } from '../terminal.js';
+import { localTime } from '../terminal/local-time.js';
+import { warn } from '../terminal/terminal.js';
 
 export function addLog(program: Command): void {
   defineCommand(program, 'log', "print the ledger's events", [

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { openWatcher } from '../../index.js';
 import { type CommonFlags, defineCommand, programTo, stopSignal } from '../command.js';
-import { warn } from '../terminal.js';
+import { warn } from '../terminal/terminal.js';
 
 export function addMcp(program: Command): void {
   defineCommand(program, 'mcp', 'offer the ledger to an agent as MCP tools, on standard input and output', [

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { ReplayOptions } from '../../index.js';
 import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
-import { currentScreen } from '../terminal.js';
+import { currentScreen } from '../terminal/terminal.js';
 
 export function addReplay(program: Command): void {
   defineCommand(
@@ -14,7 +14,7 @@ export function addReplay(program: Command): void {
     .action((_flags, command: Command) =>
       withWatcher(command, async (session) =>
         printReport(session, await session.watcher.replay(ownFlags<ReplayOptions>(command)), async (report) =>
-          (await import('../replay-text.js')).replayText(report, currentScreen()),
+          (await import('../screens/replay-text.js')).replayText(report, currentScreen()),
         ),
       ),
     );

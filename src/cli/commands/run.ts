@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { type RunReport, type RunRequest, WatcherError, type WriteReport } from '../../index.js';
 import { failureOf } from '../../views/wording.js';
 import { defineCommand, ownFlags, printReport, type Session, withWatcher } from '../command.js';
-import { outliveOutput, warn } from '../terminal.js';
+import { outliveOutput, warn } from '../terminal/terminal.js';
 import { recordRequest, withRecordFlags } from './record.js';
 
 export function addRun(program: Command): void {

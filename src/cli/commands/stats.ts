@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { StatsOptions } from '../../index.js';
 import { defineCommand, ownFlags, printReport, wholeNumber, withWatcher } from '../command.js';
-import { currentScreen } from '../terminal.js';
+import { currentScreen } from '../terminal/terminal.js';
 
 const SERIES_IN_A_TABLE = 15;
 
@@ -23,7 +23,7 @@ export function addStats(program: Command): void {
           ...ownFlags<StatsOptions>(command),
         };
         await printReport(session, await session.watcher.stats(options), async (report) =>
-          (await import('../stats-text.js')).statsText(report, currentScreen()),
+          (await import('../screens/stats-text.js')).statsText(report, currentScreen()),
         );
       }),
     );

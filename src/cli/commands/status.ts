@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { StatusOptions } from '../../index.js';
 import { STATES } from '../../views/status-report.js';
 import { defineCommand, ownFlags, printReport, wholeNumber, withWatcher } from '../command.js';
-import { currentScreen } from '../terminal.js';
+import { currentScreen } from '../terminal/terminal.js';
 
 export function addStatus(program: Command): void {
   defineCommand(program, 'status', "list the open tasks, most urgent first, or tell one task's story", [
@@ -26,9 +26,14 @@ export function addStatus(program: Command): void {
           async (report) => {
             const [task] = report.tasks;
             if (task && report.history) {
-              return (await import('../story.js')).story(task, report, session.program, currentScreen());
+              return (await import('../screens/task-detail.js')).story(
+                task,
+                report,
+                session.program,
+                currentScreen(),
+              );
             }
-            return (await import('../overview.js')).overview(
+            return (await import('../screens/task-table.js')).overview(
               report,
               filtered,
               session.program,

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { defineCommand, wholeNumber, withWatcher } from '../command.js';
-import { outliveOutput, warn } from '../terminal.js';
+import { outliveOutput, warn } from '../terminal/terminal.js';
 
 export function addStep(program: Command): void {
   defineCommand(program, 'step', 'run a command for a task, and record its real exit code as a receipt', [

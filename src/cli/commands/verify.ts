@@ -1,13 +1,13 @@
 import { createReadStream, statSync } from 'node:fs';
 import type { Command } from 'commander';
-import { validate, wordOf } from '../../domain/fields.js';
 import { LANGUAGES, reportTemplate } from '../../domain/gate/template.js';
+import { validate, wordOf } from '../../domain/input/fields.js';
 import { LIMITS } from '../../domain/limits.js';
 import { type VerifyOptions, WatcherError } from '../../index.js';
 import { type CommonFlags, defineCommand, interruptible, printReport, withWatcher } from '../command.js';
 import { EXIT_NO } from '../exit-codes.js';
-import { currentScreen } from '../terminal.js';
-import { factLines, verdictLines } from '../verdict-text.js';
+import { factLines, verdictLines } from '../screens/verdict-text.js';
+import { currentScreen } from '../terminal/terminal.js';
 
 export const REPORT_FLAG = [
   '--report <file>',

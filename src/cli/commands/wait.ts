@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import type { WaitOptions } from '../../index.js';
 import { detailOf } from '../../views/wording.js';
-import { paintedState } from '../colours.js';
 import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
 import { EXIT_NO } from '../exit-codes.js';
-import { currentScreen, warn } from '../terminal.js';
+import { paintedState } from '../terminal/colours.js';
+import { currentScreen, warn } from '../terminal/terminal.js';
 
 export function addWait(program: Command): void {
   defineCommand(program, 'wait', 'wait until tasks are detected, crashed or closed; exit 1 if one failed', [

@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 import type { WatchNotice } from '../../index.js';
 import { oneLine } from '../../views/text.js';
 import { detailOf } from '../../views/wording.js';
-import { paintedState } from '../colours.js';
 import { defineCommand, printStream, stopSignal, withWatcher } from '../command.js';
-import { localTime } from '../local-time.js';
-import { currentScreen, warn } from '../terminal.js';
+import { paintedState } from '../terminal/colours.js';
+import { localTime } from '../terminal/local-time.js';
+import { currentScreen, warn } from '../terminal/terminal.js';
 
 interface Flags {
   exec?: string;

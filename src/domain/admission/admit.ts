@@ -1,10 +1,10 @@
+import { foldName } from '../tasks/series.js';
 import { type Breaker, breakersOf, rowIn, type Surroundings } from './breaker.js';
-import type { Dossiers } from './dossiers.js';
 import { isStrike } from './endings.js';
 import { type Hold, holdsIn } from './hold.js';
+import { keyOf, type Subject, subjectsOf } from './outcome-history.js';
 import { fallbacksFor, type Policy, thresholdsFor } from './policy.js';
-import { foldName } from './series.js';
-import { keyOf, type Subject, subjectsOf } from './trail.js';
+import type { Dossiers } from './subject-states.js';
 
 /** The work that someone wants to dispatch. */
 export interface Applicant {

@@ -1,11 +1,11 @@
-import { stallsAtMs } from '../classify.js';
-import type { AttemptFact, EmptyScope } from '../events.js';
-import type { Task } from '../task.js';
+import { stallsAtMs } from '../detection/classify.js';
+import type { AttemptFact, EmptyScope } from '../ledger/events.js';
+import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
 import { type Ending, endingAs } from './endings.js';
+import { rowOf, type Subject, type Trail } from './outcome-history.js';
 import type { Thresholds } from './policy.js';
 import { type Trip, tripsOf } from './rules.js';
-import { rowOf, type Subject, type Trail } from './trail.js';
 
 /** An open attempt, with what its files say. With no fact, it is running and has nothing against it. */
 export interface OpenAttempt {

@@ -1,11 +1,11 @@
+import type { World } from '../decision-env.js';
 import { WatcherError } from '../errors.js';
-import type { AttemptFact, Draft, EventOf } from '../events.js';
-import { type LedgerState, taskAfter } from '../state.js';
-import type { Task } from '../task.js';
-import type { World } from '../world.js';
+import type { AttemptFact, Draft, EventOf } from '../ledger/events.js';
+import { type LedgerState, taskAfter } from '../ledger/state.js';
+import type { Task } from '../tasks/task.js';
 import { type Admission, type Applicant, admit, type Judges } from './admit.js';
-import { Dossiers, lookingAt } from './dossiers.js';
-import { subjectsOfTask } from './trail.js';
+import { subjectsOfTask } from './outcome-history.js';
+import { Dossiers, lookingAt } from './subject-states.js';
 
 type Dispatch = Draft<EventOf<'dispatch'>>;
 

@@ -1,10 +1,10 @@
+import type { World } from '../decision-env.js';
 import { WatcherError } from '../errors.js';
-import type { Draft, EventOf } from '../events.js';
-import type { LedgerState } from '../state.js';
-import type { World } from '../world.js';
-import { Dossiers, lookingAt } from './dossiers.js';
-import { keyOfTitle } from './series.js';
-import { type Subject, subjectsOf } from './trail.js';
+import type { Draft, EventOf } from '../ledger/events.js';
+import type { LedgerState } from '../ledger/state.js';
+import { keyOfTitle } from '../tasks/series.js';
+import { type Subject, subjectsOf } from './outcome-history.js';
+import { Dossiers, lookingAt } from './subject-states.js';
 
 type Reset = Draft<EventOf<'reset'>>;
 

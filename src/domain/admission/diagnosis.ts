@@ -1,17 +1,17 @@
-import type { Draft, EventOf } from '../events.js';
-import { type LedgerState, taskAfter } from '../state.js';
-import type { Task } from '../task.js';
-import { isTaskId } from '../task-id.js';
+import type { World } from '../decision-env.js';
+import { isTaskId } from '../input/task-id.js';
+import type { Draft, EventOf } from '../ledger/events.js';
+import { type LedgerState, taskAfter } from '../ledger/state.js';
+import { titleFields } from '../tasks/series.js';
+import type { Task } from '../tasks/task.js';
 import { DAY_MS } from '../time.js';
-import type { World } from '../world.js';
 import { diagnosisOf, rowIn, sourceOf } from './breaker.js';
-import { Dossiers, type History, lookingAt } from './dossiers.js';
 import { endingOf } from './endings.js';
 import { titleOf } from './hold.js';
+import { keyOf, type Subject, type Trail, withEnding } from './outcome-history.js';
 import { thresholdsFor } from './policy.js';
 import { type Trip, tripsOf } from './rules.js';
-import { titleFields } from './series.js';
-import { keyOf, type Subject, type Trail, withEnding } from './trail.js';
+import { Dossiers, type History, lookingAt } from './subject-states.js';
 
 type Close = Draft<EventOf<'close'>>;
 

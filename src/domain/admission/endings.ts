@@ -1,7 +1,13 @@
-import { crashedEmptyHanded, isDetected, NOTHING_SEEN } from '../classify.js';
-import { type EmptyScope, FAILURE_KINDS, type FailureKind, type Outcome, type Sighting } from '../events.js';
-import type { Task } from '../task.js';
-import { isSuccess } from '../verdicts.js';
+import { crashedEmptyHanded, isDetected, NOTHING_SEEN } from '../detection/classify.js';
+import { isSuccess } from '../gate/verdicts.js';
+import {
+  type EmptyScope,
+  FAILURE_KINDS,
+  type FailureKind,
+  type Outcome,
+  type Sighting,
+} from '../ledger/events.js';
+import type { Task } from '../tasks/task.js';
 
 /** What one attempt means to the breakers. */
 export interface Ending {

@@ -1,5 +1,5 @@
-import type { BreakerRule } from '../events.js';
-import type { Task } from '../task.js';
+import type { BreakerRule } from '../ledger/events.js';
+import type { Task } from '../tasks/task.js';
 import { isoTime } from '../time.js';
 import { type Breaker, diagnosisOf } from './breaker.js';
 

@@ -1,5 +1,5 @@
-import type { Config } from '../config.js';
-import { foldName } from './series.js';
+import type { Config } from '../config/config.js';
+import { foldName } from '../tasks/series.js';
 
 /** The part of the config that admission reads. */
 export type Policy = Pick<Config, 'breakers' | 'fallbacks' | 'diagnosis_agent'>;

@@ -1,13 +1,13 @@
-import { NOTHING_SEEN, stallsAtMs } from '../classify.js';
-import type { AttemptFact, BreakerRule, EventOf, LedgerEvent, Outcome, Sighting } from '../events.js';
-import type { Shelf } from '../shelf.js';
-import { type LedgerState, taskAfter } from '../state.js';
-import type { Task } from '../task.js';
+import { NOTHING_SEEN, stallsAtMs } from '../detection/classify.js';
+import type { AttemptFact, BreakerRule, EventOf, LedgerEvent, Outcome, Sighting } from '../ledger/events.js';
+import type { Shelf } from '../ledger/key-value-store.js';
+import { type LedgerState, taskAfter } from '../ledger/state.js';
+import type { Task } from '../tasks/task.js';
 import { type Admission, admit, type Judges } from './admit.js';
 import { applicantOf } from './decide-admission.js';
-import { Dossiers, factOf, type History } from './dossiers.js';
 import { endingOf, isStrike } from './endings.js';
-import { attemptEndedBy, Trails } from './trails.js';
+import { attemptEndedBy, Trails } from './outcome-histories.js';
+import { Dossiers, factOf, type History } from './subject-states.js';
 
 /** Refused attempts, by how they went on to end. */
 export interface Refusals {

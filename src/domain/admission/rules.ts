@@ -1,7 +1,7 @@
-import type { BreakerRule } from '../events.js';
+import type { BreakerRule } from '../ledger/events.js';
 import { type Ending, isStrike } from './endings.js';
+import type { Subject } from './outcome-history.js';
 import type { Thresholds } from './policy.js';
-import type { Subject } from './trail.js';
 
 /** A rule that has tripped and that no success has cleared. */
 export interface Trip {

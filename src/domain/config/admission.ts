@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { foldName } from '../admission/series.js';
-import { expecting, positiveDuration, requiredName, wholeNumber } from '../fields.js';
+import { expecting, positiveDuration, requiredName, wholeNumber } from '../input/fields.js';
 import { LIMITS } from '../limits.js';
+import { foldName } from '../tasks/series.js';
 import { anObject, section, setting } from './setting.js';
 
 const count = wholeNumber(1, LIMITS.breakerStrikes);

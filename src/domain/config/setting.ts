@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { about } from '../bulk-schema.js';
-import { expecting } from '../fields.js';
+import { expecting } from '../input/fields.js';
+import { about } from '../input/schema-tools.js';
 
 export const anObject = expecting('a JSON object');
 

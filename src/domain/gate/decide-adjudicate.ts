@@ -1,10 +1,10 @@
 import { withDiagnoses } from '../admission/diagnosis.js';
 import { kindInEnvelope } from '../admission/endings.js';
-import type { Draft, EmptyScope, EventOf } from '../events.js';
-import type { LedgerState } from '../state.js';
-import { assertAsJudged, closeStatusFor } from '../verdicts.js';
-import type { World } from '../world.js';
+import type { World } from '../decision-env.js';
+import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
+import type { LedgerState } from '../ledger/state.js';
 import type { Judgement } from './judge.js';
+import { assertAsJudged, closeStatusFor } from './verdicts.js';
 
 export type HashedArtifact = EventOf<'verdict'>['artifacts'][number];
 

@@ -1,5 +1,5 @@
-import { FILE_CLOCK_TICK_MS } from '../leftovers.js';
-import { whyNotUtf8 } from '../signals.js';
+import { FILE_CLOCK_TICK_MS } from '../detection/leftovers.js';
+import { whyNotUtf8 } from '../detection/read-marker.js';
 import type { ArtifactFinding, Findings, Found, LogFinding } from './findings.js';
 import type { CitedLog, Run } from './report/report.js';
 import { fold } from './report/words.js';

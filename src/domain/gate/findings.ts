@@ -1,5 +1,5 @@
-import type { Sighting } from '../events.js';
-import type { Task } from '../task.js';
+import type { Sighting } from '../ledger/events.js';
+import type { Task } from '../tasks/task.js';
 import type { CitedLog, NoReport, Report } from './report/report.js';
 
 /** A path that was looked for. For a folder, the time and size are those of the files under it. */

@@ -1,4 +1,4 @@
-import type { Verdict } from '../events.js';
+import type { Verdict } from '../ledger/events.js';
 import { type Case, caseOf } from './case.js';
 import type { Findings } from './findings.js';
 import { type ReasonCode, RULES, type Rule } from './rules.js';

@@ -1,4 +1,4 @@
-import type { Receipt } from '../task.js';
+import type { Receipt } from '../tasks/task.js';
 import { commandKey, commandLikeness, questionAsked } from './commands.js';
 import type { Report, Run } from './report/report.js';
 import { admission, isHypothetical, saysFailed, saysNothing } from './report/words.js';

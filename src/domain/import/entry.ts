@@ -1,16 +1,16 @@
 import * as z from 'zod/mini';
-import { bulkParser } from '../bulk-schema.js';
+import { whyNotJson } from '../detection/read-marker.js';
 import { WatcherError } from '../errors.js';
-import { parseEvent } from '../event-schemas.js';
+import * as field from '../input/fields.js';
+import { bulkParser } from '../input/schema-tools.js';
+import { parseEvent } from '../ledger/event-schemas.js';
 import {
   CLOSE_STATUSES,
   type CloseStatus,
   isNewerVersion,
   type LedgerEvent,
   withoutLicenceToRun,
-} from '../events.js';
-import * as field from '../fields.js';
-import { whyNotJson } from '../signals.js';
+} from '../ledger/events.js';
 
 const ERROR_CHARS = 500;
 

@@ -1,5 +1,5 @@
-import type { LedgerEvent } from '../events.js';
-import { Rack, type Shelf } from '../shelf.js';
+import type { LedgerEvent } from '../ledger/events.js';
+import { Rack, type Shelf } from '../ledger/key-value-store.js';
 import type { ImportLine, PlainLine } from './entry.js';
 
 interface EntryBase {

@@ -1,12 +1,12 @@
-import { titleFields } from '../admission/series.js';
+import type { World } from '../decision-env.js';
+import { findLeftovers, leftoverCandidates } from '../detection/leftovers.js';
 import { messageOf, WatcherError } from '../errors.js';
-import type { Draft, EventOf, TaskEvent } from '../events.js';
-import { findLeftovers, leftoverCandidates } from '../leftovers.js';
-import type { Rack } from '../shelf.js';
-import type { LedgerState } from '../state.js';
-import { evolve, type Task } from '../task.js';
-import { MarkerOwners } from '../task-files.js';
-import type { World } from '../world.js';
+import type { Draft, EventOf, TaskEvent } from '../ledger/events.js';
+import type { Rack } from '../ledger/key-value-store.js';
+import type { LedgerState } from '../ledger/state.js';
+import { titleFields } from '../tasks/series.js';
+import { evolve, type Task } from '../tasks/task.js';
+import { MarkerOwners } from '../tasks/task-files.js';
 import { type Entry, type EventEntry, type ForeignHistory, type PlainEntry, taskIdOf } from './history.js';
 
 export interface ImportTarget {

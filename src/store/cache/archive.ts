@@ -1,5 +1,5 @@
-import { type Shelf, StaleCache } from '../../domain/shelf.js';
-import { debug } from '../../probe/debug.js';
+import { type Shelf, StaleCache } from '../../domain/ledger/key-value-store.js';
+import { debug } from '../../system/debug.js';
 import { crc32 } from '../crc.js';
 import { HashIndex, type Heads } from './hash-index.js';
 import type { RecordFile } from './record-file.js';

@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, writeSync } from 'node:fs';
 import { causeOf } from '../../domain/errors.js';
-import { StaleCache } from '../../domain/shelf.js';
+import { StaleCache } from '../../domain/ledger/key-value-store.js';
 import { crc32 } from '../crc.js';
 import { readAt } from '../read-at.js';
 

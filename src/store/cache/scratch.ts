@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Shelf } from '../../domain/shelf.js';
+import type { Shelf } from '../../domain/ledger/key-value-store.js';
 import { randomId } from '../random-id.js';
 import { Archive } from './archive.js';
 import { RecordFile } from './record-file.js';

@@ -9,12 +9,12 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Concern } from '../../domain/admission/concern.js';
+import type { Concern } from '../../domain/admission/hold-horizon.js';
 import { errnoOf } from '../../domain/errors.js';
-import { Fold, type HotState } from '../../domain/fold.js';
-import { StaleCache } from '../../domain/shelf.js';
+import { Fold, type HotState } from '../../domain/ledger/fold.js';
+import { StaleCache } from '../../domain/ledger/key-value-store.js';
 import { DAY_MS } from '../../domain/time.js';
-import { debug } from '../../probe/debug.js';
+import { debug } from '../../system/debug.js';
 import { crc32 } from '../crc.js';
 import { withLock } from '../folder-lock.js';
 import { randomId } from '../random-id.js';

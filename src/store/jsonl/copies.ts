@@ -2,9 +2,9 @@ import { closeSync, constants, existsSync, fstatSync, openSync, readdirSync, wri
 import { join } from 'node:path';
 import { errnoOf } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
-import { setAside } from '../../probe/copy-folder.js';
-import { debug } from '../../probe/debug.js';
-import { RECORD_START } from '../line.js';
+import { debug } from '../../system/debug.js';
+import { setAside } from '../../system/workspace/copy-folder.js';
+import { RECORD_START } from '../format/line.js';
 import { randomId } from '../random-id.js';
 import { readAt } from '../read-at.js';
 

@@ -11,11 +11,11 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Damage, repairDrafts } from '../../domain/damage.js';
 import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
-import { type LedgerEvent, placeEvents } from '../../domain/events.js';
+import { type Damage, repairDrafts } from '../../domain/ledger/damage.js';
+import { type LedgerEvent, placeEvents } from '../../domain/ledger/events.js';
 import { isoTime } from '../../domain/time.js';
-import { encodeLines } from '../line.js';
+import { encodeLines } from '../format/line.js';
 import { randomId } from '../random-id.js';
 import type { AppendMode, Bookmark, Cursor, Page } from '../store.js';
 import { Reader, type ReaderPlace } from './reader.js';

@@ -1,9 +1,9 @@
 import type { Store } from '../store.js';
 import { locationOf, parseAddress } from './address.js';
 import { PostgresCursor } from './cursor.js';
+import { Session } from './database.js';
 import { unavailable } from './failure.js';
 import { Listener } from './listener.js';
-import { Session } from './session.js';
 import { Tables } from './tables.js';
 
 /** Connects at its first use. */

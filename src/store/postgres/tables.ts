@@ -1,7 +1,7 @@
 import { LIMITS } from '../../domain/limits.js';
+import type { Session } from './database.js';
 import { SQLSTATE, sqlStateOf } from './failure.js';
 import { assertKnownVersion, migrate, SCHEMA_VERSION, SELECT_VERSION } from './schema.js';
-import type { Session } from './session.js';
 
 export const CHANNEL = 'watcher';
 const PAGE_ROWS = 4000;

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { foldName } from '../../domain/admission/series.js';
+import { foldName } from '../../domain/tasks/series.js';
 import { type Filters, isNarrowed, isShown } from '../views/filters.js';
 import type { Overview } from '../views/overview.js';
 import { filtersHref, go, Link } from './navigation.js';
-import { numeral, printable } from './text.js';
+import { numeral, printable } from './parts/text.js';
 
 const TABS = {
   attention: 'Needs attention',

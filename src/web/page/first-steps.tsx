@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { Command } from './command.js';
+import { Command } from './parts/command.js';
 
 const STEPS = [
   ['Let watcher run a worker. It can be any program.', 'watcher run t1 --agent demo -- echo hello'],

@@ -1,10 +1,10 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { Icon } from './icon.js';
 import type { Live, Problem } from './live.js';
 import { Link } from './navigation.js';
-import { sentence, Text } from './text.js';
-import { exactly } from './time.js';
+import { Icon } from './parts/icon.js';
+import { sentence, Text } from './parts/text.js';
+import { exactly } from './parts/time.js';
 
 interface FrameProps {
   readonly title: string;

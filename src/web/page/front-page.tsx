@@ -3,14 +3,14 @@ import { plural } from '../../views/text.js';
 import type { Activity } from '../views/activity.js';
 import { type Filters, isNarrowed, NO_FILTERS, readFilters, writeFilters } from '../views/filters.js';
 import type { Overview } from '../views/overview.js';
-import { Charts } from './charts.js';
+import { Charts } from './charts/charts.js';
 import { FilterBar } from './filter-bar.js';
 import { FirstSteps } from './first-steps.js';
 import { Frame } from './frame.js';
 import { Holds } from './holds.js';
 import { useLive } from './live.js';
+import { numeral } from './parts/text.js';
 import { TaskList } from './task-list.js';
-import { numeral } from './text.js';
 
 export function FrontPage({ address }: { address: URL }): JSX.Element {
   const filters = readFilters(Object.fromEntries(address.searchParams));

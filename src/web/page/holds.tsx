@@ -2,11 +2,11 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Hold } from '../../index.js';
 import { holdEnd, TROUBLE } from '../../views/holds.js';
-import { Card } from './card.js';
-import { Icon } from './icon.js';
 import { Link, taskHref } from './navigation.js';
-import { numeral } from './text.js';
-import { exactly, useNow } from './time.js';
+import { Card } from './parts/card.js';
+import { Icon } from './parts/icon.js';
+import { numeral } from './parts/text.js';
+import { exactly, useNow } from './parts/time.js';
 
 const SHOWN_AT_FIRST = 4;
 const TASKS_NAMED = 3;

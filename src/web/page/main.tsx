@@ -1,7 +1,7 @@
 import { type JSX, render } from 'preact';
 import { FrontPage } from './front-page.js';
 import { taskIdIn, useAddress } from './navigation.js';
-import { TaskPage } from './task-page.js';
+import { TaskPage } from './task/task-page.js';
 
 function App(): JSX.Element {
   const address = useAddress();

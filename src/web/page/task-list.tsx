@@ -1,15 +1,15 @@
 import type { JSX } from 'preact';
-import { parseTaskId } from '../../domain/task-id.js';
+import { parseTaskId } from '../../domain/input/task-id.js';
 import { WORDING } from '../../views/groups.js';
 import { capitalised } from '../../views/text.js';
 import { type Filters, isNarrowed, ROWS_OF_A_PAGE } from '../views/filters.js';
 import type { Overview, Section } from '../views/overview.js';
 import type { TaskRow } from '../views/task-row.js';
-import { Command } from './command.js';
-import { Badge, Icon } from './icon.js';
 import { filtersHref, Link, taskHref } from './navigation.js';
-import { numeral, sentence, Text } from './text.js';
-import { Ago } from './time.js';
+import { Command } from './parts/command.js';
+import { Badge, Icon } from './parts/icon.js';
+import { numeral, sentence, Text } from './parts/text.js';
+import { Ago } from './parts/time.js';
 
 interface Props {
   readonly overview: Overview;

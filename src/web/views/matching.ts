@@ -1,4 +1,4 @@
-import { foldName } from '../../domain/admission/series.js';
+import { foldName } from '../../domain/tasks/series.js';
 import type { TaskStatus } from '../../index.js';
 import type { Filters } from './filters.js';
 

@@ -1,5 +1,5 @@
-import { foldName } from '../../domain/admission/series.js';
-import { BREAKER_RULES } from '../../domain/events.js';
+import { BREAKER_RULES } from '../../domain/ledger/events.js';
+import { foldName } from '../../domain/tasks/series.js';
 import { DAY_MS } from '../../domain/time.js';
 import type { StatusReport } from '../../index.js';
 import { GROUPS } from '../../views/groups.js';

@@ -1,6 +1,6 @@
 import { endingOf, isStrike } from '../../domain/admission/endings.js';
-import { attemptEndedBy } from '../../domain/admission/trails.js';
-import { evolve, type Task } from '../../domain/task.js';
+import { attemptEndedBy } from '../../domain/admission/outcome-histories.js';
+import { evolve, type Task } from '../../domain/tasks/task.js';
 import type { CloseStatus, LedgerEvent } from '../../index.js';
 import type { Described } from './matching.js';
 

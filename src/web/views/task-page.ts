@@ -1,4 +1,4 @@
-import type { EventOf } from '../../domain/events.js';
+import type { EventOf } from '../../domain/ledger/events.js';
 import type { Hold, LedgerEvent, StatusReport, TaskStatus, VerifyReport } from '../../index.js';
 import { commandAfterStory } from '../../views/next-command.js';
 import { oneLine } from '../../views/text.js';

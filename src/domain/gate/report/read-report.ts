@@ -1,5 +1,5 @@
+import { whyNotJson } from '../../detection/read-marker.js';
 import { LIMITS, mebibytes } from '../../limits.js';
-import { whyNotJson } from '../../signals.js';
 import { fieldsOf, reportOfJson } from './json.js';
 import { blocksOf } from './markdown.js';
 import { reportOfNote } from './note.js';

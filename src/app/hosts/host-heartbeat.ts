@@ -1,0 +1,39 @@
+import { writeFileSync } from 'node:fs';
+import { hostKey } from '../../domain/hosts/host-name.js';
+import type { Sharing } from '../../store/store.js';
+import { prepareWorkspace } from '../../system/workspace/prepare-workspace.js';
+import type { Context } from '../context.js';
+
+const ANNOUNCE_MS = 5000;
+
+/** A watcher's part in a fleet: it lets the other hosts hear from this one, and this one's sessions from them. */
+export class Presence {
+  readonly #context: Context;
+  readonly #sharing: Sharing;
+  #nextMs = 0;
+
+  constructor(context: Context, sharing: Sharing) {
+    this.#context = context;
+    this.#sharing = sharing;
+    // Another host may do all the recording, and the workers here still need the events folder.
+    prepareWorkspace(context.workspace);
+    context.host.rememberName();
+  }
+
+  /** Call it after each look, so that a watcher that is stuck goes silent. */
+  async announce(): Promise<void> {
+    if (performance.now() < this.#nextMs) return;
+    const { host, workspace } = this.#context;
+    for (const name of [host.name(), ...host.formerNames()]) await this.#sharing.announce(hostKey(name));
+    this.#nextMs = performance.now() + Math.min(ANNOUNCE_MS, workspace.config.host_silent_after / 3);
+  }
+
+  /** An agent client can only watch files, and news from another host changes none here. */
+  ringSessions(): void {
+    try {
+      writeFileSync(this.#context.workspace.newsPath, this.#context.now());
+    } catch {
+      // The session hears at its next prompt.
+    }
+  }
+}

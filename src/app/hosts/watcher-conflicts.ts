@@ -1,0 +1,42 @@
+import type { Draft, EventOf, LedgerEvent } from '../../domain/ledger/events.js';
+
+type Observation = Draft<EventOf<'observe'>>;
+
+/**
+ * Two workspaces under one host name see different files, and each would correct the other for ever. So a
+ * watcher never writes of a task what it wrote last.
+ */
+export class Rivalry {
+  readonly #lastWritten = new Map<string, string>();
+  readonly #contested = new Set<string>();
+
+  unsaid(observations: readonly Observation[]): Observation[] {
+    return observations.filter((observation) => {
+      const isRepeat = this.#lastWritten.get(observation.task_id) === contentOf(observation);
+      if (isRepeat) this.#contested.add(observation.task_id);
+      return !isRepeat;
+    });
+  }
+
+  noteWritten(events: readonly LedgerEvent[]): void {
+    for (const event of events)
+      if (event.type === 'observe') this.#lastWritten.set(event.task_id, contentOf(event));
+  }
+
+  /** After a decision about a task, the same sighting may be news again. */
+  noteRead(event: LedgerEvent): void {
+    if (event.type === 'observe' || !('task_id' in event)) return;
+    this.#lastWritten.delete(event.task_id);
+    this.#contested.delete(event.task_id);
+  }
+
+  warnings(): string[] {
+    const [id] = this.#contested;
+    if (id === undefined) return [];
+    return [`another watch sees other files for "${id}"; give each workspace its own WATCHER_HOST`];
+  }
+}
+
+function contentOf({ attempt, seen, bulletin }: Observation): string {
+  return JSON.stringify([attempt, seen, bulletin]);
+}

@@ -1,0 +1,120 @@
+import * as z from 'zod/mini';
+import { findProjectDir, findWirings, type Wiring } from '../../clients/settings/wiring.js';
+import * as field from '../../domain/input/fields.js';
+import { type Damage, repairDrafts } from '../../domain/ledger/damage.js';
+import { accessProblems } from '../../system/workspace/access.js';
+import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
+import type { Context } from '../context.js';
+import { silencesOf } from '../hosts/silences.js';
+import type { Ledger } from './ledger.js';
+import { lossesOf, lossWarnings } from './losses.js';
+import { type Restored, restore, setLossesAside } from './restore.js';
+
+export interface DoctorOptions {
+  /** Acknowledges the damage by appending, and sets the copy of what was lost aside. Nothing is rewritten or deleted. */
+  repair?: boolean;
+  /** Brings back what the workspace has lost, from the copy in `.git`. */
+  restore?: boolean;
+}
+
+export interface DoctorReport {
+  /** No damage or loss is left unacknowledged. */
+  ok: boolean;
+  workspace: string;
+  ledger: string;
+  events_dir: string;
+  /** Where the copy is kept. Null outside a git repository. */
+  copy_dir: string | null;
+  counts: { events: number; open: number };
+  /** The agent clients whose settings, in this project or the user's own, have our hooks. */
+  clients: Wiring[];
+  damage: Damage[];
+  /** The damage that this call acknowledged. */
+  repaired: Damage[];
+  /** The files in `copy_dir` that hold what the workspace has lost. */
+  lost: string[];
+  /** With `restore`, what came back. */
+  restored: Restored | null;
+  /** With `repair`, where the copies of what was lost now are. */
+  set_aside: string[];
+  warnings: string[];
+}
+
+const optionsSchema = z.strictObject({ repair: field.flag, restore: field.flag });
+
+export async function doctor(context: Context, options: DoctorOptions = {}): Promise<DoctorReport> {
+  const { repair, restore: shouldRestore } = field.validate(optionsSchema, options);
+  const { workspace } = context;
+  assertWorkspaceExists(workspace);
+  if (workspace.policyError) throw workspace.policyError;
+  const restored = shouldRestore ? await restore(context) : null;
+  if (restored) await context.outbox.tryToDeliver();
+  const set_aside = repair ? setLossesAside(workspace) : [];
+  const losses = lossesOf(workspace);
+  const lost = [...losses.ledgers, ...losses.localFiles].map(({ path }) => path);
+
+  const { ledger, events } = await readEveryLine(context);
+  let repaired: Damage[] = [];
+  const { state, events: repairs } = await ledger
+    .update(
+      () => {
+        repaired = repair ? ledger.damage() : [];
+        return repairDrafts(repaired, 'doctor', context.now());
+      },
+      { mode: 'each' },
+    )
+    .finally(() => ledger.close());
+
+  const { clients, warnings: wiringWarnings } = findWirings(findProjectDir(context.cwd));
+  const open = context.statusOf([...state.openTasks()]);
+  const unfinished = ledger
+    .unfinished()
+    .map(
+      ({ line }) =>
+        `ledger line ${line} is an unfinished write; it does not count, and the next write sets it aside`,
+    );
+  return {
+    ok: ledger.damage().length + lost.length === 0,
+    workspace: workspace.root,
+    ledger: context.store.location,
+    events_dir: workspace.eventsDir,
+    copy_dir: workspace.copyDir ?? null,
+    counts: { events: events + repairs.length, open: open.length },
+    clients,
+    damage: ledger.damage(),
+    repaired,
+    lost,
+    restored,
+    set_aside,
+    warnings: [
+      ...lossWarnings(losses, context.program),
+      ...workspace.configWarnings,
+      ...context.outbox.warnings,
+      ...unfinished,
+      ...wiringWarnings,
+      ...accessProblems(workspace),
+      ...(await silencesOf(context, open)).warnings,
+      ...open.flatMap(({ task_id, warnings }) => warnings.map((warning) => `${task_id}: ${warning}`)),
+    ],
+  };
+}
+
+/** Checking the lines takes a third as long as folding them, so the cache is rebuilt only if they belie it. */
+async function readEveryLine(context: Context): Promise<{ ledger: Ledger; events: number }> {
+  let events = 0;
+  const counter = { onEvent: () => events++, onRestart: () => (events = 0) };
+  const cached = context.newLedger({ listener: counter });
+  if ((await cached.read().finally(() => cached.close())).headSeq === events)
+    return { ledger: cached, events };
+
+  const cursor = context.store.cursor();
+  events = 0;
+  for (let atEnd = false; !atEnd; ) {
+    const page = await cursor.read();
+    events = (page.restarted ? 0 : events) + page.events.length;
+    atEnd = page.atEnd;
+    context.onProgress?.({ step: 'checking the ledger', share: page.progress });
+  }
+  const isBelied = JSON.stringify(cursor.damage()) !== JSON.stringify(cached.damage());
+  return { ledger: isBelied ? context.newLedger({ fromStart: true }) : cached, events };
+}

@@ -1,0 +1,125 @@
+import { createReadStream, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { parseImportLine } from '../../domain/import/entry.js';
+import { ENTRIES_IN_A_BATCH, type Entry, ForeignHistory, taskIdOf } from '../../domain/import/history.js';
+import { ImportPlan, type ImportTarget } from '../../domain/import/plan.js';
+import * as field from '../../domain/input/fields.js';
+import { Rack } from '../../domain/ledger/key-value-store.js';
+import type { LedgerState } from '../../domain/ledger/state.js';
+import { type Scratch, withScratch } from '../../store/cache/scratch.js';
+import { numberedLines } from '../../system/files/text-lines.js';
+import type { Context } from '../context.js';
+import { digest } from '../digest.js';
+import type { Ledger } from './ledger.js';
+
+/** A file's path, or a stream of its content. */
+export type ImportSource = string | AsyncIterable<string | Uint8Array>;
+
+export interface ImportReport {
+  /** Lines that were new. */
+  imported: number;
+  /** Lines that the ledger had already. */
+  skipped: number;
+  warnings: string[];
+}
+
+interface CheckedInput {
+  readonly name: string;
+  readonly history: ForeignHistory;
+  readonly batches: readonly (() => Entry[])[];
+}
+
+/** The whole input is checked and put aside first, so that a bad line imports nothing. */
+export function importLedger(context: Context, source: ImportSource): Promise<ImportReport> {
+  return withScratch(async (scratch) => {
+    const input = await check(context, source, scratch);
+    const newIndex = (): Rack<number> => new Rack(scratch.shelf(), 'event');
+    let attempts = newIndex();
+    return context.withWholeLedger(
+      {
+        onEvent: (event) => attempts.set(event.event_id, 'attempt' in event ? event.attempt : 0),
+        onRestart: () => (attempts = newIndex()),
+      },
+      (ledger) => append(context, input, ledger, () => attempts),
+    );
+  });
+}
+
+async function check(context: Context, source: ImportSource, scratch: Scratch): Promise<CheckedInput> {
+  const name = typeof source === 'string' ? field.validate(field.path, source) : 'the input';
+  const file = typeof source === 'string' ? createReadStream(resolve(context.cwd, source)) : undefined;
+  const report = (share: number): void => context.onProgress?.({ step: 'checking the input', share });
+  const history = new ForeignHistory(scratch.shelf(), digest, context.stallAfterMs);
+  const batches: (() => Entry[])[] = [];
+  let last: Entry[] = [];
+  for await (const lines of numberedLines(file ?? (source as Exclude<ImportSource, string>), name)) {
+    for (const { text, number } of lines) {
+      if (
+        last.push(history.add(parseImportLine(text, `${name} line ${number}`), number)) < ENTRIES_IN_A_BATCH
+      )
+        continue;
+      batches.push(scratch.stow(last));
+      last = [];
+      const bytes = (file && statSync(file.path, { throwIfNoEntry: false })?.size) ?? 0;
+      report(file && file.bytesRead < bytes ? file.bytesRead / bytes : 0);
+    }
+  }
+  report(1);
+  return { name, history, batches: [...batches, () => last] };
+}
+
+async function append(
+  context: Context,
+  { name, history, batches }: CheckedInput,
+  ledger: Ledger,
+  attemptsByEventId: () => Rack<number>,
+): Promise<ImportReport> {
+  const storedPath = (path: string): string => context.stored(resolve(context.workspace.root, path));
+  const target = (state: LedgerState): ImportTarget => ({
+    state,
+    attemptsByEventId: attemptsByEventId(),
+    world: context,
+    storedPath,
+  });
+
+  const stayOpen = history
+    .batchesOfOpenTasks()
+    .flatMap(
+      (place) => batches[place]?.().filter((entry) => history.leavesOpen(taskIdOf(entry) ?? '')) ?? [],
+    );
+  const openBefore = await ledger.view((state) => {
+    new ImportPlan(history, stayOpen, target(state)).assertOwnMarkers(name);
+    return new Set(Array.from(state.openTasks(), ({ id }) => id));
+  });
+
+  /** The open tasks that the file names, but that no earlier import of it brought here. */
+  const strangers = new Set<string>();
+  let imported = 0;
+  for (const [place, fetch] of batches.entries()) {
+    const entries = fetch();
+    for (const entry of entries.filter(({ follows }) => follows === undefined)) {
+      const id = taskIdOf(entry) ?? '';
+      if (openBefore.has(id) && attemptsByEventId().get(entry.id) === undefined) strangers.add(id);
+    }
+    let added = 0;
+    const plan = (state: LedgerState): ImportPlan['drafts'] => {
+      const { drafts, newEntries } = new ImportPlan(history, entries, target(state));
+      added = newEntries;
+      return drafts;
+    };
+    await ledger.update(plan, { mode: 'each' });
+    imported += added;
+    context.onProgress?.({ step: 'importing', share: (place + 1) / batches.length });
+  }
+
+  const ended = await ledger.view((state) => [...strangers].filter((id) => state.task(id)?.closure));
+  const warnings = ended.map(
+    (id) =>
+      `"${id}" was open here and the import closed it; if that was other work under the same id, \`watcher reopen\` brings it back`,
+  );
+  return {
+    imported,
+    skipped: history.length - imported,
+    warnings: [...context.warnings(ledger), ...warnings],
+  };
+}

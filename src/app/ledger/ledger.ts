@@ -1,0 +1,145 @@
+import { WatcherError } from '../../domain/errors.js';
+import { firstIssue } from '../../domain/input/fields.js';
+import type { Damage } from '../../domain/ledger/damage.js';
+import { parseEvent } from '../../domain/ledger/event-schemas.js';
+import { type Draft, type LedgerEvent, placeEvents } from '../../domain/ledger/events.js';
+import { StaleCache } from '../../domain/ledger/key-value-store.js';
+import type { LedgerState, OpenState } from '../../domain/ledger/state.js';
+import { randomId } from '../../store/random-id.js';
+import type { AppendMode, Cursor, Store } from '../../store/store.js';
+import { debug } from '../../system/debug.js';
+import { Replica, type ReplicaOptions } from './replica.js';
+
+export interface LedgerOptions extends ReplicaOptions {
+  /** When to give up on a long read. */
+  readonly untilMs?: number;
+}
+
+export interface UpdateOptions {
+  readonly mode?: AppendMode;
+  /** How long to wait for a turn before appending without one. */
+  readonly patienceMs?: number;
+  readonly untilMs?: number;
+}
+
+const PATIENCE_MS = 30_000;
+const MAX_TRIES = 100;
+/** The second try may have met another process's snapshot of the same damaged archive. */
+const MAX_FRESH_STARTS = 2;
+
+/** The ways to ask a ledger, and the one way to add to it. */
+export class Ledger {
+  readonly #store: Store;
+  readonly #beforeWrite: (startMs: number) => void;
+  readonly #replica: Replica;
+  readonly #untilMs: number | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  /** `beforeWrite` is told when the update began. */
+  constructor(store: Store, beforeWrite: (startMs: number) => void, options: LedgerOptions = {}) {
+    this.#store = store;
+    this.#beforeWrite = beforeWrite;
+    this.#replica = new Replica(store, options);
+    this.#untilMs = options.untilMs;
+  }
+
+  damage(): Damage[] {
+    return this.#replica.cursor.damage();
+  }
+
+  unfinished(): Damage[] {
+    return this.#replica.cursor.unfinished();
+  }
+
+  /** Lets go of the cache's file. A later use opens it again. */
+  close(): void {
+    this.#replica.close();
+  }
+
+  read(): Promise<OpenState> {
+    return this.view((state) => state);
+  }
+
+  /** For questions about the past. `look` is called again if the cache turns out to be wrong. */
+  view<Result>(look: (state: LedgerState) => Result): Promise<Result> {
+    return this.#inOrder(() => this.#look(look, { save: true, untilMs: this.#untilMs }));
+  }
+
+  /** Cursors at or before the start of each stretch that `pick` names. */
+  cursorsAt(pick: (state: LedgerState) => readonly number[]): Promise<{ stretch: number; cursor: Cursor }[]> {
+    return this.view((state) =>
+      pick(state).map((stretch) => ({ stretch, cursor: this.#replica.cursorAt(stretch) })),
+    );
+  }
+
+  /** Load, decide, append; and again from the top if another writer got there first. */
+  update(
+    decide: (state: LedgerState) => readonly Draft[],
+    { mode = 'whole', patienceMs = PATIENCE_MS, untilMs = this.#untilMs }: UpdateOptions = {},
+  ): Promise<{ events: LedgerEvent[]; state: LedgerState }> {
+    let last: { state: LedgerState; headSeq: number; events: LedgerEvent[] } | undefined;
+    const decideIfMoved = (state: LedgerState): LedgerEvent[] => {
+      if (last?.state !== state || last.headSeq !== state.headSeq) {
+        last = { state, headSeq: state.headSeq, events: placeEvents(decide(state), state.headSeq, randomId) };
+        last.events.forEach(assertReadable);
+      }
+      return last.events;
+    };
+    const loadAndDecide = (): Promise<LedgerEvent[]> => this.#look(decideIfMoved, { save: false, untilMs });
+    const append = async (): Promise<LedgerEvent[]> => {
+      for (let tries = 0; tries < MAX_TRIES; tries++) {
+        const events = await loadAndDecide();
+        if (events.length === 0 || (await this.#replica.cursor.append(events, mode))) return events;
+      }
+      throw new WatcherError(
+        'store_unavailable',
+        `cannot write ${this.#store.location}: other writers got there first ${MAX_TRIES} times; try again`,
+      );
+    };
+
+    return this.#inOrder(async () => {
+      // Out of turn first: the long read holds nobody up, and a refusal leaves no trace on disk.
+      const startMs = Date.now();
+      let events = await loadAndDecide();
+      if (events.length > 0) {
+        this.#beforeWrite(startMs);
+        events = await this.#store.inTurn(append, patienceMs);
+      }
+      // "It is there already" is an acknowledgement too.
+      if (events.length === 0) await this.#replica.cursor.sync?.();
+      return this.#look((state) => ({ events, state }), { save: true });
+    });
+  }
+
+  async #look<Result>(
+    look: (state: LedgerState) => Result,
+    { save, untilMs }: { save: boolean; untilMs?: number },
+  ): Promise<Result> {
+    for (let freshStarts = 0; ; freshStarts++) {
+      try {
+        const state = await this.#replica.catchUp(untilMs);
+        if (save) this.#replica.save();
+        return look(state);
+      } catch (error) {
+        if (!(error instanceof StaleCache)) throw error;
+        debug('using the cache', error);
+        this.#replica.startOver();
+        if (freshStarts === MAX_FRESH_STARTS) throw error;
+      }
+    }
+  }
+
+  /** A cursor takes one call at a time, and a library's callers do not. */
+  #inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+}
+
+/** Once stored, an event that fails its schema would pass for a later release's, and shut the ledger. */
+function assertReadable(event: LedgerEvent): void {
+  const { error } = parseEvent(event);
+  if (error)
+    throw new Error(`a ${event.type} event was not written, as it is invalid (${firstIssue(error)})`);
+}

@@ -1,0 +1,127 @@
+import * as z from 'zod/mini';
+import * as field from '../../domain/input/fields.js';
+import { type Damage, damageWarnings } from '../../domain/ledger/damage.js';
+import { type LedgerEvent, withoutLicenceToRun } from '../../domain/ledger/events.js';
+import { stretchOf } from '../../domain/ledger/segment.js';
+import { requireTask } from '../../domain/ledger/state.js';
+import type { Cursor } from '../../store/store.js';
+import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
+import type { Context } from '../context.js';
+import { Alarm, SWEEP_MS } from '../watch/alarm.js';
+import { eachOnce } from '../watch/each-once.js';
+import { lossesOf, lossWarnings } from './losses.js';
+import { Outage } from './outage.js';
+
+export interface LogOptions {
+  task_id?: string;
+  /** Starts this many events before the end of the ledger. */
+  last?: number;
+  /** Goes on with new events until the signal aborts. */
+  follow?: boolean;
+  signal?: AbortSignal;
+  on_warning?: (message: string) => void;
+}
+
+/** Where the reading on to the end begins. */
+interface Start {
+  readonly cursor: Cursor;
+  readonly afterSeq: number;
+  /** Of the part that is skipped. */
+  readonly damage: readonly Damage[];
+}
+
+const optionsSchema = z
+  .strictObject({
+    task_id: z.optional(field.taskId),
+    last: z.optional(field.wholeNumber(0)),
+    follow: field.flag,
+    signal: field.abortSignal,
+    on_warning: field.listener<string>(),
+  })
+  .check(
+    z.refine(
+      ({ task_id, last }) => task_id === undefined || last === undefined,
+      'give a task id or --last, not both',
+    ),
+  );
+
+export async function* log(context: Context, options: string | LogOptions = {}): AsyncGenerator<LedgerEvent> {
+  const given = typeof options === 'string' ? { task_id: options } : options;
+  const { task_id, last, follow, signal, on_warning } = field.validate(optionsSchema, given);
+  assertWorkspaceExists(context.workspace);
+  const { stop, end } = context.lifetime(signal);
+  const warn = eachOnce(on_warning);
+  const alarm = new Alarm();
+  const outage = follow ? new Outage(context.store, on_warning) : undefined;
+  const isWanted = (event: LedgerEvent): boolean =>
+    task_id === undefined || ('task_id' in event && event.task_id === task_id);
+  try {
+    const start = await startOf(context, last ?? (task_id === undefined ? undefined : 0));
+    if (task_id !== undefined)
+      yield* (await eventsOfTask(context, task_id, start.afterSeq)).map(withoutLicenceToRun);
+    let { afterSeq, damage } = start;
+    let isSubscribed = false;
+    while (!stop.aborted) {
+      const reading = start.cursor.read();
+      const page = await (outage?.tolerate(reading) ?? reading);
+      if (!page) {
+        await alarm.sleep(SWEEP_MS, stop);
+        continue;
+      }
+      if (page.restarted) {
+        on_warning?.('the ledger was replaced; reading it from its start');
+        [afterSeq, damage] = [0, []];
+      }
+      for (const event of page.events)
+        if (event.seq > afterSeq && isWanted(event)) yield withoutLicenceToRun(event);
+      if (!page.atEnd) continue;
+      const all = new Map(
+        [...damage, ...start.cursor.damage()].map((each) => [`${each.line} ${each.id}`, each]),
+      );
+      const { workspace, program } = context;
+      warn([
+        ...workspace.configWarnings,
+        ...lossWarnings(lossesOf(workspace), program),
+        ...damageWarnings([...all.values()], program),
+      ]);
+      if (!follow) return;
+      // Only now, so that a silent server is waited for once. What came meanwhile rang nothing, so read on.
+      await (isSubscribed ? alarm.sleep(SWEEP_MS, stop) : context.store.subscribe(alarm.ring, stop));
+      isSubscribed = true;
+    }
+  } finally {
+    end();
+  }
+}
+
+async function startOf(context: Context, last: number | undefined): Promise<Start> {
+  let afterSeq = 0;
+  const [near] =
+    last === undefined
+      ? []
+      : await context.ledger.cursorsAt(({ headSeq }) => {
+          afterSeq = Math.max(headSeq - last, 0);
+          return [stretchOf(afterSeq)];
+        });
+  return {
+    cursor: near?.cursor ?? context.store.cursor(),
+    afterSeq,
+    damage: near ? context.ledger.damage() : [],
+  };
+}
+
+/** Reads only the stretches in which the task has events, up to `untilSeq`. */
+async function eventsOfTask(context: Context, id: string, untilSeq: number): Promise<LedgerEvent[]> {
+  const found: LedgerEvent[] = [];
+  for (const { stretch, cursor } of await context.ledger.cursorsAt(
+    (state) => requireTask(state, id).stretches,
+  )) {
+    for (let isOver = false; !isOver; ) {
+      const { events, atEnd } = await cursor.read();
+      const own = events.filter((event) => 'task_id' in event && event.task_id === id);
+      found.push(...own.filter(({ seq }) => stretchOf(seq) === stretch && seq <= untilSeq));
+      isOver = atEnd || stretchOf(events.at(-1)?.seq ?? 0) > stretch;
+    }
+  }
+  return found;
+}

@@ -1,0 +1,34 @@
+import { type Copy, copiesOf } from '../../store/jsonl/copies.js';
+import { debug } from '../../system/debug.js';
+import { lostLocalFiles } from '../../system/workspace/copy-folder.js';
+import type { Workspace } from '../../system/workspace/workspace.js';
+
+/** What the workspace has lost, and the copy folder in `.git` still has. */
+export interface Losses {
+  readonly ledgers: readonly Copy[];
+  readonly localFiles: ReturnType<typeof lostLocalFiles>;
+}
+
+export function lossesOf(workspace: Workspace): Losses {
+  const { databaseUrl, ledgerPath, copyDir } = workspace;
+  try {
+    const copies = copyDir === undefined || databaseUrl !== undefined ? [] : copiesOf(ledgerPath, copyDir);
+    return { ledgers: copies.filter(({ state }) => state === 'lost'), localFiles: lostLocalFiles(workspace) };
+  } catch (error) {
+    // `doctor` names a folder that cannot be read.
+    debug('comparing the ledger with its copy', error);
+    return { ledgers: [], localFiles: [] };
+  }
+}
+
+/** It does not mention `--repair`, with which an agent would end the warning and leave the loss. */
+export function lossWarnings({ ledgers, localFiles }: Losses, program: string): string[] {
+  if (ledgers.length + localFiles.length === 0) return [];
+  const loss =
+    ledgers.length > 0
+      ? 'the ledger has lost events: it was deleted, cut short or replaced'
+      : 'files of ledger/.local are lost: they were deleted';
+  return [
+    `${loss}, perhaps by \`git clean\` or \`git stash -a\`, which take the markers too; \`${program} doctor --restore\` brings them back from the copy in .git`,
+  ];
+}

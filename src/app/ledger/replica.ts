@@ -1,0 +1,173 @@
+import { hasCode, WatcherError } from '../../domain/errors.js';
+import type { LedgerEvent } from '../../domain/ledger/events.js';
+import { Fold } from '../../domain/ledger/fold.js';
+import { Rack, type Shelf } from '../../domain/ledger/key-value-store.js';
+import { stretchOf } from '../../domain/ledger/segment.js';
+import type { LedgerState } from '../../domain/ledger/state.js';
+import type { Checkpoint, StateCache } from '../../store/cache/state-cache.js';
+import type { Bookmark, Cursor, Page, Store } from '../../store/store.js';
+
+/** Hears of each event as it is read, before the state takes it in. */
+export interface LedgerListener {
+  onEvent(event: LedgerEvent, before: LedgerState): void;
+  /** The ledger is being read again from its start. */
+  onRestart(): void;
+}
+
+export interface ReplicaOptions {
+  readonly cache?: StateCache;
+  readonly listener?: LedgerListener;
+  /** Every event is read, whatever the cache has. The cache is then renewed. */
+  readonly fromStart?: boolean;
+  /** Told the share that has been read, while a long read goes on and when it ends. */
+  readonly onProgress?: (share: number) => void;
+}
+
+/** A read that takes longer is worth sharing with other processes, in turns that each end with a snapshot. */
+const SHORT_READ_MS = 100;
+const TURN_MS = 1000;
+const PATIENCE_MS = 30_000;
+/** A process that keeps writing spends no more than this share of its time on snapshots. */
+const SAVING_SHARE = 0.02;
+
+/** A ledger's state in this process. It starts from the cache, and reads only what is new. */
+export class Replica {
+  readonly #store: Store;
+  readonly #options: ReplicaOptions;
+  #cursor: Cursor;
+  #shelf: Shelf = new Map();
+  #fold = new Fold(this.#shelf);
+  #checkpoint: Checkpoint | undefined;
+  /** A listener that has begun to hear must miss nothing. */
+  #maySkip: boolean;
+  #saved: { bookmark?: Bookmark; nextAtMs: number } = { nextAtMs: 0 };
+  #progress = 0;
+
+  constructor(store: Store, options: ReplicaOptions) {
+    this.#store = store;
+    this.#options = options;
+    this.#maySkip = !options.fromStart;
+    this.#cursor = store.cursor();
+  }
+
+  get cursor(): Cursor {
+    return this.#cursor;
+  }
+
+  /** A cursor at or before the start of the stretch. */
+  cursorAt(stretch: number): Cursor {
+    return this.#store.cursor(this.#marks().get(String(stretch)));
+  }
+
+  /** Past `untilMs` it gives up, and leaves what it has read for the next process. */
+  async catchUp(untilMs = Number.POSITIVE_INFINITY): Promise<LedgerState> {
+    const { cache, listener, onProgress } = this.#options;
+    if (!this.#checkpoint) this.#takeUp((this.#maySkip ? cache?.load(0) : undefined) ?? cache?.blank());
+    let atEnd = await this.#readUntil(Date.now() + SHORT_READ_MS);
+    while (!atEnd) {
+      // One turn even if time is up, or a slow machine would never leave a snapshot.
+      atEnd = await this.#takeTurn(untilMs);
+      if (atEnd) onProgress?.(1);
+      else if (Date.now() >= untilMs) throw this.#stillReading();
+    }
+    if (listener) this.#maySkip = false;
+    return this.#fold;
+  }
+
+  save(): void {
+    if (Date.now() >= this.#saved.nextAtMs) this.#saveNow();
+  }
+
+  close(): void {
+    this.#checkpoint?.archive.close();
+  }
+
+  /** The cache has turned out to be wrong. */
+  startOver(): void {
+    this.#forget();
+    this.#cursor = this.#store.cursor();
+  }
+
+  #takeTurn(untilMs: number): Promise<boolean> {
+    const { cache, onProgress } = this.#options;
+    const readOn = (): Promise<boolean> =>
+      this.#readUntil(Math.min(Date.now() + TURN_MS, untilMs), onProgress);
+    if (!cache || !this.#maySkip) return readOn();
+    return cache.inTurn(
+      async () => {
+        this.#takeUp(cache.load(this.#fold.headSeq));
+        const atEnd = await readOn();
+        this.#saveNow();
+        return atEnd;
+      },
+      Math.min(PATIENCE_MS, untilMs - Date.now()),
+    );
+  }
+
+  async #readUntil(untilMs: number, onProgress?: (share: number) => void): Promise<boolean> {
+    for (;;) {
+      const mark = this.#cursor.bookmark({ withoutDamage: true });
+      const page = await this.#cursor.read().catch((error: unknown) => {
+        if (!hasCode(error, 'store_unavailable')) this.startOver();
+        throw error;
+      });
+      if (page.restarted) this.#forget();
+      this.#takeIn(page, page.restarted ? undefined : mark);
+      if (page.atEnd) return true;
+      onProgress?.(page.progress);
+      await new Promise(setImmediate);
+      if (Date.now() >= untilMs) return false;
+    }
+  }
+
+  #takeIn({ events, progress }: Page, mark: Bookmark | undefined): void {
+    const fold = this.#fold;
+    // Before, and not after, so that what the last page touched is still at hand for its caller.
+    this.#checkpoint?.archive.relieve();
+    for (const event of events) {
+      const stretch = stretchOf(event.seq);
+      if (mark && stretch !== stretchOf(fold.headSeq)) this.#marks().set(String(stretch), mark);
+      this.#options.listener?.onEvent(event, fold);
+      fold.apply(event);
+    }
+    this.#progress = progress;
+  }
+
+  #marks(): Rack<Bookmark> {
+    return new Rack(this.#shelf, 'mark');
+  }
+
+  #takeUp(checkpoint: Checkpoint | undefined): void {
+    if (!checkpoint) return;
+    this.close();
+    this.#checkpoint = checkpoint;
+    this.#shelf = checkpoint.archive;
+    this.#fold = checkpoint.fold;
+    this.#saved = { bookmark: checkpoint.bookmark, nextAtMs: 0 };
+    if (checkpoint.bookmark) this.#cursor = this.#store.cursor(checkpoint.bookmark);
+  }
+
+  #forget(): void {
+    const { cache, listener } = this.#options;
+    if (this.#checkpoint) cache?.discard(this.#checkpoint);
+    this.#shelf = new Map();
+    this.#fold = new Fold(this.#shelf);
+    this.#takeUp(cache?.blank());
+    listener?.onRestart();
+  }
+
+  #saveNow(): void {
+    const bookmark = this.#cursor.bookmark();
+    if (!this.#checkpoint || this.#fold.headSeq === 0 || bookmark === this.#saved.bookmark) return;
+    const startMs = Date.now();
+    this.#options.cache?.save({ ...this.#checkpoint, bookmark });
+    this.#saved = { bookmark, nextAtMs: startMs + (Date.now() - startMs) / SAVING_SHARE };
+  }
+
+  #stillReading(): WatcherError {
+    return new WatcherError(
+      'store_unavailable',
+      `the ledger's cache is being rebuilt, and is ${Math.floor(this.#progress * 100)}% done; \`watcher status\` finishes it`,
+    );
+  }
+}

@@ -1,0 +1,134 @@
+import { copyFileSync, existsSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
+import { LaterEvents } from '../../domain/ledger/decide-restore.js';
+import { type Copy, copiesOf } from '../../store/jsonl/copies.js';
+import { JsonlCursor } from '../../store/jsonl/cursor.js';
+import { jsonlStore } from '../../store/jsonl/jsonl-store.js';
+import { syncNewFile, syncPath } from '../../store/jsonl/sync.js';
+import { randomId } from '../../store/random-id.js';
+import { realPathOf } from '../../system/gate/roots.js';
+import { prepareCopyFolder, restoreLocalFile, setAside } from '../../system/workspace/copy-folder.js';
+import { prepareWorkspace } from '../../system/workspace/prepare-workspace.js';
+import type { Workspace } from '../../system/workspace/workspace.js';
+import type { Context } from '../context.js';
+import { Ledger } from './ledger.js';
+import { lossesOf } from './losses.js';
+
+export interface Restored {
+  /** How many the ledger lacked. */
+  events: number;
+  /** Their names in `ledger/.local`. */
+  files: string[];
+}
+
+/** A writer that had the replaced file open leaves its event in a copy, which the next round takes in. */
+const MAX_ROUNDS = 5;
+const PATIENCE_MS = 30_000;
+
+/** Brings back what the workspace has lost. Stopped at any point, it has lost nothing, and can be run again. */
+export async function restore({ workspace, store }: Context): Promise<Restored> {
+  const { copyDir } = workspace;
+  const restored: Restored = { events: 0, files: [] };
+  if (copyDir === undefined) return restored;
+  try {
+    for (const { name } of lossesOf(workspace).localFiles) {
+      restoreLocalFile(workspace, name);
+      restored.files.push(name);
+    }
+    for (let round = 0; round < MAX_ROUNDS && lossesOf(workspace).ledgers.length > 0; round++) {
+      prepareWorkspace(workspace);
+      prepareCopyFolder(workspace);
+      restored.events += await store.inTurn(() => replaceLedger(workspace, copyDir), PATIENCE_MS);
+    }
+    return restored;
+  } catch (error) {
+    throw asStoreError(`cannot restore from ${copyDir}`, error);
+  }
+}
+
+/** For someone who meant to start afresh. Returns where the files now are. */
+export function setLossesAside(workspace: Workspace): string[] {
+  const { copyDir } = workspace;
+  const { ledgers, localFiles } = lossesOf(workspace);
+  try {
+    const places = [...ledgers, ...localFiles].map(({ path }) => setAside(path));
+    // The folder marks a workspace, which this may no longer be.
+    if (copyDir !== undefined && places.length > 0 && readdirSync(copyDir).length === 0) rmdirSync(copyDir);
+    return places;
+  } catch (error) {
+    throw asStoreError(`cannot set the copy in ${copyDir} aside`, error);
+  }
+}
+
+/** A new file, because the lost events belong before those recorded since. Returns how many the ledger lacked. */
+async function replaceLedger({ ledgerPath }: Workspace, copyDir: string): Promise<number> {
+  const copies = copiesOf(ledgerPath, copyDir).filter(({ state }) => state !== 'outdated');
+  // In the order of their history. The ledger stands for its own copy, which may lag.
+  const paths = copies.map(({ path, state }) => (state === 'current' ? ledgerPath : path));
+  const [oldest = ledgerPath, ...later] = new Set([...paths, ledgerPath]);
+  const target = realPathOf(ledgerPath);
+  const draft = `${target}.restoring-${randomId()}`;
+  try {
+    const eventsBefore = await countEvents(ledgerPath);
+    copyFileSync(oldest, draft);
+    await appendWhatIsNew(draft, later);
+    syncPath(draft);
+    renameSync(draft, target);
+    syncNewFile(target);
+    setMergedAside(copies.filter((_, index) => index > 0));
+    return Math.max((await countEvents(ledgerPath)) - eventsBefore, 0);
+  } finally {
+    for (const path of [draft, `${draft}.lock`]) rmSync(path, { force: true, recursive: true });
+  }
+}
+
+async function appendWhatIsNew(draft: string, sources: readonly string[]): Promise<void> {
+  const known = new Set<string>();
+  const ledger = new Ledger(
+    jsonlStore(draft, async () => {}),
+    () => {},
+    {
+      listener: { onEvent: ({ event_id }) => known.add(event_id), onRestart: () => known.clear() },
+    },
+  );
+  for (const source of sources.filter(existsSync)) {
+    const cursor = new JsonlCursor(source);
+    const later = new LaterEvents();
+    for (let atEnd = false; !atEnd; ) {
+      const page = await cursor.read();
+      await ledger.update(
+        (state) =>
+          later.draftsFor(
+            state,
+            page.events.filter(({ event_id }) => !known.has(event_id)),
+          ),
+        { mode: 'each' },
+      );
+      atEnd = page.atEnd;
+    }
+  }
+}
+
+/** One that has grown since it was measured stays, for the next round. */
+function setMergedAside(copies: readonly Copy[]): void {
+  for (const { path, bytes } of copies) {
+    if (statSync(path, { throwIfNoEntry: false })?.size === bytes) setAside(path);
+  }
+}
+
+async function countEvents(path: string): Promise<number> {
+  const cursor = new JsonlCursor(path);
+  for (let count = 0; ; ) {
+    const { events, atEnd } = await cursor.read();
+    count += events.length;
+    if (atEnd) return count;
+  }
+}
+
+function asStoreError(failure: string, error: unknown): unknown {
+  if (!errnoOf(error)) return error;
+  return new WatcherError(
+    'store_unavailable',
+    `${failure}: ${causeOf(error)}; check the permissions and the free space`,
+  );
+}

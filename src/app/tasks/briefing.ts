@@ -1,0 +1,36 @@
+import * as z from 'zod/mini';
+import * as field from '../../domain/input/fields.js';
+import { LIMITS } from '../../domain/limits.js';
+import { shortPath } from '../../system/workspace/workspace.js';
+import { type Briefing, type BriefingStyle, briefing as render } from '../../views/briefing.js';
+import type { Context } from '../context.js';
+import { status } from './status.js';
+
+export interface BriefingOptions {
+  /** In UTF-8 bytes. The default is the config's `briefing.max_bytes`. */
+  max_bytes?: number;
+  /** How the reader starts this tool, if not as `watcher`. */
+  program?: string;
+}
+
+const optionsSchema = z.strictObject({
+  max_bytes: z.optional(field.wholeNumber(LIMITS.minBriefingBytes)),
+  program: field.note,
+});
+
+export async function briefing(context: Context, options: BriefingOptions = {}): Promise<Briefing> {
+  const style = briefingStyle(context, options);
+  const report = await status(context);
+  return render(report, context.ledgerWarnings(style.program), style);
+}
+
+export function briefingStyle(context: Context, options: BriefingOptions): BriefingStyle {
+  const { max_bytes, program = context.program } = field.validate(optionsSchema, options);
+  return {
+    maxBytes: max_bytes ?? context.workspace.config.briefing.max_bytes,
+    nowMs: Date.now(),
+    program,
+    // A reader who needs more than `watcher` to reach the workspace is not in `cwd`.
+    shortPath: (path) => (context.program === 'watcher' ? shortPath(context.cwd, path) : path),
+  };
+}

@@ -1,0 +1,83 @@
+import * as z from 'zod/mini';
+import { assertCloseAllowed, isGuarded } from '../../domain/gate/verdicts.js';
+import { isJudgedElsewhere } from '../../domain/hosts/hosts.js';
+import * as field from '../../domain/input/fields.js';
+import {
+  CLOSE_STATUSES,
+  type CloseStatus,
+  FAILURE_KINDS,
+  type FailureKind,
+} from '../../domain/ledger/events.js';
+import { requireTask } from '../../domain/ledger/state.js';
+import { type CloseCommand, closesFor, decideClose } from '../../domain/tasks/decide-close.js';
+import type { Context } from '../context.js';
+import { type WriteReport, writeReport } from './write-report.js';
+
+export interface CloseOptions {
+  status: CloseStatus;
+  /** What kind of failure it was. */
+  kind?: FailureKind;
+  note?: string;
+  at?: string | Date;
+  /** Why the gate is not to be asked. It is stored with the close. */
+  override?: string;
+  /** Ends the dispatcher's check, and rejects the call. */
+  signal?: AbortSignal;
+}
+
+const optionsSchema = z.strictObject(
+  {
+    status: field.wordOf(CLOSE_STATUSES),
+    kind: z.optional(field.wordOf(FAILURE_KINDS)),
+    note: field.note,
+    at: field.moment,
+    override: field.note,
+    signal: field.abortSignal,
+  },
+  field.expecting('an object with a status'),
+);
+
+export async function close(
+  context: Context,
+  ids: string | readonly string[],
+  options: CloseOptions,
+): Promise<WriteReport> {
+  const { signal, ...fields } = field.validate(optionsSchema, options);
+  const asked = { task_ids: field.validate(field.taskIds, ids), ...fields };
+  const command = {
+    ...asked,
+    judged: asked.override === undefined ? await askGate(context, asked, signal) : [],
+  };
+  const { events, state } = await context.ledger.update((state) => decideClose(state, command, context));
+  return writeReport(
+    context,
+    events,
+    command.task_ids.map((id) => requireTask(state, id)),
+  );
+}
+
+async function askGate(
+  context: Context,
+  command: CloseCommand,
+  signal: AbortSignal | undefined,
+): Promise<CloseCommand['judged']> {
+  const { required } = context.workspace.config.gate;
+  // A close that is refused anyway, or adds nothing, runs no check.
+  const tasks = await context.ledger.view((state) =>
+    closesFor(state, command, context).map(({ task_id }) => requireTask(state, task_id)),
+  );
+  const judged = [];
+  for (const task of tasks) {
+    if (!isGuarded(task, command.status, required)) continue;
+    const facts = context.factsOf(task);
+    if (isJudgedElsewhere(task, facts)) {
+      const { mustBeJudged } = await import('../../domain/gate/must-be-judged.js');
+      if (!mustBeJudged(task, command.status, required)) continue;
+    }
+    const { emptyScopeOf, investigate } = await import('../gate/investigate.js');
+    const judgement = await investigate(context, task, { facts, signal });
+    assertCloseAllowed(task.id, command.status, judgement, required);
+    judged.push({ task, verdict: judgement.verdict, source: emptyScopeOf(context, judgement) });
+  }
+  return judged;
+}

@@ -1,0 +1,22 @@
+import { type Evidence, gatherEvidence } from '../../domain/detection/file-signals.js';
+import type { Task } from '../../domain/tasks/task.js';
+import { filesOf, type Marker } from '../../domain/tasks/task-files.js';
+import { writeJsonFile } from '../../system/files/write-json.js';
+import { withoutOwnSecrets } from '../../system/own-secrets.js';
+import type { Context } from '../context.js';
+
+// For the workers that we stand in for: a command under `run`, and a client's subagent.
+
+export function markerPath(context: Context, task: Task, marker: Marker): string {
+  return context.absolute(filesOf(task, context.eventsDir).find(({ role }) => role === marker)?.path ?? '');
+}
+
+export function writeMarker(context: Context, task: Task, marker: Marker, content: object): void {
+  const mask = (_key: string, value: unknown): unknown =>
+    typeof value === 'string' ? withoutOwnSecrets(value) : value;
+  writeJsonFile(markerPath(context, task, marker), JSON.parse(JSON.stringify(content, mask)));
+}
+
+export function signalsOf(context: Context, task: Task): Evidence['signals'] {
+  return gatherEvidence(task, context.factsOf(task)).signals;
+}

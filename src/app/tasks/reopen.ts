@@ -1,0 +1,24 @@
+import * as z from 'zod/mini';
+import * as field from '../../domain/input/fields.js';
+import { requireTask } from '../../domain/ledger/state.js';
+import { decideReopen } from '../../domain/tasks/decide-attempt.js';
+import type { Context } from '../context.js';
+import { type WriteReport, writeReport } from './write-report.js';
+
+export interface ReopenOptions {
+  note?: string;
+  /** When the next worker was launched. Files written since then are its own. */
+  at?: string | Date;
+}
+
+const optionsSchema = z.strictObject({ note: field.note, at: field.moment });
+
+export async function reopen(
+  context: Context,
+  id: string,
+  options: ReopenOptions = {},
+): Promise<WriteReport> {
+  const command = { task_id: field.validate(field.taskId, id), ...field.validate(optionsSchema, options) };
+  const { events, state } = await context.ledger.update((state) => decideReopen(state, command, context));
+  return writeReport(context, events, [requireTask(state, command.task_id)]);
+}

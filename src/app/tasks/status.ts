@@ -1,0 +1,95 @@
+import * as z from 'zod/mini';
+import { classifyClosed } from '../../domain/detection/classify.js';
+import * as field from '../../domain/input/fields.js';
+import type { LedgerEvent } from '../../domain/ledger/events.js';
+import { requireTask, taskAfter } from '../../domain/ledger/state.js';
+import type { Task } from '../../domain/tasks/task.js';
+import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
+import { concerns } from '../../views/holds.js';
+import {
+  isClosedOnly,
+  type Selection,
+  STATE_SYNONYMS,
+  STATES,
+  type State,
+  type StatusReport,
+  statusReport,
+} from '../../views/status-report.js';
+import { holdsNow } from '../admission/holds.js';
+import type { Context } from '../context.js';
+import { silencesOf } from '../hosts/silences.js';
+
+export interface StatusOptions {
+  /** One task, open or closed, with its history. */
+  task_id?: string;
+  /** Closed tasks too. */
+  all?: boolean;
+  agent?: string;
+  state?: State;
+  limit?: number;
+}
+
+const optionsSchema = z.strictObject({
+  task_id: z.optional(field.taskId),
+  all: field.flag,
+  agent: field.name,
+  state: z.optional(field.wordOf(STATES, STATE_SYNONYMS)),
+  limit: z.optional(field.wholeNumber(0)),
+});
+
+export async function status(context: Context, options: string | StatusOptions = {}): Promise<StatusReport> {
+  const given = typeof options === 'string' ? { task_id: options } : options;
+  const { task_id, all, ...selection } = field.validate(optionsSchema, given);
+  if (task_id === undefined) {
+    const closed = all || isClosedOnly(selection.state) ? await closedTasks(context) : [];
+    const found = await context.view((state) => {
+      const open = new Map([...state.openTasks()].map((task) => [task, context.classify(task)]));
+      const stillClosed = closed.filter(({ id }) => !state.openTask(id));
+      const tasks = context.statusOf([...open.keys(), ...stillClosed], open);
+      return { tasks, holds: holdsNow(context, state, open) };
+    });
+    return reportOn(context, found, selection);
+  }
+
+  const found = await context.view((state) => {
+    const task = requireTask(state, task_id);
+    // Only here are a closed task's files looked at, for a result that came late.
+    const classification = task.closure
+      ? classifyClosed(task, context.factsOf(task))
+      : context.classify(task);
+    const tasks = [context.statusOfOne(task, classification)];
+    const holds = holdsNow(context, state).filter((hold) =>
+      concerns(hold, task.assignment.agent, task.series),
+    );
+    return { tasks, holds };
+  });
+  const { log } = await import('../ledger/log.js');
+  const history: LedgerEvent[] = [];
+  for await (const event of log(context, { task_id })) history.push(event);
+  return { ...(await reportOn(context, found, selection)), history };
+}
+
+async function reportOn(
+  context: Context,
+  found: Pick<StatusReport, 'tasks' | 'holds'>,
+  selection: Selection,
+): Promise<StatusReport> {
+  const { hosts, warnings } = await silencesOf(context, found.tasks);
+  return statusReport({ ...found, silent_hosts: hosts }, selection, [...context.warnings(), ...warnings]);
+}
+
+/** The cache finds a closed task by its id, and cannot list them. */
+async function closedTasks(context: Context): Promise<Task[]> {
+  assertWorkspaceExists(context.workspace);
+  const closed = new Map<string, Task>();
+  await context.readWhole({
+    onEvent(event, before) {
+      const task = 'task_id' in event ? taskAfter(before, event) : undefined;
+      if (task?.closure) closed.set(task.id, task);
+      else if (task) closed.delete(task.id);
+    },
+    onRestart: () => closed.clear(),
+  });
+
+  return [...closed.values()];
+}

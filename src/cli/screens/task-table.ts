@@ -1,0 +1,81 @@
+import type { StatusReport, TaskStatus } from '../../index.js';
+import { describeCounts } from '../../views/groups.js';
+import { commandToCopy } from '../../views/next-command.js';
+import { age, oneLine, plural, shorten } from '../../views/text.js';
+import { adviceFor, detailOf, stateOf } from '../../views/wording.js';
+import { COLOURS } from '../terminal/colours.js';
+import { type Column, table, wrap } from '../terminal/layout.js';
+import { taskPath } from '../terminal/paths.js';
+import type { Screen } from '../terminal/terminal.js';
+import { holdTable } from './hold-table.js';
+
+const TASK_WARNINGS_SHOWN = 5;
+const HOLDS_SHOWN = 10;
+
+/** `watcher status`: the table, what is held, the totals, and what to do about the most urgent task. */
+export function overview(report: StatusReport, filtered: boolean, program: string, screen: Screen): string[] {
+  const { tasks, counts } = report;
+  if (counts.open + counts.closed === 0)
+    return [...held(report, program, screen), ...wrap(nothingToShow(report, filtered, program), screen)];
+
+  const nowMs = Date.now();
+  const columns: Column<TaskStatus>[] = [
+    { heading: 'TASK', text: (task) => task.task_id },
+    { heading: 'STATE', text: stateOf, colour: (task) => COLOURS[task.group] },
+    { heading: 'AGE', text: (task) => age(task.dispatched_at, nowMs) },
+    { heading: 'AGENT', text: (task) => shorten(oneLine(task.agent ?? ''), 24), shrinksTo: 8 },
+    { heading: 'HOST', text: (task) => shorten(oneLine(task.host ?? ''), 24), shrinksTo: 8 },
+    { heading: 'TRY', text: (task) => (task.attempt > 1 ? String(task.attempt) : ''), shrinksTo: 3 },
+    { heading: 'TITLE', text: detailOf, shrinksTo: 10 },
+  ];
+  const footer = [...taskWarnings(tasks, program), totals(report), ...nextStep(tasks[0], screen)];
+  return [
+    ...(tasks.length > 0 ? [...table(columns, tasks, screen), ''] : []),
+    ...held(report, program, screen),
+    ...footer.flatMap((line) => wrap(line, screen)),
+  ];
+}
+
+function held({ holds }: StatusReport, program: string, screen: Screen): string[] {
+  if (holds.length === 0) return [];
+  const more =
+    holds.length > HOLDS_SHOWN ? [`${holds.length - HOLDS_SHOWN} more: see \`${program} breakers\``] : [];
+  return [...holdTable(holds.slice(0, HOLDS_SHOWN), screen), ...more, ''];
+}
+
+function nothingToShow({ warnings }: StatusReport, filtered: boolean, program: string): string {
+  if (filtered) return 'No task matches.';
+  if (warnings.length > 0) return 'No open task was found, but see the warnings.';
+  return `No open tasks. A dispatcher adds one with: ${program} record ID --agent NAME`;
+}
+
+function taskWarnings(tasks: readonly TaskStatus[], program: string): string[] {
+  const all = tasks.flatMap(({ task_id, warnings }) =>
+    warnings.map((text) => `! ${task_id}: ${oneLine(text)}`),
+  );
+  const more = all.length - TASK_WARNINGS_SHOWN;
+  return more > 0
+    ? [...all.slice(0, TASK_WARNINGS_SHOWN), `! ${plural(more, 'more warning')}: see \`${program} doctor\``]
+    : all;
+}
+
+function totals({ tasks, counts }: StatusReport): string {
+  const hidden = counts.open + counts.closed - tasks.length;
+  return [
+    counts.open > 0 ? `${counts.open} open: ${describeCounts(counts)}.` : '0 open.',
+    counts.closed > 0 && `${counts.closed} closed.`,
+    hidden > 0 && `${hidden} not shown.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function nextStep(task: TaskStatus | undefined, screen: Screen): string[] {
+  if (!task?.open) return [];
+  const read = task.read_path === null ? [] : [`  read  ${taskPath(task, task.read_path)}`];
+  return [
+    `${screen.paint('bold', 'Next')}, ${task.task_id}: ${adviceFor(task)}.`,
+    ...read,
+    `  run   ${commandToCopy(task)}`,
+  ];
+}

@@ -1,0 +1,77 @@
+import type { Subject, Trail } from './outcome-history.js';
+import { type Policy, thresholdsFor } from './policy.js';
+
+/** What a trail has against its subject, in brief. */
+export interface Trouble {
+  readonly subject: Subject;
+  readonly endings: number;
+  readonly lastMs: number;
+  readonly hasEmpty: boolean;
+}
+
+/**
+ * The least trouble that can hold a subject with no open task. Most tasks are a series of their own, so without
+ * this every failure in the ledger would have to be looked at for ever.
+ */
+export interface Concern {
+  readonly endingsOfSeries: number;
+  readonly strikeSinceMs: number;
+  readonly emptySinceMs: number;
+}
+
+export const ANY_CONCERN: Concern = {
+  endingsOfSeries: 1,
+  strikeSinceMs: Number.MIN_SAFE_INTEGER,
+  emptySinceMs: Number.MIN_SAFE_INTEGER,
+};
+
+export function troubleIn(subject: Subject, trail: Trail): Trouble | undefined {
+  const bad = trail.endings.filter(({ outcome }) => outcome !== 'success');
+  if (bad.length === 0) return undefined;
+  const times = bad.flatMap(({ at, empty }) => [at, empty?.closedAt ?? at]).map(Date.parse);
+  return {
+    subject,
+    endings: bad.length,
+    lastMs: Math.max(...times),
+    hasEmpty: bad.some(({ empty }) => empty),
+  };
+}
+
+export function concernOf(policy: Policy, nowMs: number): Concern {
+  const all = [undefined, ...Object.keys(policy.breakers.agents)].map((agent) =>
+    thresholdsFor(policy, agent),
+  );
+  const counts = all.flatMap((each) => [each.series_failing.strikes, each.series_zero_source.closes]);
+  const waits = all.flatMap(({ agent_infra, agent_evidence, series_failing: { wait, max_wait } }) => [
+    agent_infra.wait,
+    agent_evidence.wait,
+    wait,
+    max_wait,
+  ]);
+  return {
+    endingsOfSeries: Math.min(...counts),
+    strikeSinceMs: nowMs - Math.max(...waits),
+    emptySinceMs: nowMs - Math.max(...all.map((each) => each.series_zero_source.wait)),
+  };
+}
+
+export function isOfConcern({ subject, endings, lastMs, hasEmpty }: Trouble, concern: Concern): boolean {
+  const isRecent = lastMs >= concern.strikeSinceMs || (hasEmpty && lastMs >= concern.emptySinceMs);
+  return isRecent && (subject.kind === 'agent' || endings >= concern.endingsOfSeries);
+}
+
+export function narrowest(a: Concern, b: Concern): Concern {
+  return {
+    endingsOfSeries: Math.max(a.endingsOfSeries, b.endingsOfSeries),
+    strikeSinceMs: Math.max(a.strikeSinceMs, b.strikeSinceMs),
+    emptySinceMs: Math.max(a.emptySinceMs, b.emptySinceMs),
+  };
+}
+
+export function isWithin(concern: Concern, other: Concern): boolean {
+  return (
+    concern.endingsOfSeries >= other.endingsOfSeries &&
+    concern.strikeSinceMs >= other.strikeSinceMs &&
+    concern.emptySinceMs >= other.emptySinceMs
+  );
+}

@@ -1,0 +1,111 @@
+import type { World } from '../decision-env.js';
+import { classify } from '../detection/classify.js';
+import type { AttemptFact, Sighting } from '../ledger/events.js';
+import { LIMITS } from '../limits.js';
+import { foldName } from '../tasks/series.js';
+import type { Task } from '../tasks/task.js';
+import { hasHappened } from '../time.js';
+import type { Dossier, OpenAttempt } from './breaker.js';
+import { agentBehind, endingOf, isRunning } from './endings.js';
+import { keyOf, type Subject, subjectsOfTask, type Trail } from './outcome-history.js';
+
+/** What admission needs of a ledger. `replay` gives it one in which the refused attempts never happened. */
+export interface History {
+  task(id: string): Task | undefined;
+  openTasks(): Iterable<Task>;
+  trailOf(subject: Subject): Trail;
+}
+
+/** Undefined for an attempt that is running and has nothing against it, as most are. */
+export function factOf(task: Task, seen: Sighting, nowMs: number): AttemptFact | undefined {
+  const ending = endingOf(task, seen);
+  const running = isRunning(task, seen);
+  if (!ending && (running || task.unstarted)) return undefined;
+  if (!ending || hasHappened(ending.at, nowMs))
+    return { task_id: task.id, outcome: ending?.outcome, at: ending?.at, running: running || undefined };
+  // Its marker is dated later, so it says nothing yet, and cannot hold the probe's place either.
+  return { task_id: task.id };
+}
+
+/** Looks at the files as they are, and at deadlines as of `nowMs`. */
+export function lookingAt(world: World, nowMs: number): (task: Task) => AttemptFact | undefined {
+  return (task) =>
+    factOf(task, classify(task, { ...world.factsOf(task), nowMs }, world.stallAfterMs).seen, nowMs);
+}
+
+/** Puts together what is known of each subject, and looks only at the tasks of those that are asked about. */
+export class Dossiers {
+  readonly history: History;
+  readonly nowMs: number;
+  readonly #look: (task: Task) => AttemptFact | undefined;
+  readonly #facts = new Map<Task, AttemptFact | undefined>();
+  #open: Map<string, { subject: Subject; tasks: Task[] }> | undefined;
+
+  constructor(history: History, look: (task: Task) => AttemptFact | undefined, nowMs: number) {
+    this.history = history;
+    this.#look = look;
+    this.nowMs = nowMs;
+  }
+
+  /** The subjects that have open tasks. */
+  busy(): Subject[] {
+    return [...this.#bySubject().values()].map(({ subject }) => subject);
+  }
+
+  /** No attempt of it has ended, as is so of most series. */
+  isBlank(subject: Subject): boolean {
+    const { tasks = [] } = this.#bySubject().get(keyOf(subject)) ?? {};
+    return this.history.trailOf(subject).endings.length === 0 && !tasks.some((task) => this.#factOf(task));
+  }
+
+  of(subject: Subject): Dossier {
+    const trail = this.history.trailOf(subject);
+    const tasks = this.#bySubject().get(keyOf(subject))?.tasks ?? [];
+    const open = tasks
+      .map((task) => ({ task, fact: this.#factOf(task) }))
+      .filter((attempt) => subject.kind === 'series' || isOfAgent(attempt, subject.name));
+    return { subject, trail, open: withoutMoot(open, trail, this.nowMs), nowMs: this.nowMs };
+  }
+
+  #factOf(task: Task): AttemptFact | undefined {
+    if (!this.#facts.has(task)) this.#facts.set(task, this.#look(task));
+    return this.#facts.get(task);
+  }
+
+  #bySubject(): Map<string, { subject: Subject; tasks: Task[] }> {
+    if (this.#open) return this.#open;
+    this.#open = new Map();
+    for (const task of this.history.openTasks()) {
+      for (const subject of subjectsOfTask(task)) {
+        const entry = this.#open.get(keyOf(subject)) ?? { subject, tasks: [] };
+        entry.tasks.push(task);
+        this.#open.set(keyOf(subject), entry);
+      }
+    }
+    return this.#open;
+  }
+}
+
+function isOfAgent({ task, fact }: OpenAttempt, name: string): boolean {
+  return foldName(agentBehind(task, fact?.outcome) ?? '') === foldName(name);
+}
+
+/** A dispatch stores the facts that it used, so those from before the last success, or past a bound, are left out. */
+function withoutMoot(open: readonly OpenAttempt[], { endings }: Trail, nowMs: number): OpenAttempt[] {
+  const known = open.filter(({ fact }) => fact);
+  if (known.length === 0) return [...open];
+  const lastSuccessAt = [...endings, ...known.map(({ fact }) => fact)].reduce(
+    (last, each) =>
+      each?.outcome === 'success' && each.at && each.at > last && hasHappened(each.at, nowMs)
+        ? each.at
+        : last,
+    '',
+  );
+  const lastActive = ({ task, fact }: OpenAttempt): string =>
+    fact?.at && fact.at > task.workingSince ? fact.at : task.workingSince;
+  const latest = known
+    .filter((attempt) => lastActive(attempt) >= lastSuccessAt)
+    .sort((a, b) => Date.parse(lastActive(b)) - Date.parse(lastActive(a)))
+    .slice(0, LIMITS.trailEndings);
+  return [...open.filter(({ fact }) => !fact), ...latest];
+}

@@ -1,0 +1,129 @@
+import * as z from 'zod/mini';
+import type { Policy } from '../admission/policy.js';
+import { whyNotJson } from '../detection/read-marker.js';
+import { hasCode, WatcherError } from '../errors.js';
+import {
+  expecting,
+  path,
+  paths,
+  positiveDuration,
+  shellCommand,
+  validate,
+  wholeNumber,
+} from '../input/fields.js';
+import { LIMITS } from '../limits.js';
+import { admissionSettings } from './admission.js';
+import { anObject, section, setting } from './setting.js';
+import { JSONL, storeAddress } from './store.js';
+
+export const CONFIG_FILE = 'watcher.config.json';
+export const DEFAULT_LEDGER_PATH = 'ledger/delegations.jsonl';
+
+const briefing = section({
+  max_bytes: setting(
+    wholeNumber(LIMITS.minBriefingBytes, LIMITS.hookBriefingBytes),
+    4000,
+    'The size of a briefing, in UTF-8 bytes.',
+  ),
+});
+
+const watch = section({
+  exec_timeout: setting(positiveDuration, '30s', 'How long one run of an --exec command may take.'),
+  exec_tries: setting(wholeNumber(1, 10), 3, 'How often a failing --exec command is run for one change.'),
+});
+
+const hooks = section({
+  subagents: setting(
+    z.boolean(expecting('true or false')),
+    true,
+    "Whether a client's own subagents are recorded as tasks.",
+  ),
+});
+
+const gate = section({
+  required: setting(
+    z.boolean(expecting('true or false')),
+    false,
+    'Whether every successful close needs an accepted verdict.',
+  ),
+  roots: setting(paths, [], 'Further folders in which the gate may read evidence.'),
+  check_timeout: setting(positiveDuration, '5m', "How long a dispatcher's check may take."),
+  allowed_checks: setting(
+    z.array(shellCommand, expecting('a list of commands')),
+    [],
+    'The checks that run here although another host recorded them, word for word; "*" allows all.',
+  ),
+});
+
+export const configSchema = z.object(
+  {
+    $schema: z.optional(z.string(expecting('text'))),
+    store: setting(storeAddress, JSONL, 'Where the events live: "jsonl", or a postgres:// address.'),
+    ledger_path: setting(path, DEFAULT_LEDGER_PATH, 'The ledger file, relative to the workspace.'),
+    events_dir: setting(
+      path,
+      'ledger/events',
+      'Where workers leave their markers, relative to the workspace.',
+    ),
+    stall_after: setting(positiveDuration, '4h', 'How long a task with no deadline may stay silent.'),
+    host_silent_after: setting(positiveDuration, '30s', "How long another host's `watch` may go unheard."),
+    briefing,
+    watch,
+    hooks,
+    gate,
+    ...admissionSettings,
+  },
+  anObject,
+);
+
+/** Durations are in milliseconds here. */
+export type Config = z.infer<typeof configSchema>;
+
+export interface ParsedConfig {
+  readonly config: Config;
+  readonly configWarnings: readonly string[];
+  /** The breakers' settings were refused, and `config` has the defaults. That must not cost a dispatch its record. */
+  readonly policyError?: WatcherError;
+}
+
+/** An empty file is a valid config: it marks a folder as the workspace. */
+export function parseConfig(text: string, file: string): ParsedConfig {
+  let given: unknown;
+  try {
+    given = JSON.parse(text.trim() || '{}');
+  } catch (error) {
+    // V8 quotes the text around the mistake, which may be a part of the store's password.
+    const why = whyNotJson(text, error);
+    const shown = /postgres/i.test(text) ? why.replace(/, (\.\.\.)?".*\)$/s, ')') : why;
+    throw new WatcherError('bad_config', `${file} ${shown}; correct it or delete it`);
+  }
+  try {
+    return checked(given, file);
+  } catch (error) {
+    if (!hasCode(error, 'bad_config')) throw error;
+    const others = Object.entries(Object(given)).filter(([key]) => !Object.hasOwn(admissionSettings, key));
+    if (others.length === Object.keys(Object(given)).length) throw error;
+    return { ...checked(Object.fromEntries(others), file), policyError: error };
+  }
+}
+
+export function policyOf({ config, policyError }: ParsedConfig): Policy {
+  if (policyError) throw policyError;
+  return config;
+}
+
+function checked(given: unknown, file: string): ParsedConfig {
+  const config = validate(configSchema, given, `${file}: `, 'bad_config');
+  const configWarnings = unknownKeys(Object(given), config).map(
+    (key) => `${file}: unknown key "${key}" is ignored`,
+  );
+  return { config, configWarnings };
+}
+
+function unknownKeys(given: Record<string, unknown>, kept: Record<string, unknown>): string[] {
+  return Object.keys(given).flatMap((key) => {
+    if (!Object.hasOwn(kept, key)) return key;
+    if (typeof kept[key] !== 'object') return [];
+    return unknownKeys(Object(given[key]), Object(kept[key])).map((inner) => `${key}.${inner}`);
+  });
+}

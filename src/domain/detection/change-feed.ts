@@ -1,0 +1,94 @@
+import type { LedgerEvent, TaskEvent } from '../ledger/events.js';
+import type { LedgerState, OpenState } from '../ledger/state.js';
+import { evolve, type Task } from '../tasks/task.js';
+import { isChange } from './decide-observe.js';
+
+/** An event that moved a task's classification. */
+export interface Change {
+  readonly eventId: string;
+  readonly at: string;
+  /** As it stood just after the event. */
+  readonly task: Task;
+}
+
+/** How far a consumer of changes has come. */
+export interface Bookmark {
+  /** When it first looked. Earlier changes of tasks that are closed by now are history, as from an import. */
+  readonly since: string;
+  /** The id of the last change that it took; null if there had been none. */
+  readonly last: string | null;
+  /** Changes that it took and has not finished with. */
+  readonly pending: readonly string[];
+}
+
+/**
+ * Picks the changes out of a ledger's events, so that every watcher hears of each, whichever saw it first.
+ * Without a bookmark that is in this ledger, it falls back on the latest change of each open task: news may
+ * be repeated, and is never dropped.
+ */
+export class ChangeFeed {
+  readonly since: string;
+  #last: string | null | undefined;
+  #pending: ReadonlySet<string>;
+  #pastBookmark = false;
+  #lastRead: string | null = null;
+  #fresh: Change[] = [];
+  readonly #latestOfTask = new Map<string, Change>();
+
+  constructor(bookmark: Bookmark | undefined, now: string) {
+    this.since = bookmark?.since ?? now;
+    this.#last = bookmark?.last;
+    this.#pending = new Set(bookmark?.pending);
+    this.onRestart();
+  }
+
+  get last(): string | null {
+    return this.#last ?? null;
+  }
+
+  onRestart(): void {
+    this.#pastBookmark = this.#last === null;
+    this.#lastRead = null;
+    this.#fresh = [];
+    this.#latestOfTask.clear();
+  }
+
+  onEvent(event: LedgerEvent, state: LedgerState): void {
+    if (event.type === 'close') this.#latestOfTask.delete(event.task_id);
+    const task = 'task_id' in event && changedBy(event, state.task(event.task_id));
+    if (!task) return;
+
+    const change = { eventId: event.event_id, at: event.at, task };
+    this.#lastRead = change.eventId;
+    if (this.#pastBookmark || this.#pending.has(change.eventId)) this.#fresh.push(change);
+    else if (!task.closure) this.#latestOfTask.set(task.id, change);
+    if (change.eventId === this.#last) this.#pastBookmark = true;
+  }
+
+  /** The changes not yet taken. Call it once the ledger has been read to its end. */
+  take(state: OpenState): Change[] {
+    const isCurrent = ({ task }: Change): boolean => state.openTask(task.id)?.attempt === task.attempt;
+    const changes = [
+      ...this.#fresh.filter(
+        (change) => change.at >= this.since || this.#pending.has(change.eventId) || isCurrent(change),
+      ),
+      ...(this.#pastBookmark ? [] : [...this.#latestOfTask.values()].filter(isCurrent)),
+    ];
+    this.#last = this.#lastRead;
+    this.#pending = new Set();
+    this.#pastBookmark = true;
+    this.#fresh = [];
+    this.#latestOfTask.clear();
+    return changes;
+  }
+}
+
+/** A change that no watcher saw in time is still in the close, or in the start of the next attempt. */
+function changedBy(event: TaskEvent, before: Task | undefined): Task | undefined {
+  const ended = before && 'previous_outcome' in event && event.previous_outcome;
+  if (ended) return isChange(before.seen, ended) ? { ...before, seen: ended } : undefined;
+  if (!('seen' in event) || !event.seen) return undefined;
+  const task = evolve(before, event);
+  const earlier = before?.attempt === task.attempt ? before.seen : undefined;
+  return task.seen === event.seen && isChange(earlier, event.seen) ? task : undefined;
+}

@@ -1,0 +1,169 @@
+import type { DetectedStatus, Sighting, Signal } from '../ledger/events.js';
+import type { Task } from '../tasks/task.js';
+import { hasHappened, ledgerTime } from '../time.js';
+import { type Facts, isPresent } from './facts.js';
+import { type Evidence, gatherEvidence, newest } from './file-signals.js';
+import { failureDetails, pullRequestUrl } from './read-marker.js';
+
+export interface Classification {
+  readonly seen: Sighting;
+  readonly stalePaths: readonly string[];
+  /** The file that says most about the outcome. */
+  readonly readPath?: string;
+  readonly prUrl?: string;
+  readonly heartbeatMs?: number;
+  readonly warnings: readonly string[];
+}
+
+export const NOTHING_SEEN: Sighting = {
+  status_detected: 'pending',
+  crash: false,
+  deliverable_ok: false,
+  stalled: false,
+  signals: [],
+};
+
+/** The first row with a signal that is present gives the status. */
+const STATUS_TABLE: readonly [DetectedStatus, readonly Signal[]][] = [
+  ['done', ['done']],
+  ['failure', ['failure']],
+  ['ready_for_adjudication', ['result', 'broken_result', 'pr', 'artifacts']],
+];
+const DELIVERABLES: readonly Signal[] = ['done', 'result', 'pr', 'artifacts'];
+const READING_ORDER: readonly Signal[] = [
+  'result',
+  'pr',
+  'artifacts',
+  'failure',
+  'broken_result',
+  'done',
+  'crash',
+];
+
+/** Keeps three questions apart: what was delivered, whether the process ended cleanly, and whether it is late. */
+export function classify(task: Task, facts: Facts, stallAfterMs: number): Classification {
+  if (facts.elsewhere) return asPublished(task, facts.nowMs, stallAfterMs);
+  const cautions = warningsOfTask(task, facts);
+  if (isUntouched(task, facts)) {
+    const stalled = facts.nowMs > stallsAtMs(task, stallAfterMs);
+    return { seen: { ...NOTHING_SEEN, stalled }, stalePaths: [], warnings: cautions };
+  }
+  const evidence = gatherEvidence(task, facts);
+  const { signals, heartbeatMs, stalePaths, warnings } = evidence;
+  // A living worker may still be writing its artifacts.
+  const counts = (signal: Signal): boolean =>
+    signals.has(signal) && !(signal === 'artifacts' && facts.process === 'alive');
+
+  const status = STATUS_TABLE.find(([, row]) => row.some(counts))?.[0] ?? 'pending';
+  // A supervisor always has the last word, so without it even a delivered result was cut short.
+  const unfinished =
+    status === 'pending' || (task.supervisor !== undefined && status === 'ready_for_adjudication');
+  // A file that cannot be checked may be the very marker that is missed.
+  const vanished =
+    unfinished && facts.process === 'gone' && facts.files.every(({ state }) => state !== 'unknown');
+  // With its markers gone, a worker that has ended may just as well have finished. Someone has to look.
+  const needsLook = vanished && facts.markersLost === true;
+  const crash = signals.has('crash') || (vanished && !needsLook);
+  const isLate = facts.nowMs > stallsAtMs(task, stallAfterMs, heartbeatMs);
+  const envelope = signals.get('failure');
+  const counted = READING_ORDER.filter(counts);
+  const seen: Sighting = {
+    status_detected: status,
+    crash,
+    deliverable_ok: DELIVERABLES.some((signal) => signals.has(signal)),
+    stalled: status === 'pending' && !crash && (isLate || needsLook),
+    signals: counted,
+    marker_at: markerTime(task, evidence, counted),
+    failure: envelope ? failureDetails(envelope) : task.seen?.failure,
+  };
+  return { seen, heartbeatMs, stalePaths, warnings: [...cautions, ...warnings], ...pointers(seen, evidence) };
+}
+
+/** Those that are about no one file. */
+function warningsOfTask(task: Task, { markersLost, files, nowMs }: Facts): string[] {
+  const hasNoMarker = (): boolean => !files.some((file) => file.role !== 'artifact' && isPresent(file));
+  return [
+    markersLost &&
+      !task.unstarted &&
+      hasNoMarker() &&
+      'any markers that it had left are gone, cleaned away with the rest of ledger/; look at its work before you retry it',
+    futureStartWarning(task, nowMs),
+  ].flatMap((warning) => warning || []);
+}
+
+export function futureStartWarning({ workingSince }: Task, nowMs: number): string | undefined {
+  if (hasHappened(workingSince, nowMs)) return undefined;
+  return `its start, ${workingSince}, is in the future, so it cannot stall before then; check --at and the clock`;
+}
+
+/** Only the clock moves on without word from the task's host, so its silence can end in a stall, never in a crash. */
+function asPublished(task: Task, nowMs: number, stallAfterMs: number): Classification {
+  const { seen = NOTHING_SEEN, bulletin: { read_path, pr_url, heartbeat_at, warnings = [] } = {} } = task;
+  const heartbeatMs = heartbeat_at === undefined ? undefined : Date.parse(heartbeat_at);
+  const isLate = seen.stalled || nowMs > stallsAtMs(task, stallAfterMs, heartbeatMs);
+  const stalled = !isDetected(seen) && !seen.crash && isLate;
+  return { seen: { ...seen, stalled }, readPath: read_path, prUrl: pr_url, stalePaths: [], warnings };
+}
+
+/** A closed task keeps what was seen at its close. Its files only say where to read, and what came late. */
+export function classifyClosed(task: Task, facts?: Facts): Classification {
+  const seen = { ...(task.seen ?? NOTHING_SEEN), stalled: false };
+  if (!facts || facts.elsewhere) return { seen, stalePaths: [], warnings: [] };
+  const evidence = gatherEvidence({ ...task, seen: undefined }, facts);
+  const knownUntilMs = Date.parse(seen.marker_at ?? task.closure?.at ?? '');
+  const late = [...evidence.signals].flatMap(([signal, file]) => {
+    // An imported close comes with no sighting, so nothing is known to be late.
+    const isLate = task.seen && file && Math.floor(file.mtimeMs) > knownUntilMs;
+    const isNew = task.seen && signal !== 'artifacts' && !seen.signals.includes(signal);
+    return file && (isLate || isNew)
+      ? `${file.path} arrived after the task was closed and changes nothing`
+      : [];
+  });
+  return { ...pointers(seen, evidence), seen, stalePaths: evidence.stalePaths, warnings: late };
+}
+
+export function isDetected(seen: Sighting): boolean {
+  return seen.status_detected !== 'pending';
+}
+
+export function isDelivered({ status_detected }: Pick<Sighting, 'status_detected'>): boolean {
+  return status_detected === 'done' || status_detected === 'ready_for_adjudication';
+}
+
+export function crashedEmptyHanded(seen: Sighting): boolean {
+  return seen.crash && !seen.deliverable_ok;
+}
+
+export function isContradictory(seen: Sighting): boolean {
+  return seen.signals.includes('done') && seen.signals.includes('failure');
+}
+
+export function needsAdjudication(seen: Sighting): boolean {
+  return (
+    seen.status_detected === 'ready_for_adjudication' || seen.crash || seen.stalled || isContradictory(seen)
+  );
+}
+
+/** As most open tasks are, and every command asks about each of them. */
+function isUntouched(task: Task, { files, process }: Facts): boolean {
+  return !task.seen && process !== 'gone' && files.every(({ state }) => state === 'absent');
+}
+
+export function stallsAtMs(task: Task, stallAfterMs: number, heartbeatMs = 0): number {
+  if (task.unstarted) return Number.POSITIVE_INFINITY;
+  return task.dueAtMs ?? Math.max(Date.parse(task.workingSince), heartbeatMs) + stallAfterMs;
+}
+
+function markerTime(task: Task, { signals }: Evidence, counted: readonly Signal[]): string | undefined {
+  const file = newest(counted.map((signal) => signals.get(signal)));
+  return [file && ledgerTime(file.mtimeMs), task.seen?.marker_at].filter(Boolean).sort().at(-1);
+}
+
+function pointers(seen: Sighting, { signals }: Evidence): Pick<Classification, 'readPath' | 'prUrl'> {
+  const failed = seen.status_detected === 'failure' && !(seen.crash && seen.deliverable_ok);
+  const order: readonly Signal[] = failed ? ['failure', ...READING_ORDER] : READING_ORDER;
+  return {
+    readPath: order.map((signal) => signals.get(signal)).find(Boolean)?.path,
+    prUrl: pullRequestUrl(signals.get('pr')),
+  };
+}

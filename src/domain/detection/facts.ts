@@ -1,0 +1,38 @@
+import type { TaskFile } from '../tasks/task-files.js';
+
+export interface PresentFile extends TaskFile {
+  readonly state: 'present';
+  readonly mtimeMs: number;
+  /** When it was created; 0 if the file system does not say. */
+  readonly bornMs: number;
+  readonly size: number;
+  /** Reads it all, so ask only when time and size leave a doubt. Absent for what is too large. */
+  readonly sha256?: () => string | undefined;
+  /** The content, for the markers whose content matters. */
+  readonly text?: string;
+  /** Why that content could not be had, worded to follow the file's name. */
+  readonly problem?: string;
+}
+
+export type FileFact =
+  | PresentFile
+  | (TaskFile & { readonly state: 'absent' })
+  | (TaskFile & { readonly state: 'unknown'; readonly problem: string });
+
+/** What the world showed of one task at one moment. */
+export interface Facts {
+  readonly files: readonly FileFact[];
+  /** The worker's, or its supervisor's while that lives. `unknown` if none was recorded, or it cannot be seen from here. */
+  readonly process: 'alive' | 'gone' | 'unknown';
+  readonly nowMs: number;
+  /** The task is not on this machine, so what its host has published is all that counts. */
+  readonly elsewhere?: boolean;
+  /** The workspace was cleaned while the task was out, so a marker that is absent may have been there. */
+  readonly markersLost?: boolean;
+  /** When the folder `ledger/` was created. In a copied workspace, that is the time of the copy. */
+  readonly folderBornMs?: number;
+}
+
+export function isPresent(file: FileFact): file is PresentFile {
+  return file.state === 'present';
+}

@@ -1,0 +1,92 @@
+import type { Signal } from '../ledger/events.js';
+import type { Task } from '../tasks/task.js';
+import type { Role } from '../tasks/task-files.js';
+import { type Facts, isPresent, type PresentFile } from './facts.js';
+import { isLeftover } from './leftovers.js';
+import { readMarker } from './read-marker.js';
+
+/** What the files of the current attempt add up to. */
+export interface Evidence {
+  /** Each signal with its file, or with none if only the ledger remembers it. */
+  readonly signals: Map<Signal, PresentFile | undefined>;
+  readonly heartbeatMs: number | undefined;
+  /** For a message: each path, with what kept it from being looked at. */
+  readonly missingArtifacts: readonly string[];
+  readonly stalePaths: string[];
+  readonly warnings: string[];
+}
+
+const ROLE_OF: Record<Signal, Role> = {
+  done: 'done',
+  failure: 'failure',
+  result: 'result',
+  broken_result: 'result',
+  pr: 'pr',
+  artifacts: 'artifact',
+  crash: 'crash',
+};
+
+export function gatherEvidence(task: Task, facts: Facts): Evidence {
+  const present = facts.files.filter(isPresent);
+  const fresh = present.filter((file) => !isLeftover(task, file, facts));
+  const delivered = fresh.filter(({ role, size }) => role === 'artifact' && size > 0);
+  const evidence: Evidence = {
+    signals: new Map(),
+    heartbeatMs: newest(fresh.filter(({ role }) => role === 'heartbeat'))?.mtimeMs,
+    missingArtifacts: facts.files
+      .filter((file) => file.role === 'artifact' && !delivered.some((found) => found === file))
+      .map((file) => ('problem' in file && file.problem ? `${file.path} (it ${file.problem})` : file.path)),
+    stalePaths: present.filter((file) => !fresh.includes(file)).map(({ path }) => path),
+    warnings: [...unknownFileWarnings(facts), ...present.flatMap(artifactWarning)],
+  };
+
+  for (const file of fresh) {
+    const { signal, problem } = readMarker(file, facts.nowMs);
+    if (signal) evidence.signals.set(signal, file);
+    if (problem) evidence.warnings.push(`${file.path} ${problem}`);
+  }
+
+  if (delivered.length > 0 && evidence.missingArtifacts.length === 0) {
+    evidence.signals.set('artifacts', newest(delivered));
+  }
+
+  for (const signal of task.seen?.signals ?? []) recall(signal, evidence, facts);
+  return evidence;
+}
+
+/** A signal that `watch` wrote to the ledger outlasts its file, unless that file now says something else. */
+function recall(signal: Signal, { signals, warnings }: Evidence, facts: Facts): void {
+  const role = ROLE_OF[signal];
+  if ([...signals.keys()].some((current) => ROLE_OF[current] === role)) return;
+  signals.set(signal, undefined);
+  const lost = facts.files.find(
+    (file) => file.role === role && (file.state === 'absent' || (signal === 'artifacts' && isEmpty(file))),
+  );
+  if (lost)
+    warnings.push(`${lost.path} is ${isPresent(lost) ? 'empty' : 'gone'} now, but was seen and still counts`);
+}
+
+function isEmpty(file: Facts['files'][number]): boolean {
+  return isPresent(file) && file.size === 0;
+}
+
+/** Of a left-over too, because what was not looked at may be the new work. */
+function artifactWarning({ role, path, problem }: PresentFile): string | [] {
+  return role === 'artifact' && problem ? `${path} ${problem}` : [];
+}
+
+/** One warning for each cause: an unreadable folder hides all of a task's markers at once. */
+function unknownFileWarnings(facts: Facts): string[] {
+  const byProblem = new Map<string, string>();
+  for (const file of facts.files) {
+    if (file.state === 'unknown' && !byProblem.has(file.problem)) byProblem.set(file.problem, file.path);
+  }
+  return [...byProblem].map(([problem, path]) => `${path} ${problem}`);
+}
+
+export function newest(files: readonly (PresentFile | undefined)[]): PresentFile | undefined {
+  return files.reduce(
+    (best, file) => (file && (!best || file.mtimeMs > best.mtimeMs) ? file : best),
+    undefined,
+  );
+}

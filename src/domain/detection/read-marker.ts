@@ -1,0 +1,111 @@
+import { messageOf } from '../errors.js';
+import type { Sighting, Signal } from '../ledger/events.js';
+import { withoutPasswords } from '../secrets.js';
+import { hasHappened, ledgerTime } from '../time.js';
+import type { PresentFile } from './facts.js';
+
+const HALF_WRITTEN_MS = 2000;
+const ENVELOPE_FIELD_CHARS = 1000;
+
+/** What one file says. A file with no signal does not count yet. */
+export interface Reading {
+  readonly signal?: Signal;
+  /** Worded to follow the file's name. */
+  readonly problem?: string;
+}
+
+export function readMarker(file: PresentFile, nowMs: number): Reading {
+  switch (file.role) {
+    case 'done':
+    case 'crash':
+      return { signal: file.role, problem: file.problem };
+    case 'failure':
+      return { signal: 'failure', problem: file.problem ?? whyEnvelopeIsUnread(file) };
+    case 'result':
+      return readResult(file, nowMs);
+    case 'pr':
+      return readPullRequest(file);
+    case 'heartbeat':
+      return { problem: whyHeartbeatIsWrong(file, nowMs) };
+    case 'artifact':
+      return {};
+  }
+}
+
+function whyHeartbeatIsWrong({ mtimeMs }: PresentFile, nowMs: number): string | undefined {
+  if (hasHappened(mtimeMs, nowMs)) return undefined;
+  return `is dated ${ledgerTime(mtimeMs) ?? 'far ahead'}, in the future, so the task cannot stall before then; check the worker's clock`;
+}
+
+/** An empty one is a plain marker, which is fine. */
+function whyEnvelopeIsUnread({ text = '' }: PresentFile): string | undefined {
+  try {
+    if (text.trim() !== '') JSON.parse(text);
+    return undefined;
+  } catch (error) {
+    return `${whyNotJson(text, error)}; it counts as a failure, but its kind and reason are not read`;
+  }
+}
+
+function readResult(file: PresentFile, nowMs: number): Reading {
+  if (file.text === undefined) return { signal: 'broken_result', problem: file.problem };
+  try {
+    JSON.parse(file.text);
+    return { signal: 'result' };
+  } catch (error) {
+    // The distance, not the age: a file dated next year is not being written until then.
+    if (Math.abs(nowMs - file.mtimeMs) < HALF_WRITTEN_MS) return {};
+    return { signal: 'broken_result', problem: whyNotJson(file.text, error) };
+  }
+}
+
+export function whyNotJson(text: string, error: unknown): string {
+  if (text.trim() === '') return 'is empty, which is not valid JSON';
+  const notText = whyNotUtf8(text);
+  if (notText) return `is not valid JSON: it ${notText}`;
+  if (/^\s*(```|~~~)/.test(text)) return 'is not valid JSON: it is inside a Markdown code fence';
+  const hasTrailingComma = /,\s*[}\]]/.test(text.replace(/"(?:[^"\\\n]|\\.)*"?/g, '""'));
+  return `is not valid JSON${hasTrailingComma ? ': it has a trailing comma' : ''} (${messageOf(error)})`;
+}
+
+/** Worded to follow the file's name. Read as UTF-8, UTF-16 has NULs, or starts with a BOM that does not decode. */
+export function whyNotUtf8(text = ''): string | undefined {
+  return text.includes('\0') || text.startsWith('\ufffd\ufffd')
+    ? 'is binary or UTF-16, and must be UTF-8'
+    : undefined;
+}
+
+/** `gh pr create > t1.pr` makes the file before there is a pull request, and leaves it if there never is. */
+function readPullRequest(file: PresentFile): Reading {
+  return pullRequestUrl(file)
+    ? { signal: 'pr' }
+    : { problem: file.problem ?? whyNotUtf8(file.text) ?? "holds no pull request's URL" };
+}
+
+export function pullRequestUrl(file: PresentFile | undefined): string | undefined {
+  return file?.text?.match(/https?:\/\/[^\s"'<>]{1,2000}/)?.[0];
+}
+
+/** An envelope counts whatever it holds; these fields are a courtesy. */
+export function failureDetails(file: PresentFile): Sighting['failure'] {
+  let envelope: Record<string, unknown>;
+  try {
+    envelope = Object(JSON.parse(file.text ?? ''));
+  } catch {
+    return undefined;
+  }
+  const exitCode = Number(shortText(envelope.exit_code));
+  const details = {
+    kind: shortText(envelope.kind),
+    reason: shortText(
+      typeof envelope.reason === 'string' ? withoutPasswords(envelope.reason) : envelope.reason,
+    ),
+    exit_code: Number.isSafeInteger(exitCode) ? exitCode : undefined,
+  };
+  return Object.values(details).some((value) => value !== undefined) ? details : undefined;
+}
+
+function shortText(value: unknown): string | undefined {
+  if (typeof value !== 'string' && typeof value !== 'number') return undefined;
+  return String(value).trim().slice(0, ENVELOPE_FIELD_CHARS) || undefined;
+}

@@ -1,0 +1,31 @@
+import { isDetected } from '../detection/classify.js';
+import type { Task } from '../tasks/task.js';
+import type { Draft, LedgerEvent, TaskEvent } from './events.js';
+import type { LedgerState } from './state.js';
+
+/**
+ * Puts events that were recorded after a loss behind those that were lost. They were decided without that history,
+ * so a task's attempt numbers may have to move up. One instance serves one later ledger, from its start to its end.
+ */
+export class LaterEvents {
+  readonly #shifts = new Map<string, number>();
+
+  /** `state` is that of the restored ledger so far, which has none of these events. */
+  draftsFor(state: LedgerState, events: readonly LedgerEvent[]): Draft[] {
+    return events.map((event) => {
+      if (!('task_id' in event)) return event;
+      const shift = this.#shifts.get(event.task_id) ?? shiftFor(event, state.task(event.task_id));
+      this.#shifts.set(event.task_id, shift);
+      return { ...event, attempt: event.attempt + shift };
+    });
+  }
+}
+
+function shiftFor(first: TaskEvent, lost: Task | undefined): number {
+  // Any other event comes from a worker that outlived the loss, and knew its attempt.
+  if (!lost || (first.type !== 'dispatch' && first.type !== 'reopen')) return 0;
+  const hasEnded = lost.closure || lost.verdict || (lost.seen && (isDetected(lost.seen) || lost.seen.crash));
+  const hasNewWorker =
+    first.type === 'reopen' || ((first.process ?? first.supervisor) && (lost.process ?? lost.supervisor));
+  return Math.max(lost.attempt + (hasEnded || hasNewWorker ? 1 : 0) - first.attempt, 0);
+}

@@ -1,0 +1,238 @@
+import * as z from 'zod/mini';
+import { about, bulkParser } from '../input/schema-tools.js';
+import { isTaskId, TASK_ID_RULE } from '../input/task-id.js';
+import {
+  CLOSE_STATUSES,
+  DETECTED_STATUSES,
+  FAILURE_KINDS,
+  FORMAT_VERSION,
+  OUTCOMES,
+  SIGNALS,
+  VERDICTS,
+} from './events.js';
+
+// Never add a value to an enum here: the first release takes such a line for damage, and writes over it.
+// A new vocabulary is an optional field of open strings.
+
+const text = z.optional(z.string());
+const ordinal = z.int().check(z.positive());
+const time = z.iso.datetime({ precision: 3 });
+const taskId = about(`A task id: ${TASK_ID_RULE}.`, z.string().check(z.refine(isTaskId)));
+const path = about(
+  'Relative to the workspace if inside it, else absolute.',
+  z.string().check(z.minLength(1)),
+);
+
+export const sighting = about(
+  "What an attempt's files and process showed at one moment.",
+  z.object({
+    status_detected: z.enum(DETECTED_STATUSES),
+    crash: z.boolean(),
+    deliverable_ok: z.boolean(),
+    stalled: z.boolean(),
+    signals: about('The kinds of file that counted.', z.array(z.enum(SIGNALS))),
+    marker_at: about('When the newest of those files was written.', z.optional(time)),
+    failure: about(
+      'What the failure envelope said.',
+      z.optional(z.object({ kind: text, reason: text, exit_code: z.optional(z.int()) })),
+    ),
+  }),
+);
+
+export const leftover = about(
+  'A file from before the attempt. It does not count while it keeps this time and size. With no size, it could not be checked, and does not count up to this time.',
+  z.object({
+    path,
+    mtime_ms: z.number(),
+    size: z.optional(z.number()),
+    born_ms: about('When it was created. A copy of it was created later.', z.optional(z.number())),
+    sha256: about('Of its content, by which a copy of it is known.', text),
+  }),
+);
+
+export const recordedProcess = z.object({
+  pid: ordinal,
+  ended: about('It was already gone when it was recorded.', z.optional(z.literal(true))),
+  boot_id: text,
+  namespace: about('The PID namespace in which `pid` has its meaning.', text),
+  start_ticks: about('Tells the process from a later one with the same id.', text),
+});
+
+export const emptyScope = about(
+  'Where the gate found no new data.',
+  z.object({ scope: z.array(path), pattern: text, newest_item_at: z.optional(time) }),
+);
+
+export const attemptFact = about(
+  "What an open attempt's files meant to the breakers. One that is simply running is not listed.",
+  z.object({
+    task_id: taskId,
+    outcome: z.optional(z.enum(OUTCOMES)),
+    at: about('The date of that outcome.', z.optional(time)),
+    running: z.optional(z.literal(true)),
+  }),
+);
+
+const admission = about(
+  'The breakers were asked. These are their answer and the facts about files that they used.',
+  z.object({
+    probe: z.boolean(),
+    open: z.array(attemptFact),
+    arrival_at: about('When the file came that released an empty-source hold.', z.optional(time)),
+    override: about('Why it was let in although a breaker refused it.', text),
+  }),
+);
+
+const envelope = {
+  v: z.literal(FORMAT_VERSION),
+  seq: about('The place in the ledger, from 1. It is the only order; `at` is not.', ordinal),
+  at: about('When it happened, in UTC.', time),
+  event_id: about('Stays the same when the event moves to another ledger.', z.string().check(z.minLength(1))),
+};
+
+const ofAttempt = { ...envelope, task_id: taskId, attempt: ordinal };
+
+const attemptStart = {
+  branch_tip: about(
+    'Where the branch stood, if it was looked at before the launch.',
+    z.optional(z.string().check(z.regex(/^[0-9a-f]{40,64}$/))),
+  ),
+  leftovers: z.optional(z.array(leftover)),
+  previous_outcome: about('Of the open attempt that this event ended.', z.optional(sighting)),
+};
+
+const dispatch = about(
+  'Starts an attempt, or updates the fields it gives if `attempt` is the current one.',
+  z.object({
+    type: z.literal('dispatch'),
+    ...ofAttempt,
+    agent: text,
+    team: text,
+    branch: text,
+    title: text,
+    title_key: about(
+      "The series that the title stands for; empty if none. Without it, the first release's rule gives it.",
+      text,
+    ),
+    series: text,
+    parent: z.optional(taskId),
+    expect: z.optional(z.array(path)),
+    deadline_ms: about('Counted from `at`.', z.optional(z.int().check(z.nonnegative()))),
+    process: z.optional(recordedProcess),
+    supervisor: about('The `run` that writes the markers for the worker.', z.optional(recordedProcess)),
+    host: about('The machine that has its files and its process.', text),
+    session: about('The agent session whose subagent this is.', text),
+    dir: z.optional(path),
+    worktree: about('The git worktree in which it was recorded.', z.optional(path)),
+    key: about('The idempotency key.', text),
+    check: about("The dispatcher's check, a shell command.", text),
+    check_host: about('The host that recorded it. An import drops this, and `log` leaves it out.', text),
+    check_seal: about('In a database, the proof of which workspace recorded it. Dropped likewise.', text),
+    sent_back: about(
+      'A rejected report goes back to be mended, in the same attempt.',
+      z.optional(z.literal(true)),
+    ),
+    admission: z.optional(admission),
+    diagnosis: about(
+      "Nobody has started this task. It is to find out why that series' source is empty.",
+      z.optional(z.object({ series: z.string(), last_task_id: taskId, source: z.optional(emptyScope) })),
+    ),
+    ...attemptStart,
+  }),
+);
+
+const reopen = about(
+  'Starts the next attempt with the same fields.',
+  z.object({ type: z.literal('reopen'), ...ofAttempt, note: text, ...attemptStart }),
+);
+
+const launch = about(
+  '`run` has started the worker of the attempt.',
+  z.object({ type: z.literal('launch'), ...ofAttempt, process: recordedProcess, log: path }),
+);
+
+export const bulletin = about(
+  'What other hosts need besides the sighting, since they cannot look at the files.',
+  z.object({
+    read_path: z.optional(path),
+    pr_url: text,
+    heartbeat_at: about('Renewed only as often as it takes to put off a stall.', z.optional(time)),
+    warnings: z.optional(z.array(z.string())),
+  }),
+);
+
+const observe = about(
+  'What `watch` saw. It outlasts the files.',
+  z.object({ type: z.literal('observe'), ...ofAttempt, seen: sighting, bulletin: z.optional(bulletin) }),
+);
+
+const receipt = about(
+  '`step` has run a command for the attempt.',
+  z.object({
+    type: z.literal('receipt'),
+    ...ofAttempt,
+    command: about('As a shell would read it. It is never run again.', z.string()),
+    exit_code: z.int(),
+    ok_exit: about('The codes that were declared no failure beforehand.', z.optional(z.array(z.int()))),
+    duration_ms: z.int().check(z.nonnegative()),
+    output_tail: text,
+  }),
+);
+
+const verdict = about(
+  'What `adjudicate` made of the attempt.',
+  z.object({
+    type: z.literal('verdict'),
+    ...ofAttempt,
+    verdict: z.enum(VERDICTS),
+    reasons: z.array(z.object({ code: z.string(), message: z.string() })),
+    artifacts: z.array(z.object({ path, sha256: text })),
+    marker_at: about('When the newest of the judged markers was written.', z.optional(time)),
+  }),
+);
+
+const close = about(
+  "Closes the attempt, or amends the attempt's earlier close.",
+  z.object({
+    type: z.literal('close'),
+    ...ofAttempt,
+    status: z.enum(CLOSE_STATUSES),
+    kind: z.optional(z.enum(FAILURE_KINDS)),
+    note: text,
+    verified: about("Whether the gate's verdict bore the status out.", z.optional(z.boolean())),
+    override: about('Why the gate was not asked.', text),
+    seen: z.optional(sighting),
+    source: z.optional(emptyScope),
+    diagnosis: about("The diagnosis task of the series' empty-source hold.", z.optional(taskId)),
+  }),
+);
+
+const reset = about(
+  "The breakers forget the agent's or the series' failures and empty sources so far.",
+  z.object({ type: z.literal('reset'), ...envelope, agent: text, series: text, note: z.string() }),
+);
+
+const repair = about(
+  'Acknowledges damage earlier in the ledger, which is then no longer reported.',
+  z.object({
+    type: z.literal('repair'),
+    ...envelope,
+    cause: z.enum(['unfinished_write', 'doctor']),
+    damage: z.array(z.object({ id: z.string(), line: ordinal })),
+  }),
+);
+
+export const EVENT_SCHEMAS = { dispatch, reopen, launch, observe, receipt, verdict, close, reset, repair };
+export const eventSchema = z.discriminatedUnion('type', [
+  dispatch,
+  reopen,
+  launch,
+  observe,
+  receipt,
+  verdict,
+  close,
+  reset,
+  repair,
+]);
+
+export const parseEvent = bulkParser(eventSchema);

@@ -1,0 +1,188 @@
+import type { World } from '../decision-env.js';
+import { classify, crashedEmptyHanded, isDetected } from '../detection/classify.js';
+import { isPresent } from '../detection/facts.js';
+import { findLeftovers, leftoverCandidates, modifiedAfter } from '../detection/leftovers.js';
+import { WatcherError } from '../errors.js';
+import { defaultHost, otherHostOf } from '../hosts/hosts.js';
+import type { Draft, EventOf, Sighting } from '../ledger/events.js';
+import { type LedgerState, requireTask } from '../ledger/state.js';
+import { titleFields } from './series.js';
+import { evolve, type Task } from './task.js';
+import { assertOwnMarkers, filesOf } from './task-files.js';
+
+type Dispatch = Draft<EventOf<'dispatch'>>;
+type Reopen = Draft<EventOf<'reopen'>>;
+type Decided = 'type' | 'at' | 'attempt' | 'leftovers' | 'previous_outcome' | 'branch_tip' | 'sent_back';
+
+/** `at` is the time of the launch, if the dispatcher gave it. */
+export type RecordCommand = Omit<Dispatch, Decided> & {
+  at?: string;
+  /** The host that made the command, if another may be deciding it. */
+  made_on?: string;
+};
+export type ReopenCommand = Omit<Reopen, Decided> & { at?: string };
+
+export function decideRecord(state: LedgerState, command: RecordCommand, world: World): Dispatch[] {
+  if (ownerOfKey(state, command)) return [];
+  const before = state.task(command.task_id);
+  const event = nextDispatch(before, command, world);
+  if (!before || before.closure) return [startAttempt(state, event, command.at, world)];
+
+  // Within an attempt a task stays where it is, unless a worker is only now being given it here.
+  const update = command.process || before.unstarted ? event : { ...event, host: command.host };
+  if (awaitsMending(before)) return [sendBack(state, before, update, command.at, world)];
+
+  const { seen, hasEnded } = outcomeOfAttempt(before, command.at, world);
+  if (hasEnded) return [startAttempt(state, { ...event, previous_outcome: seen }, command.at, world)];
+  return [updateAttempt(state, before, update, world)];
+}
+
+/** As `record`, but the worker has not started, so nothing that is there now can be its work. */
+export function decideRun(state: LedgerState, command: RecordCommand, world: World): Dispatch[] {
+  if (ownerOfKey(state, command)) return [];
+  const before = state.task(command.task_id);
+  const event = nextDispatch(before, command, world);
+  if (before && !before.closure) {
+    const facts = world.factsOf(before);
+    const { seen } = classify(before, facts, world.stallAfterMs);
+    const hasEnded = seen.status_detected === 'done' || seen.status_detected === 'failure' || seen.crash;
+    const host = otherHostOf(before, world.host);
+    const seemsAlive = host === undefined ? facts.process === 'alive' : !isDetected(seen) && !seen.stalled;
+    if (before.supervisor && seemsAlive && !hasEnded) {
+      throw new WatcherError(
+        'already_running',
+        `"${before.id}" is still being run (process ${(before.process ?? before.supervisor).pid}${host ? ` on ${host}` : ''}): wait for it, end it, or use another id`,
+      );
+    }
+    if (awaitsMending(before)) return [sendBack(state, before, event, undefined, world)];
+    if (!isDetected(seen) && !isOver(seen) && !seen.crash)
+      return [updateAttempt(state, before, event, world)];
+    event.previous_outcome = seen;
+  }
+  const task = evolve(before, event);
+  assertOwnMarkers(task, state, world.eventsDir);
+  const leftovers = findLeftovers(world.factsOf(task).files, { at: world.now(), isLaunch: false });
+  return [{ ...event, leftovers, branch_tip: world.branchTipOf(task) }];
+}
+
+export function decideReopen(state: LedgerState, command: ReopenCommand, world: World): Reopen[] {
+  const before = requireTask(state, command.task_id);
+  const event: Reopen = {
+    type: 'reopen',
+    at: command.at ?? world.now(),
+    task_id: before.id,
+    attempt: before.attempt + 1,
+    note: command.note,
+    previous_outcome: before.closure ? undefined : outcomeOfAttempt(before, command.at, world).seen,
+  };
+  return [startAttempt(state, event, command.at, world)];
+}
+
+/** Whether a record that comes late would start an attempt after one that began later than it. */
+export function isOvertaken({ at, attempt }: Dispatch, task: Task | undefined): boolean {
+  return task !== undefined && attempt > task.attempt && at < task.dispatchedAt;
+}
+
+/** The task that a command's key belongs to already. */
+export function ownerOfKey(state: LedgerState, { key }: RecordCommand): Task | undefined {
+  return key === undefined ? undefined : state.taskWithKey(key);
+}
+
+function nextDispatch(before: Task | undefined, command: RecordCommand, world: World): Dispatch {
+  const {
+    task_id,
+    at = world.now(),
+    made_on,
+    host = made_on ?? defaultHost(before, world.host),
+    ...fields
+  } = command;
+  const attempt = (before?.attempt ?? 0) + 1;
+  return { type: 'dispatch', at, task_id, attempt, ...fields, ...titleFields(fields.title), host };
+}
+
+/** A result that nobody has judged is not over: recording the task again must not bury it. */
+function isOver(seen: Sighting): boolean {
+  return (
+    seen.status_detected === 'done' ||
+    seen.status_detected === 'failure' ||
+    seen.stalled ||
+    crashedEmptyHanded(seen)
+  );
+}
+
+/**
+ * An attempt that was over at the next launch ended as it stood then, and later files are the next worker's.
+ * Otherwise all files count, because that worker may have overwritten the one that ended it.
+ */
+function outcomeOfAttempt(
+  task: Task,
+  nextLaunchAt: string | undefined,
+  world: World,
+): { seen: Sighting; hasEnded: boolean } {
+  const facts = world.factsOf(task);
+  const now = classify(task, facts, world.stallAfterMs).seen;
+  if (nextLaunchAt === undefined) return { seen: now, hasEnded: isOver(now) };
+
+  const files = facts.files.map((file) =>
+    isPresent(file) && modifiedAfter(file, nextLaunchAt)
+      ? { role: file.role, path: file.path, state: 'absent' as const }
+      : file,
+  );
+  const seen = (task.seen?.marker_at ?? '') > nextLaunchAt ? undefined : task.seen;
+  const then = classify({ ...task, seen }, { ...facts, files }, world.stallAfterMs).seen;
+  if (!isOver(then)) return { seen: now, hasEnded: isOver(now) };
+  // A process that is gone has not crashed if it wrote the delivery that the next worker has since replaced.
+  const mayHaveDelivered = crashedEmptyHanded(then) && now.deliverable_ok && !then.signals.includes('crash');
+  return { seen: mayHaveDelivered ? { ...then, crash: seen?.crash ?? false } : then, hasEnded: true };
+}
+
+function startAttempt<Event extends Dispatch | Reopen>(
+  state: LedgerState,
+  event: Event,
+  launchedAt: string | undefined,
+  world: World,
+): Event {
+  const previous = state.task(event.task_id);
+  const task = evolve(previous, event);
+  assertOwnMarkers(task, state, world.eventsDir);
+  const files = leftoverCandidates(task, world.factsOf(task).files);
+  return {
+    ...event,
+    leftovers: findLeftovers(files, { at: event.at, isLaunch: launchedAt !== undefined, previous }),
+    // A worker that is already running may have committed, and then only the commits' dates can tell.
+    branch_tip: launchedAt === undefined ? world.branchTipOf(task) : undefined,
+  };
+}
+
+function awaitsMending({ verdict }: Task): boolean {
+  return verdict?.verdict === 'rejected' && !verdict.sentBack;
+}
+
+/** The markers of the rejected report become left-overs. */
+function sendBack(
+  state: LedgerState,
+  before: Task,
+  next: Dispatch,
+  launchedAt: string | undefined,
+  world: World,
+): Dispatch {
+  const event = updateAttempt(state, before, next, world);
+  const markers = world.factsOf(evolve(before, event)).files.filter(({ role }) => role !== 'artifact');
+  const rejected = findLeftovers(markers, { at: event.at, isLaunch: launchedAt !== undefined });
+  return {
+    ...event,
+    sent_back: true,
+    leftovers: rejected ? [...(event.leftovers ?? []), ...rejected] : event.leftovers,
+  };
+}
+
+function updateAttempt(state: LedgerState, before: Task, next: Dispatch, world: World): Dispatch {
+  const event = { ...next, attempt: before.attempt };
+  const task = evolve(before, event);
+  assertOwnMarkers(task, state, world.eventsDir);
+  const known = new Set(filesOf(before, world.eventsDir).map(({ path }) => path));
+  const newlyExpected = leftoverCandidates(task, world.factsOf(task).files).filter(
+    ({ path }) => !known.has(path),
+  );
+  return { ...event, leftovers: findLeftovers(newlyExpected, { at: task.dispatchedAt, isLaunch: true }) };
+}

@@ -1,0 +1,78 @@
+import { withDiagnoses } from '../admission/diagnosis.js';
+import type { World } from '../decision-env.js';
+import { classify } from '../detection/classify.js';
+import { WatcherError } from '../errors.js';
+import { assertAsJudged, supports } from '../gate/verdicts.js';
+import type { CloseStatus, Draft, EmptyScope, EventOf, FailureKind, Verdict } from '../ledger/events.js';
+import { type LedgerState, requireTask } from '../ledger/state.js';
+import type { Task } from './task.js';
+
+export interface CloseCommand {
+  readonly task_ids: readonly string[];
+  readonly status: CloseStatus;
+  readonly kind?: FailureKind;
+  readonly note?: string;
+  readonly at?: string;
+  readonly override?: string;
+  /** The tasks that the gate was asked about, as they were then, with its verdicts. */
+  readonly judged?: readonly {
+    readonly task: Task;
+    readonly verdict: Verdict;
+    readonly source?: EmptyScope;
+  }[];
+}
+
+const AMENDMENTS: Partial<Record<CloseStatus, readonly CloseStatus[]>> = {
+  done: ['merged'],
+  partial: ['merged'],
+  essence_pass: ['merged'],
+  failure: ['essence_pass', 'merged'],
+};
+
+/** Closes all of the tasks or, if one is refused, none. */
+export function decideClose(state: LedgerState, command: CloseCommand, world: World): Draft[] {
+  return withDiagnoses(state, closesFor(state, command, world), world);
+}
+
+export function closesFor(
+  state: LedgerState,
+  command: CloseCommand,
+  world: World,
+): Draft<EventOf<'close'>>[] {
+  const { task_ids, status, kind, note, override, judged = [], at = world.now() } = command;
+  return task_ids
+    .map((id) => requireTask(state, id))
+    .filter((task) => task.closure?.status !== status)
+    .map((task) => {
+      if (task.closure) assertAmendable(task.id, task.closure.status, command);
+      const answer = judged.find((each) => each.task.id === task.id);
+      if (answer) assertAsJudged(state, answer.task);
+      const verified = answer
+        ? supports(answer.verdict, status)
+        : task.closure?.verified === true && task.closure.status !== 'failure';
+      const seen = task.closure ? undefined : classify(task, world.factsOf(task), world.stallAfterMs).seen;
+      return {
+        type: 'close',
+        at,
+        task_id: task.id,
+        attempt: task.attempt,
+        status,
+        kind,
+        note,
+        verified,
+        override,
+        seen,
+        source: status === 'zero_source' ? answer?.source : undefined,
+      };
+    });
+}
+
+function assertAmendable(id: string, closedAs: CloseStatus, { status, note }: CloseCommand): void {
+  const refuse = (remedy: string): never => {
+    throw new WatcherError('already_closed', `"${id}" is already closed as ${closedAs}: ${remedy}`);
+  };
+  if (!AMENDMENTS[closedAs]?.includes(status)) {
+    refuse(`that cannot become ${status}; \`watcher reopen\` starts a new attempt`);
+  }
+  if (closedAs === 'failure' && note === undefined) refuse(`say with --note why it is ${status} after all`);
+}

@@ -1,0 +1,176 @@
+import { WatcherError } from '../../domain/errors.js';
+import type { Damage } from '../../domain/ledger/damage.js';
+import type { LedgerEvent } from '../../domain/ledger/events.js';
+import { checksum, type Decoded, decodeLine, type Line, splitGlued } from './line.js';
+
+interface Numbered extends Line {
+  readonly number: number;
+  readonly text: string;
+  /** How many bad lines came just before it. Each has been named, and may stand for one missing event. */
+  readonly afterBadLines: number;
+}
+
+/** All that the lines so far mean for those to come. */
+export interface SequencerPlace {
+  readonly headSeq: number;
+  readonly headWrite?: string;
+  readonly batch: readonly Numbered[];
+  readonly lostWrite?: string;
+  readonly recentBadLines: number;
+  readonly damage: readonly Damage[];
+}
+
+const START: SequencerPlace = { headSeq: 0, batch: [], recentBadLines: 0, damage: [] };
+
+/**
+ * Decides which lines count. Readers and writers run the same rules, so a writer learns what everyone will
+ * make of its line by reading it back. ledger/README.md has the rules as a table.
+ */
+export class Sequencer {
+  #headSeq: number;
+  #headWrite: string | undefined;
+  /** The lines of a `whole` append whose last line has not come yet. */
+  #batch: Numbered[];
+  #lostWrite: string | undefined;
+  #recentBadLines: number;
+  #damage: Damage[];
+  #counted: Line[] = [];
+
+  constructor(from: SequencerPlace = START) {
+    this.#headSeq = from.headSeq;
+    this.#headWrite = from.headWrite;
+    this.#batch = [...from.batch];
+    this.#lostWrite = from.lostWrite;
+    this.#recentBadLines = from.recentBadLines;
+    this.#damage = [...from.damage];
+  }
+
+  place(): SequencerPlace {
+    return {
+      headSeq: this.#headSeq,
+      headWrite: this.#headWrite,
+      batch: this.#batch,
+      lostWrite: this.#lostWrite,
+      recentBadLines: this.#recentBadLines,
+      damage: this.#damage,
+    };
+  }
+
+  /** The same place with a clean sheet, to look ahead from. */
+  fork(): Sequencer {
+    return new Sequencer({ ...this.place(), damage: [] });
+  }
+
+  get headSeq(): number {
+    return this.#headSeq;
+  }
+
+  get damage(): readonly Damage[] {
+    return this.#damage;
+  }
+
+  /** The lines that have come to count since the last call. */
+  take(): Line[] {
+    return this.#counted.splice(0);
+  }
+
+  /** Trimming also takes off a BOM and a CR. */
+  feed(rawText: string, number: number): void {
+    const text = rawText.trim();
+    if (text === '') return;
+    const decoded = decodeLine(text);
+    const pieces = 'problem' in decoded ? splitGlued(text) : [];
+    if (pieces.length <= 1) this.#judge(decoded, text, number);
+    else for (const piece of pieces) this.feed(piece, number);
+  }
+
+  reject(text: string, number: number, problem: string): void {
+    this.#recentBadLines += 1;
+    this.#report('unreadable', { number, text }, `${problem} and was skipped`);
+  }
+
+  /** Gives up on a batch whose last line never came. */
+  abandonBatch(): void {
+    for (const line of this.#batch.splice(0)) {
+      this.#report('unfinished', line, 'belongs to a write that never finished and was skipped');
+    }
+  }
+
+  #judge(decoded: Decoded, text: string, number: number): void {
+    if ('newer' in decoded) {
+      throw new WatcherError(
+        'newer_format',
+        `ledger line ${number} has ${decoded.newer}, from a newer release; upgrade delegation-watcher`,
+      );
+    }
+    if ('problem' in decoded) {
+      this.reject(text, number, decoded.problem);
+    } else {
+      const { event, write, more, altered } = decoded;
+      this.#order({ event, write, more, altered, number, text, afterBadLines: this.#recentBadLines });
+    }
+  }
+
+  #order(line: Numbered): void {
+    const { seq } = line.event;
+    const waiting = this.#batch.at(-1);
+    const lastSeq = waiting?.event.seq ?? this.#headSeq;
+    // A damaged `seq` must not push the head ahead of the good lines that follow.
+    if (line.altered && (seq <= this.#headSeq || seq > lastSeq + line.afterBadLines + 1)) {
+      this.reject(line.text, line.number, 'does not match its checksum');
+      return;
+    }
+    const continues = waiting !== undefined && sameWrite(waiting, line);
+    if (seq <= (continues ? lastSeq : this.#headSeq) || (line.write && line.write === this.#lostWrite)) {
+      // The rest of a write loses with its first line. A copy of a line that won costs nothing else.
+      if (line.write !== this.#headWrite && !continues) this.#lostWrite = line.write;
+      this.#report('duplicate', line, `repeats or follows an earlier event ${seq} and was skipped`);
+      return;
+    }
+    if (waiting && !continues) {
+      // A later writer that counted past the batch saw it whole, so its end was lost afterwards.
+      if (seq > waiting.event.seq + waiting.more) this.#commitBatch();
+      else this.abandonBatch();
+    }
+    this.#batch.push(line);
+    this.#recentBadLines = 0;
+    if (line.more === 0) this.#commitBatch();
+  }
+
+  #commitBatch(): void {
+    for (const line of this.#batch.splice(0)) {
+      this.#reportGap(line);
+      if (line.altered)
+        this.#report('altered', line, 'was changed after it was written; it counts as it reads now');
+      this.#acknowledge(line.event);
+      this.#headSeq = line.event.seq;
+      this.#headWrite = line.write;
+      this.#counted.push(line);
+    }
+  }
+
+  #reportGap(line: Numbered): void {
+    const [first, last] = [this.#headSeq + 1, line.event.seq - 1];
+    if (last - first + 1 <= line.afterBadLines) return;
+    const missing = first === last ? `event ${first} is` : `events ${first} to ${last} are`;
+    this.#report('missing', { number: line.number, text: missing }, `follows a gap: ${missing} missing`);
+  }
+
+  #acknowledge(event: LedgerEvent): void {
+    if (event.type !== 'repair') return;
+    const acknowledged = new Set(event.damage.map(({ id }) => id));
+    this.#damage = this.#damage.filter(({ id }) => !acknowledged.has(id));
+  }
+
+  #report(kind: Damage['kind'], line: { number: number; text: string }, problem: string): void {
+    this.#damage.push({ id: `${kind}:${checksum(line.text)}`, line: line.number, kind, problem });
+  }
+}
+
+/** In an altered line the token itself may be what changed. */
+function sameWrite(earlier: Line, later: Line): boolean {
+  return (
+    earlier.write === later.write ||
+    ((earlier.altered || later.altered) && later.event.seq > earlier.event.seq)
+  );
+}

@@ -1,0 +1,36 @@
+import { type Stats, statSync } from 'node:fs';
+import { relative } from 'node:path';
+import type { EmptyScope } from '../../domain/ledger/events.js';
+import { LIMITS } from '../../domain/limits.js';
+import { shortPath, type Workspace } from '../workspace/workspace.js';
+import { matcher } from './name-pattern.js';
+import { walkFiles } from './walk.js';
+
+/** The time of a visible file in the scope that is wanted. A scope that cannot be read has none. */
+export function findArrival(
+  workspace: Workspace,
+  { scope, pattern }: EmptyScope,
+  isWanted: (mtimeMs: number) => boolean,
+): number | undefined {
+  const { root, ledgerPath, eventsDir, logsDir } = workspace;
+  const ours = [ledgerPath, `${ledgerPath}.lock`, eventsDir, logsDir];
+  const matches = matcher(pattern);
+  let found: number | undefined;
+  for (const place of scope) {
+    const visit = (path: string, { mtimeMs }: Stats): boolean => {
+      const names = [relative(place, path), shortPath(root, path)];
+      if (isWanted(mtimeMs) && (path === place || names.some(matches))) found = mtimeMs;
+      return found !== undefined;
+    };
+    try {
+      const stats = statSync(place);
+      const skip = (path: string, name: string): boolean => name.startsWith('.') || ours.includes(path);
+      if (stats.isDirectory()) walkFiles(place, { maxEntries: LIMITS.folderEntries, skip, visit });
+      else visit(place, stats);
+    } catch {
+      // The hold has two other ways out.
+    }
+    if (found !== undefined) break;
+  }
+  return found;
+}

@@ -1,0 +1,25 @@
+import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { causeOf, errnoOf } from '../../domain/errors.js';
+import { mebibytes } from '../../domain/limits.js';
+
+/** The problem is worded to follow the file's name. */
+export type TextOrProblem = { text: string; problem?: undefined } | { text?: undefined; problem: string };
+
+const UTF8 = new TextDecoder();
+
+/** Reads a small file without ever waiting on a FIFO or a device. Undefined if there is no such file. */
+export function readText(path: string, maxBytes: number, decoder = UTF8): TextOrProblem | undefined {
+  let fd: number | undefined;
+  try {
+    fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    const stats = fstatSync(fd);
+    if (!stats.isFile()) return { problem: 'is not a regular file' };
+    if (stats.size > maxBytes) return { problem: `is larger than the limit of ${mebibytes(maxBytes)}` };
+    const bytes = Buffer.allocUnsafe(stats.size);
+    return { text: decoder.decode(bytes.subarray(0, readSync(fd, bytes))) };
+  } catch (error) {
+    return errnoOf(error) === 'ENOENT' ? undefined : { problem: `cannot be read (${causeOf(error)})` };
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}

@@ -1,0 +1,101 @@
+import { createHash } from 'node:crypto';
+import { lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import type { FileFact, PresentFile } from '../../domain/detection/facts.js';
+import { causeOf } from '../../domain/errors.js';
+import { LIMITS } from '../../domain/limits.js';
+import type { Role, TaskFile } from '../../domain/tasks/task-files.js';
+import { withoutOwnSecrets } from '../own-secrets.js';
+import { readText } from './read-text.js';
+import { walkFiles } from './walk.js';
+
+type Measures = Pick<PresentFile, 'mtimeMs' | 'bornMs' | 'size' | 'sha256' | 'problem'>;
+
+const CONTENT_MATTERS: readonly Role[] = ['result', 'failure', 'pr'];
+
+/** Looks at one place where a worker may have left a file. It never throws, and never writes. */
+export function probeFile(file: TaskFile, absolutePath: string): FileFact {
+  const { role, path } = file;
+  try {
+    const found = locate(absolutePath);
+    if (!found) return { role, path, state: 'absent' };
+    const { stats } = found;
+    const measures =
+      role === 'artifact' && stats.isDirectory() ? measureFolder(found.path) : measureFile(found.path, stats);
+    const present = { role, path, state: 'present', ...measures } as const;
+
+    if (role === 'artifact' ? stats.isDirectory() : !CONTENT_MATTERS.includes(role)) return present;
+    // Not even opened: opening a FIFO would release a writer that waits on it.
+    if (!stats.isFile()) return { ...present, size: 0, problem: 'is not a regular file' };
+    if (role === 'artifact') return present;
+    const content = readText(found.path, LIMITS.workerFileBytes);
+    if (!content) return { role, path, state: 'absent' };
+    return { ...present, problem: content.problem, text: content.text && withoutOwnSecrets(content.text) };
+  } catch (error) {
+    return { role, path, state: 'unknown', problem: `cannot be checked (${causeOf(error)})` };
+  }
+}
+
+export function birthOf(path: string): number | undefined {
+  try {
+    return statSync(path).birthtimeMs;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Ids are stored composed, but a worker names its files as the dispatcher spelled the id. */
+function locate(path: string): { path: string; stats: Stats } | undefined {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  // Following a link that leads nowhere throws, which makes it a warning.
+  if (stats) return { path, stats: stats.isSymbolicLink() ? statSync(path) : stats };
+  if (path.normalize('NFD') === path) return undefined;
+  const decomposed = join(dirname(path), basename(path).normalize('NFD'));
+  return decomposed === path ? undefined : locate(decomposed);
+}
+
+function measureFile(path: string, stats: Stats): Measures {
+  const { mtimeMs, birthtimeMs: bornMs, size } = stats;
+  return { mtimeMs, bornMs, size, sha256: stats.isFile() ? lateHash(path, [path], size) : undefined };
+}
+
+/** A folder is as large as its files together, and as new as the newest of them. */
+export function measureFolder(root: string, maxEntries: number = LIMITS.folderEntries): Measures {
+  const total = { mtimeMs: 0, bornMs: 0, size: 0 };
+  const files: string[] = [];
+  const isWhole = walkFiles(root, {
+    maxEntries,
+    visit(path, stats) {
+      total.mtimeMs = Math.max(total.mtimeMs, stats.mtimeMs);
+      total.bornMs = Math.max(total.bornMs, stats.birthtimeMs);
+      total.size += stats.size;
+      if (stats.isFile()) files.push(path);
+      return false;
+    },
+  });
+  if (isWhole) return { ...total, sha256: lateHash(root, files, total.size) };
+  return {
+    ...total,
+    problem: `has more than the limit of ${maxEntries} entries, and the rest is not looked at; expect a smaller folder`,
+  };
+}
+
+/** Of the files' names under `root` and their bytes. It is worked out once, and only if someone asks. */
+function lateHash(root: string, files: readonly string[], size: number): PresentFile['sha256'] {
+  if (size > LIMITS.workerFileBytes) return undefined;
+  let digest: string | undefined;
+  return () => {
+    try {
+      digest ??= files
+        .toSorted()
+        .reduce(
+          (hash, path) => hash.update(relative(root, path)).update(readFileSync(path)),
+          createHash('sha256'),
+        )
+        .digest('hex');
+    } catch {
+      // Then its time and size have to do.
+    }
+    return digest;
+  };
+}

@@ -1,0 +1,90 @@
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { isSameHost } from '../domain/hosts/host-name.js';
+import type { ThisHost } from '../domain/hosts/hosts.js';
+import { LIMITS } from '../domain/limits.js';
+import { debug } from './debug.js';
+import { readText } from './files/read-text.js';
+import { writeJsonFile } from './files/write-json.js';
+import { copyLocalFile, restoreLocalFile } from './workspace/copy-folder.js';
+import { prepareIgnoredFolder } from './workspace/ignored-folder.js';
+import type { Workspace } from './workspace/workspace.js';
+
+const NAMES_FILE = 'host-names.json';
+const MOST_NAMES = 100;
+
+/** The machine's id keeps a workspace that was copied to another machine from passing for the first. */
+type NameUse = { name: string; machine: string };
+
+/**
+ * This machine. A laptop's name changes with its network, so the workspace remembers the names that it has signed
+ * with. A name in WATCHER_HOST was chosen, and stands alone.
+ */
+export class LocalHost implements ThisHost {
+  readonly signsTasks: boolean;
+  readonly #workspace: Workspace;
+  readonly #chosenName = process.env.WATCHER_HOST?.trim() || undefined;
+  #uses: { asOfName: string; list: NameUse[] } | undefined;
+
+  constructor(workspace: Workspace, isStoreShared: boolean) {
+    this.#workspace = workspace;
+    this.signsTasks = isStoreShared || this.#chosenName !== undefined;
+  }
+
+  name(): string {
+    return this.#chosenName ?? hostname();
+  }
+
+  is(host: string): boolean {
+    return isSameHost(host, this.name()) || this.formerNames().some((name) => isSameHost(host, name));
+  }
+
+  formerNames(): string[] {
+    if (this.#chosenName !== undefined) return [];
+    return this.#knownUses().flatMap(({ name, machine }) =>
+      machine === machineId() && name !== this.name() ? name : [],
+    );
+  }
+
+  /** Call it before the name goes into the ledger. */
+  rememberName(): void {
+    if (this.#chosenName !== undefined) return;
+    const use = { name: this.name(), machine: machineId() };
+    try {
+      this.#uses = undefined;
+      const known = this.#knownUses();
+      if (known.some(({ name, machine }) => name === use.name && machine === use.machine)) return;
+      prepareIgnoredFolder(this.#workspace.localDir);
+      writeJsonFile(join(this.#workspace.localDir, NAMES_FILE), [...known, use].slice(-MOST_NAMES));
+      copyLocalFile(this.#workspace, NAMES_FILE);
+    } catch (error) {
+      debug("remembering the host's name", error);
+    }
+  }
+
+  #knownUses(): NameUse[] {
+    const asOfName = this.name();
+    if (this.#uses?.asOfName !== asOfName) this.#uses = { asOfName, list: readUses(this.#workspace) };
+    return this.#uses.list;
+  }
+}
+
+function readUses(workspace: Workspace): NameUse[] {
+  try {
+    restoreLocalFile(workspace, NAMES_FILE);
+    const { text = '[]' } = readText(join(workspace.localDir, NAMES_FILE), LIMITS.settingsBytes) ?? {};
+    return z.array(z.object({ name: z.string(), machine: z.string() })).parse(JSON.parse(text));
+  } catch (error) {
+    debug(`reading ${NAMES_FILE}`, error);
+    return [];
+  }
+}
+
+let id: string | undefined;
+
+/** Empty on a system that has none, such as macOS. */
+function machineId(): string {
+  id ??= readText('/etc/machine-id', LIMITS.nameChars)?.text?.trim() ?? '';
+  return id;
+}

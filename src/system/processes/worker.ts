@@ -1,0 +1,149 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, existsSync } from 'node:fs';
+import { constants } from 'node:os';
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { causeOf, errnoOf } from '../../domain/errors.js';
+import type { ProcessEnd, WorkerEnding } from '../../domain/run/run-ending.js';
+import { outputPipes } from './pipes.js';
+import { isGroupAlive, LONGEST_TIMER_MS, signalGroup } from './process-group.js';
+import { WorkerOutput } from './worker-output.js';
+
+export interface WorkerSpec {
+  readonly command: readonly string[];
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string>>;
+  /** It shares this process's input and output, and gets its signals. */
+  readonly attach: boolean;
+  readonly timeoutMs?: number;
+  readonly inOurGroup?: boolean;
+  readonly stop: AbortSignal;
+  /** With secrets masked, as are the streams that `onEnd` gets. */
+  onOutput?(chunk: Buffer): void;
+  onSpawn?(pid: number): Promise<void>;
+  /** Until it is done, a second Ctrl-C cannot end this process. */
+  onEnd(ending: WorkerEnding): Promise<void>;
+}
+
+interface Worker {
+  readonly child: ChildProcess;
+  readonly stdout: Readable;
+  readonly stderr: Readable;
+}
+
+const ENDING_SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
+const FORWARDED_SIGNALS: readonly NodeJS.Signals[] = [...ENDING_SIGNALS, 'SIGUSR1', 'SIGUSR2'];
+const KILL_AFTER_MS = 5000;
+const GROUP_POLL_MS = 25;
+const EXIT = { timedOut: 124, notExecutable: 126, notFound: 127, signalBase: 128 };
+
+/** Runs a command, with no shell, as a rule in a process group of its own, and says how it ended. */
+export async function runWorker(spec: WorkerSpec): Promise<ProcessEnd> {
+  const interrupter = new Interrupter();
+  const forwarded = spec.attach ? FORWARDED_SIGNALS : [];
+  for (const signal of forwarded) process.on(signal, interrupter.forward);
+  try {
+    const worker = await start(spec);
+    if ('kind' in worker) {
+      await spec.onEnd({ end: worker, stdout: '', stderr: '' });
+      return worker;
+    }
+    const stdout = new WorkerOutput(worker.stdout, spec.attach ? process.stdout : undefined, spec.onOutput);
+    const stderr = new WorkerOutput(worker.stderr, spec.attach ? process.stderr : undefined, spec.onOutput);
+    // Even if the caller's `onSpawn` fails, the worker is seen to its end first.
+    const spawned = Promise.resolve(spec.onSpawn?.(worker.child.pid ?? 0));
+    const [end] = await Promise.all([interrupter.endOf(worker.child, spec), spawned.catch(() => {})]);
+    const [stdoutTail, stderrTail] = await Promise.all([stdout.tail(), stderr.tail()]);
+    await spec.onEnd({ end, stdout: stdoutTail, stderr: stderrTail });
+    await spawned;
+    return end;
+  } finally {
+    for (const signal of forwarded) process.off(signal, interrupter.forward);
+  }
+}
+
+async function start({
+  command: [file = '', ...args],
+  cwd,
+  env,
+  attach,
+  inOurGroup,
+}: WorkerSpec): Promise<Worker | ProcessEnd> {
+  const pipes = outputPipes();
+  try {
+    const output = pipes?.map(({ writeFd }) => writeFd) ?? (['pipe', 'pipe'] as const);
+    const child = spawn(file, args, {
+      cwd,
+      env: { ...process.env, ...env },
+      stdio: [attach ? 'inherit' : 'ignore', ...output],
+      detached: !inOurGroup,
+    });
+    await once(child, 'spawn');
+    return {
+      child,
+      stdout: pipes?.[0].reader ?? (child.stdout as Readable),
+      stderr: pipes?.[1].reader ?? (child.stderr as Readable),
+    };
+  } catch (error) {
+    for (const { reader } of pipes ?? []) reader.destroy();
+    const known: Record<string, string> = { ENOENT: 'command not found', EACCES: 'permission denied' };
+    const why = existsSync(cwd)
+      ? (known[errnoOf(error) ?? ''] ?? causeOf(error))
+      : `its folder ${cwd} does not exist`;
+    const exitCode = errnoOf(error) === 'ENOENT' ? EXIT.notFound : EXIT.notExecutable;
+    return { kind: 'not_started', exitCode, cause: `could not start ${file}: ${why}` };
+  } finally {
+    for (const { writeFd } of pipes ?? []) closeSync(writeFd);
+  }
+}
+
+/** Remembers that a worker was told to stop, because one that then exits 0 has not finished. */
+class Interrupter {
+  #worker: ChildProcess | undefined;
+  #interruption: { cause: string; exitCode?: number } | undefined;
+  #killTimer: NodeJS.Timeout | undefined;
+  #wasKilled = false;
+
+  readonly forward = (signal: NodeJS.Signals): void => {
+    if (ENDING_SIGNALS.includes(signal)) this.#interruption ??= { cause: `interrupted by ${signal}` };
+    this.#signal(signal);
+  };
+
+  async endOf(worker: ChildProcess, { timeoutMs, stop }: WorkerSpec): Promise<ProcessEnd> {
+    this.#worker = worker;
+    const onStop = (): void => this.#terminate('stopped by its caller');
+    const onTimeout = (): void =>
+      this.#terminate(`timed out after ${Number(timeoutMs) / 1000}s`, EXIT.timedOut);
+    const timer =
+      timeoutMs === undefined ? undefined : setTimeout(onTimeout, Math.min(timeoutMs, LONGEST_TIMER_MS));
+    if (stop.aborted) onStop();
+    else stop.addEventListener('abort', onStop);
+
+    const [code, killedBy] = (await once(worker, 'exit')) as [number, null] | [null, NodeJS.Signals];
+    // What we ended on purpose leaves no children behind, but they get the same time to end by themselves.
+    while (this.#killTimer && !this.#wasKilled && isGroupAlive(worker)) await sleep(GROUP_POLL_MS);
+    this.#worker = undefined;
+    clearTimeout(timer);
+    clearTimeout(this.#killTimer);
+    stop.removeEventListener('abort', onStop);
+
+    const exitCode = killedBy === null ? code : EXIT.signalBase + constants.signals[killedBy];
+    const cause = this.#interruption?.cause ?? (killedBy && `killed by ${killedBy}`);
+    if (!cause) return { kind: 'exited', exitCode };
+    return { kind: 'interrupted', cause, exitCode: this.#interruption?.exitCode ?? exitCode };
+  }
+
+  #terminate(cause: string, exitCode?: number): void {
+    this.#interruption ??= { cause, exitCode };
+    this.#signal('SIGTERM');
+    this.#killTimer ??= setTimeout(() => {
+      this.#signal('SIGKILL');
+      this.#wasKilled = true;
+    }, KILL_AFTER_MS);
+  }
+
+  #signal(signal: NodeJS.Signals): void {
+    if (this.#worker) signalGroup(this.#worker, signal);
+  }
+}

@@ -1,0 +1,57 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { basename, dirname, isAbsolute } from 'node:path';
+import { causeOf, WatcherError } from '../../domain/errors.js';
+import { MARKER_ENDINGS } from '../../domain/tasks/task-files.js';
+import { debug } from '../debug.js';
+import { hasEmptyGitignore, ignore, prepareIgnoredFolder } from './ignored-folder.js';
+import { shortPath, type Workspace } from './workspace.js';
+
+/** Creates what a write needs, and keeps the live files out of git. */
+export function prepareWorkspace(workspace: Workspace): void {
+  const { databaseUrl, ledgerPath, localDir } = workspace;
+  if (databaseUrl === undefined) createLedgerFolder(dirname(ledgerPath));
+  try {
+    if (databaseUrl === undefined) prepareForFile(workspace);
+    else prepareForDatabase(workspace);
+    if (hasEmptyGitignore(localDir)) prepareIgnoredFolder(localDir);
+  } catch (error) {
+    // None of it is worth the loss of a record. `doctor` names an events folder that cannot be used.
+    debug('preparing the workspace', error);
+  }
+}
+
+function createLedgerFolder(folder: string): void {
+  try {
+    mkdirSync(folder, { recursive: true });
+  } catch (error) {
+    throw new WatcherError(
+      'store_unavailable',
+      `cannot create the ledger's folder ${folder}: ${causeOf(error)}; check its permissions and ledger_path`,
+    );
+  }
+}
+
+function prepareForFile({ root, ledgerPath, eventsDir }: Workspace): void {
+  const ledgerDir = dirname(ledgerPath);
+  const isFirstWrite = !existsSync(ledgerPath);
+  const isNewEventsDir = mkdirSync(eventsDir, { recursive: true }) !== undefined;
+  if (!isFirstWrite && !isNewEventsDir && ![ledgerDir, eventsDir].some(hasEmptyGitignore)) return;
+
+  const events = shortPath(ledgerDir, eventsDir);
+  const besideLedger = events !== '.' && !isAbsolute(events) && ledgerDir !== root;
+  const ledger = `/${basename(ledgerPath)}`;
+  ignore(ledgerDir, [ledger, `${ledger}.lock/`, ...(besideLedger ? [`/${events}/`] : [])], root);
+  if (!besideLedger) ignoreMarkers(eventsDir, isNewEventsDir, root);
+}
+
+/** With no ledger file, the local folder is what marks the workspace. */
+function prepareForDatabase({ root, eventsDir, localDir }: Workspace): void {
+  if (existsSync(localDir) && existsSync(eventsDir) && !hasEmptyGitignore(eventsDir)) return;
+  prepareIgnoredFolder(localDir);
+  ignoreMarkers(eventsDir, mkdirSync(eventsDir, { recursive: true }) !== undefined, root);
+}
+
+/** A folder that was there before may hold the project's own files, so there only markers are ignored. */
+function ignoreMarkers(eventsDir: string, isNew: boolean, root: string): void {
+  ignore(eventsDir, isNew ? ['*'] : Object.values(MARKER_ENDINGS).map((ending) => `/*${ending}`), root);
+}

@@ -1,0 +1,95 @@
+import type { ComponentChild, JSX } from 'preact';
+import type { EventOf, Verdict as Word } from '../../../domain/ledger/events.js';
+import { span } from '../../../views/text.js';
+import type { TaskPage } from '../../views/task-page.js';
+import type { Tone } from '../../views/task-row.js';
+import type { VerdictView } from '../../views/verdict.js';
+import { Card } from '../parts/card.js';
+import { Badge } from '../parts/icon.js';
+import { printable, Text } from '../parts/text.js';
+import { FactList } from './facts.js';
+
+const TONES: Record<Word, Tone> = {
+  done: 'succeeded',
+  zero_source: 'succeeded',
+  delegated: 'succeeded',
+  partial: 'other',
+  rejected: 'failed',
+  failed: 'failed',
+};
+
+const SOURCES: Record<VerdictView['source'], string> = {
+  stored: 'The gate stored this verdict.',
+  outdated: 'The worker has had the task back since this verdict, so it is to be judged afresh.',
+  dry_run: 'A dry run on the files as they are now. Nothing has been stored.',
+};
+
+export function Verdict({ page: { verdict, task } }: { page: TaskPage }): JSX.Element {
+  if (!verdict) {
+    return (
+      <Card title="Verdict">
+        <p class="quiet">
+          {task.verified ? 'The gate bore the close out.' : 'No verdict has been stored for this attempt.'}
+          {task.open && task.check !== null && ' It has a check, which this page never runs.'}
+        </p>
+      </Card>
+    );
+  }
+  return (
+    <Card title="Verdict" aside={<Badge tone={TONES[verdict.verdict]}>{verdict.verdict}</Badge>}>
+      <p class="quiet">{SOURCES[verdict.source]}</p>
+      <ul class="reasons">
+        {verdict.reasons.map(({ code, message, fix }) => (
+          <li key={code + message}>
+            <code>{printable(code)}</code> <Text>{message}</Text>
+            {fix && <p class="muted">{fix}</p>}
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function Evidence({ page: { task, failure, verdict, receipts } }: { page: TaskPage }): JSX.Element {
+  const facts = {
+    deliverable: task.deliverable_ok ? 'yes' : 'no',
+    crashed: task.crash && 'yes',
+    failure,
+    'pull request': task.pr_url,
+    check: task.check && <code>{printable(task.check)}</code>,
+    observed: lines(verdict?.observed),
+    'only claimed': lines(verdict?.claimed),
+    receipts:
+      receipts.length > 0 && receipts.map((receipt) => <Receipt key={receipt.seq} receipt={receipt} />),
+  };
+  return (
+    <Card title="Evidence">
+      <FactList facts={facts} />
+    </Card>
+  );
+}
+
+function lines(texts: readonly string[] = []): ComponentChild {
+  if (texts.length === 0) return null;
+  return texts.map((text) => (
+    <p key={text}>
+      <Text>{text}</Text>
+    </p>
+  ));
+}
+
+function Receipt({ receipt }: { receipt: EventOf<'receipt'> }): JSX.Element {
+  const { command, exit_code, ok_exit = [], duration_ms, output_tail } = receipt;
+  return (
+    <details class="receipt">
+      <summary>
+        <code>{printable(command)}</code>{' '}
+        <Badge
+          tone={exit_code === 0 || ok_exit.includes(exit_code) ? 'succeeded' : 'failed'}
+        >{`exit ${exit_code}`}</Badge>{' '}
+        <span class="muted">{span(duration_ms, Math.ceil)}</span>
+      </summary>
+      <pre>{printable(output_tail ?? '') || 'It printed nothing.'}</pre>
+    </details>
+  );
+}
