@@ -1,7 +1,7 @@
 // A ledger as a fleet of 500 tasks a day leaves it, ending now. Most tasks are a series of their own.
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Draft, placeEvents, type Sighting } from '../src/domain/ledger/events.js';
+import { type Draft, type Observation, placeEvents } from '../src/domain/ledger/events.js';
 import { encodeLines } from '../src/store/format/line.js';
 
 export interface HistoryShape {
@@ -58,7 +58,7 @@ function dispatch(task_id: string, task: number, atMs: number): Draft {
 
 function close(task_id: string, failed: boolean, atMs: number): Draft {
   const [at, status] = [new Date(atMs).toISOString(), failed ? 'failure' : 'done'] as const;
-  const seen: Sighting = {
+  const seen: Observation = {
     status_detected: status,
     crash: false,
     deliverable_ok: !failed,

@@ -66,7 +66,7 @@ async function store(server: ThrowawayServer, database: string): Promise<Writer>
     }
     headSeq = (await cursor.read()).events.at(-1)?.seq ?? headSeq;
   };
-  return { append: (n) => ledger.inTurn(() => append(n), 30_000), end: async () => ledger.dispose?.() };
+  return { append: (n) => ledger.withLock(() => append(n), 30_000), end: async () => ledger.dispose?.() };
 }
 
 /** The whole of `record`, each writer in a workspace of its own, so that each reads all the others' events. */

@@ -1,8 +1,8 @@
 import { dirname, isAbsolute, resolve, sep } from 'node:path';
-import { concernOf } from '../domain/admission/hold-horizon.js';
+import { horizonOf } from '../domain/admission/hold-horizon.js';
 import type { Policy } from '../domain/admission/policy.js';
 import { policyOf } from '../domain/config/config.js';
-import type { World } from '../domain/decision-env.js';
+import type { DecisionEnv } from '../domain/decision-env.js';
 import { type Classification, classify, classifyClosed } from '../domain/detection/classify.js';
 import type { Facts } from '../domain/detection/facts.js';
 import { factsElsewhere, isTraceOf, otherHostOf } from '../domain/hosts/hosts.js';
@@ -15,11 +15,11 @@ import { isoTime } from '../domain/time.js';
 import { StateCache } from '../store/cache/state-cache.js';
 import type { Store } from '../store/store.js';
 import { findArrival } from '../system/files/arrival.js';
-import { birthOf, probeFile } from '../system/files/task-file.js';
+import { birthOf, inspectFile } from '../system/files/task-file.js';
 import { forAMoment } from '../system/for-a-moment.js';
 import { branchTip, findCheckout, worktreesByBranch } from '../system/git/checkout.js';
 import { LocalHost } from '../system/host.js';
-import { mayBeOfThisBoot, probeProcesses } from '../system/processes/process.js';
+import { mayBeOfThisBoot, stateOfProcesses } from '../system/processes/process.js';
 import { cleanedAtMs, prepareCopyFolder } from '../system/workspace/copy-folder.js';
 import { prepareIgnoredFolder } from '../system/workspace/ignored-folder.js';
 import { prepareWorkspace } from '../system/workspace/prepare-workspace.js';
@@ -36,7 +36,7 @@ export interface Progress {
   share: number;
 }
 
-export interface Circumstances {
+export interface ContextOptions {
   readonly cwd: string;
   readonly onProgress?: (progress: Progress) => void;
   readonly runsChecks?: boolean;
@@ -49,7 +49,7 @@ export interface Circumstances {
 const CLOCK_SETBACK_MS = 3_600_000;
 
 /** What the use cases share: one workspace, its store, and the real world that decisions look at. */
-export class Context implements World {
+export class Context implements DecisionEnv {
   readonly workspace: Workspace;
   readonly store: Store;
   /** What the caller's relative paths are relative to. */
@@ -59,7 +59,7 @@ export class Context implements World {
   readonly host: LocalHost;
   readonly eventsDir: string;
   readonly stallAfterMs: number;
-  readonly onProgress: Circumstances['onProgress'];
+  readonly onProgress: ContextOptions['onProgress'];
   readonly runsChecks: boolean;
   /** How the commands that are offered begin. */
   readonly program: string;
@@ -72,7 +72,7 @@ export class Context implements World {
   constructor(
     workspace: Workspace,
     store: Store,
-    { cwd, onProgress, runsChecks = true, program = 'watcher', untilMs }: Circumstances,
+    { cwd, onProgress, runsChecks = true, program = 'watcher', untilMs }: ContextOptions,
   ) {
     this.workspace = workspace;
     this.store = store;
@@ -85,7 +85,7 @@ export class Context implements World {
       cacheDir: workspace.cacheDir,
       location: store.location,
       prepare: () => prepareIgnoredFolder(workspace.cacheDir),
-      concern: () => concernOf(workspace.config, Date.now() - CLOCK_SETBACK_MS),
+      horizon: () => horizonOf(workspace.config, Date.now() - CLOCK_SETBACK_MS),
     });
     this.ledger = this.newLedger({ untilMs });
     this.outbox = new Outbox(this);
@@ -198,8 +198,8 @@ export class Context implements World {
   factsOf(task: Task): Facts {
     if (otherHostOf(task, this.host)) return factsElsewhere(task, this.eventsDir, Date.now());
     // The process first: a worker that delivers and exits in between must not look crashed.
-    const process = probeProcesses(task.supervisor, task.process);
-    const files = filesOf(task, this.eventsDir).map((file) => probeFile(file, this.absolute(file.path)));
+    const process = stateOfProcesses(task.supervisor, task.process);
+    const files = filesOf(task, this.eventsDir).map((file) => inspectFile(file, this.absolute(file.path)));
     // Only left-overs need it.
     const folderBornMs = task.leftovers.length > 0 ? birthOf(dirname(this.workspace.localDir)) : undefined;
     // A task that came to a database without a host is on the machine that has a trace of it.

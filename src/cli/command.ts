@@ -9,7 +9,7 @@ import { outputStream, printJson, printLines, warn } from './terminal/terminal.j
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** What every command's action is given, besides its own arguments. */
-export interface Session {
+export interface Invocation {
   readonly watcher: Watcher;
   readonly json: boolean;
   /** How a command has to begin to reach this workspace from the current folder. */
@@ -43,7 +43,7 @@ export function exampleText(examples: readonly string[]): string {
 
 export async function withWatcher(
   command: Command,
-  work: (session: Session) => Promise<void>,
+  work: (invocation: Invocation) => Promise<void>,
   options: OpenOptions = {},
 ): Promise<void> {
   const { C: workspace, json = false } = command.optsWithGlobals<CommonFlags>();
@@ -71,7 +71,7 @@ export function ownFlags<Flags extends object>(command: Command): Flags {
 }
 
 export async function printReport<Report extends { warnings: string[] }>(
-  { json }: Pick<Session, 'json'>,
+  { json }: Pick<Invocation, 'json'>,
   report: Report,
   describe: (report: Report) => string[] | Promise<string[]>,
 ): Promise<void> {
@@ -82,7 +82,7 @@ export async function printReport<Report extends { warnings: string[] }>(
 
 /** Prints items as they come, at the pace of whoever reads them. */
 export async function printStream<Item>(
-  { json }: Session,
+  { json }: Invocation,
   items: AsyncIterable<Item>,
   describe: (item: Item) => string,
 ): Promise<void> {

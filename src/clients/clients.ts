@@ -29,7 +29,7 @@ interface Client {
 }
 
 /** How long a wake-up waits for a turn that is under way. */
-export const WAKE_PATIENCE_SECONDS = 30;
+export const TURN_WAIT_SECONDS = 30;
 
 const SECONDS = 10;
 const CLAUDE_SUBAGENT_TOOL = 'Agent|Task';
@@ -46,7 +46,7 @@ export const CLIENTS: Record<ClientName, Client> = {
       { event: 'SessionStart', timeout: SECONDS },
       { event: 'UserPromptSubmit', timeout: SECONDS },
       { event: 'Stop', timeout: SECONDS },
-      { event: 'FileChanged', timeout: WAKE_PATIENCE_SECONDS + SECONDS, wakes: true },
+      { event: 'FileChanged', timeout: TURN_WAIT_SECONDS + SECONDS, wakes: true },
       { event: 'SubagentStart', timeout: SECONDS },
       { event: 'SubagentStop', timeout: SECONDS },
       { event: 'PostToolUse', matcher: CLAUDE_SUBAGENT_TOOL, timeout: SECONDS },

@@ -22,7 +22,7 @@ export const LIMITS = {
   hashedArtifacts: 100,
   hashedBytes: 256 * MIB,
   /** How many endings since its last success are kept of an agent or a series. */
-  trailEndings: 128,
+  endingsOfASubject: 128,
   breakerStrikes: 100,
   /** Only a hand-off looks for them, and it needs the latest. */
   childrenOfATask: 100,

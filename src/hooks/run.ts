@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { CLIENT_NAMES, WAKE_PATIENCE_SECONDS } from '../clients/clients.js';
+import { CLIENT_NAMES, TURN_WAIT_SECONDS } from '../clients/clients.js';
 import { type HookCall, readHookCall } from '../clients/payload.js';
 import { programFor, workspaceFlag } from '../clients/settings/launcher.js';
 import { messageOf } from '../domain/errors.js';
@@ -90,7 +90,7 @@ async function speak(
   if (occasion === undefined) return;
   if (occasion === 'rest') return sessions.endTurn(session);
   if (occasion === 'wake') {
-    return wakeUp(await sessions.wake({ session, program }, wiredClaude ? WAKE_PATIENCE_SECONDS * 1000 : 0));
+    return wakeUp(await sessions.wake({ session, program }, wiredClaude ? TURN_WAIT_SECONDS * 1000 : 0));
   }
   const watchPaths =
     wiredClaude && occasion === 'start'

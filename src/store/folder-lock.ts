@@ -14,14 +14,14 @@ const MAX_PAUSE_MS = 8;
  *
  * Nothing's safety rests on it, so when it cannot be had the work goes on without it.
  */
-export async function withLock<Result>(
+export async function withFolderLock<Result>(
   folder: string,
-  patienceMs: number,
+  lockTimeoutMs: number,
   work: () => Promise<Result>,
   stuckAfterMs = STUCK_AFTER_MS,
 ): Promise<Result> {
   const owner = `${process.pid}.${randomId()}`;
-  const held = await acquire(folder, owner, patienceMs, stuckAfterMs).catch(() => false);
+  const held = await acquire(folder, owner, lockTimeoutMs, stuckAfterMs).catch(() => false);
   try {
     return await work();
   } finally {
@@ -35,7 +35,7 @@ export async function withLock<Result>(
 async function acquire(
   folder: string,
   owner: string,
-  patienceMs: number,
+  lockTimeoutMs: number,
   stuckAfterMs: number,
 ): Promise<boolean> {
   const [claim, held] = [join(folder, owner), join(folder, 'held')];
@@ -44,7 +44,7 @@ async function acquire(
 
   const startMs = uptimeMs();
   let watched = { holder: '', sinceMs: startMs };
-  while (uptimeMs() - startMs < patienceMs) {
+  while (uptimeMs() - startMs < lockTimeoutMs) {
     if (renameUnlessTaken(claim, held)) return true;
     const [holder = ''] = readdirSync(held);
     if (holder !== watched.holder) watched = { holder, sinceMs: uptimeMs() };

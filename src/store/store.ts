@@ -13,8 +13,8 @@ export interface Store {
    * there, or, if that is from a ledger which has since been replaced, its first page is a restart.
    */
   cursor(from?: Bookmark): Cursor;
-  /** Lets writers take turns so that few appends lose. Only a courtesy: past `patienceMs`, `work` runs anyway. */
-  inTurn<Result>(work: () => Promise<Result>, patienceMs: number): Promise<Result>;
+  /** Lets writers take turns so that few appends lose. Only a courtesy: past `lockTimeoutMs`, `work` runs anyway. */
+  withLock<Result>(work: () => Promise<Result>, lockTimeoutMs: number): Promise<Result>;
   /** Calls `wake` when there may be new events. A call can be lost, so readers also poll. */
   subscribe(wake: () => void, until: AbortSignal): Promise<void>;
   /** Lets go of what it holds open. It still works afterwards, but keeps nothing open between uses. */

@@ -1,6 +1,6 @@
 import { isContradictory } from '../domain/detection/classify.js';
 import { isVerdictOutdated } from '../domain/gate/verdicts.js';
-import type { Sighting } from '../domain/ledger/events.js';
+import type { Observation } from '../domain/ledger/events.js';
 import type { Task } from '../domain/tasks/task.js';
 
 /** Most urgent first. Work that is delivered but looks failed is the easiest to throw away. */
@@ -58,7 +58,7 @@ export const WORDING: Record<Group, Wording> = {
   },
 };
 
-export function groupOf(task: Task, seen: Sighting): Group {
+export function groupOf(task: Task, seen: Observation): Group {
   if (task.closure) return 'closed';
   if (seen.crash && seen.deliverable_ok) return 'crashed_with_deliverable';
   const isRejected = task.verdict !== undefined && !isVerdictOutdated(task, seen);

@@ -1,9 +1,9 @@
 import type { Hold } from '../domain/admission/hold.js';
 import type { BreakerRule } from '../domain/ledger/events.js';
-import { foldName } from '../domain/tasks/series.js';
+import { nameKey } from '../domain/tasks/series.js';
 import { span } from './text.js';
 
-export const TROUBLE: Record<BreakerRule, string> = {
+export const WHY_HELD: Record<BreakerRule, string> = {
   agent_infra: 'failures or crashes',
   agent_evidence: 'reports that failed the gate',
   series_failing: 'failures in a row',
@@ -12,7 +12,7 @@ export const TROUBLE: Record<BreakerRule, string> = {
 
 export function concerns(hold: Hold, agent: string | undefined, series: string | undefined): boolean {
   const asked = hold.agent === null ? series : agent;
-  return asked !== undefined && foldName(asked) === foldName(hold.agent ?? hold.series ?? '');
+  return asked !== undefined && nameKey(asked) === nameKey(hold.agent ?? hold.series ?? '');
 }
 
 /** "for 9m more", or for what else it waits. */
@@ -23,7 +23,7 @@ export function holdEnd({ retry_at, probe_task_id }: Hold, nowMs: number): strin
 
 /** Changes when the hold is news again. */
 export function holdState({ rule, agent, series, task_ids }: Hold): string {
-  return JSON.stringify([rule, foldName(agent ?? series ?? ''), task_ids.at(-1)]);
+  return JSON.stringify([rule, nameKey(agent ?? series ?? ''), task_ids.at(-1)]);
 }
 
 /** Those of the agent and of every series. With no agent, all of them. */

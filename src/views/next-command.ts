@@ -1,6 +1,6 @@
 import { isDelivered } from '../domain/detection/classify.js';
 import { isVerdictOutdated, wasAskedForEvidence } from '../domain/gate/verdicts.js';
-import type { Sighting } from '../domain/ledger/events.js';
+import type { Observation } from '../domain/ledger/events.js';
 import type { Task } from '../domain/tasks/task.js';
 import type { Group } from './groups.js';
 import { oneLine, shellWord } from './text.js';
@@ -45,12 +45,12 @@ export function commandFor(action: NextAction, taskId: string, program: string):
   return `${program} ${COMMANDS[action](shellWord(taskId))}`;
 }
 
-export function nextAction(task: Task, seen: Sighting, group: Group, gateRequired: boolean): NextAction {
+export function nextAction(task: Task, seen: Observation, group: Group, gateRequired: boolean): NextAction {
   return gateAction(task, seen, gateRequired) ?? ACTION_OF_GROUP[group];
 }
 
 /** Where there is evidence to judge, the gate is a better next step than a close on trust. */
-function gateAction(task: Task, seen: Sighting, required: boolean): NextAction | undefined {
+function gateAction(task: Task, seen: Observation, required: boolean): NextAction | undefined {
   if (task.closure) return undefined;
   // A report that was passed to `adjudicate` is not there for `verify`, but `status ID` shows its reasons.
   const hasResult = seen.signals.includes('result') || seen.signals.includes('broken_result');
@@ -70,7 +70,7 @@ export function commandToCopy(task: Offer): string {
 }
 
 /** For the page that shows one task, where `inspect` would lead back to that page. */
-export function commandAfterStory(task: Offer, program: string): string {
+export function commandAfterDetail(task: Offer, program: string): string {
   if (task.next_action !== 'inspect') return commandToCopy(task);
   return commandFor(task.group === 'stalled' ? 'close_as_failure' : 'record', task.task_id, program);
 }

@@ -1,9 +1,9 @@
 import { endingOf, isStrike } from '../domain/admission/endings.js';
 import { titleOf } from '../domain/admission/hold.js';
 import { isSuccess } from '../domain/gate/verdicts.js';
-import type { CloseStatus, FailureKind, Sighting } from '../domain/ledger/events.js';
-import { Rack, type Shelf } from '../domain/ledger/key-value-store.js';
-import { foldName } from '../domain/tasks/series.js';
+import type { CloseStatus, FailureKind, Observation } from '../domain/ledger/events.js';
+import { type KeyValueStore, Table } from '../domain/ledger/key-value-store.js';
+import { nameKey } from '../domain/tasks/series.js';
 import type { Task } from '../domain/tasks/task.js';
 
 /** Figures over a set of attempts. Rates are shares from 0 to 1, and null where there is nothing to go on. */
@@ -45,7 +45,7 @@ interface Kind {
   readonly verified: boolean | undefined;
 }
 
-/** All that memory keeps of one attempt. Names and titles are on the shelf. */
+/** All that memory keeps of one attempt. Names and titles are on the storage. */
 interface Entry {
   readonly startSeq: number;
   readonly kind: Kind;
@@ -60,17 +60,17 @@ export class Tally {
   readonly #entries = new Map<number, Entry>();
   readonly #reasons = new Map<number, string[]>();
   readonly #kinds = new Map<string, Kind>();
-  readonly #seriesNumbers: Rack<number>;
-  readonly #labels: Rack<Label>;
+  readonly #seriesNumbers: Table<number>;
+  readonly #labels: Table<Label>;
   #seriesCount = 0;
 
-  constructor(shelf: Shelf) {
-    this.#seriesNumbers = new Rack(shelf, 'series');
-    this.#labels = new Rack(shelf, 'label');
+  constructor(storage: KeyValueStore) {
+    this.#seriesNumbers = new Table(storage, 'series');
+    this.#labels = new Table(storage, 'label');
   }
 
   /** An attempt that was counted before, as an amended close is, is counted anew. */
-  count(task: Task, status: Kind['status'], seen: Sighting | undefined): void {
+  count(task: Task, status: Kind['status'], seen: Observation | undefined): void {
     const { closure, startSeq } = task;
     const outcome = endingOf(task, seen)?.outcome;
     const waitedMs =
@@ -94,8 +94,8 @@ export class Tally {
 
   statistics(maxSeries: number): Statistics {
     const all = [...this.#entries.values()];
-    const names = [...new Set([...this.#kinds.values()].map(({ agent }) => foldName(agent ?? '')))];
-    const agents = worstGroups(all, names.length, ({ kind }) => names.indexOf(foldName(kind.agent ?? '')));
+    const names = [...new Set([...this.#kinds.values()].map(({ agent }) => nameKey(agent ?? '')))];
+    const agents = worstGroups(all, names.length, ({ kind }) => names.indexOf(nameKey(kind.agent ?? '')));
     const series = worstGroups(all, this.#seriesCount, (entry) => entry.series, maxSeries);
     return {
       total: this.#figuresOf(all),
@@ -118,7 +118,7 @@ export class Tally {
   }
 
   #seriesOf(task: Task): number {
-    const name = foldName(task.series);
+    const name = nameKey(task.series);
     const number = this.#seriesNumbers.get(name) ?? this.#seriesCount++;
     this.#seriesNumbers.set(name, number);
     this.#labels.set(String(number), { series: task.series, title: titleOf(task.series, task) ?? null });

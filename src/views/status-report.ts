@@ -1,6 +1,6 @@
 import type { Hold } from '../domain/admission/hold.js';
 import { CLOSE_STATUSES, DETECTED_STATUSES, type LedgerEvent } from '../domain/ledger/events.js';
-import { foldName } from '../domain/tasks/series.js';
+import { nameKey } from '../domain/tasks/series.js';
 import { GROUPS, type Group } from './groups.js';
 import { holdsFacing } from './holds.js';
 import type { SilentHost } from './silent-hosts.js';
@@ -57,7 +57,7 @@ export function statusReport(
 ): StatusReport {
   const { agent, state, limit } = selection;
   const tasks = all.tasks
-    .filter((task) => agent === undefined || foldName(task.agent ?? '') === foldName(agent))
+    .filter((task) => agent === undefined || nameKey(task.agent ?? '') === nameKey(agent))
     .filter((task) => state === undefined || isIn(task, state))
     .sort(byUrgency);
   const holds = holdsFacing(agent, all.holds);

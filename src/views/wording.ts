@@ -1,5 +1,5 @@
 import { isContradictory } from '../domain/detection/classify.js';
-import type { LedgerEvent, Leftover, Sighting } from '../domain/ledger/events.js';
+import type { LedgerEvent, Leftover, Observation } from '../domain/ledger/events.js';
 import { WORDING } from './groups.js';
 import { isLeftToGate } from './next-command.js';
 import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
@@ -7,7 +7,7 @@ import { oneLine, plural, shorten } from './text.js';
 
 // Tasks and events in words for a person. Whatever came from a user or a worker passes through `oneLine`.
 
-type Flags = Pick<Sighting, 'status_detected' | 'crash' | 'stalled'>;
+type Flags = Pick<Observation, 'status_detected' | 'crash' | 'stalled'>;
 
 function stateOfFlags({ status_detected, crash, stalled }: Flags, contradictory: boolean): string {
   if (status_detected === 'pending') return crash ? 'crashed' : stalled ? 'stalled' : 'pending';
@@ -48,7 +48,7 @@ export function describeEvent(event: LedgerEvent): string {
 }
 
 function factsOf(event: LedgerEvent): (string | false | undefined)[] {
-  const seenAs = (seen: Sighting): string => stateOfFlags(seen, isContradictory(seen));
+  const seenAs = (seen: Observation): string => stateOfFlags(seen, isContradictory(seen));
   const quoted = (text: string | undefined): string | undefined => text && `"${shorten(text, 200)}"`;
   switch (event.type) {
     case 'dispatch':

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { probeProcess } from '../../src/system/processes/process.js';
+import { stateOfProcess } from '../../src/system/processes/process.js';
 import { LAUNCHER, LEDGER, minutesAgo, sandbox } from '../support/sandbox.js';
 
 const DELIVER = 'echo {} > "$WATCHER_RESULT"';
@@ -149,7 +149,7 @@ describe('a crash', () => {
       stderr: expect.stringContaining('timed out'),
     });
     expect(box.markers()).toEqual(['t1.supervisor-crash-marker.json']);
-    await expect.poll(() => probeProcess({ pid: Number(box.read('child')) })).toBe('gone');
+    await expect.poll(() => stateOfProcess({ pid: Number(box.read('child')) })).toBe('gone');
   });
 
   test.each([
@@ -160,7 +160,7 @@ describe('a crash', () => {
     const supervisor = await box.started(`${trap} sleep 60 & echo $!; wait`);
     expect(await supervisor.stop('SIGTERM')).toBe(code);
     expect(box.markers()).toEqual(['t1.supervisor-crash-marker.json']);
-    await expect.poll(() => probeProcess({ pid: supervisor.lines()[0] })).toBe('gone');
+    await expect.poll(() => stateOfProcess({ pid: supervisor.lines()[0] })).toBe('gone');
   });
 
   test.each([
@@ -183,7 +183,7 @@ describe('a crash', () => {
     supervisor.child.kill('SIGSTOP');
     try {
       box.write('go');
-      await expect.poll(() => probeProcess({ pid: box.status().pid })).toBe('gone');
+      await expect.poll(() => stateOfProcess({ pid: box.status().pid })).toBe('gone');
       expect(box.status()).toMatchObject({ status_detected: 'pending', crash: false });
     } finally {
       supervisor.child.kill('SIGCONT');

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, renameSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { watchFiles } from '../../src/system/files/file-wakeups.js';
-import { probeProcess } from '../../src/system/processes/process.js';
+import { stateOfProcess } from '../../src/system/processes/process.js';
 import { collect, jsonl, LEDGER, parseJsonl, sandbox } from '../support/sandbox.js';
 
 function withTasks(...ids: string[]) {
@@ -236,6 +236,6 @@ describe('--exec', () => {
     const watch = await box.watch('--exec', 'sleep 60 & echo $! > child; wait');
     box.marker('t1.done');
     await expect.poll(() => watch.output.stderr).toContain('timed out after 1s');
-    await expect.poll(() => probeProcess({ pid: Number(box.read('child')) })).toBe('gone');
+    await expect.poll(() => stateOfProcess({ pid: Number(box.read('child')) })).toBe('gone');
   });
 });

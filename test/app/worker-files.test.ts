@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { identifyProcess, probeProcess } from '../../src/system/processes/process.js';
+import { identifyProcess, stateOfProcess } from '../../src/system/processes/process.js';
 import { background, minutesAgo, sandbox } from '../support/sandbox.js';
 
 const RESULT = 'ledger/events/t1.result.json';
@@ -91,7 +91,7 @@ describe.runIf(process.platform === 'linux')('a recorded process', () => {
     ['one from before a reboot', { boot_id: 'earlier' }, 'gone'],
     ['one outside this sandbox', { namespace: 'pid:[1]', pid: 2 ** 22 + 1 }, 'unknown'],
   ])('%s', (_name, difference, state) => {
-    expect(probeProcess({ ...identifyProcess(process.pid), ...difference })).toBe(state);
+    expect(stateOfProcess({ ...identifyProcess(process.pid), ...difference })).toBe(state);
   });
 
   test('is gone although nobody has collected its exit code', async () => {
@@ -99,6 +99,6 @@ describe.runIf(process.platform === 'linux')('a recorded process', () => {
     await expect.poll(() => parent.lines()).toHaveLength(1);
     const [pid] = parent.lines();
     await expect.poll(() => readFileSync(`/proc/${pid}/stat`, 'utf8')).toContain(') Z ');
-    expect(probeProcess({ pid })).toBe('gone');
+    expect(stateOfProcess({ pid })).toBe('gone');
   });
 });

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { probeProcess } from '../../src/system/processes/process.js';
+import { stateOfProcess } from '../../src/system/processes/process.js';
 import { EMPTY_INBOX, emptySourceNote, note, SOUND, taskWith, WORK } from '../support/gate.js';
 import { minutesAgo, sandbox, temporaryFolder } from '../support/sandbox.js';
 
@@ -92,7 +92,7 @@ describe("the dispatcher's check", () => {
       code: 'check_failed',
       message: expect.stringContaining('timed out'),
     });
-    await expect.poll(() => probeProcess({ pid: Number(box.read('child')) })).toBe('gone');
+    await expect.poll(() => stateOfProcess({ pid: Number(box.read('child')) })).toBe('gone');
   });
 
   test('Ctrl-C ends it too, and stores no verdict', async () => {
@@ -101,7 +101,7 @@ describe("the dispatcher's check", () => {
     const adjudicate = box.start(['adjudicate', 't1']);
     await expect.poll(() => box.read('child')).toMatch(/\d\n/);
     await adjudicate.stop('SIGINT');
-    await expect.poll(() => probeProcess({ pid: Number(box.read('child')) })).toBe('gone');
+    await expect.poll(() => stateOfProcess({ pid: Number(box.read('child')) })).toBe('gone');
     expect(await box.task('t1')).toMatchObject({ open: true, verdict: null });
   });
 

@@ -11,7 +11,7 @@ import { PASSWORD } from '../support/postgres-server.js';
 
 async function add(store: Store, ...ids: string[]) {
   const cursor = store.cursor();
-  return store.inTurn(async () => {
+  return store.withLock(async () => {
     const events = dispatches((await readToEnd(cursor)).length, ...ids);
     return (await cursor.append(events, 'whole')) && events;
   }, 30_000);
@@ -226,7 +226,7 @@ withPostgres('the PostgreSQL store', (server) => {
   test('a writer that hangs in its turn holds up nobody for good', async () => {
     const { store, url } = await fresh();
     await add(store, 'a');
-    await store.inTurn(async () => {
+    await store.withLock(async () => {
       await add(openStore(url), 'b');
       await add(store, 'c');
     }, 1000);
@@ -237,11 +237,11 @@ withPostgres('the PostgreSQL store', (server) => {
     const { store, url } = await fresh();
     await add(store, 'a');
     const impatient = openStore(url);
-    await store.inTurn(async () => {
+    await store.withLock(async () => {
       await idsIn(store);
       const cursor = impatient.cursor();
-      expect(await impatient.inTurn(() => readToEnd(cursor), 1)).toHaveLength(1);
-      expect(await impatient.inTurn(() => cursor.append(dispatches(1, 'b'), 'whole'), 1)).toBe(true);
+      expect(await impatient.withLock(() => readToEnd(cursor), 1)).toHaveLength(1);
+      expect(await impatient.withLock(() => cursor.append(dispatches(1, 'b'), 'whole'), 1)).toBe(true);
     }, 1000);
     expect(await idsIn(store)).toEqual(['a', 'b']);
   });

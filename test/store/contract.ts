@@ -23,7 +23,7 @@ export async function readToEnd(cursor: Cursor) {
 }
 
 /** What every store must do. `emptyStore` gives one whose ledger has never been written. */
-export function storeContract(emptyStore: () => Store, isTurnTaken: (store: Store) => Promise<boolean>) {
+export function storeContract(emptyStore: () => Store, isLocked: (store: Store) => Promise<boolean>) {
   const atEnd = async (store: Store) => {
     const cursor = store.cursor();
     await readToEnd(cursor);
@@ -95,11 +95,11 @@ export function storeContract(emptyStore: () => Store, isTurnTaken: (store: Stor
     ])('a turn is held during its work, and released when that %s', async (_, finish, outcome) => {
       const store = emptyStore();
       const work = async () => {
-        await expect.poll(() => isTurnTaken(store)).toBe(true);
+        await expect.poll(() => isLocked(store)).toBe(true);
         return finish();
       };
-      expect(await store.inTurn(work, 1000).catch((error) => error)).toBe(outcome);
-      expect(await isTurnTaken(store)).toBe(false);
+      expect(await store.withLock(work, 1000).catch((error) => error)).toBe(outcome);
+      expect(await isLocked(store)).toBe(false);
     });
 
     test('an append wakes a subscriber', async () => {

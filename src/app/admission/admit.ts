@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { type Admission, admit as decide } from '../../domain/admission/admit.js';
-import { Dossiers, lookingAt } from '../../domain/admission/subject-states.js';
+import { lookingAt, SubjectStates } from '../../domain/admission/subject-states.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
 import { keyOfTitle, seriesFrom } from '../../domain/tasks/series.js';
@@ -38,7 +38,7 @@ export async function admit(context: Context, request: AdmitRequest): Promise<Ad
     const parentSeries = parent && requireTask(state, parent).series;
     return decide(
       { agent, title, series: seriesFrom({ series, parentSeries, titleKey: title && keyOfTitle(title) }) },
-      new Dossiers(state, lookingAt(context, nowMs), nowMs),
+      new SubjectStates(state, lookingAt(context, nowMs), nowMs),
       context,
     );
   });

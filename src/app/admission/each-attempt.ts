@@ -1,5 +1,5 @@
 import { attemptEndedBy } from '../../domain/admission/outcome-histories.js';
-import type { CloseStatus, EventOf, Sighting } from '../../domain/ledger/events.js';
+import type { CloseStatus, EventOf, Observation } from '../../domain/ledger/events.js';
 import { taskAfter } from '../../domain/ledger/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
@@ -7,7 +7,7 @@ import type { Context } from '../context.js';
 
 export interface AttemptListener {
   /** Once for each attempt, and again if its close is amended. */
-  onAttempt(task: Task, status: CloseStatus | 'open' | 'superseded', seen: Sighting | undefined): void;
+  onAttempt(task: Task, status: CloseStatus | 'open' | 'superseded', seen: Observation | undefined): void;
   onVerdict?(task: Task, verdict: EventOf<'verdict'>): void;
   onRestart(): void;
 }

@@ -1,7 +1,7 @@
 import { allHolds } from '../../domain/admission/admit.js';
 import type { Hold } from '../../domain/admission/hold.js';
-import { concernOf } from '../../domain/admission/hold-horizon.js';
-import { Dossiers, factOf } from '../../domain/admission/subject-states.js';
+import { horizonOf } from '../../domain/admission/hold-horizon.js';
+import { factOf, SubjectStates } from '../../domain/admission/subject-states.js';
 import type { Classification } from '../../domain/detection/classify.js';
 import type { LedgerState } from '../../domain/ledger/state.js';
 import type { Task } from '../../domain/tasks/task.js';
@@ -14,11 +14,11 @@ export function holdsNow(
   classified: ReadonlyMap<Task, Classification> = new Map(),
 ): Hold[] {
   const nowMs = Date.now();
-  const concern = concernOf(context.policy, nowMs);
-  const dossiers = new Dossiers(
+  const horizon = horizonOf(context.policy, nowMs);
+  const subjectStates = new SubjectStates(
     state,
     (task) => factOf(task, (classified.get(task) ?? context.classify(task)).seen, nowMs),
     nowMs,
   );
-  return allHolds(state.troubled(concern), dossiers, context);
+  return allHolds(state.mayBeHeld(horizon), subjectStates, context);
 }

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { type Hindsight, hindsightOf, Replay, type ReplayTotals } from '../../domain/admission/replay.js';
 import { policyOf } from '../../domain/config/config.js';
 import * as field from '../../domain/input/fields.js';
-import { Rack } from '../../domain/ledger/key-value-store.js';
+import { Table } from '../../domain/ledger/key-value-store.js';
 import { withScratch } from '../../store/cache/scratch.js';
 import { loadConfigFile } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
@@ -24,10 +24,10 @@ const optionsSchema = z.strictObject({ config: z.optional(field.path) });
 export async function replay(context: Context, options: ReplayOptions = {}): Promise<ReplayReport> {
   const given = field.validate(optionsSchema, options);
   const tried = given.config ? loadConfigFile(resolve(context.cwd, given.config)) : context.workspace;
-  const judges = { policy: policyOf(tried), stallAfterMs: tried.config.stall_after };
+  const env = { policy: policyOf(tried), stallAfterMs: tried.config.stall_after };
 
   return withScratch(async (scratch) => {
-    const noHindsight = (): Rack<Hindsight> => new Rack(scratch.shelf(), 'attempt');
+    const noHindsight = (): Table<Hindsight> => new Table(scratch.storage(), 'attempt');
     let hindsight = noHindsight();
     await eachAttempt(context, {
       onAttempt: (task, _status, seen) => hindsight.set(String(task.startSeq), hindsightOf(task, seen)),
@@ -35,7 +35,7 @@ export async function replay(context: Context, options: ReplayOptions = {}): Pro
     });
 
     const start = (): Replay =>
-      new Replay(scratch.shelf(), (startSeq) => hindsight.get(String(startSeq)), judges);
+      new Replay(scratch.storage(), (startSeq) => hindsight.get(String(startSeq)), env);
     let run = start();
     const { warnings } = await context.readWhole({
       onEvent: (event, state) => run.onEvent(event, state),

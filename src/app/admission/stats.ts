@@ -29,7 +29,7 @@ export async function stats(context: Context, options: StatsOptions = {}): Promi
   const { since: periodMs, limit = DEFAULT_SERIES } = field.validate(optionsSchema, options);
   const since = periodMs === undefined ? null : isoTime(Date.now() - periodMs);
   return withScratch(async (scratch) => {
-    let tally = new Tally(scratch.shelf());
+    let tally = new Tally(scratch.storage());
     const warnings = await eachAttempt(context, {
       onAttempt(task, status, seen) {
         if (since === null || task.dispatchedAt >= since) tally.count(task, status, seen);
@@ -41,7 +41,7 @@ export async function stats(context: Context, options: StatsOptions = {}): Promi
             reasons.map(({ code }) => code),
           );
       },
-      onRestart: () => (tally = new Tally(scratch.shelf())),
+      onRestart: () => (tally = new Tally(scratch.storage())),
     });
     return { since, ...tally.statistics(limit), warnings };
   });

@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { classify } from '../../domain/detection/classify.js';
 import { type Facts, isPresent } from '../../domain/detection/facts.js';
-import { gatherEvidence } from '../../domain/detection/file-signals.js';
+import { readSignals } from '../../domain/detection/file-signals.js';
 import { attemptStartMs } from '../../domain/gate/file-rules.js';
 import type { ArtifactFinding, Findings } from '../../domain/gate/findings.js';
 import { isHandedOn, type Judgement, judge } from '../../domain/gate/judge.js';
@@ -26,7 +26,7 @@ export interface Inquiry {
   readonly signal?: AbortSignal;
 }
 
-/** Gathers the facts of a task and judges them. Every surface comes through here, so there is one gate. */
+/** Gathers the facts of a task and env them. Every surface comes through here, so there is one gate. */
 export async function investigate(
   context: Context,
   task: Task,
@@ -86,7 +86,7 @@ async function askPrograms(
     cwd: context.workDirOf(task),
   };
   return {
-    branch: question ? await (await import('../../system/git/branch.js')).probeBranch(question) : undefined,
+    branch: question ? await (await import('../../system/git/branch.js')).inspectBranch(question) : undefined,
     check: check && (await (await import('./check.js')).runCheck(context, task, signal)),
   };
 }
@@ -107,7 +107,7 @@ function rootsOf(context: Context, task: Task): Roots {
 }
 
 function resultOf(context: Context, task: Task, facts: Facts, roots: Roots): NamedReport {
-  const { stalePaths } = gatherEvidence(task, facts);
+  const { stalePaths } = readSignals(task, facts);
   const results = facts.files.filter(({ role }) => role === 'result');
   const file = results.filter(isPresent).find(({ path }) => !stalePaths.includes(path)) ?? results[0];
   const reportName = file?.path ?? 'the report';

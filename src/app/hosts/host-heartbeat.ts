@@ -7,7 +7,7 @@ import type { Context } from '../context.js';
 const ANNOUNCE_MS = 5000;
 
 /** A watcher's part in a fleet: it lets the other hosts hear from this one, and this one's sessions from them. */
-export class Presence {
+export class HostHeartbeat {
   readonly #context: Context;
   readonly #sharing: Sharing;
   #nextMs = 0;

@@ -1,16 +1,16 @@
 import type { Draft, EventOf, LedgerEvent } from '../../domain/ledger/events.js';
 
-type Observation = Draft<EventOf<'observe'>>;
+type ObserveDraft = Draft<EventOf<'observe'>>;
 
 /**
  * Two workspaces under one host name see different files, and each would correct the other for ever. So a
  * watcher never writes of a task what it wrote last.
  */
-export class Rivalry {
+export class WatcherConflicts {
   readonly #lastWritten = new Map<string, string>();
   readonly #contested = new Set<string>();
 
-  unsaid(observations: readonly Observation[]): Observation[] {
+  unsaid(observations: readonly ObserveDraft[]): ObserveDraft[] {
     return observations.filter((observation) => {
       const isRepeat = this.#lastWritten.get(observation.task_id) === contentOf(observation);
       if (isRepeat) this.#contested.add(observation.task_id);
@@ -23,7 +23,7 @@ export class Rivalry {
       if (event.type === 'observe') this.#lastWritten.set(event.task_id, contentOf(event));
   }
 
-  /** After a decision about a task, the same sighting may be news again. */
+  /** After a decision about a task, the same observation may be news again. */
   noteRead(event: LedgerEvent): void {
     if (event.type === 'observe' || !('task_id' in event)) return;
     this.#lastWritten.delete(event.task_id);
@@ -37,6 +37,6 @@ export class Rivalry {
   }
 }
 
-function contentOf({ attempt, seen, bulletin }: Observation): string {
+function contentOf({ attempt, seen, bulletin }: ObserveDraft): string {
   return JSON.stringify([attempt, seen, bulletin]);
 }

@@ -4,7 +4,7 @@ import { parseImportLine } from '../../domain/import/entry.js';
 import { ENTRIES_IN_A_BATCH, type Entry, ForeignHistory, taskIdOf } from '../../domain/import/history.js';
 import { ImportPlan, type ImportTarget } from '../../domain/import/plan.js';
 import * as field from '../../domain/input/fields.js';
-import { Rack } from '../../domain/ledger/key-value-store.js';
+import { Table } from '../../domain/ledger/key-value-store.js';
 import type { LedgerState } from '../../domain/ledger/state.js';
 import { type Scratch, withScratch } from '../../store/cache/scratch.js';
 import { numberedLines } from '../../system/files/text-lines.js';
@@ -33,7 +33,7 @@ interface CheckedInput {
 export function importLedger(context: Context, source: ImportSource): Promise<ImportReport> {
   return withScratch(async (scratch) => {
     const input = await check(context, source, scratch);
-    const newIndex = (): Rack<number> => new Rack(scratch.shelf(), 'event');
+    const newIndex = (): Table<number> => new Table(scratch.storage(), 'event');
     let attempts = newIndex();
     return context.withWholeLedger(
       {
@@ -49,7 +49,7 @@ async function check(context: Context, source: ImportSource, scratch: Scratch): 
   const name = typeof source === 'string' ? field.validate(field.path, source) : 'the input';
   const file = typeof source === 'string' ? createReadStream(resolve(context.cwd, source)) : undefined;
   const report = (share: number): void => context.onProgress?.({ step: 'checking the input', share });
-  const history = new ForeignHistory(scratch.shelf(), digest, context.stallAfterMs);
+  const history = new ForeignHistory(scratch.storage(), digest, context.stallAfterMs);
   const batches: (() => Entry[])[] = [];
   let last: Entry[] = [];
   for await (const lines of numberedLines(file ?? (source as Exclude<ImportSource, string>), name)) {
@@ -72,13 +72,13 @@ async function append(
   context: Context,
   { name, history, batches }: CheckedInput,
   ledger: Ledger,
-  attemptsByEventId: () => Rack<number>,
+  attemptsByEventId: () => Table<number>,
 ): Promise<ImportReport> {
   const storedPath = (path: string): string => context.stored(resolve(context.workspace.root, path));
   const target = (state: LedgerState): ImportTarget => ({
     state,
     attemptsByEventId: attemptsByEventId(),
-    world: context,
+    env: context,
     storedPath,
   });
 

@@ -18,11 +18,11 @@ export interface LedgerOptions extends ReplicaOptions {
 export interface UpdateOptions {
   readonly mode?: AppendMode;
   /** How long to wait for a turn before appending without one. */
-  readonly patienceMs?: number;
+  readonly lockTimeoutMs?: number;
   readonly untilMs?: number;
 }
 
-const PATIENCE_MS = 30_000;
+const LOCK_TIMEOUT_MS = 30_000;
 const MAX_TRIES = 100;
 /** The second try may have met another process's snapshot of the same damaged archive. */
 const MAX_FRESH_STARTS = 2;
@@ -65,17 +65,17 @@ export class Ledger {
     return this.#inOrder(() => this.#look(look, { save: true, untilMs: this.#untilMs }));
   }
 
-  /** Cursors at or before the start of each stretch that `pick` names. */
-  cursorsAt(pick: (state: LedgerState) => readonly number[]): Promise<{ stretch: number; cursor: Cursor }[]> {
+  /** Cursors at or before the start of each segment that `pick` names. */
+  cursorsAt(pick: (state: LedgerState) => readonly number[]): Promise<{ segment: number; cursor: Cursor }[]> {
     return this.view((state) =>
-      pick(state).map((stretch) => ({ stretch, cursor: this.#replica.cursorAt(stretch) })),
+      pick(state).map((segment) => ({ segment, cursor: this.#replica.cursorAt(segment) })),
     );
   }
 
   /** Load, decide, append; and again from the top if another writer got there first. */
   update(
     decide: (state: LedgerState) => readonly Draft[],
-    { mode = 'whole', patienceMs = PATIENCE_MS, untilMs = this.#untilMs }: UpdateOptions = {},
+    { mode = 'whole', lockTimeoutMs = LOCK_TIMEOUT_MS, untilMs = this.#untilMs }: UpdateOptions = {},
   ): Promise<{ events: LedgerEvent[]; state: LedgerState }> {
     let last: { state: LedgerState; headSeq: number; events: LedgerEvent[] } | undefined;
     const decideIfMoved = (state: LedgerState): LedgerEvent[] => {
@@ -103,7 +103,7 @@ export class Ledger {
       let events = await loadAndDecide();
       if (events.length > 0) {
         this.#beforeWrite(startMs);
-        events = await this.#store.inTurn(append, patienceMs);
+        events = await this.#store.withLock(append, lockTimeoutMs);
       }
       // "It is there already" is an acknowledgement too.
       if (events.length === 0) await this.#replica.cursor.sync?.();

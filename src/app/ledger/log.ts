@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import * as field from '../../domain/input/fields.js';
 import { type Damage, damageWarnings } from '../../domain/ledger/damage.js';
-import { type LedgerEvent, withoutLicenceToRun } from '../../domain/ledger/events.js';
-import { stretchOf } from '../../domain/ledger/segment.js';
+import { type LedgerEvent, withoutCheckOrigin } from '../../domain/ledger/events.js';
+import { segmentOf } from '../../domain/ledger/segment.js';
 import { requireTask } from '../../domain/ledger/state.js';
 import type { Cursor } from '../../store/store.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
@@ -58,7 +58,7 @@ export async function* log(context: Context, options: string | LogOptions = {}):
   try {
     const start = await startOf(context, last ?? (task_id === undefined ? undefined : 0));
     if (task_id !== undefined)
-      yield* (await eventsOfTask(context, task_id, start.afterSeq)).map(withoutLicenceToRun);
+      yield* (await eventsOfTask(context, task_id, start.afterSeq)).map(withoutCheckOrigin);
     let { afterSeq, damage } = start;
     let isSubscribed = false;
     while (!stop.aborted) {
@@ -73,7 +73,7 @@ export async function* log(context: Context, options: string | LogOptions = {}):
         [afterSeq, damage] = [0, []];
       }
       for (const event of page.events)
-        if (event.seq > afterSeq && isWanted(event)) yield withoutLicenceToRun(event);
+        if (event.seq > afterSeq && isWanted(event)) yield withoutCheckOrigin(event);
       if (!page.atEnd) continue;
       const all = new Map(
         [...damage, ...start.cursor.damage()].map((each) => [`${each.line} ${each.id}`, each]),
@@ -101,7 +101,7 @@ async function startOf(context: Context, last: number | undefined): Promise<Star
       ? []
       : await context.ledger.cursorsAt(({ headSeq }) => {
           afterSeq = Math.max(headSeq - last, 0);
-          return [stretchOf(afterSeq)];
+          return [segmentOf(afterSeq)];
         });
   return {
     cursor: near?.cursor ?? context.store.cursor(),
@@ -110,17 +110,17 @@ async function startOf(context: Context, last: number | undefined): Promise<Star
   };
 }
 
-/** Reads only the stretches in which the task has events, up to `untilSeq`. */
+/** Reads only the segments in which the task has events, up to `untilSeq`. */
 async function eventsOfTask(context: Context, id: string, untilSeq: number): Promise<LedgerEvent[]> {
   const found: LedgerEvent[] = [];
-  for (const { stretch, cursor } of await context.ledger.cursorsAt(
-    (state) => requireTask(state, id).stretches,
+  for (const { segment, cursor } of await context.ledger.cursorsAt(
+    (state) => requireTask(state, id).segments,
   )) {
     for (let isOver = false; !isOver; ) {
       const { events, atEnd } = await cursor.read();
       const own = events.filter((event) => 'task_id' in event && event.task_id === id);
-      found.push(...own.filter(({ seq }) => stretchOf(seq) === stretch && seq <= untilSeq));
-      isOver = atEnd || stretchOf(events.at(-1)?.seq ?? 0) > stretch;
+      found.push(...own.filter(({ seq }) => segmentOf(seq) === segment && seq <= untilSeq));
+      isOver = atEnd || segmentOf(events.at(-1)?.seq ?? 0) > segment;
     }
   }
   return found;

@@ -1,8 +1,8 @@
 import { hasCode, WatcherError } from '../../domain/errors.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
 import { Fold } from '../../domain/ledger/fold.js';
-import { Rack, type Shelf } from '../../domain/ledger/key-value-store.js';
-import { stretchOf } from '../../domain/ledger/segment.js';
+import { type KeyValueStore, Table } from '../../domain/ledger/key-value-store.js';
+import { segmentOf } from '../../domain/ledger/segment.js';
 import type { LedgerState } from '../../domain/ledger/state.js';
 import type { Checkpoint, StateCache } from '../../store/cache/state-cache.js';
 import type { Bookmark, Cursor, Page, Store } from '../../store/store.js';
@@ -25,8 +25,8 @@ export interface ReplicaOptions {
 
 /** A read that takes longer is worth sharing with other processes, in turns that each end with a snapshot. */
 const SHORT_READ_MS = 100;
-const TURN_MS = 1000;
-const PATIENCE_MS = 30_000;
+const STEP_MS = 1000;
+const LOCK_TIMEOUT_MS = 30_000;
 /** A process that keeps writing spends no more than this share of its time on snapshots. */
 const SAVING_SHARE = 0.02;
 
@@ -35,8 +35,8 @@ export class Replica {
   readonly #store: Store;
   readonly #options: ReplicaOptions;
   #cursor: Cursor;
-  #shelf: Shelf = new Map();
-  #fold = new Fold(this.#shelf);
+  #storage: KeyValueStore = new Map();
+  #fold = new Fold(this.#storage);
   #checkpoint: Checkpoint | undefined;
   /** A listener that has begun to hear must miss nothing. */
   #maySkip: boolean;
@@ -54,9 +54,9 @@ export class Replica {
     return this.#cursor;
   }
 
-  /** A cursor at or before the start of the stretch. */
-  cursorAt(stretch: number): Cursor {
-    return this.#store.cursor(this.#marks().get(String(stretch)));
+  /** A cursor at or before the start of the segment. */
+  cursorAt(segment: number): Cursor {
+    return this.#store.cursor(this.#marks().get(String(segment)));
   }
 
   /** Past `untilMs` it gives up, and leaves what it has read for the next process. */
@@ -66,7 +66,7 @@ export class Replica {
     let atEnd = await this.#readUntil(Date.now() + SHORT_READ_MS);
     while (!atEnd) {
       // One turn even if time is up, or a slow machine would never leave a snapshot.
-      atEnd = await this.#takeTurn(untilMs);
+      atEnd = await this.#rebuildAStep(untilMs);
       if (atEnd) onProgress?.(1);
       else if (Date.now() >= untilMs) throw this.#stillReading();
     }
@@ -88,19 +88,19 @@ export class Replica {
     this.#cursor = this.#store.cursor();
   }
 
-  #takeTurn(untilMs: number): Promise<boolean> {
+  #rebuildAStep(untilMs: number): Promise<boolean> {
     const { cache, onProgress } = this.#options;
     const readOn = (): Promise<boolean> =>
-      this.#readUntil(Math.min(Date.now() + TURN_MS, untilMs), onProgress);
+      this.#readUntil(Math.min(Date.now() + STEP_MS, untilMs), onProgress);
     if (!cache || !this.#maySkip) return readOn();
-    return cache.inTurn(
+    return cache.withLock(
       async () => {
         this.#takeUp(cache.load(this.#fold.headSeq));
         const atEnd = await readOn();
         this.#saveNow();
         return atEnd;
       },
-      Math.min(PATIENCE_MS, untilMs - Date.now()),
+      Math.min(LOCK_TIMEOUT_MS, untilMs - Date.now()),
     );
   }
 
@@ -123,25 +123,25 @@ export class Replica {
   #takeIn({ events, progress }: Page, mark: Bookmark | undefined): void {
     const fold = this.#fold;
     // Before, and not after, so that what the last page touched is still at hand for its caller.
-    this.#checkpoint?.archive.relieve();
+    this.#checkpoint?.archive.spillToDisk();
     for (const event of events) {
-      const stretch = stretchOf(event.seq);
-      if (mark && stretch !== stretchOf(fold.headSeq)) this.#marks().set(String(stretch), mark);
+      const segment = segmentOf(event.seq);
+      if (mark && segment !== segmentOf(fold.headSeq)) this.#marks().set(String(segment), mark);
       this.#options.listener?.onEvent(event, fold);
       fold.apply(event);
     }
     this.#progress = progress;
   }
 
-  #marks(): Rack<Bookmark> {
-    return new Rack(this.#shelf, 'mark');
+  #marks(): Table<Bookmark> {
+    return new Table(this.#storage, 'mark');
   }
 
   #takeUp(checkpoint: Checkpoint | undefined): void {
     if (!checkpoint) return;
     this.close();
     this.#checkpoint = checkpoint;
-    this.#shelf = checkpoint.archive;
+    this.#storage = checkpoint.archive;
     this.#fold = checkpoint.fold;
     this.#saved = { bookmark: checkpoint.bookmark, nextAtMs: 0 };
     if (checkpoint.bookmark) this.#cursor = this.#store.cursor(checkpoint.bookmark);
@@ -150,8 +150,8 @@ export class Replica {
   #forget(): void {
     const { cache, listener } = this.#options;
     if (this.#checkpoint) cache?.discard(this.#checkpoint);
-    this.#shelf = new Map();
-    this.#fold = new Fold(this.#shelf);
+    this.#storage = new Map();
+    this.#fold = new Fold(this.#storage);
     this.#takeUp(cache?.blank());
     listener?.onRestart();
   }

@@ -23,7 +23,7 @@ export interface Restored {
 
 /** A writer that had the replaced file open leaves its event in a copy, which the next round takes in. */
 const MAX_ROUNDS = 5;
-const PATIENCE_MS = 30_000;
+const LOCK_TIMEOUT_MS = 30_000;
 
 /** Brings back what the workspace has lost. Stopped at any point, it has lost nothing, and can be run again. */
 export async function restore({ workspace, store }: Context): Promise<Restored> {
@@ -38,7 +38,7 @@ export async function restore({ workspace, store }: Context): Promise<Restored> 
     for (let round = 0; round < MAX_ROUNDS && lossesOf(workspace).ledgers.length > 0; round++) {
       prepareWorkspace(workspace);
       prepareCopyFolder(workspace);
-      restored.events += await store.inTurn(() => replaceLedger(workspace, copyDir), PATIENCE_MS);
+      restored.events += await store.withLock(() => replaceLedger(workspace, copyDir), LOCK_TIMEOUT_MS);
     }
     return restored;
   } catch (error) {

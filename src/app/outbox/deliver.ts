@@ -3,7 +3,7 @@ import { decideRecord, isOvertaken } from '../../domain/tasks/decide-attempt.js'
 import { plural } from '../../views/text.js';
 import type { Context } from '../context.js';
 import type { UpdateOptions } from '../ledger/ledger.js';
-import { discard, type Kept, keptIn } from './files.js';
+import { discard, type KeptRecord, keptIn } from './files.js';
 
 /**
  * Records what was kept, oldest first, and returns warnings of what stays behind. No breaker is asked, because
@@ -28,7 +28,7 @@ export async function deliver(context: Context, ledger: string, options: UpdateO
 async function deliverOne(
   context: Context,
   file: string,
-  { command }: Kept,
+  { command }: KeptRecord,
   options: UpdateOptions,
 ): Promise<string[]> {
   if (Date.now() >= (options.untilMs ?? Number.POSITIVE_INFINITY))

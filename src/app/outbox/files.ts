@@ -12,7 +12,7 @@ import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
 import type { Workspace } from '../../system/workspace/workspace.js';
 
 /** A record that waits for its ledger. Its key is what makes it count once, however often it is delivered. */
-export interface Kept {
+export interface KeptRecord {
   readonly ledger: string;
   readonly command: RecordCommand & { at: string; key: string };
 }
@@ -24,7 +24,7 @@ const keptSchema = z.object({
 });
 
 /** Returns its file. The names sort by time, because two records of one task must arrive in order. */
-export function keep(workspace: Workspace, kept: Kept): string {
+export function keep(workspace: Workspace, kept: KeptRecord): string {
   const { localDir, outboxDir } = workspace;
   const microseconds = Math.round((performance.timeOrigin + performance.now()) * 1000);
   const file = join(outboxDir, `${microseconds}-${randomId()}.json`);
@@ -35,7 +35,7 @@ export function keep(workspace: Workspace, kept: Kept): string {
 }
 
 /** Oldest first. `kept` is undefined for a file that is not a record. */
-export function* keptIn({ outboxDir }: Workspace): Generator<{ file: string; kept: Kept | undefined }> {
+export function* keptIn({ outboxDir }: Workspace): Generator<{ file: string; kept: KeptRecord | undefined }> {
   for (const name of readdirSync(outboxDir)
     .filter((name) => name.endsWith('.json'))
     .sort()) {
@@ -50,7 +50,7 @@ export function discard(workspace: Workspace, file: string): void {
   removeLocalFile(workspace, relative(workspace.localDir, file));
 }
 
-function parse(text = ''): Kept | undefined {
+function parse(text = ''): KeptRecord | undefined {
   try {
     return keptSchema.parse(JSON.parse(text));
   } catch {

@@ -3,7 +3,7 @@ import { JSONL } from '../../domain/config/store.js';
 import { causeOf, hasCode } from '../../domain/errors.js';
 import type { Context } from '../context.js';
 import type { UpdateOptions } from '../ledger/ledger.js';
-import type { Kept } from './files.js';
+import type { KeptRecord } from './files.js';
 
 /** Best-effort records that the store could not take, on local disk. Most workspaces never have one. */
 export class Outbox {
@@ -18,7 +18,7 @@ export class Outbox {
   }
 
   /** Returns its file. */
-  async keep(command: Kept['command']): Promise<string> {
+  async keep(command: KeptRecord['command']): Promise<string> {
     return (await import('./files.js')).keep(this.#context.workspace, { ledger: this.#ledger, command });
   }
 

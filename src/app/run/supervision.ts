@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { gatherEvidence } from '../../domain/detection/file-signals.js';
+import { readSignals } from '../../domain/detection/file-signals.js';
 import { causeOf, messageOf } from '../../domain/errors.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
 import { markersFor, type WorkerEnding } from '../../domain/run/run-ending.js';
@@ -68,7 +68,7 @@ export class Supervision {
     }
     // The worker is gone, so a result that does not parse is not being written any more.
     const facts = { ...this.#context.factsOf(task), nowMs: Number.POSITIVE_INFINITY };
-    const { signals, missingArtifacts } = gatherEvidence(task, facts);
+    const { signals, missingArtifacts } = readSignals(task, facts);
     for (const { marker, content } of markersFor(ending, {
       signals: new Set(signals.keys()),
       missingArtifacts,

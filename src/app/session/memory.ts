@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { DAY_MS } from '../../domain/time.js';
 import { crc32 } from '../../store/crc.js';
-import { withLock } from '../../store/folder-lock.js';
+import { withFolderLock } from '../../store/folder-lock.js';
 import { debug } from '../../system/debug.js';
 import {
   pruneCacheFolder,
@@ -17,7 +17,7 @@ import { type Memory, NO_MEMORY } from '../../views/news.js';
 
 const FOLDER = 'sessions';
 const NAME_CHARS = 100;
-const PATIENCE_MS = 2000;
+const LOCK_TIMEOUT_MS = 2000;
 const FORGET_AFTER_MS = 14 * DAY_MS;
 
 const states = z.pipe(
@@ -46,7 +46,7 @@ export function withMemory<Result>(
   session: string,
   use: (memory: Memory | undefined) => [Result, Memory],
 ): Promise<{ result: Result; saved: boolean }> {
-  return withLock(join(workspace.cacheDir, `${FOLDER}.lock`), PATIENCE_MS, async () => {
+  return withFolderLock(join(workspace.cacheDir, `${FOLDER}.lock`), LOCK_TIMEOUT_MS, async () => {
     const before = recall(workspace, session);
     const [result, after] = use(before);
     try {

@@ -4,12 +4,12 @@ import type { Occasion } from '../../views/news.js';
 import type { Context } from '../context.js';
 import { endTurn, forget } from './memory.js';
 import { trackSubagent } from './subagents.js';
-import { type Listener, tell, wake } from './tell.js';
+import { type Audience, tell, wake } from './tell.js';
 
 /** What the hooks need of a workspace. It is not part of the public library. */
 export interface Sessions {
-  tell(listener: Listener, occasion: Exclude<Occasion, 'wake'>): Promise<string>;
-  wake(listener: Listener, patienceMs: number): Promise<string>;
+  tell(audience: Audience, occasion: Exclude<Occasion, 'wake'>): Promise<string>;
+  wake(audience: Audience, turnWaitMs: number): Promise<string>;
   endTurn(session: string): Promise<void>;
   /** The session's next prompt gets the whole briefing. */
   forget(session: string): void;
@@ -23,8 +23,8 @@ const MAX_EXPECTED_PATHS = 200;
 export function sessionsOf(context: Context): Sessions {
   const { workspace } = context;
   return {
-    tell: (listener, occasion) => tell(context, listener, occasion),
-    wake: (listener, patienceMs) => wake(context, listener, patienceMs),
+    tell: (audience, occasion) => tell(context, audience, occasion),
+    wake: (audience, turnWaitMs) => wake(context, audience, turnWaitMs),
     endTurn: (session) => endTurn(workspace, session),
     forget: (session) => forget(workspace, session),
     async track(session, events) {

@@ -7,7 +7,7 @@ import type { Context } from '../context.js';
 import { signalsOf, writeMarker } from '../tasks/markers.js';
 
 /** A client waits for its hooks, so a turn at the ledger is not worth waiting long for. */
-const IN_A_HURRY = { patienceMs: 1000 };
+const IN_A_HURRY = { lockTimeoutMs: 1000 };
 
 /** Keeps the ledger and the markers in step with a client's own subagents. */
 export async function trackSubagent(context: Context, session: string, event: SubagentEvent): Promise<void> {

@@ -16,7 +16,7 @@ import { briefingStyle } from '../tasks/briefing.js';
 import { status } from '../tasks/status.js';
 import { recall, withMemory } from './memory.js';
 
-export interface Listener {
+export interface Audience {
   readonly session: string;
   /** How the agent starts this tool. */
   readonly program: string;
@@ -29,16 +29,16 @@ const TURN_POLL_MS = 200;
 /** What a session has not had yet, which it is then taken to have had. Empty if there is nothing. */
 export async function tell(
   context: Context,
-  listener: Listener,
+  audience: Audience,
   occasion: Exclude<Occasion, 'wake'>,
 ): Promise<string> {
   const report = await status(context);
-  const { result: text, saved } = await withMemory(context.workspace, listener.session, (known) => {
+  const { result: text, saved } = await withMemory(context.workspace, audience.session, (known) => {
     // A session that we know nothing of may have had nothing.
     const whole = occasion === 'start' || (occasion === 'prompt' && !known);
     const [text, memory] = compose(
       context,
-      listener,
+      audience,
       report,
       whole ? 'start' : occasion,
       whole ? undefined : known,
@@ -51,7 +51,7 @@ export async function tell(
 
 function compose(
   context: Context,
-  { session, program }: Listener,
+  { session, program }: Audience,
   report: StatusReport,
   occasion: Occasion,
   memory: Memory = NO_MEMORY,
@@ -72,13 +72,13 @@ function compose(
 }
 
 /**
- * The words that wake a session, or none. A turn that is under way gets `patienceMs` to end first: its stop
+ * The words that wake a session, or none. A turn that is under way gets `turnWaitMs` to end first: its stop
  * tells the same news, and a wake-up cannot be taken back. In a longer turn the client slips it in.
  */
 export async function wake(
   context: Context,
-  { session, program }: Listener,
-  patienceMs: number,
+  { session, program }: Audience,
+  turnWaitMs: number,
 ): Promise<string> {
   const { workspace } = context;
   await sleep(SETTLE_MS);
@@ -92,7 +92,7 @@ export async function wake(
   });
   if (claimed.size === 0) return '';
 
-  const endMs = performance.now() + patienceMs;
+  const endMs = performance.now() + turnWaitMs;
   while (recall(workspace, session)?.inTurn && performance.now() < endMs) await sleep(TURN_POLL_MS);
 
   const stillOpen = (await status(context)).tasks.filter(({ task_id }) => claimed.has(task_id));

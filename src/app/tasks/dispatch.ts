@@ -1,6 +1,6 @@
 import type { Admission } from '../../domain/admission/admit.js';
 import { decideAdmission } from '../../domain/admission/decide-admission.js';
-import type { World } from '../../domain/decision-env.js';
+import type { DecisionEnv } from '../../domain/decision-env.js';
 import type { Draft, EventOf, LedgerEvent } from '../../domain/ledger/events.js';
 import { type LedgerState, requireTask } from '../../domain/ledger/state.js';
 import { ownerOfKey, type RecordCommand } from '../../domain/tasks/decide-attempt.js';
@@ -9,7 +9,11 @@ import type { Context } from '../context.js';
 import type { UpdateOptions } from '../ledger/ledger.js';
 
 export interface DispatchOptions extends UpdateOptions {
-  readonly decide: (state: LedgerState, command: RecordCommand, world: World) => Draft<EventOf<'dispatch'>>[];
+  readonly decide: (
+    state: LedgerState,
+    command: RecordCommand,
+    env: DecisionEnv,
+  ) => Draft<EventOf<'dispatch'>>[];
   /** The breakers are asked in the same step that records it, so two dispatches cannot both be the probe. */
   readonly askBreakers: boolean;
   readonly override?: string;

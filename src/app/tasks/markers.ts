@@ -1,4 +1,4 @@
-import { type Evidence, gatherEvidence } from '../../domain/detection/file-signals.js';
+import { type FileSignals, readSignals } from '../../domain/detection/file-signals.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { filesOf, type Marker } from '../../domain/tasks/task-files.js';
 import { writeJsonFile } from '../../system/files/write-json.js';
@@ -17,6 +17,6 @@ export function writeMarker(context: Context, task: Task, marker: Marker, conten
   writeJsonFile(markerPath(context, task, marker), JSON.parse(JSON.stringify(content, mask)));
 }
 
-export function signalsOf(context: Context, task: Task): Evidence['signals'] {
-  return gatherEvidence(task, context.factsOf(task)).signals;
+export function signalsOf(context: Context, task: Task): FileSignals['signals'] {
+  return readSignals(task, context.factsOf(task)).signals;
 }

@@ -11,7 +11,7 @@ import { findCheckout } from '../../system/git/checkout.js';
 import { identifyProcess } from '../../system/processes/process.js';
 import type { Context } from '../context.js';
 import type { UpdateOptions } from '../ledger/ledger.js';
-import type { Kept } from '../outbox/files.js';
+import type { KeptRecord } from '../outbox/files.js';
 import { dispatch } from './dispatch.js';
 import { type WriteReport, writeReport } from './write-report.js';
 
@@ -55,7 +55,7 @@ export interface RecordReport extends WriteReport, Partial<Admission> {
 
 const MAX_PID = 2 ** 31 - 1;
 // Each leaves room, within the promised 2 s, for the process to start and for the write itself.
-const BEST_EFFORT_PATIENCE_MS = 900;
+const BEST_EFFORT_LOCK_MS = 900;
 const BEST_EFFORT_READ_MS = 1100;
 const BEST_EFFORT_SERVER_MS = 1300;
 
@@ -106,7 +106,7 @@ async function recordOrKeep(context: Context, request: RecordRequest): Promise<R
   const fields = field.validate(requestSchema, request);
   // With a key from the start, a write that seemed to fail but has counted is not made again.
   const command = { ...(await recordCommand(context, fields)), key: fields.key ?? randomId() };
-  const options = { patienceMs: BEST_EFFORT_PATIENCE_MS, untilMs: startMs + BEST_EFFORT_READ_MS };
+  const options = { lockTimeoutMs: BEST_EFFORT_LOCK_MS, untilMs: startMs + BEST_EFFORT_READ_MS };
   const recording = context.outbox
     .deliver(options)
     .then(() => recordWith(context, command, fields.if_admitted, options));
@@ -120,7 +120,7 @@ async function recordOrKeep(context: Context, request: RecordRequest): Promise<R
 
 async function keep(
   { outbox, host }: Context,
-  command: Kept['command'],
+  command: KeptRecord['command'],
   cause: string,
 ): Promise<RecordReport> {
   try {

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import * as z from 'zod/mini';
-import type { Bookmark, Change } from '../../domain/detection/change-feed.js';
+import type { Change, FeedPosition } from '../../domain/detection/change-feed.js';
 import { causeOf } from '../../domain/errors.js';
 import { runShellCommand } from '../../system/processes/shell-command.js';
 import { readCacheFile, writeCacheFile } from '../../system/workspace/cache-file.js';
@@ -15,7 +15,7 @@ import { eachOnce } from './each-once.js';
 const COMMANDS_AT_ONCE = 8;
 const FIRST_RETRY_MS = 500;
 
-const bookmarkSchema = z.object({
+const positionSchema = z.object({
   since: z.string(),
   last: z.nullable(z.string()),
   pending: z.array(z.string()),
@@ -31,7 +31,7 @@ export interface ExecSettings {
 
 /**
  * Runs a command for each change: in order for one task, side by side for different ones. A change stays in
- * the command's bookmark until its run has ended, so one that a restart cuts short runs again.
+ * the command's position until its run has ended, so one that a restart cuts short runs again.
  */
 export class ExecQueue {
   readonly #context: Context;
@@ -41,7 +41,7 @@ export class ExecQueue {
   readonly #pending = new Set<string>();
   readonly #lastRunOfTask = new Map<string, Promise<void>>();
   readonly #warnOnce: (current: readonly string[]) => void;
-  #position: Omit<Bookmark, 'pending'> | undefined;
+  #position: Omit<FeedPosition, 'pending'> | undefined;
 
   constructor(context: Context, settings: ExecSettings) {
     this.#context = context;
@@ -52,11 +52,11 @@ export class ExecQueue {
     setMaxListeners(0, settings.stop);
   }
 
-  savedBookmark(): Bookmark | undefined {
-    return readCacheFile(this.#context.workspace, this.#file, bookmarkSchema);
+  savedPosition(): FeedPosition | undefined {
+    return readCacheFile(this.#context.workspace, this.#file, positionSchema);
   }
 
-  add(changes: readonly Change[], { since, last }: Omit<Bookmark, 'pending'>): void {
+  add(changes: readonly Change[], { since, last }: Omit<FeedPosition, 'pending'>): void {
     if (changes.length === 0 && this.#position?.last === last) return;
     this.#position = { since, last };
     for (const change of changes) {

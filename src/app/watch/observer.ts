@@ -3,7 +3,7 @@ import type { LedgerEvent } from '../../domain/ledger/events.js';
 import type { OpenState } from '../../domain/ledger/state.js';
 import { type FileWakeups, watchFiles } from '../../system/files/file-wakeups.js';
 import type { Context } from '../context.js';
-import { Rivalry } from '../hosts/watcher-conflicts.js';
+import { WatcherConflicts } from '../hosts/watcher-conflicts.js';
 import type { Ledger } from '../ledger/ledger.js';
 import type { LedgerListener } from '../ledger/replica.js';
 import { Alarm, SWEEP_MS } from './alarm.js';
@@ -12,7 +12,7 @@ import { Alarm, SWEEP_MS } from './alarm.js';
 export class Observer {
   readonly ledger: Ledger;
   readonly #context: Context;
-  #rivalry = new Rivalry();
+  #conflicts = new WatcherConflicts();
   readonly #stop: AbortSignal;
   readonly #alarm = new Alarm();
   readonly #suspects = new Set<string>();
@@ -27,12 +27,12 @@ export class Observer {
     const relay: LedgerListener = {
       onEvent: (event, before) => {
         this.#noteEvent(event);
-        this.#rivalry.noteRead(event);
+        this.#conflicts.noteRead(event);
         listener.onEvent(event, before);
       },
       onRestart: () => {
         this.#indexIsStale = true;
-        this.#rivalry = new Rivalry();
+        this.#conflicts = new WatcherConflicts();
         listener.onRestart();
       },
     };
@@ -61,16 +61,16 @@ export class Observer {
     const { events, state } = await this.ledger.update(
       (state) => {
         const tasks = sweep ? [...state.openTasks()] : suspects.flatMap((id) => state.openTask(id) ?? []);
-        return this.#rivalry.unsaid(decideObserve(tasks, this.#context));
+        return this.#conflicts.unsaid(decideObserve(tasks, this.#context));
       },
       { mode: 'each' },
     );
-    this.#rivalry.noteWritten(events);
+    this.#conflicts.noteWritten(events);
     return state;
   }
 
   warnings(): string[] {
-    return [...this.#context.warnings(this.ledger), ...this.#rivalry.warnings()];
+    return [...this.#context.warnings(this.ledger), ...this.#conflicts.warnings()];
   }
 
   rest(): Promise<void> {

@@ -4,7 +4,7 @@ import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
-import { Presence } from '../hosts/host-heartbeat.js';
+import { HostHeartbeat } from '../hosts/host-heartbeat.js';
 import { type ChangeNotice, noticeOf } from './change.js';
 import { eachOnce } from './each-once.js';
 import { ExecQueue } from './exec-queue.js';
@@ -40,10 +40,10 @@ export async function* watch(context: Context, options: WatchOptions = {}): Asyn
   const limits = { timeoutMs: exec_timeout ?? defaults.exec_timeout, tries: defaults.exec_tries };
   const queue =
     exec === undefined ? undefined : new ExecQueue(context, { command: exec, ...limits, stop, onWarning });
-  const feed = new ChangeFeed(queue?.savedBookmark(), context.now());
+  const feed = new ChangeFeed(queue?.savedPosition(), context.now());
   // A command may have changes to catch up on, however far back.
   const observer = new Observer(context, feed, stop, queue !== undefined);
-  const presence = context.store.shared && new Presence(context, context.store.shared);
+  const heartbeat = context.store.shared && new HostHeartbeat(context, context.store.shared);
   const warn = eachOnce(onWarning);
 
   /** A store that fails for a while must not end a watch that has run for weeks. */
@@ -51,10 +51,10 @@ export async function* watch(context: Context, options: WatchOptions = {}): Asyn
     try {
       await context.outbox.tryToDeliver();
       const state = await observer.look();
-      await presence?.announce();
+      await heartbeat?.announce();
       const changes = feed.take(state);
       queue?.add(changes, feed);
-      if (changes.length > 0) presence?.ringSessions();
+      if (changes.length > 0) heartbeat?.ringSessions();
       warn(observer.warnings());
       return changes;
     } catch (error) {
@@ -71,7 +71,7 @@ export async function* watch(context: Context, options: WatchOptions = {}): Asyn
     const backlog = feed.take(state);
     queue?.add(backlog, feed);
     if (!poll) await observer.listen(state, onWarning);
-    await presence?.announce();
+    await heartbeat?.announce();
     yield { type: 'ready' };
     while (!stop.aborted) {
       for (const change of await nextChanges()) yield noticeOf(context, change);

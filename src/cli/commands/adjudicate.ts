@@ -24,13 +24,13 @@ export function addAdjudicate(program: Command): void {
     .option('--all', 'every detected task that was asked for evidence')
     .option(...REPORT_FLAG)
     .action((ids: string[], flags: { all?: boolean; report?: string }, command: Command) =>
-      withWatcher(command, async (session) => {
+      withWatcher(command, async (invocation) => {
         const source = await reportSource(flags.report);
         const report = await interruptible((signal) =>
-          session.watcher.adjudicate(ids, { all: flags.all, ...source, signal }),
+          invocation.watcher.adjudicate(ids, { all: flags.all, ...source, signal }),
         );
         if (!report.ok) process.exitCode = EXIT_NO;
-        await printReport(session, report, describe);
+        await printReport(invocation, report, describe);
       }),
     );
 }

@@ -21,11 +21,11 @@ export function addAdmit(program: Command): void {
     .option('--title <text>', 'its title, if it has neither')
     .option('--at <time>', 'the time at which the rules are applied (ISO 8601)')
     .action((_flags, command: Command) =>
-      withWatcher(command, async (session) => {
+      withWatcher(command, async (invocation) => {
         const { bot, ...request } = ownFlags<AdmitRequest & { bot?: string }>(command);
-        const report = await session.watcher.admit({ ...request, agent: bot ?? request.agent });
+        const report = await invocation.watcher.admit({ ...request, agent: bot ?? request.agent });
         if (!report.admitted) process.exitCode = EXIT_CODES.not_admitted;
-        await printReport(session, report, (report) => describe(report).map(oneLine));
+        await printReport(invocation, report, (report) => describe(report).map(oneLine));
       }),
     );
 }

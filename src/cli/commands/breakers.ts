@@ -9,7 +9,9 @@ export function addBreakers(program: Command): void {
     'watcher breakers',
     'watcher breakers reset --agent codex --note "its token was renewed"',
   ]).action((_flags, command: Command) =>
-    withWatcher(command, async (session) => printReport(session, await session.watcher.breakers(), list)),
+    withWatcher(command, async (invocation) =>
+      printReport(invocation, await invocation.watcher.breakers(), list),
+    ),
   );
 
   defineCommand(
@@ -26,10 +28,10 @@ export function addBreakers(program: Command): void {
     .option('--note <text>', 'required: what was mended')
     .option('--at <time>', 'when (ISO 8601)')
     .action((_flags, command: Command) =>
-      withWatcher(command, async (session) =>
+      withWatcher(command, async (invocation) =>
         printReport(
-          session,
-          await session.watcher.resetBreakers(ownFlags<ResetRequest>(command)),
+          invocation,
+          await invocation.watcher.resetBreakers(ownFlags<ResetRequest>(command)),
           describeReset,
         ),
       ),

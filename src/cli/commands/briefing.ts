@@ -10,9 +10,9 @@ export function addBriefing(program: Command): void {
   )
     .option('--max-bytes <n>', 'the size in UTF-8 bytes (default: briefing.max_bytes, 4000)', wholeNumber)
     .action(({ maxBytes }: { maxBytes?: number }, command: Command) =>
-      withWatcher(command, async (session) => {
-        const report = await session.watcher.briefing({ max_bytes: maxBytes });
-        await printReport(session, report, ({ text }) => (text === '' ? [] : [text.trimEnd()]));
+      withWatcher(command, async (invocation) => {
+        const report = await invocation.watcher.briefing({ max_bytes: maxBytes });
+        await printReport(invocation, report, ({ text }) => (text === '' ? [] : [text.trimEnd()]));
       }),
     );
 }

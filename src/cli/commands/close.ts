@@ -18,11 +18,11 @@ export function addClose(program: Command): void {
     )
     .option('--at <time>', 'when (ISO 8601)')
     .action((ids: string[], _flags, command: Command) =>
-      withWatcher(command, async (session) => {
+      withWatcher(command, async (invocation) => {
         const report = await interruptible((signal) =>
-          session.watcher.close(ids, { ...ownFlags<CloseOptions>(command), signal }),
+          invocation.watcher.close(ids, { ...ownFlags<CloseOptions>(command), signal }),
         );
-        await printReport(session, report, describe);
+        await printReport(invocation, report, describe);
       }),
     );
 }

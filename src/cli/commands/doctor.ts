@@ -16,10 +16,10 @@ export function addDoctor(program: Command): void {
     .option('--restore', 'bring back a ledger that was deleted or cut short, from its copy in .git')
     .option('--repair', 'acknowledge the damage, and set the copy of a lost ledger aside; nothing is deleted')
     .action((_flags, command: Command) =>
-      withWatcher(command, async (session) => {
-        const report = await session.watcher.doctor(ownFlags<DoctorOptions>(command));
+      withWatcher(command, async (invocation) => {
+        const report = await invocation.watcher.doctor(ownFlags<DoctorOptions>(command));
         if (!report.ok) process.exitCode = EXIT_NO;
-        await printReport(session, report, (report) => describe(report, session.program).map(oneLine));
+        await printReport(invocation, report, (report) => describe(report, invocation.program).map(oneLine));
       }),
     );
 }

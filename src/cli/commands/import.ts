@@ -9,9 +9,9 @@ export function addImport(program: Command): void {
   ])
     .argument('<file>', 'one JSON object a line; - for standard input')
     .action((file: string, _flags, command: Command) =>
-      withWatcher(command, async (session) => {
-        const report = await session.watcher.import(file === '-' ? process.stdin : file);
-        await printReport(session, report, ({ imported, skipped }) => [
+      withWatcher(command, async (invocation) => {
+        const report = await invocation.watcher.import(file === '-' ? process.stdin : file);
+        await printReport(invocation, report, ({ imported, skipped }) => [
           `imported ${plural(imported, 'line')}${skipped > 0 ? `; ${skipped} already in the ledger` : ''}`,
         ]);
       }),

@@ -14,11 +14,11 @@ export function addLog(program: Command): void {
     .option('--last <n>', 'only the last N', wholeNumber)
     .option('--follow', 'go on with new events')
     .action((id: string | undefined, { last, follow }: LogOptions, command: Command) =>
-      withWatcher(command, async (session) => {
+      withWatcher(command, async (invocation) => {
         const signal = follow ? stopSignal() : undefined;
         await printStream(
-          session,
-          session.watcher.log({ task_id: id, last, follow, signal, on_warning: warn }),
+          invocation,
+          invocation.watcher.log({ task_id: id, last, follow, signal, on_warning: warn }),
           describe,
         );
       }),

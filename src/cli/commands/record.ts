@@ -22,9 +22,9 @@ export function addRecord(program: Command): void {
     .option('--if-admitted', 'before a launch: record it only if no breaker refuses it, else exit 3')
     .option('--best-effort', 'exit 0 within 2 s; what the store cannot take is kept for a later command')
     .action((id: string) =>
-      withWatcher(command, async (session) => {
+      withWatcher(command, async (invocation) => {
         const request = recordRequest(id, ownFlags(command));
-        await printReport(session, await session.watcher.record(request), describe);
+        await printReport(invocation, await invocation.watcher.record(request), describe);
         // A server that is silent may still be waited for, and the dispatcher must not be.
         if (request.best_effort) setTimeout(() => process.exit(), FLUSH_MS).unref();
       }),

@@ -10,9 +10,9 @@ export function addReopen(program: Command): void {
     .option('--note <text>', 'why')
     .option('--at <time>', 'when the next worker was launched (ISO 8601); later files are its own')
     .action((id: string, _flags, command: Command) =>
-      withWatcher(command, async (session) => {
-        const report = await session.watcher.reopen(id, ownFlags<ReopenOptions>(command));
-        await printReport(session, report, ({ tasks }) =>
+      withWatcher(command, async (invocation) => {
+        const report = await invocation.watcher.reopen(id, ownFlags<ReopenOptions>(command));
+        await printReport(invocation, report, ({ tasks }) =>
           tasks.map((task) => `reopened ${task.task_id} (attempt ${task.attempt})`),
         );
       }),

@@ -12,9 +12,11 @@ export function addReplay(program: Command): void {
   )
     .option('--config <file>', "a config file to try, in place of the workspace's own")
     .action((_flags, command: Command) =>
-      withWatcher(command, async (session) =>
-        printReport(session, await session.watcher.replay(ownFlags<ReplayOptions>(command)), async (report) =>
-          (await import('../screens/replay-text.js')).replayText(report, currentScreen()),
+      withWatcher(command, async (invocation) =>
+        printReport(
+          invocation,
+          await invocation.watcher.replay(ownFlags<ReplayOptions>(command)),
+          async (report) => (await import('../screens/replay-text.js')).replayText(report, currentScreen()),
         ),
       ),
     );

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { type RunReport, type RunRequest, WatcherError, type WriteReport } from '../../index.js';
 import { failureOf } from '../../views/wording.js';
-import { defineCommand, ownFlags, printReport, type Session, withWatcher } from '../command.js';
+import { defineCommand, type Invocation, ownFlags, printReport, withWatcher } from '../command.js';
 import { outliveOutput, warn } from '../terminal/terminal.js';
 import { recordRequest, withRecordFlags } from './record.js';
 
@@ -27,15 +27,15 @@ export function addRun(program: Command): void {
     .addOption(new Option('--if-admitted', 'as it always is').hideHelp())
     .option('--best-effort', 'run the command even if the task cannot be recorded')
     .action((id: string, words: string[]) =>
-      withWatcher(command, async (session) => {
+      withWatcher(command, async (invocation) => {
         assertIdBeforeDashes(words);
         const { timeout, detach, ...flags } = ownFlags<{ timeout?: string; detach?: boolean }>(command);
         const request = { ...recordRequest(id, flags), command: words, timeout, attach: true };
-        if (!detach) return runInForeground(session, request);
+        if (!detach) return runInForeground(invocation, request);
         const { detachSupervisor, isDetachedSupervisor } = await import('../detach.js');
-        if (isDetachedSupervisor()) return superviseDetached(session, request);
+        if (isDetachedSupervisor()) return superviseDetached(invocation, request);
         const report = await detachSupervisor();
-        await printReport(session, report, describeStart);
+        await printReport(invocation, report, describeStart);
         if ('exit_code' in report) endAs(report);
       }),
     );
@@ -50,14 +50,14 @@ function assertIdBeforeDashes(words: readonly string[]): void {
 }
 
 /** Standard output is the worker's, so all that we have to say goes to standard error. */
-async function runInForeground({ watcher }: Session, request: RunRequest): Promise<void> {
+async function runInForeground({ watcher }: Invocation, request: RunRequest): Promise<void> {
   outliveOutput();
   const report = await watcher.run(request);
   report.warnings.forEach(warn);
   endAs(report);
 }
 
-async function superviseDetached({ watcher }: Session, request: RunRequest): Promise<void> {
+async function superviseDetached({ watcher }: Invocation, request: RunRequest): Promise<void> {
   const { tellParent } = await import('../detach.js');
   try {
     tellParent(await watcher.run({ ...request, on_start: tellParent }));

@@ -3,8 +3,8 @@ import type { Command } from 'commander';
 import { oneLine } from '../../views/text.js';
 import {
   defineCommand,
+  type Invocation,
   printReport,
-  type Session,
   stopSignal,
   wholeNumber,
   withWatcher,
@@ -37,19 +37,19 @@ export function addServe(program: Command): void {
     )
     // Opening a page must not run a command.
     .action((flags: Flags, command: Command) =>
-      withWatcher(command, (session) => serve(session, flags), { run_checks: false }),
+      withWatcher(command, (invocation) => serve(invocation, flags), { run_checks: false }),
     );
 }
 
-async function serve(session: Session, { host, port, token, allowHost = [] }: Flags): Promise<void> {
-  const { watcher } = session;
+async function serve(invocation: Invocation, { host, port, token, allowHost = [] }: Flags): Promise<void> {
+  const { watcher } = invocation;
   const { serveDashboard } = await import('../../web/server.js');
   const access = { host, port, token: token ?? (process.env.WATCHER_TOKEN || undefined), names: allowHost };
-  const { close, ...dashboard } = await serveDashboard(watcher, access, session.program);
+  const { close, ...dashboard } = await serveDashboard(watcher, access, invocation.program);
   if (token === undefined && process.env.WATCHER_TOKEN === '')
     dashboard.warnings.push('WATCHER_TOKEN is set but empty, so no token is asked for');
   const stopped = once(stopSignal(), 'abort');
-  await printReport(session, dashboard, ({ url }) => [
+  await printReport(invocation, dashboard, ({ url }) => [
     `The dashboard of ${oneLine(watcher.workspace)} is at ${url} - Ctrl-C stops.`,
   ]);
   await stopped;

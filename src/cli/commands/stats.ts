@@ -17,12 +17,12 @@ export function addStats(program: Command): void {
       wholeNumber,
     )
     .action((_flags, command: Command) =>
-      withWatcher(command, async (session) => {
+      withWatcher(command, async (invocation) => {
         const options = {
-          limit: session.json ? undefined : SERIES_IN_A_TABLE,
+          limit: invocation.json ? undefined : SERIES_IN_A_TABLE,
           ...ownFlags<StatsOptions>(command),
         };
-        await printReport(session, await session.watcher.stats(options), async (report) =>
+        await printReport(invocation, await invocation.watcher.stats(options), async (report) =>
           (await import('../screens/stats-text.js')).statsText(report, currentScreen()),
         );
       }),

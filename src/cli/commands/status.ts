@@ -5,7 +5,7 @@ import { defineCommand, ownFlags, printReport, wholeNumber, withWatcher } from '
 import { currentScreen } from '../terminal/terminal.js';
 
 export function addStatus(program: Command): void {
-  defineCommand(program, 'status', "list the open tasks, most urgent first, or tell one task's story", [
+  defineCommand(program, 'status', "list the open tasks, most urgent first, or tell one task's taskDetail", [
     'watcher status',
     'watcher status t1',
     'watcher status --agent codex --state needs_adjudication --json',
@@ -16,27 +16,27 @@ export function addStatus(program: Command): void {
     .option('--state <state>', `only tasks in this state: ${STATES.join(', ')}`)
     .option('--limit <n>', 'at most this many; the totals still count all', wholeNumber)
     .action((id: string | undefined, _flags, command: Command) =>
-      withWatcher(command, async (session) => {
+      withWatcher(command, async (invocation) => {
         const flags = ownFlags<StatusOptions>(command);
         const filtered = flags.agent !== undefined || flags.state !== undefined;
         // Loaded late: measuring the width of text takes tables that JSON has no use for.
         await printReport(
-          session,
-          await session.watcher.status({ task_id: id, ...flags }),
+          invocation,
+          await invocation.watcher.status({ task_id: id, ...flags }),
           async (report) => {
             const [task] = report.tasks;
             if (task && report.history) {
-              return (await import('../screens/task-detail.js')).story(
+              return (await import('../screens/task-detail.js')).taskDetail(
                 task,
                 report,
-                session.program,
+                invocation.program,
                 currentScreen(),
               );
             }
-            return (await import('../screens/task-table.js')).overview(
+            return (await import('../screens/task-table.js')).taskTable(
               report,
               filtered,
-              session.program,
+              invocation.program,
               currentScreen(),
             );
           },

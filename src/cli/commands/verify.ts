@@ -38,12 +38,12 @@ export function addVerify(program: Command): void {
           'bad_input',
           'no task: give its id, or set WATCHER_TASK_ID as `watcher run` does',
         );
-      return withWatcher(command, async (session) => {
+      return withWatcher(command, async (invocation) => {
         const source = await reportSource(flags.report);
-        const report = await interruptible((signal) => session.watcher.verify(id, { ...source, signal }));
+        const report = await interruptible((signal) => invocation.watcher.verify(id, { ...source, signal }));
         if (!report.accepted) process.exitCode = EXIT_NO;
         const screen = currentScreen();
-        await printReport(session, report, () => [
+        await printReport(invocation, report, () => [
           ...verdictLines(report, screen),
           ...factLines(report, screen),
         ]);

@@ -15,13 +15,13 @@ export function addWait(program: Command): void {
     .option('--any', 'return with the first one')
     .option('--timeout <duration>', 'give up after this, with exit 124 (90s, 45m, 6h, 7d)')
     .action((ids: string[], _flags, command: Command) =>
-      withWatcher(command, async (session) => {
-        const report = await session.watcher.wait(ids, {
+      withWatcher(command, async (invocation) => {
+        const report = await invocation.watcher.wait(ids, {
           ...ownFlags<WaitOptions>(command),
           on_warning: warn,
         });
         if (!report.ok) process.exitCode = EXIT_NO;
-        await printReport(session, report, ({ tasks }) =>
+        await printReport(invocation, report, ({ tasks }) =>
           tasks.map((task) =>
             `${task.task_id}  ${paintedState(task, currentScreen())}  ${detailOf(task)}`.trimEnd(),
           ),

@@ -22,8 +22,8 @@ export function addWatch(program: Command): void {
     .option('--exec-timeout <duration>', 'end a run after this (default: watch.exec_timeout, 30s)')
     .option('--poll', 'use no file notifications, only a sweep each second')
     .action(({ exec, execTimeout, poll }: Flags, command: Command) =>
-      withWatcher(command, async (session) => {
-        const { watcher } = session;
+      withWatcher(command, async (invocation) => {
+        const { watcher } = invocation;
         const notices = watcher.watch({
           exec,
           exec_timeout: execTimeout,
@@ -31,7 +31,7 @@ export function addWatch(program: Command): void {
           signal: stopSignal(),
           on_warning: warn,
         });
-        await printStream(session, notices, (notice) => describe(notice, watcher.workspace));
+        await printStream(invocation, notices, (notice) => describe(notice, watcher.workspace));
       }),
     );
 }

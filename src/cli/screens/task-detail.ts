@@ -1,5 +1,5 @@
 import type { StatusReport, TaskStatus } from '../../index.js';
-import { commandAfterStory } from '../../views/next-command.js';
+import { commandAfterDetail } from '../../views/next-command.js';
 import { age, oneLine } from '../../views/text.js';
 import { adviceFor, describeEvent, failureOf } from '../../views/wording.js';
 import { paintedState } from '../terminal/colours.js';
@@ -11,7 +11,7 @@ import type { Screen } from '../terminal/terminal.js';
 const LABEL_WIDTH = 12;
 
 /** `watcher status ID`: what the task is, what its files say, what has happened to it, and what to do. */
-export function story(
+export function taskDetail(
   task: TaskStatus,
   { history = [], holds }: StatusReport,
   program: string,
@@ -74,7 +74,7 @@ export function story(
   const events = history.map(
     (event) => `${localTime(event.at)}  ${event.type.padEnd(8)}  ${describeEvent(event)}`,
   );
-  const next = task.open ? ['', `Next: ${adviceFor(task)}.`, `  ${commandAfterStory(task, program)}`] : [];
+  const next = task.open ? ['', `Next: ${adviceFor(task)}.`, `  ${commandAfterDetail(task, program)}`] : [];
   return [
     ...wrap(`${screen.paint('bold', task.task_id)}  ${paintedState(task, screen)}`, screen),
     '',

@@ -13,7 +13,12 @@ const TASK_WARNINGS_SHOWN = 5;
 const HOLDS_SHOWN = 10;
 
 /** `watcher status`: the table, what is held, the totals, and what to do about the most urgent task. */
-export function overview(report: StatusReport, filtered: boolean, program: string, screen: Screen): string[] {
+export function taskTable(
+  report: StatusReport,
+  filtered: boolean,
+  program: string,
+  screen: Screen,
+): string[] {
   const { tasks, counts } = report;
   if (counts.open + counts.closed === 0)
     return [...held(report, program, screen), ...wrap(nothingToShow(report, filtered, program), screen)];

@@ -3,7 +3,7 @@ import type { AttemptFact, EmptyScope } from '../ledger/events.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
 import { type Ending, endingAs } from './endings.js';
-import { rowOf, type Subject, type Trail } from './outcome-history.js';
+import { type OutcomeHistory, type Subject, streakOf } from './outcome-history.js';
 import type { Thresholds } from './policy.js';
 import { type Trip, tripsOf } from './rules.js';
 
@@ -14,14 +14,14 @@ export interface OpenAttempt {
 }
 
 /** All that is known of one subject at one time. */
-export interface Dossier {
+export interface SubjectState {
   readonly subject: Subject;
-  readonly trail: Trail;
+  readonly outcomes: OutcomeHistory;
   readonly open: readonly OpenAttempt[];
   readonly nowMs: number;
 }
 
-export interface Surroundings {
+export interface BreakerEnv {
   readonly stallAfterMs: number;
   /** The time of a file in the scope that was written between the two times, if there is one. */
   arrivalIn(source: EmptyScope, afterMs: number, untilMs: number): string | undefined;
@@ -38,26 +38,26 @@ export interface Breaker {
 
 const FILE_CLOCK_SKEW_MS = 60_000;
 
-export function rowIn({ trail, open, nowMs }: Dossier): Ending[] {
+export function streakIn({ outcomes, open, nowMs }: SubjectState): Ending[] {
   const endings = open.flatMap(({ task, fact }) =>
     fact?.outcome && fact.at ? endingAs(task, fact.outcome, fact.at) : [],
   );
-  return rowOf(trail, endings, nowMs);
+  return streakOf(outcomes, endings, nowMs);
 }
 
-export function breakersOf(dossier: Dossier, thresholds: Thresholds, surroundings: Surroundings): Breaker[] {
-  const { subject, nowMs } = dossier;
-  return tripsOf(subject.kind, rowIn(dossier), thresholds).flatMap((trip): Breaker | [] => {
+export function breakersOf(subjectState: SubjectState, thresholds: Thresholds, env: BreakerEnv): Breaker[] {
+  const { subject, nowMs } = subjectState;
+  return tripsOf(subject.kind, streakIn(subjectState), thresholds).flatMap((trip): Breaker | [] => {
     const source = trip.rule === 'series_zero_source' && sourceOf(trip);
     const freshAfterMs = Math.max(trip.sinceMs, nowMs - thresholds.series_zero_source.fresh);
-    if (source && surroundings.arrivalIn(source, freshAfterMs, nowMs + FILE_CLOCK_SKEW_MS)) return [];
+    if (source && env.arrivalIn(source, freshAfterMs, nowMs + FILE_CLOCK_SKEW_MS)) return [];
     if (nowMs < trip.untilMs) return { subject, trip, retryAtMs: trip.untilMs };
 
-    const running = runningSince(dossier, trip.untilMs);
+    const running = runningSince(subjectState, trip.untilMs);
     const probing =
       subject.kind === 'agent'
         ? probeOfAgent(running, thresholds.probe_hold, nowMs)
-        : probeOfSeries(running, thresholds.probe_hold, nowMs, surroundings.stallAfterMs);
+        : probeOfSeries(running, thresholds.probe_hold, nowMs, env.stallAfterMs);
     return { subject, trip, ...probing };
   });
 }
@@ -78,7 +78,7 @@ function startMs({ workingSince }: Task): number {
 }
 
 /** Any dispatch after the wait is a probe, whether or not it asked to be admitted. Oldest first. */
-function runningSince({ open, nowMs }: Dossier, sinceMs: number): Task[] {
+function runningSince({ open, nowMs }: SubjectState, sinceMs: number): Task[] {
   return open
     .flatMap(({ task, fact }) => (!task.unstarted && (!fact || fact.running) ? task : []))
     .filter((task) => startMs(task) >= sinceMs && hasHappened(task.workingSince, nowMs))

@@ -1,15 +1,15 @@
-import type { World } from '../decision-env.js';
+import type { DecisionEnv } from '../decision-env.js';
 import { WatcherError } from '../errors.js';
 import type { AttemptFact, Draft, EventOf } from '../ledger/events.js';
 import { type LedgerState, taskAfter } from '../ledger/state.js';
 import type { Task } from '../tasks/task.js';
-import { type Admission, type Applicant, admit, type Judges } from './admit.js';
+import { type Admission, type AdmissionEnv, admit, type WorkToAdmit } from './admit.js';
 import { subjectsOfTask } from './outcome-history.js';
-import { Dossiers, lookingAt } from './subject-states.js';
+import { lookingAt, SubjectStates } from './subject-states.js';
 
 type Dispatch = Draft<EventOf<'dispatch'>>;
 
-export function applicantOf({ assignment: { agent, title }, series }: Task): Applicant {
+export function workOf({ assignment: { agent, title }, series }: Task): WorkToAdmit {
   return { agent, series, title };
 }
 
@@ -20,29 +20,29 @@ export function applicantOf({ assignment: { agent, title }, series }: Task): App
 export function decideAdmission(
   state: LedgerState,
   dispatch: Dispatch,
-  world: World,
+  env: DecisionEnv,
   override?: string,
 ): { event: Dispatch; admission: Admission } {
   const nowMs = Date.parse(dispatch.at);
   const task = taskAfter(state, dispatch);
-  const look = lookingAt(world, nowMs);
+  const look = lookingAt(env, nowMs);
   // A task that was recorded and is now being run may be the probe, and must not wait for itself.
   const isOwnLaunch = dispatch.supervisor !== undefined && state.task(task.id)?.attempt === dispatch.attempt;
   const lookBeside = (open: Task): AttemptFact | undefined =>
     isOwnLaunch && open.id === task.id ? { ...look(open), task_id: task.id, running: undefined } : look(open);
-  const dossiers = new Dossiers(state, lookBeside, nowMs);
+  const subjectStates = new SubjectStates(state, lookBeside, nowMs);
 
   let arrival_at: string | undefined;
-  const judges: Judges = {
-    policy: world.policy,
-    stallAfterMs: world.stallAfterMs,
-    arrivalIn: (...question) => (arrival_at ??= world.arrivalIn(...question)),
+  const notingArrival: AdmissionEnv = {
+    policy: env.policy,
+    stallAfterMs: env.stallAfterMs,
+    arrivalIn: (...question) => (arrival_at ??= env.arrivalIn(...question)),
   };
-  const admission = admit(applicantOf(task), dossiers, judges);
+  const admission = admit(workOf(task), subjectStates, notingArrival);
   if (!admission.admitted && override === undefined) throw refusal(task.id, admission);
 
   const used = subjectsOfTask(task).flatMap((subject) =>
-    dossiers.of(subject).open.flatMap(({ fact }) => fact ?? []),
+    subjectStates.of(subject).open.flatMap(({ fact }) => fact ?? []),
   );
   const stored = {
     probe: admission.probe,

@@ -1,21 +1,21 @@
-import type { World } from '../decision-env.js';
+import type { DecisionEnv } from '../decision-env.js';
 import { WatcherError } from '../errors.js';
 import type { Draft, EventOf } from '../ledger/events.js';
 import type { LedgerState } from '../ledger/state.js';
 import { keyOfTitle } from '../tasks/series.js';
 import { type Subject, subjectsOf } from './outcome-history.js';
-import { Dossiers, lookingAt } from './subject-states.js';
+import { lookingAt, SubjectStates } from './subject-states.js';
 
 type Reset = Draft<EventOf<'reset'>>;
 
 /** A name that was never heard of is refused, or a misspelt reset would look like one that worked. */
-export function decideReset(state: LedgerState, command: Omit<Reset, 'type'>, world: World): Reset[] {
+export function decideReset(state: LedgerState, command: Omit<Reset, 'type'>, env: DecisionEnv): Reset[] {
   const { agent, series, at, note } = command;
   const nowMs = Date.parse(at);
-  const dossiers = new Dossiers(state, lookingAt(world, nowMs), nowMs);
+  const subjectStates = new SubjectStates(state, lookingAt(env, nowMs), nowMs);
   const isKnown = (subject: Subject): boolean => {
-    const { trail, open } = dossiers.of(subject);
-    return trail.endings.length > 0 || trail.reset !== undefined || open.length > 0;
+    const { outcomes, open } = subjectStates.of(subject);
+    return outcomes.endings.length > 0 || outcomes.reset !== undefined || open.length > 0;
   };
   const asTitle = series === undefined ? [] : subjectsOf(undefined, keyOfTitle(series));
   const subject = [...subjectsOf(agent, series), ...asTitle].find(isKnown);

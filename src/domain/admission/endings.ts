@@ -4,8 +4,8 @@ import {
   type EmptyScope,
   FAILURE_KINDS,
   type FailureKind,
+  type Observation,
   type Outcome,
-  type Sighting,
 } from '../ledger/events.js';
 import type { Task } from '../tasks/task.js';
 
@@ -27,7 +27,7 @@ export function isStrike(outcome: Outcome | undefined): outcome is FailureKind {
 }
 
 /** Undefined while the attempt runs, and for an ending that speaks neither for nor against the next one. */
-export function endingOf(task: Task, seen: Sighting = task.seen ?? NOTHING_SEEN): Ending | undefined {
+export function endingOf(task: Task, seen: Observation = task.seen ?? NOTHING_SEEN): Ending | undefined {
   const outcome = outcomeOf(task, seen);
   return outcome && endingAs(task, outcome, dateOf(task, seen));
 }
@@ -52,16 +52,16 @@ export function agentBehind({ assignment, verdict }: Task, outcome: Outcome | un
   return (outcome === 'evidence' ? verdict?.agent : undefined) ?? assignment.agent;
 }
 
-export function isRunning(task: Task, seen: Sighting): boolean {
+export function isRunning(task: Task, seen: Observation): boolean {
   const awaitsMending = task.verdict?.sentBack === false;
   return !task.unstarted && !awaitsMending && !isDetected(seen) && !seen.crash && !seen.stalled;
 }
 
-export function kindInEnvelope(seen: Sighting): FailureKind | undefined {
+export function kindInEnvelope(seen: Observation): FailureKind | undefined {
   return FAILURE_KINDS.find((kind) => kind === seen.failure?.kind?.toLowerCase());
 }
 
-function outcomeOf(task: Task, seen: Sighting): Outcome | undefined {
+function outcomeOf(task: Task, seen: Observation): Outcome | undefined {
   const { closure } = task;
   if (closure) {
     if (closure.status === 'failure') return closure.kind ?? kindOfFailure(task, seen);
@@ -74,7 +74,7 @@ function outcomeOf(task: Task, seen: Sighting): Outcome | undefined {
 }
 
 /** A worker that says it has failed has made no false claim, whatever the verdict. */
-function kindOfFailure(task: Task, seen: Sighting): FailureKind {
+function kindOfFailure(task: Task, seen: Observation): FailureKind {
   const wasCaught = hasAdverseVerdict(task) && seen.status_detected !== 'failure';
   return wasCaught ? 'evidence' : (kindInEnvelope(seen) ?? 'infra');
 }
@@ -84,7 +84,7 @@ function hasAdverseVerdict({ verdict }: Task): boolean {
 }
 
 /** Never the present, or a failure that nobody closes would hold its breaker for ever. */
-function dateOf(task: Task, seen: Sighting): string {
+function dateOf(task: Task, seen: Observation): string {
   const { closure, verdict } = task;
   // A mended report that nobody has judged yet does not make the old rejection any newer.
   const isJudged = verdict && !closure && seen.status_detected !== 'failure';

@@ -1,8 +1,8 @@
-import type { Subject, Trail } from './outcome-history.js';
+import type { OutcomeHistory, Subject } from './outcome-history.js';
 import { type Policy, thresholdsFor } from './policy.js';
 
-/** What a trail has against its subject, in brief. */
-export interface Trouble {
+/** What a outcomes has against its subject, in brief. */
+export interface FailureSummary {
   readonly subject: Subject;
   readonly endings: number;
   readonly lastMs: number;
@@ -10,23 +10,23 @@ export interface Trouble {
 }
 
 /**
- * The least trouble that can hold a subject with no open task. Most tasks are a series of their own, so without
+ * The least summary that can hold a subject with no open task. Most tasks are a series of their own, so without
  * this every failure in the ledger would have to be looked at for ever.
  */
-export interface Concern {
+export interface HoldHorizon {
   readonly endingsOfSeries: number;
   readonly strikeSinceMs: number;
   readonly emptySinceMs: number;
 }
 
-export const ANY_CONCERN: Concern = {
+export const NO_HORIZON: HoldHorizon = {
   endingsOfSeries: 1,
   strikeSinceMs: Number.MIN_SAFE_INTEGER,
   emptySinceMs: Number.MIN_SAFE_INTEGER,
 };
 
-export function troubleIn(subject: Subject, trail: Trail): Trouble | undefined {
-  const bad = trail.endings.filter(({ outcome }) => outcome !== 'success');
+export function summaryOf(subject: Subject, outcomes: OutcomeHistory): FailureSummary | undefined {
+  const bad = outcomes.endings.filter(({ outcome }) => outcome !== 'success');
   if (bad.length === 0) return undefined;
   const times = bad.flatMap(({ at, empty }) => [at, empty?.closedAt ?? at]).map(Date.parse);
   return {
@@ -37,7 +37,7 @@ export function troubleIn(subject: Subject, trail: Trail): Trouble | undefined {
   };
 }
 
-export function concernOf(policy: Policy, nowMs: number): Concern {
+export function horizonOf(policy: Policy, nowMs: number): HoldHorizon {
   const all = [undefined, ...Object.keys(policy.breakers.agents)].map((agent) =>
     thresholdsFor(policy, agent),
   );
@@ -55,12 +55,15 @@ export function concernOf(policy: Policy, nowMs: number): Concern {
   };
 }
 
-export function isOfConcern({ subject, endings, lastMs, hasEmpty }: Trouble, concern: Concern): boolean {
-  const isRecent = lastMs >= concern.strikeSinceMs || (hasEmpty && lastMs >= concern.emptySinceMs);
-  return isRecent && (subject.kind === 'agent' || endings >= concern.endingsOfSeries);
+export function mayStillHold(
+  { subject, endings, lastMs, hasEmpty }: FailureSummary,
+  horizon: HoldHorizon,
+): boolean {
+  const isRecent = lastMs >= horizon.strikeSinceMs || (hasEmpty && lastMs >= horizon.emptySinceMs);
+  return isRecent && (subject.kind === 'agent' || endings >= horizon.endingsOfSeries);
 }
 
-export function narrowest(a: Concern, b: Concern): Concern {
+export function narrowest(a: HoldHorizon, b: HoldHorizon): HoldHorizon {
   return {
     endingsOfSeries: Math.max(a.endingsOfSeries, b.endingsOfSeries),
     strikeSinceMs: Math.max(a.strikeSinceMs, b.strikeSinceMs),
@@ -68,10 +71,10 @@ export function narrowest(a: Concern, b: Concern): Concern {
   };
 }
 
-export function isWithin(concern: Concern, other: Concern): boolean {
+export function isWithin(horizon: HoldHorizon, other: HoldHorizon): boolean {
   return (
-    concern.endingsOfSeries >= other.endingsOfSeries &&
-    concern.strikeSinceMs >= other.strikeSinceMs &&
-    concern.emptySinceMs >= other.emptySinceMs
+    horizon.endingsOfSeries >= other.endingsOfSeries &&
+    horizon.strikeSinceMs >= other.strikeSinceMs &&
+    horizon.emptySinceMs >= other.emptySinceMs
   );
 }

@@ -1,18 +1,25 @@
 import { isSuccess } from '../gate/verdicts.js';
 import type { EventOf, TaskEvent } from '../ledger/events.js';
-import { Rack, type Shelf, StaleCache } from '../ledger/key-value-store.js';
+import { type KeyValueStore, StaleCache, Table } from '../ledger/key-value-store.js';
 import type { Task } from '../tasks/task.js';
 import { endingOf } from './endings.js';
 import {
-  ANY_CONCERN,
-  type Concern,
-  isOfConcern,
+  type FailureSummary,
+  type HoldHorizon,
   isWithin,
+  mayStillHold,
+  NO_HORIZON,
   narrowest,
-  type Trouble,
-  troubleIn,
+  summaryOf,
 } from './hold-horizon.js';
-import { keyOf, NO_TRAIL, type Subject, subjectsOf, type Trail, withEnding } from './outcome-history.js';
+import {
+  keyOf,
+  NO_OUTCOMES,
+  type OutcomeHistory,
+  type Subject,
+  subjectsOf,
+  withEnding,
+} from './outcome-history.js';
 
 /** An attempt that an event has ended, or whose close it has amended, as it stands afterwards. */
 export function attemptEndedBy(event: TaskEvent, before: Task | undefined, after: Task): Task | undefined {
@@ -23,43 +30,43 @@ export function attemptEndedBy(event: TaskEvent, before: Task | undefined, after
   return { ...before, seen, setAside: event.type === 'reopen' || seen?.status_detected !== 'done' };
 }
 
-/** The subjects that may be held by their trail alone, and the concern beyond which others have been left out. */
-export interface Troubles {
-  readonly list: readonly Trouble[];
-  readonly bound: Concern;
+/** The subjects that may be held by their outcomes alone, and the horizon beyond which others have been left out. */
+export interface FailureSummaries {
+  readonly list: readonly FailureSummary[];
+  readonly bound: HoldHorizon;
 }
 
 /** The fold of the attempts that are over. It knows no threshold, so that any policy can be applied to it. */
-export class Trails {
-  readonly #trails: Rack<Trail>;
-  readonly #troubles: Map<string, Trouble>;
-  #bound: Concern;
+export class OutcomeHistories {
+  readonly #histories: Table<OutcomeHistory>;
+  readonly #summaries: Map<string, FailureSummary>;
+  #bound: HoldHorizon;
 
-  constructor(shelf: Shelf, { list, bound }: Troubles = { list: [], bound: ANY_CONCERN }) {
-    this.#trails = new Rack(shelf, 'trail');
-    this.#troubles = new Map(list.map((trouble) => [keyOf(trouble.subject), trouble]));
+  constructor(storage: KeyValueStore, { list, bound }: FailureSummaries = { list: [], bound: NO_HORIZON }) {
+    this.#histories = new Table(storage, 'outcomes');
+    this.#summaries = new Map(list.map((summary) => [keyOf(summary.subject), summary]));
     this.#bound = bound;
   }
 
-  of(subject: Subject): Trail {
-    return this.#trails.get(keyOf(subject)) ?? NO_TRAIL;
+  of(subject: Subject): OutcomeHistory {
+    return this.#histories.get(keyOf(subject)) ?? NO_OUTCOMES;
   }
 
-  shelfKeyOf(subject: Subject): string {
-    return this.#trails.keyOf(keyOf(subject));
+  storageKeyOf(subject: Subject): string {
+    return this.#histories.keyOf(keyOf(subject));
   }
 
-  troubled(concern: Concern): Subject[] {
-    if (!isWithin(concern, this.#bound)) throw new StaleCache('was made for laxer breakers or a later time');
-    return [...this.#troubles.values()].flatMap((each) => (isOfConcern(each, concern) ? each.subject : []));
+  mayBeHeld(horizon: HoldHorizon): Subject[] {
+    if (!isWithin(horizon, this.#bound)) throw new StaleCache('was made for laxer breakers or a later time');
+    return [...this.#summaries.values()].flatMap((each) => (mayStillHold(each, horizon) ? each.subject : []));
   }
 
-  /** The trails stay on the shelf, and count again as soon as their subject has an open task or is asked about. */
-  narrowTo(concern: Concern): Troubles {
-    this.#bound = narrowest(this.#bound, concern);
-    for (const [key, trouble] of this.#troubles)
-      if (!isOfConcern(trouble, concern)) this.#troubles.delete(key);
-    return { list: [...this.#troubles.values()], bound: this.#bound };
+  /** The histories stay on the storage, and count again as soon as their subject has an open task or is asked about. */
+  narrowTo(horizon: HoldHorizon): FailureSummaries {
+    this.#bound = narrowest(this.#bound, horizon);
+    for (const [key, summary] of this.#summaries)
+      if (!mayStillHold(summary, horizon)) this.#summaries.delete(key);
+    return { list: [...this.#summaries.values()], bound: this.#bound };
   }
 
   add(attempt: Task): void {
@@ -68,7 +75,7 @@ export class Trails {
     for (const subject of subjectsOf(ending.agent, attempt.series)) {
       // An empty source says nothing about the agent.
       if (ending.outcome !== 'empty' || subject.kind === 'series')
-        this.#change(subject, (trail) => withEnding(trail, ending));
+        this.#change(subject, (outcomes) => withEnding(outcomes, ending));
     }
     const diagnosed = attempt.assignment.diagnosis?.series;
     if (diagnosed !== undefined && attempt.closure && isSuccess(attempt.closure.status))
@@ -83,15 +90,18 @@ export class Trails {
   /** A diagnosis releases its own hold, and not one that came after it. */
   #release(series: Subject, diagnosis: string): void {
     if (!this.of(series).endings.some(({ empty }) => empty?.diagnosis === diagnosis)) return;
-    this.#change(series, (trail) => ({ ...trail, endings: trail.endings.filter(({ empty }) => !empty) }));
+    this.#change(series, (outcomes) => ({
+      ...outcomes,
+      endings: outcomes.endings.filter(({ empty }) => !empty),
+    }));
   }
 
-  #change(subject: Subject, change: (trail: Trail) => Trail): void {
+  #change(subject: Subject, change: (outcomes: OutcomeHistory) => OutcomeHistory): void {
     const key = keyOf(subject);
-    const trail = change(this.#trails.get(key) ?? NO_TRAIL);
-    this.#trails.set(key, trail);
-    const trouble = troubleIn(subject, trail);
-    if (trouble) this.#troubles.set(key, trouble);
-    else this.#troubles.delete(key);
+    const outcomes = change(this.#histories.get(key) ?? NO_OUTCOMES);
+    this.#histories.set(key, outcomes);
+    const summary = summaryOf(subject, outcomes);
+    if (summary) this.#summaries.set(key, summary);
+    else this.#summaries.delete(key);
   }
 }

@@ -1,5 +1,5 @@
 import type { Config } from '../config/config.js';
-import { foldName } from '../tasks/series.js';
+import { nameKey } from '../tasks/series.js';
 
 /** The part of the config that admission reads. */
 export type Policy = Pick<Config, 'breakers' | 'fallbacks' | 'diagnosis_agent'>;
@@ -8,7 +8,7 @@ export type Thresholds = Omit<Policy['breakers'], 'agents'>;
 
 export function thresholdsFor({ breakers }: Policy, agent: string | undefined): Thresholds {
   const own = Object.entries(breakers.agents).find(
-    ([name]) => agent && foldName(name) === foldName(agent),
+    ([name]) => agent && nameKey(name) === nameKey(agent),
   )?.[1];
   if (!own) return breakers;
   return {
@@ -23,10 +23,9 @@ export function thresholdsFor({ breakers }: Policy, agent: string | undefined): 
 
 /** The agents to which the owner allows this work to go instead, in the config's order. */
 export function fallbacksFor({ fallbacks }: Policy, agent: string, names: readonly string[]): string[] {
-  const covers = (pattern: string): boolean =>
-    names.some((name) => matches(foldName(pattern), foldName(name)));
+  const covers = (pattern: string): boolean => names.some((name) => matches(nameKey(pattern), nameKey(name)));
   return fallbacks
-    .filter(({ from, series }) => foldName(from) === foldName(agent) && (series?.some(covers) ?? true))
+    .filter(({ from, series }) => nameKey(from) === nameKey(agent) && (series?.some(covers) ?? true))
     .map(({ to }) => to);
 }
 

@@ -1,13 +1,20 @@
 import { NOTHING_SEEN, stallsAtMs } from '../detection/classify.js';
-import type { AttemptFact, BreakerRule, EventOf, LedgerEvent, Outcome, Sighting } from '../ledger/events.js';
-import type { Shelf } from '../ledger/key-value-store.js';
+import type {
+  AttemptFact,
+  BreakerRule,
+  EventOf,
+  LedgerEvent,
+  Observation,
+  Outcome,
+} from '../ledger/events.js';
+import type { KeyValueStore } from '../ledger/key-value-store.js';
 import { type LedgerState, taskAfter } from '../ledger/state.js';
 import type { Task } from '../tasks/task.js';
-import { type Admission, admit, type Judges } from './admit.js';
-import { applicantOf } from './decide-admission.js';
+import { type Admission, type AdmissionEnv, admit } from './admit.js';
+import { workOf } from './decide-admission.js';
 import { endingOf, isStrike } from './endings.js';
-import { attemptEndedBy, Trails } from './outcome-histories.js';
-import { Dossiers, factOf, type History } from './subject-states.js';
+import { attemptEndedBy, OutcomeHistories } from './outcome-histories.js';
+import { factOf, type History, SubjectStates } from './subject-states.js';
 
 /** Refused attempts, by how they went on to end. */
 export interface Refusals {
@@ -30,7 +37,7 @@ export interface ReplayTotals extends Refusals {
 /** How an attempt turned out, and when its files first said so. */
 export interface Hindsight {
   readonly outcome: Outcome | undefined;
-  readonly seen: Sighting | undefined;
+  readonly seen: Observation | undefined;
 }
 
 type Start = EventOf<'dispatch' | 'reopen'>;
@@ -55,23 +62,23 @@ export class Replay {
     blocked_successes: [],
     recorded: { admissions: 0, agreed: 0, disagreed: [] },
   };
-  readonly #trails: Trails;
+  readonly #histories: OutcomeHistories;
   readonly #refused = new Set<number>();
   readonly #hindsight: (startSeq: number) => Hindsight | undefined;
-  readonly #judges: Omit<Judges, 'arrivalIn'>;
+  readonly #env: Omit<AdmissionEnv, 'arrivalIn'>;
 
   constructor(
-    shelf: Shelf,
+    storage: KeyValueStore,
     hindsight: (startSeq: number) => Hindsight | undefined,
-    judges: Omit<Judges, 'arrivalIn'>,
+    env: Omit<AdmissionEnv, 'arrivalIn'>,
   ) {
-    this.#trails = new Trails(shelf);
+    this.#histories = new OutcomeHistories(storage);
     this.#hindsight = hindsight;
-    this.#judges = judges;
+    this.#env = env;
   }
 
   onEvent(event: LedgerEvent, state: LedgerState): void {
-    if (event.type === 'reset') this.#trails.reset(event);
+    if (event.type === 'reset') this.#histories.reset(event);
     if (!('task_id' in event)) return;
     const before = state.task(event.task_id);
     const task = taskAfter(state, event);
@@ -83,7 +90,7 @@ export class Replay {
     )
       this.#ask(event, task, state);
     const ended = attemptEndedBy(event, before, task);
-    if (ended && !this.#refused.has(ended.startSeq)) this.#trails.add(ended);
+    if (ended && !this.#refused.has(ended.startSeq)) this.#histories.add(ended);
   }
 
   /** Against the history as it was, because that is what the recorded answer was given on. */
@@ -104,7 +111,7 @@ export class Replay {
     const { blocks } = this.#admit(event, task, {
       task: (id) => state.task(id),
       openTasks: () => [...state.openTasks()].filter(({ startSeq }) => !this.#refused.has(startSeq)),
-      trailOf: (subject) => this.#trails.of(subject),
+      outcomesOf: (subject) => this.#histories.of(subject),
     });
     if (blocks.length === 0) return;
 
@@ -129,18 +136,18 @@ export class Replay {
         ? stored.open.find(({ task_id }) => task_id === open.id)
         : factOf(open, this.#seenAt(open, event), nowMs);
     const arrivalMs = Date.parse(stored?.arrival_at ?? '');
-    return admit(applicantOf(task), new Dossiers(history, look, nowMs), {
-      ...this.#judges,
+    return admit(workOf(task), new SubjectStates(history, look, nowMs), {
+      ...this.#env,
       arrivalIn: (_source, afterMs) => (arrivalMs >= Math.floor(afterMs) ? stored?.arrival_at : undefined),
     });
   }
 
   /** A dispatch that asked nobody stored no facts. The marker's time, which came with the close, stands in. */
-  #seenAt(open: Task, event: Start): Sighting {
+  #seenAt(open: Task, event: Start): Observation {
     if (open.id === event.task_id && event.previous_outcome) return event.previous_outcome;
     const last = this.#hindsight(open.startSeq)?.seen;
     if (last?.marker_at !== undefined && last.marker_at <= event.at) return last;
-    const stalled = Date.parse(event.at) > stallsAtMs(open, this.#judges.stallAfterMs);
+    const stalled = Date.parse(event.at) > stallsAtMs(open, this.#env.stallAfterMs);
     return open.seen ?? { ...NOTHING_SEEN, stalled };
   }
 }

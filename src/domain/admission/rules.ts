@@ -14,8 +14,8 @@ export interface Trip {
 
 interface Rule {
   readonly name: BreakerRule;
-  /** Whether the ending at this place in the row is one of those that the rule counts. */
-  counts(ending: Ending, index: number, row: readonly Ending[]): boolean;
+  /** Whether the ending at this place in the streak is one of those that the rule counts. */
+  counts(ending: Ending, index: number, streak: readonly Ending[]): boolean;
   /** Of the endings counted so far, those that trip the rule. */
   trips(counted: readonly Ending[]): readonly Ending[] | undefined;
   /** Whether a probe that ends like this, although the rule does not count it, has failed. */
@@ -23,20 +23,20 @@ interface Rule {
   waitMs(failedProbes: number): number;
 }
 
-/** `row` is a subject's endings since its last success. */
-export function tripsOf(kind: Subject['kind'], row: readonly Ending[], thresholds: Thresholds): Trip[] {
-  if (row.length === 0) return [];
+/** `streak` is a subject's endings since its last success. */
+export function tripsOf(kind: Subject['kind'], streak: readonly Ending[], thresholds: Thresholds): Trip[] {
+  if (streak.length === 0) return [];
   const rules = kind === 'agent' ? [agentInfra, agentEvidence] : [seriesFailing, seriesZeroSource];
-  return rules.flatMap((rule) => tripOf(rule(thresholds), row) ?? []);
+  return rules.flatMap((rule) => tripOf(rule(thresholds), streak) ?? []);
 }
 
-function tripOf(rule: Rule, row: readonly Ending[]): Trip | undefined {
+function tripOf(rule: Rule, streak: readonly Ending[]): Trip | undefined {
   let trip: Trip | undefined;
   let failedProbes = 0;
   const counted: Ending[] = [];
-  for (const [index, ending] of row.entries()) {
+  for (const [index, ending] of streak.entries()) {
     const wasProbe = trip !== undefined && Date.parse(ending.startedAt) >= trip.untilMs;
-    if (!rule.counts(ending, index, row) && !(wasProbe && rule.failsProbe(ending))) continue;
+    if (!rule.counts(ending, index, streak) && !(wasProbe && rule.failsProbe(ending))) continue;
     counted.push(ending);
     failedProbes += Number(wasProbe);
     const causes = trip ? [...trip.causes, ending] : rule.trips(counted);
@@ -50,9 +50,9 @@ function agentInfra({ agent_infra, transient_from }: Thresholds): Rule {
   const isTransient = (ending: Ending): boolean => ending.outcome === 'transient';
   return {
     ...strikesInWindow('agent_infra', agent_infra),
-    counts: (ending, index, row) =>
+    counts: (ending, index, streak) =>
       ending.outcome === 'infra' ||
-      (index + 1 >= transient_from && row.slice(index + 1 - transient_from, index + 1).every(isTransient)),
+      (index + 1 >= transient_from && streak.slice(index + 1 - transient_from, index + 1).every(isTransient)),
   };
 }
 

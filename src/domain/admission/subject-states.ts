@@ -1,23 +1,23 @@
-import type { World } from '../decision-env.js';
+import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
-import type { AttemptFact, Sighting } from '../ledger/events.js';
+import type { AttemptFact, Observation } from '../ledger/events.js';
 import { LIMITS } from '../limits.js';
-import { foldName } from '../tasks/series.js';
+import { nameKey } from '../tasks/series.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
-import type { Dossier, OpenAttempt } from './breaker.js';
+import type { OpenAttempt, SubjectState } from './breaker.js';
 import { agentBehind, endingOf, isRunning } from './endings.js';
-import { keyOf, type Subject, subjectsOfTask, type Trail } from './outcome-history.js';
+import { keyOf, type OutcomeHistory, type Subject, subjectsOfTask } from './outcome-history.js';
 
 /** What admission needs of a ledger. `replay` gives it one in which the refused attempts never happened. */
 export interface History {
   task(id: string): Task | undefined;
   openTasks(): Iterable<Task>;
-  trailOf(subject: Subject): Trail;
+  outcomesOf(subject: Subject): OutcomeHistory;
 }
 
 /** Undefined for an attempt that is running and has nothing against it, as most are. */
-export function factOf(task: Task, seen: Sighting, nowMs: number): AttemptFact | undefined {
+export function factOf(task: Task, seen: Observation, nowMs: number): AttemptFact | undefined {
   const ending = endingOf(task, seen);
   const running = isRunning(task, seen);
   if (!ending && (running || task.unstarted)) return undefined;
@@ -28,13 +28,13 @@ export function factOf(task: Task, seen: Sighting, nowMs: number): AttemptFact |
 }
 
 /** Looks at the files as they are, and at deadlines as of `nowMs`. */
-export function lookingAt(world: World, nowMs: number): (task: Task) => AttemptFact | undefined {
+export function lookingAt(env: DecisionEnv, nowMs: number): (task: Task) => AttemptFact | undefined {
   return (task) =>
-    factOf(task, classify(task, { ...world.factsOf(task), nowMs }, world.stallAfterMs).seen, nowMs);
+    factOf(task, classify(task, { ...env.factsOf(task), nowMs }, env.stallAfterMs).seen, nowMs);
 }
 
 /** Puts together what is known of each subject, and looks only at the tasks of those that are asked about. */
-export class Dossiers {
+export class SubjectStates {
   readonly history: History;
   readonly nowMs: number;
   readonly #look: (task: Task) => AttemptFact | undefined;
@@ -55,16 +55,16 @@ export class Dossiers {
   /** No attempt of it has ended, as is so of most series. */
   isBlank(subject: Subject): boolean {
     const { tasks = [] } = this.#bySubject().get(keyOf(subject)) ?? {};
-    return this.history.trailOf(subject).endings.length === 0 && !tasks.some((task) => this.#factOf(task));
+    return this.history.outcomesOf(subject).endings.length === 0 && !tasks.some((task) => this.#factOf(task));
   }
 
-  of(subject: Subject): Dossier {
-    const trail = this.history.trailOf(subject);
+  of(subject: Subject): SubjectState {
+    const outcomes = this.history.outcomesOf(subject);
     const tasks = this.#bySubject().get(keyOf(subject))?.tasks ?? [];
     const open = tasks
       .map((task) => ({ task, fact: this.#factOf(task) }))
       .filter((attempt) => subject.kind === 'series' || isOfAgent(attempt, subject.name));
-    return { subject, trail, open: withoutMoot(open, trail, this.nowMs), nowMs: this.nowMs };
+    return { subject, outcomes, open: withoutMoot(open, outcomes, this.nowMs), nowMs: this.nowMs };
   }
 
   #factOf(task: Task): AttemptFact | undefined {
@@ -87,11 +87,15 @@ export class Dossiers {
 }
 
 function isOfAgent({ task, fact }: OpenAttempt, name: string): boolean {
-  return foldName(agentBehind(task, fact?.outcome) ?? '') === foldName(name);
+  return nameKey(agentBehind(task, fact?.outcome) ?? '') === nameKey(name);
 }
 
 /** A dispatch stores the facts that it used, so those from before the last success, or past a bound, are left out. */
-function withoutMoot(open: readonly OpenAttempt[], { endings }: Trail, nowMs: number): OpenAttempt[] {
+function withoutMoot(
+  open: readonly OpenAttempt[],
+  { endings }: OutcomeHistory,
+  nowMs: number,
+): OpenAttempt[] {
   const known = open.filter(({ fact }) => fact);
   if (known.length === 0) return [...open];
   const lastSuccessAt = [...endings, ...known.map(({ fact }) => fact)].reduce(
@@ -106,6 +110,6 @@ function withoutMoot(open: readonly OpenAttempt[], { endings }: Trail, nowMs: nu
   const latest = known
     .filter((attempt) => lastActive(attempt) >= lastSuccessAt)
     .sort((a, b) => Date.parse(lastActive(b)) - Date.parse(lastActive(a)))
-    .slice(0, LIMITS.trailEndings);
+    .slice(0, LIMITS.endingsOfASubject);
   return [...open.filter(({ fact }) => !fact), ...latest];
 }

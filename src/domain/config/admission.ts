@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { expecting, positiveDuration, requiredName, wholeNumber } from '../input/fields.js';
 import { LIMITS } from '../limits.js';
-import { foldName } from '../tasks/series.js';
+import { nameKey } from '../tasks/series.js';
 import { anObject, section, setting } from './setting.js';
 
 const count = wholeNumber(1, LIMITS.breakerStrikes);
@@ -57,7 +57,7 @@ const agents = z
   )
   .check(
     z.refine(
-      (given) => new Set(Object.keys(given).map(foldName)).size === Object.keys(given).length,
+      (given) => new Set(Object.keys(given).map(nameKey)).size === Object.keys(given).length,
       'two names differ only in letter case, and so are one agent; keep one',
     ),
   );
@@ -76,7 +76,7 @@ const fallback = z
     anObject,
   )
   .check(
-    z.refine(({ from, to }) => foldName(from) !== foldName(to), {
+    z.refine(({ from, to }) => nameKey(from) !== nameKey(to), {
       path: ['to'],
       error: 'is the same agent as "from"; name another, or leave the fallback out',
     }),

@@ -12,7 +12,7 @@ export interface Change {
 }
 
 /** How far a consumer of changes has come. */
-export interface Bookmark {
+export interface FeedPosition {
   /** When it first looked. Earlier changes of tasks that are closed by now are history, as from an import. */
   readonly since: string;
   /** The id of the last change that it took; null if there had been none. */
@@ -23,22 +23,22 @@ export interface Bookmark {
 
 /**
  * Picks the changes out of a ledger's events, so that every watcher hears of each, whichever saw it first.
- * Without a bookmark that is in this ledger, it falls back on the latest change of each open task: news may
+ * Without a position that is in this ledger, it falls back on the latest change of each open task: news may
  * be repeated, and is never dropped.
  */
 export class ChangeFeed {
   readonly since: string;
   #last: string | null | undefined;
   #pending: ReadonlySet<string>;
-  #pastBookmark = false;
+  #pastPosition = false;
   #lastRead: string | null = null;
   #fresh: Change[] = [];
   readonly #latestOfTask = new Map<string, Change>();
 
-  constructor(bookmark: Bookmark | undefined, now: string) {
-    this.since = bookmark?.since ?? now;
-    this.#last = bookmark?.last;
-    this.#pending = new Set(bookmark?.pending);
+  constructor(position: FeedPosition | undefined, now: string) {
+    this.since = position?.since ?? now;
+    this.#last = position?.last;
+    this.#pending = new Set(position?.pending);
     this.onRestart();
   }
 
@@ -47,7 +47,7 @@ export class ChangeFeed {
   }
 
   onRestart(): void {
-    this.#pastBookmark = this.#last === null;
+    this.#pastPosition = this.#last === null;
     this.#lastRead = null;
     this.#fresh = [];
     this.#latestOfTask.clear();
@@ -60,9 +60,9 @@ export class ChangeFeed {
 
     const change = { eventId: event.event_id, at: event.at, task };
     this.#lastRead = change.eventId;
-    if (this.#pastBookmark || this.#pending.has(change.eventId)) this.#fresh.push(change);
+    if (this.#pastPosition || this.#pending.has(change.eventId)) this.#fresh.push(change);
     else if (!task.closure) this.#latestOfTask.set(task.id, change);
-    if (change.eventId === this.#last) this.#pastBookmark = true;
+    if (change.eventId === this.#last) this.#pastPosition = true;
   }
 
   /** The changes not yet taken. Call it once the ledger has been read to its end. */
@@ -72,11 +72,11 @@ export class ChangeFeed {
       ...this.#fresh.filter(
         (change) => change.at >= this.since || this.#pending.has(change.eventId) || isCurrent(change),
       ),
-      ...(this.#pastBookmark ? [] : [...this.#latestOfTask.values()].filter(isCurrent)),
+      ...(this.#pastPosition ? [] : [...this.#latestOfTask.values()].filter(isCurrent)),
     ];
     this.#last = this.#lastRead;
     this.#pending = new Set();
-    this.#pastBookmark = true;
+    this.#pastPosition = true;
     this.#fresh = [];
     this.#latestOfTask.clear();
     return changes;

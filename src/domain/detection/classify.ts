@@ -1,12 +1,12 @@
-import type { DetectedStatus, Sighting, Signal } from '../ledger/events.js';
+import type { DetectedStatus, Observation, Signal } from '../ledger/events.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened, ledgerTime } from '../time.js';
 import { type Facts, isPresent } from './facts.js';
-import { type Evidence, gatherEvidence, newest } from './file-signals.js';
+import { type FileSignals, newest, readSignals } from './file-signals.js';
 import { failureDetails, pullRequestUrl } from './read-marker.js';
 
 export interface Classification {
-  readonly seen: Sighting;
+  readonly seen: Observation;
   readonly stalePaths: readonly string[];
   /** The file that says most about the outcome. */
   readonly readPath?: string;
@@ -15,7 +15,7 @@ export interface Classification {
   readonly warnings: readonly string[];
 }
 
-export const NOTHING_SEEN: Sighting = {
+export const NOTHING_SEEN: Observation = {
   status_detected: 'pending',
   crash: false,
   deliverable_ok: false,
@@ -48,8 +48,8 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
     const stalled = facts.nowMs > stallsAtMs(task, stallAfterMs);
     return { seen: { ...NOTHING_SEEN, stalled }, stalePaths: [], warnings: cautions };
   }
-  const evidence = gatherEvidence(task, facts);
-  const { signals, heartbeatMs, stalePaths, warnings } = evidence;
+  const found = readSignals(task, facts);
+  const { signals, heartbeatMs, stalePaths, warnings } = found;
   // A living worker may still be writing its artifacts.
   const counts = (signal: Signal): boolean =>
     signals.has(signal) && !(signal === 'artifacts' && facts.process === 'alive');
@@ -67,16 +67,16 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   const isLate = facts.nowMs > stallsAtMs(task, stallAfterMs, heartbeatMs);
   const envelope = signals.get('failure');
   const counted = READING_ORDER.filter(counts);
-  const seen: Sighting = {
+  const seen: Observation = {
     status_detected: status,
     crash,
     deliverable_ok: DELIVERABLES.some((signal) => signals.has(signal)),
     stalled: status === 'pending' && !crash && (isLate || needsLook),
     signals: counted,
-    marker_at: markerTime(task, evidence, counted),
+    marker_at: markerTime(task, found, counted),
     failure: envelope ? failureDetails(envelope) : task.seen?.failure,
   };
-  return { seen, heartbeatMs, stalePaths, warnings: [...cautions, ...warnings], ...pointers(seen, evidence) };
+  return { seen, heartbeatMs, stalePaths, warnings: [...cautions, ...warnings], ...pointers(seen, found) };
 }
 
 /** Those that are about no one file. */
@@ -109,36 +109,36 @@ function asPublished(task: Task, nowMs: number, stallAfterMs: number): Classific
 export function classifyClosed(task: Task, facts?: Facts): Classification {
   const seen = { ...(task.seen ?? NOTHING_SEEN), stalled: false };
   if (!facts || facts.elsewhere) return { seen, stalePaths: [], warnings: [] };
-  const evidence = gatherEvidence({ ...task, seen: undefined }, facts);
+  const found = readSignals({ ...task, seen: undefined }, facts);
   const knownUntilMs = Date.parse(seen.marker_at ?? task.closure?.at ?? '');
-  const late = [...evidence.signals].flatMap(([signal, file]) => {
-    // An imported close comes with no sighting, so nothing is known to be late.
+  const late = [...found.signals].flatMap(([signal, file]) => {
+    // An imported close comes with no observation, so nothing is known to be late.
     const isLate = task.seen && file && Math.floor(file.mtimeMs) > knownUntilMs;
     const isNew = task.seen && signal !== 'artifacts' && !seen.signals.includes(signal);
     return file && (isLate || isNew)
       ? `${file.path} arrived after the task was closed and changes nothing`
       : [];
   });
-  return { ...pointers(seen, evidence), seen, stalePaths: evidence.stalePaths, warnings: late };
+  return { ...pointers(seen, found), seen, stalePaths: found.stalePaths, warnings: late };
 }
 
-export function isDetected(seen: Sighting): boolean {
+export function isDetected(seen: Observation): boolean {
   return seen.status_detected !== 'pending';
 }
 
-export function isDelivered({ status_detected }: Pick<Sighting, 'status_detected'>): boolean {
+export function isDelivered({ status_detected }: Pick<Observation, 'status_detected'>): boolean {
   return status_detected === 'done' || status_detected === 'ready_for_adjudication';
 }
 
-export function crashedEmptyHanded(seen: Sighting): boolean {
+export function crashedEmptyHanded(seen: Observation): boolean {
   return seen.crash && !seen.deliverable_ok;
 }
 
-export function isContradictory(seen: Sighting): boolean {
+export function isContradictory(seen: Observation): boolean {
   return seen.signals.includes('done') && seen.signals.includes('failure');
 }
 
-export function needsAdjudication(seen: Sighting): boolean {
+export function needsAdjudication(seen: Observation): boolean {
   return (
     seen.status_detected === 'ready_for_adjudication' || seen.crash || seen.stalled || isContradictory(seen)
   );
@@ -154,12 +154,12 @@ export function stallsAtMs(task: Task, stallAfterMs: number, heartbeatMs = 0): n
   return task.dueAtMs ?? Math.max(Date.parse(task.workingSince), heartbeatMs) + stallAfterMs;
 }
 
-function markerTime(task: Task, { signals }: Evidence, counted: readonly Signal[]): string | undefined {
+function markerTime(task: Task, { signals }: FileSignals, counted: readonly Signal[]): string | undefined {
   const file = newest(counted.map((signal) => signals.get(signal)));
   return [file && ledgerTime(file.mtimeMs), task.seen?.marker_at].filter(Boolean).sort().at(-1);
 }
 
-function pointers(seen: Sighting, { signals }: Evidence): Pick<Classification, 'readPath' | 'prUrl'> {
+function pointers(seen: Observation, { signals }: FileSignals): Pick<Classification, 'readPath' | 'prUrl'> {
   const failed = seen.status_detected === 'failure' && !(seen.crash && seen.deliverable_ok);
   const order: readonly Signal[] = failed ? ['failure', ...READING_ORDER] : READING_ORDER;
   return {

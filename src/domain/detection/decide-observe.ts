@@ -1,37 +1,37 @@
-import type { World } from '../decision-env.js';
+import type { DecisionEnv } from '../decision-env.js';
 import { isVerdictOutdated } from '../gate/verdicts.js';
-import { bulletinOf } from '../hosts/host-report.js';
-import type { Bulletin, Draft, EventOf, Sighting } from '../ledger/events.js';
+import { hostReportOf } from '../hosts/host-report.js';
+import type { Draft, EventOf, HostReport, Observation } from '../ledger/events.js';
 import type { Task } from '../tasks/task.js';
 import { classify, NOTHING_SEEN, needsAdjudication } from './classify.js';
 
 /** An event for each open task of this host whose files show something that the ledger does not have yet. */
-export function decideObserve(tasks: readonly Task[], world: World): Draft<EventOf<'observe'>>[] {
+export function decideObserve(tasks: readonly Task[], env: DecisionEnv): Draft<EventOf<'observe'>>[] {
   return tasks.flatMap((task) => {
     if (task.closure) return [];
-    const facts = world.factsOf(task);
+    const facts = env.factsOf(task);
     if (facts.elsewhere) return [];
-    const classification = classify(task, facts, world.stallAfterMs);
+    const classification = classify(task, facts, env.stallAfterMs);
     const { seen } = classification;
-    const hasReaders = world.host.signsTasks || task.assignment.host !== undefined;
+    const hasReaders = env.host.signsTasks || task.assignment.host !== undefined;
     const bulletin = hasReaders
-      ? bulletinOf(task, classification, facts.nowMs, world.stallAfterMs)
+      ? hostReportOf(task, classification, facts.nowMs, env.stallAfterMs)
       : undefined;
     const isNew =
       isChange(task.seen, seen) ||
       details(task.seen) !== details(seen) ||
       (hasReaders && toldOthers(task, task.seen, task.bulletin) !== toldOthers(task, seen, bulletin));
     if (!isNew) return [];
-    return { type: 'observe', at: world.now(), task_id: task.id, attempt: task.attempt, seen, bulletin };
+    return { type: 'observe', at: env.now(), task_id: task.id, attempt: task.attempt, seen, bulletin };
   });
 }
 
-function toldOthers(task: Task, seen: Sighting | undefined, bulletin: Bulletin | undefined): string {
+function toldOthers(task: Task, seen: Observation | undefined, bulletin: HostReport | undefined): string {
   return JSON.stringify([bulletin, isVerdictOutdated(task, seen ?? NOTHING_SEEN)]);
 }
 
 /** Whether the classification moved. A further file that confirms it is worth storing, but is no news. */
-export function isChange(before: Sighting = NOTHING_SEEN, after: Sighting): boolean {
+export function isChange(before: Observation = NOTHING_SEEN, after: Observation): boolean {
   return (
     before.status_detected !== after.status_detected ||
     before.crash !== after.crash ||
@@ -42,6 +42,6 @@ export function isChange(before: Sighting = NOTHING_SEEN, after: Sighting): bool
   );
 }
 
-function details({ signals, failure }: Sighting = NOTHING_SEEN): string {
+function details({ signals, failure }: Observation = NOTHING_SEEN): string {
   return JSON.stringify([signals, failure?.kind, failure?.reason, failure?.exit_code]);
 }

@@ -6,7 +6,7 @@ import { isLeftover } from './leftovers.js';
 import { readMarker } from './read-marker.js';
 
 /** What the files of the current attempt add up to. */
-export interface Evidence {
+export interface FileSignals {
   /** Each signal with its file, or with none if only the ledger remembers it. */
   readonly signals: Map<Signal, PresentFile | undefined>;
   readonly heartbeatMs: number | undefined;
@@ -26,11 +26,11 @@ const ROLE_OF: Record<Signal, Role> = {
   crash: 'crash',
 };
 
-export function gatherEvidence(task: Task, facts: Facts): Evidence {
+export function readSignals(task: Task, facts: Facts): FileSignals {
   const present = facts.files.filter(isPresent);
   const fresh = present.filter((file) => !isLeftover(task, file, facts));
   const delivered = fresh.filter(({ role, size }) => role === 'artifact' && size > 0);
-  const evidence: Evidence = {
+  const found: FileSignals = {
     signals: new Map(),
     heartbeatMs: newest(fresh.filter(({ role }) => role === 'heartbeat'))?.mtimeMs,
     missingArtifacts: facts.files
@@ -42,20 +42,20 @@ export function gatherEvidence(task: Task, facts: Facts): Evidence {
 
   for (const file of fresh) {
     const { signal, problem } = readMarker(file, facts.nowMs);
-    if (signal) evidence.signals.set(signal, file);
-    if (problem) evidence.warnings.push(`${file.path} ${problem}`);
+    if (signal) found.signals.set(signal, file);
+    if (problem) found.warnings.push(`${file.path} ${problem}`);
   }
 
-  if (delivered.length > 0 && evidence.missingArtifacts.length === 0) {
-    evidence.signals.set('artifacts', newest(delivered));
+  if (delivered.length > 0 && found.missingArtifacts.length === 0) {
+    found.signals.set('artifacts', newest(delivered));
   }
 
-  for (const signal of task.seen?.signals ?? []) recall(signal, evidence, facts);
-  return evidence;
+  for (const signal of task.seen?.signals ?? []) recall(signal, found, facts);
+  return found;
 }
 
 /** A signal that `watch` wrote to the ledger outlasts its file, unless that file now says something else. */
-function recall(signal: Signal, { signals, warnings }: Evidence, facts: Facts): void {
+function recall(signal: Signal, { signals, warnings }: FileSignals, facts: Facts): void {
   const role = ROLE_OF[signal];
   if ([...signals.keys()].some((current) => ROLE_OF[current] === role)) return;
   signals.set(signal, undefined);

@@ -1,5 +1,5 @@
 import { messageOf } from '../errors.js';
-import type { Sighting, Signal } from '../ledger/events.js';
+import type { Observation, Signal } from '../ledger/events.js';
 import { withoutPasswords } from '../secrets.js';
 import { hasHappened, ledgerTime } from '../time.js';
 import type { PresentFile } from './facts.js';
@@ -87,7 +87,7 @@ export function pullRequestUrl(file: PresentFile | undefined): string | undefine
 }
 
 /** An envelope counts whatever it holds; these fields are a courtesy. */
-export function failureDetails(file: PresentFile): Sighting['failure'] {
+export function failureDetails(file: PresentFile): Observation['failure'] {
   let envelope: Record<string, unknown>;
   try {
     envelope = Object(JSON.parse(file.text ?? ''));

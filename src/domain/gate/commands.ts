@@ -1,5 +1,5 @@
 import { parse } from 'shell-quote';
-import { fold } from './report/words.js';
+import { comparable } from './report/words.js';
 
 // Commands are only ever read here. None from a report is run.
 
@@ -50,7 +50,7 @@ function isProse(word: string): boolean {
 
 /** The same for two ways to write one command: with other quotes, through `sh -c`, or through `watcher step`. */
 export function commandKey(command: string): string {
-  return fold(unwrapped(command).replace(/["'`\\]/g, ''))
+  return comparable(unwrapped(command).replace(/["'`\\]/g, ''))
     .replace(/ 2>&1$/, '')
     .replace(/(?<= )\.\/(?=\S)/g, '');
 }

@@ -1,6 +1,6 @@
 import { withDiagnoses } from '../admission/diagnosis.js';
 import { kindInEnvelope } from '../admission/endings.js';
-import type { World } from '../decision-env.js';
+import type { DecisionEnv } from '../decision-env.js';
 import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
 import type { LedgerState } from '../ledger/state.js';
 import type { Judgement } from './judge.js';
@@ -15,7 +15,7 @@ export function decideAdjudicate(
   state: LedgerState,
   judgement: Judgement,
   { artifacts, source }: { artifacts: HashedArtifact[]; source?: EmptyScope },
-  world: World,
+  env: DecisionEnv,
 ): Draft[] {
   const { verdict, given } = judgement;
   const { seen } = given.findings;
@@ -28,7 +28,7 @@ export function decideAdjudicate(
     JSON.stringify([verdict, reasons, seen.marker_at]);
   if (!status && isSame && !earlier?.sentBack) return [];
 
-  const ofAttempt = { at: world.now(), task_id: task.id, attempt: task.attempt };
+  const ofAttempt = { at: env.now(), task_id: task.id, attempt: task.attempt };
   const drafts: Draft[] = [
     { type: 'verdict', ...ofAttempt, verdict, reasons, artifacts, marker_at: seen.marker_at },
   ];
@@ -44,5 +44,5 @@ export function decideAdjudicate(
     seen,
     source: status === 'zero_source' ? source : undefined,
   };
-  return [...drafts, ...withDiagnoses(state, [close], world)];
+  return [...drafts, ...withDiagnoses(state, [close], env)];
 }

@@ -2,7 +2,7 @@ import { FILE_CLOCK_TICK_MS } from '../detection/leftovers.js';
 import { whyNotUtf8 } from '../detection/read-marker.js';
 import type { ArtifactFinding, Findings, Found, LogFinding } from './findings.js';
 import type { CitedLog, Run } from './report/report.js';
-import { fold } from './report/words.js';
+import { comparable } from './report/words.js';
 
 // What the files that were found amount to.
 
@@ -57,7 +57,7 @@ function whyNotFound(
 
 /** "Passed: 5" is not in "Passed: 50". */
 function holds(text: string, quote: string): boolean {
-  const [all, part] = [fold(text), fold(quote.replaceAll('\\"', '"'))];
+  const [all, part] = [comparable(text), comparable(quote.replaceAll('\\"', '"'))];
   const splitsNumber = (at: number): boolean => at > 0 && /^\d\d$/.test(all.slice(at - 1, at + 1));
   for (let at = all.indexOf(part); at !== -1; at = all.indexOf(part, at + 1)) {
     if (!splitsNumber(at) && !splitsNumber(at + part.length)) return true;
@@ -73,8 +73,10 @@ export function isStaleLog(
 ): boolean {
   if (!isOld(log, findings)) return false;
   if (log.cited.quote === undefined || quoteMismatch(log)) return true;
-  const name = fold(log.path.slice(log.path.lastIndexOf('/') + 1));
-  const mentions = steps.map(({ command }) => fold(command)).filter((command) => command.includes(name));
+  const name = comparable(log.path.slice(log.path.lastIndexOf('/') + 1));
+  const mentions = steps
+    .map(({ command }) => comparable(command))
+    .filter((command) => command.includes(name));
   if (mentions.length === 0) return steps.length > 0 && /\.log$|(^|\/)logs?\//i.test(log.path);
   return mentions.some((command) =>
     /(>|\btee( -a)? |--?(log|out)[\w-]*[ =]|-o ) ?\S*$/.test(

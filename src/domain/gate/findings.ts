@@ -1,4 +1,4 @@
-import type { Sighting } from '../ledger/events.js';
+import type { Observation } from '../ledger/events.js';
 import type { Task } from '../tasks/task.js';
 import type { CitedLog, NoReport, Report } from './report/report.js';
 
@@ -43,7 +43,7 @@ export interface BranchFinding {
 /** All that a verdict rests on. The same findings always give the same verdict. */
 export interface Findings {
   readonly task: Task;
-  readonly seen: Sighting;
+  readonly seen: Observation;
   readonly nowMs: number;
   readonly reportName: string;
   readonly report: Report | NoReport;

@@ -1,7 +1,7 @@
 import type { Receipt } from '../tasks/task.js';
 import { commandKey, commandLikeness, questionAsked } from './commands.js';
 import type { Report, Run } from './report/report.js';
-import { admission, isHypothetical, saysFailed, saysNothing } from './report/words.js';
+import { isHypothetical, saysFailed, saysNothing, unconfirmedPhrase } from './report/words.js';
 
 /** The last run of one command in this attempt. */
 export interface LastRun extends Omit<Run, 'output'> {
@@ -27,7 +27,7 @@ function readOutput(text: string): Output {
   const isNoResult =
     saysNothing(firstLine) ||
     /^(not (yet )?run|skipped|pending|todo|tbd|미실행|생략)/i.test(firstLine) ||
-    admission(firstLine) === firstLine ||
+    unconfirmedPhrase(firstLine) === firstLine ||
     isHypothetical(firstLine);
   return { firstLine, failingLine: lines.find(saysFailed), isNoResult };
 }

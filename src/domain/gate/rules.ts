@@ -2,7 +2,7 @@ import type { Case } from './case.js';
 import { isStaleLog, quoteMismatch } from './file-rules.js';
 import { describeRun, hasFailed, isCheckable } from './last-runs.js';
 import type { EmptySource } from './report/report.js';
-import { admission, saysNothing } from './report/words.js';
+import { saysNothing, unconfirmedPhrase } from './report/words.js';
 import { arrivalInScope, proofMismatches, windowTooShort } from './source-rules.js';
 
 type Message = string | false | undefined;
@@ -205,7 +205,8 @@ export const RULES = [
     fix: 'Confirm it, or move it under "Risks", where it is welcome.',
     find: ({ report }) =>
       report.claims.map(
-        (claim) => admission(claim) && `the report rests on something unconfirmed: "${claim.slice(0, 200)}"`,
+        (claim) =>
+          unconfirmedPhrase(claim) && `the report rests on something unconfirmed: "${claim.slice(0, 200)}"`,
       ),
   },
   {

@@ -1,6 +1,6 @@
 import type { Facts } from '../detection/facts.js';
 import { WatcherError } from '../errors.js';
-import type { CloseStatus, Sighting, Verdict } from '../ledger/events.js';
+import type { CloseStatus, Observation, Verdict } from '../ledger/events.js';
 import { type LedgerState, requireTask } from '../ledger/state.js';
 import type { Task } from '../tasks/task.js';
 import { isExpectedArtifact } from '../tasks/task-files.js';
@@ -27,13 +27,13 @@ export function wasAskedForEvidence({ assignment }: Task): boolean {
   return assignment.check !== undefined || assignment.expect.some(isExpectedArtifact);
 }
 
-export function mayStillBeAtWork(seen: Sighting, process: Facts['process']): boolean {
+export function mayStillBeAtWork(seen: Observation, process: Facts['process']): boolean {
   if (seen.status_detected === 'done' || seen.status_detected === 'failure') return false;
   return process === 'alive' || (seen.status_detected === 'pending' && !seen.crash);
 }
 
 /** Whether the worker has had the task back, or has written again, since the verdict. */
-export function isVerdictOutdated({ verdict, closure }: Task, seen: Sighting): boolean {
+export function isVerdictOutdated({ verdict, closure }: Task, seen: Observation): boolean {
   return (
     verdict !== undefined &&
     !closure &&

@@ -1,23 +1,23 @@
 import { type Classification, isDetected } from '../detection/classify.js';
-import type { Bulletin } from '../ledger/events.js';
+import type { HostReport } from '../ledger/events.js';
 import type { Task } from '../tasks/task.js';
 import { ledgerTime } from '../time.js';
 
 const MAX_WARNINGS = 5;
 
-/** What a task's host tells the others besides the sighting. Undefined if there is nothing. */
-export function bulletinOf(
+/** What a task's host tells the others besides the observation. Undefined if there is nothing. */
+export function hostReportOf(
   task: Task,
   { seen, readPath, prUrl, heartbeatMs, warnings }: Classification,
   nowMs: number,
   stallAfterMs: number,
-): Bulletin | undefined {
+): HostReport | undefined {
   const hasEnded = isDetected(seen) || seen.crash;
   // A worker may beat every second, and the others need to hear of it only before they would call it stalled.
   const published = task.bulletin?.heartbeat_at;
   const knownMs = Math.max(Date.parse(task.workingSince), published ? Date.parse(published) : 0);
   const isDue = !hasEnded && nowMs - knownMs > stallAfterMs / 2;
-  const bulletin: Bulletin = {
+  const bulletin: HostReport = {
     read_path: hasEnded ? readPath : undefined,
     pr_url: prUrl,
     heartbeat_at: isDue && heartbeatMs !== undefined ? ledgerTime(heartbeatMs) : published,

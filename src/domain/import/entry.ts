@@ -9,7 +9,7 @@ import {
   type CloseStatus,
   isNewerVersion,
   type LedgerEvent,
-  withoutLicenceToRun,
+  withoutCheckOrigin,
 } from '../ledger/events.js';
 
 const ERROR_CHARS = 500;
@@ -72,7 +72,7 @@ export function parseImportLine(text: string, where: string): ImportLine {
   }
   const asItIs = parseEvent(value);
   const event = asItIs.success ? asItIs : parseEvent(withLedgerTime(value, where));
-  return { event: withoutLicenceToRun(field.accepted(event, `${where}: `)) };
+  return { event: withoutCheckOrigin(field.accepted(event, `${where}: `)) };
 }
 
 /** A log that has been through a script or a database may spell its times another way. */

@@ -1,5 +1,5 @@
 import type { LedgerEvent } from '../ledger/events.js';
-import { Rack, type Shelf } from '../ledger/key-value-store.js';
+import { type KeyValueStore, Table } from '../ledger/key-value-store.js';
 import type { ImportLine, PlainLine } from './entry.js';
 
 interface EntryBase {
@@ -22,7 +22,7 @@ export interface EventEntry extends EntryBase {
 export type Entry = PlainEntry | EventEntry;
 
 /** How the file's own lines have left a task so far. */
-interface Trail {
+interface TaskSoFar {
   readonly lastId: string;
   readonly attemptId: string;
   readonly dispatchedAt?: string;
@@ -37,16 +37,16 @@ export const ENTRIES_IN_A_BATCH = 1000;
 /** The lines of one import file, each with an identity and an attempt that are the same at every import. */
 export class ForeignHistory {
   length = 0;
-  readonly #trails: Rack<Trail>;
+  readonly #tasks: Table<TaskSoFar>;
   /** As `attemptId`, for the attempts before a task's latest. */
-  readonly #earlierStarts: Rack<string>;
+  readonly #earlierStarts: Table<string>;
   readonly #open = new Set<string>();
   readonly #digest: (text: string) => string;
   readonly #stallAfterMs: number;
 
-  constructor(shelf: Shelf, digest: (text: string) => string, stallAfterMs: number) {
-    this.#trails = new Rack(shelf, 'trail');
-    this.#earlierStarts = new Rack(shelf, 'start');
+  constructor(storage: KeyValueStore, digest: (text: string) => string, stallAfterMs: number) {
+    this.#tasks = new Table(storage, 'task');
+    this.#earlierStarts = new Table(storage, 'start');
     this.#digest = digest;
     this.#stallAfterMs = stallAfterMs;
   }
@@ -64,12 +64,12 @@ export class ForeignHistory {
 
   /** In order, the places of the batches that have entries of the tasks that stay open. */
   batchesOfOpenTasks(): number[] {
-    const places = [...this.#open].flatMap((id) => this.#trails.get(id)?.batches ?? []);
+    const places = [...this.#open].flatMap((id) => this.#tasks.get(id)?.batches ?? []);
     return [...new Set(places)].sort((a, b) => a - b);
   }
 
   #plain(plain: PlainLine, line: number): PlainEntry {
-    const before = this.#trails.get(plain.task_id);
+    const before = this.#tasks.get(plain.task_id);
     // Chained, so that the second "merged" of a task that was dispatched twice differs from the first.
     const id = this.#digest(JSON.stringify([before?.lastId, plain]));
     const sinceDispatchMs = Date.parse(plain.dispatch_time ?? '') - Date.parse(before?.dispatchedAt ?? '');
@@ -77,7 +77,7 @@ export class ForeignHistory {
     const wasOpen = this.leavesOpen(plain.task_id);
     const isRetry = plain.status === 'pending' && (!wasOpen || sinceDispatchMs > this.#stallAfterMs);
     const continued = isRetry ? undefined : before;
-    this.#trails.set(plain.task_id, {
+    this.#tasks.set(plain.task_id, {
       lastId: id,
       attemptId: continued?.attemptId ?? id,
       dispatchedAt: continued?.dispatchedAt ?? plain.dispatch_time,
@@ -92,12 +92,12 @@ export class ForeignHistory {
     const id = event.event_id;
     if (!('task_id' in event)) return { id, line, event };
     const { task_id, attempt, type } = event;
-    const before = this.#trails.get(task_id);
+    const before = this.#tasks.get(task_id);
     const start = `${attempt} ${task_id}`;
     const follows = before?.attempt === attempt ? before.attemptId : before && this.#earlierStarts.get(start);
     if (before?.attempt !== undefined && before.attempt !== attempt)
       this.#earlierStarts.set(`${before.attempt} ${task_id}`, before.attemptId);
-    this.#trails.set(task_id, {
+    this.#tasks.set(task_id, {
       lastId: id,
       attemptId: follows ?? id,
       attempt,
@@ -107,7 +107,7 @@ export class ForeignHistory {
     return { id, line, event, follows };
   }
 
-  #batchesAfter({ batches = [] }: Partial<Trail> = {}): readonly number[] {
+  #batchesAfter({ batches = [] }: Partial<TaskSoFar> = {}): readonly number[] {
     const place = Math.floor(this.length / ENTRIES_IN_A_BATCH);
     return batches.at(-1) === place ? batches : [...batches, place];
   }

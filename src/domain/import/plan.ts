@@ -1,8 +1,8 @@
-import type { World } from '../decision-env.js';
+import type { DecisionEnv } from '../decision-env.js';
 import { findLeftovers, leftoverCandidates } from '../detection/leftovers.js';
 import { messageOf, WatcherError } from '../errors.js';
 import type { Draft, EventOf, TaskEvent } from '../ledger/events.js';
-import type { Rack } from '../ledger/key-value-store.js';
+import type { Table } from '../ledger/key-value-store.js';
 import type { LedgerState } from '../ledger/state.js';
 import { titleFields } from '../tasks/series.js';
 import { evolve, type Task } from '../tasks/task.js';
@@ -12,8 +12,8 @@ import { type Entry, type EventEntry, type ForeignHistory, type PlainEntry, task
 export interface ImportTarget {
   readonly state: LedgerState;
   /** The attempt number of every event in the ledger, by event id. */
-  readonly attemptsByEventId: Rack<number>;
-  readonly world: World;
+  readonly attemptsByEventId: Table<number>;
+  readonly env: DecisionEnv;
   /** Puts a path that is relative to the workspace in the ledger's form. */
   storedPath(path: string): string;
 }
@@ -42,9 +42,9 @@ export class ImportPlan {
   }
 
   assertOwnMarkers(source: string): void {
-    const { state, world } = this.#target;
+    const { state, env } = this.#target;
     const untouched = [...state.openTasks()].filter(({ id }) => !this.#tasks.has(id));
-    const owners = new MarkerOwners(world.eventsDir, untouched);
+    const owners = new MarkerOwners(env.eventsDir, untouched);
     for (const task of this.#tasks.values()) {
       try {
         if (!task.closure) owners.claim(task);
@@ -86,7 +86,7 @@ export class ImportPlan {
       series: plain.series,
       expect: paths.length > 0 ? [...new Set(paths.map(this.#target.storedPath))] : undefined,
     };
-    const at = plain.dispatch_time ?? plain.closed_at ?? this.#target.world.now();
+    const at = plain.dispatch_time ?? plain.closed_at ?? this.#target.env.now();
     const dispatch: Draft<EventOf<'dispatch'>> = { type: 'dispatch', at, task_id, attempt, ...fields };
 
     if (status === undefined || status === 'pending') {
@@ -104,7 +104,7 @@ export class ImportPlan {
     // The work is long under way, so what an undated first attempt finds is likely its own.
     if (!this.#history.leavesOpen(task.id) || (launchedAt === undefined && task.attempt === 1))
       return undefined;
-    const files = leftoverCandidates(task, this.#target.world.factsOf(task).files);
+    const files = leftoverCandidates(task, this.#target.env.factsOf(task).files);
     return findLeftovers(files, { at: task.dispatchedAt, isLaunch: launchedAt !== undefined });
   }
 

@@ -23,7 +23,7 @@ const path = about(
   z.string().check(z.minLength(1)),
 );
 
-export const sighting = about(
+export const observation = about(
   "What an attempt's files and process showed at one moment.",
   z.object({
     status_detected: z.enum(DETECTED_STATUSES),
@@ -98,7 +98,7 @@ const attemptStart = {
     z.optional(z.string().check(z.regex(/^[0-9a-f]{40,64}$/))),
   ),
   leftovers: z.optional(z.array(leftover)),
-  previous_outcome: about('Of the open attempt that this event ended.', z.optional(sighting)),
+  previous_outcome: about('Of the open attempt that this event ended.', z.optional(observation)),
 };
 
 const dispatch = about(
@@ -152,7 +152,7 @@ const launch = about(
 );
 
 export const bulletin = about(
-  'What other hosts need besides the sighting, since they cannot look at the files.',
+  'What other hosts need besides the observation, since they cannot look at the files.',
   z.object({
     read_path: z.optional(path),
     pr_url: text,
@@ -163,7 +163,7 @@ export const bulletin = about(
 
 const observe = about(
   'What `watch` saw. It outlasts the files.',
-  z.object({ type: z.literal('observe'), ...ofAttempt, seen: sighting, bulletin: z.optional(bulletin) }),
+  z.object({ type: z.literal('observe'), ...ofAttempt, seen: observation, bulletin: z.optional(bulletin) }),
 );
 
 const receipt = about(
@@ -201,7 +201,7 @@ const close = about(
     note: text,
     verified: about("Whether the gate's verdict bore the status out.", z.optional(z.boolean())),
     override: about('Why the gate was not asked.', text),
-    seen: z.optional(sighting),
+    seen: z.optional(observation),
     source: z.optional(emptyScope),
     diagnosis: about("The diagnosis task of the series' empty-source hold.", z.optional(taskId)),
   }),

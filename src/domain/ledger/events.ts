@@ -37,8 +37,8 @@ export type Signal = (typeof SIGNALS)[number];
 export type LedgerEvent = z.infer<typeof schemas.eventSchema>;
 export type TaskEvent = Extract<LedgerEvent, { task_id: string }>;
 export type EventOf<Type extends LedgerEvent['type']> = Extract<LedgerEvent, { type: Type }>;
-export type Sighting = z.infer<typeof schemas.sighting>;
-export type Bulletin = z.infer<typeof schemas.bulletin>;
+export type Observation = z.infer<typeof schemas.observation>;
+export type HostReport = z.infer<typeof schemas.bulletin>;
 export type AttemptFact = z.infer<typeof schemas.attemptFact>;
 export type EmptyScope = z.infer<typeof schemas.emptyScope>;
 export type Leftover = z.infer<typeof schemas.leftover>;
@@ -60,7 +60,7 @@ export function placeEvents(drafts: readonly Draft[], headSeq: number, newId: ()
 }
 
 /** A check stays on record wherever its event goes, but runs only from the ledger in which it was recorded. */
-export function withoutLicenceToRun(event: LedgerEvent): LedgerEvent {
+export function withoutCheckOrigin(event: LedgerEvent): LedgerEvent {
   if (event.type !== 'dispatch' || event.check_host === undefined) return event;
   const { check_host: _host, check_seal: _seal, ...rest } = event;
   return rest;

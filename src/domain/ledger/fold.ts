@@ -1,63 +1,63 @@
-import type { Concern } from '../admission/hold-horizon.js';
-import { attemptEndedBy, Trails, type Troubles } from '../admission/outcome-histories.js';
-import { type Subject, subjectsOfTask, type Trail } from '../admission/outcome-history.js';
+import type { HoldHorizon } from '../admission/hold-horizon.js';
+import { attemptEndedBy, type FailureSummaries, OutcomeHistories } from '../admission/outcome-histories.js';
+import { type OutcomeHistory, type Subject, subjectsOfTask } from '../admission/outcome-history.js';
 import { LIMITS } from '../limits.js';
 import type { Task } from '../tasks/task.js';
 import type { EventOf, LedgerEvent } from './events.js';
-import { Rack, type Shelf } from './key-value-store.js';
+import { type KeyValueStore, Table } from './key-value-store.js';
 import { OpenTasks } from './open-tasks.js';
-import { stretchOf } from './segment.js';
+import { segmentOf } from './segment.js';
 import { type LedgerState, taskAfter } from './state.js';
 
-/** With its shelf, this is the whole state. Its size follows the open tasks, not the history. */
+/** With its storage, this is the whole state. Its size follows the open tasks, not the history. */
 export interface HotState {
   readonly headSeq: number;
   readonly open: readonly Task[];
-  readonly troubles: Troubles;
+  readonly summaries: FailureSummaries;
 }
 
 /** The state that a ledger's events add up to. */
 export class Fold implements LedgerState {
   headSeq: number;
   readonly #open: OpenTasks;
-  readonly #trails: Trails;
-  readonly #closed: Rack<Task>;
-  readonly #idsByKey: Rack<string>;
-  readonly #childIds: Rack<readonly string[]>;
+  readonly #histories: OutcomeHistories;
+  readonly #closed: Table<Task>;
+  readonly #idsByKey: Table<string>;
+  readonly #childIds: Table<readonly string[]>;
 
-  constructor(shelf: Shelf, hot?: HotState) {
+  constructor(storage: KeyValueStore, hot?: HotState) {
     this.headSeq = hot?.headSeq ?? 0;
     this.#open = new OpenTasks(hot?.open ?? []);
-    this.#trails = new Trails(shelf, hot?.troubles);
-    this.#closed = new Rack(shelf, 'task');
-    this.#idsByKey = new Rack(shelf, 'key');
-    this.#childIds = new Rack(shelf, 'children');
+    this.#histories = new OutcomeHistories(storage, hot?.summaries);
+    this.#closed = new Table(storage, 'task');
+    this.#idsByKey = new Table(storage, 'key');
+    this.#childIds = new Table(storage, 'children');
   }
 
   apply(event: LedgerEvent): void {
     this.headSeq = event.seq;
-    if (event.type === 'reset') this.#trails.reset(event);
+    if (event.type === 'reset') this.#histories.reset(event);
     if (!('task_id' in event)) return;
     if (event.type === 'dispatch') this.#link(event);
     const before = this.task(event.task_id);
     const after = taskAfter(this, event, before);
     const ended = attemptEndedBy(event, before, after);
-    if (ended) this.#trails.add(ended);
+    if (ended) this.#histories.add(ended);
 
-    const stretch = stretchOf(event.seq);
+    const segment = segmentOf(event.seq);
     const task =
-      after.stretches.at(-1) === stretch ? after : { ...after, stretches: [...after.stretches, stretch] };
+      after.segments.at(-1) === segment ? after : { ...after, segments: [...after.segments, segment] };
     this.#open.update(task);
     if (task.closure) this.#closed.set(task.id, task);
   }
 
-  /** `warmKeys` are those on the shelf that every `status` asks for. */
-  hot(concern: Concern): { state: HotState; warmKeys: Set<string> } {
+  /** `warmKeys` are those on the storage that every `status` asks for. */
+  hot(horizon: HoldHorizon): { state: HotState; warmKeys: Set<string> } {
     const open = [...this.#open.all()];
-    const troubles = this.#trails.narrowTo(concern);
-    const subjects = [...open.flatMap(subjectsOfTask), ...troubles.list.map(({ subject }) => subject)];
-    const warmKeys = new Set(subjects.map((subject) => this.#trails.shelfKeyOf(subject)));
-    return { state: { headSeq: this.headSeq, open, troubles }, warmKeys };
+    const summaries = this.#histories.narrowTo(horizon);
+    const subjects = [...open.flatMap(subjectsOfTask), ...summaries.list.map(({ subject }) => subject)];
+    const warmKeys = new Set(subjects.map((subject) => this.#histories.storageKeyOf(subject)));
+    return { state: { headSeq: this.headSeq, open, summaries }, warmKeys };
   }
 
   task(id: string): Task | undefined {
@@ -86,12 +86,12 @@ export class Fold implements LedgerState {
     return children.filter(({ assignment }) => assignment.parent === id);
   }
 
-  trailOf(subject: Subject): Trail {
-    return this.#trails.of(subject);
+  outcomesOf(subject: Subject): OutcomeHistory {
+    return this.#histories.of(subject);
   }
 
-  troubled(concern: Concern): Subject[] {
-    return this.#trails.troubled(concern);
+  mayBeHeld(horizon: HoldHorizon): Subject[] {
+    return this.#histories.mayBeHeld(horizon);
   }
 
   #link({ task_id, key, parent }: EventOf<'dispatch'>): void {

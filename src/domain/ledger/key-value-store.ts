@@ -1,18 +1,18 @@
 import { WatcherError } from '../errors.js';
 
-/** Where the fold puts what only history needs: closed tasks, keys, trails. Values are JSON, and never changed. */
-export interface Shelf {
+/** Where the fold puts what only history needs: closed tasks, keys, histories. Values are JSON, and never changed. */
+export interface KeyValueStore {
   get(key: string): unknown;
   set(key: string, value: unknown): void;
 }
 
-/** One kind of value on a shelf. */
-export class Rack<Value> {
-  readonly #shelf: Shelf;
+/** One kind of value on a storage. */
+export class Table<Value> {
+  readonly #storage: KeyValueStore;
   readonly #kind: string;
 
-  constructor(shelf: Shelf, kind: string) {
-    this.#shelf = shelf;
+  constructor(storage: KeyValueStore, kind: string) {
+    this.#storage = storage;
     this.#kind = kind;
   }
 
@@ -21,11 +21,11 @@ export class Rack<Value> {
   }
 
   get(name: string): Value | undefined {
-    return this.#shelf.get(this.keyOf(name)) as Value | undefined;
+    return this.#storage.get(this.keyOf(name)) as Value | undefined;
   }
 
   set(name: string, value: Value): void {
-    this.#shelf.set(this.keyOf(name), value);
+    this.#storage.set(this.keyOf(name), value);
   }
 }
 

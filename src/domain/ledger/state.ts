@@ -1,5 +1,5 @@
-import type { Concern } from '../admission/hold-horizon.js';
-import type { Subject, Trail } from '../admission/outcome-history.js';
+import type { HoldHorizon } from '../admission/hold-horizon.js';
+import type { OutcomeHistory, Subject } from '../admission/outcome-history.js';
 import { WatcherError } from '../errors.js';
 import { evolve, type Task } from '../tasks/task.js';
 import type { Draft, TaskEvent } from './events.js';
@@ -21,9 +21,9 @@ export interface LedgerState extends OpenState {
   /** The task that was recorded with this idempotency key. */
   taskWithKey(key: string): Task | undefined;
   /** How the attempts of an agent or a series have ended, apart from the open ones. */
-  trailOf(subject: Subject): Trail;
-  /** Among them is every subject that its trail alone may hold. */
-  troubled(concern: Concern): Subject[];
+  outcomesOf(subject: Subject): OutcomeHistory;
+  /** Among them is every subject that its outcomes alone may hold. */
+  mayBeHeld(horizon: HoldHorizon): Subject[];
 }
 
 /** The task as the event leaves it. */

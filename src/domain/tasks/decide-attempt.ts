@@ -1,10 +1,10 @@
-import type { World } from '../decision-env.js';
+import type { DecisionEnv } from '../decision-env.js';
 import { classify, crashedEmptyHanded, isDetected } from '../detection/classify.js';
 import { isPresent } from '../detection/facts.js';
 import { findLeftovers, leftoverCandidates, modifiedAfter } from '../detection/leftovers.js';
 import { WatcherError } from '../errors.js';
 import { defaultHost, otherHostOf } from '../hosts/hosts.js';
-import type { Draft, EventOf, Sighting } from '../ledger/events.js';
+import type { Draft, EventOf, Observation } from '../ledger/events.js';
 import { type LedgerState, requireTask } from '../ledger/state.js';
 import { titleFields } from './series.js';
 import { evolve, type Task } from './task.js';
@@ -22,31 +22,31 @@ export type RecordCommand = Omit<Dispatch, Decided> & {
 };
 export type ReopenCommand = Omit<Reopen, Decided> & { at?: string };
 
-export function decideRecord(state: LedgerState, command: RecordCommand, world: World): Dispatch[] {
+export function decideRecord(state: LedgerState, command: RecordCommand, env: DecisionEnv): Dispatch[] {
   if (ownerOfKey(state, command)) return [];
   const before = state.task(command.task_id);
-  const event = nextDispatch(before, command, world);
-  if (!before || before.closure) return [startAttempt(state, event, command.at, world)];
+  const event = nextDispatch(before, command, env);
+  if (!before || before.closure) return [startAttempt(state, event, command.at, env)];
 
   // Within an attempt a task stays where it is, unless a worker is only now being given it here.
   const update = command.process || before.unstarted ? event : { ...event, host: command.host };
-  if (awaitsMending(before)) return [sendBack(state, before, update, command.at, world)];
+  if (awaitsMending(before)) return [sendBack(state, before, update, command.at, env)];
 
-  const { seen, hasEnded } = outcomeOfAttempt(before, command.at, world);
-  if (hasEnded) return [startAttempt(state, { ...event, previous_outcome: seen }, command.at, world)];
-  return [updateAttempt(state, before, update, world)];
+  const { seen, hasEnded } = outcomeOfAttempt(before, command.at, env);
+  if (hasEnded) return [startAttempt(state, { ...event, previous_outcome: seen }, command.at, env)];
+  return [updateAttempt(state, before, update, env)];
 }
 
 /** As `record`, but the worker has not started, so nothing that is there now can be its work. */
-export function decideRun(state: LedgerState, command: RecordCommand, world: World): Dispatch[] {
+export function decideRun(state: LedgerState, command: RecordCommand, env: DecisionEnv): Dispatch[] {
   if (ownerOfKey(state, command)) return [];
   const before = state.task(command.task_id);
-  const event = nextDispatch(before, command, world);
+  const event = nextDispatch(before, command, env);
   if (before && !before.closure) {
-    const facts = world.factsOf(before);
-    const { seen } = classify(before, facts, world.stallAfterMs);
+    const facts = env.factsOf(before);
+    const { seen } = classify(before, facts, env.stallAfterMs);
     const hasEnded = seen.status_detected === 'done' || seen.status_detected === 'failure' || seen.crash;
-    const host = otherHostOf(before, world.host);
+    const host = otherHostOf(before, env.host);
     const seemsAlive = host === undefined ? facts.process === 'alive' : !isDetected(seen) && !seen.stalled;
     if (before.supervisor && seemsAlive && !hasEnded) {
       throw new WatcherError(
@@ -54,28 +54,27 @@ export function decideRun(state: LedgerState, command: RecordCommand, world: Wor
         `"${before.id}" is still being run (process ${(before.process ?? before.supervisor).pid}${host ? ` on ${host}` : ''}): wait for it, end it, or use another id`,
       );
     }
-    if (awaitsMending(before)) return [sendBack(state, before, event, undefined, world)];
-    if (!isDetected(seen) && !isOver(seen) && !seen.crash)
-      return [updateAttempt(state, before, event, world)];
+    if (awaitsMending(before)) return [sendBack(state, before, event, undefined, env)];
+    if (!isDetected(seen) && !isOver(seen) && !seen.crash) return [updateAttempt(state, before, event, env)];
     event.previous_outcome = seen;
   }
   const task = evolve(before, event);
-  assertOwnMarkers(task, state, world.eventsDir);
-  const leftovers = findLeftovers(world.factsOf(task).files, { at: world.now(), isLaunch: false });
-  return [{ ...event, leftovers, branch_tip: world.branchTipOf(task) }];
+  assertOwnMarkers(task, state, env.eventsDir);
+  const leftovers = findLeftovers(env.factsOf(task).files, { at: env.now(), isLaunch: false });
+  return [{ ...event, leftovers, branch_tip: env.branchTipOf(task) }];
 }
 
-export function decideReopen(state: LedgerState, command: ReopenCommand, world: World): Reopen[] {
+export function decideReopen(state: LedgerState, command: ReopenCommand, env: DecisionEnv): Reopen[] {
   const before = requireTask(state, command.task_id);
   const event: Reopen = {
     type: 'reopen',
-    at: command.at ?? world.now(),
+    at: command.at ?? env.now(),
     task_id: before.id,
     attempt: before.attempt + 1,
     note: command.note,
-    previous_outcome: before.closure ? undefined : outcomeOfAttempt(before, command.at, world).seen,
+    previous_outcome: before.closure ? undefined : outcomeOfAttempt(before, command.at, env).seen,
   };
-  return [startAttempt(state, event, command.at, world)];
+  return [startAttempt(state, event, command.at, env)];
 }
 
 /** Whether a record that comes late would start an attempt after one that began later than it. */
@@ -88,12 +87,12 @@ export function ownerOfKey(state: LedgerState, { key }: RecordCommand): Task | u
   return key === undefined ? undefined : state.taskWithKey(key);
 }
 
-function nextDispatch(before: Task | undefined, command: RecordCommand, world: World): Dispatch {
+function nextDispatch(before: Task | undefined, command: RecordCommand, env: DecisionEnv): Dispatch {
   const {
     task_id,
-    at = world.now(),
+    at = env.now(),
     made_on,
-    host = made_on ?? defaultHost(before, world.host),
+    host = made_on ?? defaultHost(before, env.host),
     ...fields
   } = command;
   const attempt = (before?.attempt ?? 0) + 1;
@@ -101,7 +100,7 @@ function nextDispatch(before: Task | undefined, command: RecordCommand, world: W
 }
 
 /** A result that nobody has judged is not over: recording the task again must not bury it. */
-function isOver(seen: Sighting): boolean {
+function isOver(seen: Observation): boolean {
   return (
     seen.status_detected === 'done' ||
     seen.status_detected === 'failure' ||
@@ -117,10 +116,10 @@ function isOver(seen: Sighting): boolean {
 function outcomeOfAttempt(
   task: Task,
   nextLaunchAt: string | undefined,
-  world: World,
-): { seen: Sighting; hasEnded: boolean } {
-  const facts = world.factsOf(task);
-  const now = classify(task, facts, world.stallAfterMs).seen;
+  env: DecisionEnv,
+): { seen: Observation; hasEnded: boolean } {
+  const facts = env.factsOf(task);
+  const now = classify(task, facts, env.stallAfterMs).seen;
   if (nextLaunchAt === undefined) return { seen: now, hasEnded: isOver(now) };
 
   const files = facts.files.map((file) =>
@@ -129,7 +128,7 @@ function outcomeOfAttempt(
       : file,
   );
   const seen = (task.seen?.marker_at ?? '') > nextLaunchAt ? undefined : task.seen;
-  const then = classify({ ...task, seen }, { ...facts, files }, world.stallAfterMs).seen;
+  const then = classify({ ...task, seen }, { ...facts, files }, env.stallAfterMs).seen;
   if (!isOver(then)) return { seen: now, hasEnded: isOver(now) };
   // A process that is gone has not crashed if it wrote the delivery that the next worker has since replaced.
   const mayHaveDelivered = crashedEmptyHanded(then) && now.deliverable_ok && !then.signals.includes('crash');
@@ -140,17 +139,17 @@ function startAttempt<Event extends Dispatch | Reopen>(
   state: LedgerState,
   event: Event,
   launchedAt: string | undefined,
-  world: World,
+  env: DecisionEnv,
 ): Event {
   const previous = state.task(event.task_id);
   const task = evolve(previous, event);
-  assertOwnMarkers(task, state, world.eventsDir);
-  const files = leftoverCandidates(task, world.factsOf(task).files);
+  assertOwnMarkers(task, state, env.eventsDir);
+  const files = leftoverCandidates(task, env.factsOf(task).files);
   return {
     ...event,
     leftovers: findLeftovers(files, { at: event.at, isLaunch: launchedAt !== undefined, previous }),
     // A worker that is already running may have committed, and then only the commits' dates can tell.
-    branch_tip: launchedAt === undefined ? world.branchTipOf(task) : undefined,
+    branch_tip: launchedAt === undefined ? env.branchTipOf(task) : undefined,
   };
 }
 
@@ -164,10 +163,10 @@ function sendBack(
   before: Task,
   next: Dispatch,
   launchedAt: string | undefined,
-  world: World,
+  env: DecisionEnv,
 ): Dispatch {
-  const event = updateAttempt(state, before, next, world);
-  const markers = world.factsOf(evolve(before, event)).files.filter(({ role }) => role !== 'artifact');
+  const event = updateAttempt(state, before, next, env);
+  const markers = env.factsOf(evolve(before, event)).files.filter(({ role }) => role !== 'artifact');
   const rejected = findLeftovers(markers, { at: event.at, isLaunch: launchedAt !== undefined });
   return {
     ...event,
@@ -176,12 +175,12 @@ function sendBack(
   };
 }
 
-function updateAttempt(state: LedgerState, before: Task, next: Dispatch, world: World): Dispatch {
+function updateAttempt(state: LedgerState, before: Task, next: Dispatch, env: DecisionEnv): Dispatch {
   const event = { ...next, attempt: before.attempt };
   const task = evolve(before, event);
-  assertOwnMarkers(task, state, world.eventsDir);
-  const known = new Set(filesOf(before, world.eventsDir).map(({ path }) => path));
-  const newlyExpected = leftoverCandidates(task, world.factsOf(task).files).filter(
+  assertOwnMarkers(task, state, env.eventsDir);
+  const known = new Set(filesOf(before, env.eventsDir).map(({ path }) => path));
+  const newlyExpected = leftoverCandidates(task, env.factsOf(task).files).filter(
     ({ path }) => !known.has(path),
   );
   return { ...event, leftovers: findLeftovers(newlyExpected, { at: task.dispatchedAt, isLaunch: true }) };

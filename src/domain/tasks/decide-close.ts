@@ -1,5 +1,5 @@
 import { withDiagnoses } from '../admission/diagnosis.js';
-import type { World } from '../decision-env.js';
+import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
 import { WatcherError } from '../errors.js';
 import { assertAsJudged, supports } from '../gate/verdicts.js';
@@ -30,16 +30,16 @@ const AMENDMENTS: Partial<Record<CloseStatus, readonly CloseStatus[]>> = {
 };
 
 /** Closes all of the tasks or, if one is refused, none. */
-export function decideClose(state: LedgerState, command: CloseCommand, world: World): Draft[] {
-  return withDiagnoses(state, closesFor(state, command, world), world);
+export function decideClose(state: LedgerState, command: CloseCommand, env: DecisionEnv): Draft[] {
+  return withDiagnoses(state, closesFor(state, command, env), env);
 }
 
 export function closesFor(
   state: LedgerState,
   command: CloseCommand,
-  world: World,
+  env: DecisionEnv,
 ): Draft<EventOf<'close'>>[] {
-  const { task_ids, status, kind, note, override, judged = [], at = world.now() } = command;
+  const { task_ids, status, kind, note, override, judged = [], at = env.now() } = command;
   return task_ids
     .map((id) => requireTask(state, id))
     .filter((task) => task.closure?.status !== status)
@@ -50,7 +50,7 @@ export function closesFor(
       const verified = answer
         ? supports(answer.verdict, status)
         : task.closure?.verified === true && task.closure.status !== 'failure';
-      const seen = task.closure ? undefined : classify(task, world.factsOf(task), world.stallAfterMs).seen;
+      const seen = task.closure ? undefined : classify(task, env.factsOf(task), env.stallAfterMs).seen;
       return {
         type: 'close',
         at,

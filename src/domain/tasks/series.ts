@@ -28,6 +28,6 @@ export function storedTitleKey({ title, title_key }: ReturnType<typeof titleFiel
 }
 
 /** Agents and series are known by name in any letter case. */
-export function foldName(name: string): string {
+export function nameKey(name: string): string {
   return name.normalize('NFC').toLowerCase();
 }

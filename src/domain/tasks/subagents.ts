@@ -1,4 +1,4 @@
-import type { World } from '../decision-env.js';
+import type { DecisionEnv } from '../decision-env.js';
 import type { Draft } from '../ledger/events.js';
 import type { LedgerState } from '../ledger/state.js';
 import { decideRecord } from './decide-attempt.js';
@@ -28,11 +28,11 @@ export type SubagentEvent =
 export function decideDescribe(
   state: LedgerState,
   command: { task_id: string; agent?: string; title: string | undefined; session: string },
-  world: World,
+  env: DecisionEnv,
 ): Draft[] {
   const { task_id, title } = command;
   const task = state.task(task_id);
-  if (!task) return decideRecord(state, command, world);
+  if (!task) return decideRecord(state, command, env);
   if (title === undefined || title === task.assignment.title) return [];
-  return [{ type: 'dispatch', at: world.now(), task_id, attempt: task.attempt, ...titleFields(title) }];
+  return [{ type: 'dispatch', at: env.now(), task_id, attempt: task.attempt, ...titleFields(title) }];
 }

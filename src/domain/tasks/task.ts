@@ -1,17 +1,17 @@
 import { isSameHost } from '../hosts/host-name.js';
 import type {
-  Bulletin,
   CloseStatus,
   Draft,
   EmptyScope,
   EventOf,
   FailureKind,
+  HostReport,
   Leftover,
+  Observation,
   RecordedProcess,
-  Sighting,
   TaskEvent,
 } from '../ledger/events.js';
-import { stretchOf } from '../ledger/segment.js';
+import { segmentOf } from '../ledger/segment.js';
 import { seriesFrom, storedTitleKey } from './series.js';
 
 /** What the dispatcher said of a task. It carries over from one attempt to the next. */
@@ -72,8 +72,8 @@ export interface Task {
   readonly dispatchedAt: string;
   /** The `seq` at which the attempt began. */
   readonly startSeq: number;
-  /** The stretches of the ledger in which it has events, of any attempt. */
-  readonly stretches: readonly number[];
+  /** The segments of the ledger in which it has events, of any attempt. */
+  readonly segments: readonly number[];
   /** When a worker was last given the task: at the dispatch, or to mend its report. */
   readonly workingSince: string;
   readonly dueAtMs?: number;
@@ -86,9 +86,9 @@ export interface Task {
   readonly logPath?: string;
   readonly session?: string;
   readonly leftovers: readonly Leftover[];
-  /** The last sighting in the ledger; once closed, the one made at the close. */
-  readonly seen?: Sighting;
-  readonly bulletin?: Bulletin;
+  /** The last observation in the ledger; once closed, the one made at the close. */
+  readonly seen?: Observation;
+  readonly bulletin?: HostReport;
   /** When the ledger first had its worker's ending: as a crash, a verdict or a close. */
   readonly settledAt?: string;
   readonly closure?: Closure;
@@ -156,7 +156,7 @@ function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
     dispatchedAt: event.at,
     dueAtMs: dueAt(event.at, assignment.deadlineMs),
     startSeq: 'seq' in event ? Number(event.seq) : Number.POSITIVE_INFINITY,
-    stretches: before?.stretches ?? ('seq' in event ? [stretchOf(Number(event.seq))] : []),
+    segments: before?.segments ?? ('seq' in event ? [segmentOf(Number(event.seq))] : []),
     workingSince: event.at,
     branchTip: 'branch_tip' in event ? event.branch_tip : undefined,
     leftovers: [],
@@ -231,7 +231,7 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
 }
 
 /** Having seen other artifacts says nothing about the ones now expected. */
-function withoutArtifacts(seen: Sighting): Sighting {
+function withoutArtifacts(seen: Observation): Observation {
   return { ...seen, signals: seen.signals.filter((signal) => signal !== 'artifacts') };
 }
 

@@ -1,4 +1,4 @@
-import { type Shelf, StaleCache } from '../../domain/ledger/key-value-store.js';
+import { type KeyValueStore, StaleCache } from '../../domain/ledger/key-value-store.js';
 import { debug } from '../../system/debug.js';
 import { crc32 } from '../crc.js';
 import { HashIndex, type Heads } from './hash-index.js';
@@ -20,8 +20,8 @@ const ENTRIES_IN_A_RECORD = 16;
 const MOST_UNWRITTEN = 500;
 const MOST_REMEMBERED = 2000;
 
-/** A shelf on disk. For as long as the disk takes no writes, it is one in memory. */
-export class Archive implements Shelf {
+/** A storage on disk. For as long as the disk takes no writes, it is one in memory. */
+export class Archive implements KeyValueStore {
   readonly name: string;
   readonly #open: () => RecordFile;
   readonly #heads: Heads | undefined;
@@ -62,7 +62,7 @@ export class Archive implements Shelf {
   }
 
   /** Keeps memory bounded during a long read. */
-  relieve(): void {
+  spillToDisk(): void {
     if (this.#remembered.size > MOST_REMEMBERED + this.#warm.length) this.#remembered = new Map();
     if (this.#unwritten.size < this.#mostUnwritten) return;
     try {

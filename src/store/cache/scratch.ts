@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Shelf } from '../../domain/ledger/key-value-store.js';
+import type { KeyValueStore } from '../../domain/ledger/key-value-store.js';
 import { randomId } from '../random-id.js';
 import { Archive } from './archive.js';
 import { RecordFile } from './record-file.js';
@@ -12,13 +12,13 @@ import { RecordFile } from './record-file.js';
 export class Scratch {
   #file: RecordFile | undefined;
 
-  shelf(): Shelf {
+  storage(): KeyValueStore {
     const archive = new Archive(randomId(), () => this.#open());
     return {
       get: (key) => archive.get(key),
       set(key, value) {
         archive.set(key, value);
-        archive.relieve();
+        archive.spillToDisk();
       },
     };
   }

@@ -9,14 +9,14 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Concern } from '../../domain/admission/hold-horizon.js';
+import type { HoldHorizon } from '../../domain/admission/hold-horizon.js';
 import { errnoOf } from '../../domain/errors.js';
 import { Fold, type HotState } from '../../domain/ledger/fold.js';
 import { StaleCache } from '../../domain/ledger/key-value-store.js';
 import { DAY_MS } from '../../domain/time.js';
 import { debug } from '../../system/debug.js';
 import { crc32 } from '../crc.js';
-import { withLock } from '../folder-lock.js';
+import { withFolderLock } from '../folder-lock.js';
 import { randomId } from '../random-id.js';
 import type { Bookmark } from '../store.js';
 import { Archive, type ArchivePlace } from './archive.js';
@@ -26,7 +26,7 @@ import { RecordFile } from './record-file.js';
 declare const FOLD_VERSION: string | undefined;
 const VERSION = typeof FOLD_VERSION === 'string' ? FOLD_VERSION : 'unbuilt';
 
-/** A fold, the shelf that it uses, and the place in the ledger that it has reached. */
+/** A fold, the storage that it uses, and the place in the ledger that it has reached. */
 export interface Checkpoint {
   readonly fold: Fold;
   readonly archive: Archive;
@@ -44,7 +44,7 @@ export interface CacheSettings {
   /** The store's, because one workspace can be pointed at several. */
   readonly location: string;
   prepare(): void;
-  concern(): Concern;
+  horizon(): HoldHorizon;
 }
 
 const SNAPSHOT = 'snapshot';
@@ -101,7 +101,7 @@ export class StateCache {
   save({ fold, archive, bookmark }: Required<Checkpoint>): void {
     const draft = join(this.#folder, `draft-${process.pid}-${archive.name}`);
     try {
-      const { state, warmKeys } = fold.hot(this.#settings.concern());
+      const { state, warmKeys } = fold.hot(this.#settings.horizon());
       const snapshot: Snapshot = { bookmark, state, archive: archive.save(warmKeys) };
       // Another process has rebuilt the cache, and this one's archive is now its own.
       if (!existsSync(join(this.#folder, archive.name))) return;
@@ -124,8 +124,8 @@ export class StateCache {
   }
 
   /** So that the processes that need a long read share it, instead of each doing it all. */
-  inTurn<Result>(work: () => Promise<Result>, patienceMs: number): Promise<Result> {
-    return withLock(join(this.#folder, 'lock'), patienceMs, work, STUCK_AFTER_MS);
+  withLock<Result>(work: () => Promise<Result>, lockTimeoutMs: number): Promise<Result> {
+    return withFolderLock(join(this.#folder, 'lock'), lockTimeoutMs, work, STUCK_AFTER_MS);
   }
 
   #readSnapshot(): Snapshot {

@@ -1,4 +1,4 @@
-import { withLock } from '../folder-lock.js';
+import { withFolderLock } from '../folder-lock.js';
 import type { Store } from '../store.js';
 import { JsonlCursor } from './cursor.js';
 
@@ -10,7 +10,7 @@ export function jsonlStore(path: string, watchFiles: WatchFiles, onSynced?: (fd:
     location: path,
     cursor: (from) => new JsonlCursor(path, from, onSynced),
     // Beside the ledger, not in a workspace's cache: two workspaces may name one ledger.
-    inTurn: (work, patienceMs) => withLock(`${path}.lock`, patienceMs, work),
+    withLock: (work, lockTimeoutMs) => withFolderLock(`${path}.lock`, lockTimeoutMs, work),
     async subscribe(wake, until) {
       await watchFiles([path], wake, until);
     },

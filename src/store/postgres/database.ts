@@ -10,14 +10,14 @@ const IDLE_MS = 10_000;
 const BUSY_SERVER_RETRY_MS = 100;
 /** For this long after a timeout all fails at once, so that a command of several steps waits only once. */
 const SILENCE_LASTS_MS = 500;
-const MAX_TURN_WAIT_MS = 3000;
-/** Then the server ends the session of a writer that was stopped or cut off in its turn. */
-const MAX_TURN_IDLE_MS = 2000;
+const MAX_LOCK_WAIT_MS = 3000;
+/** Then the server ends the database of a writer that was stopped or cut off in its turn. */
+const MAX_LOCK_IDLE_MS = 2000;
 /** The first key of our advisory locks: "turn" in ASCII. */
-const TURN_LOCKS = 0x7475726e;
+const LEDGER_LOCKS = 0x7475726e;
 
 /** A store's statements, one at a time, over a connection that is opened when it is needed. */
-export class Session {
+export class Database {
   readonly address: Address;
   #isDisposed = false;
   #connection: Connection | undefined;
@@ -41,7 +41,7 @@ export class Session {
   read<Row extends QueryResultRow>(statement: QueryConfig): Promise<Row[]> {
     const once = (): Promise<Row[]> => this.#use((connection) => connection.query<Row>(statement));
     return once().catch((error: unknown) =>
-      error instanceof Interruption || missedTurn(error) ? once() : Promise.reject(error),
+      error instanceof Interruption || missedLock(error) ? once() : Promise.reject(error),
     );
   }
 
@@ -50,18 +50,18 @@ export class Session {
     const once = (): Promise<Row[]> =>
       this.#use(async (connection) => {
         const [rows] = await Promise.all([
-          connection.query<Row>(statement, MAX_TURN_IDLE_MS),
-          this.#endTurn('commit'),
+          connection.query<Row>(statement, MAX_LOCK_IDLE_MS),
+          this.#releaseLock('commit'),
         ]);
         return rows;
       });
-    return once().catch((error: unknown) => (missedTurn(error) ? once() : Promise.reject(error)));
+    return once().catch((error: unknown) => (missedLock(error) ? once() : Promise.reject(error)));
   }
 
   /** For a transaction of the caller's own. */
   alone<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result> {
     return this.#use(async (connection) => {
-      await this.#endTurn('rollback');
+      await this.#releaseLock('rollback');
       return work(connection).catch((error: unknown) => {
         connection.destroy();
         throw error;
@@ -70,41 +70,41 @@ export class Session {
   }
 
   /**
-   * A turn is a transaction that holds an advisory lock. Unlike a session's lock, the server can take that
+   * A turn is a transaction that holds an advisory lock. Unlike a database's lock, the server can take that
    * from a writer that went silent.
    */
-  async inTurn<Result>(work: () => Promise<Result>, patienceMs: number): Promise<Result> {
-    const waitMs = Math.ceil(Math.max(Math.min(patienceMs, MAX_TURN_WAIT_MS), 1));
+  async withLock<Result>(work: () => Promise<Result>, lockTimeoutMs: number): Promise<Result> {
+    const waitMs = Math.ceil(Math.max(Math.min(lockTimeoutMs, MAX_LOCK_WAIT_MS), 1));
     // If there is no turn to be had, `work` goes without, and reports what is wrong with the server.
-    await this.#use((connection) => this.#takeTurn(connection, waitMs)).catch(() => {});
+    await this.#use((connection) => this.#takeLock(connection, waitMs)).catch(() => {});
     try {
       return await work();
     } finally {
-      if (this.#turn?.isOpen) await this.#use(() => this.#endTurn('rollback')).catch(() => {});
+      if (this.#turn?.isOpen) await this.#use(() => this.#releaseLock('rollback')).catch(() => {});
     }
   }
 
   /** Waits for no answer. The next statement goes right behind, so the turn begins with its result on the way. */
-  async #takeTurn(connection: Connection, waitMs: number): Promise<void> {
+  async #takeLock(connection: Connection, waitMs: number): Promise<void> {
     if (this.#turn === connection) return;
     this.#turn = connection;
     // Several statements in one trip can have no parameters, so all that goes in is numbers.
     connection
       .query(
         `begin isolation level read committed;
-       set local idle_in_transaction_session_timeout = ${MAX_TURN_IDLE_MS};
+       set local idle_in_transaction_session_timeout = ${MAX_LOCK_IDLE_MS};
        set local lock_timeout = ${waitMs};
-       select pg_advisory_xact_lock(${TURN_LOCKS}, ${lockKeyOf(this.address.ledger)});
+       select pg_advisory_xact_lock(${LEDGER_LOCKS}, ${lockKeyOf(this.address.ledger)});
        set local lock_timeout = default`,
         waitMs,
       )
       .catch(() => {});
   }
 
-  async #endTurn(how: 'commit' | 'rollback'): Promise<void> {
+  async #releaseLock(how: 'commit' | 'rollback'): Promise<void> {
     const turn = this.#turn;
     this.#turn = undefined;
-    if (turn && turn === this.#connection) await turn.query(how, MAX_TURN_IDLE_MS);
+    if (turn && turn === this.#connection) await turn.query(how, MAX_LOCK_IDLE_MS);
   }
 
   #use<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result> {
@@ -118,7 +118,7 @@ export class Session {
         if (error instanceof Silence && error !== this.#silence?.error)
           this.#silence = { error, untilMs: performance.now() + SILENCE_LASTS_MS };
         // A transaction in which a statement has failed takes no other.
-        await this.#endTurn('rollback').catch(() => {});
+        await this.#releaseLock('rollback').catch(() => {});
         throw error;
       } finally {
         this.#waiting -= 1;
@@ -160,6 +160,6 @@ function lockKeyOf(ledger: string): number {
 }
 
 /** The statement went behind a request for a turn that was not granted in time, and so was not run. */
-function missedTurn(error: unknown): boolean {
+function missedLock(error: unknown): boolean {
   return sqlStateOf(error) === SQLSTATE.afterFailedStatement;
 }

@@ -6,7 +6,7 @@ export const SQLSTATE = {
   uniqueViolation: '23505',
   readOnly: '25006',
   afterFailedStatement: '25P02',
-  turnHeldTooLong: '25P03',
+  lockHeldTooLong: '25P03',
   notAuthorized: '28000',
   wrongPassword: '28P01',
   noSuchDatabase: '3D000',
@@ -39,7 +39,7 @@ export function sqlStateOf(error: unknown): string | undefined {
 /** Whether the server ended the session, as opposed to refusing one statement. */
 export function endsSession(error: unknown): boolean {
   const state = sqlStateOf(error);
-  return state === undefined || /^(08|57P)/.test(state) || state === SQLSTATE.turnHeldTooLong;
+  return state === undefined || /^(08|57P)/.test(state) || state === SQLSTATE.lockHeldTooLong;
 }
 
 /** A new error, without the old one as its cause: whatever `pg` hangs on that must not reach a log. */

@@ -1,7 +1,7 @@
 import type { Store } from '../store.js';
 import { locationOf, parseAddress } from './address.js';
 import { PostgresCursor } from './cursor.js';
-import { Session } from './database.js';
+import { Database } from './database.js';
 import { unavailable } from './failure.js';
 import { Listener } from './listener.js';
 import { Tables } from './tables.js';
@@ -9,16 +9,16 @@ import { Tables } from './tables.js';
 /** Connects at its first use. */
 export function postgresStore(url: string, env: NodeJS.ProcessEnv): Store {
   const address = parseAddress(url, env);
-  const session = new Session(address);
-  const tables = new Tables(session);
+  const database = new Database(address);
+  const tables = new Tables(database);
   const listener = new Listener(address);
   const failTo = (verb: string) => (error: unknown) => Promise.reject(unavailable(verb, address, error));
   return {
     location: locationOf(address),
     cursor: (from) => new PostgresCursor(tables, address, from),
-    inTurn: (work, patienceMs) => session.inTurn(work, patienceMs),
+    withLock: (work, lockTimeoutMs) => database.withLock(work, lockTimeoutMs),
     subscribe: (wake, until) => listener.subscribe(wake, until),
-    dispose: () => session.dispose(),
+    dispose: () => database.dispose(),
     shared: {
       name: `${address.dbname}/${address.ledger}`,
       announce: (host) => tables.announce(host).catch(failTo('write')),

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../domain/limits.js';
-import type { Session } from './database.js';
+import type { Database } from './database.js';
 import { SQLSTATE, sqlStateOf } from './failure.js';
 import { assertKnownVersion, migrate, SCHEMA_VERSION, SELECT_VERSION } from './schema.js';
 
@@ -62,14 +62,14 @@ const SILENCES = `
 
 /** One ledger's rows, in SQL. Reading creates nothing; the first write creates the schema. */
 export class Tables {
-  readonly #session: Session;
+  readonly #database: Database;
   readonly #ledger: string;
   /** As of the last read. */
   #version = 0;
 
-  constructor(session: Session) {
-    this.#session = session;
-    this.#ledger = session.address.ledger;
+  constructor(database: Database) {
+    this.#database = database;
+    this.#ledger = database.address.ledger;
   }
 
   async sliceAfter({ number, write }: Anchor): Promise<Slice> {
@@ -108,18 +108,20 @@ export class Tables {
 
   async #read<Found extends object>(name: string, text: string, ...values: unknown[]): Promise<Found[]> {
     try {
-      return await this.#session.read<Found>({ name, text, values: [this.#ledger, ...values] });
+      return await this.#database.read<Found>({ name, text, values: [this.#ledger, ...values] });
     } catch (error) {
       if (sqlStateOf(error) !== SQLSTATE.noSuchTable) throw error;
       // With only some of the tables gone, the ledger is out of reach, not empty.
-      const [left] = await this.#session.read({ text: `select from pg_tables where schemaname = 'watcher'` });
-      return left ? this.#session.read<Found>({ name, text, values: [this.#ledger, ...values] }) : [];
+      const [left] = await this.#database.read({
+        text: `select from pg_tables where schemaname = 'watcher'`,
+      });
+      return left ? this.#database.read<Found>({ name, text, values: [this.#ledger, ...values] }) : [];
     }
   }
 
   async #write(name: string, text: string, ...values: unknown[]): Promise<unknown[]> {
-    if (this.#version < SCHEMA_VERSION) await this.#session.alone(migrate);
+    if (this.#version < SCHEMA_VERSION) await this.#database.alone(migrate);
     this.#version = SCHEMA_VERSION;
-    return this.#session.write({ name, text, values: [this.#ledger, ...values] });
+    return this.#database.write({ name, text, values: [this.#ledger, ...values] });
   }
 }

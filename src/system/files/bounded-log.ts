@@ -6,7 +6,7 @@ import { prepareIgnoredFolder } from '../workspace/ignored-folder.js';
 
 const CUT_NOTE = '[watcher: earlier output was dropped]\n';
 
-/** A file that keeps the end of what is written to it. Trouble with it never reaches the worker. */
+/** A file that keeps the end of what is written to it. FailureSummary with it never reaches the worker. */
 export class BoundedLog {
   /** Why it stopped, if it did. */
   problem: string | undefined;

@@ -14,7 +14,7 @@ type Measures = Pick<PresentFile, 'mtimeMs' | 'bornMs' | 'size' | 'sha256' | 'pr
 const CONTENT_MATTERS: readonly Role[] = ['result', 'failure', 'pr'];
 
 /** Looks at one place where a worker may have left a file. It never throws, and never writes. */
-export function probeFile(file: TaskFile, absolutePath: string): FileFact {
+export function inspectFile(file: TaskFile, absolutePath: string): FileFact {
   const { role, path } = file;
   try {
     const found = locate(absolutePath);

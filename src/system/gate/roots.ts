@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import { causeOf, errnoOf } from '../../domain/errors.js';
 import type { Found } from '../../domain/gate/findings.js';
 import type { ClaimedPath } from '../../domain/gate/report/report.js';
-import { fold } from '../../domain/gate/report/words.js';
+import { comparable } from '../../domain/gate/report/words.js';
 
 const MAX_PATH_DEPTH = 200;
 
@@ -73,7 +73,7 @@ export class Roots {
       return realpathSync.native(path);
     } catch {
       const parent = this.#resolve(dirname(path));
-      const name = this.#holds(parent) ? this.#names(parent).get(fold(basename(path))) : undefined;
+      const name = this.#holds(parent) ? this.#names(parent).get(comparable(basename(path))) : undefined;
       return name === undefined ? join(parent, basename(path)) : realPathOf(join(parent, name));
     }
   }
@@ -84,7 +84,7 @@ export class Roots {
       names = new Map();
       this.#namesIn.set(folder, names);
       try {
-        for (const name of readdirSync(folder).sort()) names.set(fold(name), name);
+        for (const name of readdirSync(folder).sort()) names.set(comparable(name), name);
       } catch {
         // Then nothing is in it by any spelling, and the look at the path itself says why.
       }

@@ -13,7 +13,7 @@ export interface BranchQuestion {
 }
 
 /** Every name is given to git as a full ref, so none can pass for an option. */
-export async function probeBranch({
+export async function inspectBranch({
   name,
   since,
   tipAtDispatch,

@@ -22,13 +22,13 @@ export function identifyProcess(pid: number): RecordedProcess {
 }
 
 /** Alive while one of them is, and gone once all are. */
-export function probeProcesses(...recorded: (RecordedProcess | undefined)[]): Facts['process'] {
-  const states = recorded.flatMap((each) => (each ? probeProcess(each) : []));
+export function stateOfProcesses(...recorded: (RecordedProcess | undefined)[]): Facts['process'] {
+  const states = recorded.flatMap((each) => (each ? stateOfProcess(each) : []));
   if (states.includes('alive')) return 'alive';
   return states.length === 0 || states.includes('unknown') ? 'unknown' : 'gone';
 }
 
-export function probeProcess(recorded: RecordedProcess): Facts['process'] {
+export function stateOfProcess(recorded: RecordedProcess): Facts['process'] {
   if (recorded.ended || differ(recorded.boot_id, here().boot_id)) return 'gone';
   // From inside a sandbox or a container every outside process looks gone.
   if (differ(recorded.namespace, here().namespace)) return 'unknown';

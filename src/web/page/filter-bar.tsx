@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { foldName } from '../../domain/tasks/series.js';
+import { nameKey } from '../../domain/tasks/series.js';
 import { type Filters, isNarrowed, isShown } from '../views/filters.js';
 import type { Overview } from '../views/overview.js';
 import { filtersHref, go, Link } from './navigation.js';
@@ -78,7 +78,7 @@ function Choice({
 }): JSX.Element {
   const chosen = filters[of];
   // The chosen one is last, so that its spelling wins.
-  const options = new Map([...names, chosen].filter(Boolean).map((name) => [foldName(name), name]));
+  const options = new Map([...names, chosen].filter(Boolean).map((name) => [nameKey(name), name]));
   return (
     <select
       aria-label={`Filter by ${of}`}

@@ -1,4 +1,4 @@
-import { foldName } from '../../domain/tasks/series.js';
+import { nameKey } from '../../domain/tasks/series.js';
 import type { TaskStatus } from '../../index.js';
 import type { Filters } from './filters.js';
 
@@ -6,11 +6,11 @@ import type { Filters } from './filters.js';
 export type Described = Pick<TaskStatus, 'task_id' | 'title' | 'agent' | 'team' | 'branch' | 'host'>;
 
 export function matcher({ agent, host, q }: Filters): (task: Described) => boolean {
-  const words = foldName(q).split(/\s+/).filter(Boolean);
+  const words = nameKey(q).split(/\s+/).filter(Boolean);
   const isAsAsked = (name: string | null | undefined, asked: string): boolean =>
-    asked === '' || foldName(name ?? '') === foldName(asked);
+    asked === '' || nameKey(name ?? '') === nameKey(asked);
   const hasWords = (task: Described): boolean => {
-    const text = foldName([task.task_id, task.title, task.agent, task.team, task.branch].join(' '));
+    const text = nameKey([task.task_id, task.title, task.agent, task.team, task.branch].join(' '));
     return words.every((word) => text.includes(word));
   };
   return (task) =>
@@ -31,7 +31,7 @@ export function groupedByName<Item>(
   const groups = new Map<string, Named<Item>>();
   for (const item of items) {
     const name = nameOf(item) ?? '';
-    const key = foldName(name);
+    const key = nameKey(name);
     const group = groups.get(key) ?? { name, items: [] };
     group.items.push(item);
     groups.set(key, group);

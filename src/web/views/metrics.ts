@@ -1,5 +1,5 @@
 import { BREAKER_RULES } from '../../domain/ledger/events.js';
-import { foldName } from '../../domain/tasks/series.js';
+import { nameKey } from '../../domain/tasks/series.js';
 import { DAY_MS } from '../../domain/time.js';
 import type { StatusReport } from '../../index.js';
 import { GROUPS } from '../../views/groups.js';
@@ -81,7 +81,7 @@ export function metrics(
 function byAgent(items: readonly { agent: string | null }[]): Sample[] {
   return groupedByName(items, ({ agent }) => name(agent))
     .slice(0, MOST_AGENTS)
-    .map((group) => [{ agent: foldName(group.name) }, group.items.length]);
+    .map((group) => [{ agent: nameKey(group.name) }, group.items.length]);
 }
 
 function linesOf(metric: string, { help, samples }: Metric): string[] {

@@ -1,6 +1,6 @@
 import type { EventOf } from '../../domain/ledger/events.js';
 import type { Hold, LedgerEvent, StatusReport, TaskStatus, VerifyReport } from '../../index.js';
-import { commandAfterStory } from '../../views/next-command.js';
+import { commandAfterDetail } from '../../views/next-command.js';
 import { oneLine } from '../../views/text.js';
 import { adviceFor, describeEvent, failureOf } from '../../views/wording.js';
 import { printableHold } from './overview.js';
@@ -61,7 +61,7 @@ export function taskPage(
     state,
     tone: result ?? tone,
     advice: adviceFor(task),
-    command: commandAfterStory(task, program),
+    command: commandAfterDetail(task, program),
     failure: failureOf(task),
     files: filesOf(task, ofAttempt, workspace),
     receipts: ofAttempt.filter((event) => event.type === 'receipt').slice(-MOST.receipts),

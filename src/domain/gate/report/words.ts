@@ -31,7 +31,7 @@ export function plainText(text: string): string {
 }
 
 /** For comparing: letter case and spacing make no difference either. */
-export function fold(text: string): string {
+export function comparable(text: string): string {
   return plainText(text).toLowerCase().replace(/\s+/g, ' ').trim();
 }
 
@@ -75,7 +75,7 @@ const UNCONFIRMED = new RegExp(
 const QUOTED = /`[^`\n]{0,2000}`|"[^"\n]{0,2000}"|(?<!\w)'[^'\n]{0,200}'(?!\w)/g;
 
 /** The phrase with which a text admits that it has not checked something. Quotes and names are not claims. */
-export function admission(text: string): string | undefined {
+export function unconfirmedPhrase(text: string): string | undefined {
   if (text.search(UNCONFIRMED) === -1) return undefined;
   const own = text.replace(QUOTED, ' ');
   for (const { 0: phrase, index } of own.matchAll(UNCONFIRMED)) {
