@@ -1,13 +1,13 @@
 import { resolve as absolute, sep } from 'node:path';
 import type { Plugin } from 'esbuild';
 
-/**
- * Each takes a millisecond or so to load, and many commands never call it. None has an effect by being imported.
- */
+/** Together they take tens of milliseconds to load, and many commands never call them. None has an effect by being imported. */
 const LATE = [
-  /^node:(child_process|crypto|fs\/promises|os|stream|timers\/promises)$/,
-  /^(picomatch|string-width|wrap-ansi|write-file-atomic)$/,
-  /\/(event-schemas|line|read-report|template|first-title-rule|subagents)\.js$/,
+  ...['child_process', 'crypto', 'os', 'timers/promises'].map((name) => `node:${name}`),
+  ...['picomatch', 'string-width', 'wrap-ansi', 'write-file-atomic'],
+  ...['event-schemas', 'line', 'read-report', 'template', 'first-title-rule', 'subagents'].map(
+    (name) => `/${name}.js`,
+  ),
 ];
 
 const SOURCE = absolute('src') + sep;
@@ -15,14 +15,21 @@ const SOURCE = absolute('src') + sep;
 /** Puts a stand-in in the place of each, which loads it when one of its exports is first used. */
 export const lateModules: Plugin = {
   name: 'late-modules',
-  setup({ onResolve, onLoad, resolve }) {
+  setup({ onResolve, onLoad, onEnd, resolve }) {
+    const unused = new Set(LATE);
+    // After a rename, every command would be slower and nothing else would say so.
+    onEnd(() => ({
+      errors: [...unused].map((name) => ({ text: `nothing imports the late module ${name}` })),
+    }));
     onResolve(
       { filter: /./, namespace: 'file' },
       async ({ path, kind, importer, resolveDir, pluginData }) => {
         // A package may call what it imports, and a stand-in cannot be called. commander needs only its `spawn`.
         const isOurs = kind === 'import-statement' && importer.startsWith(SOURCE);
         const byName = isOurs || importer.includes('/node_modules/commander/');
-        if (pluginData || !byName || !LATE.some((late) => late.test(path))) return undefined;
+        const late = LATE.find((name) => (name.startsWith('/') ? path.endsWith(name) : path === name));
+        if (pluginData || !byName || !late) return undefined;
+        unused.delete(late);
         const real = await resolve(path, { kind, resolveDir, pluginData: true });
         return { path: real.path, namespace: 'late' };
       },

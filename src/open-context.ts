@@ -30,8 +30,8 @@ export async function openContext(options: OpenOptions, untilMs?: number): Promi
   return new Context(workspace, await openStore(workspace), {
     cwd,
     onProgress: given.on_progress,
-    runsChecks: given.run_checks,
-    program: given.program,
+    runsChecks: given.run_checks ?? true,
+    program: given.program ?? 'watcher',
     untilMs,
   });
 }

@@ -1,8 +1,9 @@
 import { execSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { schemaFiles } from '../scripts/schemas.mjs';
+import { CLIENT_NAMES } from '../src/clients/clients.js';
 
 test.each(Object.entries(schemaFiles()))(
   '%s is what the code generates; `npm run schemas` renews it',
@@ -36,6 +37,32 @@ test.each(Object.entries(MAY_IMPORT))('%s imports only itself and %j', (layer, a
   );
   expect(imports.length).toBeGreaterThan(0);
   expect(imports.filter(({ from }) => from !== layer && !allowed.includes(from))).toEqual([]);
+});
+
+const SOURCES = readdirSync('src', { recursive: true })
+  .filter((file) => /\.tsx?$/.test(file))
+  .map((file) => join('src', file));
+
+test('no files import each other in a circle, not even for types', () => {
+  const importsOf = (file: string) =>
+    [...readFileSync(file, 'utf8').matchAll(/(?:from |import\()'(\.[^']+)\.js'/g)].map(([, target]) =>
+      ['.ts', '.tsx'].map((ending) => join(dirname(file), target + ending)).find(existsSync),
+    );
+  const cleared = new Set();
+  const visit = (file: string, chain: string[]) => {
+    if (chain.includes(file)) throw new Error([...chain.slice(chain.indexOf(file)), file].join(' imports '));
+    if (!cleared.has(file)) for (const next of importsOf(file)) visit(next, [...chain, file]);
+    cleared.add(file);
+  };
+  for (const file of SOURCES) visit(file, []);
+  expect(cleared.size).toBe(SOURCES.length);
+});
+
+test("only a client's adapter, and the list of them, has a client's name as a value", () => {
+  const name = new RegExp(`['"](${CLIENT_NAMES.join('|')})['"]`);
+  expect(
+    SOURCES.filter((file) => name.test(readFileSync(file, 'utf8')) && !file.includes('/adapters/')),
+  ).toEqual(['src/clients/clients.ts']);
 });
 
 test("the command line's bundle holds neither server", () => {

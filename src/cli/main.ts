@@ -3,8 +3,9 @@ import { messageOf } from '../domain/errors.js';
 import { WatcherError } from '../index.js';
 import { debug, isDebugging } from '../system/debug.js';
 import { oneLine } from '../views/text.js';
-import { exampleText, printReport, withCommonFlags } from './command.js';
+import { exampleText, withCommonFlags } from './command.js';
 import { EXIT_CODES, EXIT_INTERNAL } from './exit-codes.js';
+import { printReport } from './output.js';
 import { print, printError, printJson } from './terminal/terminal.js';
 
 /** From the build. */

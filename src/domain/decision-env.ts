@@ -1,11 +1,23 @@
-import type { AdmissionEnv } from './admission/admit.js';
+import type { Policy } from './config/config.js';
 import type { Facts } from './detection/facts.js';
 import type { ThisHost } from './hosts/hosts.js';
+import type { EmptyScope } from './ledger/events.js';
 import type { Task } from './tasks/task.js';
 
-/** All that a decision may know beyond the ledger. Tests pass a made-up one. */
+// All that a decision may know beyond the ledger. Tests pass a made-up one.
+
+export interface BreakerEnv {
+  readonly stallAfterMs: number;
+  /** The time of a file in the scope that was written between the two times, if there is one. */
+  arrivalIn(source: EmptyScope, afterMs: number, untilMs: number): string | undefined;
+}
+
+export interface AdmissionEnv extends BreakerEnv {
+  readonly policy: Policy;
+}
+
 export interface DecisionEnv extends AdmissionEnv {
-  /** In the ledger's form. */
+  /** Relative to the workspace if inside it, as all paths in the ledger are. */
   readonly eventsDir: string;
   readonly host: ThisHost;
   now(): string;

@@ -1,4 +1,4 @@
-import type { Admission } from './admission/admit.js';
+import type { Admission } from './admission/answer.js';
 
 /** Why a request failed. The command line and the library report the same codes. */
 export type ErrorCode =
@@ -34,6 +34,11 @@ export class WatcherError extends Error {
   static override [Symbol.hasInstance](value: unknown): boolean {
     return value instanceof Error && value.name === 'WatcherError';
   }
+}
+
+/** For what cannot happen. If it does, that is a fault in this program. */
+export function assert(condition: unknown, expectation: string): asserts condition {
+  if (!condition) throw new Error(`broken assumption: ${expectation}`);
 }
 
 export function hasCode(error: unknown, code: ErrorCode): error is WatcherError {

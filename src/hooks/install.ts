@@ -1,14 +1,9 @@
 import { appendFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import * as z from 'zod/mini';
-import {
-  CLIENT_NAMES,
-  CLIENTS,
-  type ClientName,
-  SCOPES,
-  type Scope,
-  settingsPath,
-} from '../clients/clients.js';
+import type { Scope } from '../clients/client.js';
+import { SCOPES } from '../clients/client.js';
+import { CLIENT_NAMES, CLIENTS, type ClientName, settingsPath } from '../clients/clients.js';
 import { hookProgram, programExists } from '../clients/settings/launcher.js';
 import {
   findOurHooks,
@@ -52,13 +47,13 @@ const requestSchema = z.object({
 export function installHooks(request: InstallRequest, projectDir: string): InstallReport {
   const { client, scope, dry_run } = field.validate(requestSchema, request, '--');
   const file = readSettings(settingsPath(client, scope, projectDir));
-  // Codex switches off a hook that has changed, so there one that still works is left alone.
+  // Where a hook that has changed needs approving again, one that still works is left alone.
   const keep = ({ program }: OurHook): boolean =>
-    client === 'codex' && programExists(program, client, projectDir);
+    CLIENTS[client].settings.reapproval !== undefined && programExists(program, client, projectDir);
   const text = withOurHooks(file.text, client, hookProgram(client, scope, projectDir), file.path, keep);
   const found = findOurHooks(text, client, file.path);
   const hooks = listed(found.filter(({ isManaged }) => isManaged));
-  if (hooks.length < CLIENTS[client].registrations.length) {
+  if (hooks.length < CLIENTS[client].settings.registrations.length) {
     throw new WatcherError(
       'bad_input',
       `${file.path} has a key twice and was left as it is; merge the two and try again`,
@@ -74,7 +69,7 @@ export function installHooks(request: InstallRequest, projectDir: string): Insta
     ),
     ...(scope === 'project' && !dry_run ? markWorkspace(projectDir) : []),
   ];
-  const approvals = [...CLIENTS[client].approvals[scope]];
+  const approvals = [...CLIENTS[client].settings.approvals[scope]];
   return { client, scope, settings_path: file.path, changed, dry_run, hooks, approvals, warnings };
 }
 
@@ -85,10 +80,9 @@ export function uninstallHooks(request: InstallRequest, projectDir: string): Ins
   const changed = hooks.length > 0;
   if (changed && !dry_run) writeSettings(file, withoutOurHooks(file.text, client, file.path));
 
-  const othersMoved = client === 'codex' && hooks.some((hook) => !hook.isInLastGroup || !hook.isAloneInGroup);
-  const approvals = othersMoved
-    ? ['Hooks that came after ours have moved up, so approve them again in `codex`.']
-    : [];
+  const { reapproval } = CLIENTS[client].settings;
+  const othersMoved = hooks.some((hook) => !hook.isInLastGroup || !hook.isAloneInGroup);
+  const approvals = reapproval && othersMoved ? [reapproval] : [];
   return {
     client,
     scope,

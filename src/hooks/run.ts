@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { CLIENT_NAMES, TURN_WAIT_SECONDS } from '../clients/clients.js';
-import { type HookCall, readHookCall } from '../clients/payload.js';
+import type { Client, Replies } from '../clients/client.js';
+import { PLAIN_REPLIES, TURN_WAIT_SECONDS } from '../clients/client.js';
+import type { HookCall } from '../clients/clients.js';
+import { CLIENT_NAMES, CLIENTS, readHookCall } from '../clients/clients.js';
 import { programFor, workspaceFlag } from '../clients/settings/launcher.js';
 import { messageOf } from '../domain/errors.js';
 import { validate, wordOf } from '../domain/input/fields.js';
@@ -39,18 +41,19 @@ export async function runHook(args: readonly string[]): Promise<void> {
     const client = validate(wordOf(CLIENT_NAMES), flags.client, '--client: ');
     const input = await readInput();
     // A delegate that was started in the same project runs the same hooks, but has only its own task to mind.
-    if (!process.env.WATCHER_TASK_ID) await answer(readHookCall(client, JSON.parse(input)), flags);
+    if (!process.env.WATCHER_TASK_ID)
+      await answer(CLIENTS[client], readHookCall(client, JSON.parse(input)), flags);
   } catch (error) {
     complain(error);
   }
 }
 
-async function answer(call: HookCall, { C, wired = false }: Flags): Promise<void> {
+async function answer({ hooks }: Client, call: HookCall, { C, wired }: Flags): Promise<void> {
   const cwd = call.cwd && existsSync(call.cwd) ? call.cwd : process.cwd();
-  const workspace = findWorkspace(C, cwd);
+  const workspace = findWorkspace(C, cwd, hooks.projectDir());
   if (workspace === undefined || (!call.occasion && call.subagents.length === 0)) return;
-  // Context at the start makes a headless Gemini session lose its first message when it is resumed.
-  const leftToPrompt = wired && call.client === 'gemini' && call.occasion === 'start';
+  const replies = wired ? hooks.wiredReplies : PLAIN_REPLIES;
+  const leftToPrompt = call.occasion === 'start' && replies.briefsAt === 'prompt';
   try {
     const sessions = await openSessions(
       { workspace, cwd },
@@ -58,13 +61,7 @@ async function answer(call: HookCall, { C, wired = false }: Flags): Promise<void
     );
     await sessions.track(call.session, call.subagents).catch(complain);
     if (leftToPrompt) sessions.forget(call.session);
-    else
-      await speak(
-        sessions,
-        call,
-        programFor(cwd) + workspaceFlag(cwd, workspace),
-        wired && call.client === 'claude',
-      );
+    else await speak(sessions, call, programFor(cwd) + workspaceFlag(cwd, workspace), replies);
   } catch (error) {
     if (leftToPrompt || !speaks(call)) throw error;
     debug('briefing the session', error);
@@ -84,30 +81,33 @@ async function speak(
   sessions: Sessions,
   call: HookCall,
   program: string,
-  wiredClaude: boolean,
+  { watchesFiles, holdsStopBy }: Replies,
 ): Promise<void> {
   const { session, occasion } = call;
   if (occasion === undefined) return;
   if (occasion === 'rest') return sessions.endTurn(session);
   if (occasion === 'wake') {
-    return wakeUp(await sessions.wake({ session, program }, wiredClaude ? TURN_WAIT_SECONDS * 1000 : 0));
+    return wakeUp(await sessions.wake({ session, program }, watchesFiles ? TURN_WAIT_SECONDS * 1000 : 0));
   }
   const watchPaths =
-    wiredClaude && occasion === 'start'
+    watchesFiles && occasion === 'start'
       ? await sessions.pathsToWatch().catch((error) => void debug('listing the paths to watch', error))
       : undefined;
   const news = await sessions.tell({ session, program }, occasion);
-  // In Claude Code context holds a stop too, while a block is sent to the model twice and shown as an error.
-  if (occasion !== 'stop' || wiredClaude) addContext(call, news, watchPaths);
+  if (occasion !== 'stop' || holdsStopBy === 'context') addContext(call, news, watchPaths);
   else if (news !== '') print({ decision: 'block', reason: news });
 }
 
 /** Undefined where there is none, so that a hook in the user's settings leaves other projects alone. */
-function findWorkspace(flag: string | undefined, cwd: string): string | undefined {
+function findWorkspace(
+  flag: string | undefined,
+  cwd: string,
+  projectDir: string | undefined,
+): string | undefined {
   const named = flag ?? process.env.WATCHER_WORKSPACE;
   if (named) return existsSync(named) ? named : undefined;
-  // The agent may have changed to a folder outside its project. Gemini sets this variable too.
-  const roots = [cwd, process.env.CLAUDE_PROJECT_DIR || cwd].map(findWorkspaceRoot);
+  // The agent may have changed to a folder outside its project.
+  const roots = [cwd, projectDir || cwd].map(findWorkspaceRoot);
   // A database has tasks to tell of although nothing was ever recorded here.
   return roots.find(isWorkspace) ?? (environmentNamesDatabase() ? roots[1] : undefined);
 }

@@ -1,4 +1,4 @@
-import { writeWhatFits } from '../system/files/write-now.js';
+import { writeWhatFits } from '../system/files/write.js';
 
 /** Clients write the payload at once. One that does not must not hold up the session. */
 const INPUT_TIMEOUT_MS = 3000;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { CLOSE_STATUSES, FAILURE_KINDS } from '../domain/ledger/events.js';
+import { CLOSE_STATUSES, FAILURE_KINDS } from '../domain/ledger/vocabulary.js';
 import { STATES } from '../views/status-report.js';
 import { briefAdmission, briefStatus, briefWrite } from './brief.js';
 import { type Tool, tool } from './tool.js';

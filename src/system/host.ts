@@ -1,12 +1,12 @@
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { isSameHost } from '../domain/hosts/host-name.js';
 import type { ThisHost } from '../domain/hosts/hosts.js';
+import { isSameHost } from '../domain/input/names.js';
 import { LIMITS } from '../domain/limits.js';
 import { debug } from './debug.js';
-import { readText } from './files/read-text.js';
-import { writeJsonFile } from './files/write-json.js';
+import { readText } from './files/read.js';
+import { writeJsonFile } from './files/write.js';
 import { copyLocalFile, restoreLocalFile } from './workspace/copy-folder.js';
 import { prepareIgnoredFolder } from './workspace/ignored-folder.js';
 import type { Workspace } from './workspace/workspace.js';

@@ -1,6 +1,6 @@
-import type { Hold } from '../domain/admission/hold.js';
-import { isSameHost } from '../domain/hosts/host-name.js';
-import { describeCounts, WORDING } from './groups.js';
+import type { Hold } from '../domain/admission/answer.js';
+import { isSameHost } from '../domain/input/names.js';
+import { ABOUT_GROUP, describeCounts } from './groups.js';
 import { holdEnd, WHY_HELD } from './holds.js';
 import { commandFor, isLeftToGate } from './next-command.js';
 import { hostName, type SilentHost } from './silent-hosts.js';
@@ -115,7 +115,7 @@ function holdLines(holds: readonly Hold[], { maxBytes, nowMs, program }: Briefin
 }
 
 function heading({ group }: TaskStatus): string {
-  const { label, advice } = WORDING[group];
+  const { label, advice } = ABOUT_GROUP[group];
   return `${capitalised(label)} (${advice}):`;
 }
 

@@ -1,6 +1,6 @@
-import type { Hold } from '../domain/admission/hold.js';
-import type { BreakerRule } from '../domain/ledger/events.js';
-import { nameKey } from '../domain/tasks/series.js';
+import type { Hold } from '../domain/admission/answer.js';
+import { nameKey } from '../domain/input/names.js';
+import type { BreakerRule } from '../domain/ledger/vocabulary.js';
 import { span } from './text.js';
 
 export const WHY_HELD: Record<BreakerRule, string> = {

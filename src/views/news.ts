@@ -1,4 +1,4 @@
-import { WORDING } from './groups.js';
+import { ABOUT_GROUP } from './groups.js';
 import type { TaskStatus } from './task-status.js';
 import { plural } from './text.js';
 
@@ -41,7 +41,7 @@ export function newsFor(
     if (task.session === session && (occasion === 'wake' || task.group !== 'failed_or_crashed')) return false;
     // A wake-up does not count as told, because a headless session that is about to stop never gets it.
     if (occasion === 'wake' && memory.woken[task.task_id] === state) return false;
-    return occasion === 'prompt' || task.group !== 'pending';
+    return occasion === 'prompt' || ABOUT_GROUP[task.group].needsAttention;
   });
 }
 
@@ -59,13 +59,13 @@ export function remember(
 
 /** For work that is merely running the count is enough. Other tasks that did not fit are still news next time. */
 export function countsAsTold(news: readonly TaskStatus[], shown: number): TaskStatus[] {
-  return news.filter((task, index) => index < shown || task.group === 'pending');
+  return news.filter((task, index) => index < shown || !ABOUT_GROUP[task.group].needsAttention);
 }
 
 export function wakeUpText(news: readonly TaskStatus[], program: string): string {
   const named = news
     .slice(0, NAMED_IN_A_WAKE_UP)
-    .map((task) => `${task.task_id} (${WORDING[task.group].label})`);
+    .map((task) => `${task.task_id} (${ABOUT_GROUP[task.group].label})`);
   const more = news.length > named.length ? ` and ${news.length - named.length} more` : '';
   return `watcher: news of ${plural(news.length, 'delegated task')}: ${named.join(', ')}${more}. \`${program} briefing\` has the details.`;
 }

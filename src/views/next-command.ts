@@ -1,12 +1,13 @@
-import { isDelivered } from '../domain/detection/classify.js';
-import { isVerdictOutdated, wasAskedForEvidence } from '../domain/gate/verdicts.js';
 import type { Observation } from '../domain/ledger/events.js';
+import type { Group } from '../domain/tasks/phase.js';
+import { hasStandingVerdict, isDelivered } from '../domain/tasks/phase.js';
 import type { Task } from '../domain/tasks/task.js';
-import type { Group } from './groups.js';
+import { wasAskedForEvidence } from '../domain/tasks/task-files.js';
+import type { NextAction } from './groups.js';
+import { ABOUT_GROUP } from './groups.js';
 import { oneLine, shellWord } from './text.js';
 
-/** What can be offered as a task's next step, each with the words of its command. */
-const COMMANDS = {
+const COMMANDS: Record<NextAction, (id: string) => string> = {
   adjudicate: (id) => `adjudicate ${id}`,
   verify: (id) => `verify ${id}`,
   close_as_done: (id) => `close ${id} --status done`,
@@ -15,19 +16,6 @@ const COMMANDS = {
   inspect: (id) => `status ${id}`,
   wait: (id) => `wait ${id} --timeout 10m`,
   read_log: (id) => `log ${id}`,
-} satisfies Record<string, (id: string) => string>;
-
-export type NextAction = keyof typeof COMMANDS;
-
-const ACTION_OF_GROUP: Record<Group, NextAction> = {
-  crashed_with_deliverable: 'close_as_done',
-  awaiting_adjudication: 'close_as_done',
-  failed_or_crashed: 'close_as_failure',
-  done_not_closed: 'close_as_done',
-  stalled: 'inspect',
-  not_started: 'inspect',
-  pending: 'wait',
-  closed: 'read_log',
 };
 
 /** The part of a task's status that says what is offered. */
@@ -46,7 +34,7 @@ export function commandFor(action: NextAction, taskId: string, program: string):
 }
 
 export function nextAction(task: Task, seen: Observation, group: Group, gateRequired: boolean): NextAction {
-  return gateAction(task, seen, gateRequired) ?? ACTION_OF_GROUP[group];
+  return gateAction(task, seen, gateRequired) ?? ABOUT_GROUP[group].action;
 }
 
 /** Where there is evidence to judge, the gate is a better next step than a close on trust. */
@@ -54,7 +42,7 @@ function gateAction(task: Task, seen: Observation, required: boolean): NextActio
   if (task.closure) return undefined;
   // A report that was passed to `adjudicate` is not there for `verify`, but `status ID` shows its reasons.
   const hasResult = seen.signals.includes('result') || seen.signals.includes('broken_result');
-  if (task.verdict && !isVerdictOutdated(task, seen)) return hasResult ? 'verify' : 'inspect';
+  if (hasStandingVerdict(task, seen)) return hasResult ? 'verify' : 'inspect';
   return isDelivered(seen) && (required || task.verdict || wasAskedForEvidence(task))
     ? 'adjudicate'
     : undefined;

@@ -1,4 +1,4 @@
-import { hostKey } from '../domain/hosts/host-name.js';
+import { hostKey } from '../domain/input/names.js';
 import { isoTime } from '../domain/time.js';
 import type { TaskStatus } from './task-status.js';
 import { age, plural, wordOrQuote } from './text.js';

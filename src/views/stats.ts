@@ -1,9 +1,10 @@
-import { endingOf, isStrike } from '../domain/admission/endings.js';
+import { isStrike } from '../domain/admission/endings.js';
 import { titleOf } from '../domain/admission/hold.js';
-import { isSuccess } from '../domain/gate/verdicts.js';
-import type { CloseStatus, FailureKind, Observation } from '../domain/ledger/events.js';
+import { nameKey } from '../domain/input/names.js';
+import type { AttemptResult } from '../domain/ledger/advance.js';
 import { type KeyValueStore, Table } from '../domain/ledger/key-value-store.js';
-import { nameKey } from '../domain/tasks/series.js';
+import type { CloseStatus, FailureKind } from '../domain/ledger/vocabulary.js';
+import { isSuccess } from '../domain/ledger/vocabulary.js';
 import type { Task } from '../domain/tasks/task.js';
 
 /** Figures over a set of attempts. Rates are shares from 0 to 1, and null where there is nothing to go on. */
@@ -70,9 +71,9 @@ export class Tally {
   }
 
   /** An attempt that was counted before, as an amended close is, is counted anew. */
-  count(task: Task, status: Kind['status'], seen: Observation | undefined): void {
-    const { closure, startSeq } = task;
-    const outcome = endingOf(task, seen)?.outcome;
+  count({ task, status, ending }: AttemptResult): void {
+    const { closure, startSeq, seen } = task;
+    const outcome = ending?.outcome;
     const waitedMs =
       closure && seen?.marker_at ? Date.parse(closure.at) - Date.parse(seen.marker_at) : undefined;
     this.#entries.set(startSeq, {

@@ -1,7 +1,9 @@
-import type { Hold } from '../domain/admission/hold.js';
-import { CLOSE_STATUSES, DETECTED_STATUSES, type LedgerEvent } from '../domain/ledger/events.js';
-import { nameKey } from '../domain/tasks/series.js';
-import { GROUPS, type Group } from './groups.js';
+import type { Hold } from '../domain/admission/answer.js';
+import { nameKey } from '../domain/input/names.js';
+import type { LedgerEvent } from '../domain/ledger/events.js';
+import { CLOSE_STATUSES, DETECTED_STATUSES } from '../domain/ledger/vocabulary.js';
+import type { Group } from '../domain/tasks/phase.js';
+import { GROUPS } from '../domain/tasks/phase.js';
 import { holdsFacing } from './holds.js';
 import type { SilentHost } from './silent-hosts.js';
 import type { TaskStatus } from './task-status.js';

@@ -1,12 +1,14 @@
-import { type Classification, isDetected, needsAdjudication } from '../domain/detection/classify.js';
-import { isVerdictOutdated } from '../domain/gate/verdicts.js';
-import { otherHostOf, type ThisHost } from '../domain/hosts/hosts.js';
-import type { CloseStatus, DetectedStatus, FailureKind, Verdict } from '../domain/ledger/events.js';
+import type { DecisionEnv } from '../domain/decision-env.js';
+import type { Classification } from '../domain/detection/classify.js';
+import { otherHostOf } from '../domain/hosts/hosts.js';
+import type { CloseStatus, DetectedStatus, FailureKind, Verdict } from '../domain/ledger/vocabulary.js';
+import type { Group } from '../domain/tasks/phase.js';
+import { groupOf, isDetected, isVerdictOutdated, needsAdjudication } from '../domain/tasks/phase.js';
 import type { Task } from '../domain/tasks/task.js';
 import { defaultPath, type Marker } from '../domain/tasks/task-files.js';
 import { isoTime } from '../domain/time.js';
-import { type Group, groupOf } from './groups.js';
-import { commandFor, isLeftToGate, type NextAction, nextAction } from './next-command.js';
+import type { NextAction } from './groups.js';
+import { commandFor, isLeftToGate, nextAction } from './next-command.js';
 
 /** A task as `status --json` prints it. Times are in UTC. Paths are absolute, unless the task is `remote`. */
 export interface TaskStatus {
@@ -80,32 +82,35 @@ export interface TaskStatus {
   warnings: string[];
 }
 
-/** What the workspace, not the ledger, knows. */
-export interface Places {
-  /** In the ledger's form. */
-  readonly eventsDir: string;
-  readonly host: ThisHost;
-  readonly gateRequired: boolean;
-  readonly program: string;
+interface Paths {
   absolute(storedPath: string): string;
   workDirOf(task: Task): string;
+}
+
+/** What the workspace, not the ledger, knows. */
+interface StatusEnv {
+  readonly paths: Paths;
+  readonly env: Pick<DecisionEnv, 'eventsDir' | 'host'>;
+  readonly gateRequired: boolean;
+  readonly program: string;
 }
 
 const ENDING_MARKERS: readonly Marker[] = ['done', 'failure', 'result', 'pr'];
 
 /** Where another host keeps its workspace is not known here. */
-const AS_RECORDED: Pick<Places, 'absolute' | 'workDirOf'> = {
+const AS_RECORDED: Paths = {
   absolute: (path) => path,
   workDirOf: ({ assignment: { dir, worktree } }) => dir ?? worktree ?? '.',
 };
 
-export function taskStatus(task: Task, classification: Classification, here: Places): TaskStatus {
-  const remote = otherHostOf(task, here.host) !== undefined;
-  const places = remote ? { ...here, ...AS_RECORDED } : here;
+export function taskStatus(task: Task, classification: Classification, here: StatusEnv): TaskStatus {
+  const remote = otherHostOf(task, here.env.host) !== undefined;
+  const paths = remote ? AS_RECORDED : here.paths;
+  const absolute = (path: string): string => paths.absolute(path);
   const { assignment, closure } = task;
   const { seen, readPath } = classification;
   const group = groupOf(task, seen);
-  const next_action = nextAction(task, seen, group, places.gateRequired);
+  const next_action = nextAction(task, seen, group, here.gateRequired);
   return {
     task_id: task.id,
     attempt: task.attempt,
@@ -117,17 +122,17 @@ export function taskStatus(task: Task, classification: Classification, here: Pla
     series: assignment.series ?? null,
     series_key: task.series,
     parent: assignment.parent ?? null,
-    diagnosis: diagnosisOf(task, places),
+    diagnosis: diagnosisOf(task, absolute),
     dispatched_at: task.dispatchedAt,
     deadline_at: task.dueAtMs === undefined ? null : isoTime(task.dueAtMs),
     host: assignment.host ?? null,
     remote,
     pid: task.process?.pid ?? null,
     session: task.session ?? null,
-    log_path: task.logPath === undefined ? null : places.absolute(task.logPath),
-    work_dir: places.workDirOf(task),
-    expected_result_paths: expectedPaths(task, places.eventsDir).map(places.absolute),
-    stale_paths: classification.stalePaths.map(places.absolute),
+    log_path: task.logPath === undefined ? null : absolute(task.logPath),
+    work_dir: paths.workDirOf(task),
+    expected_result_paths: expectedPaths(task, here.env.eventsDir).map(absolute),
+    stale_paths: classification.stalePaths.map(absolute),
     status_detected: seen.status_detected,
     detected: isDetected(seen),
     crash: seen.crash,
@@ -135,7 +140,7 @@ export function taskStatus(task: Task, classification: Classification, here: Pla
     stalled: seen.stalled,
     needs_adjudication: !closure && needsAdjudication(seen),
     marker_at: seen.marker_at ?? null,
-    read_path: readPath === undefined ? null : places.absolute(readPath),
+    read_path: readPath === undefined ? null : absolute(readPath),
     pr_url: classification.prUrl ?? null,
     failure: seen.failure
       ? {
@@ -165,11 +170,14 @@ export function taskStatus(task: Task, classification: Classification, here: Pla
   };
 }
 
-function diagnosisOf({ assignment: { diagnosis } }: Task, places: Places): TaskStatus['diagnosis'] {
+function diagnosisOf(
+  { assignment: { diagnosis } }: Task,
+  absolute: Paths['absolute'],
+): TaskStatus['diagnosis'] {
   if (!diagnosis) return null;
   const { scope = [], pattern = null, newest_item_at = null } = diagnosis.source ?? {};
   const { series, last_task_id } = diagnosis;
-  return { series, last_task_id, scope: scope.map(places.absolute), pattern, newest_item_at };
+  return { series, last_task_id, scope: scope.map(absolute), pattern, newest_item_at };
 }
 
 function expectedPaths(task: Task, eventsDir: string): readonly string[] {

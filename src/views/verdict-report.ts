@@ -5,7 +5,7 @@ import type { Judgement, Reason } from '../domain/gate/judge.js';
 import { describeRun } from '../domain/gate/last-runs.js';
 import { RULES } from '../domain/gate/rules.js';
 import { isAccepted } from '../domain/gate/verdicts.js';
-import type { Verdict } from '../domain/ledger/events.js';
+import type { Verdict } from '../domain/ledger/vocabulary.js';
 import type { Task } from '../domain/tasks/task.js';
 import { isoTime } from '../domain/time.js';
 import { plural, shorten } from './text.js';

@@ -1,6 +1,6 @@
-import { isContradictory } from '../domain/detection/classify.js';
 import type { LedgerEvent, Leftover, Observation } from '../domain/ledger/events.js';
-import { WORDING } from './groups.js';
+import { isContradictory } from '../domain/tasks/phase.js';
+import { ABOUT_GROUP } from './groups.js';
 import { isLeftToGate } from './next-command.js';
 import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
 import { oneLine, plural, shorten } from './text.js';
@@ -27,7 +27,7 @@ export function adviceFor(task: TaskStatus): string {
     return 'its report was rejected; give the worker the reasons, and record or run the task again';
   return isLeftToGate(task)
     ? 'the work is delivered; have the gate judge its evidence'
-    : WORDING[task.group].advice;
+    : ABOUT_GROUP[task.group].advice;
 }
 
 export function failureOf({ failure }: TaskStatus): string {

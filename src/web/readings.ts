@@ -1,5 +1,5 @@
-import { isDelivered } from '../domain/detection/classify.js';
 import { WatcherError } from '../domain/errors.js';
+import { isDelivered } from '../domain/tasks/phase.js';
 import type { LedgerEvent, StatusReport, VerifyReport, Watcher } from '../index.js';
 import { isLeftToGate } from '../views/next-command.js';
 import { type Recent, recentAttempts } from './views/recent.js';

@@ -1,6 +1,6 @@
 import { existsSync, renameSync, utimesSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { CLOSE_STATUSES } from '../../src/domain/ledger/events.js';
+import { CLOSE_STATUSES } from '../../src/domain/ledger/vocabulary.js';
 import { collect, minutesAgo, sandbox } from '../support/sandbox.js';
 
 async function withTask(fields = {}) {

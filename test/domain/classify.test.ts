@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { classify, needsAdjudication } from '../../src/domain/detection/classify.js';
-import { evolve } from '../../src/domain/tasks/task.js';
+import { classify } from '../../src/domain/detection/classify.js';
+import { evolve } from '../../src/domain/tasks/evolve.js';
+import { needsAdjudication } from '../../src/domain/tasks/phase.js';
 import { filesOf } from '../../src/domain/tasks/task-files.js';
 
 const DISPATCHED = Date.parse('2026-01-05T09:00:00.000Z');

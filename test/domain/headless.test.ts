@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { readHeadlessOutput } from '../../src/domain/run/headless.js';
+import { readHeadlessOutput } from '../../src/clients/clients.js';
 import { jsonl } from '../support/sandbox.js';
 
 const captured = (name: string) => readFileSync(`test/fixtures/headless/${name}.txt`, 'utf8');

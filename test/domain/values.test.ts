@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { parseConfig } from '../../src/domain/config/config.js';
-import { parseTaskId } from '../../src/domain/input/task-id.js';
+import { parseTaskId } from '../../src/domain/input/names.js';
 import { withoutPasswords } from '../../src/domain/secrets.js';
 import { parseDurationMs, parseTime } from '../../src/domain/time.js';
 

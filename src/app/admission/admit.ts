@@ -1,10 +1,12 @@
 import * as z from 'zod/mini';
-import { type Admission, admit as decide } from '../../domain/admission/admit.js';
+import { admit as decide } from '../../domain/admission/admit.js';
+import type { Admission } from '../../domain/admission/answer.js';
 import { lookingAt, SubjectStates } from '../../domain/admission/subject-states.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
 import { keyOfTitle, seriesFrom } from '../../domain/tasks/series.js';
 import type { Context } from '../context.js';
+import { warningsOf } from '../warnings.js';
 
 export interface AdmitRequest {
   agent: string;
@@ -32,15 +34,15 @@ const requestSchema = z.strictObject(
 );
 
 export async function admit(context: Context, request: AdmitRequest): Promise<AdmitReport> {
-  const { agent, series, parent, title, at = context.now() } = field.validate(requestSchema, request);
+  const { agent, series, parent, title, at = context.env.now() } = field.validate(requestSchema, request);
   const nowMs = Date.parse(at);
   const admission = await context.view((state) => {
     const parentSeries = parent && requireTask(state, parent).series;
     return decide(
       { agent, title, series: seriesFrom({ series, parentSeries, titleKey: title && keyOfTitle(title) }) },
-      new SubjectStates(state, lookingAt(context, nowMs), nowMs),
-      context,
+      new SubjectStates(state, lookingAt(context.env, nowMs), nowMs),
+      context.env,
     );
   });
-  return { ...admission, warnings: context.warnings() };
+  return { ...admission, warnings: warningsOf(context) };
 }

@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
+import type { Hold } from '../../domain/admission/answer.js';
 import { decideReset } from '../../domain/admission/decide-reset.js';
-import type { Hold } from '../../domain/admission/hold.js';
 import * as field from '../../domain/input/fields.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
 import type { Context } from '../context.js';
+import { warningsOf } from '../warnings.js';
 import { holdsNow } from './holds.js';
 
 export interface BreakersReport {
@@ -37,13 +38,13 @@ const requestSchema = z
   );
 
 export async function breakers(context: Context): Promise<BreakersReport> {
-  return { holds: await context.view((state) => holdsNow(context, state)), warnings: context.warnings() };
+  return { holds: await context.view((state) => holdsNow(context, state)), warnings: warningsOf(context) };
 }
 
 export async function resetBreakers(context: Context, request: ResetRequest): Promise<ResetReport> {
-  const { note = '', at = context.now(), ...subject } = field.validate(requestSchema, request);
+  const { note = '', at = context.env.now(), ...subject } = field.validate(requestSchema, request);
   const { events } = await context.ledger.update((state) =>
-    decideReset(state, { ...subject, note, at }, context),
+    decideReset(state, { ...subject, note, at }, context.env),
   );
   return { events, ...(await breakers(context)) };
 }

@@ -1,5 +1,5 @@
 import { allHolds } from '../../domain/admission/admit.js';
-import type { Hold } from '../../domain/admission/hold.js';
+import type { Hold } from '../../domain/admission/answer.js';
 import { horizonOf } from '../../domain/admission/hold-horizon.js';
 import { factOf, SubjectStates } from '../../domain/admission/subject-states.js';
 import type { Classification } from '../../domain/detection/classify.js';
@@ -14,11 +14,11 @@ export function holdsNow(
   classified: ReadonlyMap<Task, Classification> = new Map(),
 ): Hold[] {
   const nowMs = Date.now();
-  const horizon = horizonOf(context.policy, nowMs);
+  const horizon = horizonOf(context.env.policy, nowMs);
   const subjectStates = new SubjectStates(
     state,
-    (task) => factOf(task, (classified.get(task) ?? context.classify(task)).seen, nowMs),
+    (task) => factOf(task, (classified.get(task) ?? context.env.classify(task)).seen, nowMs),
     nowMs,
   );
-  return allHolds(state.mayBeHeld(horizon), subjectStates, context);
+  return allHolds(state.mayBeHeld(horizon), subjectStates, context.env);
 }

@@ -4,7 +4,7 @@ import { isoTime } from '../../domain/time.js';
 import { withScratch } from '../../store/cache/scratch.js';
 import { type Statistics, Tally } from '../../views/stats.js';
 import type { Context } from '../context.js';
-import { eachAttempt } from './each-attempt.js';
+import { eachAttempt } from '../ledger/whole-history.js';
 
 export interface StatsOptions {
   /** Only the attempts dispatched within this duration, such as `30d`. The default is all of them. */
@@ -31,8 +31,8 @@ export async function stats(context: Context, options: StatsOptions = {}): Promi
   return withScratch(async (scratch) => {
     let tally = new Tally(scratch.storage());
     const warnings = await eachAttempt(context, {
-      onAttempt(task, status, seen) {
-        if (since === null || task.dispatchedAt >= since) tally.count(task, status, seen);
+      onAttempt(attempt) {
+        if (since === null || attempt.task.dispatchedAt >= since) tally.count(attempt);
       },
       onVerdict(task, { verdict, reasons }) {
         if (verdict === 'rejected' || verdict === 'failed')

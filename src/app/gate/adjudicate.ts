@@ -1,18 +1,20 @@
 import * as z from 'zod/mini';
-import { classify, isDetected } from '../../domain/detection/classify.js';
+import { classify } from '../../domain/detection/classify.js';
 import { hasCode, WatcherError } from '../../domain/errors.js';
 import { decideAdjudicate, type HashedArtifact } from '../../domain/gate/decide-adjudicate.js';
 import type { ArtifactFinding } from '../../domain/gate/findings.js';
-import { mayStillBeAtWork, wasAskedForEvidence } from '../../domain/gate/verdicts.js';
 import { assertJudgedHere, isJudgedElsewhere } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
-import type { CloseStatus } from '../../domain/ledger/events.js';
 import { type LedgerState, requireTask } from '../../domain/ledger/state.js';
+import type { CloseStatus } from '../../domain/ledger/vocabulary.js';
 import { LIMITS } from '../../domain/limits.js';
+import { isDetected, mayStillBeAtWork, reportsFailure } from '../../domain/tasks/phase.js';
 import type { Task } from '../../domain/tasks/task.js';
-import { sha256Of } from '../../system/gate/hash.js';
+import { wasAskedForEvidence } from '../../domain/tasks/task-files.js';
+import { sha256Of } from '../../system/files/hash.js';
 import { storedVerdictReport, type VerdictReport, verdictReport } from '../../views/verdict-report.js';
 import type { Context } from '../context.js';
+import { warningsOf } from '../warnings.js';
 import { emptyScopeOf, type Inquiry, investigate, reportOf } from './investigate.js';
 import { givenReport, type ReportOptions, reportFields } from './report-source.js';
 
@@ -76,7 +78,7 @@ export async function adjudicate(
     ok: results.every(({ accepted }) => accepted),
     results,
     skipped,
-    warnings: context.warnings(),
+    warnings: warningsOf(context),
   };
 }
 
@@ -87,17 +89,13 @@ function detectedTasks(
   const tasks: Task[] = [];
   const skipped: AdjudicateReport['skipped'] = [];
   for (const task of state.openTasks()) {
-    const facts = context.factsOf(task);
-    const { seen } = classify(task, facts, context.stallAfterMs);
+    const facts = context.env.factsOf(task);
+    const { seen } = classify(task, facts, context.env.stallAfterMs);
     if (!isDetected(seen)) continue;
     if (isJudgedElsewhere(task, facts)) skipped.push({ task_id: task.id, reason: 'other_host' });
-    else if (mayStillBeAtWork(seen, facts.process))
+    else if (mayStillBeAtWork(task, seen, facts.process))
       skipped.push({ task_id: task.id, reason: 'still_at_work' });
-    else if (
-      seen.status_detected === 'failure' ||
-      wasAskedForEvidence(task) ||
-      hasLabelledReport(context, task)
-    )
+    else if (reportsFailure(seen) || wasAskedForEvidence(task) || hasLabelledReport(context, task))
       tasks.push(task);
     else skipped.push({ task_id: task.id, reason: 'no_evidence_asked' });
   }
@@ -118,9 +116,12 @@ function assertJudgeable(context: Context, task: Task, hasReport: boolean): void
       `"${task.id}" is already closed as ${task.closure.status}: \`watcher reopen\` starts a new attempt`,
     );
   }
-  const facts = context.factsOf(task);
+  const facts = context.env.factsOf(task);
   assertJudgedHere(task, facts);
-  if (!hasReport && mayStillBeAtWork(classify(task, facts, context.stallAfterMs).seen, facts.process)) {
+  if (
+    !hasReport &&
+    mayStillBeAtWork(task, classify(task, facts, context.env.stallAfterMs).seen, facts.process)
+  ) {
     throw new WatcherError(
       'still_at_work',
       `"${task.id}" may still be at work: wait for it, or pass its report with --report`,
@@ -136,7 +137,7 @@ async function adjudicateOne(context: Context, task: Task, inquiry: Inquiry): Pr
   const judgement = await investigate(context, task, inquiry);
   const artifacts = await hashed(context, judgement.given.findings.artifacts);
   const { state } = await context.ledger.update((now) =>
-    decideAdjudicate(now, judgement, { artifacts, source: emptyScopeOf(context, judgement) }, context),
+    decideAdjudicate(now, judgement, { artifacts, source: emptyScopeOf(context, judgement) }, context.env),
   );
   return { ...verdictReport(judgement), close_status: state.task(task.id)?.closure?.status ?? null };
 }
@@ -145,7 +146,10 @@ async function hashed(context: Context, artifacts: readonly ArtifactFinding[]): 
   const hashes: HashedArtifact[] = [];
   for (const artifact of artifacts.slice(0, LIMITS.hashedArtifacts)) {
     if (artifact.state === 'present')
-      hashes.push({ path: context.stored(artifact.realPath), sha256: await sha256Of(artifact.realPath) });
+      hashes.push({
+        path: context.paths.stored(artifact.realPath),
+        sha256: await sha256Of(artifact.realPath),
+      });
   }
   return hashes;
 }

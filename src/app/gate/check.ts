@@ -21,19 +21,19 @@ export async function runCheck(
   const objection = objectionTo(context, task.id, check);
   if (objection) return notRun(objection);
   if (process.env[INSIDE_CHECK] === task.id) return notRun('it would call itself');
-  if (!context.runsChecks) {
+  if (!context.options.runsChecks) {
     throw new WatcherError(
       'gate_refused',
       `"${task.id}" has a check, and none is run from here: judge it with \`watcher verify\` or \`watcher adjudicate\` in a shell`,
     );
   }
 
-  const { stop, end: release } = context.lifetime(signal);
+  const { stop, end: release } = context.lifetimes.begin(signal);
   let output = '';
   try {
     const end = await runWorker({
       command: ['sh', '-c', command],
-      cwd: context.workDirOf(task),
+      cwd: context.paths.workDirOf(task),
       env: { WATCHER_TASK_ID: task.id, WATCHER_WORKSPACE: context.workspace.root, [INSIDE_CHECK]: task.id },
       attach: false,
       timeoutMs: context.workspace.config.gate.check_timeout,
@@ -67,7 +67,7 @@ function objectionTo(
   if (workspace.config.gate.allowed_checks.some((allowed) => allowed === '*' || allowed === command))
     return undefined;
   const notAllowed = 'and gate.allowed_checks here does not list it';
-  if (!context.host.is(host)) return `it was recorded on ${host}, ${notAllowed}`;
+  if (!context.env.host.is(host)) return `it was recorded on ${host}, ${notAllowed}`;
   const isOurs = !store.shared || (seal !== undefined && seal === sealCheck(workspace, taskId, command));
   return isOurs ? undefined : `it was not recorded in this workspace, ${notAllowed}`;
 }

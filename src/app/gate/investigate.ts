@@ -30,10 +30,10 @@ export interface Inquiry {
 export async function investigate(
   context: Context,
   task: Task,
-  { given, facts = context.factsOf(task), signal }: Inquiry,
+  { given, facts = context.env.factsOf(task), signal }: Inquiry,
 ): Promise<Judgement> {
   assertJudgedHere(task, facts);
-  const { seen, stalePaths } = classify(task, facts, context.stallAfterMs);
+  const { seen, stalePaths } = classify(task, facts, context.env.stallAfterMs);
   const roots = rootsOf(context, task);
   const named = given ?? resultOf(context, task, facts, roots);
   const report = 'problem' in named.report ? EMPTY_REPORT : named.report;
@@ -64,7 +64,7 @@ export function emptyScopeOf(
   return (
     source && {
       scope: source.scope.flatMap((place) =>
-        place.state === 'present' ? context.stored(place.realPath) : [],
+        place.state === 'present' ? context.paths.stored(place.realPath) : [],
       ),
       pattern: report.emptySource?.pattern?.slice(0, LIMITS.nameChars + 1),
       newest_item_at: source.newest && ledgerTime(source.newest.mtimeMs),
@@ -83,7 +83,7 @@ async function askPrograms(
     name,
     since: task.dispatchedAt,
     tipAtDispatch: task.branchTip,
-    cwd: context.workDirOf(task),
+    cwd: context.paths.workDirOf(task),
   };
   return {
     branch: question ? await (await import('../../system/git/branch.js')).inspectBranch(question) : undefined,
@@ -92,16 +92,16 @@ async function askPrograms(
 }
 
 export function reportOf(context: Context, task: Task): NamedReport {
-  return resultOf(context, task, context.factsOf(task), rootsOf(context, task));
+  return resultOf(context, task, context.env.factsOf(task), rootsOf(context, task));
 }
 
 function rootsOf(context: Context, task: Task): Roots {
   const { root, eventsDir, config } = context.workspace;
-  const workDir = context.workDirOf(task);
+  const workDir = context.paths.workDirOf(task);
   const folders = [root, eventsDir, workDir, ...config.gate.roots.map((folder) => resolve(root, folder))];
   return new Roots(
     folders,
-    task.assignment.expect.map((path) => context.absolute(path)),
+    task.assignment.expect.map((path) => context.paths.absolute(path)),
     workDir,
   );
 }
@@ -114,7 +114,7 @@ function resultOf(context: Context, task: Task, facts: Facts, roots: Roots): Nam
   const noReport = (problem: string): NamedReport => ({ reportName, report: { problem } });
   if (file?.state === 'unknown') return noReport(file.problem);
   if (stalePaths.includes(reportName)) return noReport('is a left-over, and has not been written again');
-  const found = roots.find({ path: context.absolute(reportName), spellings: [] });
+  const found = roots.find({ path: context.paths.absolute(reportName), spellings: [] });
   if (found.state === 'outside')
     return noReport('is a link to a file outside the folders that the gate may read');
   return (
@@ -132,8 +132,10 @@ function ownFiles(context: Context, task: Task): (realPath: string) => boolean {
     localDir,
     join(dirname(ledgerPath), '.gitignore'),
   ].map(realPathOf);
-  const artifacts = task.assignment.expect.filter(isExpectedArtifact).map((path) => context.absolute(path));
-  const markers = context.pathsOf(task).filter((path) => !artifacts.includes(path));
+  const artifacts = task.assignment.expect
+    .filter(isExpectedArtifact)
+    .map((path) => context.paths.absolute(path));
+  const markers = context.env.pathsOf(task).filter((path) => !artifacts.includes(path));
   const own = new Set(markers.map((path) => join(realPathOf(dirname(path)), basename(path))));
   const events = realPathOf(eventsDir);
   const isOthersMarker = (path: string): boolean => dirname(path) === events && !isExpectedArtifact(path);
@@ -156,7 +158,7 @@ function handoffOf(
 function artifactsOf(context: Context, task: Task, report: Report, files: EvidenceFiles): ArtifactFinding[] {
   const sinceMs = attemptStartMs({ task });
   const expected = task.assignment.expect.filter(isExpectedArtifact).flatMap((path) => {
-    const found = files.artifact({ path: context.absolute(path), spellings: [] }, sinceMs);
+    const found = files.artifact({ path: context.paths.absolute(path), spellings: [] }, sinceMs);
     return found ? { ...found, path, expected: true, deleted: false } : [];
   });
   const isExpected = (realPath: string): boolean =>

@@ -5,7 +5,7 @@ import { readReport } from '../../domain/gate/report/read-report.js';
 import type { NoReport, Report } from '../../domain/gate/report/report.js';
 import * as field from '../../domain/input/fields.js';
 import { LIMITS } from '../../domain/limits.js';
-import { readText } from '../../system/files/read-text.js';
+import { readText } from '../../system/files/read.js';
 import { withoutOwnSecrets } from '../../system/own-secrets.js';
 import type { Context } from '../context.js';
 
@@ -47,7 +47,7 @@ export function givenReport(
     };
   }
   if (report_path === undefined) return undefined;
-  const named = reportInFile(report_path, resolve(context.cwd, report_path));
+  const named = reportInFile(report_path, resolve(context.options.cwd, report_path));
   if (!named) throw new WatcherError('bad_input', `the report ${report_path} does not exist; check the path`);
   return named;
 }

@@ -3,6 +3,7 @@ import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
 import { type VerdictReport, verdictReport } from '../../views/verdict-report.js';
 import type { Context } from '../context.js';
+import { warningsOf } from '../warnings.js';
 import { investigate } from './investigate.js';
 import { givenReport, type ReportOptions, reportFields } from './report-source.js';
 
@@ -23,5 +24,5 @@ export async function verify(
   const { signal, ...source } = field.validate(optionsSchema, options);
   const task = await context.view((state) => requireTask(state, taskId));
   const judgement = await investigate(context, task, { given: givenReport(context, source), signal });
-  return { ...verdictReport(judgement), warnings: context.warnings() };
+  return { ...verdictReport(judgement), warnings: warningsOf(context) };
 }

@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { hostKey } from '../../domain/hosts/host-name.js';
+import { hostKey } from '../../domain/input/names.js';
 import type { Sharing } from '../../store/store.js';
 import { prepareWorkspace } from '../../system/workspace/prepare-workspace.js';
 import type { Context } from '../context.js';
@@ -17,13 +17,16 @@ export class HostHeartbeat {
     this.#sharing = sharing;
     // Another host may do all the recording, and the workers here still need the events folder.
     prepareWorkspace(context.workspace);
-    context.host.rememberName();
+    context.env.host.rememberName();
   }
 
   /** Call it after each look, so that a watcher that is stuck goes silent. */
   async announce(): Promise<void> {
     if (performance.now() < this.#nextMs) return;
-    const { host, workspace } = this.#context;
+    const {
+      workspace,
+      env: { host },
+    } = this.#context;
     for (const name of [host.name(), ...host.formerNames()]) await this.#sharing.announce(hostKey(name));
     this.#nextMs = performance.now() + Math.min(ANNOUNCE_MS, workspace.config.host_silent_after / 3);
   }
@@ -31,7 +34,7 @@ export class HostHeartbeat {
   /** An agent client can only watch files, and news from another host changes none here. */
   ringSessions(): void {
     try {
-      writeFileSync(this.#context.workspace.newsPath, this.#context.now());
+      writeFileSync(this.#context.workspace.newsPath, this.#context.env.now());
     } catch {
       // The session hears at its next prompt.
     }

@@ -5,7 +5,7 @@ import { type Damage, repairDrafts } from '../../domain/ledger/damage.js';
 import { accessProblems } from '../../system/workspace/access.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
-import { silencesOf } from '../hosts/silences.js';
+import { silencesOf, statusesOf } from '../tasks/statuses.js';
 import type { Ledger } from './ledger.js';
 import { lossesOf, lossWarnings } from './losses.js';
 import { type Restored, restore, setLossesAside } from './restore.js';
@@ -59,14 +59,14 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
     .update(
       () => {
         repaired = repair ? ledger.damage() : [];
-        return repairDrafts(repaired, 'doctor', context.now());
+        return repairDrafts(repaired, 'doctor', context.env.now());
       },
       { mode: 'each' },
     )
     .finally(() => ledger.close());
 
-  const { clients, warnings: wiringWarnings } = findWirings(findProjectDir(context.cwd));
-  const open = context.statusOf([...state.openTasks()]);
+  const { clients, warnings: wiringWarnings } = findWirings(findProjectDir(context.options.cwd));
+  const open = statusesOf(context, [...state.openTasks()]);
   const unfinished = ledger
     .unfinished()
     .map(
@@ -87,7 +87,7 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
     restored,
     set_aside,
     warnings: [
-      ...lossWarnings(losses, context.program),
+      ...lossWarnings(losses, context.options.program),
       ...workspace.configWarnings,
       ...context.outbox.warnings,
       ...unfinished,
@@ -113,7 +113,7 @@ async function readEveryLine(context: Context): Promise<{ ledger: Ledger; events
     const page = await cursor.read();
     events = (page.restarted ? 0 : events) + page.events.length;
     atEnd = page.atEnd;
-    context.onProgress?.({ step: 'checking the ledger', share: page.progress });
+    context.options.onProgress?.({ step: 'checking the ledger', share: page.progress });
   }
   const isBelied = JSON.stringify(cursor.damage()) !== JSON.stringify(cached.damage());
   return { ledger: isBelied ? context.newLedger({ fromStart: true }) : cached, events };

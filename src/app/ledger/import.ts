@@ -7,10 +7,12 @@ import * as field from '../../domain/input/fields.js';
 import { Table } from '../../domain/ledger/key-value-store.js';
 import type { LedgerState } from '../../domain/ledger/state.js';
 import { type Scratch, withScratch } from '../../store/cache/scratch.js';
+import { digest } from '../../system/files/hash.js';
 import { numberedLines } from '../../system/files/text-lines.js';
 import type { Context } from '../context.js';
-import { digest } from '../digest.js';
+import { warningsOf } from '../warnings.js';
 import type { Ledger } from './ledger.js';
+import type { LedgerListener } from './replica.js';
 
 /** A file's path, or a stream of its content. */
 export type ImportSource = string | AsyncIterable<string | Uint8Array>;
@@ -35,21 +37,21 @@ export function importLedger(context: Context, source: ImportSource): Promise<Im
     const input = await check(context, source, scratch);
     const newIndex = (): Table<number> => new Table(scratch.storage(), 'event');
     let attempts = newIndex();
-    return context.withWholeLedger(
-      {
-        onEvent: (event) => attempts.set(event.event_id, 'attempt' in event ? event.attempt : 0),
-        onRestart: () => (attempts = newIndex()),
-      },
-      (ledger) => append(context, input, ledger, () => attempts),
-    );
+    const listener: LedgerListener = {
+      onEvent: (event) => attempts.set(event.event_id, 'attempt' in event ? event.attempt : 0),
+      onRestart: () => (attempts = newIndex()),
+    };
+    const ledger = context.newLedger({ listener, fromStart: true });
+    return append(context, input, ledger, () => attempts).finally(() => ledger.close());
   });
 }
 
 async function check(context: Context, source: ImportSource, scratch: Scratch): Promise<CheckedInput> {
   const name = typeof source === 'string' ? field.validate(field.path, source) : 'the input';
-  const file = typeof source === 'string' ? createReadStream(resolve(context.cwd, source)) : undefined;
-  const report = (share: number): void => context.onProgress?.({ step: 'checking the input', share });
-  const history = new ForeignHistory(scratch.storage(), digest, context.stallAfterMs);
+  const file =
+    typeof source === 'string' ? createReadStream(resolve(context.options.cwd, source)) : undefined;
+  const report = (share: number): void => context.options.onProgress?.({ step: 'checking the input', share });
+  const history = new ForeignHistory(scratch.storage(), digest, context.env.stallAfterMs);
   const batches: (() => Entry[])[] = [];
   let last: Entry[] = [];
   for await (const lines of numberedLines(file ?? (source as Exclude<ImportSource, string>), name)) {
@@ -74,11 +76,11 @@ async function append(
   ledger: Ledger,
   attemptsByEventId: () => Table<number>,
 ): Promise<ImportReport> {
-  const storedPath = (path: string): string => context.stored(resolve(context.workspace.root, path));
+  const storedPath = (path: string): string => context.paths.stored(resolve(context.workspace.root, path));
   const target = (state: LedgerState): ImportTarget => ({
     state,
     attemptsByEventId: attemptsByEventId(),
-    env: context,
+    env: context.env,
     storedPath,
   });
 
@@ -109,7 +111,7 @@ async function append(
     };
     await ledger.update(plan, { mode: 'each' });
     imported += added;
-    context.onProgress?.({ step: 'importing', share: (place + 1) / batches.length });
+    context.options.onProgress?.({ step: 'importing', share: (place + 1) / batches.length });
   }
 
   const ended = await ledger.view((state) => [...strangers].filter((id) => state.task(id)?.closure));
@@ -120,6 +122,6 @@ async function append(
   return {
     imported,
     skipped: history.length - imported,
-    warnings: [...context.warnings(ledger), ...warnings],
+    warnings: [...warningsOf(context, ledger), ...warnings],
   };
 }

@@ -1,15 +1,13 @@
 import * as z from 'zod/mini';
 import * as field from '../../domain/input/fields.js';
-import { type Damage, damageWarnings } from '../../domain/ledger/damage.js';
-import { type LedgerEvent, withoutCheckOrigin } from '../../domain/ledger/events.js';
-import { segmentOf } from '../../domain/ledger/segment.js';
+import type { Damage } from '../../domain/ledger/damage.js';
+import { type LedgerEvent, segmentOf, withoutCheckOrigin } from '../../domain/ledger/events.js';
 import { requireTask } from '../../domain/ledger/state.js';
 import type { Cursor } from '../../store/store.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
-import { Alarm, SWEEP_MS } from '../watch/alarm.js';
-import { eachOnce } from '../watch/each-once.js';
-import { lossesOf, lossWarnings } from './losses.js';
+import { ledgerWarnings } from '../warnings.js';
+import { Alarm, eachOnce, SWEEP_MS } from '../watch/loop.js';
 import { Outage } from './outage.js';
 
 export interface LogOptions {
@@ -49,7 +47,7 @@ export async function* log(context: Context, options: string | LogOptions = {}):
   const given = typeof options === 'string' ? { task_id: options } : options;
   const { task_id, last, follow, signal, on_warning } = field.validate(optionsSchema, given);
   assertWorkspaceExists(context.workspace);
-  const { stop, end } = context.lifetime(signal);
+  const { stop, end } = context.lifetimes.begin(signal);
   const warn = eachOnce(on_warning);
   const alarm = new Alarm();
   const outage = follow ? new Outage(context.store, on_warning) : undefined;
@@ -78,12 +76,7 @@ export async function* log(context: Context, options: string | LogOptions = {}):
       const all = new Map(
         [...damage, ...start.cursor.damage()].map((each) => [`${each.line} ${each.id}`, each]),
       );
-      const { workspace, program } = context;
-      warn([
-        ...workspace.configWarnings,
-        ...lossWarnings(lossesOf(workspace), program),
-        ...damageWarnings([...all.values()], program),
-      ]);
+      warn([...context.workspace.configWarnings, ...ledgerWarnings(context, [...all.values()])]);
       if (!follow) return;
       // Only now, so that a silent server is waited for once. What came meanwhile rang nothing, so read on.
       await (isSubscribed ? alarm.sleep(SWEEP_MS, stop) : context.store.subscribe(alarm.ring, stop));
@@ -113,8 +106,8 @@ async function startOf(context: Context, last: number | undefined): Promise<Star
 /** Reads only the segments in which the task has events, up to `untilSeq`. */
 async function eventsOfTask(context: Context, id: string, untilSeq: number): Promise<LedgerEvent[]> {
   const found: LedgerEvent[] = [];
-  for (const { segment, cursor } of await context.ledger.cursorsAt(
-    (state) => requireTask(state, id).segments,
+  for (const { segment, cursor } of await context.ledger.cursorsAt((state) =>
+    state.segmentsOf(requireTask(state, id).id),
   )) {
     for (let isOver = false; !isOver; ) {
       const { events, atEnd } = await cursor.read();

@@ -1,8 +1,8 @@
 import { hasCode, WatcherError } from '../../domain/errors.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
+import { segmentOf } from '../../domain/ledger/events.js';
 import { Fold } from '../../domain/ledger/fold.js';
 import { type KeyValueStore, Table } from '../../domain/ledger/key-value-store.js';
-import { segmentOf } from '../../domain/ledger/segment.js';
 import type { LedgerState } from '../../domain/ledger/state.js';
 import type { Checkpoint, StateCache } from '../../store/cache/state-cache.js';
 import type { Bookmark, Cursor, Page, Store } from '../../store/store.js';

@@ -5,8 +5,8 @@ import { EVENT_SCHEMAS } from '../../domain/ledger/event-schemas.js';
 import { LIMITS } from '../../domain/limits.js';
 import type { RecordCommand } from '../../domain/tasks/decide-attempt.js';
 import { randomId } from '../../store/random-id.js';
-import { readText } from '../../system/files/read-text.js';
-import { writeJsonFile } from '../../system/files/write-json.js';
+import { readText } from '../../system/files/read.js';
+import { writeJsonFile } from '../../system/files/write.js';
 import { copyLocalFile, removeLocalFile } from '../../system/workspace/copy-folder.js';
 import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
 import type { Workspace } from '../../system/workspace/workspace.js';
@@ -17,14 +17,14 @@ export interface KeptRecord {
   readonly command: RecordCommand & { at: string; key: string };
 }
 
-const { v, seq, event_id, type, attempt, ...commandFields } = EVENT_SCHEMAS.dispatch.shape;
-const keptSchema = z.object({
-  ledger: z.string(),
-  command: z.object({ ...commandFields, key: z.string(), made_on: z.optional(z.string()) }),
+const keptSchema = z.lazy(() => {
+  const { v, seq, event_id, type, attempt, ...commandFields } = EVENT_SCHEMAS.dispatch.shape;
+  const command = z.object({ ...commandFields, key: z.string(), made_on: z.optional(z.string()) });
+  return z.object({ ledger: z.string(), command });
 });
 
 /** Returns its file. The names sort by time, because two records of one task must arrive in order. */
-export function keep(workspace: Workspace, kept: KeptRecord): string {
+export function writeKept(workspace: Workspace, kept: KeptRecord): string {
   const { localDir, outboxDir } = workspace;
   const microseconds = Math.round((performance.timeOrigin + performance.now()) * 1000);
   const file = join(outboxDir, `${microseconds}-${randomId()}.json`);

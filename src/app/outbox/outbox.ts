@@ -1,35 +1,39 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { JSONL } from '../../domain/config/store.js';
-import { causeOf, hasCode } from '../../domain/errors.js';
-import type { Context } from '../context.js';
-import type { UpdateOptions } from '../ledger/ledger.js';
+import { existsSync } from 'node:fs';
+import type { DecisionEnv } from '../../domain/decision-env.js';
+import { causeOf, hasCode, isStoresFault, WatcherError } from '../../domain/errors.js';
+import { decideRecord, isOvertaken } from '../../domain/tasks/decide-attempt.js';
+import type { Workspace } from '../../system/workspace/workspace.js';
+import { plural } from '../../views/text.js';
+import type { Ledger, UpdateOptions } from '../ledger/ledger.js';
 import type { KeptRecord } from './files.js';
+import { discard, keptIn, writeKept } from './files.js';
 
 /** Best-effort records that the store could not take, on local disk. Most workspaces never have one. */
 export class Outbox {
   /** Of what the last delivery left behind. */
   warnings: readonly string[] = [];
-  readonly #context: Context;
-  readonly #ledger: string;
+  readonly #workspace: Workspace;
+  readonly #ledgerName: string;
+  readonly #ledger: Ledger;
+  readonly #env: DecisionEnv;
 
-  constructor(context: Context) {
-    this.#context = context;
-    this.#ledger = context.store.shared?.name ?? JSONL;
+  constructor(workspace: Workspace, ledgerName: string, ledger: Ledger, env: DecisionEnv) {
+    this.#workspace = workspace;
+    this.#ledgerName = ledgerName;
+    this.#ledger = ledger;
+    this.#env = env;
   }
 
   /** Returns its file. */
-  async keep(command: KeptRecord['command']): Promise<string> {
-    return (await import('./files.js')).keep(this.#context.workspace, { ledger: this.#ledger, command });
+  keep(command: KeptRecord['command']): string {
+    return writeKept(this.#workspace, { ledger: this.#ledgerName, command });
   }
 
-  /** Throws only if the store is unavailable. */
+  /** Records what was kept, oldest first. If the store is unavailable it throws, so that no later record overtakes these. */
   async deliver(options: UpdateOptions = {}): Promise<void> {
-    const { outboxDir } = this.#context.workspace;
+    const { outboxDir } = this.#workspace;
     try {
-      const hasFiles = existsSync(outboxDir) && readdirSync(outboxDir).length > 0;
-      this.warnings = hasFiles
-        ? await (await import('./deliver.js')).deliver(this.#context, this.#ledger, options)
-        : [];
+      this.warnings = existsSync(outboxDir) ? await this.#deliverAll(options) : [];
     } catch (error) {
       this.warnings = [`the records in ${outboxDir} could not be delivered: ${causeOf(error)}`];
       if (hasCode(error, 'store_unavailable')) throw error;
@@ -39,5 +43,42 @@ export class Outbox {
   /** Before a command that will itself say what is wrong with the store. */
   tryToDeliver(options?: UpdateOptions): Promise<void> {
     return this.deliver(options).catch(() => {});
+  }
+
+  async #deliverAll(options: UpdateOptions): Promise<string[]> {
+    const warnings: string[] = [];
+    const forOthers = new Map<string, number>();
+    for (const { file, kept } of keptIn(this.#workspace)) {
+      if (!kept) warnings.push(`${file} cannot be read as a record; record its task again, and delete it`);
+      else if (kept.ledger !== this.#ledgerName)
+        forOthers.set(kept.ledger, (forOthers.get(kept.ledger) ?? 0) + 1);
+      else warnings.push(...(await this.#deliverOne(file, kept, options)));
+    }
+    for (const [other, count] of forOthers) {
+      warnings.push(
+        `${this.#workspace.outboxDir} holds ${plural(count, 'record')} for another ledger, ${other}; any command on that one delivers them`,
+      );
+    }
+    return warnings;
+  }
+
+  /** No breaker is asked, because this dispatch has happened. */
+  async #deliverOne(file: string, { command }: KeptRecord, options: UpdateOptions): Promise<string[]> {
+    if (Date.now() >= (options.untilMs ?? Number.POSITIVE_INFINITY))
+      throw new WatcherError('store_unavailable', 'earlier records are still being delivered');
+    const name = `the kept record of "${command.task_id}"`;
+    try {
+      let isLate = false;
+      await this.#ledger.update((state) => {
+        const drafts = decideRecord(state, command, this.#env);
+        isLate = drafts.some((draft) => isOvertaken(draft, state.task(command.task_id)));
+        return isLate ? [] : drafts;
+      }, options);
+      discard(this.#workspace, file);
+      return isLate ? [`${name} was dropped: the task has been recorded since`] : [];
+    } catch (error) {
+      if (isStoresFault(error)) throw error;
+      return [`${name} stays in ${file}: ${causeOf(error)}`];
+    }
   }
 }

@@ -7,8 +7,10 @@ import { decideRun } from '../../domain/tasks/decide-attempt.js';
 import { identifyProcess } from '../../system/processes/process.js';
 import { runWorker } from '../../system/processes/worker.js';
 import type { Context } from '../context.js';
+import { notRecorded } from '../tasks/best-effort.js';
 import { dispatch } from '../tasks/dispatch.js';
-import { notRecorded, type RecordRequest, recordCommand, recordFields } from '../tasks/record.js';
+import type { RecordRequest } from '../tasks/record-request.js';
+import { recordCommand, recordFields } from '../tasks/record-request.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
 import { Supervision } from './supervision.js';
 
@@ -60,10 +62,10 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
     best_effort,
     ...fields
   } = field.validate(requestSchema, request);
-  if (fields.host !== undefined && !context.host.is(fields.host)) {
+  if (fields.host !== undefined && !context.env.host.is(fields.host)) {
     throw new WatcherError(
       'other_host',
-      `the worker would run here, on ${context.host.name()}, and not on ${fields.host}: run it there, or set WATCHER_HOST`,
+      `the worker would run here, on ${context.env.host.name()}, and not on ${fields.host}: run it there, or set WATCHER_HOST`,
     );
   }
   const record = { ...(await recordCommand(context, fields)), supervisor: identifyProcess(process.pid) };
@@ -92,10 +94,10 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
   }
 
   const report = async (): Promise<WriteReport> => (await supervision?.report()) ?? recorded;
-  const { stop, end } = context.lifetime(signal);
+  const { stop, end } = context.lifetimes.begin(signal);
   const ending = await runWorker({
     command,
-    cwd: resolve(context.cwd, fields.dir ?? '.'),
+    cwd: resolve(context.options.cwd, fields.dir ?? '.'),
     env: {
       WATCHER_TASK_ID: fields.task_id,
       WATCHER_WORKSPACE: context.workspace.root,

@@ -7,6 +7,7 @@ import { withoutOwnSecrets } from '../../system/own-secrets.js';
 import { runWorker } from '../../system/processes/worker.js';
 import { shellWord } from '../../views/text.js';
 import type { Context } from '../context.js';
+import { warningsOf } from '../warnings.js';
 import type { RunReport } from './run.js';
 
 export interface StepRequest {
@@ -60,12 +61,12 @@ export async function step(context: Context, request: StepRequest): Promise<Step
     );
   }
 
-  const report: Pick<StepReport, 'events' | 'warnings'> = { events: [], warnings: context.warnings() };
+  const report: Pick<StepReport, 'events' | 'warnings'> = { events: [], warnings: warningsOf(context) };
   const startMs = performance.now();
-  const { stop, end: release } = context.lifetime(signal);
+  const { stop, end: release } = context.lifetimes.begin(signal);
   const end = await runWorker({
     command,
-    cwd: context.cwd,
+    cwd: context.options.cwd,
     env: {},
     attach,
     // So that whatever ends the worker's group ends its step too.
@@ -87,7 +88,7 @@ export async function step(context: Context, request: StepRequest): Promise<Step
       };
       try {
         report.events = (
-          await context.ledger.update(() => [{ type: 'receipt', at: context.now(), ...receipt }])
+          await context.ledger.update(() => [{ type: 'receipt', at: context.env.now(), ...receipt }])
         ).events;
       } catch (error) {
         report.warnings.push(`the receipt was not recorded: ${messageOf(error)}`);

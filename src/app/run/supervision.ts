@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { readHeadlessOutput } from '../../clients/clients.js';
 import { readSignals } from '../../domain/detection/file-signals.js';
 import { causeOf, messageOf } from '../../domain/errors.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
@@ -35,7 +36,7 @@ export class Supervision {
     } catch (error) {
       this.#warnings.push(`cannot create a folder for the worker's files: ${messageOf(error)}`);
     }
-    this.log.write(`[watcher: attempt ${task.attempt} started at ${context.now()}]\n`);
+    this.log.write(`[watcher: attempt ${task.attempt} started at ${context.env.now()}]\n`);
   }
 
   async recordLaunch(pid: number): Promise<void> {
@@ -44,11 +45,11 @@ export class Supervision {
       task_id,
       attempt,
       process: identifyProcess(pid),
-      log: this.#context.stored(this.#logPath),
+      log: this.#context.paths.stored(this.#logPath),
     };
     try {
       const { events } = await this.#context.ledger.update(() => [
-        { type: 'launch', at: this.#context.now(), ...launch },
+        { type: 'launch', at: this.#context.env.now(), ...launch },
       ]);
       this.#events.push(...events);
       await this.#refresh();
@@ -67,12 +68,11 @@ export class Supervision {
       return;
     }
     // The worker is gone, so a result that does not parse is not being written any more.
-    const facts = { ...this.#context.factsOf(task), nowMs: Number.POSITIVE_INFINITY };
+    const facts = { ...this.#context.env.factsOf(task), nowMs: Number.POSITIVE_INFINITY };
     const { signals, missingArtifacts } = readSignals(task, facts);
-    for (const { marker, content } of markersFor(ending, {
-      signals: new Set(signals.keys()),
-      missingArtifacts,
-    })) {
+    const client = readHeadlessOutput(ending.stdout, ending.stderr);
+    const left = { signals: new Set(signals.keys()), missingArtifacts };
+    for (const { marker, content } of markersFor(ending, client, left)) {
       try {
         writeMarker(this.#context, task, marker, content);
       } catch (error) {

@@ -32,14 +32,16 @@ export function sessionsOf(context: Context): Sessions {
       for (const event of events) await trackSubagent(context, session, event);
     },
     async pathsToWatch() {
-      const expected = [...(await context.read()).openTasks()].flatMap(({ assignment }) => assignment.expect);
+      const expected = [...(await context.view((state) => state)).openTasks()].flatMap(
+        ({ assignment }) => assignment.expect,
+      );
       // The client can only watch a folder that exists when the session starts.
       prepareWorkspace(workspace);
       // The ledger, for a marker that was there before its task, and for what only `watch` can see.
       return [
         workspace.eventsDir,
         context.store.shared ? workspace.newsPath : workspace.ledgerPath,
-        ...expected.slice(0, MAX_EXPECTED_PATHS).map((path) => context.absolute(path)),
+        ...expected.slice(0, MAX_EXPECTED_PATHS).map((path) => context.paths.absolute(path)),
       ];
     },
   };

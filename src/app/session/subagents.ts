@@ -1,4 +1,4 @@
-import { kindOfApiError } from '../../domain/run/failure.js';
+import { kindOfApiError } from '../../domain/run/run-ending.js';
 import { decideRecord } from '../../domain/tasks/decide-attempt.js';
 import { decideClose } from '../../domain/tasks/decide-close.js';
 import { decideDescribe, type SubagentEvent } from '../../domain/tasks/subagents.js';
@@ -13,7 +13,10 @@ const IN_A_HURRY = { lockTimeoutMs: 1000 };
 export async function trackSubagent(context: Context, session: string, event: SubagentEvent): Promise<void> {
   const { ledger } = context;
   const describe = (task_id: string, title: string | undefined, agent?: string): Promise<unknown> =>
-    ledger.update((state) => decideDescribe(state, { task_id, agent, title, session }, context), IN_A_HURRY);
+    ledger.update(
+      (state) => decideDescribe(state, { task_id, agent, title, session }, context.env),
+      IN_A_HURRY,
+    );
 
   const state = await ledger.read();
   const named = 'id' in event ? state.openTask(event.id) : undefined;
@@ -24,7 +27,7 @@ export async function trackSubagent(context: Context, session: string, event: Su
   switch (event.kind) {
     case 'started':
       await ledger.update(
-        (now) => decideRecord(now, { task_id: event.id, agent: event.agent, session }, context),
+        (now) => decideRecord(now, { task_id: event.id, agent: event.agent, session }, context.env),
         IN_A_HURRY,
       );
       break;
@@ -78,7 +81,7 @@ async function settle(context: Context, tasks: readonly Task[], status: 'done' |
   // Its parent is the judge of a subagent, unless the owner has made the gate the judge of all.
   if (context.workspace.config.gate.required && status === 'done') return;
   await context.ledger.update(
-    (state) => decideClose(state, { task_ids: ids, status, note }, context),
+    (state) => decideClose(state, { task_ids: ids, status, note }, context.env),
     IN_A_HURRY,
   );
 }

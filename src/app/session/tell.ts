@@ -14,6 +14,7 @@ import type { StatusReport } from '../../views/status-report.js';
 import type { Context } from '../context.js';
 import { briefingStyle } from '../tasks/briefing.js';
 import { status } from '../tasks/status.js';
+import { ledgerWarnings } from '../warnings.js';
 import { recall, withMemory } from './memory.js';
 
 export interface Audience {
@@ -57,7 +58,8 @@ function compose(
   memory: Memory = NO_MEMORY,
 ): [string, Memory] {
   const news = newsFor(session, occasion, memory, report.tasks);
-  const damage = occasion === 'stop' ? memory.damage : context.ledgerWarnings(program);
+  const damage =
+    occasion === 'stop' ? memory.damage : ledgerWarnings(context, context.ledger.damage(), program);
   const freshDamage = damage.filter((warning) => !memory.damage.includes(warning));
   // A hold asks for nothing to be done, so it is no reason to hold a stop. It goes with the failure that made it.
   const mayTellHolds = occasion !== 'stop' || news.length > 0;

@@ -4,6 +4,7 @@ import { LIMITS } from '../../domain/limits.js';
 import { shortPath } from '../../system/workspace/workspace.js';
 import { type Briefing, type BriefingStyle, briefing as render } from '../../views/briefing.js';
 import type { Context } from '../context.js';
+import { ledgerWarnings } from '../warnings.js';
 import { status } from './status.js';
 
 export interface BriefingOptions {
@@ -21,16 +22,17 @@ const optionsSchema = z.strictObject({
 export async function briefing(context: Context, options: BriefingOptions = {}): Promise<Briefing> {
   const style = briefingStyle(context, options);
   const report = await status(context);
-  return render(report, context.ledgerWarnings(style.program), style);
+  return render(report, ledgerWarnings(context, context.ledger.damage(), style.program), style);
 }
 
 export function briefingStyle(context: Context, options: BriefingOptions): BriefingStyle {
-  const { max_bytes, program = context.program } = field.validate(optionsSchema, options);
+  const { max_bytes, program = context.options.program } = field.validate(optionsSchema, options);
   return {
     maxBytes: max_bytes ?? context.workspace.config.briefing.max_bytes,
     nowMs: Date.now(),
     program,
     // A reader who needs more than `watcher` to reach the workspace is not in `cwd`.
-    shortPath: (path) => (context.program === 'watcher' ? shortPath(context.cwd, path) : path),
+    shortPath: (path) =>
+      context.options.program === 'watcher' ? shortPath(context.options.cwd, path) : path,
   };
 }

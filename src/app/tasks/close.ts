@@ -1,14 +1,10 @@
 import * as z from 'zod/mini';
-import { assertCloseAllowed, isGuarded } from '../../domain/gate/verdicts.js';
+import { assertCloseAllowed, isGuarded } from '../../domain/gate/close-guard.js';
 import { isJudgedElsewhere } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
-import {
-  CLOSE_STATUSES,
-  type CloseStatus,
-  FAILURE_KINDS,
-  type FailureKind,
-} from '../../domain/ledger/events.js';
 import { requireTask } from '../../domain/ledger/state.js';
+import type { CloseStatus, FailureKind } from '../../domain/ledger/vocabulary.js';
+import { CLOSE_STATUSES, FAILURE_KINDS } from '../../domain/ledger/vocabulary.js';
 import { type CloseCommand, closesFor, decideClose } from '../../domain/tasks/decide-close.js';
 import type { Context } from '../context.js';
 import { type WriteReport, writeReport } from './write-report.js';
@@ -48,7 +44,7 @@ export async function close(
     ...asked,
     judged: asked.override === undefined ? await askGate(context, asked, signal) : [],
   };
-  const { events, state } = await context.ledger.update((state) => decideClose(state, command, context));
+  const { events, state } = await context.ledger.update((state) => decideClose(state, command, context.env));
   return writeReport(
     context,
     events,
@@ -64,14 +60,14 @@ async function askGate(
   const { required } = context.workspace.config.gate;
   // A close that is refused anyway, or adds nothing, runs no check.
   const tasks = await context.ledger.view((state) =>
-    closesFor(state, command, context).map(({ task_id }) => requireTask(state, task_id)),
+    closesFor(state, command, context.env).map(({ task_id }) => requireTask(state, task_id)),
   );
   const judged = [];
   for (const task of tasks) {
     if (!isGuarded(task, command.status, required)) continue;
-    const facts = context.factsOf(task);
+    const facts = context.env.factsOf(task);
     if (isJudgedElsewhere(task, facts)) {
-      const { mustBeJudged } = await import('../../domain/gate/must-be-judged.js');
+      const { mustBeJudged } = await import('../../domain/gate/judge.js');
       if (!mustBeJudged(task, command.status, required)) continue;
     }
     const { emptyScopeOf, investigate } = await import('../gate/investigate.js');

@@ -1,12 +1,14 @@
-import type { Admission } from '../../domain/admission/admit.js';
+import type { Admission } from '../../domain/admission/answer.js';
 import { decideAdmission } from '../../domain/admission/decide-admission.js';
 import type { DecisionEnv } from '../../domain/decision-env.js';
 import type { Draft, EventOf, LedgerEvent } from '../../domain/ledger/events.js';
 import { type LedgerState, requireTask } from '../../domain/ledger/state.js';
-import { ownerOfKey, type RecordCommand } from '../../domain/tasks/decide-attempt.js';
+import { decideRecord, ownerOfKey, type RecordCommand } from '../../domain/tasks/decide-attempt.js';
 import type { Task } from '../../domain/tasks/task.js';
 import type { Context } from '../context.js';
 import type { UpdateOptions } from '../ledger/ledger.js';
+import type { WriteReport } from './write-report.js';
+import { writeReport } from './write-report.js';
 
 export interface DispatchOptions extends UpdateOptions {
   readonly decide: (
@@ -27,10 +29,34 @@ export async function dispatch(
 ): Promise<{ events: LedgerEvent[]; task: Task; admission?: Admission }> {
   let admission: Admission | undefined;
   const { events, state } = await context.ledger.update((state) => {
-    const [draft] = decide(state, command, context);
-    const asked = draft && askBreakers ? decideAdmission(state, draft, context, override) : undefined;
+    const [draft] = decide(state, command, context.env);
+    const asked = draft && askBreakers ? decideAdmission(state, draft, context.env, override) : undefined;
     admission = asked?.admission;
     return draft ? [asked?.event ?? draft] : [];
   }, options);
   return { events, task: ownerOfKey(state, command) ?? requireTask(state, command.task_id), admission };
+}
+
+/** With `if_admitted`, it has the breakers' answer too. */
+export interface RecordReport extends WriteReport, Partial<Admission> {
+  /** With `best_effort`: the store was unavailable, so the record is on local disk for a later call to deliver. */
+  kept?: true;
+}
+
+export async function recordWith(
+  context: Context,
+  command: RecordCommand,
+  ifAdmitted: boolean | undefined,
+  options: UpdateOptions,
+): Promise<RecordReport> {
+  const { events, task, admission } = await dispatch(context, command, {
+    ...options,
+    decide: decideRecord,
+    askBreakers: ifAdmitted === true,
+  });
+  const report = { ...admission, ...(await writeReport(context, events, [task])) };
+  if (task.id !== command.task_id) {
+    report.warnings.push(`"${command.task_id}" was not recorded: its key already belongs to "${task.id}"`);
+  }
+  return report;
 }

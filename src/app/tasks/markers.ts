@@ -1,14 +1,17 @@
 import { type FileSignals, readSignals } from '../../domain/detection/file-signals.js';
+import { assert } from '../../domain/errors.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { filesOf, type Marker } from '../../domain/tasks/task-files.js';
-import { writeJsonFile } from '../../system/files/write-json.js';
+import { writeJsonFile } from '../../system/files/write.js';
 import { withoutOwnSecrets } from '../../system/own-secrets.js';
 import type { Context } from '../context.js';
 
 // For the workers that we stand in for: a command under `run`, and a client's subagent.
 
 export function markerPath(context: Context, task: Task, marker: Marker): string {
-  return context.absolute(filesOf(task, context.eventsDir).find(({ role }) => role === marker)?.path ?? '');
+  const file = filesOf(task, context.env.eventsDir).find(({ role }) => role === marker);
+  assert(file, 'every marker has a path');
+  return context.paths.absolute(file.path);
 }
 
 export function writeMarker(context: Context, task: Task, marker: Marker, content: object): void {
@@ -18,5 +21,5 @@ export function writeMarker(context: Context, task: Task, marker: Marker, conten
 }
 
 export function signalsOf(context: Context, task: Task): FileSignals['signals'] {
-  return readSignals(task, context.factsOf(task)).signals;
+  return readSignals(task, context.env.factsOf(task)).signals;
 }

@@ -19,6 +19,6 @@ export async function reopen(
   options: ReopenOptions = {},
 ): Promise<WriteReport> {
   const command = { task_id: field.validate(field.taskId, id), ...field.validate(optionsSchema, options) };
-  const { events, state } = await context.ledger.update((state) => decideReopen(state, command, context));
+  const { events, state } = await context.ledger.update((state) => decideReopen(state, command, context.env));
   return writeReport(context, events, [requireTask(state, command.task_id)]);
 }

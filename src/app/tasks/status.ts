@@ -4,7 +4,6 @@ import * as field from '../../domain/input/fields.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
 import { requireTask, taskAfter } from '../../domain/ledger/state.js';
 import type { Task } from '../../domain/tasks/task.js';
-import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import { concerns } from '../../views/holds.js';
 import {
   isClosedOnly,
@@ -17,7 +16,9 @@ import {
 } from '../../views/status-report.js';
 import { holdsNow } from '../admission/holds.js';
 import type { Context } from '../context.js';
-import { silencesOf } from '../hosts/silences.js';
+import { readWhole } from '../ledger/whole-history.js';
+import { warningsOf } from '../warnings.js';
+import { silencesOf, statusesOf, statusOf } from './statuses.js';
 
 export interface StatusOptions {
   /** One task, open or closed, with its history. */
@@ -43,9 +44,9 @@ export async function status(context: Context, options: string | StatusOptions =
   if (task_id === undefined) {
     const closed = all || isClosedOnly(selection.state) ? await closedTasks(context) : [];
     const found = await context.view((state) => {
-      const open = new Map([...state.openTasks()].map((task) => [task, context.classify(task)]));
+      const open = new Map([...state.openTasks()].map((task) => [task, context.env.classify(task)]));
       const stillClosed = closed.filter(({ id }) => !state.openTask(id));
-      const tasks = context.statusOf([...open.keys(), ...stillClosed], open);
+      const tasks = statusesOf(context, [...open.keys(), ...stillClosed], open);
       return { tasks, holds: holdsNow(context, state, open) };
     });
     return reportOn(context, found, selection);
@@ -55,9 +56,9 @@ export async function status(context: Context, options: string | StatusOptions =
     const task = requireTask(state, task_id);
     // Only here are a closed task's files looked at, for a result that came late.
     const classification = task.closure
-      ? classifyClosed(task, context.factsOf(task))
-      : context.classify(task);
-    const tasks = [context.statusOfOne(task, classification)];
+      ? classifyClosed(task, context.env.factsOf(task))
+      : context.env.classify(task);
+    const tasks = [statusOf(context, task, classification)];
     const holds = holdsNow(context, state).filter((hold) =>
       concerns(hold, task.assignment.agent, task.series),
     );
@@ -75,14 +76,13 @@ async function reportOn(
   selection: Selection,
 ): Promise<StatusReport> {
   const { hosts, warnings } = await silencesOf(context, found.tasks);
-  return statusReport({ ...found, silent_hosts: hosts }, selection, [...context.warnings(), ...warnings]);
+  return statusReport({ ...found, silent_hosts: hosts }, selection, [...warningsOf(context), ...warnings]);
 }
 
 /** The cache finds a closed task by its id, and cannot list them. */
 async function closedTasks(context: Context): Promise<Task[]> {
-  assertWorkspaceExists(context.workspace);
   const closed = new Map<string, Task>();
-  await context.readWhole({
+  await readWhole(context, {
     onEvent(event, before) {
       const task = 'task_id' in event ? taskAfter(before, event) : undefined;
       if (task?.closure) closed.set(task.id, task);

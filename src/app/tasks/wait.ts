@@ -2,14 +2,15 @@ import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
-import { outcomeOf } from '../../domain/tasks/phase.js';
+import { inPhase } from '../../domain/tasks/phase.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { type FileWakeups, watchFiles } from '../../system/files/file-wakeups.js';
 import type { TaskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
-import { silencesOf } from '../hosts/silences.js';
 import { Outage } from '../ledger/outage.js';
-import { Alarm, SWEEP_MS } from '../watch/alarm.js';
+import { warningsOf } from '../warnings.js';
+import { Alarm, SWEEP_MS } from '../watch/loop.js';
+import { silencesOf, statusesOf, statusOf } from './statuses.js';
 
 export interface WaitOptions {
   /** Returns with the first task that ends. */
@@ -51,7 +52,7 @@ export async function wait(
     on_warning,
   } = field.validate(optionsSchema, options);
   const endMs = performance.now() + timeout;
-  const { stop, end } = context.lifetime(signal);
+  const { stop, end } = context.lifetimes.begin(signal);
   const alarm = new Alarm();
   const outage = new Outage(context.store, on_warning);
   let tasks: Task[] = [];
@@ -69,7 +70,7 @@ export async function wait(
         throw outage.error ?? (await timedOut(context, waiting, options.timeout));
       }
 
-      const paths = tasks.flatMap((task) => context.pathsOf(task));
+      const paths = tasks.flatMap((task) => context.env.pathsOf(task));
       if (files) {
         files.follow(paths);
         await alarm.sleep(Math.min(SWEEP_MS, endMs - performance.now()), stop);
@@ -85,13 +86,13 @@ export async function wait(
 }
 
 function look(context: Context, tasks: readonly Task[]): WaitReport {
-  const report: WaitReport = { ok: true, tasks: [], waiting: [], warnings: context.warnings() };
+  const report: WaitReport = { ok: true, tasks: [], waiting: [], warnings: warningsOf(context) };
   for (const task of tasks) {
-    const classification = context.classify(task);
-    const outcome = outcomeOf(task, classification.seen);
-    if (outcome === 'waiting') report.waiting.push(task.id);
-    else report.tasks.push(context.statusOfOne(task, classification));
-    if (outcome === 'failed') report.ok = false;
+    const classification = context.env.classify(task);
+    const { wait } = inPhase(task, classification.seen);
+    if (wait === 'goes_on') report.waiting.push(task.id);
+    else report.tasks.push(statusOf(context, task, classification));
+    if (wait === 'failed') report.ok = false;
   }
   return report;
 }
@@ -101,7 +102,7 @@ async function timedOut(
   tasks: readonly Task[],
   timeout: string | undefined,
 ): Promise<WatcherError> {
-  const { warnings } = await silencesOf(context, context.statusOf(tasks));
+  const { warnings } = await silencesOf(context, statusesOf(context, tasks));
   const waiting = tasks.map(({ id }) => id);
   const names =
     waiting.slice(0, 10).join(', ') + (waiting.length > 10 ? ` and ${waiting.length - 10} more` : '');

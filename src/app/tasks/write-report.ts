@@ -5,6 +5,8 @@ import type { LedgerEvent } from '../../domain/ledger/events.js';
 import type { Task } from '../../domain/tasks/task.js';
 import type { TaskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
+import { warningsOf } from '../warnings.js';
+import { statusesOf } from './statuses.js';
 
 export interface WriteReport {
   /** What was appended. Empty if the ledger said so already, or a best-effort record failed. */
@@ -27,5 +29,5 @@ export async function writeReport(
     const warning = !task.closure && futureStartWarning(task, Date.now());
     return warning ? `${task.id}: ${warning}` : [];
   });
-  return { events, tasks: context.statusOf(tasks), warnings: [...context.warnings(), ...misdated] };
+  return { events, tasks: statusesOf(context, tasks), warnings: [...warningsOf(context), ...misdated] };
 }

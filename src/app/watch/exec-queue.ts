@@ -4,13 +4,14 @@ import pLimit from 'p-limit';
 import * as z from 'zod/mini';
 import type { Change, FeedPosition } from '../../domain/detection/change-feed.js';
 import { causeOf } from '../../domain/errors.js';
+import { digest } from '../../system/files/hash.js';
 import { runShellCommand } from '../../system/processes/shell-command.js';
 import { readCacheFile, writeCacheFile } from '../../system/workspace/cache-file.js';
 import { stateOf } from '../../views/wording.js';
 import type { Context } from '../context.js';
-import { digest } from '../digest.js';
-import { type ChangeNotice, noticeOf } from './change.js';
-import { eachOnce } from './each-once.js';
+import type { ChangeNotice } from '../tasks/statuses.js';
+import { noticeOf } from '../tasks/statuses.js';
+import { eachOnce } from './loop.js';
 
 const COMMANDS_AT_ONCE = 8;
 const FIRST_RETRY_MS = 500;
@@ -95,7 +96,7 @@ export class ExecQueue {
       WATCHER_WORKSPACE: this.#context.workspace.root,
     };
     const stdin = `${JSON.stringify(notice)}\n`;
-    return runShellCommand({ command, cwd: this.#context.cwd, env, stdin, timeoutMs, signal: stop });
+    return runShellCommand({ command, cwd: this.#context.options.cwd, env, stdin, timeoutMs, signal: stop });
   }
 
   #save(): void {

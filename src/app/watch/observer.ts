@@ -6,7 +6,8 @@ import type { Context } from '../context.js';
 import { WatcherConflicts } from '../hosts/watcher-conflicts.js';
 import type { Ledger } from '../ledger/ledger.js';
 import type { LedgerListener } from '../ledger/replica.js';
-import { Alarm, SWEEP_MS } from './alarm.js';
+import { warningsOf } from '../warnings.js';
+import { Alarm, SWEEP_MS } from './loop.js';
 
 /** Looks at open tasks' files when they may have changed, and writes what is new to the ledger. */
 export class Observer {
@@ -61,7 +62,7 @@ export class Observer {
     const { events, state } = await this.ledger.update(
       (state) => {
         const tasks = sweep ? [...state.openTasks()] : suspects.flatMap((id) => state.openTask(id) ?? []);
-        return this.#conflicts.unsaid(decideObserve(tasks, this.#context));
+        return this.#conflicts.unsaid(decideObserve(tasks, this.#context.env));
       },
       { mode: 'each' },
     );
@@ -70,7 +71,7 @@ export class Observer {
   }
 
   warnings(): string[] {
-    return [...this.#context.warnings(this.ledger), ...this.#conflicts.warnings()];
+    return [...warningsOf(this.#context, this.ledger), ...this.#conflicts.warnings()];
   }
 
   rest(): Promise<void> {
@@ -99,7 +100,7 @@ export class Observer {
     const paths: string[] = [];
     this.#tasksByPath.clear();
     for (const task of state.openTasks()) {
-      for (const path of this.#context.pathsOf(task)) {
+      for (const path of this.#context.env.pathsOf(task)) {
         const key = path.normalize('NFC');
         this.#tasksByPath.set(key, [...(this.#tasksByPath.get(key) ?? []), task.id]);
         paths.push(path);

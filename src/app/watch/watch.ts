@@ -5,9 +5,10 @@ import * as field from '../../domain/input/fields.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
 import { HostHeartbeat } from '../hosts/host-heartbeat.js';
-import { type ChangeNotice, noticeOf } from './change.js';
-import { eachOnce } from './each-once.js';
+import type { ChangeNotice } from '../tasks/statuses.js';
+import { noticeOf } from '../tasks/statuses.js';
 import { ExecQueue } from './exec-queue.js';
+import { eachOnce } from './loop.js';
 import { Observer } from './observer.js';
 
 export interface WatchOptions {
@@ -35,12 +36,12 @@ const optionsSchema = z.strictObject({
 export async function* watch(context: Context, options: WatchOptions = {}): AsyncGenerator<WatchNotice> {
   const { exec, exec_timeout, poll, signal, on_warning: onWarning } = field.validate(optionsSchema, options);
   assertWorkspaceExists(context.workspace);
-  const { stop, end } = context.lifetime(signal);
+  const { stop, end } = context.lifetimes.begin(signal);
   const defaults = context.workspace.config.watch;
   const limits = { timeoutMs: exec_timeout ?? defaults.exec_timeout, tries: defaults.exec_tries };
   const queue =
     exec === undefined ? undefined : new ExecQueue(context, { command: exec, ...limits, stop, onWarning });
-  const feed = new ChangeFeed(queue?.savedPosition(), context.now());
+  const feed = new ChangeFeed(queue?.savedPosition(), context.env.now());
   // A command may have changes to catch up on, however far back.
   const observer = new Observer(context, feed, stop, queue !== undefined);
   const heartbeat = context.store.shared && new HostHeartbeat(context, context.store.shared);

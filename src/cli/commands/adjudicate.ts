@@ -1,8 +1,11 @@
 import type { Command } from 'commander';
 import type { AdjudicateReport } from '../../index.js';
-import { defineCommand, interruptible, printReport, withWatcher } from '../command.js';
+import { defineCommand } from '../command.js';
 import { EXIT_NO } from '../exit-codes.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
 import { verdictLines } from '../screens/verdict-text.js';
+import { interruptible } from '../signals.js';
 import { currentScreen } from '../terminal/terminal.js';
 import { REPORT_FLAG, reportSource } from './verify.js';
 

@@ -1,8 +1,10 @@
 import { type Command, Option } from 'commander';
 import type { AdmitReport, AdmitRequest } from '../../index.js';
 import { oneLine } from '../../views/text.js';
-import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
+import { defineCommand, ownFlags } from '../command.js';
 import { EXIT_CODES } from '../exit-codes.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
 
 export function addAdmit(program: Command): void {
   defineCommand(

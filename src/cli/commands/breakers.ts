@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
 import type { BreakersReport, ResetReport, ResetRequest } from '../../index.js';
 import { oneLine } from '../../views/text.js';
-import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
+import { defineCommand, ownFlags } from '../command.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
 import { currentScreen } from '../terminal/terminal.js';
 
 export function addBreakers(program: Command): void {

@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
-import { defineCommand, printReport, wholeNumber, withWatcher } from '../command.js';
+import { defineCommand, wholeNumber } from '../command.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
 
 export function addBriefing(program: Command): void {
   defineCommand(

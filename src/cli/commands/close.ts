@@ -1,7 +1,10 @@
 import type { Command } from 'commander';
-import { CLOSE_STATUSES, FAILURE_KINDS } from '../../domain/ledger/events.js';
+import { CLOSE_STATUSES, FAILURE_KINDS } from '../../domain/ledger/vocabulary.js';
 import type { CloseOptions, WriteReport } from '../../index.js';
-import { defineCommand, interruptible, ownFlags, printReport, withWatcher } from '../command.js';
+import { defineCommand, ownFlags } from '../command.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
+import { interruptible } from '../signals.js';
 
 export function addClose(program: Command): void {
   defineCommand(program, 'close', 'close tasks that have been dealt with', [

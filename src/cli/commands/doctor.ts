@@ -3,8 +3,10 @@ import { CLIENT_NAMES } from '../../clients/clients.js';
 import { describeDamage } from '../../domain/ledger/damage.js';
 import type { DoctorOptions, DoctorReport } from '../../index.js';
 import { oneLine, plural } from '../../views/text.js';
-import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
+import { defineCommand, ownFlags } from '../command.js';
 import { EXIT_NO } from '../exit-codes.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
 
 export function addDoctor(program: Command): void {
   defineCommand(

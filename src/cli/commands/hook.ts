@@ -3,7 +3,8 @@ import type { Command } from 'commander';
 import { CLIENT_NAMES, CLIENTS } from '../../clients/clients.js';
 import type { InstallReport } from '../../hooks/install.js';
 import { oneLine } from '../../views/text.js';
-import { type CommonFlags, defineCommand, exampleText, printReport } from '../command.js';
+import { type CommonFlags, defineCommand, exampleText } from '../command.js';
+import { printReport } from '../output.js';
 
 const CLIENT_FLAG = ['--client <name>', `required: ${CLIENT_NAMES.join(', ')}`] as const;
 

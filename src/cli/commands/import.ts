@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { plural } from '../../views/text.js';
-import { defineCommand, printReport, withWatcher } from '../command.js';
+import { defineCommand } from '../command.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
 
 export function addImport(program: Command): void {
   defineCommand(program, 'import', 'add what is new in a home-made ledger or in `log --json` output', [

@@ -1,8 +1,11 @@
 import type { Command } from 'commander';
 import type { LedgerEvent, LogOptions } from '../../index.js';
 import { describeEvent } from '../../views/wording.js';
-import { defineCommand, printStream, stopSignal, wholeNumber, withWatcher } from '../command.js';
-import { localTime } from '../terminal/local-time.js';
+import { defineCommand, wholeNumber } from '../command.js';
+import { withWatcher } from '../invocation.js';
+import { printStream } from '../output.js';
+import { stopSignal } from '../signals.js';
+import { localTime } from '../terminal/format.js';
 import { warn } from '../terminal/terminal.js';
 
 export function addLog(program: Command): void {

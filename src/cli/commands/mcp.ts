@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import { openWatcher } from '../../index.js';
-import { type CommonFlags, defineCommand, programTo, stopSignal } from '../command.js';
+import { type CommonFlags, defineCommand } from '../command.js';
+import { programTo } from '../invocation.js';
+import { stopSignal } from '../signals.js';
 import { warn } from '../terminal/terminal.js';
 
 export function addMcp(program: Command): void {

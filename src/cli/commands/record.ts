@@ -1,7 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { RecordReport, RecordRequest } from '../../index.js';
 import { oneLine } from '../../views/text.js';
-import { defineCommand, ownFlags, printReport, wholeNumber, withWatcher } from '../command.js';
+import { defineCommand, ownFlags, wholeNumber } from '../command.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
 
 type Flags = Omit<RecordRequest, 'task_id' | 'best_effort' | 'if_admitted'> & {
   bot?: string;

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import type { ReopenOptions } from '../../index.js';
-import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
+import { defineCommand, ownFlags } from '../command.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
 
 export function addReopen(program: Command): void {
   defineCommand(program, 'reopen', "start a task's next attempt; its old files no longer count", [

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import type { ReplayOptions } from '../../index.js';
-import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
+import { defineCommand, ownFlags } from '../command.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
 import { currentScreen } from '../terminal/terminal.js';
 
 export function addReplay(program: Command): void {

@@ -1,7 +1,11 @@
 import { type Command, Option } from 'commander';
+import { reportsFailure } from '../../domain/tasks/phase.js';
 import { type RunReport, type RunRequest, WatcherError, type WriteReport } from '../../index.js';
 import { failureOf } from '../../views/wording.js';
-import { defineCommand, type Invocation, ownFlags, printReport, withWatcher } from '../command.js';
+import { defineCommand, ownFlags } from '../command.js';
+import type { Invocation } from '../invocation.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
 import { outliveOutput, warn } from '../terminal/terminal.js';
 import { recordRequest, withRecordFlags } from './record.js';
 
@@ -71,7 +75,7 @@ async function superviseDetached({ watcher }: Invocation, request: RunRequest): 
 function endAs({ exit_code, cause, events, tasks: [task] }: RunReport): void {
   process.exitCode = exit_code;
   if (cause) warn(cause);
-  else if (exit_code === 0 && events.length > 0 && task?.status_detected === 'failure') {
+  else if (exit_code === 0 && events.length > 0 && task && reportsFailure(task)) {
     warn(
       `${task.task_id} has failed although its command exited 0: ${failureOf(task) || 'it left a failure envelope'}`,
     );

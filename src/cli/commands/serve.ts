@@ -1,14 +1,11 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { oneLine } from '../../views/text.js';
-import {
-  defineCommand,
-  type Invocation,
-  printReport,
-  stopSignal,
-  wholeNumber,
-  withWatcher,
-} from '../command.js';
+import { defineCommand, wholeNumber } from '../command.js';
+import type { Invocation } from '../invocation.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
+import { stopSignal } from '../signals.js';
 
 interface Flags {
   host: string;

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import type { StatsOptions } from '../../index.js';
-import { defineCommand, ownFlags, printReport, wholeNumber, withWatcher } from '../command.js';
+import { defineCommand, ownFlags, wholeNumber } from '../command.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
 import { currentScreen } from '../terminal/terminal.js';
 
 const SERIES_IN_A_TABLE = 15;

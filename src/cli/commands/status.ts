@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
 import type { StatusOptions } from '../../index.js';
 import { STATES } from '../../views/status-report.js';
-import { defineCommand, ownFlags, printReport, wholeNumber, withWatcher } from '../command.js';
+import { defineCommand, ownFlags, wholeNumber } from '../command.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
 import { currentScreen } from '../terminal/terminal.js';
 
 export function addStatus(program: Command): void {
-  defineCommand(program, 'status', "list the open tasks, most urgent first, or tell one task's taskDetail", [
+  defineCommand(program, 'status', "list the open tasks, most urgent first, or tell one task's story", [
     'watcher status',
     'watcher status t1',
     'watcher status --agent codex --state needs_adjudication --json',

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { defineCommand, wholeNumber, withWatcher } from '../command.js';
+import { defineCommand, wholeNumber } from '../command.js';
+import { withWatcher } from '../invocation.js';
 import { outliveOutput, warn } from '../terminal/terminal.js';
 
 export function addStep(program: Command): void {

@@ -4,9 +4,12 @@ import { LANGUAGES, reportTemplate } from '../../domain/gate/template.js';
 import { validate, wordOf } from '../../domain/input/fields.js';
 import { LIMITS } from '../../domain/limits.js';
 import { type VerifyOptions, WatcherError } from '../../index.js';
-import { type CommonFlags, defineCommand, interruptible, printReport, withWatcher } from '../command.js';
+import { type CommonFlags, defineCommand } from '../command.js';
 import { EXIT_NO } from '../exit-codes.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
 import { factLines, verdictLines } from '../screens/verdict-text.js';
+import { interruptible } from '../signals.js';
 import { currentScreen } from '../terminal/terminal.js';
 
 export const REPORT_FLAG = [

@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import type { WaitOptions } from '../../index.js';
 import { detailOf } from '../../views/wording.js';
-import { defineCommand, ownFlags, printReport, withWatcher } from '../command.js';
+import { defineCommand, ownFlags } from '../command.js';
 import { EXIT_NO } from '../exit-codes.js';
-import { paintedState } from '../terminal/colours.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
+import { paintedState } from '../terminal/format.js';
 import { currentScreen, warn } from '../terminal/terminal.js';
 
 export function addWait(program: Command): void {

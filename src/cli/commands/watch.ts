@@ -2,9 +2,11 @@ import type { Command } from 'commander';
 import type { WatchNotice } from '../../index.js';
 import { oneLine } from '../../views/text.js';
 import { detailOf } from '../../views/wording.js';
-import { defineCommand, printStream, stopSignal, withWatcher } from '../command.js';
-import { paintedState } from '../terminal/colours.js';
-import { localTime } from '../terminal/local-time.js';
+import { defineCommand } from '../command.js';
+import { withWatcher } from '../invocation.js';
+import { printStream } from '../output.js';
+import { stopSignal } from '../signals.js';
+import { localTime, paintedState } from '../terminal/format.js';
 import { currentScreen, warn } from '../terminal/terminal.js';
 
 interface Flags {

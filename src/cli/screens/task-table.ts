@@ -3,9 +3,8 @@ import { describeCounts } from '../../views/groups.js';
 import { commandToCopy } from '../../views/next-command.js';
 import { age, oneLine, plural, shorten } from '../../views/text.js';
 import { adviceFor, detailOf, stateOf } from '../../views/wording.js';
-import { COLOURS } from '../terminal/colours.js';
+import { COLOURS, taskPath } from '../terminal/format.js';
 import { type Column, table, wrap } from '../terminal/layout.js';
-import { taskPath } from '../terminal/paths.js';
 import type { Screen } from '../terminal/terminal.js';
 import { holdTable } from './hold-table.js';
 

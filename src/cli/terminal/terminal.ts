@@ -1,7 +1,7 @@
 import { fstatSync } from 'node:fs';
 import type { Writable } from 'node:stream';
 import { styleText } from 'node:util';
-import { writeWhatFits } from '../../system/files/write-now.js';
+import { writeWhatFits } from '../../system/files/write.js';
 import { oneLine } from '../../views/text.js';
 
 // `process.stdout` is touched only where it is needed: its first use loads Node's streams and sockets, which

@@ -1,26 +1,16 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
-import { findCheckout, foldersUpFrom } from '../../system/git/checkout.js';
+import { foldersUpFrom } from '../../system/git/checkout.js';
 import { isFoundFrom } from '../../system/workspace/workspace.js';
 import { shellWord } from '../../views/text.js';
-import type { ClientName, Scope } from '../clients.js';
+import type { Scope } from '../client.js';
+import type { ClientName } from '../clients.js';
+import { CLIENTS } from '../clients.js';
 
 // How to start this same installation again from a shell, whichever way it was installed.
 
 const LOCAL_BIN = join('node_modules', '.bin', 'watcher');
 const ALSO_ON_PATH = 'PATH="$PATH":';
-
-/** The project's folder, as each client's hooks can find it. Gemini runs them there; Codex in any subfolder. */
-const PROJECT_IN_SHELL: Record<ClientName, string> = {
-  // biome-ignore lint/suspicious/noTemplateCurlyInString: the shell expands it
-  claude: '"${CLAUDE_PROJECT_DIR:-.}"',
-  codex: '"$(git rev-parse --show-toplevel)"',
-  gemini: '.',
-};
-
-function projectBase(client: ClientName, projectDir: string): string | undefined {
-  return client === 'codex' ? findCheckout(projectDir)?.root : projectDir;
-}
 
 /** As it was started: through npm's link, if there is one. */
 function launcher(): string {
@@ -46,9 +36,9 @@ function onPath(name: string): string[] {
 /** For a client's settings. A project's are often committed, so this should work on a teammate's machine too. */
 export function hookProgram(client: ClientName, scope: Scope, projectDir: string): string {
   const local = localBinAbove(projectDir);
-  const base = scope === 'project' ? projectBase(client, projectDir) : undefined;
-  if (local)
-    return base ? `${PROJECT_IN_SHELL[client]}/${shellWord(relative(base, local))}` : shellWord(local);
+  const { inShell, folder } = CLIENTS[client].settings.project;
+  const base = scope === 'project' ? folder(projectDir) : undefined;
+  if (local) return base ? `${inShell}/${shellWord(relative(base, local))}` : shellWord(local);
   const link = basename(launcher()) === 'watcher' ? launcher() : onPath('watcher').find(isThisInstallation);
   // A client that was started from the desktop may not have npm's global folder on its PATH.
   return link ? `${ALSO_ON_PATH}${shellWord(dirname(link))} watcher` : `node ${shellWord(launcher())}`;
@@ -59,12 +49,9 @@ export function programExists(program: string, client: ClientName, projectDir: s
   const unquote = (word: string): string => word.replace(/^(['"])(.*)\1$/s, '$2').replaceAll("'\\''", "'");
   const [, last] = program.match(/^[^']*(?:&&|;) *(.*)$/s) ?? [];
   if (last) return programExists(last, client, projectDir);
-  const project = `${PROJECT_IN_SHELL[client]}/`;
-  if (program.startsWith(project)) {
-    return existsSync(
-      resolve(projectBase(client, projectDir) ?? projectDir, unquote(program.slice(project.length))),
-    );
-  }
+  const { inShell, folder } = CLIENTS[client].settings.project;
+  if (program.startsWith(`${inShell}/`))
+    return existsSync(resolve(folder(projectDir) ?? projectDir, unquote(program.slice(inShell.length + 1))));
   if (program.startsWith(ALSO_ON_PATH)) {
     const folder = unquote(program.slice(ALSO_ON_PATH.length, -' watcher'.length));
     return [...onPath('watcher'), join(folder, 'watcher')].some(existsSync);

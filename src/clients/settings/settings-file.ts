@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { causeOf, WatcherError } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
-import { readText } from '../../system/files/read-text.js';
+import { readText } from '../../system/files/read.js';
 
 export interface SettingsFile {
   readonly path: string;

@@ -1,8 +1,9 @@
-import { type JSONPath, type ParseError, parse, printParseErrorCode, stripComments } from 'jsonc-parser';
+import { type JSONPath, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
 import { expecting, validate } from '../../domain/input/fields.js';
-import { CLIENTS, type ClientName, type Registration } from '../clients.js';
+import type { Registration } from '../client.js';
+import { CLIENTS, type ClientName } from '../clients.js';
 import { appendTo, removeAt, replaceAt } from './json-text.js';
 
 // Our entries in the text of a client's settings. All three clients share one shape.
@@ -30,7 +31,7 @@ const groups = z.optional(
 );
 
 export function findOurHooks(text: string, client: ClientName, file: string): OurHook[] {
-  const events = CLIENTS[client].registrations.map(({ event }) => event);
+  const events = CLIENTS[client].settings.registrations.map(({ event }) => event);
   const shape = Object.fromEntries(events.map((event) => [event, groups]));
   const schema = z.object({ hooks: z.optional(z.object(shape, anObject)) }, anObject);
   const settings = validate(schema, parseJson(text, file), `${file} was left as it is: `);
@@ -46,7 +47,7 @@ export function findOurHooks(text: string, client: ClientName, file: string): Ou
         const isManaged =
           isPlain &&
           (matcher || undefined) ===
-            CLIENTS[client].registrations.find((each) => each.event === event)?.matcher;
+            CLIENTS[client].settings.registrations.find((each) => each.event === event)?.matcher;
         const path = ['hooks', event, groupIndex, 'hooks', index];
         return {
           event,
@@ -71,7 +72,7 @@ export function withOurHooks(
   keep: (hook: OurHook) => boolean = () => false,
 ): string {
   const present = findOurHooks(text, client, file).filter(({ isManaged }) => isManaged);
-  return CLIENTS[client].registrations.reduce((edited, registration) => {
+  return CLIENTS[client].settings.registrations.reduce((edited, registration) => {
     const { event, matcher, timeout, wakes } = registration;
     const command = commandFor(program, client, registration);
     const found = present.find((hook) => hook.event === event);
@@ -98,13 +99,7 @@ export function withoutOurHooks(text: string, client: ClientName, file: string):
 
 /** Why a client would not run hooks that are in its settings. */
 export function obstaclesIn(text: string, client: ClientName, file: string): string[] {
-  const obstacles = [
-    client === 'codex' &&
-      stripComments(text) !== text &&
-      'has a comment, so Codex cannot read it and runs none of its hooks',
-    client === 'claude' && parse(text)?.disableAllHooks === true && 'has disableAllHooks, so no hook runs',
-  ];
-  return obstacles.flatMap((obstacle) => (obstacle ? `${file} ${obstacle}` : []));
+  return CLIENTS[client].settings.obstacles(text).map((obstacle) => `${file} ${obstacle}`);
 }
 
 /** `|| true`, because a launcher that has gone missing would block every prompt in Gemini. */

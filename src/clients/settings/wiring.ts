@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { messageOf } from '../../domain/errors.js';
 import { findCheckout, foldersUpFrom } from '../../system/git/checkout.js';
 import { isWorkspace } from '../../system/workspace/workspace.js';
-import { CLIENT_NAMES, CLIENTS, type ClientName, SCOPES, type Scope, settingsPath } from '../clients.js';
+import type { Scope } from '../client.js';
+import { CLIENT_NAMES, CLIENTS, type ClientName } from '../clients.js';
 import { programExists } from './launcher.js';
 import { findOurHooks, obstaclesIn } from './settings.js';
 import { readSettings } from './settings-file.js';
@@ -26,13 +27,14 @@ export function findProjectDir(cwd: string): string {
 }
 
 export function findWirings(projectDir: string): { clients: Wiring[]; warnings: string[] } {
-  const files = CLIENT_NAMES.flatMap((client) =>
-    SCOPES.map((scope) => ({ client, scope, path: settingsPath(client, scope, projectDir) })),
-  );
-  files.push({
-    client: 'claude',
-    scope: 'project',
-    path: join(projectDir, '.claude', 'settings.local.json'),
+  const files = CLIENT_NAMES.flatMap((client) => {
+    const { projectFiles, userFile } = CLIENTS[client].settings;
+    const inProject = projectFiles.map((file) => ({
+      client,
+      scope: 'project' as const,
+      path: join(projectDir, file),
+    }));
+    return [...inProject, { client, scope: 'user' as const, path: userFile() }];
   });
 
   const warnings: string[] = [];
@@ -65,7 +67,7 @@ function wiringIn(
   const lost = hooks.find(({ program }) => !programExists(program, client, projectDir));
   const shown = lost ?? hooks[0];
   if (!shown) return undefined;
-  const events = CLIENTS[client].registrations.map(({ event }) => event);
+  const events = CLIENTS[client].settings.registrations.map(({ event }) => event);
   const missing_events = events.filter((event) => !hooks.some((hook) => hook.event === event));
   return { client, scope, settings_path: path, command: shown.program, command_found: !lost, missing_events };
 }

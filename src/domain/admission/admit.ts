@@ -1,9 +1,11 @@
-import { nameKey } from '../tasks/series.js';
-import { type Breaker, type BreakerEnv, breakersOf, streakIn } from './breaker.js';
+import type { AdmissionEnv } from '../decision-env.js';
+import { nameKey } from '../input/names.js';
+import type { Admission, Hold } from './answer.js';
+import { type Breaker, breakersOf, streakIn } from './breaker.js';
 import { isStrike } from './endings.js';
-import { type Hold, holdsIn } from './hold.js';
+import { holdsIn } from './hold.js';
 import { keyOf, type Subject, subjectsOf } from './outcome-history.js';
-import { fallbacksFor, type Policy, thresholdsFor } from './policy.js';
+import { fallbacksFor, thresholdsFor } from './policy.js';
 import type { SubjectStates } from './subject-states.js';
 
 /** The work that someone wants to dispatch. */
@@ -11,22 +13,6 @@ export interface WorkToAdmit {
   readonly agent?: string;
   readonly series?: string;
   readonly title?: string;
-}
-
-export interface Admission {
-  admitted: boolean;
-  series: string | null;
-  /** It is let in to find out whether the summary is over, and the others wait for its end. */
-  probe: boolean;
-  /** When to ask again. Null if it is admitted. */
-  retry_at: string | null;
-  /** An agent that the config allows instead, and that would be admitted. */
-  fallback_agent: string | null;
-  blocks: Hold[];
-}
-
-export interface AdmissionEnv extends BreakerEnv {
-  readonly policy: Policy;
 }
 
 export function admit(work: WorkToAdmit, subjectStates: SubjectStates, env: AdmissionEnv): Admission {

@@ -1,3 +1,4 @@
+import type { BreakerEnv } from '../decision-env.js';
 import { stallsAtMs } from '../detection/classify.js';
 import type { AttemptFact, EmptyScope } from '../ledger/events.js';
 import type { Task } from '../tasks/task.js';
@@ -19,12 +20,6 @@ export interface SubjectState {
   readonly outcomes: OutcomeHistory;
   readonly open: readonly OpenAttempt[];
   readonly nowMs: number;
-}
-
-export interface BreakerEnv {
-  readonly stallAfterMs: number;
-  /** The time of a file in the scope that was written between the two times, if there is one. */
-  arrivalIn(source: EmptyScope, afterMs: number, untilMs: number): string | undefined;
 }
 
 /** A tripped rule at one time. It refuses until `retryAtMs`; without that, the next dispatch is its probe. */

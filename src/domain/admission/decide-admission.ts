@@ -1,9 +1,10 @@
-import type { DecisionEnv } from '../decision-env.js';
+import type { AdmissionEnv, DecisionEnv } from '../decision-env.js';
 import { WatcherError } from '../errors.js';
 import type { AttemptFact, Draft, EventOf } from '../ledger/events.js';
 import { type LedgerState, taskAfter } from '../ledger/state.js';
 import type { Task } from '../tasks/task.js';
-import { type Admission, type AdmissionEnv, admit, type WorkToAdmit } from './admit.js';
+import { admit, type WorkToAdmit } from './admit.js';
+import type { Admission } from './answer.js';
 import { subjectsOfTask } from './outcome-history.js';
 import { lookingAt, SubjectStates } from './subject-states.js';
 

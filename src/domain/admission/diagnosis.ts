@@ -1,5 +1,5 @@
 import type { DecisionEnv } from '../decision-env.js';
-import { isTaskId } from '../input/task-id.js';
+import { isTaskId } from '../input/names.js';
 import type { Draft, EventOf } from '../ledger/events.js';
 import { type LedgerState, taskAfter } from '../ledger/state.js';
 import { titleFields } from '../tasks/series.js';

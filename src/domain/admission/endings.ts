@@ -1,12 +1,7 @@
-import { crashedEmptyHanded, isDetected, NOTHING_SEEN } from '../detection/classify.js';
-import { isSuccess } from '../gate/verdicts.js';
-import {
-  type EmptyScope,
-  FAILURE_KINDS,
-  type FailureKind,
-  type Observation,
-  type Outcome,
-} from '../ledger/events.js';
+import { type EmptyScope, NOTHING_SEEN, type Observation } from '../ledger/events.js';
+import type { FailureKind, Outcome } from '../ledger/vocabulary.js';
+import { FAILURE_KINDS, isSuccess } from '../ledger/vocabulary.js';
+import { inPhase, reportsFailure } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 
 /** What one attempt means to the breakers. */
@@ -52,11 +47,6 @@ export function agentBehind({ assignment, verdict }: Task, outcome: Outcome | un
   return (outcome === 'evidence' ? verdict?.agent : undefined) ?? assignment.agent;
 }
 
-export function isRunning(task: Task, seen: Observation): boolean {
-  const awaitsMending = task.verdict?.sentBack === false;
-  return !task.unstarted && !awaitsMending && !isDetected(seen) && !seen.crash && !seen.stalled;
-}
-
 export function kindInEnvelope(seen: Observation): FailureKind | undefined {
   return FAILURE_KINDS.find((kind) => kind === seen.failure?.kind?.toLowerCase());
 }
@@ -68,14 +58,13 @@ function outcomeOf(task: Task, seen: Observation): Outcome | undefined {
     if (closure.status === 'zero_source') return 'empty';
     return isSuccess(closure.status) ? 'success' : undefined;
   }
-  if (seen.status_detected === 'failure' || crashedEmptyHanded(seen) || hasAdverseVerdict(task))
-    return kindOfFailure(task, seen);
-  return seen.deliverable_ok && !seen.signals.includes('failure') && !task.setAside ? 'success' : undefined;
+  if (inPhase(task, seen).breakers === 'strike' || hasAdverseVerdict(task)) return kindOfFailure(task, seen);
+  return seen.deliverable_ok && !seen.signals.includes('failure') ? 'success' : undefined;
 }
 
 /** A worker that says it has failed has made no false claim, whatever the verdict. */
 function kindOfFailure(task: Task, seen: Observation): FailureKind {
-  const wasCaught = hasAdverseVerdict(task) && seen.status_detected !== 'failure';
+  const wasCaught = hasAdverseVerdict(task) && !reportsFailure(seen);
   return wasCaught ? 'evidence' : (kindInEnvelope(seen) ?? 'infra');
 }
 
@@ -87,9 +76,9 @@ function hasAdverseVerdict({ verdict }: Task): boolean {
 function dateOf(task: Task, seen: Observation): string {
   const { closure, verdict } = task;
   // A mended report that nobody has judged yet does not make the old rejection any newer.
-  const isJudged = verdict && !closure && seen.status_detected !== 'failure';
+  const isJudged = verdict && !closure && !reportsFailure(seen);
   const markerAt = isJudged ? verdict.markerAt : seen.marker_at;
-  if (markerAt === undefined) return task.settledAt ?? task.workingSince;
+  if (markerAt === undefined) return task.endedAt ?? task.workingSince;
   const [, at = markerAt] = [task.dispatchedAt, markerAt].sort();
   return closure && closure.at < at ? closure.at : at;
 }

@@ -1,5 +1,6 @@
+import type { Policy } from '../config/config.js';
 import type { OutcomeHistory, Subject } from './outcome-history.js';
-import { type Policy, thresholdsFor } from './policy.js';
+import { thresholdsFor } from './policy.js';
 
 /** What a outcomes has against its subject, in brief. */
 export interface FailureSummary {

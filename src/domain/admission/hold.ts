@@ -1,25 +1,8 @@
-import type { BreakerRule } from '../ledger/events.js';
+import type { BreakerRule } from '../ledger/vocabulary.js';
 import type { Task } from '../tasks/task.js';
 import { isoTime } from '../time.js';
+import type { Hold } from './answer.js';
 import { type Breaker, diagnosisOf } from './breaker.js';
-
-/** A breaker that refuses dispatches. */
-export interface Hold {
-  rule: BreakerRule;
-  /** Exactly one of `agent` and `series` is set. */
-  agent: string | null;
-  series: string | null;
-  /** That of the series' last task, if the series is known by its titles. */
-  title: string | null;
-  message: string;
-  /** The latest of the tasks that tripped it. */
-  task_ids: string[];
-  /** When to ask again. A success, a probe's end or new data can release it sooner. */
-  retry_at: string;
-  /** The probe whose end the others wait for. Null during the wait. */
-  probe_task_id: string | null;
-  diagnosis_task_id: string | null;
-}
 
 const NAMED_TASKS = 20;
 const NAMED_IN_A_MESSAGE = 5;

@@ -1,8 +1,7 @@
-import { isSuccess } from '../gate/verdicts.js';
-import type { EventOf, TaskEvent } from '../ledger/events.js';
+import type { EndedAttempt } from '../ledger/advance.js';
+import type { EventOf } from '../ledger/events.js';
 import { type KeyValueStore, StaleCache, Table } from '../ledger/key-value-store.js';
-import type { Task } from '../tasks/task.js';
-import { endingOf } from './endings.js';
+import { isSuccess } from '../ledger/vocabulary.js';
 import {
   type FailureSummary,
   type HoldHorizon,
@@ -20,15 +19,6 @@ import {
   subjectsOf,
   withEnding,
 } from './outcome-history.js';
-
-/** An attempt that an event has ended, or whose close it has amended, as it stands afterwards. */
-export function attemptEndedBy(event: TaskEvent, before: Task | undefined, after: Task): Task | undefined {
-  if (event.type === 'close') return after === before ? undefined : after;
-  if (!before || before.closure || after.attempt === before.attempt) return undefined;
-  const seen = ('previous_outcome' in event && event.previous_outcome) || before.seen;
-  // A routine that is recorded again after its `.done` has succeeded, even if nobody closes it.
-  return { ...before, seen, setAside: event.type === 'reopen' || seen?.status_detected !== 'done' };
-}
 
 /** The subjects that may be held by their outcomes alone, and the horizon beyond which others have been left out. */
 export interface FailureSummaries {
@@ -69,8 +59,7 @@ export class OutcomeHistories {
     return { list: [...this.#summaries.values()], bound: this.#bound };
   }
 
-  add(attempt: Task): void {
-    const ending = endingOf(attempt);
+  add({ task: attempt, ending }: EndedAttempt): void {
     if (!ending) return;
     for (const subject of subjectsOf(ending.agent, attempt.series)) {
       // An empty source says nothing about the agent.

@@ -1,5 +1,5 @@
+import { nameKey } from '../input/names.js';
 import { LIMITS } from '../limits.js';
-import { nameKey } from '../tasks/series.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
 import type { Ending } from './endings.js';

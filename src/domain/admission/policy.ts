@@ -1,8 +1,5 @@
-import type { Config } from '../config/config.js';
-import { nameKey } from '../tasks/series.js';
-
-/** The part of the config that admission reads. */
-export type Policy = Pick<Config, 'breakers' | 'fallbacks' | 'diagnosis_agent'>;
+import type { Policy } from '../config/config.js';
+import { nameKey } from '../input/names.js';
 
 export type Thresholds = Omit<Policy['breakers'], 'agents'>;
 

@@ -1,19 +1,17 @@
-import { NOTHING_SEEN, stallsAtMs } from '../detection/classify.js';
-import type {
-  AttemptFact,
-  BreakerRule,
-  EventOf,
-  LedgerEvent,
-  Observation,
-  Outcome,
-} from '../ledger/events.js';
+import type { AdmissionEnv } from '../decision-env.js';
+import { stallsAtMs } from '../detection/classify.js';
+import { advance } from '../ledger/advance.js';
+import type { AttemptFact, EventOf, LedgerEvent, Observation } from '../ledger/events.js';
+import { NOTHING_SEEN } from '../ledger/events.js';
 import type { KeyValueStore } from '../ledger/key-value-store.js';
-import { type LedgerState, taskAfter } from '../ledger/state.js';
+import type { LedgerState } from '../ledger/state.js';
+import type { BreakerRule, Outcome } from '../ledger/vocabulary.js';
 import type { Task } from '../tasks/task.js';
-import { type Admission, type AdmissionEnv, admit } from './admit.js';
+import { admit } from './admit.js';
+import type { Admission } from './answer.js';
 import { workOf } from './decide-admission.js';
-import { endingOf, isStrike } from './endings.js';
-import { attemptEndedBy, OutcomeHistories } from './outcome-histories.js';
+import { isStrike } from './endings.js';
+import { OutcomeHistories } from './outcome-histories.js';
 import { factOf, type History, SubjectStates } from './subject-states.js';
 
 /** Refused attempts, by how they went on to end. */
@@ -43,10 +41,6 @@ export interface Hindsight {
 type Start = EventOf<'dispatch' | 'reopen'>;
 
 const LISTED = 100;
-
-export function hindsightOf(task: Task, seen = task.seen): Hindsight {
-  return { outcome: endingOf(task, seen)?.outcome, seen };
-}
 
 /** Lives through a history again under a policy. An attempt that it refuses never happened, so it trips nothing. */
 export class Replay {
@@ -80,8 +74,7 @@ export class Replay {
   onEvent(event: LedgerEvent, state: LedgerState): void {
     if (event.type === 'reset') this.#histories.reset(event);
     if (!('task_id' in event)) return;
-    const before = state.task(event.task_id);
-    const task = taskAfter(state, event);
+    const { task, ended } = advance(state, event);
     if (event.type === 'dispatch' && event.admission) this.#compare(event, task, state);
     if (
       (event.type === 'dispatch' || event.type === 'reopen') &&
@@ -89,8 +82,8 @@ export class Replay {
       task.startSeq === event.seq
     )
       this.#ask(event, task, state);
-    const ended = attemptEndedBy(event, before, task);
-    if (ended && !this.#refused.has(ended.startSeq)) this.#histories.add(ended);
+
+    if (ended && !this.#refused.has(ended.task.startSeq)) this.#histories.add(ended);
   }
 
   /** Against the history as it was, because that is what the recorded answer was given on. */

@@ -1,4 +1,4 @@
-import type { BreakerRule } from '../ledger/events.js';
+import type { BreakerRule } from '../ledger/vocabulary.js';
 import { type Ending, isStrike } from './endings.js';
 import type { Subject } from './outcome-history.js';
 import type { Thresholds } from './policy.js';

@@ -1,12 +1,13 @@
 import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
+import { nameKey } from '../input/names.js';
 import type { AttemptFact, Observation } from '../ledger/events.js';
 import { LIMITS } from '../limits.js';
-import { nameKey } from '../tasks/series.js';
+import { inPhase } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
 import type { OpenAttempt, SubjectState } from './breaker.js';
-import { agentBehind, endingOf, isRunning } from './endings.js';
+import { agentBehind, endingOf } from './endings.js';
 import { keyOf, type OutcomeHistory, type Subject, subjectsOfTask } from './outcome-history.js';
 
 /** What admission needs of a ledger. `replay` gives it one in which the refused attempts never happened. */
@@ -19,7 +20,8 @@ export interface History {
 /** Undefined for an attempt that is running and has nothing against it, as most are. */
 export function factOf(task: Task, seen: Observation, nowMs: number): AttemptFact | undefined {
   const ending = endingOf(task, seen);
-  const running = isRunning(task, seen);
+  // After a rejection no worker is at it, until it is sent back.
+  const running = inPhase(task, seen).breakers === 'probe' && task.verdict?.sentBack !== false;
   if (!ending && (running || task.unstarted)) return undefined;
   if (!ending || hasHappened(ending.at, nowMs))
     return { task_id: task.id, outcome: ending?.outcome, at: ending?.at, running: running || undefined };

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { expecting, positiveDuration, requiredName, wholeNumber } from '../input/fields.js';
+import { nameKey } from '../input/names.js';
 import { LIMITS } from '../limits.js';
-import { nameKey } from '../tasks/series.js';
 import { anObject, section, setting } from './setting.js';
 
 const count = wholeNumber(1, LIMITS.breakerStrikes);

@@ -1,6 +1,4 @@
 import * as z from 'zod/mini';
-import type { Policy } from '../admission/policy.js';
-import { whyNotJson } from '../detection/read-marker.js';
 import { hasCode, WatcherError } from '../errors.js';
 import {
   expecting,
@@ -11,10 +9,10 @@ import {
   validate,
   wholeNumber,
 } from '../input/fields.js';
+import { whyNotJson } from '../input/unreadable.js';
 import { LIMITS } from '../limits.js';
 import { admissionSettings } from './admission.js';
-import { anObject, section, setting } from './setting.js';
-import { JSONL, storeAddress } from './store.js';
+import { anObject, JSONL, section, setting, storeAddress } from './setting.js';
 
 export const CONFIG_FILE = 'watcher.config.json';
 export const DEFAULT_LEDGER_PATH = 'ledger/delegations.jsonl';
@@ -127,3 +125,6 @@ function unknownKeys(given: Record<string, unknown>, kept: Record<string, unknow
     return unknownKeys(Object(given[key]), Object(kept[key])).map((inner) => `${key}.${inner}`);
   });
 }
+
+/** The part of the config that admission reads. */
+export type Policy = Pick<Config, 'breakers' | 'fallbacks' | 'diagnosis_agent'>;

@@ -1,6 +1,7 @@
 import type { LedgerEvent, TaskEvent } from '../ledger/events.js';
 import type { LedgerState, OpenState } from '../ledger/state.js';
-import { evolve, type Task } from '../tasks/task.js';
+import { evolve } from '../tasks/evolve.js';
+import type { Task } from '../tasks/task.js';
 import { isChange } from './decide-observe.js';
 
 /** An event that moved a task's classification. */

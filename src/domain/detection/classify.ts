@@ -1,4 +1,7 @@
-import type { DetectedStatus, Observation, Signal } from '../ledger/events.js';
+import type { Observation } from '../ledger/events.js';
+import { NOTHING_SEEN } from '../ledger/events.js';
+import type { DetectedStatus, Signal } from '../ledger/vocabulary.js';
+import { inPhase, phaseOf } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened, ledgerTime } from '../time.js';
 import { type Facts, isPresent } from './facts.js';
@@ -14,14 +17,6 @@ export interface Classification {
   readonly heartbeatMs?: number;
   readonly warnings: readonly string[];
 }
-
-export const NOTHING_SEEN: Observation = {
-  status_detected: 'pending',
-  crash: false,
-  deliverable_ok: false,
-  stalled: false,
-  signals: [],
-};
 
 /** The first row with a signal that is present gives the status. */
 const STATUS_TABLE: readonly [DetectedStatus, readonly Signal[]][] = [
@@ -101,7 +96,7 @@ function asPublished(task: Task, nowMs: number, stallAfterMs: number): Classific
   const { seen = NOTHING_SEEN, bulletin: { read_path, pr_url, heartbeat_at, warnings = [] } = {} } = task;
   const heartbeatMs = heartbeat_at === undefined ? undefined : Date.parse(heartbeat_at);
   const isLate = seen.stalled || nowMs > stallsAtMs(task, stallAfterMs, heartbeatMs);
-  const stalled = !isDetected(seen) && !seen.crash && isLate;
+  const stalled = inPhase(task, seen).wait === 'goes_on' && isLate;
   return { seen: { ...seen, stalled }, readPath: read_path, prUrl: pr_url, stalePaths: [], warnings };
 }
 
@@ -122,28 +117,6 @@ export function classifyClosed(task: Task, facts?: Facts): Classification {
   return { ...pointers(seen, found), seen, stalePaths: found.stalePaths, warnings: late };
 }
 
-export function isDetected(seen: Observation): boolean {
-  return seen.status_detected !== 'pending';
-}
-
-export function isDelivered({ status_detected }: Pick<Observation, 'status_detected'>): boolean {
-  return status_detected === 'done' || status_detected === 'ready_for_adjudication';
-}
-
-export function crashedEmptyHanded(seen: Observation): boolean {
-  return seen.crash && !seen.deliverable_ok;
-}
-
-export function isContradictory(seen: Observation): boolean {
-  return seen.signals.includes('done') && seen.signals.includes('failure');
-}
-
-export function needsAdjudication(seen: Observation): boolean {
-  return (
-    seen.status_detected === 'ready_for_adjudication' || seen.crash || seen.stalled || isContradictory(seen)
-  );
-}
-
 /** As most open tasks are, and every command asks about each of them. */
 function isUntouched(task: Task, { files, process }: Facts): boolean {
   return !task.seen && process !== 'gone' && files.every(({ state }) => state === 'absent');
@@ -160,7 +133,7 @@ function markerTime(task: Task, { signals }: FileSignals, counted: readonly Sign
 }
 
 function pointers(seen: Observation, { signals }: FileSignals): Pick<Classification, 'readPath' | 'prUrl'> {
-  const failed = seen.status_detected === 'failure' && !(seen.crash && seen.deliverable_ok);
+  const failed = phaseOf({}, seen) === 'failed';
   const order: readonly Signal[] = failed ? ['failure', ...READING_ORDER] : READING_ORDER;
   return {
     readPath: order.map((signal) => signals.get(signal)).find(Boolean)?.path,

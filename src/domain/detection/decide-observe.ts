@@ -1,9 +1,10 @@
 import type { DecisionEnv } from '../decision-env.js';
-import { isVerdictOutdated } from '../gate/verdicts.js';
 import { hostReportOf } from '../hosts/host-report.js';
 import type { Draft, EventOf, HostReport, Observation } from '../ledger/events.js';
+import { NOTHING_SEEN } from '../ledger/events.js';
+import { isDetected, isVerdictOutdated, needsAdjudication } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
-import { classify, NOTHING_SEEN, needsAdjudication } from './classify.js';
+import { classify } from './classify.js';
 
 /** An event for each open task of this host whose files show something that the ledger does not have yet. */
 export function decideObserve(tasks: readonly Task[], env: DecisionEnv): Draft<EventOf<'observe'>>[] {
@@ -38,7 +39,7 @@ export function isChange(before: Observation = NOTHING_SEEN, after: Observation)
     before.stalled !== after.stalled ||
     needsAdjudication(before) !== needsAdjudication(after) ||
     // The artifacts of a worker that still runs are not news yet.
-    (before.deliverable_ok !== after.deliverable_ok && (after.status_detected !== 'pending' || after.crash))
+    (before.deliverable_ok !== after.deliverable_ok && (isDetected(after) || after.crash))
   );
 }
 

@@ -1,4 +1,4 @@
-import type { Signal } from '../ledger/events.js';
+import type { Signal } from '../ledger/vocabulary.js';
 import type { Task } from '../tasks/task.js';
 import type { Role } from '../tasks/task-files.js';
 import { type Facts, isPresent, type PresentFile } from './facts.js';

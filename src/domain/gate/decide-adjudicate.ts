@@ -3,8 +3,10 @@ import { kindInEnvelope } from '../admission/endings.js';
 import type { DecisionEnv } from '../decision-env.js';
 import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
 import type { LedgerState } from '../ledger/state.js';
+import { assertAsJudged } from '../ledger/state.js';
+import { reportsFailure } from '../tasks/phase.js';
 import type { Judgement } from './judge.js';
-import { assertAsJudged, closeStatusFor } from './verdicts.js';
+import { closeStatusFor } from './verdicts.js';
 
 export type HashedArtifact = EventOf<'verdict'>['artifacts'][number];
 
@@ -34,7 +36,7 @@ export function decideAdjudicate(
   ];
   if (!status) return drafts;
   // A worker that says it has failed has made no false claim, so its own kind stands.
-  const kind = seen.status_detected === 'failure' ? kindInEnvelope(seen) : 'evidence';
+  const kind = reportsFailure(seen) ? kindInEnvelope(seen) : 'evidence';
   const close: Draft<EventOf<'close'>> = {
     type: 'close',
     ...ofAttempt,

@@ -1,5 +1,5 @@
 import { FILE_CLOCK_TICK_MS } from '../detection/leftovers.js';
-import { whyNotUtf8 } from '../detection/read-marker.js';
+import { whyNotUtf8 } from '../input/unreadable.js';
 import type { ArtifactFinding, Findings, Found, LogFinding } from './findings.js';
 import type { CitedLog, Run } from './report/report.js';
 import { comparable } from './report/words.js';

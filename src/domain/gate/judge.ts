@@ -1,6 +1,10 @@
-import type { Verdict } from '../ledger/events.js';
+import type { CloseStatus, Verdict } from '../ledger/vocabulary.js';
+import type { Task } from '../tasks/task.js';
+import { wasAskedForEvidence } from '../tasks/task-files.js';
 import { type Case, caseOf } from './case.js';
 import type { Findings } from './findings.js';
+import { hasFailed, lastRuns } from './last-runs.js';
+import { EMPTY_REPORT } from './report/report.js';
 import { type ReasonCode, RULES, type Rule } from './rules.js';
 
 export interface Reason {
@@ -66,4 +70,15 @@ function messagesOf(rule: Rule, given: Case): string[] {
   const messages = [...new Set(found)];
   const more = messages.length - MESSAGES_OF_A_RULE;
   return more > 0 ? [...messages.slice(0, MESSAGES_OF_A_RULE), `and ${more} more of this kind`] : messages;
+}
+
+/** Whether a guarded close of another host's task has to be made there. If not, it goes in as not verified. */
+export function mustBeJudged(task: Task, status: CloseStatus, required: boolean): boolean {
+  return (
+    required ||
+    status !== 'done' ||
+    wasAskedForEvidence(task) ||
+    task.verdict !== undefined ||
+    lastRuns(EMPTY_REPORT, task.receipts).some(hasFailed)
+  );
 }

@@ -1,3 +1,4 @@
+import { reportsFailure } from '../tasks/phase.js';
 import type { Case } from './case.js';
 import { isStaleLog, quoteMismatch } from './file-rules.js';
 import { describeRun, hasFailed, isCheckable } from './last-runs.js';
@@ -35,7 +36,7 @@ export const RULES = [
     verdict: 'failed',
     fix: 'Mend the cause and dispatch the task again.',
     find: ({ findings: { seen } }) =>
-      seen.status_detected === 'failure' &&
+      reportsFailure(seen) &&
       `the worker left a failure envelope${seen.failure?.reason ? `: ${seen.failure.reason}` : ''}`,
   },
   {

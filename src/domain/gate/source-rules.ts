@@ -1,4 +1,4 @@
-import { whyNotUtf8 } from '../detection/read-marker.js';
+import { whyNotUtf8 } from '../input/unreadable.js';
 import { DAY_MS, isoTime } from '../time.js';
 import { commandKey } from './commands.js';
 import type { Findings, SourceFinding } from './findings.js';

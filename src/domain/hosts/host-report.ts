@@ -1,5 +1,6 @@
-import { type Classification, isDetected } from '../detection/classify.js';
+import type { Classification } from '../detection/classify.js';
 import type { HostReport } from '../ledger/events.js';
+import { inPhase } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 import { ledgerTime } from '../time.js';
 
@@ -12,7 +13,7 @@ export function hostReportOf(
   nowMs: number,
   stallAfterMs: number,
 ): HostReport | undefined {
-  const hasEnded = isDetected(seen) || seen.crash;
+  const hasEnded = inPhase(task, seen).wait !== 'goes_on';
   // A worker may beat every second, and the others need to hear of it only before they would call it stalled.
   const published = task.bulletin?.heartbeat_at;
   const knownMs = Math.max(Date.parse(task.workingSince), published ? Date.parse(published) : 0);

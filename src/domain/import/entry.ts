@@ -1,16 +1,12 @@
 import * as z from 'zod/mini';
-import { whyNotJson } from '../detection/read-marker.js';
 import { WatcherError } from '../errors.js';
 import * as field from '../input/fields.js';
 import { bulkParser } from '../input/schema-tools.js';
+import { whyNotJson } from '../input/unreadable.js';
 import { parseEvent } from '../ledger/event-schemas.js';
-import {
-  CLOSE_STATUSES,
-  type CloseStatus,
-  isNewerVersion,
-  type LedgerEvent,
-  withoutCheckOrigin,
-} from '../ledger/events.js';
+import { type LedgerEvent, withoutCheckOrigin } from '../ledger/events.js';
+import type { CloseStatus } from '../ledger/vocabulary.js';
+import { CLOSE_STATUSES, isNewerVersion } from '../ledger/vocabulary.js';
 
 const ERROR_CHARS = 500;
 

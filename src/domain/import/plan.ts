@@ -4,9 +4,10 @@ import { messageOf, WatcherError } from '../errors.js';
 import type { Draft, EventOf, TaskEvent } from '../ledger/events.js';
 import type { Table } from '../ledger/key-value-store.js';
 import type { LedgerState } from '../ledger/state.js';
+import { evolve } from '../tasks/evolve.js';
+import { MarkerOwners } from '../tasks/marker-owners.js';
 import { titleFields } from '../tasks/series.js';
-import { evolve, type Task } from '../tasks/task.js';
-import { MarkerOwners } from '../tasks/task-files.js';
+import type { Task } from '../tasks/task.js';
 import { type Entry, type EventEntry, type ForeignHistory, type PlainEntry, taskIdOf } from './history.js';
 
 export interface ImportTarget {

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { type ErrorCode, WatcherError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { parseDurationMs, parseTime } from '../time.js';
-import { parseTaskId, TASK_ID_RULE } from './task-id.js';
+import { parseTaskId, TASK_ID_RULE } from './names.js';
 
 // The values that people type, whether as a flag, a library argument, a config key or an import line.
 

@@ -1,6 +1,7 @@
-import { isDetected } from '../detection/classify.js';
+import { inPhase } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 import type { Draft, LedgerEvent, TaskEvent } from './events.js';
+import { NOTHING_SEEN } from './events.js';
 import type { LedgerState } from './state.js';
 
 /**
@@ -24,7 +25,7 @@ export class LaterEvents {
 function shiftFor(first: TaskEvent, lost: Task | undefined): number {
   // Any other event comes from a worker that outlived the loss, and knew its attempt.
   if (!lost || (first.type !== 'dispatch' && first.type !== 'reopen')) return 0;
-  const hasEnded = lost.closure || lost.verdict || (lost.seen && (isDetected(lost.seen) || lost.seen.crash));
+  const hasEnded = lost.verdict || inPhase(lost, lost.seen ?? NOTHING_SEEN).wait !== 'goes_on';
   const hasNewWorker =
     first.type === 'reopen' || ((first.process ?? first.supervisor) && (lost.process ?? lost.supervisor));
   return Math.max(lost.attempt + (hasEnded || hasNewWorker ? 1 : 0) - first.attempt, 0);

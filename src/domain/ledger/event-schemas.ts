@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
+import { isTaskId, TASK_ID_RULE } from '../input/names.js';
 import { about, bulkParser } from '../input/schema-tools.js';
-import { isTaskId, TASK_ID_RULE } from '../input/task-id.js';
 import {
   CLOSE_STATUSES,
   DETECTED_STATUSES,
@@ -9,7 +9,7 @@ import {
   OUTCOMES,
   SIGNALS,
   VERDICTS,
-} from './events.js';
+} from './vocabulary.js';
 
 // Never add a value to an enum here: the first release takes such a line for damage, and writes over it.
 // A new vocabulary is an optional field of open strings.

@@ -1,37 +1,6 @@
 import type * as z from 'zod/mini';
 import type * as schemas from './event-schemas.js';
-
-export const FORMAT_VERSION = 1;
-
-export const DETECTED_STATUSES = ['done', 'failure', 'ready_for_adjudication', 'pending'] as const;
-export const CLOSE_STATUSES = [
-  'done',
-  'failure',
-  'essence_pass',
-  'merged',
-  'partial',
-  'zero_source',
-  'delegated',
-  'cancelled',
-] as const;
-export const FAILURE_KINDS = ['infra', 'evidence', 'transient'] as const;
-export const BREAKER_RULES = [
-  'agent_infra',
-  'agent_evidence',
-  'series_failing',
-  'series_zero_source',
-] as const;
-export const OUTCOMES = ['success', 'empty', ...FAILURE_KINDS] as const;
-export const VERDICTS = ['done', 'partial', 'failed', 'rejected', 'zero_source', 'delegated'] as const;
-export const SIGNALS = ['done', 'failure', 'result', 'broken_result', 'pr', 'artifacts', 'crash'] as const;
-
-export type DetectedStatus = (typeof DETECTED_STATUSES)[number];
-export type CloseStatus = (typeof CLOSE_STATUSES)[number];
-export type FailureKind = (typeof FAILURE_KINDS)[number];
-export type BreakerRule = (typeof BREAKER_RULES)[number];
-export type Outcome = (typeof OUTCOMES)[number];
-export type Verdict = (typeof VERDICTS)[number];
-export type Signal = (typeof SIGNALS)[number];
+import { FORMAT_VERSION } from './vocabulary.js';
 
 /** One entry of the ledger. Later releases add types, so pass over those that you do not know. */
 export type LedgerEvent = z.infer<typeof schemas.eventSchema>;
@@ -66,6 +35,18 @@ export function withoutCheckOrigin(event: LedgerEvent): LedgerEvent {
   return rest;
 }
 
-export function isNewerVersion(version: unknown): boolean {
-  return typeof version === 'number' && version > FORMAT_VERSION;
+export const NOTHING_SEEN: Observation = {
+  status_detected: 'pending',
+  crash: false,
+  deliverable_ok: false,
+  stalled: false,
+  signals: [],
+};
+
+/** A bookmark is kept for every so many events, so that reading can begin near any of them. */
+const EVENTS_IN_A_SEGMENT = 256;
+
+/** The first event, whose `seq` is 1, is in segment 0. */
+export function segmentOf(seq: number): number {
+  return Math.floor((seq - 1) / EVENTS_IN_A_SEGMENT);
 }

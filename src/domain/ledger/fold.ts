@@ -1,18 +1,20 @@
 import type { HoldHorizon } from '../admission/hold-horizon.js';
-import { attemptEndedBy, type FailureSummaries, OutcomeHistories } from '../admission/outcome-histories.js';
+import { type FailureSummaries, OutcomeHistories } from '../admission/outcome-histories.js';
 import { type OutcomeHistory, type Subject, subjectsOfTask } from '../admission/outcome-history.js';
 import { LIMITS } from '../limits.js';
 import type { Task } from '../tasks/task.js';
+import { advance } from './advance.js';
 import type { EventOf, LedgerEvent } from './events.js';
+import { segmentOf } from './events.js';
 import { type KeyValueStore, Table } from './key-value-store.js';
+import type { Entry } from './open-tasks.js';
 import { OpenTasks } from './open-tasks.js';
-import { segmentOf } from './segment.js';
-import { type LedgerState, taskAfter } from './state.js';
+import type { LedgerState } from './state.js';
 
 /** With its storage, this is the whole state. Its size follows the open tasks, not the history. */
 export interface HotState {
   readonly headSeq: number;
-  readonly open: readonly Task[];
+  readonly open: readonly Entry[];
   readonly summaries: FailureSummaries;
 }
 
@@ -21,7 +23,7 @@ export class Fold implements LedgerState {
   headSeq: number;
   readonly #open: OpenTasks;
   readonly #histories: OutcomeHistories;
-  readonly #closed: Table<Task>;
+  readonly #closed: Table<Entry>;
   readonly #idsByKey: Table<string>;
   readonly #childIds: Table<readonly string[]>;
 
@@ -39,37 +41,41 @@ export class Fold implements LedgerState {
     if (event.type === 'reset') this.#histories.reset(event);
     if (!('task_id' in event)) return;
     if (event.type === 'dispatch') this.#link(event);
-    const before = this.task(event.task_id);
-    const after = taskAfter(this, event, before);
-    const ended = attemptEndedBy(event, before, after);
+    const { task, ended } = advance(this, event);
     if (ended) this.#histories.add(ended);
 
-    const segment = segmentOf(event.seq);
-    const task =
-      after.segments.at(-1) === segment ? after : { ...after, segments: [...after.segments, segment] };
-    this.#open.update(task);
-    if (task.closure) this.#closed.set(task.id, task);
+    const [known, segment] = [this.segmentsOf(task.id), segmentOf(event.seq)];
+    const entry = { task, segments: known.at(-1) === segment ? known : [...known, segment] };
+    this.#open.update(entry);
+    if (task.closure) this.#closed.set(task.id, entry);
   }
 
   /** `warmKeys` are those on the storage that every `status` asks for. */
   hot(horizon: HoldHorizon): { state: HotState; warmKeys: Set<string> } {
-    const open = [...this.#open.all()];
+    const open = this.#open.entries();
     const summaries = this.#histories.narrowTo(horizon);
-    const subjects = [...open.flatMap(subjectsOfTask), ...summaries.list.map(({ subject }) => subject)];
+    const subjects = [
+      ...open.flatMap(({ task }) => subjectsOfTask(task)),
+      ...summaries.list.map(({ subject }) => subject),
+    ];
     const warmKeys = new Set(subjects.map((subject) => this.#histories.storageKeyOf(subject)));
     return { state: { headSeq: this.headSeq, open, summaries }, warmKeys };
   }
 
   task(id: string): Task | undefined {
-    return this.#open.get(id) ?? this.#closed.get(id);
+    return (this.#open.get(id) ?? this.#closed.get(id))?.task;
+  }
+
+  segmentsOf(id: string): readonly number[] {
+    return (this.#open.get(id) ?? this.#closed.get(id))?.segments ?? [];
   }
 
   openTask(id: string): Task | undefined {
-    return this.#open.get(id);
+    return this.#open.get(id)?.task;
   }
 
   openTasks(): Iterable<Task> {
-    return this.#open.all();
+    return this.#open.entries().map(({ task }) => task);
   }
 
   openTasksKnownBy(name: string): Task[] {

@@ -1,58 +1,48 @@
 import type { Task } from '../tasks/task.js';
 
+/** A task, and the segments of the ledger in which it has events. */
+export interface Entry {
+  readonly task: Task;
+  readonly segments: readonly number[];
+}
+
 /** The open tasks, in the order in which they were opened. */
 export class OpenTasks {
-  readonly #byId = new Map<string, Task>();
-  /** Made when it is first asked, which reading alone never does. */
-  #idsByName: Map<string, Set<string>> | undefined;
+  readonly #byId = new Map<string, Entry>();
+  readonly #idsByName = new Map<string, Set<string>>();
 
-  constructor(tasks: readonly Task[]) {
-    for (const task of tasks) this.#byId.set(task.id, task);
+  constructor(entries: readonly Entry[]) {
+    for (const entry of entries) this.update(entry);
   }
 
-  get(id: string): Task | undefined {
+  get(id: string): Entry | undefined {
     return this.#byId.get(id);
   }
 
-  all(): Iterable<Task> {
-    return this.#byId.values();
+  entries(): Entry[] {
+    return [...this.#byId.values()];
   }
 
+  /** Those that have this as their id or as an expected path, in any letter case. */
   knownBy(name: string): Task[] {
-    if (!this.#idsByName) {
-      this.#idsByName = new Map();
-      for (const task of this.all()) this.#addNames(task);
-    }
     const ids = [...(this.#idsByName.get(name.toLowerCase()) ?? [])].sort();
-    return ids.flatMap((id) => this.get(id) ?? []);
+    return ids.flatMap((id) => this.get(id)?.task ?? []);
   }
 
   /** A closed task leaves. */
-  update(task: Task): void {
-    this.#dropNames(task.id);
-    if (task.closure) {
-      this.#byId.delete(task.id);
-    } else {
-      this.#byId.set(task.id, task);
-      this.#addNames(task);
+  update(entry: Entry): void {
+    const { id, closure } = entry.task;
+    for (const name of namesOf(this.get(id))) {
+      const ids = this.#idsByName.get(name);
+      if (ids?.delete(id) && ids.size === 0) this.#idsByName.delete(name);
     }
-  }
-
-  #addNames(task: Task): void {
-    const index = this.#idsByName;
-    if (!index) return;
-    for (const name of namesOf(task)) index.set(name, (index.get(name) ?? new Set<string>()).add(task.id));
-  }
-
-  #dropNames(id: string): void {
-    const task = this.#idsByName && this.get(id);
-    for (const name of task ? namesOf(task) : []) {
-      const ids = this.#idsByName?.get(name);
-      if (ids?.delete(id) && ids.size === 0) this.#idsByName?.delete(name);
-    }
+    if (closure) this.#byId.delete(id);
+    else this.#byId.set(id, entry);
+    for (const name of namesOf(this.get(id)))
+      this.#idsByName.set(name, (this.#idsByName.get(name) ?? new Set()).add(id));
   }
 }
 
-function namesOf({ id, assignment }: Task): string[] {
-  return [id, ...assignment.expect].map((name) => name.toLowerCase());
+function namesOf(entry: Entry | undefined): string[] {
+  return entry ? [entry.task.id, ...entry.task.assignment.expect].map((name) => name.toLowerCase()) : [];
 }

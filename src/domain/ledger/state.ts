@@ -1,7 +1,8 @@
 import type { HoldHorizon } from '../admission/hold-horizon.js';
 import type { OutcomeHistory, Subject } from '../admission/outcome-history.js';
 import { WatcherError } from '../errors.js';
-import { evolve, type Task } from '../tasks/task.js';
+import { evolve } from '../tasks/evolve.js';
+import type { Task } from '../tasks/task.js';
 import type { Draft, TaskEvent } from './events.js';
 
 /** The part of a ledger's state that is always at hand. */
@@ -16,6 +17,8 @@ export interface OpenState {
 /** The questions that commands ask of a ledger's events. Those about the past may throw `StaleCache`. */
 export interface LedgerState extends OpenState {
   task(id: string): Task | undefined;
+  /** The segments of the ledger in which the task has events, of any attempt. */
+  segmentsOf(id: string): readonly number[];
   /** The latest tasks, open or closed, that have this one as their parent. */
   childrenOf(id: string): Task[];
   /** The task that was recorded with this idempotency key. */
@@ -28,7 +31,7 @@ export interface LedgerState extends OpenState {
 
 /** The task as the event leaves it. */
 export function taskAfter(
-  state: LedgerState,
+  state: Pick<LedgerState, 'task'>,
   event: Draft<TaskEvent>,
   before = state.task(event.task_id),
 ): Task {
@@ -39,13 +42,18 @@ export function taskAfter(
 
 export function requireTask(state: LedgerState, id: string): Task {
   const task = state.task(id);
-  if (!task) throw unknownTask(id);
-  return task;
-}
-
-function unknownTask(id: string): WatcherError {
-  return new WatcherError(
+  if (task) return task;
+  throw new WatcherError(
     'unknown_task',
     `unknown task "${id}": \`watcher status --all\` lists the tasks, and \`watcher record\` adds one`,
   );
+}
+
+/** Judging takes time and holds no lock, so the task may have moved on meanwhile. */
+export function assertAsJudged(state: LedgerState, judged: Task): Task {
+  const task = requireTask(state, judged.id);
+  const judgedPart = ({ attempt, workingSince, closure, receipts, assignment }: Task): string =>
+    JSON.stringify([attempt, workingSince, closure, receipts, assignment.expect, assignment.check]);
+  if (judgedPart(task) === judgedPart(judged)) return task;
+  throw new WatcherError('task_changed', `"${task.id}" changed while it was being judged; try again`);
 }

@@ -1,8 +1,6 @@
-import type { Signal } from '../ledger/events.js';
+import type { FailureKind, Signal } from '../ledger/vocabulary.js';
 import { withoutPasswords } from '../secrets.js';
 import type { Marker } from '../tasks/task-files.js';
-import type { Envelope } from './failure.js';
-import { readHeadlessOutput } from './headless.js';
 
 export type ProcessEnd =
   | { readonly kind: 'not_started'; readonly exitCode: number; readonly cause: string }
@@ -15,6 +13,12 @@ export interface WorkerEnding {
   /** The ends of the two streams. */
   readonly stdout: string;
   readonly stderr: string;
+}
+
+/** What an agent client's own output says of its run. */
+export interface HeadlessOutcome {
+  readonly message?: string;
+  readonly error?: Pick<Envelope, 'reason' | 'kind'>;
 }
 
 export interface LeftBehind {
@@ -33,13 +37,13 @@ const STDERR_TAIL_CHARS = 4000;
 
 /** The markers that a well-behaved worker would have left, in order. A file of the worker's own is never replaced. */
 export function markersFor(
-  { end, stdout, stderr }: WorkerEnding,
+  { end, stderr }: WorkerEnding,
+  client: HeadlessOutcome | undefined,
   { signals, missingArtifacts }: LeftBehind,
 ): MarkerToWrite[] {
   // Alone, so that a result that was delivered still counts.
   if (end.kind === 'interrupted') return [{ marker: 'crash', content: { reason: end.cause } }];
 
-  const client = readHeadlessOutput(stdout, stderr);
   const wroteResult = signals.has('result') || signals.has('broken_result');
   const message = wroteResult ? undefined : client?.message?.trim();
   const result: MarkerToWrite[] = message ? [{ marker: 'result', content: { result_note: message } }] : [];
@@ -71,4 +75,20 @@ export function lastWords(stderr: string): string {
     .split(/[\r\n]+/)
     .map((line) => line.trim());
   return lines.filter(Boolean).slice(-REASON_LINES).join(' | ').slice(-REASON_CHARS);
+}
+
+/** The content of a failure envelope that we write ourselves. */
+export interface Envelope {
+  readonly reason: string;
+  readonly kind?: FailureKind;
+  readonly exit_code?: number;
+  readonly stderr_tail?: string;
+}
+
+const TRANSIENT =
+  /rate.?limit|too many requests|overload|resource.?exhausted|usage limit|high demand|\b(429|503|529)\b/i;
+
+/** For an agent client's own error text. In other output these words and numbers could mean anything. */
+export function kindOfApiError(text: string): FailureKind | undefined {
+  return TRANSIENT.test(text) ? 'transient' : undefined;
 }

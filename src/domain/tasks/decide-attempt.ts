@@ -1,14 +1,17 @@
 import type { DecisionEnv } from '../decision-env.js';
-import { classify, crashedEmptyHanded, isDetected } from '../detection/classify.js';
+import { classify } from '../detection/classify.js';
 import { isPresent } from '../detection/facts.js';
 import { findLeftovers, leftoverCandidates, modifiedAfter } from '../detection/leftovers.js';
 import { WatcherError } from '../errors.js';
 import { defaultHost, otherHostOf } from '../hosts/hosts.js';
 import type { Draft, EventOf, Observation } from '../ledger/events.js';
 import { type LedgerState, requireTask } from '../ledger/state.js';
+import { evolve } from './evolve.js';
+import { assertOwnMarkers } from './marker-owners.js';
+import { inPhase } from './phase.js';
 import { titleFields } from './series.js';
-import { evolve, type Task } from './task.js';
-import { assertOwnMarkers, filesOf } from './task-files.js';
+import type { Task } from './task.js';
+import { filesOf } from './task-files.js';
 
 type Dispatch = Draft<EventOf<'dispatch'>>;
 type Reopen = Draft<EventOf<'reopen'>>;
@@ -32,7 +35,7 @@ export function decideRecord(state: LedgerState, command: RecordCommand, env: De
   const update = command.process || before.unstarted ? event : { ...event, host: command.host };
   if (awaitsMending(before)) return [sendBack(state, before, update, command.at, env)];
 
-  const { seen, hasEnded } = outcomeOfAttempt(before, command.at, env);
+  const { seen, hasEnded } = howAttemptEnded(before, command.at, env);
   if (hasEnded) return [startAttempt(state, { ...event, previous_outcome: seen }, command.at, env)];
   return [updateAttempt(state, before, update, env)];
 }
@@ -45,17 +48,18 @@ export function decideRun(state: LedgerState, command: RecordCommand, env: Decis
   if (before && !before.closure) {
     const facts = env.factsOf(before);
     const { seen } = classify(before, facts, env.stallAfterMs);
-    const hasEnded = seen.status_detected === 'done' || seen.status_detected === 'failure' || seen.crash;
+    const { run } = inPhase(before, seen);
     const host = otherHostOf(before, env.host);
-    const seemsAlive = host === undefined ? facts.process === 'alive' : !isDetected(seen) && !seen.stalled;
-    if (before.supervisor && seemsAlive && !hasEnded) {
+    // Of another host's process we know only what its files have led that host to publish.
+    const seemsAlive = host === undefined ? facts.process === 'alive' : run === 'same';
+    if (before.supervisor && seemsAlive && run !== 'next') {
       throw new WatcherError(
         'already_running',
         `"${before.id}" is still being run (process ${(before.process ?? before.supervisor).pid}${host ? ` on ${host}` : ''}): wait for it, end it, or use another id`,
       );
     }
     if (awaitsMending(before)) return [sendBack(state, before, event, undefined, env)];
-    if (!isDetected(seen) && !isOver(seen) && !seen.crash) return [updateAttempt(state, before, event, env)];
+    if (run === 'same') return [updateAttempt(state, before, event, env)];
     event.previous_outcome = seen;
   }
   const task = evolve(before, event);
@@ -72,7 +76,7 @@ export function decideReopen(state: LedgerState, command: ReopenCommand, env: De
     task_id: before.id,
     attempt: before.attempt + 1,
     note: command.note,
-    previous_outcome: before.closure ? undefined : outcomeOfAttempt(before, command.at, env).seen,
+    previous_outcome: before.closure ? undefined : howAttemptEnded(before, command.at, env).seen,
   };
   return [startAttempt(state, event, command.at, env)];
 }
@@ -99,26 +103,17 @@ function nextDispatch(before: Task | undefined, command: RecordCommand, env: Dec
   return { type: 'dispatch', at, task_id, attempt, ...fields, ...titleFields(fields.title), host };
 }
 
-/** A result that nobody has judged is not over: recording the task again must not bury it. */
-function isOver(seen: Observation): boolean {
-  return (
-    seen.status_detected === 'done' ||
-    seen.status_detected === 'failure' ||
-    seen.stalled ||
-    crashedEmptyHanded(seen)
-  );
-}
-
 /**
  * An attempt that was over at the next launch ended as it stood then, and later files are the next worker's.
  * Otherwise all files count, because that worker may have overwritten the one that ended it.
  */
-function outcomeOfAttempt(
+function howAttemptEnded(
   task: Task,
   nextLaunchAt: string | undefined,
   env: DecisionEnv,
 ): { seen: Observation; hasEnded: boolean } {
   const facts = env.factsOf(task);
+  const isOver = (seen: Observation): boolean => inPhase(task, seen).record === 'next';
   const now = classify(task, facts, env.stallAfterMs).seen;
   if (nextLaunchAt === undefined) return { seen: now, hasEnded: isOver(now) };
 
@@ -131,7 +126,8 @@ function outcomeOfAttempt(
   const then = classify({ ...task, seen }, { ...facts, files }, env.stallAfterMs).seen;
   if (!isOver(then)) return { seen: now, hasEnded: isOver(now) };
   // A process that is gone has not crashed if it wrote the delivery that the next worker has since replaced.
-  const mayHaveDelivered = crashedEmptyHanded(then) && now.deliverable_ok && !then.signals.includes('crash');
+  const mayHaveDelivered =
+    then.crash && !then.deliverable_ok && now.deliverable_ok && !then.signals.includes('crash');
   return { seen: mayHaveDelivered ? { ...then, crash: seen?.crash ?? false } : then, hasEnded: true };
 }
 

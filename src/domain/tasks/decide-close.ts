@@ -2,9 +2,10 @@ import { withDiagnoses } from '../admission/diagnosis.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
 import { WatcherError } from '../errors.js';
-import { assertAsJudged, supports } from '../gate/verdicts.js';
-import type { CloseStatus, Draft, EmptyScope, EventOf, FailureKind, Verdict } from '../ledger/events.js';
-import { type LedgerState, requireTask } from '../ledger/state.js';
+import { supports } from '../gate/verdicts.js';
+import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
+import { assertAsJudged, type LedgerState, requireTask } from '../ledger/state.js';
+import type { CloseStatus, FailureKind, Verdict } from '../ledger/vocabulary.js';
 import type { Task } from './task.js';
 
 export interface CloseCommand {

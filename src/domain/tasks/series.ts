@@ -26,8 +26,3 @@ export function titleFields(title: string | undefined): { title?: string; title_
 export function storedTitleKey({ title, title_key }: ReturnType<typeof titleFields>): string | undefined {
   return title === undefined ? undefined : (title_key ?? keyByFirstRule(title));
 }
-
-/** Agents and series are known by name in any letter case. */
-export function nameKey(name: string): string {
-  return name.normalize('NFC').toLowerCase();
-}

@@ -1,8 +1,8 @@
 import type { Damage } from '../../domain/ledger/damage.js';
 import { LIMITS, mebibytes } from '../../domain/limits.js';
+import { readAt } from '../../system/files/read.js';
 import { decodeLine, type Line, RECORD_START } from '../format/line.js';
 import { Sequencer, type SequencerPlace } from '../format/sequencer.js';
-import { readAt } from '../read-at.js';
 
 const NEWLINE = 0x0a;
 const ANCHOR_BYTES = 64;

@@ -6,7 +6,7 @@ import { causeOf } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
 import type { Role, TaskFile } from '../../domain/tasks/task-files.js';
 import { withoutOwnSecrets } from '../own-secrets.js';
-import { readText } from './read-text.js';
+import { readText } from './read.js';
 import { walkFiles } from './walk.js';
 
 type Measures = Pick<PresentFile, 'mtimeMs' | 'bornMs' | 'size' | 'sha256' | 'problem'>;

@@ -6,7 +6,7 @@ import type { Found, LogFinding, SourceFinding } from '../../domain/gate/finding
 import type { CitedLog, ClaimedPath, EmptySource } from '../../domain/gate/report/report.js';
 import { LIMITS } from '../../domain/limits.js';
 import { matcher } from '../files/name-pattern.js';
-import { readText } from '../files/read-text.js';
+import { readText } from '../files/read.js';
 import { type WalkOptions, walkFiles } from '../files/walk.js';
 import { withoutOwnSecrets } from '../own-secrets.js';
 import { isWithin, type Roots } from './roots.js';

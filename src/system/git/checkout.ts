@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
-import { readText } from '../files/read-text.js';
+import { readText } from '../files/read.js';
 
 // Git's own files say all we need, and reading them takes a fraction of the time of starting git.
 

@@ -4,7 +4,7 @@ import type * as z from 'zod/mini';
 import { LIMITS } from '../../domain/limits.js';
 import { DAY_MS } from '../../domain/time.js';
 import { debug } from '../debug.js';
-import { readText } from '../files/read-text.js';
+import { readText } from '../files/read.js';
 import { prepareIgnoredFolder } from './ignored-folder.js';
 import type { Workspace } from './workspace.js';
 

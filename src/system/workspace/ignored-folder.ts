@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
-import { readText } from '../files/read-text.js';
+import { readText } from '../files/read.js';
 
 /** For a folder that holds nothing but our own files. */
 export function prepareIgnoredFolder(folder: string): void {

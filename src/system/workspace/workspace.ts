@@ -6,11 +6,11 @@ import {
   type ParsedConfig,
   parseConfig,
 } from '../../domain/config/config.js';
-import { JSONL, storeAddress } from '../../domain/config/store.js';
+import { JSONL, storeAddress } from '../../domain/config/setting.js';
 import { errnoOf, WatcherError } from '../../domain/errors.js';
 import { validate } from '../../domain/input/fields.js';
 import { LIMITS } from '../../domain/limits.js';
-import { readText } from '../files/read-text.js';
+import { readText } from '../files/read.js';
 import { findCheckout, foldersUpFrom, mainCheckoutOf } from '../git/checkout.js';
 
 export interface Workspace extends ParsedConfig {

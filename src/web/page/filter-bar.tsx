@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { nameKey } from '../../domain/tasks/series.js';
+import { nameKey } from '../../domain/input/names.js';
 import { type Filters, isNarrowed, isShown } from '../views/filters.js';
 import type { Overview } from '../views/overview.js';
 import { filtersHref, go, Link } from './navigation.js';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { parseTaskId } from '../../domain/input/task-id.js';
-import { WORDING } from '../../views/groups.js';
+import { parseTaskId } from '../../domain/input/names.js';
+import { ABOUT_GROUP } from '../../views/groups.js';
 import { capitalised } from '../../views/text.js';
 import { type Filters, isNarrowed, ROWS_OF_A_PAGE } from '../views/filters.js';
 import type { Overview, Section } from '../views/overview.js';
@@ -23,7 +23,7 @@ export function TaskList({ overview, filters }: Props): JSX.Element {
     <div class="stack">
       {sections.map((section) => {
         const { group, total, rows } = section;
-        const { label, advice } = WORDING[group];
+        const { label, advice } = ABOUT_GROUP[group];
         return (
           <section class="card group" key={group} aria-label={label}>
             <header data-tone={group}>

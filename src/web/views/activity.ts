@@ -2,7 +2,7 @@ import type { StatusReport } from '../../index.js';
 import { type Filters, RANGES, type Range } from './filters.js';
 import { matcher } from './matching.js';
 import { namesIn } from './overview.js';
-import type { EndedAttempt, Recent, Result } from './recent.js';
+import type { Recent, RecentAttempt, Result } from './recent.js';
 import { type Period, type Timeline, timeline } from './timeline.js';
 
 export interface ActivityQuery extends Filters {
@@ -45,7 +45,7 @@ function periodOf({ range, nowMs, zoneOffsetMs }: ActivityQuery): Period {
   return { fromMs: toMs - columns * columnMs, toMs };
 }
 
-function outcomes(attempts: readonly EndedAttempt[], { fromMs }: Period, range: Range): Column[] {
+function outcomes(attempts: readonly RecentAttempt[], { fromMs }: Period, range: Range): Column[] {
   const { columns: length, columnMs } = RANGES[range];
   const columns = Array.from({ length }, (_, index) => ({
     startMs: fromMs + index * columnMs,

@@ -1,4 +1,6 @@
-import { GROUPS, type Group } from '../../views/groups.js';
+import type { Group } from '../../domain/tasks/phase.js';
+import { GROUPS } from '../../domain/tasks/phase.js';
+import { ABOUT_GROUP } from '../../views/groups.js';
 
 // The page writes these into its address, and the server reads them from there.
 
@@ -50,7 +52,7 @@ export function writeFilters(filters: Filters): string {
 }
 
 export function isShown(group: Group, show: Show): boolean {
-  if (show === 'attention') return group !== 'pending' && group !== 'closed';
+  if (show === 'attention') return ABOUT_GROUP[group].needsAttention;
   return show === 'open' ? group !== 'closed' : group === show;
 }
 

@@ -1,4 +1,4 @@
-import { nameKey } from '../../domain/tasks/series.js';
+import { nameKey } from '../../domain/input/names.js';
 import type { TaskStatus } from '../../index.js';
 import type { Filters } from './filters.js';
 

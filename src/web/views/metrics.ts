@@ -1,8 +1,8 @@
-import { BREAKER_RULES } from '../../domain/ledger/events.js';
-import { nameKey } from '../../domain/tasks/series.js';
+import { nameKey } from '../../domain/input/names.js';
+import { BREAKER_RULES } from '../../domain/ledger/vocabulary.js';
+import { GROUPS } from '../../domain/tasks/phase.js';
 import { DAY_MS } from '../../domain/time.js';
 import type { StatusReport } from '../../index.js';
-import { GROUPS } from '../../views/groups.js';
 import { groupedByName } from './matching.js';
 import { RESULTS, type Recent } from './recent.js';
 import { name } from './task-row.js';

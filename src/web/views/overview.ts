@@ -1,5 +1,6 @@
+import type { Group } from '../../domain/tasks/phase.js';
+import { GROUPS } from '../../domain/tasks/phase.js';
 import type { Hold, StatusReport } from '../../index.js';
-import { GROUPS, type Group } from '../../views/groups.js';
 import { holdsFacing } from '../../views/holds.js';
 import { oneLine } from '../../views/text.js';
 import { type Filters, isShown, ROWS_OF_A_PAGE, type Show } from './filters.js';

@@ -1,6 +1,7 @@
-import { endingOf, isStrike } from '../../domain/admission/endings.js';
-import { attemptEndedBy } from '../../domain/admission/outcome-histories.js';
-import { evolve, type Task } from '../../domain/tasks/task.js';
+import { isStrike } from '../../domain/admission/endings.js';
+import type { EndedAttempt } from '../../domain/ledger/advance.js';
+import { advance } from '../../domain/ledger/advance.js';
+import type { Task } from '../../domain/tasks/task.js';
 import type { CloseStatus, LedgerEvent } from '../../index.js';
 import type { Described } from './matching.js';
 
@@ -8,7 +9,7 @@ import type { Described } from './matching.js';
 export const RESULTS = ['succeeded', 'failed', 'other'] as const;
 export type Result = (typeof RESULTS)[number];
 
-export interface EndedAttempt extends Described {
+export interface RecentAttempt extends Described {
   readonly attempt: number;
   readonly status: CloseStatus | 'superseded';
   readonly result: Result;
@@ -24,7 +25,7 @@ export interface EndedAttempt extends Described {
 /** What the latest events of a ledger tell. */
 export interface Recent {
   /** Those that began and ended within these events. */
-  readonly attempts: readonly EndedAttempt[];
+  readonly attempts: readonly RecentAttempt[];
   readonly headSeq: number;
   /** Null if they are all of the ledger. */
   readonly window: { readonly events: number; readonly sinceMs: number } | null;
@@ -33,31 +34,32 @@ export interface Recent {
 export function recentAttempts(events: readonly LedgerEvent[]): Recent {
   const tasks = new Map<string, Task>();
   // By the `seq` at which each began, so that an amended close replaces the first.
-  const endings = new Map<number, { task: Task; at: string }>();
+  const endings = new Map<number, { ended: EndedAttempt; at: string }>();
   for (const event of events) {
     if (!('task_id' in event)) continue;
-    const before = tasks.get(event.task_id);
     // Without its start, an attempt has no agent and no length.
-    if (!before && event.type !== 'dispatch' && event.type !== 'reopen') continue;
-    const after = evolve(before, event);
-    tasks.set(after.id, after);
-    const task = attemptEndedBy(event, before, after);
-    if (task) endings.set(task.startSeq, { task, at: endings.get(task.startSeq)?.at ?? event.at });
+    if (!tasks.has(event.task_id) && event.type !== 'dispatch' && event.type !== 'reopen') continue;
+    const { task, ended } = advance({ task: (id) => tasks.get(id) }, event);
+    tasks.set(task.id, task);
+    if (ended)
+      endings.set(ended.task.startSeq, { ended, at: endings.get(ended.task.startSeq)?.at ?? event.at });
   }
 
   const [first] = events;
   return {
-    attempts: [...endings.values()].map(({ task, at }) =>
-      ended(task, at, tasks.get(task.id)?.attempt === task.attempt),
-    ),
+    attempts: [...endings.values()].map(({ ended, at }) => summarised(ended, at, tasks.get(ended.task.id))),
     headSeq: events.at(-1)?.seq ?? 0,
     window: first && first.seq > 1 ? { events: events.length, sinceMs: Date.parse(first.at) } : null,
   };
 }
 
-function ended(task: Task, at: string, isLatest: boolean): EndedAttempt {
+function summarised(
+  { task, status, ending }: EndedAttempt,
+  at: string,
+  latest: Task | undefined,
+): RecentAttempt {
   const { agent = null, title = null, team = null, branch = null, host = null } = task.assignment;
-  const outcome = endingOf(task)?.outcome;
+  const outcome = ending?.outcome;
   const startMs = Date.parse(task.dispatchedAt);
   const endMs = Date.parse(at);
   return {
@@ -68,9 +70,9 @@ function ended(task: Task, at: string, isLatest: boolean): EndedAttempt {
     team,
     branch,
     host,
-    status: task.closure?.status ?? 'superseded',
+    status,
     result: outcome === 'success' ? 'succeeded' : isStrike(outcome) ? 'failed' : 'other',
-    isLatest,
+    isLatest: latest?.attempt === task.attempt,
     startMs,
     finishMs: Math.max(startMs, Math.min(endMs, Date.parse(task.seen?.marker_at ?? at))),
     endMs,

@@ -1,11 +1,11 @@
+import type { Group } from '../../domain/tasks/phase.js';
 import type { TaskStatus } from '../../index.js';
-import type { Group } from '../../views/groups.js';
 import { commandFor, commandToCopy } from '../../views/next-command.js';
 import { isRejected, reasonCodes } from '../../views/task-status.js';
 import { oneLine, shorten } from '../../views/text.js';
 import { failureOf, stateOf } from '../../views/wording.js';
 import type { Described } from './matching.js';
-import type { EndedAttempt, Result } from './recent.js';
+import type { RecentAttempt, Result } from './recent.js';
 
 /** Picks a state's colour and its symbol. */
 export type Tone = Group | Result;
@@ -40,7 +40,7 @@ export function openRow(task: TaskStatus): TaskRow {
   };
 }
 
-export function closedRow(attempt: EndedAttempt, program: string): TaskRow {
+export function closedRow(attempt: RecentAttempt, program: string): TaskRow {
   return {
     ...namesOf(attempt),
     attempt: attempt.attempt,

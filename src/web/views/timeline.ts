@@ -1,7 +1,8 @@
 import type { TaskStatus } from '../../index.js';
+import { ABOUT_GROUP } from '../../views/groups.js';
 import { stateOf } from '../../views/wording.js';
 import { groupedByName } from './matching.js';
-import type { EndedAttempt, Result } from './recent.js';
+import type { RecentAttempt, Result } from './recent.js';
 import { line, name } from './task-row.js';
 
 export interface Period {
@@ -42,7 +43,7 @@ export const NARROWEST_BAR = 1 / 100;
 
 export function timeline(
   open: readonly TaskStatus[],
-  ended: readonly EndedAttempt[],
+  ended: readonly RecentAttempt[],
   period: Period,
 ): Timeline {
   // In the order in which they get room: what is most urgent, then what is latest.
@@ -76,13 +77,13 @@ function openBar(task: TaskStatus): Bar {
     attempt: task.attempt,
     title: task.title ?? '',
     state: stateOf(task),
-    kind: task.group === 'pending' ? 'pending' : 'attention',
+    kind: ABOUT_GROUP[task.group].needsAttention ? 'attention' : 'pending',
     startMs,
     finishMs: task.marker_at === null ? null : Math.max(startMs, Date.parse(task.marker_at)),
   };
 }
 
-function endedBar({ task_id, attempt, title, status, result, startMs, finishMs }: EndedAttempt): Bar {
+function endedBar({ task_id, attempt, title, status, result, startMs, finishMs }: RecentAttempt): Bar {
   return { id: task_id, attempt, title: title ?? '', state: status, kind: result, startMs, finishMs };
 }
 

@@ -1,4 +1,4 @@
-import { parseTaskId } from '../../input/task-id.js';
+import { parseTaskId } from '../../input/names.js';
 import { commandKey, commandLikeness } from '../commands.js';
 import { artifactsOf } from './artifacts.js';
 import { latestIn, queryIn, scopeIn, windowIn } from './empty-source.js';

@@ -1,4 +1,4 @@
-import { whyNotJson } from '../../detection/read-marker.js';
+import { whyNotJson } from '../../input/unreadable.js';
 import { LIMITS, mebibytes } from '../../limits.js';
 import { fieldsOf, reportOfJson } from './json.js';
 import { blocksOf } from './markdown.js';

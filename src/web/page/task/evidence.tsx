@@ -1,5 +1,6 @@
 import type { ComponentChild, JSX } from 'preact';
-import type { EventOf, Verdict as Word } from '../../../domain/ledger/events.js';
+import type { EventOf } from '../../../domain/ledger/events.js';
+import type { Verdict as Word } from '../../../domain/ledger/vocabulary.js';
 import { span } from '../../../views/text.js';
 import type { TaskPage } from '../../views/task-page.js';
 import type { Tone } from '../../views/task-row.js';

@@ -1,4 +1,6 @@
 import type { ComponentChild, JSX } from 'preact';
+import type { Piece } from '../../../views/fact-sheet.js';
+import { factSheet } from '../../../views/fact-sheet.js';
 import type { TaskPage } from '../../views/task-page.js';
 import { Link, taskHref } from '../navigation.js';
 import { Card } from '../parts/card.js';
@@ -21,42 +23,37 @@ export function FactList({ facts }: { facts: Record<string, ComponentChild> }): 
   );
 }
 
+/** The page has these in its heading and its other cards. */
+const SHOWN_ELSEWHERE = [
+  'title',
+  'log',
+  'expects',
+  'left over',
+  'delivered',
+  'crashed',
+  'failure',
+  'PR',
+  'check',
+  'verdict',
+  'read',
+];
+
 export function Facts({ task }: Pick<TaskPage, 'task'>): JSX.Element {
-  const { diagnosis } = task;
-  const facts = {
-    agent: task.agent,
-    host: task.host,
-    team: task.team,
-    branch: task.branch,
-    series: task.series,
-    parent: task.parent && <Link href={taskHref(task.parent)}>{task.parent}</Link>,
-    diagnoses: diagnosis && (
-      <>
-        the series <Text>{diagnosis.series}</Text>, last found empty by{' '}
-        <Link href={taskHref(diagnosis.last_task_id)}>{diagnosis.last_task_id}</Link>
-      </>
-    ),
-    attempt: task.attempt,
-    dispatched: when(task.dispatched_at),
-    deadline: task.open && when(task.deadline_at),
-    detected: when(task.marker_at),
-    closed: when(task.closed_at),
-    'closed as': [task.close_status, task.close_kind, task.verified && 'verified'].filter(Boolean).join(', '),
-    note: task.close_note,
-    process: task.pid,
-    session: task.session,
-    folder: <code>{printable(task.work_dir)}</code>,
-  };
+  const facts = factSheet(task)
+    .filter(([label, lines]) => lines.length > 0 && !SHOWN_ELSEWHERE.includes(label))
+    .map(([label, lines]) => [label, lines.map((line, index) => <div key={index}>{line.map(shown)}</div>)]);
   return (
     <Card title="Details">
-      <FactList facts={facts} />
+      <FactList facts={Object.fromEntries(facts)} />
     </Card>
   );
 }
 
-function when(time: string | null): ComponentChild {
-  if (time === null) return null;
-  const ms = Date.parse(time);
+function shown(piece: Piece): ComponentChild {
+  if (typeof piece === 'string') return <Text>{piece}</Text>;
+  if ('task' in piece) return <Link href={taskHref(piece.task)}>{piece.task}</Link>;
+  if ('path' in piece) return <code>{printable(piece.path)}</code>;
+  const ms = Date.parse(piece.time);
   return (
     <>
       {exactly(ms)}{' '}

@@ -1,5 +1,19 @@
 import { LIMITS } from '../limits.js';
 
+/** Host names ignore letter case. */
+export function hostKey(host: string): string {
+  return host.toLowerCase();
+}
+
+export function isSameHost(one: string, other: string): boolean {
+  return hostKey(one) === hostKey(other);
+}
+
+/** Agents and series are known by name in any letter case. */
+export function nameKey(name: string): string {
+  return name.normalize('NFC').toLowerCase();
+}
+
 /** Tried first, because compiling the classes of all scripts takes 2 ms. */
 const ASCII_TASK_ID = /^[\w+@#][\w.+@#-]*$/;
 const MAX_BYTES_PER_CHAR = 3;

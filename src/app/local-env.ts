@@ -1,0 +1,95 @@
+import { dirname, isAbsolute } from 'node:path';
+import type { Policy } from '../domain/config/config.js';
+import { policyOf } from '../domain/config/config.js';
+import type { DecisionEnv } from '../domain/decision-env.js';
+import type { Classification } from '../domain/detection/classify.js';
+import { classify, classifyClosed } from '../domain/detection/classify.js';
+import type { Facts } from '../domain/detection/facts.js';
+import { factsElsewhere, isTraceOf, otherHostOf } from '../domain/hosts/hosts.js';
+import type { EmptyScope } from '../domain/ledger/events.js';
+import type { Task } from '../domain/tasks/task.js';
+import { filesOf } from '../domain/tasks/task-files.js';
+import { isoTime } from '../domain/time.js';
+import { findArrival } from '../system/files/arrival.js';
+import { birthOf, inspectFile } from '../system/files/task-file.js';
+import { forAMoment } from '../system/for-a-moment.js';
+import { branchTip, findCheckout } from '../system/git/checkout.js';
+import { LocalHost } from '../system/host.js';
+import { mayBeOfThisBoot, stateOfProcesses } from '../system/processes/process.js';
+import { cleanedAtMs } from '../system/workspace/copy-folder.js';
+import type { Workspace } from '../system/workspace/workspace.js';
+import type { PathResolver } from './path-resolver.js';
+
+/** Answers a decision's questions from this machine's files, processes and clock. */
+export class LocalEnv implements DecisionEnv {
+  readonly host: LocalHost;
+  readonly eventsDir: string;
+  readonly stallAfterMs: number;
+  readonly #workspace: Workspace;
+  readonly #paths: PathResolver;
+  readonly #isStoreShared: boolean;
+  readonly #cleanedAtMs = forAMoment(() =>
+    isAbsolute(this.eventsDir) ? 0 : (cleanedAtMs(this.#workspace) ?? 0),
+  );
+  readonly #folderBornMs = forAMoment(() => birthOf(dirname(this.#workspace.localDir)));
+
+  constructor(workspace: Workspace, paths: PathResolver, isStoreShared: boolean) {
+    this.host = new LocalHost(workspace, isStoreShared);
+    this.eventsDir = paths.stored(workspace.eventsDir);
+    this.stallAfterMs = workspace.config.stall_after;
+    this.#workspace = workspace;
+    this.#paths = paths;
+    this.#isStoreShared = isStoreShared;
+  }
+
+  get policy(): Policy {
+    return policyOf(this.#workspace);
+  }
+
+  now(): string {
+    return isoTime(Date.now());
+  }
+
+  /** Where the task's markers and artifacts would be; nowhere if it is another host's. */
+  pathsOf(task: Task): string[] {
+    if (otherHostOf(task, this.host)) return [];
+    return filesOf(task, this.eventsDir).map(({ path }) => this.#paths.absolute(path));
+  }
+
+  factsOf(task: Task): Facts {
+    if (otherHostOf(task, this.host)) return factsElsewhere(task, this.eventsDir, Date.now());
+    // The process first: a worker that delivers and exits in between must not look crashed.
+    const process = stateOfProcesses(task.supervisor, task.process);
+    const files = filesOf(task, this.eventsDir).map((file) =>
+      inspectFile(file, this.#paths.absolute(file.path)),
+    );
+    // A task that came to a database without a host is on the machine that has a trace of it.
+    const elsewhere =
+      this.#isStoreShared &&
+      task.assignment.host === undefined &&
+      !files.some((file) => isTraceOf(task, file)) &&
+      ![task.supervisor, task.process].some(mayBeOfThisBoot);
+    const markersLost = this.#cleanedAtMs() > Date.parse(task.workingSince);
+    return { process, files, nowMs: Date.now(), elsewhere, markersLost, folderBornMs: this.#folderBornMs() };
+  }
+
+  classify(task: Task): Classification {
+    return task.closure ? classifyClosed(task) : classify(task, this.factsOf(task), this.stallAfterMs);
+  }
+
+  arrivalIn({ scope, pattern }: EmptyScope, afterMs: number, untilMs: number): string | undefined {
+    const source = { scope: scope.map((path) => this.#paths.absolute(path)), pattern };
+    const foundMs = findArrival(
+      this.#workspace,
+      source,
+      (mtimeMs) => mtimeMs > afterMs && mtimeMs <= untilMs,
+    );
+    return foundMs === undefined ? undefined : isoTime(foundMs);
+  }
+
+  branchTipOf(task: Task): string | undefined {
+    const { branch } = task.assignment;
+    const checkout = branch && !otherHostOf(task, this.host) && findCheckout(this.#paths.workDirOf(task));
+    return checkout ? branchTip(checkout, branch) : undefined;
+  }
+}

@@ -1,0 +1,52 @@
+import type { Change } from '../../domain/detection/change-feed.js';
+import type { Classification } from '../../domain/detection/classify.js';
+import type { Task } from '../../domain/tasks/task.js';
+import type { SilentHost } from '../../views/silent-hosts.js';
+import { silenceWarning, silentHosts } from '../../views/silent-hosts.js';
+import type { TaskStatus } from '../../views/task-status.js';
+import { taskStatus } from '../../views/task-status.js';
+import type { Context } from '../context.js';
+
+/** The task as reports show it. */
+export function statusOf(
+  context: Context,
+  task: Task,
+  classification = context.env.classify(task),
+): TaskStatus {
+  const { paths, env, workspace, options } = context;
+  return taskStatus(task, classification, {
+    paths,
+    env,
+    gateRequired: workspace.config.gate.required,
+    program: options.program,
+  });
+}
+
+export function statusesOf(
+  context: Context,
+  tasks: readonly Task[],
+  classified?: ReadonlyMap<Task, Classification>,
+): TaskStatus[] {
+  return tasks.map((task) => statusOf(context, task, classified?.get(task)));
+}
+
+export type ChangeNotice = { type: 'changed' } & TaskStatus;
+
+/** The status is the one in the ledger; the files may have moved on, and give only paths and warnings. */
+export function noticeOf(context: Context, { task }: Change): ChangeNotice {
+  const classification = context.env.classify(task);
+  const seen = task.seen ?? classification.seen;
+  return { type: 'changed', ...statusOf(context, task, { ...classification, seen }) };
+}
+
+/** Of the hosts that these tasks are on. */
+export async function silencesOf(
+  { store, workspace }: Context,
+  tasks: readonly TaskStatus[],
+): Promise<{ hosts: SilentHost[]; warnings: string[] }> {
+  if (!store.shared || !tasks.some(({ remote, open }) => remote && open)) return { hosts: [], warnings: [] };
+  const silences = await store.shared.silences();
+  const nowMs = Date.now();
+  const hosts = silentHosts(tasks, silences, workspace.config.host_silent_after, nowMs);
+  return { hosts, warnings: hosts.map((host) => silenceWarning(host, nowMs)) };
+}

@@ -1,0 +1,32 @@
+import type { Group } from '../../domain/tasks/phase.js';
+import { shortPath } from '../../system/workspace/workspace.js';
+import type { TaskStatus } from '../../views/task-status.js';
+import { oneLine } from '../../views/text.js';
+import { stateOf } from '../../views/wording.js';
+import type { Colour, Screen } from './terminal.js';
+
+/** "2026-01-05 18:00:00", in this machine's zone. */
+export function localTime(time: string | Date): string {
+  const date = new Date(time);
+  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 19).replace('T', ' ');
+}
+
+export function taskPath({ remote, host }: TaskStatus, path: string): string {
+  return oneLine(remote ? `${host}:${path}` : shortPath(process.cwd(), path));
+}
+
+export const COLOURS: Record<Group, Colour> = {
+  crashed_with_deliverable: 'magenta',
+  awaiting_adjudication: 'cyan',
+  failed_or_crashed: 'red',
+  done_not_closed: 'green',
+  stalled: 'yellow',
+  not_started: 'yellow',
+  pending: 'dim',
+  closed: 'dim',
+};
+
+export function paintedState(task: TaskStatus, screen: Screen): string {
+  return screen.paint(COLOURS[task.group], stateOf(task));
+}

@@ -1,0 +1,66 @@
+import type { HeadlessOutcome } from '../domain/run/run-ending.js';
+import type { SubagentEvent } from '../domain/tasks/subagents.js';
+import type { Occasion } from '../views/news.js';
+import type { JsonOutput } from './output.js';
+import type { Payload } from './payload.js';
+
+export const SCOPES = ['project', 'user'] as const;
+export type Scope = (typeof SCOPES)[number];
+
+/** How long a hook may take. */
+export const HOOK_SECONDS = 10;
+/** How long a wake-up waits for a turn that is under way. */
+export const TURN_WAIT_SECONDS = 30;
+
+/** One of our hooks in a client's settings. */
+export interface Registration {
+  readonly event: string;
+  readonly matcher?: string;
+  /** In the client's own unit. */
+  readonly timeout: number;
+  /** It runs in the background, and its exit code 2 starts a turn. */
+  readonly wakes?: true;
+}
+
+/** All that is particular to one agent client. No code outside its adapter asks which client it has. */
+export interface Client {
+  readonly title: string;
+
+  readonly settings: {
+    /** The files that it reads in a project, relative to that. We install into the first. */
+    readonly projectFiles: readonly [string, ...string[]];
+    userFile(): string;
+    readonly registrations: readonly Registration[];
+    /** How a hook's command can name the project: as shell text, and the folder that this text stands for. */
+    readonly project: { readonly inShell: string; folder(projectDir: string): string | undefined };
+    /** What the user must still do before the hooks run. */
+    readonly approvals: Record<Scope, readonly string[]>;
+    /** Set if it skips a hook that has changed or moved until the user approves it again: the words that say so. */
+    readonly reapproval: string | undefined;
+    /** Why it would not run the hooks in a settings file with this text. Worded to follow the file's name. */
+    obstacles(text: string): string[];
+  };
+
+  readonly hooks: {
+    /** What each of its events lets us say. `rest` is the end of a turn that cannot be held. */
+    readonly occasions: Readonly<Record<string, Occasion | 'rest'>>;
+    subagentEvents(payload: Payload): SubagentEvent[];
+    /** The project's folder, if it tells its hooks. */
+    projectDir(): string | undefined;
+    /** How to answer when all the hooks of `hook install` are in place. A single hook gets `PLAIN_REPLIES`. */
+    readonly wiredReplies: Replies;
+  };
+
+  /** What it printed as a worker with no terminal. Undefined if the output is not this client's. */
+  readOutput(output: JsonOutput): HeadlessOutcome | undefined;
+}
+
+export interface Replies {
+  /** At which occasion a new session gets the whole briefing. */
+  readonly briefsAt: 'start' | 'prompt';
+  readonly holdsStopBy: 'block' | 'context';
+  /** It watches the paths that we name at the start, and calls a hook when one changes. */
+  readonly watchesFiles: boolean;
+}
+
+export const PLAIN_REPLIES: Replies = { briefsAt: 'start', holdsStopBy: 'block', watchesFiles: false };

@@ -1,0 +1,40 @@
+import type { Ending } from '../admission/endings.js';
+import { endingOf } from '../admission/endings.js';
+import type { Task } from '../tasks/task.js';
+import type { TaskEvent } from './events.js';
+import type { LedgerState } from './state.js';
+import { taskAfter } from './state.js';
+import type { CloseStatus } from './vocabulary.js';
+
+/** How an attempt stands or has ended. `superseded` is one that the next attempt ended, with no close. */
+export interface AttemptResult<Status = CloseStatus | 'superseded' | 'open'> {
+  /** As it was in that attempt. */
+  readonly task: Task;
+  readonly status: Status;
+  /** What it counts for with the breakers, if anything. */
+  readonly ending: Ending | undefined;
+}
+
+export type EndedAttempt = AttemptResult<CloseStatus | 'superseded'>;
+
+/**
+ * One step of every walk through the events: the task afterwards, and the attempt that the event has ended or whose
+ * close it has amended.
+ */
+export function advance(
+  state: Pick<LedgerState, 'task'>,
+  event: TaskEvent,
+): { task: Task; ended?: EndedAttempt } {
+  const before = state.task(event.task_id);
+  const task = taskAfter(state, event, before);
+  if (event.type === 'close' && task !== before)
+    return { task, ended: { task, status: event.status, ending: endingOf(task) } };
+  if (!before || before.closure || task.attempt === before.attempt) return { task };
+
+  const last = { ...before, seen: ('previous_outcome' in event && event.previous_outcome) || before.seen };
+  const ending = endingOf(last);
+  // A result that nobody accepted is no success. But a routine that is recorded again after its `.done` has succeeded.
+  const counts =
+    ending?.outcome !== 'success' || (event.type !== 'reopen' && last.seen?.status_detected === 'done');
+  return { task, ended: { task: last, status: 'superseded', ending: counts ? ending : undefined } };
+}

@@ -1,0 +1,147 @@
+import { isSameHost } from '../input/names.js';
+import type { Draft, EventOf, Observation, TaskEvent } from '../ledger/events.js';
+import { seriesFrom, storedTitleKey } from './series.js';
+import type { Assignment, Task } from './task.js';
+
+/**
+ * The fold. It accepts any event in any state, because a damaged line may have taken the one before it:
+ * a higher attempt number always starts that attempt, and a lower one is history. `parent` is the task that
+ * a dispatch names as such.
+ */
+export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent?: Task): Task {
+  if (before && event.attempt < before.attempt) return before;
+  const task = before?.attempt === event.attempt ? before : startAttempt(before, event);
+  switch (event.type) {
+    case 'dispatch':
+      return assign(event.sent_back || task.unstarted ? handOver(task, event.at) : task, event, parent);
+    case 'reopen':
+      return { ...task, leftovers: event.leftovers ?? [] };
+    case 'launch':
+      return { ...task, process: event.process, logPath: event.log };
+    case 'observe': {
+      const endedAt = task.endedAt ?? (event.seen.crash ? event.at : undefined);
+      return task.closure ? task : { ...task, seen: event.seen, bulletin: event.bulletin, endedAt };
+    }
+    case 'receipt': {
+      const { command, exit_code: exitCode, ok_exit: okExits = [] } = event;
+      const others = task.receipts.filter((earlier) => earlier.command !== command);
+      return { ...task, receipts: [...others, { command, exitCode, okExits }] };
+    }
+    case 'verdict':
+      return {
+        ...task,
+        endedAt: endedAt(task, event.at),
+        verdict: {
+          verdict: event.verdict,
+          reasons: event.reasons,
+          markerAt: event.marker_at,
+          agent: task.assignment.agent,
+          sentBack: false,
+        },
+      };
+    case 'close': {
+      const { status, at, kind, source, diagnosis, note = task.closure?.note, seen = task.seen } = event;
+      const verified = event.verified ?? task.closure?.verified ?? false;
+      const closure = { status, at, kind, note, verified, source, diagnosis };
+      return { ...task, seen, endedAt: endedAt(task, at), closure };
+    }
+  }
+}
+
+/** A report that was sent back has a new worker, whose ending is a new one. */
+function endedAt(task: Task, at: string): string {
+  return task.verdict?.sentBack && !task.closure ? at : (task.endedAt ?? at);
+}
+
+function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
+  const assignment = before?.assignment ?? { expect: [] };
+  return {
+    id: event.task_id,
+    assignment,
+    series: before?.series ?? event.task_id,
+    attempt: event.attempt,
+    dispatchedAt: event.at,
+    dueAtMs: dueAt(event.at, assignment.deadlineMs),
+    startSeq: 'seq' in event ? Number(event.seq) : Number.POSITIVE_INFINITY,
+
+    workingSince: event.at,
+    branchTip: 'branch_tip' in event ? event.branch_tip : undefined,
+    leftovers: [],
+    receipts: [],
+    // With every field in place from the start, the copies that `evolve` makes are ten times as fast.
+    unstarted: undefined,
+    verdict: undefined,
+    process: undefined,
+    supervisor: undefined,
+    logPath: undefined,
+    session: undefined,
+    seen: undefined,
+    endedAt: undefined,
+    closure: undefined,
+  };
+}
+
+/** The attempt goes on with its artifacts and receipts, but with a new worker and a new clock. */
+function handOver(task: Task, at: string): Task {
+  return {
+    ...task,
+    workingSince: at,
+    dueAtMs: dueAt(at, task.assignment.deadlineMs),
+    process: undefined,
+    supervisor: undefined,
+    seen: undefined,
+    bulletin: undefined,
+    verdict: task.verdict && { ...task.verdict, sentBack: true },
+  };
+}
+
+function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | undefined): Task {
+  const old = task.assignment;
+  const expect = event.expect ?? old.expect;
+  const sameFiles = expect.length === old.expect.length && expect.every((path) => old.expect.includes(path));
+  // A process id or a worktree means nothing on another machine.
+  const staying = old.host === undefined || isSameHost(old.host, event.host ?? old.host) ? task : undefined;
+  const assignment: Assignment = {
+    agent: event.agent ?? old.agent,
+    team: event.team ?? old.team,
+    branch: event.branch ?? old.branch,
+    title: event.title ?? old.title,
+    titleKey: storedTitleKey(event) ?? old.titleKey,
+    series: event.series ?? old.series,
+    parent: event.parent ?? old.parent,
+    parentSeries: event.parent === undefined ? old.parentSeries : parent?.series,
+    diagnosis: event.diagnosis ?? old.diagnosis,
+    expect,
+    deadlineMs: event.deadline_ms ?? old.deadlineMs,
+    host: event.host ?? old.host,
+    dir: event.dir ?? old.dir,
+    worktree: event.worktree ?? staying?.assignment.worktree,
+    check:
+      event.check === undefined
+        ? old.check
+        : { command: event.check, host: event.check_host, seal: event.check_seal },
+  };
+  // A new title must not carry a verdict off to another series.
+  const hasClue = (event.series ?? event.parent ?? (task.verdict ? undefined : event.title)) !== undefined;
+  return {
+    ...task,
+    assignment,
+    series: hasClue ? (seriesFrom(assignment) ?? task.id) : task.series,
+    unstarted: event.diagnosis && true,
+    dueAtMs: dueAt(event.at, event.deadline_ms) ?? task.dueAtMs,
+    process: event.process ?? staying?.process,
+    supervisor: event.supervisor ?? staying?.supervisor,
+    session: event.session ?? task.session,
+    leftovers: event.leftovers ? [...task.leftovers, ...event.leftovers] : task.leftovers,
+    seen: sameFiles || task.closure || !task.seen ? task.seen : withoutArtifacts(task.seen),
+  };
+}
+
+/** Having seen other artifacts says nothing about the ones now expected. */
+function withoutArtifacts(seen: Observation): Observation {
+  return { ...seen, signals: seen.signals.filter((signal) => signal !== 'artifacts') };
+}
+
+function dueAt(from: string, deadlineMs: number | undefined): number | undefined {
+  return deadlineMs === undefined ? undefined : Date.parse(from) + deadlineMs;
+}

@@ -1,0 +1,59 @@
+import type { TaskStatus } from './task-status.js';
+import { failureOf } from './wording.js';
+
+/** A piece of a fact. Each surface has its own way to show a time, a path or another task. */
+export type Piece = string | { time: string; hasAge: boolean } | { path: string } | { task: string };
+
+type Line = readonly (Piece | null | false)[];
+
+/** What is known of a task, by label, in the order in which it is shown. Each has lines; those with no value have none. */
+export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][] {
+  const time = (at: string | null, hasAge = true): Piece | null => at && { time: at, hasAge };
+  const path = (given: string | null): Line => [given && { path: given }];
+  const list = (...pieces: Line): Line =>
+    pieces.filter(Boolean).flatMap((piece, index) => (index ? [', ', piece] : [piece]));
+  const { diagnosis } = task;
+
+  const facts: Record<string, Line[]> = {
+    title: [[task.title]],
+    agent: [[task.agent]],
+    team: [[task.team]],
+    branch: [[task.branch]],
+    series: [[task.series]],
+    parent: [[task.parent && { task: task.parent }]],
+    diagnoses: diagnosis
+      ? [
+          [`the series ${diagnosis.series}, last found empty by `, { task: diagnosis.last_task_id }],
+          ...diagnosis.scope.map((place) => ['scope: ', ...list({ path: place }, diagnosis.pattern)]),
+          ['newest item: ', time(diagnosis.newest_item_at) ?? 'none known'],
+        ]
+      : [],
+    attempt: [[String(task.attempt)]],
+    dispatched: [[time(task.dispatched_at)]],
+    deadline: [[time(task.deadline_at, false)]],
+    host: [[task.host]],
+    process: [[task.pid !== null && String(task.pid)]],
+    session: [[task.session]],
+    folder: [[task.work_dir]],
+    log: [path(task.log_path)],
+    expects: task.expected_result_paths.map(path),
+    'left over': task.stale_paths.map(path),
+    detected: task.detected ? [list(task.status_detected, time(task.marker_at))] : [],
+    delivered: [[task.deliverable_ok ? 'yes' : 'no']],
+    crashed: [[task.crash && 'yes']],
+    failure: [[failureOf(task)]],
+    PR: [[task.pr_url]],
+    check: [[task.check]],
+    verdict: [
+      [task.verdict, task.verdict_outdated && ' (outdated)'],
+      ...task.verdict_reasons.map(({ code, message }) => [`${code}: ${message}`]),
+    ],
+    read: [path(task.read_path)],
+    closed: [list(task.close_status, task.close_kind, task.verified && 'verified', time(task.closed_at))],
+    note: [[task.close_note]],
+  };
+  return Object.entries(facts).map(([label, lines]) => [
+    label,
+    lines.map((line) => line.flatMap((piece) => piece || [])).filter((line) => line.length > 0),
+  ]);
+}
