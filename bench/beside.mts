@@ -4,7 +4,7 @@ import { COMMANDS, workspaceWith } from './everyday.mjs';
 import { machine, rounded, target } from './figures.mjs';
 import { type Call, inTemporaryFolder, medianMs, run, watcher } from './processes.mjs';
 
-const ROUNDS = 60;
+const ROUNDS = Number(process.env.ROUNDS ?? 60);
 const SHAPE = { events: 10_000, open: 100 };
 
 const { BESIDE } = process.env;

@@ -1,7 +1,9 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { workspaceFlag } from '../clients/settings/launcher.js';
-import { openWatcher } from '../open.js';
-import type { OpenOptions, Watcher } from '../watcher.js';
+import type { OpenOptions, Watcher } from '../index.js';
+import { openWatcher } from '../index.js';
+import { isFoundFrom } from '../system/workspace/workspace.js';
+import { withWorkspace } from '../views/next-command.js';
 import type { CommonFlags } from './command.js';
 import { ProgressLine } from './terminal/progress.js';
 
@@ -32,6 +34,6 @@ export async function withWatcher(
 
 /** Undefined if a plain `watcher` in the current folder finds the same workspace. */
 export function programTo(workspace = process.env.WATCHER_WORKSPACE): string | undefined {
-  const flag = workspace && workspaceFlag(process.cwd(), workspace);
-  return flag ? `watcher${flag}` : undefined;
+  const root = workspace && resolve(workspace);
+  return root && !isFoundFrom(process.cwd(), root) ? withWorkspace('watcher', root) : undefined;
 }

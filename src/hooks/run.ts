@@ -1,15 +1,22 @@
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import type { Client, Replies } from '../clients/client.js';
 import { PLAIN_REPLIES, TURN_WAIT_SECONDS } from '../clients/client.js';
 import type { HookCall } from '../clients/clients.js';
 import { CLIENT_NAMES, CLIENTS, readHookCall } from '../clients/clients.js';
-import { programFor, workspaceFlag } from '../clients/settings/launcher.js';
+import { programFor } from '../clients/settings/launcher.js';
 import { messageOf } from '../domain/errors.js';
 import { validate, wordOf } from '../domain/input/fields.js';
 import { openSessions, type Sessions } from '../open-sessions.js';
 import { debug } from '../system/debug.js';
-import { environmentNamesDatabase, findWorkspaceRoot, isWorkspace } from '../system/workspace/workspace.js';
+import {
+  environmentNamesDatabase,
+  findWorkspaceRoot,
+  isFoundFrom,
+  isWorkspace,
+} from '../system/workspace/workspace.js';
+import { withWorkspace } from '../views/next-command.js';
 import { oneLine, shorten, withoutTags } from '../views/text.js';
 import { readInput, writeError, writeOutput } from './streams.js';
 
@@ -52,6 +59,7 @@ async function answer({ hooks }: Client, call: HookCall, { C, wired }: Flags): P
   const cwd = call.cwd && existsSync(call.cwd) ? call.cwd : process.cwd();
   const workspace = findWorkspace(C, cwd, hooks.projectDir());
   if (workspace === undefined || (!call.occasion && call.subagents.length === 0)) return;
+  const program = programFor(cwd);
   const replies = wired ? hooks.wiredReplies : PLAIN_REPLIES;
   const leftToPrompt = call.occasion === 'start' && replies.briefsAt === 'prompt';
   try {
@@ -61,7 +69,13 @@ async function answer({ hooks }: Client, call: HookCall, { C, wired }: Flags): P
     );
     await sessions.track(call.session, call.subagents).catch(complain);
     if (leftToPrompt) sessions.forget(call.session);
-    else await speak(sessions, call, programFor(cwd) + workspaceFlag(cwd, workspace), replies);
+    else
+      await speak(
+        sessions,
+        call,
+        isFoundFrom(cwd, workspace) ? program : withWorkspace(program, workspace),
+        replies,
+      );
   } catch (error) {
     if (leftToPrompt || !speaks(call)) throw error;
     debug('briefing the session', error);
@@ -105,7 +119,7 @@ function findWorkspace(
   projectDir: string | undefined,
 ): string | undefined {
   const named = flag ?? process.env.WATCHER_WORKSPACE;
-  if (named) return existsSync(named) ? named : undefined;
+  if (named) return existsSync(named) ? resolve(named) : undefined;
   // The agent may have changed to a folder outside its project.
   const roots = [cwd, projectDir || cwd].map(findWorkspaceRoot);
   // A database has tasks to tell of although nothing was ever recorded here.

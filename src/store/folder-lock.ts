@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, renameSync, rmSync, unlinkSync, writeFileSync }
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errnoOf } from '../domain/errors.js';
-import { randomId } from './random-id.js';
+import { randomId } from '../system/ids.js';
 
 /** A turn takes milliseconds. One owner for this long is stopped, or dead where we cannot see it. */
 const STUCK_AFTER_MS = 750;
@@ -42,13 +42,13 @@ async function acquire(
   mkdirSync(claim, { recursive: true });
   writeFileSync(join(claim, owner), '');
 
-  const startMs = uptimeMs();
+  const startMs = performance.now();
   let watched = { holder: '', sinceMs: startMs };
-  while (uptimeMs() - startMs < lockTimeoutMs) {
+  while (performance.now() - startMs < lockTimeoutMs) {
     if (renameUnlessTaken(claim, held)) return true;
     const [holder = ''] = readdirSync(held);
-    if (holder !== watched.holder) watched = { holder, sinceMs: uptimeMs() };
-    if (holder !== '' && (isDead(holder) || uptimeMs() - watched.sinceMs > stuckAfterMs)) {
+    if (holder !== watched.holder) watched = { holder, sinceMs: performance.now() };
+    if (holder !== '' && (isDead(holder) || performance.now() - watched.sinceMs > stuckAfterMs)) {
       rmSync(join(held, holder), { force: true, recursive: true });
       removeClaimsOfTheDead(folder);
     } else {
@@ -89,9 +89,4 @@ function ignoringFailure(release: () => void): void {
   } catch {
     // Someone broke the lock already, or the next writer will.
   }
-}
-
-/** As `performance.now`, which takes a millisecond to load. */
-function uptimeMs(): number {
-  return process.uptime() * 1000;
 }

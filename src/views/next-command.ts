@@ -33,6 +33,11 @@ export function commandFor(action: NextAction, taskId: string, program: string):
   return `${program} ${COMMANDS[action](shellWord(taskId))}`;
 }
 
+/** For a reader from whose folder `program` alone would find another workspace. */
+export function withWorkspace(program: string, root: string): string {
+  return `${program} -C ${shellWord(root)}`;
+}
+
 export function nextAction(task: Task, seen: Observation, group: Group, gateRequired: boolean): NextAction {
   return gateAction(task, seen, gateRequired) ?? ABOUT_GROUP[group].action;
 }

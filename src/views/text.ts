@@ -1,23 +1,12 @@
 // Titles, notes and whatever a worker wrote are data. These functions keep them from acting as anything else.
 
-/** Compiling the Unicode classes takes longer than all the rest, and most text has no need of them. */
-const EVERYDAY_TEXT = /^[ -~→…가-힣]*$/;
-
-export function isEveryday(text: string): boolean {
-  return EVERYDAY_TEXT.test(text);
-}
-
+/** Without controls, line breaks, direction overrides and invisible tags. Joiners stay: scripts and emoji need them. */
 export function oneLine(text: string): string {
-  return (isEveryday(text) ? text : withoutUnprintable(text)).trim();
-}
-
-/** Controls, line breaks, direction overrides and invisible tags. Joiners stay: scripts and emoji need them. */
-function withoutUnprintable(text: string): string {
-  return text.replace(/(?:(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}])+/gu, ' ');
+  return text.replace(/(?:(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}])+/gu, ' ').trim();
 }
 
 function isWord(text: string): boolean {
-  return isEveryday(text) ? /^[\w가-힣.+@#/-]+$/.test(text) : /^[\p{L}\p{M}\p{N}._+@#/-]+$/u.test(text);
+  return /^[\p{L}\p{M}\p{N}._+@#/-]+$/u.test(text);
 }
 
 export function shorten(text: string, maxChars: number): string {

@@ -22,6 +22,7 @@ export class Realm {
   readonly #global = createContext(constants.DONT_CONTEXTIFY, { microtaskMode: 'afterEvaluate' });
   readonly #fs = {};
   readonly #timers = {};
+  readonly #crypto: { randomBytes?(length: number): Buffer } = {};
   readonly #bundle: string;
   #openWriter: typeof openWriter | undefined;
 
@@ -36,12 +37,15 @@ export class Realm {
     const sleep = (delayMs = 0) => new global.Promise((wake: () => void) => setTimer(delayMs, wake));
 
     Object.assign(this.#fs, fs);
+    this.#crypto.randomBytes = (length) => Buffer.from(Array.from({ length }, () => random() * 256));
     Object.assign(this.#timers, { setTimeout: sleep, setImmediate: sleep });
     Object.assign(global, {
       AbortSignal,
       Buffer,
-
-      process: { ...process, uptime: () => now() / 1000, getBuiltinModule: this.#require },
+      TextDecoder,
+      TextEncoder,
+      performance: { now },
+      process,
       setImmediate: (wake: () => void) => setTimer(0, wake),
     });
     global.Date.now = now;
@@ -70,6 +74,7 @@ export class Realm {
       'node:fs': this.#fs,
       'node:timers/promises': this.#timers,
       'node:path': posix,
+      'node:crypto': this.#crypto,
       'node:zlib': { crc32 },
     };
     if (!modules[name]) throw new Error(`the product now imports ${name}; give it a fake in realm.ts`);

@@ -5,9 +5,9 @@ import { parseEvent } from '../../domain/ledger/event-schemas.js';
 import { type Draft, type LedgerEvent, placeEvents } from '../../domain/ledger/events.js';
 import { StaleCache } from '../../domain/ledger/key-value-store.js';
 import type { LedgerState, OpenState } from '../../domain/ledger/state.js';
-import { randomId } from '../../store/random-id.js';
 import type { AppendMode, Cursor, Store } from '../../store/store.js';
 import { debug } from '../../system/debug.js';
+import { randomId } from '../../system/ids.js';
 import { Replica, type ReplicaOptions } from './replica.js';
 
 export interface LedgerOptions extends ReplicaOptions {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import * as z from 'zod/mini';
 import { DAY_MS } from '../../domain/time.js';
-import { crc32 } from '../../store/crc.js';
 import { withFolderLock } from '../../store/folder-lock.js';
 import { debug } from '../../system/debug.js';
 import {

@@ -1,7 +1,7 @@
 import { causeOf, isStoresFault, WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import { isoTime } from '../../domain/time.js';
-import { randomId } from '../../store/random-id.js';
+import { randomId } from '../../system/ids.js';
 import type { Context } from '../context.js';
 import type { KeptRecord } from '../outbox/files.js';
 import type { RecordReport } from './dispatch.js';

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import * as z from 'zod/mini';
 import type { Change, FeedPosition } from '../../domain/detection/change-feed.js';
 import { causeOf } from '../../domain/errors.js';
-import { digest } from '../../system/files/hash.js';
+import { digest } from '../../system/ids.js';
 import { runShellCommand } from '../../system/processes/shell-command.js';
 import { readCacheFile, writeCacheFile } from '../../system/workspace/cache-file.js';
 import { stateOf } from '../../views/wording.js';

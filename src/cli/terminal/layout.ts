@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-import { isEveryday } from '../../views/text.js';
+
 import type { Colour, Screen } from './terminal.js';
 
 export interface Column<Row> {
@@ -12,6 +12,8 @@ export interface Column<Row> {
   readonly shrinksTo?: number;
 }
 
+/** One cell each, and two for a Korean letter. */
+const OF_KNOWN_WIDTH = /^[ -~→…가-힣]*$/;
 const GAP = '  ';
 
 type Sized<Row> = Column<Row> & { readonly width: number };
@@ -75,7 +77,7 @@ function cut(text: string, width: number): string {
 }
 
 function startOf(text: string, width: number): string {
-  if (!isEveryday(text))
+  if (!OF_KNOWN_WIDTH.test(text))
     return wrapAnsi(text, width, { hard: true, wordWrap: false, trim: false }).split('\n')[0] ?? '';
   let start = text.slice(0, width);
   while (cellsOf(start) > width) start = start.slice(0, -1);
@@ -84,5 +86,5 @@ function startOf(text: string, width: number): string {
 
 /** The library takes longer to load than `status` to run, so it is asked only about other text. */
 function cellsOf(text: string): number {
-  return isEveryday(text) ? text.replace(/[가-힣]/g, '..').length : stringWidth(text);
+  return OF_KNOWN_WIDTH.test(text) ? text.replace(/[가-힣]/g, '..').length : stringWidth(text);
 }

@@ -1,7 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
 import { foldersUpFrom } from '../../system/git/checkout.js';
-import { isFoundFrom } from '../../system/workspace/workspace.js';
 import { shellWord } from '../../views/text.js';
 import type { Scope } from '../client.js';
 import type { ClientName } from '../clients.js';
@@ -18,11 +17,9 @@ function launcher(): string {
 }
 
 function isThisInstallation(path: string): boolean {
-  try {
-    return realpathSync(path) === realpathSync(launcher());
-  } catch {
-    return false;
-  }
+  return (
+    [path, launcher()].every(existsSync) && realpathSync.native(path) === realpathSync.native(launcher())
+  );
 }
 
 function localBinAbove(folder: string): string | undefined {
@@ -59,12 +56,6 @@ export function programExists(program: string, client: ClientName, projectDir: s
   if (program.startsWith('npx ')) return [join(projectDir, LOCAL_BIN), ...onPath('watcher')].some(existsSync);
   const file = unquote(program.replace(/^node /, ''));
   return (file.includes('/') ? [resolve(projectDir, file)] : onPath(file)).some(existsSync);
-}
-
-/** What a command that is typed in `cwd` needs, after the program, to reach the workspace. */
-export function workspaceFlag(cwd: string, workspace: string): string {
-  const root = resolve(workspace);
-  return isFoundFrom(cwd, root) ? '' : ` -C ${shellWord(root)}`;
 }
 
 /** For the commands in a briefing, which the agent runs in its own shell. */

@@ -14,23 +14,15 @@ export function nameKey(name: string): string {
   return name.normalize('NFC').toLowerCase();
 }
 
-/** Tried first, because compiling the classes of all scripts takes 2 ms. */
-const ASCII_TASK_ID = /^[\w+@#][\w.+@#-]*$/;
-const MAX_BYTES_PER_CHAR = 3;
-
 export const TASK_ID_RULE = `up to ${LIMITS.taskIdBytes} bytes of letters, digits and . _ + - @ #, not starting with . or -`;
 
 /** An id is part of file names, so it can hold no separator and cannot pass for a flag. */
 export function isTaskId(text: string): boolean {
-  const fits =
-    text.length * MAX_BYTES_PER_CHAR <= LIMITS.taskIdBytes ||
-    new TextEncoder().encode(text).length <= LIMITS.taskIdBytes;
-  return fits && (ASCII_TASK_ID.test(text) || isIdInAnyScript(text));
-}
-
-/** Marks belong to the letters: Hindi and Thai cannot be written without them. */
-function isIdInAnyScript(text: string): boolean {
-  return /^[\p{L}\p{Nd}_+@#][\p{L}\p{M}\p{Nd}._+@#-]*$/u.test(text);
+  // Marks belong to the letters: Hindi and Thai cannot be written without them.
+  return (
+    new TextEncoder().encode(text).length <= LIMITS.taskIdBytes &&
+    /^[\p{L}\p{Nd}_+@#][\p{L}\p{M}\p{Nd}._+@#-]*$/u.test(text)
+  );
 }
 
 export function parseTaskId(text: string): string | undefined {

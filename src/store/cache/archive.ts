@@ -1,6 +1,6 @@
+import { crc32 } from 'node:zlib';
 import { type KeyValueStore, StaleCache } from '../../domain/ledger/key-value-store.js';
 import { debug } from '../../system/debug.js';
-import { crc32 } from '../crc.js';
 import { HashIndex, type Heads } from './hash-index.js';
 import type { RecordFile } from './record-file.js';
 

@@ -1,8 +1,8 @@
 import { closeSync, constants, fstatSync, openSync, writeSync } from 'node:fs';
+import { crc32 } from 'node:zlib';
 import { causeOf } from '../../domain/errors.js';
 import { StaleCache } from '../../domain/ledger/key-value-store.js';
 import { readAt } from '../../system/files/read.js';
-import { crc32 } from '../crc.js';
 
 /** The length and the checksum. */
 const HEADER_BYTES = 8;

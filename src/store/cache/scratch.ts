@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { KeyValueStore } from '../../domain/ledger/key-value-store.js';
-import { randomId } from '../random-id.js';
+import { randomId } from '../../system/ids.js';
 import { Archive } from './archive.js';
 import { RecordFile } from './record-file.js';
 

@@ -9,15 +9,15 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import type { HoldHorizon } from '../../domain/admission/hold-horizon.js';
 import { errnoOf } from '../../domain/errors.js';
 import { Fold, type HotState } from '../../domain/ledger/fold.js';
 import { StaleCache } from '../../domain/ledger/key-value-store.js';
 import { DAY_MS } from '../../domain/time.js';
 import { debug } from '../../system/debug.js';
-import { crc32 } from '../crc.js';
+import { randomId } from '../../system/ids.js';
 import { withFolderLock } from '../folder-lock.js';
-import { randomId } from '../random-id.js';
 import type { Bookmark } from '../store.js';
 import { Archive, type ArchivePlace } from './archive.js';
 import { RecordFile } from './record-file.js';
@@ -105,8 +105,8 @@ export class StateCache {
       const snapshot: Snapshot = { bookmark, state, archive: archive.save(warmKeys) };
       // Another process has rebuilt the cache, and this one's archive is now its own.
       if (!existsSync(join(this.#folder, archive.name))) return;
-      const json = Buffer.from(JSON.stringify(snapshot));
-      writeFileSync(draft, Buffer.concat([json, mirrored(json)]));
+      const json = JSON.stringify(snapshot);
+      writeFileSync(draft, `${crc32(json)}\n${json}`);
       renameSync(draft, join(this.#folder, SNAPSHOT));
       if (!this.#published.has(archive.name)) this.#removeAllBut(archive.name);
       this.#published.add(archive.name);
@@ -129,10 +129,9 @@ export class StateCache {
   }
 
   #readSnapshot(): Snapshot {
-    const bytes = readFileSync(join(this.#folder, SNAPSHOT));
-    const json = bytes.subarray(0, bytes.length >> 1);
-    if (!mirrored(json).equals(bytes.subarray(json.length))) throw new StaleCache('is damaged');
-    return JSON.parse(json.toString());
+    const [checksum, json = ''] = readFileSync(join(this.#folder, SNAPSHOT), 'utf8').split('\n');
+    if (checksum !== String(crc32(json))) throw new StaleCache('is damaged');
+    return JSON.parse(json);
   }
 
   /** The cache of another release or store may still be in use, so it goes only once it has lain idle. */
@@ -147,11 +146,6 @@ export class StateCache {
         remove(join(parent, name));
     }
   }
-}
-
-/** A snapshot's check. Node has no checksum that a short process can load or run in under 3 ms. */
-function mirrored(bytes: Buffer): Buffer {
-  return Buffer.from(bytes).reverse();
 }
 
 function remove(path: string): void {

@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib';
 import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
 import { firstIssue } from '../../domain/input/fields.js';
@@ -6,7 +7,6 @@ import { EVENT_SCHEMAS, parseEvent } from '../../domain/ledger/event-schemas.js'
 import type { LedgerEvent } from '../../domain/ledger/events.js';
 import { FORMAT_VERSION, isNewerVersion } from '../../domain/ledger/vocabulary.js';
 import { LIMITS, mebibytes } from '../../domain/limits.js';
-import { crc32 } from '../crc.js';
 import type { AppendMode } from '../store.js';
 
 /** What the file adds to each event. `log` leaves it out. */

@@ -4,9 +4,9 @@ import { errnoOf } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
 import { debug } from '../../system/debug.js';
 import { readAt } from '../../system/files/read.js';
+import { randomId } from '../../system/ids.js';
 import { setAside } from '../../system/workspace/copy-folder.js';
 import { RECORD_START } from '../format/line.js';
-import { randomId } from '../random-id.js';
 
 // Byte-for-byte copies of the ledger, where cleaning the checkout cannot reach them. As a rule there is one. When the
 // ledger is replaced, its successor gets a new copy and the old one stays as it is: that is how a loss shows.

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Damage } from '../../domain/ledger/damage.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
+import { randomId } from '../../system/ids.js';
 import { encodeLines } from '../format/line.js';
 import { Sequencer, type SequencerPlace } from '../format/sequencer.js';
-import { randomId } from '../random-id.js';
 import type { Bookmark, Cursor, Page } from '../store.js';
 import type { Address } from './address.js';
 import { Interruption, Silence, unavailable } from './failure.js';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { crc32 } from 'node:zlib';
 import type { QueryConfig, QueryResultRow } from 'pg';
-import { crc32 } from '../crc.js';
 import type { Address } from './address.js';
 import { Connection } from './connection.js';
 import { Interruption, Silence, SQLSTATE, sqlStateOf } from './failure.js';

@@ -15,8 +15,3 @@ export async function sha256Of(realPath: string): Promise<string | undefined> {
     return undefined;
   }
 }
-
-/** 96 bits that stand for a text, fit for an id or a file name. */
-export function digest(text: string): string {
-  return createHash('sha256').update(text).digest('base64url').slice(0, 16);
-}
