@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { Context, type Progress } from './app/context.js';
+import { startCopy } from './app/ledger/losses.js';
 import * as field from './domain/input/fields.js';
 import { updateCopy } from './store/jsonl/copies.js';
 import { jsonlStore } from './store/jsonl/jsonl-store.js';
@@ -27,6 +28,7 @@ export async function openContext(options: OpenOptions, untilMs?: number): Promi
   const workspace = loadWorkspace(
     resolve(given.workspace ?? (process.env.WATCHER_WORKSPACE || findWorkspaceRoot(cwd))),
   );
+  startCopy(workspace);
   return new Context(workspace, await openStore(workspace), {
     cwd,
     onProgress: given.on_progress,

@@ -1,3 +1,4 @@
+import { withLossNamed } from './app/ledger/losses.js';
 import { openContext } from './open-context.js';
 import type { OpenOptions, Watcher } from './watcher.js';
 
@@ -5,36 +6,45 @@ import type { OpenOptions, Watcher } from './watcher.js';
 export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
   const context = await openContext(options);
   // What was kept comes first. `record` sees to that itself, within its own time limit.
-  const use = <Module>(module: Promise<Module>): Promise<Module> =>
+  const load = <Module>(module: Promise<Module>): Promise<Module> =>
     context.outbox.tryToDeliver().then(() => module);
+  const use = <Module, Result>(
+    module: Promise<Module>,
+    call: (module: Module) => Promise<Result>,
+  ): Promise<Result> =>
+    load(module)
+      .then(call)
+      .catch((error: unknown) =>
+        Promise.reject(withLossNamed(error, context.workspace, context.options.program)),
+      );
 
   // Each loads when it is first called, so that a command pays for no other.
   return {
     workspace: context.workspace.root,
     record: async (request) => (await import('./app/tasks/record.js')).record(context, request),
-    close: async (ids, options) => (await use(import('./app/tasks/close.js'))).close(context, ids, options),
-    step: async (request) => (await use(import('./app/run/step.js'))).step(context, request),
-    verify: async (id, options) => (await use(import('./app/gate/verify.js'))).verify(context, id, options),
-    adjudicate: async (ids, options) =>
-      (await use(import('./app/gate/adjudicate.js'))).adjudicate(context, ids, options),
-    reopen: async (id, options) => (await use(import('./app/tasks/reopen.js'))).reopen(context, id, options),
-    status: async (options) => (await use(import('./app/tasks/status.js'))).status(context, options),
-    briefing: async (options) => (await use(import('./app/tasks/briefing.js'))).briefing(context, options),
-    wait: async (ids, options) => (await use(import('./app/tasks/wait.js'))).wait(context, ids, options),
+    close: (ids, options) => use(import('./app/tasks/close.js'), (m) => m.close(context, ids, options)),
+    reopen: (id, options) => use(import('./app/tasks/reopen.js'), (m) => m.reopen(context, id, options)),
+    status: (options) => use(import('./app/tasks/status.js'), (m) => m.status(context, options)),
+    briefing: (options) => use(import('./app/tasks/briefing.js'), (m) => m.briefing(context, options)),
+    wait: (ids, options) => use(import('./app/tasks/wait.js'), (m) => m.wait(context, ids, options)),
+    run: (request) => use(import('./app/run/run.js'), (m) => m.run(context, request)),
+    step: (request) => use(import('./app/run/step.js'), (m) => m.step(context, request)),
+    verify: (id, options) => use(import('./app/gate/verify.js'), (m) => m.verify(context, id, options)),
+    adjudicate: (ids, options) =>
+      use(import('./app/gate/adjudicate.js'), (m) => m.adjudicate(context, ids, options)),
+    admit: (request) => use(import('./app/admission/admit.js'), (m) => m.admit(context, request)),
+    breakers: () => use(import('./app/admission/breakers.js'), (m) => m.breakers(context)),
+    resetBreakers: (request) =>
+      use(import('./app/admission/breakers.js'), (m) => m.resetBreakers(context, request)),
+    replay: (options) => use(import('./app/admission/replay.js'), (m) => m.replay(context, options)),
+    stats: (options) => use(import('./app/admission/stats.js'), (m) => m.stats(context, options)),
+    doctor: (options) => use(import('./app/ledger/doctor.js'), (m) => m.doctor(context, options)),
+    import: (source) => use(import('./app/ledger/import.js'), (m) => m.importLedger(context, source)),
     async *log(options) {
-      yield* (await use(import('./app/ledger/log.js'))).log(context, options);
+      yield* (await load(import('./app/ledger/log.js'))).log(context, options);
     },
-    admit: async (request) => (await use(import('./app/admission/admit.js'))).admit(context, request),
-    breakers: async () => (await use(import('./app/admission/breakers.js'))).breakers(context),
-    resetBreakers: async (request) =>
-      (await use(import('./app/admission/breakers.js'))).resetBreakers(context, request),
-    replay: async (options) => (await use(import('./app/admission/replay.js'))).replay(context, options),
-    stats: async (options) => (await use(import('./app/admission/stats.js'))).stats(context, options),
-    doctor: async (options) => (await use(import('./app/ledger/doctor.js'))).doctor(context, options),
-    run: async (request) => (await use(import('./app/run/run.js'))).run(context, request),
-    import: async (source) => (await use(import('./app/ledger/import.js'))).importLedger(context, source),
     async *watch(options) {
-      yield* (await use(import('./app/watch/watch.js'))).watch(context, options);
+      yield* (await load(import('./app/watch/watch.js'))).watch(context, options);
     },
     dispose: async () => context.dispose(),
   };

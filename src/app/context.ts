@@ -3,7 +3,6 @@ import { JSONL } from '../domain/config/setting.js';
 import type { LedgerState } from '../domain/ledger/state.js';
 import { StateCache } from '../store/cache/state-cache.js';
 import type { Store } from '../store/store.js';
-import { prepareCopyFolder } from '../system/workspace/copy-folder.js';
 import { prepareIgnoredFolder } from '../system/workspace/ignored-folder.js';
 import { prepareWorkspace } from '../system/workspace/prepare-workspace.js';
 import type { Workspace } from '../system/workspace/workspace.js';
@@ -66,8 +65,7 @@ export class Context {
   /** A second reader of the same store, for a listener of its own. Close it after use. */
   newLedger(options: LedgerOptions): Ledger {
     const beforeWrite = (startMs: number): void => {
-      prepareWorkspace(this.workspace);
-      prepareCopyFolder(this.workspace, startMs);
+      prepareWorkspace(this.workspace, startMs);
       if (this.env.host.signsTasks) this.env.host.rememberName();
     };
     const onProgress = (share: number): void =>

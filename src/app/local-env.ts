@@ -13,7 +13,7 @@ import { isoTime } from '../domain/time.js';
 import { findArrival } from '../system/files/arrival.js';
 import { birthOf, inspectFile } from '../system/files/task-file.js';
 import { forAMoment } from '../system/for-a-moment.js';
-import { branchTip, findCheckout } from '../system/git/checkout.js';
+import { branchTip, findCheckout, lastSwitchMs } from '../system/git/checkout.js';
 import { LocalHost } from '../system/host.js';
 import { mayBeOfThisBoot, stateOfProcesses } from '../system/processes/process.js';
 import { cleanedAtMs } from '../system/workspace/copy-folder.js';
@@ -31,7 +31,10 @@ export class LocalEnv implements DecisionEnv {
   readonly #cleanedAtMs = forAMoment(() =>
     isAbsolute(this.eventsDir) ? 0 : (cleanedAtMs(this.#workspace) ?? 0),
   );
-  readonly #folderBornMs = forAMoment(() => birthOf(dirname(this.#workspace.localDir)));
+  readonly #foldersBornMs = forAMoment(() => ({
+    workspace: birthOf(this.#workspace.root),
+    ledger: birthOf(dirname(this.#workspace.localDir)),
+  }));
 
   constructor(workspace: Workspace, paths: PathResolver, isStoreShared: boolean) {
     this.host = new LocalHost(workspace, isStoreShared);
@@ -70,7 +73,9 @@ export class LocalEnv implements DecisionEnv {
       !files.some((file) => isTraceOf(task, file)) &&
       ![task.supervisor, task.process].some(mayBeOfThisBoot);
     const markersLost = this.#cleanedAtMs() > Date.parse(task.workingSince);
-    return { process, files, nowMs: Date.now(), elsewhere, markersLost, folderBornMs: this.#folderBornMs() };
+    const gitSwitchedAtMs = (path: string): number => lastSwitchMs(this.#paths.absolute(path));
+    const foldersBornMs = this.#foldersBornMs();
+    return { process, files, nowMs: Date.now(), elsewhere, markersLost, foldersBornMs, gitSwitchedAtMs };
   }
 
   classify(task: Task): Classification {

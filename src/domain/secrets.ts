@@ -3,12 +3,12 @@ const IN_AN_ADDRESS = /(postgres(?:ql)?:\/\/[^\s:/@]*:)[^\s/]*(?=@)|([?&](?:ssl)
 /** As a shell, JSON or a program's dump of its environment prints it. */
 const IN_A_VARIABLE = /(\bPGPASSWORD(?:=|['"]?: ?(?=['"])))(?:"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|\S+)/gi;
 
-const SECRET_NAME = /((^|[^a-z]|api|access|auth|private|secret)key|token|secret|passw(or)?d)s?($|[^a-z])/;
+const SECRET_NAME = /(key|token|secret|passw(or)?d|passphrase|(^|_)(pass|pwd))s?($|[^a-z])/;
 /** A shorter value, such as `true` or `4096`, would be masked all over ordinary output. */
 const SHORTEST_SECRET = 12;
 const PATH = /^(\/|~\/|\.\.?\/|[a-z]:\\)|^[\w.-]+(\/[\w.-]+)+\.[a-z]{2,5}$/i;
 /** One base64 key in 64 begins with a slash. */
-const RANDOM_BASE64 = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[a-zA-Z\d+/]{32,}=*$/;
+const RANDOM_BASE64 = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.{32}|.*[+=])[a-zA-Z\d+/]+=*$/;
 
 /** Workers inherit the store's address, and what they print goes into a ledger that others read. */
 export function withoutPasswords(text: string): string {
@@ -34,6 +34,24 @@ function isPath(value: string): boolean {
 
 export function masked(text: string, secrets: readonly string[]): string {
   return secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+}
+
+/** Also masks the beginning of a secret, if that is as long as a secret has to be. */
+export function maskedEvenIfCut(text: string, secrets: readonly string[]): string {
+  return secrets.reduce(
+    (rest, secret) => {
+      if (!rest.includes(secret.slice(0, SHORTEST_SECRET))) return rest;
+      const lengths = Array.from(
+        { length: secret.length - SHORTEST_SECRET + 1 },
+        (_, cut) => secret.length - cut,
+      );
+      return masked(
+        rest,
+        lengths.map((length) => secret.slice(0, length)),
+      );
+    },
+    masked(text, secrets),
+  );
 }
 
 /** Masks text that comes in pieces, where a cut may fall inside a secret. */

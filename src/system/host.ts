@@ -8,7 +8,7 @@ import { debug } from './debug.js';
 import { readText } from './files/read.js';
 import { writeJsonFile } from './files/write.js';
 import { copyLocalFile, restoreLocalFile } from './workspace/copy-folder.js';
-import { prepareIgnoredFolder } from './workspace/ignored-folder.js';
+import { prepareLocalFolder } from './workspace/prepare-workspace.js';
 import type { Workspace } from './workspace/workspace.js';
 
 const NAMES_FILE = 'host-names.json';
@@ -55,7 +55,7 @@ export class LocalHost implements ThisHost {
       this.#uses = undefined;
       const known = this.#knownUses();
       if (known.some(({ name, machine }) => name === use.name && machine === use.machine)) return;
-      prepareIgnoredFolder(this.#workspace.localDir);
+      prepareLocalFolder(this.#workspace);
       writeJsonFile(join(this.#workspace.localDir, NAMES_FILE), [...known, use].slice(-MOST_NAMES));
       copyLocalFile(this.#workspace, NAMES_FILE);
     } catch (error) {

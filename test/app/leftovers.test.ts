@@ -3,7 +3,7 @@ import { renameSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { measureFolder } from '../../src/system/files/task-file.js';
-import { minutesAgo, sandbox } from '../support/sandbox.js';
+import { minutesAgo, sandbox, temporaryFolder } from '../support/sandbox.js';
 
 const ENVELOPE = '{"reason":"no disk"}';
 
@@ -62,6 +62,29 @@ test.each([
     expect(await box.task('t')).toMatchObject({ status_detected: 'ready_for_adjudication' });
   },
 );
+
+test.each([
+  ['o.md', 'echo same > o.tmp; mv o.tmp o.md'],
+  ['out', 'rm -rf out; mkdir out; echo same > out/o.md'],
+])('a worker that builds the same %s again has delivered it', async (expected, script) => {
+  const box = sandbox();
+  box.git('init', '-q');
+  await box.shell(`${script}; sleep 0.05`).closed;
+  const { tasks } = await (await box.open()).run({
+    task_id: 't',
+    expect: [expected],
+    command: ['sh', '-c', script],
+  });
+  expect(tasks).toMatchObject([{ status_detected: 'done' }]);
+});
+
+test('a second run that ends as the first did keeps its ending in a copy of the workspace', async () => {
+  const [box, copy] = [sandbox(), temporaryFolder()];
+  const watcher = await box.open();
+  for (const _attempt of [1, 2]) await watcher.run({ task_id: 't', command: ['true'] });
+  execFileSync('cp', ['-r', box.path('ledger'), copy]);
+  expect(box.json(['-C', copy]).tasks).toMatchObject([{ attempt: 2, status_detected: 'done', crash: false }]);
+});
 
 test('one new file in a subfolder, among 10,000 old ones, is delivered', async () => {
   const box = sandbox();

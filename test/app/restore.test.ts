@@ -216,7 +216,54 @@ test.each([
   expect(box.read(LEDGER)).toBe(whole);
 });
 
-test('reading makes no copy, and a copy is as private as its ledger', async () => {
+test('a ledger from before the repository gets its copy from the first command', async () => {
+  const box = sandbox();
+  box.run(['record', 't1']);
+  box.git('init', '-q');
+  box.run(['status']);
+  box.git('clean', '-xfdq');
+  expect(box.json(['doctor', '--restore']).counts.open).toBe(1);
+});
+
+test('a command about a task that was lost names the loss', async () => {
+  const box = await repository();
+  await box.record('t1');
+  box.clean();
+  for (const asking of [
+    box.watcher.status('t1'),
+    box.watcher.wait('t1'),
+    box.watcher.close('t1', { status: 'done' }),
+  ].map((call) => call.catch((error) => error)))
+    expect(await asking).toMatchObject({ code: 'unknown_task', message: LOSS });
+});
+
+test('markers that were cleaned away alone are named too, also after the next write', async () => {
+  const box = await repository();
+  await box.watcher.record({ task_id: 't1', pid: 2 ** 31 - 1 });
+  box.git('clean', '-xfdq', 'ledger/events');
+  const named = { crash: false, warnings: [expect.stringContaining('cleaned away')] };
+  expect(await box.task('t1')).toMatchObject(named);
+  await box.record('t2');
+  expect([await box.task('t1'), await box.task('t2')]).toMatchObject([named, { warnings: [] }]);
+});
+
+test('a worker can stash everything, print, and pop', async () => {
+  const box = await repository();
+  const script = `until grep -q launch ${LEDGER}; do sleep 0.02; done; sleep 0.3; git stash -aq; echo testing; sleep 0.2; git stash pop -q`;
+  expect(box.run(['run', 't1', '--', 'sh', '-c', script])).toMatchObject({ code: 0, stderr: '' });
+  expect(box.read('ledger/logs/t1.log')).toContain('testing\n');
+});
+
+test('a --repair is undone by moving the copy back', async () => {
+  const box = await repository();
+  await box.record('a');
+  box.clean();
+  const { set_aside, copy_dir } = await box.watcher.doctor({ repair: true });
+  await box.shell('mv "$0" "$1"', set_aside[0], copy_dir).closed;
+  expect((await box.watcher.doctor({ restore: true })).counts.open).toBe(1);
+});
+
+test('with no ledger reading makes no copy, and a copy is as private as its ledger', async () => {
   const box = await repository();
   await box.watcher.doctor();
   expect(existsSync(box.path('.git/watcher'))).toBe(false);

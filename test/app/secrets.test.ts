@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { masked, StreamMask, secretsIn } from '../../src/domain/secrets.js';
+import { note, taskWith } from '../support/gate.js';
 import { LEDGER, sandbox } from '../support/sandbox.js';
 
 const KEY = 'sk-example-0123456789';
@@ -17,7 +18,8 @@ test.each([
   ['SSH_KEY', '/home/user/.ssh/id_ed25519', false],
   ['TLS_KEY', 'certificates/server.pem', false],
   ['KEYBOARD_LAYOUT', 'us-international', false],
-  ['MONKEY', 'a-capuchin-monkey', false],
+  ['DB_PASS', '/9xKq2+Lm0pQw7Zr', true],
+  ['BYPASS', 'internal.example.com', false],
   ['TOKENIZER', 'sentence-piece', false],
 ])('%s=%s is a secret: %s', (name, value, isSecret) => {
   expect(masked(`<${value}>`, secretsIn({ [name]: value }))).toBe(isSecret ? '<***>' : `<${value}>`);
@@ -41,6 +43,27 @@ test('a stream is masked the same wherever it is cut', () => {
       );
     }),
   );
+});
+
+test("a worker's own envelope under run is masked for commands that do not know the secret", () => {
+  const box = sandbox();
+  const script = 'echo "{\\"reason\\":\\"bad $EXAMPLE_API_KEY\\"}" > ledger/events/t1.failure-envelope.json';
+  box.run(['run', 't1', '--', 'sh', '-c', script], { env: { EXAMPLE_API_KEY: KEY } });
+  expect(box.json(['status']).tasks).toMatchObject([{ failure: { reason: 'bad ***' } }]);
+});
+
+test('masking changes no verdict, and covers a secret that a reason cuts short', async () => {
+  const box = await taskWith({ written: { 'logs/linux-node-20.log': 'ok\n', 'out/report.md': 'x' } });
+  const reasons = (changes) =>
+    box.json(['verify', 't1', '--report', '-'], {
+      input: note(changes),
+      env: { CACHE_KEY: 'linux-node-20', API_KEY: KEY },
+    }).reasons;
+  expect(reasons({ 'Evidence file': 'logs/linux-node-20.log' })).toEqual([]);
+  expect(reasons({ Artifacts: 'out/linux-node-20.md' })).toContainEqual(
+    expect.objectContaining({ code: 'artifact_missing', message: 'out/***.md does not exist' }),
+  );
+  expect(reasons({ Verification: `curl ${'x'.repeat(178)} ${KEY} → exit 1` })[0].message).toContain('x ***`');
 });
 
 test('what a worker, a step or a check prints passes through, and is stored masked', () => {

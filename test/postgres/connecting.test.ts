@@ -69,7 +69,10 @@ withPostgres('a server without TLS', (server) => {
   test('takes a password from the password file, if that is private', async () => {
     const env = { ...variables(), PGPASSFILE: join(temporaryFolder(), 'pgpass') };
     await expect(read('postgres://', env)).rejects.toThrow('the server asks for a password');
-    writeFileSync(env.PGPASSFILE, `# ours\nother:*:*:*:no\n127.0.0.1:*:postgres:${USER}:\\${PASSWORD}\n`);
+    writeFileSync(
+      env.PGPASSFILE,
+      `# ours\nother:*:*:*:no\n127.0.0.1:*:postgres:${USER}:\\${PASSWORD}\r\n*:*:*:*:later\n`,
+    );
     chmodSync(env.PGPASSFILE, 0o644);
     await expect(read('postgres://', env)).rejects.toThrow('chmod 600');
     chmodSync(env.PGPASSFILE, 0o600);

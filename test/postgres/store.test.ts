@@ -3,11 +3,11 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { repairDrafts } from '../../src/domain/ledger/damage.js';
 import { placeEvents } from '../../src/domain/ledger/events.js';
 import type { Store } from '../../src/store/store.js';
+import { randomId } from '../../src/system/ids.js';
 import { dispatches, readToEnd, storeContract } from '../store/contract.js';
 import { openStore, withPostgres } from '../support/postgres.js';
 import { faultyProxy } from '../support/postgres-proxy.js';
 import { PASSWORD } from '../support/postgres-server.js';
-import { randomId } from './x.js';
 
 async function add(store: Store, ...ids: string[]) {
   const cursor = store.cursor();

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { placeEvents } from '../../src/domain/ledger/events.js';
 import type { Cursor, Store } from '../../src/store/store.js';
-import { randomId } from './x.js';
+import { randomId } from '../../src/system/ids.js';
 
 export function dispatches(afterSeq: number, ...ids: string[]) {
   const at = '2026-01-05T09:00:00.000Z';

@@ -15,6 +15,7 @@ import { isExpectedArtifact } from '../../domain/tasks/task-files.js';
 import { ledgerTime } from '../../domain/time.js';
 import { EvidenceFiles } from '../../system/gate/files.js';
 import { isWithin, Roots, realPathOf } from '../../system/gate/roots.js';
+import { withoutPartsOfOwnSecrets } from '../../system/own-secrets.js';
 import type { Context } from '../context.js';
 import { type NamedReport, reportInFile } from './report-source.js';
 
@@ -50,9 +51,16 @@ export async function investigate(
     logs: report.logs.map((cited) => files.log(cited)),
     source: report.emptySource && files.source(report.emptySource),
   };
-  if (isHandedOn(findings)) return judge(findings);
   // After the files were looked at, so that what the check writes cannot pass for the worker's.
-  return judge({ ...findings, ...(await askPrograms(context, task, signal)) });
+  const judgement = judge(
+    isHandedOn(findings) ? findings : { ...findings, ...(await askPrograms(context, task, signal)) },
+  );
+  // The reasons quote the worker, and are stored. The rules themselves need the text as it is.
+  const reasons = judgement.reasons.map((reason) => ({
+    ...reason,
+    message: withoutPartsOfOwnSecrets(reason.message),
+  }));
+  return { ...judgement, reasons };
 }
 
 /** Where the report found nothing, so that a hold can look there for new data. */

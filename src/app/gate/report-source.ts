@@ -6,7 +6,6 @@ import type { NoReport, Report } from '../../domain/gate/report/report.js';
 import * as field from '../../domain/input/fields.js';
 import { LIMITS } from '../../domain/limits.js';
 import { readText } from '../../system/files/read.js';
-import { withoutOwnSecrets } from '../../system/own-secrets.js';
 import type { Context } from '../context.js';
 
 export interface ReportOptions {
@@ -43,7 +42,7 @@ export function givenReport(
       throw new WatcherError('bad_input', 'give report or report_path, not both');
     return {
       reportName: 'the report',
-      report: readReport(withoutOwnSecrets(typeof report === 'string' ? report : JSON.stringify(report))),
+      report: readReport(typeof report === 'string' ? report : JSON.stringify(report)),
     };
   }
   if (report_path === undefined) return undefined;
@@ -57,9 +56,6 @@ export function reportInFile(reportName: string, path: string): NamedReport | un
   if (!content) return undefined;
   return {
     reportName,
-    report:
-      content.text === undefined
-        ? content
-        : readReport(withoutOwnSecrets(content.text), /\.json$/i.test(reportName)),
+    report: content.text === undefined ? content : readReport(content.text, /\.json$/i.test(reportName)),
   };
 }

@@ -1,12 +1,35 @@
-import { type Copy, copiesOf } from '../../store/jsonl/copies.js';
+import { existsSync } from 'node:fs';
+import { hasCode, messageOf, WatcherError } from '../../domain/errors.js';
+import { type Copy, copiesOf, updateCopy } from '../../store/jsonl/copies.js';
+import { syncPath } from '../../store/jsonl/sync.js';
 import { debug } from '../../system/debug.js';
 import { lostLocalFiles } from '../../system/workspace/copy-folder.js';
+import { prepareWorkspace } from '../../system/workspace/prepare-workspace.js';
 import type { Workspace } from '../../system/workspace/workspace.js';
 
 /** What the workspace has lost, and the copy folder in `.git` still has. */
 export interface Losses {
   readonly ledgers: readonly Copy[];
   readonly localFiles: ReturnType<typeof lostLocalFiles>;
+}
+
+/** For a ledger that has no copy yet, as after an upgrade or a late `git init`. A worker may clean before the next write. */
+export function startCopy(workspace: Workspace): void {
+  const { databaseUrl, ledgerPath, copyDir } = workspace;
+  if (copyDir === undefined || databaseUrl !== undefined || existsSync(copyDir) || !existsSync(ledgerPath))
+    return;
+  try {
+    prepareWorkspace(workspace);
+    syncPath(ledgerPath, (fd) => updateCopy(fd, copyDir));
+  } catch (error) {
+    debug("starting the ledger's copy", error);
+  }
+}
+
+/** After a loss, "unknown task" alone would have the caller record it again. */
+export function withLossNamed(error: unknown, workspace: Workspace, program: string): unknown {
+  const [loss] = hasCode(error, 'unknown_task') ? lossWarnings(lossesOf(workspace), program) : [];
+  return loss ? new WatcherError('unknown_task', `${messageOf(error)}. But ${loss}`) : error;
 }
 
 export function lossesOf(workspace: Workspace): Losses {

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { copyFileSync, existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
 import { LaterEvents } from '../../domain/ledger/decide-restore.js';
 import { type Copy, copiesOf } from '../../store/jsonl/copies.js';
@@ -7,7 +7,7 @@ import { jsonlStore } from '../../store/jsonl/jsonl-store.js';
 import { syncNewFile, syncPath } from '../../store/jsonl/sync.js';
 import { realPathOf } from '../../system/gate/roots.js';
 import { randomId } from '../../system/ids.js';
-import { prepareCopyFolder, restoreLocalFile, setAside } from '../../system/workspace/copy-folder.js';
+import { restoreLocalFile, setAside } from '../../system/workspace/copy-folder.js';
 import { prepareWorkspace } from '../../system/workspace/prepare-workspace.js';
 import type { Workspace } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
@@ -37,7 +37,7 @@ export async function restore({ workspace, store }: Context): Promise<Restored> 
     }
     for (let round = 0; round < MAX_ROUNDS && lossesOf(workspace).ledgers.length > 0; round++) {
       prepareWorkspace(workspace);
-      prepareCopyFolder(workspace);
+
       restored.events += await store.withLock(() => replaceLedger(workspace, copyDir), LOCK_TIMEOUT_MS);
     }
     return restored;
@@ -51,10 +51,7 @@ export function setLossesAside(workspace: Workspace): string[] {
   const { copyDir } = workspace;
   const { ledgers, localFiles } = lossesOf(workspace);
   try {
-    const places = [...ledgers, ...localFiles].map(({ path }) => setAside(path));
-    // The folder marks a workspace, which this may no longer be.
-    if (copyDir !== undefined && places.length > 0 && readdirSync(copyDir).length === 0) rmdirSync(copyDir);
-    return places;
+    return [...ledgers, ...localFiles].map(({ path }) => setAside(path));
   } catch (error) {
     throw asStoreError(`cannot set the copy in ${copyDir} aside`, error);
   }

@@ -8,7 +8,7 @@ import { readText } from '../../system/files/read.js';
 import { writeJsonFile } from '../../system/files/write.js';
 import { randomId } from '../../system/ids.js';
 import { copyLocalFile, removeLocalFile } from '../../system/workspace/copy-folder.js';
-import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
+import { prepareLocalFolder } from '../../system/workspace/prepare-workspace.js';
 import type { Workspace } from '../../system/workspace/workspace.js';
 
 /** A record that waits for its ledger. Its key is what makes it count once, however often it is delivered. */
@@ -28,7 +28,7 @@ export function writeKept(workspace: Workspace, kept: KeptRecord): string {
   const { localDir, outboxDir } = workspace;
   const microseconds = Math.round((performance.timeOrigin + performance.now()) * 1000);
   const file = join(outboxDir, `${microseconds}-${randomId()}.json`);
-  prepareIgnoredFolder(localDir);
+  prepareLocalFolder(workspace);
   writeJsonFile(file, kept);
   copyLocalFile(workspace, relative(localDir, file));
   return file;

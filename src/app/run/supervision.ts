@@ -7,6 +7,7 @@ import type { LedgerEvent } from '../../domain/ledger/events.js';
 import { markersFor, type WorkerEnding } from '../../domain/run/run-ending.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
+import { maskInPlace } from '../../system/own-secrets.js';
 import { identifyProcess } from '../../system/processes/process.js';
 import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
 import type { Context } from '../context.js';
@@ -59,6 +60,7 @@ export class Supervision {
   }
 
   async leaveMarkers(ending: WorkerEnding): Promise<void> {
+    this.log.end();
     const { attempt, dispatchedAt } = this.#task;
     await this.#refresh();
     const task = this.#task;
@@ -70,6 +72,8 @@ export class Supervision {
     // The worker is gone, so a result that does not parse is not being written any more.
     const facts = { ...this.#context.env.factsOf(task), nowMs: Number.POSITIVE_INFINITY };
     const { signals, missingArtifacts } = readSignals(task, facts);
+    const envelope = signals.get('failure');
+    if (envelope) maskInPlace(this.#context.paths.absolute(envelope.path));
     const client = readHeadlessOutput(ending.stdout, ending.stderr);
     const left = { signals: new Set(signals.keys()), missingArtifacts };
     for (const { marker, content } of markersFor(ending, client, left)) {

@@ -17,7 +17,12 @@ export function markerPath(context: Context, task: Task, marker: Marker): string
 export function writeMarker(context: Context, task: Task, marker: Marker, content: object): void {
   const mask = (_key: string, value: unknown): unknown =>
     typeof value === 'string' ? withoutOwnSecrets(value) : value;
-  writeJsonFile(markerPath(context, task, marker), JSON.parse(JSON.stringify(content, mask)));
+  // With the bytes of the marker that it replaces, it could pass for a copy of that.
+  const stamp = task.leftovers.length > 0 ? { written_at: context.env.now() } : {};
+  writeJsonFile(
+    markerPath(context, task, marker),
+    JSON.parse(JSON.stringify({ ...content, ...stamp }, mask)),
+  );
 }
 
 export function signalsOf(context: Context, task: Task): FileSignals['signals'] {

@@ -29,8 +29,10 @@ export interface Facts {
   readonly elsewhere?: boolean;
   /** The workspace was cleaned while the task was out, so a marker that is absent may have been there. */
   readonly markersLost?: boolean;
-  /** When the folder `ledger/` was created. In a copied workspace, that is the time of the copy. */
-  readonly folderBornMs?: number;
+  /** When the workspace's folder and its `ledger/` were created. In a copy, that is the time of copying. */
+  readonly foldersBornMs?: { readonly workspace?: number; readonly ledger?: number };
+  /** When git last stashed or switched branches where this path is. */
+  readonly gitSwitchedAtMs?: (path: string) => number;
 }
 
 export function isPresent(file: FileFact): file is PresentFile {

@@ -35,7 +35,11 @@ export function readSignals(task: Task, facts: Facts): FileSignals {
     heartbeatMs: newest(fresh.filter(({ role }) => role === 'heartbeat'))?.mtimeMs,
     missingArtifacts: facts.files
       .filter((file) => file.role === 'artifact' && !delivered.some((found) => found === file))
-      .map((file) => ('problem' in file && file.problem ? `${file.path} (it ${file.problem})` : file.path)),
+      .map((file) => {
+        const isOld = isPresent(file) && !fresh.includes(file);
+        const why = ('problem' in file && file.problem) || (isOld && 'is as it was before this attempt');
+        return why ? `${file.path} (it ${why})` : file.path;
+      }),
     stalePaths: present.filter((file) => !fresh.includes(file)).map(({ path }) => path),
     warnings: [...unknownFileWarnings(facts), ...present.flatMap(artifactWarning)],
   };

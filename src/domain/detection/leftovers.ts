@@ -61,11 +61,11 @@ function isFromLaunch(file: PresentFile, { at, previous }: AttemptStart): boolea
 export function isLeftover(task: Task, file: PresentFile, facts: CopyClues = {}): boolean {
   return task.leftovers.some(
     (leftover) =>
-      leftover.path === file.path && (isUnchanged(leftover, file) || isCopy(leftover, file, facts)),
+      leftover.path === file.path && (isUnchanged(leftover, file) || isCopy(leftover, file, task, facts)),
   );
 }
 
-type CopyClues = Pick<Facts, 'folderBornMs' | 'markersLost'>;
+type CopyClues = Pick<Facts, 'foldersBornMs' | 'markersLost' | 'gitSwitchedAtMs'>;
 
 function isUnchanged({ mtime_ms, size }: Leftover, file: PresentFile): boolean {
   if (file.mtimeMs > mtime_ms) return false;
@@ -74,18 +74,23 @@ function isUnchanged({ mtime_ms, size }: Leftover, file: PresentFile): boolean {
 
 /**
  * `cp -r` and `git stash pop` give an old file a new time. They leave a new file with the old bytes, not written
- * since it was made. A worker that writes the same bytes over the old file has not made a new one.
+ * since it was made. So does a worker that builds the same output again, so there has to be a sign of the copying too.
  */
 function isCopy(
   { born_ms = 0, size, sha256 }: Leftover,
   file: PresentFile,
-  { folderBornMs = 0, markersLost }: CopyClues,
+  task: Task,
+  clues: CopyClues,
 ): boolean {
+  const { foldersBornMs, markersLost, gitSwitchedAtMs } = clues;
   const isNewFile =
     file.bornMs > born_ms && file.mtimeMs - file.bornMs < COPYING.fileMs + file.size / COPYING.bytesPerMs;
-  // Two attempts often leave the same marker, so one is a copy only if it came with a copy of the workspace.
+  if (!isNewFile || size !== file.size) return false;
+
+  const startMs = Date.parse(task.dispatchedAt) - FILE_CLOCK_TICK_MS;
+  const folderBornMs = (file.role === 'artifact' ? foldersBornMs?.workspace : foldersBornMs?.ledger) ?? 0;
   const cameWithWorkspace =
     !markersLost && folderBornMs > born_ms && Math.abs(file.bornMs - folderBornMs) < COPYING.workspaceMs;
-  if (!isNewFile || size !== file.size || (file.role !== 'artifact' && !cameWithWorkspace)) return false;
-  return sha256 !== undefined && sha256 === file.sha256?.();
+  const cameFromGit = file.role === 'artifact' && (gitSwitchedAtMs?.(file.path) ?? 0) > startMs;
+  return (cameWithWorkspace || cameFromGit) && sha256 !== undefined && sha256 === file.sha256?.();
 }

@@ -1,6 +1,7 @@
-import { createReadStream, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 // @ts-expect-error It has no types. Its main entry takes the file's name only from the environment.
 import { getPassword } from 'pgpass/lib/helper.js';
 import type { Address } from './address.js';
@@ -24,5 +25,7 @@ async function passwordInFile(
   if (process.platform !== 'win32' && stats.mode & OPEN_TO_OTHERS)
     throw new Error(`others can read the password file ${file}; run chmod 600 on it`);
   const wanted = { host: host.startsWith('/') ? 'localhost' : host, port, database: dbname, user };
-  return new Promise((resolve) => getPassword(wanted, createReadStream(file), resolve));
+  // libpq lets a backslash escape any letter, and pgpass only a colon or a backslash.
+  const text = readFileSync(file, 'utf8').replace(/(\\[:\\])|\\/g, '$1');
+  return new Promise((resolve) => getPassword(wanted, Readable.from([text]), resolve));
 }

@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { causeOf } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
@@ -11,25 +11,36 @@ export class BoundedLog {
   /** Why it stopped, if it did. */
   problem: string | undefined;
   readonly #path: string;
+  #waiting = Buffer.alloc(0);
 
   constructor(path: string) {
     this.#path = path;
   }
 
-  write(chunk: string | Buffer): void {
+  /** While its folder is gone the output waits: the worker may have stashed it, and a new file would block the pop. */
+  write(output: string | Buffer): void {
+    this.#waiting = Buffer.concat([this.#waiting, Buffer.from(output)]).subarray(-LIMITS.logBytes / 2);
+    if (existsSync(dirname(this.#path))) this.#flush();
+  }
+
+  /** Once the worker has ended. */
+  end(): void {
+    if (this.#waiting.length > 0) this.#flush();
+  }
+
+  #flush(): void {
+    const chunk = this.#waiting;
+    this.#waiting = Buffer.alloc(0);
     if (this.problem) return;
     try {
       const size = statSync(this.#path, { throwIfNoEntry: false })?.size ?? 0;
-      // The worker itself may have cleaned the folder away.
       if (size === 0) prepareIgnoredFolder(dirname(this.#path));
-      if (size + Buffer.byteLength(chunk) <= LIMITS.logBytes) {
+      if (size + chunk.length <= LIMITS.logBytes) {
         appendFileSync(this.#path, chunk);
         return;
       }
       // Down to half, so that the cost of cutting is spread over many writes.
-      const kept = Buffer.concat([readFileSync(this.#path), Buffer.from(chunk)]).subarray(
-        -LIMITS.logBytes / 2,
-      );
+      const kept = Buffer.concat([readFileSync(this.#path), chunk]).subarray(-LIMITS.logBytes / 2);
       writeFileSync(this.#path, Buffer.concat([Buffer.from(CUT_NOTE), kept]));
     } catch (error) {
       this.problem = `the log ${this.#path} is incomplete: ${causeOf(error)}`;

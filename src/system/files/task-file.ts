@@ -30,7 +30,9 @@ export function inspectFile(file: TaskFile, absolutePath: string): FileFact {
     if (role === 'artifact') return present;
     const content = readText(found.path, LIMITS.workerFileBytes);
     if (!content) return { role, path, state: 'absent' };
-    return { ...present, problem: content.problem, text: content.text && withoutOwnSecrets(content.text) };
+    // An envelope is quoted in the ledger and the briefing.
+    const text = content.text && role === 'failure' ? withoutOwnSecrets(content.text) : content.text;
+    return { ...present, problem: content.problem, text };
   } catch (error) {
     return { role, path, state: 'unknown', problem: `cannot be checked (${causeOf(error)})` };
   }

@@ -8,7 +8,6 @@ import { LIMITS } from '../../domain/limits.js';
 import { matcher } from '../files/name-pattern.js';
 import { readText } from '../files/read.js';
 import { type WalkOptions, walkFiles } from '../files/walk.js';
-import { withoutOwnSecrets } from '../own-secrets.js';
 import { isWithin, type Roots } from './roots.js';
 
 type Present = Extract<Found, { state: 'present' }>;
@@ -93,11 +92,8 @@ export class EvidenceFiles {
 
   /** A report may cite one log a hundred times. */
   #textOf(realPath: string): { text?: string; problem?: string } {
-    const known = this.#texts.get(realPath);
-    if (known) return known;
-    const { text, problem } = readText(realPath, LIMITS.workerFileBytes) ?? { problem: 'is gone' };
-    // As in the report, so that a quote with a secret in it is still found.
-    const content = { text: text && withoutOwnSecrets(text), problem };
+    const content = this.#texts.get(realPath) ??
+      readText(realPath, LIMITS.workerFileBytes) ?? { problem: 'is gone' };
     this.#texts.set(realPath, content);
     return content;
   }

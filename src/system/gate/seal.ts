@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { errnoOf } from '../../domain/errors.js';
 import { debug } from '../debug.js';
 import { copyLocalFile, restoreLocalFile } from '../workspace/copy-folder.js';
-import { prepareIgnoredFolder } from '../workspace/ignored-folder.js';
+import { prepareLocalFolder } from '../workspace/prepare-workspace.js';
 import type { Workspace } from '../workspace/workspace.js';
 
 const KEY_FILE = 'check.key';
@@ -18,6 +18,7 @@ export function sealCheck(workspace: Workspace, taskId: string, command: string)
   try {
     // A new key in a lost one's place would disown every check so far.
     restoreLocalFile(workspace, KEY_FILE);
+    if (!existsSync(join(workspace.localDir, KEY_FILE))) prepareLocalFolder(workspace);
     const key = readFileSync(keyFileIn(workspace.localDir));
     copyLocalFile(workspace, KEY_FILE);
     if (key.length < KEY_BYTES) return undefined;
@@ -35,7 +36,7 @@ function keyFileIn(folder: string): string {
   const file = join(folder, KEY_FILE);
   if (existsSync(file)) return file;
   const draft = `${file}.${randomBytes(6).toString('hex')}`;
-  prepareIgnoredFolder(folder);
+
   try {
     writeFileSync(draft, randomBytes(KEY_BYTES), { mode: 0o600, flush: true });
     linkSync(draft, file);

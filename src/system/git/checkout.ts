@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
 import { readText } from '../files/read.js';
@@ -9,6 +9,8 @@ export interface Checkout {
   readonly root: string;
   /** The folder with what all worktrees of the repository share. */
   readonly commonDir: string;
+  /** The folder with what is this worktree's own. */
+  readonly gitDir: string;
   readonly linked: boolean;
 }
 
@@ -24,7 +26,7 @@ export function findCheckout(start: string): Checkout | undefined {
   const gitDir = resolve(root, firstLine(join(root, '.git'))?.replace(/^gitdir: /, '') ?? '.git');
   // A submodule has a `.git` file too, but no `commondir`.
   const common = firstLine(join(gitDir, 'commondir'));
-  return { root, commonDir: resolve(gitDir, common ?? '.'), linked: common !== undefined };
+  return { root, gitDir, commonDir: resolve(gitDir, common ?? '.'), linked: common !== undefined };
 }
 
 /** A bare repository has no main checkout, so its own folder is what its worktrees have in common. */
@@ -59,6 +61,13 @@ export function branchTip({ commonDir }: Checkout, branch: string): string | und
   return branch.includes('..')
     ? undefined
     : (firstLine(join(commonDir, ref)) ?? packed())?.match(/^[0-9a-f]{40,64}\b/)?.[0];
+}
+
+/** When git last stashed, unstashed or switched branches around this path, all of which make its files anew. */
+export function lastSwitchMs(path: string): number {
+  const checkout = findCheckout(path);
+  const signs = checkout ? [join(checkout.commonDir, 'refs'), join(checkout.gitDir, 'HEAD')] : [];
+  return Math.max(0, ...signs.filter(existsSync).map((sign) => statSync(sign).mtimeMs));
 }
 
 function namesIn(folder: string): string[] {

@@ -21,10 +21,10 @@ const LOCAL_PREFIX = 'local.';
 /** In `ledger/.local`, with no copy. If it goes, the markers have gone too. It holds the time of the last such loss. */
 const CANARY = 'cleaned-at';
 
-/** Before a write. `nowMs` is from before that write was decided on. */
-export function prepareCopyFolder({ copyDir, localDir }: Workspace, nowMs = Date.now()): void {
+/** Before a write, and before the events folder is made again. If the workspace was cleaned, that was before `nowMs`. */
+export function prepareCopyFolder({ copyDir, localDir, eventsDir }: Workspace, nowMs: number): void {
   const canary = join(localDir, CANARY);
-  if (copyDir === undefined || (existsSync(canary) && existsSync(copyDir))) return;
+  if (copyDir === undefined || [canary, eventsDir, copyDir].every(existsSync)) return;
   try {
     prepareIgnoredFolder(localDir);
     writeFileSync(canary, existsSync(copyDir) ? String(nowMs) : '');
@@ -35,12 +35,12 @@ export function prepareCopyFolder({ copyDir, localDir }: Workspace, nowMs = Date
 }
 
 /** Markers from before this time may have been cleaned away. Undefined if the workspace was never cleaned. */
-export function cleanedAtMs({ copyDir, localDir }: Workspace): number | undefined {
+export function cleanedAtMs({ copyDir, localDir, eventsDir }: Workspace): number | undefined {
   if (copyDir === undefined) return undefined;
   try {
     const canary = join(localDir, CANARY);
     const stats = statSync(canary, { throwIfNoEntry: false });
-    if (!stats) return existsSync(copyDir) ? Date.now() : undefined;
+    if (!stats || !existsSync(eventsDir)) return existsSync(copyDir) ? Date.now() : undefined;
     return stats.size === 0 ? undefined : Number(readFileSync(canary, 'utf8'));
   } catch {
     return undefined;
@@ -52,9 +52,9 @@ function copyOfLocal(copyDir: string, name: string): string {
   return join(copyDir, LOCAL_PREFIX + encodeURIComponent(name));
 }
 
+/** The workspace has to be prepared. */
 export function copyLocalFile(workspace: Workspace, name: string): void {
   if (workspace.copyDir === undefined) return;
-  prepareCopyFolder(workspace);
   const [original, copy] = [join(workspace.localDir, name), copyOfLocal(workspace.copyDir, name)];
   try {
     if (!existsSync(copy) || !readFileSync(copy).equals(readFileSync(original))) copyWhole(original, copy);

@@ -1,14 +1,16 @@
 import { existsSync, mkdirSync } from 'node:fs';
-import { basename, dirname, isAbsolute } from 'node:path';
+import { basename, dirname, isAbsolute, join } from 'node:path';
 import { causeOf, WatcherError } from '../../domain/errors.js';
 import { MARKER_ENDINGS } from '../../domain/tasks/task-files.js';
 import { debug } from '../debug.js';
+import { prepareCopyFolder } from './copy-folder.js';
 import { hasEmptyGitignore, ignore, prepareIgnoredFolder } from './ignored-folder.js';
 import { shortPath, type Workspace } from './workspace.js';
 
-/** Creates what a write needs, and keeps the live files out of git. */
-export function prepareWorkspace(workspace: Workspace): void {
+/** Creates what a write needs, and keeps the live files out of git. `startMs` is when that write began. */
+export function prepareWorkspace(workspace: Workspace, startMs = Date.now()): void {
   const { databaseUrl, ledgerPath, localDir } = workspace;
+  prepareCopyFolder(workspace, startMs);
   if (databaseUrl === undefined) createLedgerFolder(dirname(ledgerPath));
   try {
     if (databaseUrl === undefined) prepareForFile(workspace);
@@ -16,6 +18,16 @@ export function prepareWorkspace(workspace: Workspace): void {
     if (hasEmptyGitignore(localDir)) prepareIgnoredFolder(localDir);
   } catch (error) {
     // None of it is worth the loss of a record. `doctor` names an events folder that cannot be used.
+    debug('preparing the workspace', error);
+  }
+}
+
+/** Before a file is written to `ledger/.local`, which has to work even where the ledger's folder cannot be made. */
+export function prepareLocalFolder(workspace: Workspace): void {
+  prepareIgnoredFolder(workspace.localDir);
+  try {
+    prepareWorkspace(workspace);
+  } catch (error) {
     debug('preparing the workspace', error);
   }
 }
@@ -31,22 +43,25 @@ function createLedgerFolder(folder: string): void {
   }
 }
 
-function prepareForFile({ root, ledgerPath, eventsDir }: Workspace): void {
+function prepareForFile({ root, ledgerPath, eventsDir, copyDir }: Workspace): void {
   const ledgerDir = dirname(ledgerPath);
   const isFirstWrite = !existsSync(ledgerPath);
   const isNewEventsDir = mkdirSync(eventsDir, { recursive: true }) !== undefined;
-  if (!isFirstWrite && !isNewEventsDir && ![ledgerDir, eventsDir].some(hasEmptyGitignore)) return;
+  // Popping a stash brings back no empty folder, and one that is gone would pass for markers that were cleaned away.
+  const needsFile = copyDir !== undefined && !existsSync(join(eventsDir, '.gitignore'));
+  if (!isFirstWrite && !isNewEventsDir && !needsFile && ![ledgerDir, eventsDir].some(hasEmptyGitignore))
+    return;
 
   const events = shortPath(ledgerDir, eventsDir);
   const besideLedger = events !== '.' && !isAbsolute(events) && ledgerDir !== root;
   const ledger = `/${basename(ledgerPath)}`;
   ignore(ledgerDir, [ledger, `${ledger}.lock/`, ...(besideLedger ? [`/${events}/`] : [])], root);
-  if (!besideLedger) ignoreMarkers(eventsDir, isNewEventsDir, root);
+  if (!besideLedger || needsFile) ignoreMarkers(eventsDir, isNewEventsDir, root);
 }
 
 /** With no ledger file, the local folder is what marks the workspace. */
 function prepareForDatabase({ root, eventsDir, localDir }: Workspace): void {
-  if (existsSync(localDir) && existsSync(eventsDir) && !hasEmptyGitignore(eventsDir)) return;
+  if ([join(localDir, '.gitignore'), eventsDir].every(existsSync) && !hasEmptyGitignore(eventsDir)) return;
   prepareIgnoredFolder(localDir);
   ignoreMarkers(eventsDir, mkdirSync(eventsDir, { recursive: true }) !== undefined, root);
 }

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import {
   CONFIG_FILE,
@@ -55,7 +55,11 @@ export function isWorkspace(folder: string): boolean {
 /** Cleaning the checkout can take every other sign of a workspace, and its folder too. */
 function hasCopy(root: string): boolean {
   const copyDir = copyDirOf(root);
-  return copyDir !== undefined && existsSync(copyDir);
+  try {
+    return copyDir !== undefined && readdirSync(copyDir).length > 0;
+  } catch {
+    return false;
+  }
 }
 
 /** It goes by the workspace's place in the checkout, so it still fits when the repository is moved. */
