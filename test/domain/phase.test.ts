@@ -1,0 +1,151 @@
+import { expect, test } from 'vitest';
+import { classify } from '../../src/domain/detection/classify.js';
+import { NOTHING_SEEN } from '../../src/domain/ledger/events.js';
+import { CLOSE_STATUSES } from '../../src/domain/ledger/vocabulary.js';
+import { GROUPS, groupOf, inPhase, mayStillBeAtWork, phaseOf } from '../../src/domain/tasks/phase.js';
+import { ago, DAY, dispatched, given, madeUpEnv, NOW } from '../support/given.js';
+
+/** One object for each way to pick one part from each list. */
+const combinations = (...lists: object[][]) =>
+  lists.reduce((all, parts) => all.flatMap((some) => parts.map((part) => ({ ...some, ...part }))), [{}]);
+const maybe = (...parts: object[]) => [{}, ...parts];
+
+const TASKS = combinations(
+  maybe({ at: ago(DAY) }),
+  maybe({ supervisor: { pid: 7 } }, { diagnosis: { series: 'digest', last_task_id: 't0' } }),
+).map((fields) => given([dispatched('t1', { expect: ['out.md'], ...fields })]).state.task('t1'));
+
+const WORLDS = combinations(
+  maybe({ 't1.done': '' }),
+  maybe({ 't1.failure-envelope.json': '' }),
+  maybe({ 't1.result.json': '{}' }, { 't1.result.json': '{' }),
+  maybe({ 't1.pr': 'https://example.com/pull/1' }),
+  maybe({ 't1.supervisor-crash-marker.json': '' }),
+  maybe({ 'out.md': 'work' }),
+).flatMap((files) =>
+  combinations(maybe({ process: 'alive' }, { process: 'gone' }), maybe({ markersLost: true })).map((facts) =>
+    madeUpEnv({ files, facts }),
+  ),
+);
+
+/** One task for each combination of flags that `classify` gives in any of these worlds. */
+const CASES = new Map(
+  TASKS.flatMap((task) =>
+    WORLDS.map((env) => {
+      const { seen } = classify(task, env.factsOf(task), env.stallAfterMs);
+      const flags = [
+        seen.status_detected,
+        seen.status_detected === 'done' && seen.signals.includes('failure') && 'envelope',
+        ...['crash', 'deliverable_ok', 'stalled'].filter((flag) => seen[flag]),
+        task.unstarted && 'unstarted',
+      ];
+      return [flags.filter(Boolean).join(' '), { task, seen }] as const;
+    }),
+  ),
+);
+
+const PHASE_OF_FLAGS = {
+  pending: 'running',
+  'pending deliverable_ok': 'running',
+  'pending stalled': 'stalled',
+  'pending deliverable_ok stalled': 'stalled',
+  'pending unstarted': 'not_started',
+  'pending deliverable_ok unstarted': 'not_started',
+  'pending stalled unstarted': 'not_started',
+  // Once there is an ending, it makes no difference whether anyone was given the task.
+  ...Object.fromEntries(
+    Object.entries({
+      'pending crash': 'crashed',
+      'pending crash deliverable_ok': 'crashed_with_deliverable',
+      ready_for_adjudication: 'delivered',
+      'ready_for_adjudication deliverable_ok': 'delivered',
+      'ready_for_adjudication crash': 'crashed_with_broken_result',
+      'ready_for_adjudication crash deliverable_ok': 'crashed_with_deliverable',
+      failure: 'failed',
+      'failure deliverable_ok': 'failed',
+      'failure crash': 'failed',
+      'failure crash deliverable_ok': 'failed_and_crashed_with_deliverable',
+      'done deliverable_ok': 'done',
+      'done envelope deliverable_ok': 'done_and_failed',
+      'done crash deliverable_ok': 'done_and_crashed',
+      'done envelope crash deliverable_ok': 'done_and_crashed',
+    }).flatMap(([flags, phase]) => [flags, `${flags} unstarted`].map((key) => [key, phase])),
+  ),
+};
+
+test('each combination of flags has its phase, and there are no others', () => {
+  const phases = [...CASES].map(([flags, { task, seen }]) => [flags, phaseOf(task, seen)]);
+  expect(Object.fromEntries(phases)).toEqual(PHASE_OF_FLAGS);
+});
+
+test('the answers agree with the flags', () => {
+  for (const [flags, { task, seen }] of CASES) {
+    const { status_detected: status, crash, deliverable_ok, stalled } = seen;
+    const hasEnded = status !== 'pending' || crash;
+    const isRunning = !hasEnded && !stalled && !task.unstarted;
+    const hasFailed = status === 'failure' || (crash && !deliverable_ok);
+    const hasLastWord = status === 'done' || status === 'failure';
+    const isUnderWay = isRunning || (!hasEnded && task.unstarted);
+    expect(inPhase(task, seen), flags).toMatchObject({
+      wait: hasEnded ? (hasFailed ? 'failed' : 'ok') : 'goes_on',
+      record: isUnderWay || (hasEnded && !hasLastWord && !hasFailed) ? 'same' : 'next',
+      run: isUnderWay ? 'same' : hasLastWord || crash ? 'next' : 'next_if_gone',
+      breakers: isRunning ? 'probe' : hasFailed ? 'strike' : 'no_strike',
+    });
+    expect(mayStillBeAtWork(task, seen, 'alive'), flags).toBe(!hasLastWord);
+    expect(mayStillBeAtWork(task, seen, 'gone'), flags).toBe(!hasEnded);
+  }
+});
+
+test('the groups have these phases', () => {
+  const phasesIn = (group: string) =>
+    new Set(
+      [...CASES.values()].flatMap(({ task, seen }) =>
+        groupOf(task, seen) === group ? phaseOf(task, seen) : [],
+      ),
+    );
+  expect(Object.fromEntries(GROUPS.map((group) => [group, [...phasesIn(group)].sort()]))).toEqual({
+    crashed_with_deliverable: [
+      'crashed_with_deliverable',
+      'done_and_crashed',
+      'failed_and_crashed_with_deliverable',
+    ],
+    awaiting_adjudication: ['crashed_with_broken_result', 'delivered', 'done_and_failed'],
+    failed_or_crashed: ['crashed', 'failed'],
+    done_not_closed: ['done'],
+    stalled: ['stalled'],
+    not_started: ['not_started'],
+    pending: ['running'],
+    closed: [],
+  });
+});
+
+test.each(CLOSE_STATUSES)('a close as %s outranks every flag', (status) => {
+  const wait = status === 'failure' || status === 'cancelled' ? 'failed' : 'ok';
+  for (const [flags, { task, seen }] of CASES) {
+    const answers = inPhase({ ...task, closure: { status } }, seen);
+    expect(answers, flags).toMatchObject({
+      group: 'closed',
+      wait,
+      record: 'next',
+      run: 'next',
+      judge: 'yes',
+    });
+  }
+});
+
+test('a rejection calls for a decision until the task is sent back or has a newer marker', () => {
+  const rejected = (task, fields = {}) => ({
+    ...task,
+    verdict: { verdict: 'rejected', markerAt: ago(1), ...fields },
+  });
+  for (const [flags, { task, seen }] of CASES) {
+    const { group } = inPhase(task, seen);
+    expect(groupOf(rejected(task), seen), flags).toBe(
+      seen.crash && seen.deliverable_ok ? 'crashed_with_deliverable' : 'awaiting_adjudication',
+    );
+    expect(groupOf(rejected(task, { sentBack: true }), seen), flags).toBe(group);
+    expect(groupOf(rejected(task), { ...seen, marker_at: NOW }), flags).toBe(group);
+  }
+  expect(groupOf({ ...rejected(TASKS[0]), closure: { status: 'done' } }, NOTHING_SEEN)).toBe('closed');
+});
