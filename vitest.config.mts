@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { foldVersion } from './scripts/fold-version.mjs';
 
@@ -5,6 +6,8 @@ const shared = { setupFiles: ['test/support/setup.ts'], expect: { poll: { timeou
 
 export default defineConfig({
   test: {
+    // Tests spend about a third of their time waiting for a timer, a disk or a server.
+    maxWorkers: Math.ceil(availableParallelism() * 1.5),
     globalSetup: [
       'test/support/build.ts',
       'test/support/programs-notice.ts',
@@ -17,6 +20,7 @@ export default defineConfig({
         test: {
           ...shared,
           name: 'product',
+          setupFiles: [...shared.setupFiles, 'test/support/setup-offline.ts'],
           include: ['test/**/*.test.ts'],
           exclude: ['test/package/**', 'test/clients/**'],
           testTimeout: 120_000,
