@@ -7,9 +7,9 @@ import type { Payload } from './payload.js';
 export const SCOPES = ['project', 'user'] as const;
 export type Scope = (typeof SCOPES)[number];
 
-/** How long a hook may take. */
+/** The timeout that our hooks are registered with. */
 export const HOOK_SECONDS = 10;
-/** How long a wake-up waits for a turn that is under way. */
+/** How long a hook that wakes the agent waits for the agent's current turn to end. */
 export const TURN_WAIT_SECONDS = 30;
 
 /** One of our hooks in a client's settings. */
@@ -35,14 +35,14 @@ export interface Client {
     readonly project: { readonly inShell: string; folder(projectDir: string): string | undefined };
     /** What the user must still do before the hooks run. */
     readonly approvals: Record<Scope, readonly string[]>;
-    /** Set if it skips a hook that has changed or moved until the user approves it again: the words that say so. */
+    /** What to tell the user, if the client skips a changed or moved hook until it is approved again. */
     readonly reapproval: string | undefined;
     /** Why it would not run the hooks in a settings file with this text. Worded to follow the file's name. */
     obstacles(text: string): string[];
   };
 
   readonly hooks: {
-    /** What each of its events lets us say. `rest` is the end of a turn that cannot be held. */
+    /** The occasion that each hook event stands for. `rest` is the end of a turn that cannot be prolonged. */
     readonly occasions: Readonly<Record<string, Occasion | 'rest'>>;
     subagentEvents(payload: Payload): SubagentEvent[];
     /** The project's folder, if it tells its hooks. */
@@ -51,7 +51,7 @@ export interface Client {
     readonly wiredReplies: Replies;
   };
 
-  /** What it printed as a worker with no terminal. Undefined if the output is not this client's. */
+  /** Reads the output of a headless run. Undefined if the output is not this client's. */
   readOutput(output: JsonOutput): HeadlessOutcome | undefined;
 }
 

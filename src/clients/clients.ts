@@ -37,7 +37,7 @@ export function readHookCall(name: ClientName, input: unknown): HookCall {
     event,
     session: `${name}/${shorten(session_id, NAME_CHARS)}`,
     cwd,
-    // The stop has been held once already, and some clients would let us hold it for ever.
+    // We have blocked this stop once already, and some clients would let us block it for ever.
     occasion: occasion === 'stop' && stop_hook_active ? 'rest' : occasion,
     subagents: subagentEvents(payload).filter((each) => !('id' in each) || parseTaskId(each.id) === each.id),
   };

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import type { HeadlessOutcome } from '../domain/run/run-ending.js';
 import { kindOfApiError } from '../domain/run/run-ending.js';
 
-// What the adapters share for reading the JSON that a client prints with no terminal. Each can exit 0 having done nothing.
+// Helpers for reading the JSON of a headless run. The exit code is not enough: a client can exit 0 having done nothing.
 
 /** The JSON values in each stream. */
 export type JsonOutput = Record<'stdout' | 'stderr', readonly unknown[]>;

@@ -27,7 +27,7 @@ export const payloadSchema = z.object({
 
 export type Payload = z.infer<typeof payloadSchema>;
 
-/** The start and the end of a subagent or its session. `client` begins the ids and the agents' names. */
+/** Reads the start or end of a subagent, or the end of its session. `client` prefixes ids and agent names. */
 export function lifeCycleEvents(client: string, payload: Payload): SubagentEvent[] {
   const { hook_event_name: event, agent_id, agent_type, last_assistant_message: message = '' } = payload;
   // With /clear and /resume the client goes on, and its subagents with it.

@@ -4,7 +4,7 @@ import type { ThisHost } from './hosts/hosts.js';
 import type { EmptyScope } from './ledger/events.js';
 import type { Task } from './tasks/task.js';
 
-// All that a decision may know beyond the ledger. Tests pass a made-up one.
+// What a decision may know besides the ledger: config, clock, files and git. Tests pass a made-up one.
 
 export interface BreakerEnv {
   readonly stallAfterMs: number;

@@ -45,7 +45,7 @@ export function hasCode(error: unknown, code: ErrorCode): error is WatcherError 
   return error instanceof WatcherError && error.code === code;
 }
 
-/** The same request would be taken by a store that is there, or by a later release. */
+/** The request is sound: a reachable store, or a later release, would take it. */
 export function isStoresFault(error: unknown): error is WatcherError {
   return hasCode(error, 'store_unavailable') || hasCode(error, 'newer_format');
 }

@@ -24,7 +24,7 @@ export const LIMITS = {
   /** How many endings since its last success are kept of an agent or a series. */
   endingsOfASubject: 128,
   breakerStrikes: 100,
-  /** Only a hand-off looks for them, and it needs the latest. */
+  /** How many of a task's latest children are indexed. Only the gate's check of a hand-off reads them. */
   childrenOfATask: 100,
   /** The totals and the count of what was left out always fit in this. */
   minBriefingBytes: 100,

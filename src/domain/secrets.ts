@@ -10,7 +10,7 @@ const PATH = /^(\/|~\/|\.\.?\/|[a-z]:\\)|^[\w.-]+(\/[\w.-]+)+\.[a-z]{2,5}$/i;
 /** One base64 key in 64 begins with a slash. */
 const RANDOM_BASE64 = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?=.{32}|.*[+=])[a-zA-Z\d+/]+=*$/;
 
-/** Workers inherit the store's address, and what they print goes into a ledger that others read. */
+/** Masks PostgreSQL passwords. Workers inherit the store's address, and their output goes into a shared ledger. */
 export function withoutPasswords(text: string): string {
   return text.replace(IN_AN_ADDRESS, `$1$2${MASK}`).replace(IN_A_VARIABLE, `$1${MASK}`);
 }

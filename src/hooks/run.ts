@@ -20,7 +20,7 @@ import { withWorkspace } from '../views/next-command.js';
 import { oneLine, shorten, withoutTags } from '../views/text.js';
 import { readInput, writeError, writeOutput } from './streams.js';
 
-/** How long a missing cache may be worked on. Clients allow a hook 10 s, and Codex 3 s when a session ends. */
+/** Time budgets for rebuilding a missing cache. Clients allow a hook 10 s, and Codex 3 s when a session ends. */
 const REBUILD_MS = 4000;
 const BRIEF_REBUILD_MS = 1200;
 const MAX_ERROR_CHARS = 600;
@@ -112,7 +112,7 @@ async function speak(
   else if (news !== '') print({ decision: 'block', reason: news });
 }
 
-/** Undefined where there is none, so that a hook in the user's settings leaves other projects alone. */
+/** Undefined outside a workspace, so that a hook in the user's settings leaves other projects alone. */
 function findWorkspace(
   flag: string | undefined,
   cwd: string,

@@ -91,7 +91,7 @@ function only(keys: readonly string[], fields: object): object {
   return Object.fromEntries(Object.entries(fields).filter(([key]) => keys.includes(key)));
 }
 
-/** Null, false, zero and an empty list go without saying. */
+/** Drops the fields that are null, false, zero or empty. */
 function withoutBlanks(fields: object): object {
   return Object.fromEntries(
     Object.entries(fields).filter(([, value]) => (Array.isArray(value) ? value.length > 0 : value)),

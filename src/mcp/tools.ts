@@ -5,7 +5,7 @@ import { briefAdmission, briefStatus, briefWrite } from './brief.js';
 import { type Tool, tool } from './tool.js';
 import { LONGEST_WAIT_S, waitBriefly } from './wait.js';
 
-// Every word here is in the agent's context for its whole session. The library judges the values.
+// Keep these texts short: they stay in the agent's context all session. The library validates the values.
 
 const DEFAULT_TASKS = 20;
 const MOST_TASKS = 100;

@@ -10,7 +10,7 @@ interface WaitInput extends Pick<WaitOptions, 'any' | 'timeout'> {
   readonly task_ids: string[];
 }
 
-/** Running out of time is an answer here, with the tasks that did end, because the agent is to call again. */
+/** The `wait` tool. A timeout is a normal answer, with the tasks that did end, because the agent is to call again. */
 export async function waitBriefly(
   watcher: Watcher,
   { task_ids, any, timeout }: WaitInput,

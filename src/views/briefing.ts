@@ -31,7 +31,7 @@ export interface BriefingStyle {
 
 const MAX_CHARS = { agent: 40, title: 80, reason: 120, warning: 200, path: 400 };
 const MAX_CODES = 6;
-/** Warnings about the ledger and holds come before the tasks, so neither may crowd them out. */
+/** The most that damage warnings, and likewise holds, may take of a briefing, so that the tasks still fit. */
 const PREFACE_SHARE = 1 / 4;
 const TASKS_OF_A_HOLD = 3;
 

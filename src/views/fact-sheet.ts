@@ -6,7 +6,7 @@ export type Piece = string | { time: string; hasAge: boolean } | { path: string 
 
 type Line = readonly (Piece | null | false)[];
 
-/** What is known of a task, by label, in the order in which it is shown. Each has lines; those with no value have none. */
+/** A task's details as labelled lines, in display order. A label with no value has no lines. */
 export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][] {
   const time = (at: string | null, hasAge = true): Piece | null => at && { time: at, hasAge };
   const path = (given: string | null): Line => [given && { path: given }];

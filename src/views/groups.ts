@@ -11,7 +11,7 @@ interface AboutGroup {
   readonly advice: string;
   /** What is offered, unless the gate has something to judge. */
   readonly action: NextAction;
-  /** It holds a session's stop, and is on the dashboard's first tab. */
+  /** News of such a task keeps a session from stopping, and it is on the dashboard's first tab. */
   readonly needsAttention: boolean;
 }
 

@@ -15,18 +15,18 @@ export function concerns(hold: Hold, agent: string | undefined, series: string |
   return asked !== undefined && nameKey(asked) === nameKey(hold.agent ?? hold.series ?? '');
 }
 
-/** "for 9m more", or for what else it waits. */
+/** "for 9m more", or "until its probe t1 ends". */
 export function holdEnd({ retry_at, probe_task_id }: Hold, nowMs: number): string {
   if (probe_task_id !== null) return `until its probe ${probe_task_id} ends`;
   return `for ${span(Date.parse(retry_at) - nowMs, Math.ceil)} more`;
 }
 
-/** Changes when the hold is news again. */
+/** A fingerprint that changes when a session should be told of the hold again. */
 export function holdState({ rule, agent, series, task_ids }: Hold): string {
   return JSON.stringify([rule, nameKey(agent ?? series ?? ''), task_ids.at(-1)]);
 }
 
-/** Those of the agent and of every series. With no agent, all of them. */
+/** The agent's holds and those of every series. With no agent, all holds. */
 export function holdsFacing(agent: string | undefined, holds: readonly Hold[]): Hold[] {
   return holds.filter((hold) => !agent || hold.agent === null || concerns(hold, agent, undefined));
 }

@@ -57,7 +57,7 @@ export function isLeftToGate({ next_action }: Pick<Offer, 'next_action'>): boole
   return next_action === 'verify' || next_action === 'adjudicate';
 }
 
-/** For a person. The gate works only on the task's own host. */
+/** The next command, for a person. A gate command is annotated with the host on which it must run. */
 export function commandToCopy(task: Offer): string {
   return task.next_command + (task.remote && isLeftToGate(task) ? ` # on ${oneLine(task.host ?? '')}` : '');
 }

@@ -38,7 +38,7 @@ export interface Statistics {
 
 export const SMALL_SAMPLE = 10;
 
-/** What many attempts have in common, and so share. */
+/** The fields that many attempts have in common. Equal ones share one object, to save memory. */
 interface Kind {
   readonly agent: string | undefined;
   readonly status: keyof Figures['outcomes'];
@@ -46,7 +46,7 @@ interface Kind {
   readonly verified: boolean | undefined;
 }
 
-/** All that memory keeps of one attempt. Names and titles are on the storage. */
+/** What is kept in memory of one attempt. Series' names and titles are in the `KeyValueStore`. */
 interface Entry {
   readonly startSeq: number;
   readonly kind: Kind;
@@ -70,7 +70,7 @@ export class Tally {
     this.#labels = new Table(storage, 'label');
   }
 
-  /** An attempt that was counted before, as an amended close is, is counted anew. */
+  /** Counting an attempt again, as after an amended close, replaces its entry. */
   count({ task, status, ending }: AttemptResult): void {
     const { closure, startSeq, seen } = task;
     const outcome = ending?.outcome;

@@ -24,7 +24,7 @@ export interface TaskStatus {
   /** The series that the breakers count it under: the one given, the parent's, the normalised title or the id. */
   series_key: string;
   parent: string | null;
-  /** Of a task that is to find out why a series' source is empty. */
+  /** Set if the task is to find out why a series' source is empty. */
   diagnosis: {
     series: string;
     last_task_id: string;
@@ -37,7 +37,7 @@ export interface TaskStatus {
   deadline_at: string | null;
   /** The machine that has its files and process. Null if it was recorded without one, as in a JSONL ledger. */
   host: string | null;
-  /** That is not this machine. The state is what the host has published, and paths are from its workspace. */
+  /** The host is another machine. The state is what it has published, and paths are relative to its workspace. */
   remote: boolean;
   pid: number | null;
   /** The agent session whose subagent it is. */

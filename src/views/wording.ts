@@ -93,7 +93,7 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
   }
 }
 
-/** One with no size is a path that could not be checked, as on another host, and most likely holds nothing. */
+/** A leftover with no size could not be checked, as on another host, and most likely does not exist. */
 function leftoverCount(leftovers: readonly Leftover[] = []): string | false {
   const count = leftovers.filter(({ size }) => size !== undefined).length;
   return count > 0 && plural(count, 'left-over');

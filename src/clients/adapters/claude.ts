@@ -52,7 +52,7 @@ export const claude: Client = {
     },
     subagentEvents,
     projectDir: () => process.env.CLAUDE_PROJECT_DIR,
-    // Context holds a stop too, while a block is sent to the model twice and shown as an error.
+    // Added context keeps the agent from stopping too. A block would reach the model twice and look like an error.
     wiredReplies: { briefsAt: 'start', holdsStopBy: 'context', watchesFiles: true },
   },
   readOutput,
@@ -74,7 +74,7 @@ function subagentEvents(payload: Payload): SubagentEvent[] {
   return status === 'completed' ? [described, { kind: 'settled', id, status: 'done' }] : [described];
 }
 
-/** A background result reaches the parent as a prompt. Only its head is read: the rest is the worker's. */
+/** A background subagent's result comes as a prompt. The `<result>` is the worker's text, so it is not parsed. */
 function taskNotification(prompt: string): SubagentEvent[] {
   if (!prompt.startsWith('<task-notification>')) return [];
   const [head = ''] = prompt.split('<result>', 1);

@@ -27,10 +27,10 @@ export const codex: Client = {
       { event: 'SubagentStart', timeout: HOOK_SECONDS },
       { event: 'SubagentStop', timeout: HOOK_SECONDS },
       { event: 'PostToolUse', matcher: 'spawn_agent', timeout: HOOK_SECONDS },
-      // It allows no more here, and warns at every start if asked for it.
+      // Codex allows 3 s at most here, and warns at every start if asked for more.
       { event: 'SessionEnd', timeout: 3 },
     ],
-    // It runs hooks in whichever subfolder it was started in.
+    // Codex runs hooks in whichever subfolder it was started in.
     project: {
       inShell: '"$(git rev-parse --show-toplevel)"',
       folder: (projectDir) => findCheckout(projectDir)?.root,
@@ -53,7 +53,7 @@ export const codex: Client = {
 
 function subagentEvents(payload: Payload): SubagentEvent[] {
   const { hook_event_name: event, agent_id, tool_name, tool_input, tool_response } = payload;
-  // It puts a finished child's result in front of the parent by itself: within the turn, or with the next prompt.
+  // Codex hands a finished subagent's result to the parent by itself: within the turn, or with the next prompt.
   if (!agent_id && (event === 'Stop' || event === 'UserPromptSubmit')) return [{ kind: 'results_received' }];
   if (event !== 'PostToolUse' || tool_name !== 'spawn_agent') return lifeCycleEvents('codex', payload);
 

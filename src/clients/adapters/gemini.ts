@@ -29,7 +29,7 @@ export const gemini: Client = {
   hooks: {
     occasions: { SessionStart: 'start', BeforeAgent: 'prompt', AfterAgent: 'stop' },
     subagentEvents: () => [],
-    // It sets Claude Code's variable too.
+    // Gemini CLI sets Claude Code's variable too.
     projectDir: () => process.env.CLAUDE_PROJECT_DIR,
     // Context at the start makes a headless session lose its first message when it is resumed.
     wiredReplies: { ...PLAIN_REPLIES, briefsAt: 'prompt' },

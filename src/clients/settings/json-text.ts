@@ -11,8 +11,8 @@ import {
 // neighbours of what it adds, and takes comments along with what it removes.
 
 /**
- * Left after the bracket of a container that was there, empty, before we added to it. It is all that tells
- * that container, which must stay, from one that we created, which must go with its last member.
+ * A space left after the bracket of a container that was empty before we added to it. On removal such a container
+ * stays, while one that we created goes with its last member.
  */
 const WAS_EMPTY = ' ';
 

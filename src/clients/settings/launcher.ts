@@ -11,7 +11,7 @@ import { CLIENTS } from '../clients.js';
 const LOCAL_BIN = join('node_modules', '.bin', 'watcher');
 const ALSO_ON_PATH = 'PATH="$PATH":';
 
-/** As it was started: through npm's link, if there is one. */
+/** The path that this process was started by: npm's link, if there is one. */
 function launcher(): string {
   return resolve(process.argv[1] ?? 'watcher');
 }
@@ -30,7 +30,7 @@ function onPath(name: string): string[] {
   return (process.env.PATH?.split(delimiter) ?? []).map((folder) => resolve(folder, name));
 }
 
-/** For a client's settings. A project's are often committed, so this should work on a teammate's machine too. */
+/** How a hook starts `watcher`. A project's settings are often committed, so it should work for a teammate too. */
 export function hookProgram(client: ClientName, scope: Scope, projectDir: string): string {
   const local = localBinAbove(projectDir);
   const { inShell, folder } = CLIENTS[client].settings.project;
@@ -41,7 +41,7 @@ export function hookProgram(client: ClientName, scope: Scope, projectDir: string
   return link ? `${ALSO_ON_PATH}${shellWord(dirname(link))} watcher` : `node ${shellWord(launcher())}`;
 }
 
-/** The inverse, by reading and not by running: the settings may have come with a stranger's repository. */
+/** Whether a `hookProgram` can be found. It is never run: the settings may come from a stranger's repository. */
 export function programExists(program: string, client: ClientName, projectDir: string): boolean {
   const unquote = (word: string): string => word.replace(/^(['"])(.*)\1$/s, '$2').replaceAll("'\\''", "'");
   const [, last] = program.match(/^[^']*(?:&&|;) *(.*)$/s) ?? [];
@@ -58,7 +58,7 @@ export function programExists(program: string, client: ClientName, projectDir: s
   return (file.includes('/') ? [resolve(projectDir, file)] : onPath(file)).some(existsSync);
 }
 
-/** For the commands in a briefing, which the agent runs in its own shell. */
+/** How the agent starts `watcher` from its own shell, for the commands in a briefing. */
 export function programFor(cwd: string): string {
   if (localBinAbove(cwd)) return 'npx watcher';
   return onPath('watcher').some(isThisInstallation) ? 'watcher' : shellWord(launcher());

@@ -6,7 +6,7 @@ import type { Registration } from '../client.js';
 import { CLIENTS, type ClientName } from '../clients.js';
 import { appendTo, removeAt, replaceAt } from './json-text.js';
 
-// Our entries in the text of a client's settings. All three clients share one shape.
+// Finds, adds and removes our hooks in the text of a client's settings. All clients share one layout.
 
 export interface OurHook {
   readonly event: string;

@@ -15,6 +15,7 @@ export interface WorkToAdmit {
   readonly title?: string;
 }
 
+/** Asks the circuit breakers of the work's agent and series whether it may be dispatched now. */
 export function admit(work: WorkToAdmit, subjectStates: SubjectStates, env: AdmissionEnv): Admission {
   const breakers = breakersFacing(work, subjectStates, env);
   const blocks = holdsIn(breakers, (id) => subjectStates.history.task(id));
@@ -33,7 +34,7 @@ export function admit(work: WorkToAdmit, subjectStates: SubjectStates, env: Admi
   };
 }
 
-/** All that is held, agents first. A series has the thresholds of the agent that tried it last. */
+/** Every current hold, agents first. A series gets the thresholds of the agent that tried it last. */
 export function allHolds(
   mayBeHeld: Iterable<Subject>,
   subjectStates: SubjectStates,
@@ -66,7 +67,7 @@ function breakersFacing(
   );
 }
 
-/** Never one that has failed this series since it last succeeded, so work cannot bounce between two agents. */
+/** Another agent to offer. Not one that has failed the series since its last success, or work would bounce. */
 function fallbackFor(
   { agent = '', series, title }: WorkToAdmit,
   subjectStates: SubjectStates,

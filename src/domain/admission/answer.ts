@@ -1,9 +1,10 @@
 import type { BreakerRule } from '../ledger/vocabulary.js';
 
+/** The circuit breakers' answer to a request to dispatch. */
 export interface Admission {
   admitted: boolean;
   series: string | null;
-  /** It is let in to find out whether the summary is over, and the others wait for its end. */
+  /** It is a trial run after a hold, and other dispatches wait for its end. */
   probe: boolean;
   /** When to ask again. Null if it is admitted. */
   retry_at: string | null;
@@ -18,14 +19,14 @@ export interface Hold {
   /** Exactly one of `agent` and `series` is set. */
   agent: string | null;
   series: string | null;
-  /** That of the series' last task, if the series is known by its titles. */
+  /** The title of the series' last task, if the series' key was made from titles. */
   title: string | null;
   message: string;
   /** The latest of the tasks that tripped it. */
   task_ids: string[];
   /** When to ask again. A success, a probe's end or new data can release it sooner. */
   retry_at: string;
-  /** The probe whose end the others wait for. Null during the wait. */
+  /** The trial run whose end other dispatches wait for. Null until one starts. */
   probe_task_id: string | null;
   diagnosis_task_id: string | null;
 }

@@ -8,13 +8,13 @@ import { type OutcomeHistory, type Subject, streakOf } from './outcome-history.j
 import type { Thresholds } from './policy.js';
 import { type Trip, tripsOf } from './rules.js';
 
-/** An open attempt, with what its files say. With no fact, it is running and has nothing against it. */
+/** An open attempt and what its files say. With no `fact`, it is simply running. */
 export interface OpenAttempt {
   readonly task: Task;
   readonly fact?: AttemptFact;
 }
 
-/** All that is known of one subject at one time. */
+/** The ended and the open attempts of one agent or series, as of `nowMs`. */
 export interface SubjectState {
   readonly subject: Subject;
   readonly outcomes: OutcomeHistory;
@@ -22,7 +22,7 @@ export interface SubjectState {
   readonly nowMs: number;
 }
 
-/** A tripped rule at one time. It refuses until `retryAtMs`; without that, the next dispatch is its probe. */
+/** A tripped rule. It refuses until `retryAtMs`; if that is unset, the next dispatch is its probe (trial run). */
 export interface Breaker {
   readonly subject: Subject;
   readonly trip: Trip;
@@ -33,6 +33,7 @@ export interface Breaker {
 
 const FILE_CLOCK_SKEW_MS = 60_000;
 
+/** The endings since the last success, including those of open attempts. */
 export function streakIn({ outcomes, open, nowMs }: SubjectState): Ending[] {
   const endings = open.flatMap(({ task, fact }) =>
     fact?.outcome && fact.at ? endingAs(task, fact.outcome, fact.at) : [],
@@ -57,7 +58,7 @@ export function breakersOf(subjectState: SubjectState, thresholds: Thresholds, e
   });
 }
 
-/** The last one that the gate saw. A close that overrode the gate has none. */
+/** Where the gate last found the source empty. A close that overrode the gate does not say. */
 export function sourceOf({ causes }: Trip): EmptyScope | undefined {
   return causes.findLast(({ empty }) => empty?.source)?.empty?.source;
 }
@@ -80,7 +81,7 @@ function runningSince({ open, nowMs }: SubjectState, sinceMs: number): Task[] {
     .sort((a, b) => startMs(a) - startMs(b));
 }
 
-/** One long task must not stop all of an agent's work, and those recorded beside a probe do not prolong it. */
+/** A probe holds an agent for `holdMs` at most, and tasks that start during it do not extend that. */
 function probeOfAgent(running: readonly Task[], holdMs: number, nowMs: number): Probing {
   let probing = { probe: running[0], retryAtMs: Number.NEGATIVE_INFINITY };
   for (const probe of running) {
@@ -89,7 +90,7 @@ function probeOfAgent(running: readonly Task[], holdMs: number, nowMs: number): 
   return nowMs < probing.retryAtMs ? probing : {};
 }
 
-/** It holds until it ends or stalls. Once a heartbeat has put that off, we can only say when to ask again. */
+/** A probe holds a series until it ends or stalls. If heartbeats delay the stall, we only say when to ask again. */
 function probeOfSeries(
   running: readonly Task[],
   askAgainMs: number,

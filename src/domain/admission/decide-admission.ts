@@ -15,8 +15,8 @@ export function workOf({ assignment: { agent, title }, series }: Task): WorkToAd
 }
 
 /**
- * Lets a dispatch in, or throws. It gives the event the facts that are in no other event, so that `replay`
- * can come to the same answer when the files are long gone.
+ * Admits a dispatch, or throws. What the breakers read from files is stored in the event, so that `replay` can reach
+ * the same answer when the files are gone.
  */
 export function decideAdmission(
   state: LedgerState,

@@ -8,7 +8,7 @@ import { lookingAt, SubjectStates } from './subject-states.js';
 
 type Reset = Draft<EventOf<'reset'>>;
 
-/** A name that was never heard of is refused, or a misspelt reset would look like one that worked. */
+/** Clears an agent's or a series' breakers. An unknown name is refused, or a typo would seem to have worked. */
 export function decideReset(state: LedgerState, command: Omit<Reset, 'type'>, env: DecisionEnv): Reset[] {
   const { agent, series, at, note } = command;
   const nowMs = Date.parse(at);

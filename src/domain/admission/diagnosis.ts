@@ -17,7 +17,7 @@ type Close = Draft<EventOf<'close'>>;
 
 const NAME_CHARS = 200;
 
-/** The closes, and after each one that makes a series' source count as empty, the task of finding out why. */
+/** The closes, plus a diagnosis task (find out why there is no data) after one that trips `series_zero_source`. */
 export function withDiagnoses(state: LedgerState, closes: readonly Close[], env: DecisionEnv): Draft[] {
   const history = new WithClosesSoFar(state);
   const newIds = new Set<string>();
@@ -31,7 +31,7 @@ export function withDiagnoses(state: LedgerState, closes: readonly Close[], env:
     const trip = task.assignment.diagnosis ? undefined : emptySourceTrip(task, history, env);
     if (!trip) return [close];
 
-    // Every close during a hold names its diagnosis, which is how the hold keeps to one.
+    // Each close during a hold names the diagnosis task, so that the hold gets only one.
     const known = diagnosisOf(trip);
     const named = { ...close, diagnosis: known ?? freeId(task, isTaken) };
     history.close(taskAfter(state, named));

@@ -4,7 +4,7 @@ import { FAILURE_KINDS, isSuccess } from '../ledger/vocabulary.js';
 import { inPhase, reportsFailure } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 
-/** What one attempt means to the breakers. */
+/** How one attempt ended, as the circuit breakers count it. */
 export interface Ending {
   /** The `seq` at which the attempt began, which no other attempt has. */
   readonly startSeq: number;
@@ -13,7 +13,7 @@ export interface Ending {
   readonly outcome: Outcome;
   readonly startedAt: string;
   readonly at: string;
-  /** Of an attempt that found its source empty. */
+  /** Set if the attempt found its source empty. */
   readonly empty?: { readonly closedAt: string; readonly source?: EmptyScope; readonly diagnosis?: string };
 }
 
@@ -21,7 +21,7 @@ export function isStrike(outcome: Outcome | undefined): outcome is FailureKind {
   return outcome !== undefined && outcome !== 'success' && outcome !== 'empty';
 }
 
-/** Undefined while the attempt runs, and for an ending that speaks neither for nor against the next one. */
+/** Undefined while the attempt runs, and for a neutral end such as a cancellation. */
 export function endingOf(task: Task, seen: Observation = task.seen ?? NOTHING_SEEN): Ending | undefined {
   const outcome = outcomeOf(task, seen);
   return outcome && endingAs(task, outcome, dateOf(task, seen));
@@ -72,7 +72,7 @@ function hasAdverseVerdict({ verdict }: Task): boolean {
   return verdict?.verdict === 'rejected' || verdict?.verdict === 'failed';
 }
 
-/** Never the present, or a failure that nobody closes would hold its breaker for ever. */
+/** When the attempt ended. Never "now", or a failure that nobody closes would hold its breaker for ever. */
 function dateOf(task: Task, seen: Observation): string {
   const { closure, verdict } = task;
   // A mended report that nobody has judged yet does not make the old rejection any newer.

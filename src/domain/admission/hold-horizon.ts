@@ -2,7 +2,7 @@ import type { Policy } from '../config/config.js';
 import type { OutcomeHistory, Subject } from './outcome-history.js';
 import { thresholdsFor } from './policy.js';
 
-/** What a outcomes has against its subject, in brief. */
+/** A digest of the failures and empty sources in the history of one agent or series. */
 export interface FailureSummary {
   readonly subject: Subject;
   readonly endings: number;
@@ -11,8 +11,8 @@ export interface FailureSummary {
 }
 
 /**
- * The least summary that can hold a subject with no open task. Most tasks are a series of their own, so without
- * this every failure in the ledger would have to be looked at for ever.
+ * How recent and how many failures must be to hold an agent or series that has no open task. Most tasks are a series
+ * of their own, so without this cut-off every failure in the ledger would be looked at for ever.
  */
 export interface HoldHorizon {
   readonly endingsOfSeries: number;

@@ -15,6 +15,7 @@ const CAUSES: Record<BreakerRule, (count: number) => string> = {
   series_zero_source: (count) => `${count} of its attempts in a row found the source empty`,
 };
 
+/** Describes the breakers that refuse dispatches now. */
 export function holdsIn(breakers: readonly Breaker[], taskOf: (id: string) => Task | undefined): Hold[] {
   return breakers.flatMap(({ subject: { kind, name }, trip, retryAtMs, probe }) => {
     if (retryAtMs === undefined) return [];
@@ -45,7 +46,7 @@ export function holdsIn(breakers: readonly Breaker[], taskOf: (id: string) => Ta
   });
 }
 
-/** A key that was made from a title has no spaces, so people are shown the title. */
+/** The task's title, if the series' key was made from it. Such a key has no spaces, so people see the title. */
 export function titleOf(series: string, task: Task | undefined): string | undefined {
   if (task?.series !== series || series === task.id) return undefined;
   const { series: given, parentSeries, title } = task.assignment;

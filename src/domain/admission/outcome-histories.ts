@@ -20,13 +20,13 @@ import {
   withEnding,
 } from './outcome-history.js';
 
-/** The subjects that may be held by their outcomes alone, and the horizon beyond which others have been left out. */
+/** The agents and series that their ended attempts may still hold. Those beyond `bound` have been dropped. */
 export interface FailureSummaries {
   readonly list: readonly FailureSummary[];
   readonly bound: HoldHorizon;
 }
 
-/** The fold of the attempts that are over. It knows no threshold, so that any policy can be applied to it. */
+/** The outcome history of every agent and series. It knows no thresholds, so any policy can be applied to it. */
 export class OutcomeHistories {
   readonly #histories: Table<OutcomeHistory>;
   readonly #summaries: Map<string, FailureSummary>;
@@ -51,7 +51,7 @@ export class OutcomeHistories {
     return [...this.#summaries.values()].flatMap((each) => (mayStillHold(each, horizon) ? each.subject : []));
   }
 
-  /** The histories stay on the storage, and count again as soon as their subject has an open task or is asked about. */
+  /** Drops the summaries beyond the horizon. Their histories stay in storage, for when a subject is asked about. */
   narrowTo(horizon: HoldHorizon): FailureSummaries {
     this.#bound = narrowest(this.#bound, horizon);
     for (const [key, summary] of this.#summaries)

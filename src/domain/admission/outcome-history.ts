@@ -27,19 +27,19 @@ export function subjectsOf(agent: string | undefined, series: string | undefined
   return series === undefined ? subjects : [...subjects, { kind: 'series', name: series }];
 }
 
-/** All that its ending may count for. */
+/** The subjects that the task's ending can count for: its agent, its series, and the agent that was judged. */
 export function subjectsOfTask({ assignment: { agent }, verdict, series }: Task): Subject[] {
   const wasPassedOn = verdict?.agent !== undefined && nameKey(verdict.agent) !== nameKey(agent ?? '');
   return [...subjectsOf(agent, series), ...subjectsOf(wasPassedOn ? verdict.agent : undefined, undefined)];
 }
 
-/** It replaces an earlier ending of the same attempt. */
+/** Adds an ending in date order. It replaces an earlier ending of the same attempt. */
 export function withEnding(outcomes: OutcomeHistory, ending: Ending): OutcomeHistory {
   if (isForgiven(outcomes, ending)) return outcomes;
   const others = outcomes.endings.filter(({ startSeq }) => startSeq !== ending.startSeq);
   const place = others.findLastIndex(({ at }) => at <= ending.at) + 1;
   const endings = others.toSpliced(place, 0, ending);
-  // Only a success from before this ending is surely in the past.
+  // Cut only at a success up to this ending: a later one may be dated in the future.
   const success = endings.findLastIndex(({ outcome }, index) => index <= place && outcome === 'success');
   return {
     ...outcomes,

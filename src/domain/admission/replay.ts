@@ -42,7 +42,7 @@ type Start = EventOf<'dispatch' | 'reopen'>;
 
 const LISTED = 100;
 
-/** Lives through a history again under a policy. An attempt that it refuses never happened, so it trips nothing. */
+/** Replays a ledger under a policy. An attempt that the policy refuses is taken not to have run, so trips nothing. */
 export class Replay {
   readonly totals: ReplayTotals = {
     attempts: 0,
@@ -86,7 +86,7 @@ export class Replay {
     if (ended && !this.#refused.has(ended.task.startSeq)) this.#histories.add(ended);
   }
 
-  /** Against the history as it was, because that is what the recorded answer was given on. */
+  /** Checks a recorded answer. It uses the real history, because that is what the answer was based on. */
   #compare(event: EventOf<'dispatch'>, task: Task, state: LedgerState): void {
     const { admitted, probe } = this.#admit(event, task, state);
     const { recorded } = this.totals;
@@ -135,7 +135,7 @@ export class Replay {
     });
   }
 
-  /** A dispatch that asked nobody stored no facts. The marker's time, which came with the close, stands in. */
+  /** What an open task's files said at the event, if that stored no facts. Inferred from the marker's time. */
   #seenAt(open: Task, event: Start): Observation {
     if (open.id === event.task_id && event.previous_outcome) return event.previous_outcome;
     const last = this.#hindsight(open.startSeq)?.seen;

@@ -91,7 +91,7 @@ function seriesFailing({ series_failing: { strikes, wait, max_wait } }: Threshol
 function seriesZeroSource({ series_zero_source: { closes, apart, wait } }: Thresholds): Rule {
   const areApart = (earlier: string, later: string): boolean =>
     Math.abs(Date.parse(later) - Date.parse(earlier)) >= apart || utcDayOf(earlier) !== utcDayOf(later);
-  // By their reports too, because a week's reports may all be judged in one minute.
+  // The reports' dates count as well as the closes', because a week's reports may all be judged in one minute.
   const isNewLook = (earlier: Ending | undefined, later: Ending): boolean =>
     !earlier?.empty ||
     areApart(earlier.at, later.at) ||
@@ -114,7 +114,7 @@ function utcDayOf(ledgerTime: string): string {
   return ledgerTime.slice(0, 'YYYY-MM-DD'.length);
 }
 
-/** A rate limit is the agent's trouble, not the topic's. */
+/** A transient failure, such as a rate limit, counts against the agent and not against the work. */
 function isStrikeOfSeries({ outcome }: Ending): boolean {
   return isStrike(outcome) && outcome !== 'transient';
 }

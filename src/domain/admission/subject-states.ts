@@ -17,7 +17,7 @@ export interface History {
   outcomesOf(subject: Subject): OutcomeHistory;
 }
 
-/** Undefined for an attempt that is running and has nothing against it, as most are. */
+/** What an open attempt means to the breakers. Undefined if it is simply running, as most are. */
 export function factOf(task: Task, seen: Observation, nowMs: number): AttemptFact | undefined {
   const ending = endingOf(task, seen);
   // After a rejection no worker is at it, until it is sent back.
@@ -25,7 +25,7 @@ export function factOf(task: Task, seen: Observation, nowMs: number): AttemptFac
   if (!ending && (running || task.unstarted)) return undefined;
   if (!ending || hasHappened(ending.at, nowMs))
     return { task_id: task.id, outcome: ending?.outcome, at: ending?.at, running: running || undefined };
-  // Its marker is dated later, so it says nothing yet, and cannot hold the probe's place either.
+  // Its marker is dated in the future, so it has no outcome yet, and is no running probe either.
   return { task_id: task.id };
 }
 
@@ -35,7 +35,7 @@ export function lookingAt(env: DecisionEnv, nowMs: number): (task: Task) => Atte
     factOf(task, classify(task, { ...env.factsOf(task), nowMs }, env.stallAfterMs).seen, nowMs);
 }
 
-/** Puts together what is known of each subject, and looks only at the tasks of those that are asked about. */
+/** The state of each agent and series. It reads the files only of those that are asked about. */
 export class SubjectStates {
   readonly history: History;
   readonly nowMs: number;
@@ -92,7 +92,7 @@ function isOfAgent({ task, fact }: OpenAttempt, name: string): boolean {
   return nameKey(agentBehind(task, fact?.outcome) ?? '') === nameKey(name);
 }
 
-/** A dispatch stores the facts that it used, so those from before the last success, or past a bound, are left out. */
+/** Drops facts from before the last success, and caps the rest, because a dispatch stores those that it used. */
 function withoutMoot(
   open: readonly OpenAttempt[],
   { endings }: OutcomeHistory,

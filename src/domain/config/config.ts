@@ -80,7 +80,7 @@ export type Config = z.infer<typeof configSchema>;
 export interface ParsedConfig {
   readonly config: Config;
   readonly configWarnings: readonly string[];
-  /** The breakers' settings were refused, and `config` has the defaults. That must not cost a dispatch its record. */
+  /** Set if the breakers' settings are invalid. `config` then has their defaults, so that `record` still works. */
   readonly policyError?: WatcherError;
 }
 

@@ -14,7 +14,7 @@ export interface Change {
 
 /** How far a consumer of changes has come. */
 export interface FeedPosition {
-  /** When it first looked. Earlier changes of tasks that are closed by now are history, as from an import. */
+  /** When the consumer first read. Earlier changes of tasks that have closed since, as from an import, are skipped. */
   readonly since: string;
   /** The id of the last change that it took; null if there had been none. */
   readonly last: string | null;

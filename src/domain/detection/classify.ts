@@ -18,7 +18,7 @@ export interface Classification {
   readonly warnings: readonly string[];
 }
 
-/** The first row with a signal that is present gives the status. */
+/** The first status that has one of its signals present applies. */
 const STATUS_TABLE: readonly [DetectedStatus, readonly Signal[]][] = [
   ['done', ['done']],
   ['failure', ['failure']],
@@ -35,7 +35,7 @@ const READING_ORDER: readonly Signal[] = [
   'crash',
 ];
 
-/** Keeps three questions apart: what was delivered, whether the process ended cleanly, and whether it is late. */
+/** Reads a task's state from its files and process. Delivery, crash and lateness are judged separately. */
 export function classify(task: Task, facts: Facts, stallAfterMs: number): Classification {
   if (facts.elsewhere) return asPublished(task, facts.nowMs, stallAfterMs);
   const cautions = warningsOfTask(task, facts);
@@ -49,8 +49,8 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   const counts = (signal: Signal): boolean =>
     signals.has(signal) && !(signal === 'artifacts' && facts.process === 'alive');
 
-  const status = STATUS_TABLE.find(([, row]) => row.some(counts))?.[0] ?? 'pending';
-  // A supervisor always has the last word, so without it even a delivered result was cut short.
+  const status = STATUS_TABLE.find(([, ofStatus]) => ofStatus.some(counts))?.[0] ?? 'pending';
+  // A supervisor (`watcher run`) always writes a final marker, so a result without one was cut short.
   const unfinished =
     status === 'pending' || (task.supervisor !== undefined && status === 'ready_for_adjudication');
   // A file that cannot be checked may be the very marker that is missed.
@@ -74,7 +74,7 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   return { seen, heartbeatMs, stalePaths, warnings: [...cautions, ...warnings], ...pointers(seen, found) };
 }
 
-/** Those that are about no one file. */
+/** Warnings about the task as a whole. */
 function warningsOfTask(task: Task, { markersLost, files, nowMs }: Facts): string[] {
   const hasNoMarker = (): boolean => !files.some((file) => file.role !== 'artifact' && isPresent(file));
   return [
@@ -91,7 +91,7 @@ export function futureStartWarning({ workingSince }: Task, nowMs: number): strin
   return `its start, ${workingSince}, is in the future, so it cannot stall before then; check --at and the clock`;
 }
 
-/** Only the clock moves on without word from the task's host, so its silence can end in a stall, never in a crash. */
+/** Another host's task, as that host last published it. Silence can turn it into a stall, never a crash. */
 function asPublished(task: Task, nowMs: number, stallAfterMs: number): Classification {
   const { seen = NOTHING_SEEN, bulletin: { read_path, pr_url, heartbeat_at, warnings = [] } = {} } = task;
   const heartbeatMs = heartbeat_at === undefined ? undefined : Date.parse(heartbeat_at);
@@ -117,7 +117,7 @@ export function classifyClosed(task: Task, facts?: Facts): Classification {
   return { ...pointers(seen, found), seen, stalePaths: found.stalePaths, warnings: late };
 }
 
-/** As most open tasks are, and every command asks about each of them. */
+/** No file and no ended process: a shortcut for most open tasks, which every command classifies. */
 function isUntouched(task: Task, { files, process }: Facts): boolean {
   return !task.seen && process !== 'gone' && files.every(({ state }) => state === 'absent');
 }

@@ -6,7 +6,7 @@ export interface PresentFile extends TaskFile {
   /** When it was created; 0 if the file system does not say. */
   readonly bornMs: number;
   readonly size: number;
-  /** Reads it all, so ask only when time and size leave a doubt. Absent for what is too large. */
+  /** Reads the whole file, so call it only when time and size leave a doubt. Absent if the file is too large. */
   readonly sha256?: () => string | undefined;
   /** The content, for the markers whose content matters. */
   readonly text?: string;
@@ -19,7 +19,7 @@ export type FileFact =
   | (TaskFile & { readonly state: 'absent' })
   | (TaskFile & { readonly state: 'unknown'; readonly problem: string });
 
-/** What the world showed of one task at one moment. */
+/** A snapshot of one task's files and process. */
 export interface Facts {
   readonly files: readonly FileFact[];
   /** The worker's, or its supervisor's while that lives. `unknown` if none was recorded, or it cannot be seen from here. */

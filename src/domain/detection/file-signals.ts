@@ -74,7 +74,7 @@ function isEmpty(file: Facts['files'][number]): boolean {
   return isPresent(file) && file.size === 0;
 }
 
-/** Of a left-over too, because what was not looked at may be the new work. */
+/** Leftovers get the warning too, because the part that could not be read may be new work. */
 function artifactWarning({ role, path, problem }: PresentFile): string | [] {
   return role === 'artifact' && problem ? `${path} ${problem}` : [];
 }

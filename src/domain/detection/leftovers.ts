@@ -2,6 +2,8 @@ import type { Leftover } from '../ledger/events.js';
 import type { Task } from '../tasks/task.js';
 import type { Facts, FileFact, PresentFile } from './facts.js';
 
+// A leftover is a file from before an attempt began. It does not count as that attempt's work.
+
 /** Linux stamps files from a clock that can lag by up to this much. */
 export const FILE_CLOCK_TICK_MS = 11;
 /** tar keeps whole seconds of a file's time, and zip even ones. */
@@ -42,7 +44,7 @@ export function findLeftovers(files: readonly FileFact[], start: AttemptStart): 
   return leftovers.length > 0 ? leftovers : undefined;
 }
 
-/** For a file that cannot be checked. It may be on a host whose clock is ahead of ours. */
+/** Up to when a file that cannot be checked counts as old. Its host's clock may be ahead of ours. */
 function oldUntilMs({ at, isLaunch, previous }: AttemptStart): number {
   const markerAt = isLaunch ? undefined : previous?.seen?.marker_at;
   return Math.max(Date.parse(at), markerAt === undefined ? 0 : Date.parse(markerAt) + 1);

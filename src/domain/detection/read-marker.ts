@@ -38,7 +38,7 @@ function whyHeartbeatIsWrong({ mtimeMs }: PresentFile, nowMs: number): string | 
   return `is dated ${ledgerTime(mtimeMs) ?? 'far ahead'}, in the future, so the task cannot stall before then; check the worker's clock`;
 }
 
-/** An empty one is a plain marker, which is fine. */
+/** An empty envelope is fine: it is a plain marker. */
 function whyEnvelopeIsUnread({ text = '' }: PresentFile): string | undefined {
   try {
     if (text.trim() !== '') JSON.parse(text);
@@ -54,7 +54,7 @@ function readResult(file: PresentFile, nowMs: number): Reading {
     JSON.parse(file.text);
     return { signal: 'result' };
   } catch (error) {
-    // The distance, not the age: a file dated next year is not being written until then.
+    // It may be half written. `abs`, or a file dated next year would seem so until then.
     if (Math.abs(nowMs - file.mtimeMs) < HALF_WRITTEN_MS) return {};
     return { signal: 'broken_result', problem: whyNotJson(file.text, error) };
   }
@@ -71,7 +71,7 @@ export function pullRequestUrl(file: PresentFile | undefined): string | undefine
   return file?.text?.match(/https?:\/\/[^\s"'<>]{1,2000}/)?.[0];
 }
 
-/** An envelope counts whatever it holds; these fields are a courtesy. */
+/** The optional fields of a failure envelope. The file counts as a failure whatever it holds. */
 export function failureDetails(file: PresentFile): Observation['failure'] {
   let envelope: Record<string, unknown>;
   try {

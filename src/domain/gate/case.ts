@@ -3,14 +3,14 @@ import type { ArtifactFinding, Findings } from './findings.js';
 import { hasFailed, type LastRun, lastRuns } from './last-runs.js';
 import { EMPTY_REPORT, type Report } from './report/report.js';
 
-/** The findings, with what several rules ask of them worked out once. */
+/** What the gate's rules are given: the findings, and what several rules derive from them. */
 export interface Case {
   readonly findings: Findings;
   /** Empty if none could be read. */
   readonly report: Report;
   readonly runs: readonly LastRun[];
   readonly failedSteps: readonly LastRun[];
-  /** There is a report, and no check has passed in its place. */
+  /** The report must be complete: there is one, and no passed check stands in for it. */
   readonly owesAccount: boolean;
   readonly hasSoundArtifact: boolean;
   artifacts(state: Soundness): ArtifactFinding[];
@@ -20,7 +20,7 @@ export function caseOf(findings: Findings): Case {
   const report = 'problem' in findings.report ? EMPTY_REPORT : findings.report;
   const runs = lastRuns(report, findings.task.receipts);
   const checkPassed = findings.check?.state === 'passed';
-  // With nothing to work on, there is nothing to expect.
+  // A task that reports an empty source does not owe its expected artifacts.
   const judged = findings.artifacts.filter(({ expected }) => !(expected && report.emptySource));
   const artifacts = (state: Soundness): ArtifactFinding[] =>
     judged.filter((artifact) => soundness(artifact, findings) === state);

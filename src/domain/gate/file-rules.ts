@@ -4,7 +4,7 @@ import type { ArtifactFinding, Findings, Found, LogFinding } from './findings.js
 import type { CitedLog, Run } from './report/report.js';
 import { comparable } from './report/words.js';
 
-// What the files that were found amount to.
+// Judges the artifacts and logs that the gate looked for.
 
 export type Soundness = 'sound' | 'deleted' | 'missing' | 'empty' | 'stale' | 'not_deleted' | 'outside';
 

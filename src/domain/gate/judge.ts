@@ -17,7 +17,7 @@ export interface Reason {
 export interface Judgement {
   readonly verdict: Verdict;
   readonly reasons: Reason[];
-  /** The facts speak against `done`, or a check that could has not been heard. A lack of evidence is not enough. */
+  /** The facts speak against `done`, or the check was not run. A mere lack of evidence does not count. */
   readonly contradictsDone: boolean;
   readonly given: Case;
 }
@@ -52,7 +52,7 @@ export function judge(findings: Findings): Judgement {
   };
 }
 
-/** A hand-off needs no other evidence. */
+/** Whether the work went to another task, which needs no other evidence. */
 export function isHandedOn({
   report,
   handoffTarget,

@@ -29,7 +29,7 @@ const sinksTheTask = ({ hasSoundArtifact, report, failedSteps }: Case): boolean 
 const stepsFailed = ({ failedSteps }: Case): string[] =>
   failedSteps.map((run) => `a step failed: ${describeRun(run)}`);
 
-/** The one table. The verdict is that of the first rule that applies, and every rule that applies is a reason. */
+/** The gate's rules. The first that applies gives the verdict, and every one that applies is a reason. */
 export const RULES = [
   {
     code: 'worker_failed',

@@ -4,7 +4,7 @@ import { commandKey } from './commands.js';
 import type { Findings, SourceFinding } from './findings.js';
 import type { EmptySource } from './report/report.js';
 
-// The parts of a proof that a source is empty which take more than a look.
+// Checks a worker's claim that its source had nothing new against the files and the dates.
 
 const MIN_WINDOW_DAYS = 7;
 /** Files that one delivery wrote are equally new. */

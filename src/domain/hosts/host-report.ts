@@ -14,15 +14,15 @@ export function hostReportOf(
   stallAfterMs: number,
 ): HostReport | undefined {
   const hasEnded = inPhase(task, seen).wait !== 'goes_on';
-  // A worker may beat every second, and the others need to hear of it only before they would call it stalled.
+  // A heartbeat may come every second, so it is published only in time to keep others from seeing a stall.
   const published = task.bulletin?.heartbeat_at;
   const knownMs = Math.max(Date.parse(task.workingSince), published ? Date.parse(published) : 0);
   const isDue = !hasEnded && nowMs - knownMs > stallAfterMs / 2;
-  const bulletin: HostReport = {
+  const report: HostReport = {
     read_path: hasEnded ? readPath : undefined,
     pr_url: prUrl,
     heartbeat_at: isDue && heartbeatMs !== undefined ? ledgerTime(heartbeatMs) : published,
     warnings: warnings.length > 0 ? warnings.slice(0, MAX_WARNINGS) : undefined,
   };
-  return Object.values(bulletin).some(Boolean) ? bulletin : undefined;
+  return Object.values(report).some(Boolean) ? report : undefined;
 }

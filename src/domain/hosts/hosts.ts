@@ -8,7 +8,7 @@ export interface ThisHost {
   name(): string;
   /** Whether that is its name, or was before a renaming. */
   is(host: string): boolean;
-  /** Whether its tasks carry its name. In a JSONL ledger they need not, and so outlast a renaming. */
+  /** Whether the tasks that it records name it as their host. In a JSONL ledger they need not. */
   readonly signsTasks: boolean;
 }
 
@@ -17,7 +17,7 @@ export function otherHostOf({ assignment: { host } }: Task, here: ThisHost): str
   return host === undefined || here.is(host) ? undefined : host;
 }
 
-/** For a dispatch that names none. */
+/** The host of a dispatch that names none. */
 export function defaultHost(before: Task | undefined, here: ThisHost): string | undefined {
   const host = before?.assignment.host;
   // Under a new name, an attempt that is under way would seem to have moved, and lose its process.
@@ -25,7 +25,7 @@ export function defaultHost(before: Task | undefined, here: ThisHost): string | 
   return here.signsTasks || host !== undefined ? here.name() : undefined;
 }
 
-/** Nothing is known of another host's files and process, least of all that they are gone. */
+/** Facts for another host's task. Its files and process are unknown, which must not be read as gone. */
 export function factsElsewhere(task: Task, eventsDir: string, nowMs: number): Facts {
   const files = filesOf(task, eventsDir).map((file) => ({
     ...file,
@@ -35,7 +35,7 @@ export function factsElsewhere(task: Task, eventsDir: string, nowMs: number): Fa
   return { files, process: 'unknown', nowMs, elsewhere: true };
 }
 
-/** Whether a file shows that a task with no host is on this machine. One that was there before it is in every clone. */
+/** Whether a file shows that a task with no host is on this machine. A leftover artifact is in every clone. */
 export function isTraceOf(task: Task, file: FileFact): boolean {
   return (
     isPresent(file) && (file.role !== 'artifact' || !task.leftovers.some(({ path }) => path === file.path))

@@ -3,7 +3,7 @@ import { type KeyValueStore, Table } from '../ledger/key-value-store.js';
 import type { ImportLine, PlainLine } from './entry.js';
 
 interface EntryBase {
-  /** The id that its event has, or will have, in the ledger: an entry whose id is there is not new. */
+  /** The id of its event in the ledger. If the ledger has that id, the entry was imported before. */
   readonly id: string;
   readonly line: number;
   /** The id of the entry that started its attempt in this file. Without one, it starts an attempt itself. */
@@ -31,7 +31,7 @@ interface TaskSoFar {
   readonly batches: readonly number[];
 }
 
-/** Few enough that other writers never wait long for their turn. */
+/** Few enough that other writers never wait long for the lock. */
 export const ENTRIES_IN_A_BATCH = 1000;
 
 /** The lines of one import file, each with an identity and an attempt that are the same at every import. */
@@ -62,7 +62,7 @@ export class ForeignHistory {
     return this.#open.has(taskId);
   }
 
-  /** In order, the places of the batches that have entries of the tasks that stay open. */
+  /** The indexes, in order, of the batches that have entries of tasks that stay open. */
   batchesOfOpenTasks(): number[] {
     const places = [...this.#open].flatMap((id) => this.#tasks.get(id)?.batches ?? []);
     return [...new Set(places)].sort((a, b) => a - b);

@@ -70,11 +70,11 @@ export class ImportPlan {
     this.#add(attempt === event.attempt ? event : { ...event, attempt });
   }
 
-  /** The last event of a line takes the line's id, so an import that was cut short takes it up again. */
+  /** Only a line's last event takes the line's id, so an import that was cut short redoes a half-written line. */
   #addPlain({ id, plain, follows, isFirstOfTask }: PlainEntry): void {
     const { task_id, status, expected_result_paths: paths = [] } = plain;
     const before = this.#task(task_id);
-    // A dispatcher may have told both ledgers of one dispatch, so a file's first word on a task joins it here.
+    // Both ledgers may know of one dispatch, so the file's first line on a task joins the attempt that is here.
     const joins = before && isFirstOfTask && !(status === 'pending' && before.closure);
     const ownAttempt = joins ? before.attempt : follows && this.#attemptOf(follows);
     const attempt = ownAttempt || (before?.attempt ?? 0) + 1;

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 
-/** Compiling takes as long as this many values take without it, and most commands have fewer. */
+/** Compiling a schema costs as much as parsing this many values, and most commands parse fewer. */
 const WORTH_COMPILING = 500;
 
 /** `safeParse`, for a schema that may meet one value or a million. */
@@ -16,7 +16,7 @@ export function bulkParser<Value>(
 
 declare const IS_BUNDLE: true | undefined;
 
-/** In place of `z.describe`, with which a schema does not compile. Only the JSON Schemas have a use for it. */
+/** Describes a schema for the generated JSON Schemas. `z.describe` would keep it from compiling. */
 export function about<Schema extends z.ZodMiniType>(description: string, schema: Schema): Schema {
   if (typeof IS_BUNDLE !== 'undefined') return schema;
   const described = z.clone(schema);

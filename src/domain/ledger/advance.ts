@@ -11,15 +11,15 @@ export interface AttemptResult<Status = CloseStatus | 'superseded' | 'open'> {
   /** As it was in that attempt. */
   readonly task: Task;
   readonly status: Status;
-  /** What it counts for with the breakers, if anything. */
+  /** How the circuit breakers count it, if at all. */
   readonly ending: Ending | undefined;
 }
 
 export type EndedAttempt = AttemptResult<CloseStatus | 'superseded'>;
 
 /**
- * One step of every walk through the events: the task afterwards, and the attempt that the event has ended or whose
- * close it has amended.
+ * Applies one event. Gives the task afterwards, and the attempt that the event has ended or whose close it has
+ * amended.
  */
 export function advance(
   state: Pick<LedgerState, 'task'>,

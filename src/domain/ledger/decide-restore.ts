@@ -5,8 +5,8 @@ import { NOTHING_SEEN } from './events.js';
 import type { LedgerState } from './state.js';
 
 /**
- * Puts events that were recorded after a loss behind those that were lost. They were decided without that history,
- * so a task's attempt numbers may have to move up. One instance serves one later ledger, from its start to its end.
+ * When a lost ledger is restored, appends the events that were recorded after the loss. They were decided without
+ * that history, so attempt numbers may have to move up. Use one instance for the whole of the later ledger.
  */
 export class LaterEvents {
   readonly #shifts = new Map<string, number>();

@@ -28,7 +28,7 @@ export function placeEvents(drafts: readonly Draft[], headSeq: number, newId: ()
   });
 }
 
-/** A check stays on record wherever its event goes, but runs only from the ledger in which it was recorded. */
+/** Drops the fields that let a dispatch's check run, because it may run only from the ledger that recorded it. */
 export function withoutCheckOrigin(event: LedgerEvent): LedgerEvent {
   if (event.type !== 'dispatch' || event.check_host === undefined) return event;
   const { check_host: _host, check_seal: _seal, ...rest } = event;
@@ -43,7 +43,7 @@ export const NOTHING_SEEN: Observation = {
   signals: [],
 };
 
-/** A bookmark is kept for every so many events, so that reading can begin near any of them. */
+/** Events are indexed by segments of this many, so that reading can begin near any of them. */
 const EVENTS_IN_A_SEGMENT = 256;
 
 /** The first event, whose `seq` is 1, is in segment 0. */

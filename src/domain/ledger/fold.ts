@@ -11,7 +11,7 @@ import type { Entry } from './open-tasks.js';
 import { OpenTasks } from './open-tasks.js';
 import type { LedgerState } from './state.js';
 
-/** With its storage, this is the whole state. Its size follows the open tasks, not the history. */
+/** The part of the state that is kept in memory. It grows with the open tasks; the rest is in the `KeyValueStore`. */
 export interface HotState {
   readonly headSeq: number;
   readonly open: readonly Entry[];
@@ -50,7 +50,7 @@ export class Fold implements LedgerState {
     if (task.closure) this.#closed.set(task.id, entry);
   }
 
-  /** `warmKeys` are those on the storage that every `status` asks for. */
+  /** The state to cache. `warmKeys` are the storage keys that every `status` reads. */
   hot(horizon: HoldHorizon): { state: HotState; warmKeys: Set<string> } {
     const open = this.#open.entries();
     const summaries = this.#histories.narrowTo(horizon);

@@ -1,12 +1,12 @@
 import { WatcherError } from '../errors.js';
 
-/** Where the fold puts what only history needs: closed tasks, keys, histories. Values are JSON, and never changed. */
+/** Storage for state that grows with history, such as closed tasks. Values are JSON, and are never mutated. */
 export interface KeyValueStore {
   get(key: string): unknown;
   set(key: string, value: unknown): void;
 }
 
-/** One kind of value on a storage. */
+/** A typed view of the keys that have one prefix. */
 export class Table<Value> {
   readonly #storage: KeyValueStore;
   readonly #kind: string;
@@ -29,7 +29,7 @@ export class Table<Value> {
   }
 }
 
-/** What was kept of an earlier fold cannot answer this. Folding the ledger again can. */
+/** The cached state cannot answer a question. Reading the ledger from its start can. */
 export class StaleCache extends WatcherError {
   constructor(cause: string) {
     super('store_unavailable', `the cache ${cause}; try again, or delete ledger/.cache`);

@@ -5,7 +5,7 @@ import { evolve } from '../tasks/evolve.js';
 import type { Task } from '../tasks/task.js';
 import type { Draft, TaskEvent } from './events.js';
 
-/** The part of a ledger's state that is always at hand. */
+/** The part of a ledger's state that is always in memory. */
 export interface OpenState {
   readonly headSeq: number;
   openTask(id: string): Task | undefined;
@@ -25,7 +25,7 @@ export interface LedgerState extends OpenState {
   taskWithKey(key: string): Task | undefined;
   /** How the attempts of an agent or a series have ended, apart from the open ones. */
   outcomesOf(subject: Subject): OutcomeHistory;
-  /** Among them is every subject that its outcomes alone may hold. */
+  /** A superset of the agents and series that their ended attempts alone can hold. */
   mayBeHeld(horizon: HoldHorizon): Subject[];
 }
 

@@ -10,7 +10,7 @@ export type ProcessEnd =
 
 export interface WorkerEnding {
   readonly end: ProcessEnd;
-  /** The ends of the two streams. */
+  /** The tails of the two streams. */
   readonly stdout: string;
   readonly stderr: string;
 }
@@ -41,7 +41,7 @@ export function markersFor(
   client: HeadlessOutcome | undefined,
   { signals, missingArtifacts }: LeftBehind,
 ): MarkerToWrite[] {
-  // Alone, so that a result that was delivered still counts.
+  // No failure envelope beside it, so that a result that was delivered still counts.
   if (end.kind === 'interrupted') return [{ marker: 'crash', content: { reason: end.cause } }];
 
   const wroteResult = signals.has('result') || signals.has('broken_result');

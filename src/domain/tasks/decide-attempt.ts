@@ -104,8 +104,8 @@ function nextDispatch(before: Task | undefined, command: RecordCommand, env: Dec
 }
 
 /**
- * An attempt that was over at the next launch ended as it stood then, and later files are the next worker's.
- * Otherwise all files count, because that worker may have overwritten the one that ended it.
+ * Classifies an attempt that is about to be replaced. If it was over at the next launch, later files are the next
+ * worker's. Otherwise all files count, because that worker may have overwritten the one that ended it.
  */
 function howAttemptEnded(
   task: Task,
@@ -153,7 +153,7 @@ function awaitsMending({ verdict }: Task): boolean {
   return verdict?.verdict === 'rejected' && !verdict.sentBack;
 }
 
-/** The markers of the rejected report become left-overs. */
+/** Gives a rejected report back to be mended in the same attempt. Its markers become leftovers. */
 function sendBack(
   state: LedgerState,
   before: Task,

@@ -4,9 +4,8 @@ import { seriesFrom, storedTitleKey } from './series.js';
 import type { Assignment, Task } from './task.js';
 
 /**
- * The fold. It accepts any event in any state, because a damaged line may have taken the one before it:
- * a higher attempt number always starts that attempt, and a lower one is history. `parent` is the task that
- * a dispatch names as such.
+ * Applies one event to a task. It accepts any event in any state, because the one before may be lost to damage: a
+ * higher attempt number starts that attempt, and a lower one is ignored. `parent` is the task that a dispatch names.
  */
 export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent?: Task): Task {
   if (before && event.attempt < before.attempt) return before;

@@ -118,7 +118,7 @@ export function mayStillBeAtWork(task: Task, seen: Observation, process: Facts['
   return judge === 'no' || (judge === 'if_gone' && process === 'alive');
 }
 
-/** It is open, and its worker has neither had it back nor written again since the verdict. */
+/** Whether an open task has a verdict, and its worker has neither had it back nor written again since. */
 export function hasStandingVerdict(task: Task, seen: Observation): boolean {
   return !task.closure && task.verdict !== undefined && !isVerdictOutdated(task, seen);
 }

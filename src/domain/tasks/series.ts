@@ -12,7 +12,7 @@ export function seriesFrom({ series, parentSeries, titleKey }: SeriesClues): str
   return series ?? parentSeries ?? (titleKey || undefined);
 }
 
-/** Today's rule. A dispatch stores its result, so a change of it moves no task that has been recorded. */
+/** The series key for a title. A dispatch stores it, so changing this rule moves no recorded task. */
 export function keyOfTitle(title: string): string {
   return keyByFirstRule(title);
 }

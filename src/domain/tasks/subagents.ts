@@ -24,7 +24,7 @@ export type SubagentEvent =
   | { readonly kind: 'results_received' }
   | { readonly kind: 'session_ended' };
 
-/** A description can arrive after the subagent has failed, and must not pass for its next attempt. */
+/** Records a subagent's title. That can arrive after the subagent has failed, and must not start a new attempt. */
 export function decideDescribe(
   state: LedgerState,
   command: { task_id: string; agent?: string; title: string | undefined; session: string },

@@ -22,11 +22,11 @@ export interface Assignment {
   readonly diagnosis?: EventOf<'dispatch'>['diagnosis'];
   readonly expect: readonly string[];
   readonly deadlineMs?: number;
-  /** With none, it is on whichever machine has its files. */
+  /** If unset, the task is on whichever machine has its files. */
   readonly host?: string;
   readonly dir?: string;
   readonly worktree?: string;
-  /** With no host, it may run nowhere. */
+  /** The dispatcher's check. One with no `host`, as after an import, is never run. */
   readonly check?: { readonly command: string; readonly host?: string; readonly seal?: string };
 }
 
@@ -48,7 +48,7 @@ export interface Receipt {
 
 export interface StoredVerdict extends Pick<EventOf<'verdict'>, 'verdict' | 'reasons'> {
   readonly markerAt?: string;
-  /** Whose report it was. Another may be given the mending. */
+  /** The agent whose report was judged. The task may have gone to another since. */
   readonly agent?: string;
   /** The worker has had the task back since. */
   readonly sentBack: boolean;
@@ -71,7 +71,7 @@ export interface Task {
   readonly workingSince: string;
   readonly dueAtMs?: number;
   readonly branchTip?: string;
-  /** The last one of each command, in order. */
+  /** The last receipt of each command, in order. */
   readonly receipts: readonly Receipt[];
   readonly verdict?: StoredVerdict;
   readonly process?: RecordedProcess;

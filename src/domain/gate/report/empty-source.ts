@@ -18,7 +18,7 @@ export function windowIn(text: string): EmptySource['window'] {
   return from && to ? { from, to } : undefined;
 }
 
-/** A folder's name need not look like a path, so here any words are one. */
+/** The folders that were searched. A folder's name need not look like a path, so any words are taken for one. */
 export function scopeIn(text: string): ClaimedPath[] {
   if (beginsWithNothing(text)) return [];
   return text.split(/[,;] ?/).flatMap((piece) => {

@@ -67,7 +67,7 @@ function strayFailures(sections: readonly Section[], listed: readonly Run[]): Ru
   return [...lastRuns.values()].filter(({ exitCode }) => exitCode !== 0);
 }
 
-/** Which word is the task is for the ledger to say. In "t9에게" the particle is no part of it. */
+/** The words that could be a task id; the ledger decides which is. Korean particles ("t9에게") are taken off. */
 export function handoffIn(text: string): string[] | undefined {
   if (beginsWithNothing(text)) return undefined;
   const words = text.split(/[\s,;()[\]`"'*:→]+/, MAX_HANDOFF_WORDS).map((word) => word.replace(/\.$/, ''));

@@ -90,7 +90,7 @@ function decodeLink(target: string): string {
   return target.replaceAll('%20', ' ').replace(/#.*/, '');
 }
 
-/** It gets to its first path only after several words. */
+/** Whether the first path comes only after several words. */
 export function isSentence(text: string): boolean {
   const words = text
     .slice(0, MAX_ENTRY_CHARS)

@@ -9,7 +9,7 @@ import { plainText } from './words.js';
 /** A report in a fence in a `result_note` is as deep as anyone means to go. */
 const MAX_WRAPPINGS = 3;
 
-/** It never throws. `mustBeJson` is for a file whose name promises JSON. */
+/** Parses a worker's report, JSON or a note, and never throws. `mustBeJson` is for a file whose name promises JSON. */
 export function readReport(text: string, mustBeJson = false): Report | NoReport {
   if (text.length > LIMITS.reportBytes)
     return { problem: `is larger than the limit of ${mebibytes(LIMITS.reportBytes)}` };

@@ -103,11 +103,11 @@ function readBare({ said, result, isSetOff }: Halves, isCode: boolean): Partial<
   const likeness = commandLikeness(command);
   if (likeness === 'sure' || (likeness === 'maybe' && (isCode || hasExit)))
     return { run: { command, ...outcome }, words: '' };
-  // Whatever it was that ended with this code, it was a step. It is not a command that anyone could repeat.
+  // It has an exit code, so it was a step, although it is no command that anyone could repeat.
   return hasExit && isSetOff && command !== '' ? { run: { command, ...outcome } } : {};
 }
 
-/** At the arrow; with none, where the exit code is told. */
+/** Splits at the arrow or, if there is none, where the exit code is given. */
 function splitAtResult(text: string): Halves {
   const [arrow] = arrowsIn(text);
   if (arrow)

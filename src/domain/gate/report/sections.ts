@@ -18,7 +18,7 @@ const STAYS_INSIDE: Partial<Record<Part, readonly Part[]>> = {
   nextAction: ['summary', 'steps', 'verification', 'artifacts'],
 };
 
-/** A part runs from its label to the next label, or to the next heading that is not one of its own. */
+/** Splits a note into labelled parts. Each runs to the next label, or the next heading that is not below it. */
 export function sectionsOf(blocks: readonly Block[]): Section[] {
   let current: Section = { part: undefined, blocks: [] };
   let rank = 0;
