@@ -21,7 +21,7 @@ const optionsSchema = z.strictObject(
   field.expecting('an object such as { workspace }'),
 );
 
-/** The only place that picks implementations. */
+/** Loads the workspace and opens its store. This is the only place that chooses between JSONL and PostgreSQL. */
 export async function openContext(options: OpenOptions, untilMs?: number): Promise<Context> {
   const given = field.validate(optionsSchema, options);
   const cwd = resolve(given.cwd ?? given.workspace ?? '.');

@@ -5,7 +5,7 @@ import type { OpenOptions, Watcher } from './watcher.js';
 /** Finds the workspace and reads its config. Nothing is created until the first write. */
 export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
   const context = await openContext(options);
-  // What was kept comes first. `record` sees to that itself, within its own time limit.
+  // The outbox is delivered before each call. `record` does that itself, within its own time limit.
   const load = <Module>(module: Promise<Module>): Promise<Module> =>
     context.outbox.tryToDeliver().then(() => module);
   const use = <Module, Result>(
@@ -18,7 +18,7 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
         Promise.reject(withLossNamed(error, context.workspace, context.options.program)),
       );
 
-  // Each loads when it is first called, so that a command pays for no other.
+  // Each method's module loads at its first call, so that a command pays for no other.
   return {
     workspace: context.workspace.root,
     record: async (request) => (await import('./app/tasks/record.js')).record(context, request),

@@ -46,9 +46,9 @@ export interface Watcher {
   run(request: RunRequest): Promise<RunReport>;
   /** Runs a command for a task, and records its real exit code. */
   step(request: StepRequest): Promise<StepReport>;
-  /** AdmissionEnv a task's report on the facts, and stores nothing. */
+  /** Judges a task's report on the facts, and stores nothing. */
   verify(id: string, options?: VerifyOptions): Promise<VerifyReport>;
-  /** AdmissionEnv tasks, stores the verdicts and closes by them. With `all`, the ids are `[]`. */
+  /** Judges tasks, stores the verdicts and closes by them. With `all`, the ids are `[]`. */
   adjudicate(ids: string | readonly string[], options?: AdjudicateOptions): Promise<AdjudicateReport>;
   /** Closes all of the tasks or, if one is refused, none. */
   close(ids: string | readonly string[], options: CloseOptions): Promise<WriteReport>;

@@ -1,9 +1,7 @@
 import { dirname, isAbsolute } from 'node:path';
-import type { Policy } from '../domain/config/config.js';
-import { policyOf } from '../domain/config/config.js';
+import { type Policy, policyOf } from '../domain/config/config.js';
 import type { DecisionEnv } from '../domain/decision-env.js';
-import type { Classification } from '../domain/detection/classify.js';
-import { classify, classifyClosed } from '../domain/detection/classify.js';
+import { type Classification, classify, classifyClosed } from '../domain/detection/classify.js';
 import type { Facts } from '../domain/detection/facts.js';
 import { factsElsewhere, isTraceOf, otherHostOf } from '../domain/hosts/hosts.js';
 import type { EmptyScope } from '../domain/ledger/events.js';

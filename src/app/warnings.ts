@@ -1,9 +1,8 @@
-import type { Damage } from '../domain/ledger/damage.js';
-import { damageWarnings } from '../domain/ledger/damage.js';
+import { type Damage, damageWarnings } from '../domain/ledger/damage.js';
 import type { Context } from './context.js';
 import { lossesOf, lossWarnings } from './ledger/losses.js';
 
-/** Those that go with every report. */
+/** The warnings that go with every report. */
 export function warningsOf(context: Context, ledger = context.ledger): string[] {
   const { configWarnings, policyError } = context.workspace;
   return [
@@ -14,7 +13,7 @@ export function warningsOf(context: Context, ledger = context.ledger): string[] 
   ];
 }
 
-/** Of losses and damage, which may have cost tasks. */
+/** The warnings about losses and damage, which may have cost tasks. */
 export function ledgerWarnings(
   { workspace, options }: Context,
   damage: readonly Damage[],

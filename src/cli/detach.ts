@@ -1,11 +1,11 @@
 import { fork } from 'node:child_process';
 import { type RunReport, WatcherError, type WriteReport } from '../index.js';
 
-// `run --detach` starts the same command line again in a session of its own, and waits only for its first word.
+// `run --detach` starts the same command line again in a session of its own, and waits only for its first message.
 
 const SUPERVISOR = 'WATCHER_DETACHED_SUPERVISOR';
 
-type FirstWord =
+type FirstMessage =
   { report: WriteReport | RunReport } | { error: Pick<WatcherError, 'code' | 'message' | 'admission'> };
 
 /** Whether this process is the one that was detached. Asking takes the mark away, so no worker inherits it. */
@@ -24,7 +24,7 @@ export async function detachSupervisor(): Promise<WriteReport | RunReport> {
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
-  const word = await new Promise<FirstWord>((resolve, reject) => {
+  const message = await new Promise<FirstMessage>((resolve, reject) => {
     supervisor.once('message', resolve).once('error', reject);
     supervisor.once('disconnect', () =>
       reject(new Error('the supervisor ended before it started the worker')),
@@ -32,15 +32,16 @@ export async function detachSupervisor(): Promise<WriteReport | RunReport> {
   });
   if (supervisor.connected) supervisor.disconnect();
   supervisor.unref();
-  if ('error' in word) throw new WatcherError(word.error.code, word.error.message, word.error.admission);
-  return word.report;
+  if ('error' in message)
+    throw new WatcherError(message.error.code, message.error.message, message.error.admission);
+  return message.report;
 }
 
 /** Only the first call is heard: the parent then hangs up. */
 export function tellParent(outcome: WriteReport | WatcherError): void {
-  const word: FirstWord =
+  const message: FirstMessage =
     outcome instanceof WatcherError
       ? { error: { code: outcome.code, message: outcome.message, admission: outcome.admission } }
       : { report: outcome };
-  if (process.connected) process.send?.(word, () => {});
+  if (process.connected) process.send?.(message, () => {});
 }

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { OpenOptions, Watcher } from '../index.js';
-import { openWatcher } from '../index.js';
+import { type OpenOptions, openWatcher, type Watcher } from '../index.js';
 import { isFoundFrom } from '../system/workspace/workspace.js';
 import { withWorkspace } from '../views/next-command.js';
 import type { CommonFlags } from './command.js';

@@ -8,7 +8,7 @@ import { EXIT_CODES, EXIT_INTERNAL } from './exit-codes.js';
 import { printReport } from './output.js';
 import { print, printError, printJson } from './terminal/terminal.js';
 
-/** From the build. */
+/** Defined by scripts/build.mts. */
 declare const PACKAGE_VERSION: string;
 
 /** Whatever is not a command is taken for the id in `watcher status ID`. */

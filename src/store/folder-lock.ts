@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { errnoOf } from '../domain/errors.js';
 import { randomId } from '../system/ids.js';
 
-/** A turn takes milliseconds. One owner for this long is stopped, or dead where we cannot see it. */
+/** The lock is held for milliseconds. An owner that keeps it this long is stopped, or dead where we cannot see it. */
 const STUCK_AFTER_MS = 750;
 const MAX_PAUSE_MS = 8;
 

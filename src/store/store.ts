@@ -13,7 +13,7 @@ export interface Store {
    * there, or, if that is from a ledger which has since been replaced, its first page is a restart.
    */
   cursor(from?: Bookmark): Cursor;
-  /** Lets writers take turns so that few appends lose. Only a courtesy: past `lockTimeoutMs`, `work` runs anyway. */
+  /** Runs writers one at a time, so that few appends lose. Only a courtesy: past `lockTimeoutMs`, `work` runs anyway. */
   withLock<Result>(work: () => Promise<Result>, lockTimeoutMs: number): Promise<Result>;
   /** Calls `wake` when there may be new events. A call can be lost, so readers also poll. */
   subscribe(wake: () => void, until: AbortSignal): Promise<void>;
@@ -24,7 +24,7 @@ export interface Store {
 }
 
 export interface Sharing {
-  /** Names the ledger by whichever route its server is reached. */
+  /** The ledger's name, which is the same by whichever address its server is reached. */
   readonly name: string;
   /** Notes that the host is watching its tasks now. It is no event, so it leaves no history. */
   announce(host: string): Promise<void>;
@@ -32,8 +32,10 @@ export interface Sharing {
   silences(): Promise<ReadonlyMap<string, number>>;
 }
 
-/** A place in the ledger that only moves forward. One call at a time; a `read` that finds the store unavailable
- * can be tried again. */
+/**
+ * A place in the ledger that only moves forward. One call at a time. A `read` that fails as unavailable can be
+ * retried.
+ */
 export interface Cursor {
   /** The next events, in order of `seq`, in pages of bounded size. After an append it may end with what that added. */
   read(): Promise<Page>;
@@ -44,7 +46,7 @@ export interface Cursor {
   append(events: readonly LedgerEvent[], mode: AppendMode): Promise<boolean>;
   /** Makes what has been read durable, in a store that can show an event whose writer died before it was. */
   sync?(): Promise<void>;
-  /** This place, for a cursor in another process. One that is only to find events by can do without the damage. */
+  /** This place, for a cursor in another process. One that only looks for events can do without the damage. */
   bookmark(options?: { withoutDamage: true }): Bookmark;
   /** What is wrong with the part that has been read, less what `repair` events acknowledge. */
   damage(): Damage[];
@@ -52,7 +54,7 @@ export interface Cursor {
   unfinished(): Damage[];
 }
 
-/** Only the kind of store that made it can read it. */
+/** A cursor's place as text. Only the kind of store that made it can read it. */
 export type Bookmark = string;
 
 /**

@@ -12,8 +12,8 @@ const STATUS_LIFE_MS = 400;
 const DRY_RUN_LIFE_MS = 10_000;
 
 /**
- * Reads the ledger when a request asks, and never writes. Requests that come together share one reading, so ten
- * open pages cost little more than one, and none costs nothing.
+ * Reads the ledger when a request asks, and never writes. Requests that come together share one reading, so ten open
+ * pages cost little more than one, and with no page open nothing is read.
  */
 export class Readings {
   readonly #watcher: Watcher;

@@ -8,7 +8,7 @@ import { type Access, refusalOf, urlOf, warningsOf, withoutBrackets } from './ac
 import { Readings } from './readings.js';
 import { routes } from './routes.js';
 
-export interface Dashboard {
+interface Dashboard {
   readonly url: string;
   readonly port: number;
   readonly warnings: string[];

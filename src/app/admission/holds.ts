@@ -7,7 +7,7 @@ import type { LedgerState } from '../../domain/ledger/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import type { Context } from '../context.js';
 
-/** What is held now. A caller that has looked at the open tasks already passes what it saw. */
+/** The agents and series that the breakers hold now. `classified` saves a second look at tasks' files. */
 export function holdsNow(
   context: Context,
   state: LedgerState,

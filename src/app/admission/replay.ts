@@ -27,7 +27,7 @@ export async function replay(context: Context, options: ReplayOptions = {}): Pro
   const env = { policy: policyOf(tried), stallAfterMs: tried.config.stall_after };
 
   return withScratch(async (scratch) => {
-    const noHindsight = (): Table<Hindsight> => new Table(scratch.storage(), 'attempt');
+    const noHindsight = (): Table<Hindsight> => new Table(scratch.newStore(), 'attempt');
     let hindsight = noHindsight();
     await eachAttempt(context, {
       onAttempt: ({ task, ending }) =>
@@ -36,7 +36,7 @@ export async function replay(context: Context, options: ReplayOptions = {}): Pro
     });
 
     const start = (): Replay =>
-      new Replay(scratch.storage(), (startSeq) => hindsight.get(String(startSeq)), env);
+      new Replay(scratch.newStore(), (startSeq) => hindsight.get(String(startSeq)), env);
     let run = start();
     const { warnings } = await readWhole(context, {
       onEvent: (event, state) => run.onEvent(event, state),

@@ -29,7 +29,7 @@ export async function stats(context: Context, options: StatsOptions = {}): Promi
   const { since: periodMs, limit = DEFAULT_SERIES } = field.validate(optionsSchema, options);
   const since = periodMs === undefined ? null : isoTime(Date.now() - periodMs);
   return withScratch(async (scratch) => {
-    let tally = new Tally(scratch.storage());
+    let tally = new Tally(scratch.newStore());
     const warnings = await eachAttempt(context, {
       onAttempt(attempt) {
         if (since === null || attempt.task.dispatchedAt >= since) tally.count(attempt);
@@ -41,7 +41,7 @@ export async function stats(context: Context, options: StatsOptions = {}): Promi
             reasons.map(({ code }) => code),
           );
       },
-      onRestart: () => (tally = new Tally(scratch.storage())),
+      onRestart: () => (tally = new Tally(scratch.newStore())),
     });
     return { since, ...tally.statistics(limit), warnings };
   });

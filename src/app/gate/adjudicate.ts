@@ -28,7 +28,7 @@ export interface Adjudication extends VerdictReport {
   close_status: CloseStatus | null;
 }
 
-/** Asked about one task, it has that task's adjudication at its top too, as `verify` has. */
+/** For a single task, its adjudication is at the top level too, as in the report of `verify`. */
 export interface AdjudicateReport extends Partial<Adjudication> {
   /** Every verdict was accepted. */
   ok: boolean;
@@ -107,7 +107,7 @@ function hasLabelledReport(context: Context, task: Task): boolean {
   return 'labelled' in report && report.labelled;
 }
 
-/** A report from the caller is the word that the work has ended. */
+/** A task whose worker may still be running is judged only if the caller brings its report. */
 function assertJudgeable(context: Context, task: Task, hasReport: boolean): void {
   if (task.closure) {
     if (task.verdict && task.verdict.verdict !== 'rejected' && !hasReport) return;

@@ -56,7 +56,7 @@ export async function runCheck(
   }
 }
 
-/** Being able to write to the ledger must not mean running commands on every machine. */
+/** Why the check must not run here, if so. Write access to a ledger must not run commands on every machine. */
 function objectionTo(
   context: Context,
   taskId: string,

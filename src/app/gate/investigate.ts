@@ -27,7 +27,7 @@ export interface Inquiry {
   readonly signal?: AbortSignal;
 }
 
-/** Gathers the facts of a task and env them. Every surface comes through here, so there is one gate. */
+/** Gathers the facts of a task and judges them. Every command comes through here, so there is one gate. */
 export async function investigate(
   context: Context,
   task: Task,
@@ -80,7 +80,7 @@ export function emptyScopeOf(
   );
 }
 
-/** They load late, because most tasks have no branch and no check. */
+/** Asks git about the branch, and runs the check. Both modules load late, because most tasks have neither. */
 async function askPrograms(
   context: Context,
   task: Task,

@@ -6,7 +6,7 @@ import type { Context } from '../context.js';
 
 const ANNOUNCE_MS = 5000;
 
-/** A watcher's part in a fleet: it lets the other hosts hear from this one, and this one's sessions from them. */
+/** With a shared store, `watch` tells other hosts that this one is alive, and wakes its sessions for their news. */
 export class HostHeartbeat {
   readonly #context: Context;
   readonly #sharing: Sharing;
@@ -31,7 +31,7 @@ export class HostHeartbeat {
     this.#nextMs = performance.now() + Math.min(ANNOUNCE_MS, workspace.config.host_silent_after / 3);
   }
 
-  /** An agent client can only watch files, and news from another host changes none here. */
+  /** Touches the file that agent clients watch, since news from another host changes no other file here. */
   ringSessions(): void {
     try {
       writeFileSync(this.#context.workspace.newsPath, this.#context.env.now());

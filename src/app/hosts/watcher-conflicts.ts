@@ -3,8 +3,8 @@ import type { Draft, EventOf, LedgerEvent } from '../../domain/ledger/events.js'
 type ObserveDraft = Draft<EventOf<'observe'>>;
 
 /**
- * Two workspaces under one host name see different files, and each would correct the other for ever. So a
- * watcher never writes of a task what it wrote last.
+ * Keeps a watcher from repeating its last observation of a task. Two workspaces under one host name see different
+ * files, and their watchers would otherwise correct each other for ever.
  */
 export class WatcherConflicts {
   readonly #lastWritten = new Map<string, string>();

@@ -99,7 +99,7 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
   };
 }
 
-/** Checking the lines takes a third as long as folding them, so the cache is rebuilt only if they belie it. */
+/** Rebuilds the cache only if the lines contradict it: checking them takes a third as long as folding them. */
 async function readEveryLine(context: Context): Promise<{ ledger: Ledger; events: number }> {
   let events = 0;
   const counter = { onEvent: () => events++, onRestart: () => (events = 0) };
@@ -115,6 +115,6 @@ async function readEveryLine(context: Context): Promise<{ ledger: Ledger; events
     atEnd = page.atEnd;
     context.options.onProgress?.({ step: 'checking the ledger', share: page.progress });
   }
-  const isBelied = JSON.stringify(cursor.damage()) !== JSON.stringify(cached.damage());
-  return { ledger: isBelied ? context.newLedger({ fromStart: true }) : cached, events };
+  const isCacheWrong = JSON.stringify(cursor.damage()) !== JSON.stringify(cached.damage());
+  return { ledger: isCacheWrong ? context.newLedger({ fromStart: true }) : cached, events };
 }

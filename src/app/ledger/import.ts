@@ -31,11 +31,11 @@ interface CheckedInput {
   readonly batches: readonly (() => Entry[])[];
 }
 
-/** The whole input is checked and put aside first, so that a bad line imports nothing. */
+/** The whole input is checked and copied to a scratch file first, so that a bad line imports nothing. */
 export function importLedger(context: Context, source: ImportSource): Promise<ImportReport> {
   return withScratch(async (scratch) => {
     const input = await check(context, source, scratch);
-    const newIndex = (): Table<number> => new Table(scratch.storage(), 'event');
+    const newIndex = (): Table<number> => new Table(scratch.newStore(), 'event');
     let attempts = newIndex();
     const listener: LedgerListener = {
       onEvent: (event) => attempts.set(event.event_id, 'attempt' in event ? event.attempt : 0),
@@ -51,7 +51,7 @@ async function check(context: Context, source: ImportSource, scratch: Scratch): 
   const file =
     typeof source === 'string' ? createReadStream(resolve(context.options.cwd, source)) : undefined;
   const report = (share: number): void => context.options.onProgress?.({ step: 'checking the input', share });
-  const history = new ForeignHistory(scratch.storage(), digest, context.env.stallAfterMs);
+  const history = new ForeignHistory(scratch.newStore(), digest, context.env.stallAfterMs);
   const batches: (() => Entry[])[] = [];
   let last: Entry[] = [];
   for await (const lines of numberedLines(file ?? (source as Exclude<ImportSource, string>), name)) {

@@ -17,17 +17,17 @@ export interface LedgerOptions extends ReplicaOptions {
 
 export interface UpdateOptions {
   readonly mode?: AppendMode;
-  /** How long to wait for a turn before appending without one. */
+  /** How long to wait for the lock before appending without it. */
   readonly lockTimeoutMs?: number;
   readonly untilMs?: number;
 }
 
 const LOCK_TIMEOUT_MS = 30_000;
 const MAX_TRIES = 100;
-/** The second try may have met another process's snapshot of the same damaged archive. */
+/** How often a damaged cache is dropped. After the first time, another process may save it again. */
 const MAX_FRESH_STARTS = 2;
 
-/** The ways to ask a ledger, and the one way to add to it. */
+/** Reads a ledger's state, and appends events to it. Every write goes through `update`. */
 export class Ledger {
   readonly #store: Store;
   readonly #beforeWrite: (startMs: number) => void;
@@ -51,7 +51,7 @@ export class Ledger {
     return this.#replica.cursor.unfinished();
   }
 
-  /** Lets go of the cache's file. A later use opens it again. */
+  /** Closes the cache's file. A later use opens it again. */
   close(): void {
     this.#replica.close();
   }
@@ -60,7 +60,7 @@ export class Ledger {
     return this.view((state) => state);
   }
 
-  /** For questions about the past. `look` is called again if the cache turns out to be wrong. */
+  /** Calls `look` with the current state, closed tasks included, and again if the cache turns out to be wrong. */
   view<Result>(look: (state: LedgerState) => Result): Promise<Result> {
     return this.#inOrder(() => this.#look(look, { save: true, untilMs: this.#untilMs }));
   }
@@ -98,14 +98,14 @@ export class Ledger {
     };
 
     return this.#inOrder(async () => {
-      // Out of turn first: the long read holds nobody up, and a refusal leaves no trace on disk.
+      // First without the lock: a long read then holds nobody up, and a refusal leaves no trace on disk.
       const startMs = Date.now();
       let events = await loadAndDecide();
       if (events.length > 0) {
         this.#beforeWrite(startMs);
         events = await this.#store.withLock(append, lockTimeoutMs);
       }
-      // "It is there already" is an acknowledgement too.
+      // "Already recorded" also promises that the event is durable.
       if (events.length === 0) await this.#replica.cursor.sync?.();
       return this.#look((state) => ({ events, state }), { save: true });
     });

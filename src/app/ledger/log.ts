@@ -20,7 +20,7 @@ export interface LogOptions {
   on_warning?: (message: string) => void;
 }
 
-/** Where the reading on to the end begins. */
+/** Where the main read begins. */
 interface Start {
   readonly cursor: Cursor;
   readonly afterSeq: number;
@@ -78,7 +78,8 @@ export async function* log(context: Context, options: string | LogOptions = {}):
       );
       warn([...context.workspace.configWarnings, ...ledgerWarnings(context, [...all.values()])]);
       if (!follow) return;
-      // Only now, so that a silent server is waited for once. What came meanwhile rang nothing, so read on.
+      // Subscribes only now, so that a silent server is waited for once. Then it reads again at once, for what came
+      // meanwhile.
       await (isSubscribed ? alarm.sleep(SWEEP_MS, stop) : context.store.subscribe(alarm.ring, stop));
       isSubscribed = true;
     }

@@ -8,12 +8,12 @@ import { prepareWorkspace } from '../../system/workspace/prepare-workspace.js';
 import type { Workspace } from '../../system/workspace/workspace.js';
 
 /** What the workspace has lost, and the copy folder in `.git` still has. */
-export interface Losses {
+interface Losses {
   readonly ledgers: readonly Copy[];
   readonly localFiles: ReturnType<typeof lostLocalFiles>;
 }
 
-/** For a ledger that has no copy yet, as after an upgrade or a late `git init`. A worker may clean before the next write. */
+/** Makes a missing copy at once, as after an upgrade or a late `git init`: `git clean` may come before a write. */
 export function startCopy(workspace: Workspace): void {
   const { databaseUrl, ledgerPath, copyDir } = workspace;
   if (copyDir === undefined || databaseUrl !== undefined || existsSync(copyDir) || !existsSync(ledgerPath))
@@ -26,7 +26,7 @@ export function startCopy(workspace: Workspace): void {
   }
 }
 
-/** After a loss, "unknown task" alone would have the caller record it again. */
+/** Adds any loss to an "unknown task" error, which alone would have the caller record the task again. */
 export function withLossNamed(error: unknown, workspace: Workspace, program: string): unknown {
   const [loss] = hasCode(error, 'unknown_task') ? lossWarnings(lossesOf(workspace), program) : [];
   return loss ? new WatcherError('unknown_task', `${messageOf(error)}. But ${loss}`) : error;

@@ -1,9 +1,9 @@
 import { hasCode, type WatcherError } from '../../domain/errors.js';
 import type { Store } from '../../store/store.js';
 
-/** Lets a call that waits outlast a restart of the server. One that has never reached it fails at once. */
+/** Lets `wait` and `log --follow` outlast a database restart. A call that never reached the server fails at once. */
 export class Outage {
-  /** While it lasts. */
+  /** Set while the server is away. */
   error: WatcherError | undefined;
   readonly #store: Store;
   readonly #onWarning: ((message: string) => void) | undefined;

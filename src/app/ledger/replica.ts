@@ -1,6 +1,5 @@
 import { hasCode, WatcherError } from '../../domain/errors.js';
-import type { LedgerEvent } from '../../domain/ledger/events.js';
-import { segmentOf } from '../../domain/ledger/events.js';
+import { type LedgerEvent, segmentOf } from '../../domain/ledger/events.js';
 import { Fold } from '../../domain/ledger/fold.js';
 import { type KeyValueStore, Table } from '../../domain/ledger/key-value-store.js';
 import type { LedgerState } from '../../domain/ledger/state.js';
@@ -23,7 +22,7 @@ export interface ReplicaOptions {
   readonly onProgress?: (share: number) => void;
 }
 
-/** A read that takes longer is worth sharing with other processes, in turns that each end with a snapshot. */
+/** Beyond this, processes share a read: each holds the cache's lock for a step, and then saves a snapshot. */
 const SHORT_READ_MS = 100;
 const STEP_MS = 1000;
 const LOCK_TIMEOUT_MS = 30_000;
@@ -35,10 +34,10 @@ export class Replica {
   readonly #store: Store;
   readonly #options: ReplicaOptions;
   #cursor: Cursor;
-  #storage: KeyValueStore = new Map();
-  #fold = new Fold(this.#storage);
+  #keyValues: KeyValueStore = new Map();
+  #fold = new Fold(this.#keyValues);
   #checkpoint: Checkpoint | undefined;
-  /** A listener that has begun to hear must miss nothing. */
+  /** Whether it may jump ahead to a snapshot. Not once a listener has begun to hear, which must miss nothing. */
   #maySkip: boolean;
   #saved: { bookmark?: Bookmark; nextAtMs: number } = { nextAtMs: 0 };
   #progress = 0;
@@ -56,16 +55,16 @@ export class Replica {
 
   /** A cursor at or before the start of the segment. */
   cursorAt(segment: number): Cursor {
-    return this.#store.cursor(this.#marks().get(String(segment)));
+    return this.#store.cursor(this.#segmentBookmarks().get(String(segment)));
   }
 
   /** Past `untilMs` it gives up, and leaves what it has read for the next process. */
   async catchUp(untilMs = Number.POSITIVE_INFINITY): Promise<LedgerState> {
     const { cache, listener, onProgress } = this.#options;
-    if (!this.#checkpoint) this.#takeUp((this.#maySkip ? cache?.load(0) : undefined) ?? cache?.blank());
+    if (!this.#checkpoint) this.#adopt((this.#maySkip ? cache?.load(0) : undefined) ?? cache?.blank());
     let atEnd = await this.#readUntil(Date.now() + SHORT_READ_MS);
     while (!atEnd) {
-      // One turn even if time is up, or a slow machine would never leave a snapshot.
+      // One step even if time is up, or a slow machine would never leave a snapshot.
       atEnd = await this.#rebuildAStep(untilMs);
       if (atEnd) onProgress?.(1);
       else if (Date.now() >= untilMs) throw this.#stillReading();
@@ -82,7 +81,7 @@ export class Replica {
     this.#checkpoint?.archive.close();
   }
 
-  /** The cache has turned out to be wrong. */
+  /** Drops a cache that has turned out to be wrong, and goes back to the ledger's start. */
   startOver(): void {
     this.#forget();
     this.#cursor = this.#store.cursor();
@@ -95,7 +94,7 @@ export class Replica {
     if (!cache || !this.#maySkip) return readOn();
     return cache.withLock(
       async () => {
-        this.#takeUp(cache.load(this.#fold.headSeq));
+        this.#adopt(cache.load(this.#fold.headSeq));
         const atEnd = await readOn();
         this.#saveNow();
         return atEnd;
@@ -112,7 +111,7 @@ export class Replica {
         throw error;
       });
       if (page.restarted) this.#forget();
-      this.#takeIn(page, page.restarted ? undefined : mark);
+      this.#apply(page, page.restarted ? undefined : mark);
       if (page.atEnd) return true;
       onProgress?.(page.progress);
       await new Promise(setImmediate);
@@ -120,28 +119,28 @@ export class Replica {
     }
   }
 
-  #takeIn({ events, progress }: Page, mark: Bookmark | undefined): void {
+  #apply({ events, progress }: Page, mark: Bookmark | undefined): void {
     const fold = this.#fold;
-    // Before, and not after, so that what the last page touched is still at hand for its caller.
+    // Before the events are applied, so that the caller still finds in memory what the last page touched.
     this.#checkpoint?.archive.spillToDisk();
     for (const event of events) {
       const segment = segmentOf(event.seq);
-      if (mark && segment !== segmentOf(fold.headSeq)) this.#marks().set(String(segment), mark);
+      if (mark && segment !== segmentOf(fold.headSeq)) this.#segmentBookmarks().set(String(segment), mark);
       this.#options.listener?.onEvent(event, fold);
       fold.apply(event);
     }
     this.#progress = progress;
   }
 
-  #marks(): Table<Bookmark> {
-    return new Table(this.#storage, 'mark');
+  #segmentBookmarks(): Table<Bookmark> {
+    return new Table(this.#keyValues, 'mark');
   }
 
-  #takeUp(checkpoint: Checkpoint | undefined): void {
+  #adopt(checkpoint: Checkpoint | undefined): void {
     if (!checkpoint) return;
     this.close();
     this.#checkpoint = checkpoint;
-    this.#storage = checkpoint.archive;
+    this.#keyValues = checkpoint.archive;
     this.#fold = checkpoint.fold;
     this.#saved = { bookmark: checkpoint.bookmark, nextAtMs: 0 };
     if (checkpoint.bookmark) this.#cursor = this.#store.cursor(checkpoint.bookmark);
@@ -150,9 +149,9 @@ export class Replica {
   #forget(): void {
     const { cache, listener } = this.#options;
     if (this.#checkpoint) cache?.discard(this.#checkpoint);
-    this.#storage = new Map();
-    this.#fold = new Fold(this.#storage);
-    this.#takeUp(cache?.blank());
+    this.#keyValues = new Map();
+    this.#fold = new Fold(this.#keyValues);
+    this.#adopt(cache?.blank());
     listener?.onRestart();
   }
 

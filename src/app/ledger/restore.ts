@@ -15,7 +15,7 @@ import { Ledger } from './ledger.js';
 import { lossesOf } from './losses.js';
 
 export interface Restored {
-  /** How many the ledger lacked. */
+  /** How many events the ledger lacked. */
   events: number;
   /** Their names in `ledger/.local`. */
   files: string[];
@@ -57,7 +57,7 @@ export function setLossesAside(workspace: Workspace): string[] {
   }
 }
 
-/** A new file, because the lost events belong before those recorded since. Returns how many the ledger lacked. */
+/** Merges the copies and the ledger into a new file, as lost events belong first. Returns how many were lost. */
 async function replaceLedger({ ledgerPath }: Workspace, copyDir: string): Promise<number> {
   const copies = copiesOf(ledgerPath, copyDir).filter(({ state }) => state !== 'outdated');
   // In the order of their history. The ledger stands for its own copy, which may lag.
@@ -106,7 +106,7 @@ async function appendWhatIsNew(draft: string, sources: readonly string[]): Promi
   }
 }
 
-/** One that has grown since it was measured stays, for the next round. */
+/** A copy that has grown since it was measured stays, for the next round. */
 function setMergedAside(copies: readonly Copy[]): void {
   for (const { path, bytes } of copies) {
     if (statSync(path, { throwIfNoEntry: false })?.size === bytes) setAside(path);

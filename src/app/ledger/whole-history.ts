@@ -1,6 +1,5 @@
 import { endingOf } from '../../domain/admission/endings.js';
-import type { AttemptResult } from '../../domain/ledger/advance.js';
-import { advance } from '../../domain/ledger/advance.js';
+import { type AttemptResult, advance } from '../../domain/ledger/advance.js';
 import type { EventOf } from '../../domain/ledger/events.js';
 import type { OpenState } from '../../domain/ledger/state.js';
 import type { Task } from '../../domain/tasks/task.js';
@@ -9,7 +8,7 @@ import type { Context } from '../context.js';
 import { warningsOf } from '../warnings.js';
 import type { LedgerListener } from './replica.js';
 
-export interface AttemptListener {
+interface AttemptListener {
   /** Once for each attempt, and again if its close is amended. */
   onAttempt(attempt: AttemptResult): void;
   onVerdict?(task: Task, verdict: EventOf<'verdict'>): void;

@@ -23,7 +23,7 @@ const keptSchema = z.lazy(() => {
   return z.object({ ledger: z.string(), command });
 });
 
-/** Returns its file. The names sort by time, because two records of one task must arrive in order. */
+/** Returns the file's path. The names sort by time, because two records of one task must arrive in order. */
 export function writeKept(workspace: Workspace, kept: KeptRecord): string {
   const { localDir, outboxDir } = workspace;
   const microseconds = Math.round((performance.timeOrigin + performance.now()) * 1000);

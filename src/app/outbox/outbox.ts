@@ -5,12 +5,11 @@ import { decideRecord, isOvertaken } from '../../domain/tasks/decide-attempt.js'
 import type { Workspace } from '../../system/workspace/workspace.js';
 import { plural } from '../../views/text.js';
 import type { Ledger, UpdateOptions } from '../ledger/ledger.js';
-import type { KeptRecord } from './files.js';
-import { discard, keptIn, writeKept } from './files.js';
+import { discard, type KeptRecord, keptIn, writeKept } from './files.js';
 
 /** Best-effort records that the store could not take, on local disk. Most workspaces never have one. */
 export class Outbox {
-  /** Of what the last delivery left behind. */
+  /** About the records that the last delivery left behind. */
   warnings: readonly string[] = [];
   readonly #workspace: Workspace;
   readonly #ledgerName: string;
@@ -24,7 +23,7 @@ export class Outbox {
     this.#env = env;
   }
 
-  /** Returns its file. */
+  /** Returns the path of the record's file. */
   keep(command: KeptRecord['command']): string {
     return writeKept(this.#workspace, { ledger: this.#ledgerName, command });
   }
@@ -40,7 +39,7 @@ export class Outbox {
     }
   }
 
-  /** Before a command that will itself say what is wrong with the store. */
+  /** Ignores an unavailable store, which the command that follows will report itself. */
   tryToDeliver(options?: UpdateOptions): Promise<void> {
     return this.deliver(options).catch(() => {});
   }

@@ -9,8 +9,7 @@ import { runWorker } from '../../system/processes/worker.js';
 import type { Context } from '../context.js';
 import { notRecorded } from '../tasks/best-effort.js';
 import { dispatch } from '../tasks/dispatch.js';
-import type { RecordRequest } from '../tasks/record-request.js';
-import { recordCommand, recordFields } from '../tasks/record-request.js';
+import { type RecordRequest, recordCommand, recordFields } from '../tasks/record-request.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
 import { Supervision } from './supervision.js';
 

@@ -14,7 +14,7 @@ import type { Context } from '../context.js';
 import { markerPath, writeMarker } from '../tasks/markers.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
 
-/** All that is kept of one recorded run: its log, its process and its markers. None of it can fail the worker. */
+/** Keeps the log, the process id and the markers of one `run`. A failure here is a warning, and the worker goes on. */
 export class Supervision {
   readonly resultPath: string;
   readonly log: BoundedLog;

@@ -40,7 +40,7 @@ export function recall(workspace: Workspace, session: string): Memory | undefine
   return readCacheFile(workspace, fileOf(session), memorySchema);
 }
 
-/** One hook at a time, because a worker's last files fire several at once and only one should speak. */
+/** Updates a session's memory under a lock: a worker's last files fire several hooks, and only one should speak. */
 export function withMemory<Result>(
   workspace: Workspace,
   session: string,

@@ -6,7 +6,7 @@ import type { Task } from '../../domain/tasks/task.js';
 import type { Context } from '../context.js';
 import { signalsOf, writeMarker } from '../tasks/markers.js';
 
-/** A client waits for its hooks, so a turn at the ledger is not worth waiting long for. */
+/** A client waits for its hooks, so they do not wait long for the ledger's lock. */
 const IN_A_HURRY = { lockTimeoutMs: 1000 };
 
 /** Keeps the ledger and the markers in step with a client's own subagents. */
@@ -74,7 +74,7 @@ function fail(context: Context, task: Task, reason: string): void {
     writeMarker(context, task, 'failure', { reason, kind: kindOfApiError(reason) });
 }
 
-/** A failure stays in the briefing, whatever the client goes on to say. */
+/** Closes the tasks, except those that failed: they stay in the briefing, whatever the client goes on to say. */
 async function settle(context: Context, tasks: readonly Task[], status: 'done' | 'cancelled'): Promise<void> {
   const ids = tasks.filter((task) => !signalsOf(context, task).has('failure')).map(({ id }) => id);
   const note = status === 'done' ? 'its result reached its parent' : 'it was stopped in its session';

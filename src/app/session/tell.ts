@@ -27,7 +27,7 @@ export interface Audience {
 const SETTLE_MS = 250;
 const TURN_POLL_MS = 200;
 
-/** What a session has not had yet, which it is then taken to have had. Empty if there is nothing. */
+/** The news that a session has not been told, which then counts as told. Empty if there is none. */
 export async function tell(
   context: Context,
   audience: Audience,
@@ -35,7 +35,7 @@ export async function tell(
 ): Promise<string> {
   const report = await status(context);
   const { result: text, saved } = await withMemory(context.workspace, audience.session, (known) => {
-    // A session that we know nothing of may have had nothing.
+    // A session that we have no memory of gets the whole briefing.
     const whole = occasion === 'start' || (occasion === 'prompt' && !known);
     const [text, memory] = compose(
       context,

@@ -4,17 +4,13 @@ import { isoTime } from '../../domain/time.js';
 import { randomId } from '../../system/ids.js';
 import type { Context } from '../context.js';
 import type { KeptRecord } from '../outbox/files.js';
-import type { RecordReport } from './dispatch.js';
-import { recordWith } from './dispatch.js';
-import type { RecordRequest } from './record-request.js';
-import { recordCommand, recordRequestSchema } from './record-request.js';
+import { type RecordReport, recordWith } from './dispatch.js';
+import { type RecordRequest, recordCommand, recordRequestSchema } from './record-request.js';
 import type { WriteReport } from './write-report.js';
 
 // Each leaves room, within the promised 2 s, for the process to start and for the write itself.
 const BEST_EFFORT_LOCK_MS = 900;
-
 const BEST_EFFORT_READ_MS = 1100;
-
 const BEST_EFFORT_SERVER_MS = 1300;
 
 export function notRecorded(cause: string): WriteReport {
@@ -53,7 +49,7 @@ function keep(
   }
 }
 
-/** A server can be silent for longer than we have. The work goes on, and its key keeps it from counting twice. */
+/** Stops waiting for a silent server. The write goes on, and its key keeps it from counting twice. */
 function inTime<Result>(work: Promise<Result>, location: string): Promise<Result> {
   return new Promise((resolve, reject) => {
     const giveUp = (): void =>

@@ -31,7 +31,7 @@ export function briefingStyle(context: Context, options: BriefingOptions): Brief
     maxBytes: max_bytes ?? context.workspace.config.briefing.max_bytes,
     nowMs: Date.now(),
     program,
-    // A reader who needs more than `watcher` to reach the workspace is not in `cwd`.
+    // If the commands need `-C`, the reader is not in `cwd`, so paths stay absolute.
     shortPath: (path) =>
       context.options.program === 'watcher' ? shortPath(context.options.cwd, path) : path,
   };

@@ -3,8 +3,12 @@ import { assertCloseAllowed, isGuarded } from '../../domain/gate/close-guard.js'
 import { isJudgedElsewhere } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
-import type { CloseStatus, FailureKind } from '../../domain/ledger/vocabulary.js';
-import { CLOSE_STATUSES, FAILURE_KINDS } from '../../domain/ledger/vocabulary.js';
+import {
+  CLOSE_STATUSES,
+  type CloseStatus,
+  FAILURE_KINDS,
+  type FailureKind,
+} from '../../domain/ledger/vocabulary.js';
 import { type CloseCommand, closesFor, decideClose } from '../../domain/tasks/decide-close.js';
 import type { Context } from '../context.js';
 import { type WriteReport, writeReport } from './write-report.js';

@@ -7,8 +7,7 @@ import { decideRecord, ownerOfKey, type RecordCommand } from '../../domain/tasks
 import type { Task } from '../../domain/tasks/task.js';
 import type { Context } from '../context.js';
 import type { UpdateOptions } from '../ledger/ledger.js';
-import type { WriteReport } from './write-report.js';
-import { writeReport } from './write-report.js';
+import { type WriteReport, writeReport } from './write-report.js';
 
 export interface DispatchOptions extends UpdateOptions {
   readonly decide: (
@@ -21,7 +20,7 @@ export interface DispatchOptions extends UpdateOptions {
   readonly override?: string;
 }
 
-/** What `record` and `run` share. `task` is another than the command's if that one has its key. */
+/** Records a dispatch, for `record` and `run`. If another task already has the command's key, `task` is that one. */
 export async function dispatch(
   context: Context,
   command: RecordCommand,

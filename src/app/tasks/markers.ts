@@ -6,7 +6,7 @@ import { writeJsonFile } from '../../system/files/write.js';
 import { withoutOwnSecrets } from '../../system/own-secrets.js';
 import type { Context } from '../context.js';
 
-// For the workers that we stand in for: a command under `run`, and a client's subagent.
+// Markers that we write on a worker's behalf: for a command under `run`, and for a client's subagent.
 
 export function markerPath(context: Context, task: Task, marker: Marker): string {
   const file = filesOf(task, context.env.eventsDir).find(({ role }) => role === marker);
@@ -17,7 +17,7 @@ export function markerPath(context: Context, task: Task, marker: Marker): string
 export function writeMarker(context: Context, task: Task, marker: Marker, content: object): void {
   const mask = (_key: string, value: unknown): unknown =>
     typeof value === 'string' ? withoutOwnSecrets(value) : value;
-  // With the bytes of the marker that it replaces, it could pass for a copy of that.
+  // The time makes it differ from a leftover with the same content, for which it would be mistaken.
   const stamp = task.leftovers.length > 0 ? { written_at: context.env.now() } : {};
   writeJsonFile(
     markerPath(context, task, marker),

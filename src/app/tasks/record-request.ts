@@ -41,7 +41,7 @@ export interface RecordRequest {
 
 const MAX_PID = 2 ** 31 - 1;
 
-/** Those that `run` takes too. */
+/** The fields that `record` and `run` share. */
 export const recordFields = {
   task_id: field.taskId,
   agent: field.name,
@@ -91,7 +91,7 @@ export async function recordCommand(
   };
 }
 
-/** In double quotes, the shell has put the address in the variable's place. */
+/** Refuses a check that holds the store's password, as when the shell expanded "$WATCHER_STORE" in it. */
 function assertKeepsPassword(check: string | undefined, url: string | undefined): void {
   if (!url || !check?.includes(url) || withoutPasswords(url) === url) return;
   throw new WatcherError(

@@ -3,10 +3,8 @@ import * as field from '../../domain/input/fields.js';
 import { debug } from '../../system/debug.js';
 import type { Context } from '../context.js';
 import { notRecorded, recordOrKeep } from './best-effort.js';
-import type { RecordReport } from './dispatch.js';
-import { recordWith } from './dispatch.js';
-import type { RecordRequest } from './record-request.js';
-import { recordCommand, recordRequestSchema } from './record-request.js';
+import { type RecordReport, recordWith } from './dispatch.js';
+import { type RecordRequest, recordCommand, recordRequestSchema } from './record-request.js';
 
 export async function record(context: Context, request: RecordRequest): Promise<RecordReport> {
   if (request?.best_effort === true) {

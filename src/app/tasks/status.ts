@@ -79,7 +79,7 @@ async function reportOn(
   return statusReport({ ...found, silent_hosts: hosts }, selection, [...warningsOf(context), ...warnings]);
 }
 
-/** The cache finds a closed task by its id, and cannot list them. */
+/** Reads the whole ledger, because the cache finds a closed task by its id but cannot list them. */
 async function closedTasks(context: Context): Promise<Task[]> {
   const closed = new Map<string, Task>();
   await readWhole(context, {

@@ -1,10 +1,8 @@
 import type { Change } from '../../domain/detection/change-feed.js';
 import type { Classification } from '../../domain/detection/classify.js';
 import type { Task } from '../../domain/tasks/task.js';
-import type { SilentHost } from '../../views/silent-hosts.js';
-import { silenceWarning, silentHosts } from '../../views/silent-hosts.js';
-import type { TaskStatus } from '../../views/task-status.js';
-import { taskStatus } from '../../views/task-status.js';
+import { type SilentHost, silenceWarning, silentHosts } from '../../views/silent-hosts.js';
+import { type TaskStatus, taskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
 
 /** The task as reports show it. */
@@ -39,7 +37,7 @@ export function noticeOf(context: Context, { task }: Change): ChangeNotice {
   return { type: 'changed', ...statusOf(context, task, { ...classification, seen }) };
 }
 
-/** Of the hosts that these tasks are on. */
+/** Which hosts of these tasks have gone silent, and a warning for each. */
 export async function silencesOf(
   { store, workspace }: Context,
   tasks: readonly TaskStatus[],

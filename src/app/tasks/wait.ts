@@ -75,7 +75,7 @@ export async function wait(
         files.follow(paths);
         await alarm.sleep(Math.min(SWEEP_MS, endMs - performance.now()), stop);
       } else {
-        // No sleep yet: what was written while the watches were being set up rang nothing.
+        // No sleep yet: a write while the watches were being set up would not wake us.
         files = await watchFiles(paths, alarm.ring, stop);
         await context.store.subscribe(alarm.ring, stop);
       }

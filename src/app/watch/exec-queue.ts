@@ -9,8 +9,7 @@ import { runShellCommand } from '../../system/processes/shell-command.js';
 import { readCacheFile, writeCacheFile } from '../../system/workspace/cache-file.js';
 import { stateOf } from '../../views/wording.js';
 import type { Context } from '../context.js';
-import type { ChangeNotice } from '../tasks/statuses.js';
-import { noticeOf } from '../tasks/statuses.js';
+import { type ChangeNotice, noticeOf } from '../tasks/statuses.js';
 import { eachOnce } from './loop.js';
 
 const COMMANDS_AT_ONCE = 8;

@@ -26,7 +26,7 @@ export class Alarm {
   }
 }
 
-/** How often a loop looks although nothing rang: notifications get lost, and time passing rings nothing. */
+/** How often a loop looks without being woken: notifications get lost, and a deadline sends none. */
 export const SWEEP_MS = 1000;
 
 /** For a loop that finds the same warnings each time round: passes on those that were not there last time. */

@@ -27,13 +27,13 @@ export function addRecord(program: Command): void {
       withWatcher(command, async (invocation) => {
         const request = recordRequest(id, ownFlags(command));
         await printReport(invocation, await invocation.watcher.record(request), describe);
-        // A server that is silent may still be waited for, and the dispatcher must not be.
+        // A write may still be waiting for a silent server, and must not keep the dispatcher waiting too.
         if (request.best_effort) setTimeout(() => process.exit(), FLUSH_MS).unref();
       }),
     );
 }
 
-/** Those that `run` takes too. */
+/** The flags that `record` and `run` share. */
 export function withRecordFlags(command: Command): Command {
   return command
     .argument('<id>', 'the task')

@@ -3,8 +3,7 @@ import { reportsFailure } from '../../domain/tasks/phase.js';
 import { type RunReport, type RunRequest, WatcherError, type WriteReport } from '../../index.js';
 import { failureOf } from '../../views/wording.js';
 import { defineCommand, ownFlags } from '../command.js';
-import type { Invocation } from '../invocation.js';
-import { withWatcher } from '../invocation.js';
+import { type Invocation, withWatcher } from '../invocation.js';
 import { printReport } from '../output.js';
 import { outliveOutput, warn } from '../terminal/terminal.js';
 import { recordRequest, withRecordFlags } from './record.js';
@@ -71,7 +70,7 @@ async function superviseDetached({ watcher }: Invocation, request: RunRequest): 
   }
 }
 
-/** Says what the exit code does not. */
+/** Exits as the worker did, and warns of what its exit code does not show. */
 function endAs({ exit_code, cause, events, tasks: [task] }: RunReport): void {
   process.exitCode = exit_code;
   if (cause) warn(cause);

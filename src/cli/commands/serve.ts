@@ -2,8 +2,7 @@ import { once } from 'node:events';
 import type { Command } from 'commander';
 import { oneLine } from '../../views/text.js';
 import { defineCommand, wholeNumber } from '../command.js';
-import type { Invocation } from '../invocation.js';
-import { withWatcher } from '../invocation.js';
+import { type Invocation, withWatcher } from '../invocation.js';
 import { printReport } from '../output.js';
 import { stopSignal } from '../signals.js';
 

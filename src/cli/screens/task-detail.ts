@@ -1,6 +1,5 @@
 import type { StatusReport, TaskStatus } from '../../index.js';
-import type { Piece } from '../../views/fact-sheet.js';
-import { factSheet } from '../../views/fact-sheet.js';
+import { factSheet, type Piece } from '../../views/fact-sheet.js';
 import { commandAfterDetail } from '../../views/next-command.js';
 import { age, oneLine } from '../../views/text.js';
 import { adviceFor, describeEvent } from '../../views/wording.js';

@@ -1,7 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-
 import type { Colour, Screen } from './terminal.js';
 
 export interface Column<Row> {
@@ -12,7 +11,7 @@ export interface Column<Row> {
   readonly shrinksTo?: number;
 }
 
-/** One cell each, and two for a Korean letter. */
+/** Text that can be measured without a library: one cell a letter, and two for a Korean one. */
 const OF_KNOWN_WIDTH = /^[ -~→…가-힣]*$/;
 const GAP = '  ';
 
@@ -84,7 +83,7 @@ function startOf(text: string, width: number): string {
   return start;
 }
 
-/** The library takes longer to load than `status` to run, so it is asked only about other text. */
+/** string-width takes longer to load than `status` to run, so it measures only text of unknown width. */
 function cellsOf(text: string): number {
   return OF_KNOWN_WIDTH.test(text) ? text.replace(/[가-힣]/g, '..').length : stringWidth(text);
 }

@@ -9,7 +9,7 @@ export interface ArchivePlace {
   readonly name: string;
   readonly bytes: number;
   readonly heads: Heads;
-  /** Values that are at hand without a look-up. Null stands for none. */
+  /** Entries that the snapshot carries itself, so that they need no look-up. Null means that the key has no value. */
   readonly warm: readonly (readonly [string, unknown])[];
 }
 
@@ -20,7 +20,7 @@ const ENTRIES_IN_A_RECORD = 16;
 const MOST_UNWRITTEN = 500;
 const MOST_REMEMBERED = 2000;
 
-/** A storage on disk. For as long as the disk takes no writes, it is one in memory. */
+/** The cache's key-value store: an append-only file with a hash index. If writes fail, it keeps entries in memory. */
 export class Archive implements KeyValueStore {
   readonly name: string;
   readonly #open: () => RecordFile;
@@ -61,7 +61,7 @@ export class Archive implements KeyValueStore {
     this.#disk?.file.close();
   }
 
-  /** Keeps memory bounded during a long read. */
+  /** Writes pending entries once there are many, which keeps memory bounded during a long read. */
   spillToDisk(): void {
     if (this.#remembered.size > MOST_REMEMBERED + this.#warm.length) this.#remembered = new Map();
     if (this.#unwritten.size < this.#mostUnwritten) return;

@@ -9,17 +9,17 @@ export const NO_BLOCK = -1;
 const FILTER_BYTES = 2048;
 
 /**
- * From hashes to offsets. On disk it is a chain of blocks, each a list of numbers: the offset of the next older
- * block, the hashes, then their offsets.
+ * One bucket of the hash index, a map from hashes to offsets. On disk it is a chain of blocks, each a list of
+ * numbers: the offset of the next older block, the hashes, then their offsets.
  */
 export class Bucket {
   /** Newest first, and each larger than the one before, so there are few. */
   #blocks: Block[] = [];
   #hashes: number[] = [];
   #offsets: number[] = [];
-  /** Those among the unsaved that a block may have too. */
+  /** The unsaved hashes that a block may have too. */
   #repeated = new Set<number>();
-  /** One bit for each hash. Most keys of a long read are new, and this spares them the search. */
+  /** A Bloom filter with one bit a hash. Most keys of a long read are new, and this spares them the search. */
   readonly #filter = new Uint8Array(FILTER_BYTES);
 
   constructor(head: number, read: (at: number) => Float64Array) {
@@ -53,7 +53,7 @@ export class Bucket {
     this.#offsets.push(offset);
   }
 
-  /** The block that would save it. As in counting in binary, it takes in those that are not much larger. */
+  /** The unsaved entries as a block, merged with each newest block under twice its size (size-tiered compaction). */
   nextBlock(): { numbers: Float64Array; savedAt(at: number): void } | undefined {
     if (this.#hashes.length === 0) return undefined;
     let [count, taken] = [this.#hashes.length, 0];

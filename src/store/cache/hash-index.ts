@@ -8,8 +8,8 @@ const LANE = 2 ** 32;
 export type Heads = readonly number[];
 
 /**
- * From keys to the offsets of records, within the same file. A look-up reads one bucket. It goes by 62 bits of
- * hash, so the caller checks the key in the record; the salt makes a collision one that a rebuild cures.
+ * Maps keys to the offsets of records, and is stored in the same file. A look-up reads one bucket. It compares only
+ * 62 bits of hash, so the caller checks the key in the record. A rebuild changes the salt, which cures a collision.
  */
 export class HashIndex {
   readonly #file: RecordFile;
@@ -60,7 +60,7 @@ export class HashIndex {
   }
 }
 
-/** Two independent 32-bit lanes. A cryptographic hash would cost more to load than a whole look-up takes. */
+/** Two independent 32-bit hashes, which give the bucket and 52 bits within it. */
 function hashOf(key: string, salt: number): { place: number; hash: number } {
   let a = salt;
   let b = ~salt;

@@ -9,7 +9,7 @@ const HEADER_BYTES = 8;
 const USUAL_RECORD_BYTES = 8192;
 const MAX_TRIES = 5;
 
-/** A library's caller need not dispose of it. */
+/** Closes the files of a library caller that never calls `dispose`. */
 const abandoned = new FinalizationRegistry(closeSync);
 
 /**
@@ -19,7 +19,7 @@ const abandoned = new FinalizationRegistry(closeSync);
 export class RecordFile {
   readonly #path: string;
   #openFd: number | undefined;
-  /** All that this process has been told of, or has written, lies before here. */
+  /** The file's length as far as this process knows. Others may have appended more. */
   #bytes: number;
 
   private constructor(path: string, fd: number, bytes: number) {

@@ -6,13 +6,13 @@ import { randomId } from '../../system/ids.js';
 import { Archive } from './archive.js';
 import { RecordFile } from './record-file.js';
 
-// Room on disk for a walk through a long history. Short work never touches the disk, and where the disk takes no
-// writes, memory has to do. A file loses its name at once, so it goes with its process, however that ends.
+// Temporary storage for a pass over a long history. Short work never touches the disk, and if writes fail, memory has
+// to do. The file is unlinked at once, so it goes with its process, however that ends.
 
 export class Scratch {
   #file: RecordFile | undefined;
 
-  storage(): KeyValueStore {
+  newStore(): KeyValueStore {
     const archive = new Archive(randomId(), () => this.#open());
     return {
       get: (key) => archive.get(key),
@@ -23,7 +23,7 @@ export class Scratch {
     };
   }
 
-  /** Puts a large value away, and returns the way to get it back. */
+  /** Writes a large value to disk, and returns a function that reads it back. */
   stow<Value>(value: Value): () => Value {
     try {
       return this.#fetcher(this.#open().append([JSON.stringify(value)])[0] ?? 0);
@@ -37,7 +37,7 @@ export class Scratch {
     this.#file = undefined;
   }
 
-  /** Apart from `stow`, where a closure would keep the value alive. */
+  /** A method of its own, because a closure inside `stow` would keep the value alive. */
   #fetcher<Value>(offset: number): () => Value {
     return () => JSON.parse(this.#open().read(offset).toString());
   }

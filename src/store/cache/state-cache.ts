@@ -26,7 +26,7 @@ import { RecordFile } from './record-file.js';
 declare const FOLD_VERSION: string | undefined;
 const VERSION = typeof FOLD_VERSION === 'string' ? FOLD_VERSION : 'unbuilt';
 
-/** A fold, the storage that it uses, and the place in the ledger that it has reached. */
+/** A folded state, the archive that holds its history, and the place in the ledger that it has reached. */
 export interface Checkpoint {
   readonly fold: Fold;
   readonly archive: Archive;
@@ -39,9 +39,9 @@ interface Snapshot {
   readonly archive: ArchivePlace;
 }
 
-export interface CacheSettings {
+interface CacheSettings {
   readonly cacheDir: string;
-  /** The store's, because one workspace can be pointed at several. */
+  /** The store's location. Each has its own cache, because one workspace can be pointed at several. */
   readonly location: string;
   prepare(): void;
   horizon(): HoldHorizon;
@@ -50,12 +50,12 @@ export interface CacheSettings {
 const SNAPSHOT = 'snapshot';
 
 const UNUSED_AFTER_MS = DAY_MS;
-/** A turn at rebuilding takes a second or so. */
+/** One step of a rebuild holds the lock for a second or so. */
 const STUCK_AFTER_MS = 10_000;
 
 /**
- * One snapshot, replaced whole, and the archive that it names. Nothing here is synced or trusted: whatever fails
- * its check, or cannot be read or written, counts as absent.
+ * A ledger's folded state on disk: one snapshot, replaced whole, and the archive that it names. Nothing is synced or
+ * trusted: whatever fails its check, or cannot be read or written, counts as absent.
  */
 export class StateCache {
   readonly #settings: CacheSettings;
@@ -103,7 +103,7 @@ export class StateCache {
     try {
       const { state, warmKeys } = fold.hot(this.#settings.horizon());
       const snapshot: Snapshot = { bookmark, state, archive: archive.save(warmKeys) };
-      // Another process has rebuilt the cache, and this one's archive is now its own.
+      // Another process has rebuilt the cache and deleted this archive, so no snapshot may name it.
       if (!existsSync(join(this.#folder, archive.name))) return;
       const json = JSON.stringify(snapshot);
       writeFileSync(draft, `${crc32(json)}\n${json}`);
@@ -123,7 +123,7 @@ export class StateCache {
     remove(join(this.#folder, name));
   }
 
-  /** So that the processes that need a long read share it, instead of each doing it all. */
+  /** Lets the processes that need a long read share it, instead of each doing it all. */
   withLock<Result>(work: () => Promise<Result>, lockTimeoutMs: number): Promise<Result> {
     return withFolderLock(join(this.#folder, 'lock'), lockTimeoutMs, work, STUCK_AFTER_MS);
   }

@@ -10,7 +10,7 @@ interface Numbered extends Line {
   readonly afterBadLines: number;
 }
 
-/** All that the lines so far mean for those to come. */
+/** The state that a bookmark has to keep, for reading to go on from it. */
 export interface SequencerPlace {
   readonly headSeq: number;
   readonly headWrite?: string;
@@ -56,7 +56,7 @@ export class Sequencer {
     };
   }
 
-  /** The same place with a clean sheet, to look ahead from. */
+  /** A copy with no damage noted, to look ahead with. */
   fork(): Sequencer {
     return new Sequencer({ ...this.place(), damage: [] });
   }
@@ -167,7 +167,7 @@ export class Sequencer {
   }
 }
 
-/** In an altered line the token itself may be what changed. */
+/** In an altered line, the write id itself may be what changed. */
 function sameWrite(earlier: Line, later: Line): boolean {
   return (
     earlier.write === later.write ||

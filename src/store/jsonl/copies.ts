@@ -26,7 +26,7 @@ const READ = constants.O_RDONLY | constants.O_NONBLOCK;
 const COMPARED_BYTES = 4096;
 const CHUNK_BYTES = LIMITS.lineBytes;
 
-/** Oldest first. */
+/** The copies in `folder`, oldest first, each compared with the ledger. */
 export function copiesOf(ledgerPath: string, folder: string): Copy[] {
   if (!existsSync(folder)) return [];
   return withFileIfAny(ledgerPath, (ledgerFd) => compareAll(ledgerFd, folder));

@@ -169,7 +169,7 @@ export class JsonlCursor implements Cursor {
   }
 }
 
-/** As to a disk that is not mounted: that ledger is out of reach, not empty. */
+/** A link to a disk that is not mounted, for example. That ledger is out of reach, not empty. */
 function isBrokenLink(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true && !existsSync(path);
 }

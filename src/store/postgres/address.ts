@@ -31,7 +31,7 @@ const URL_PARTS =
 type Keyword = keyof typeof VARIABLE_OF;
 type Settings = Partial<Record<Keyword, string>>;
 
-/** A server, the way into it, and one of its ledgers. */
+/** How to connect to a server, and which of its ledgers to use. */
 export interface Address extends Omit<Settings, 'port' | 'sslmode' | 'connect_timeout'> {
   /** A name, an IP address, or the folder of a Unix socket. */
   readonly host: string;
@@ -44,7 +44,7 @@ export interface Address extends Omit<Settings, 'port' | 'sslmode' | 'connect_ti
   readonly ledger: string;
 }
 
-/** As libpq reads it. No error quotes the URL: in one that is mistyped, any part may be the password. */
+/** Parses the URL as libpq does. No error quotes it: in a mistyped one, any part may be the password. */
 export function parseAddress(url: string, env: NodeJS.ProcessEnv): Address {
   const given = { ...settingsInEnvironment(env), ...settingsInUrl(url) };
   const { host = 'localhost', port = '5432', user = userInfo().username, ledger = 'default' } = given;

@@ -11,7 +11,7 @@ import { type Anchor, BEFORE_FIRST_ROW, type Slice, type Tables } from './tables
 
 const RESEND_PAUSE_MS = 100;
 const IN_DOUBT = 'the write may have counted, so look at `watcher log` before you repeat it';
-/** Stands for a bookmark of another kind of store. No ledger has it. */
+/** Stands for a bookmark of another kind of store. No ledger has this row, so the first page is a restart. */
 const NO_SUCH_ROW: Anchor = { number: 0, write: '' };
 
 interface Place {

@@ -8,12 +8,12 @@ import { Interruption, Silence, SQLSTATE, sqlStateOf } from './failure.js';
 /** A `run` lasts for hours and a library's caller may never dispose, and neither should hold a connection. */
 const IDLE_MS = 10_000;
 const BUSY_SERVER_RETRY_MS = 100;
-/** For this long after a timeout all fails at once, so that a command of several steps waits only once. */
+/** For this long after a timeout every statement fails at once, so that a command of several waits only once. */
 const SILENCE_LASTS_MS = 500;
 const MAX_LOCK_WAIT_MS = 3000;
-/** Then the server ends the database of a writer that was stopped or cut off in its turn. */
+/** After this long the server ends the session of a writer that was stopped or cut off while it held the lock. */
 const MAX_LOCK_IDLE_MS = 2000;
-/** The first key of our advisory locks: "turn" in ASCII. */
+/** The first key of our advisory locks. Every release must use the same. */
 const LEDGER_LOCKS = 0x7475726e;
 
 /** A store's statements, one at a time, over a connection that is opened when it is needed. */
@@ -21,8 +21,8 @@ export class Database {
   readonly address: Address;
   #isDisposed = false;
   #connection: Connection | undefined;
-  /** The connection on which a turn's transaction is open. */
-  #turn: Connection | undefined;
+  /** The connection whose open transaction holds the lock. */
+  #lockHolder: Connection | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #silence: { error: Silence; untilMs: number } | undefined;
   #waiting = 0;
@@ -34,7 +34,7 @@ export class Database {
 
   dispose(): void {
     this.#isDisposed = true;
-    this.#rest();
+    this.#closeWhenIdle();
   }
 
   /** Tried again if the connection breaks, as one does that was left open across a restart of the server. */
@@ -45,7 +45,7 @@ export class Database {
     );
   }
 
-  /** Resolves once the statement is committed, which ends any turn. */
+  /** Resolves once the statement is committed, which releases the lock if it is held. */
   write<Row extends QueryResultRow>(statement: QueryConfig): Promise<Row[]> {
     const once = (): Promise<Row[]> =>
       this.#use(async (connection) => {
@@ -58,7 +58,7 @@ export class Database {
     return once().catch((error: unknown) => (missedLock(error) ? once() : Promise.reject(error)));
   }
 
-  /** For a transaction of the caller's own. */
+  /** Runs a transaction of the caller's own, with no other statement in between. */
   alone<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result> {
     return this.#use(async (connection) => {
       await this.#releaseLock('rollback');
@@ -70,24 +70,24 @@ export class Database {
   }
 
   /**
-   * A turn is a transaction that holds an advisory lock. Unlike a database's lock, the server can take that
-   * from a writer that went silent.
+   * The lock is an advisory lock of a transaction. Unlike a session's lock, the server can take that from a writer
+   * that went silent.
    */
   async withLock<Result>(work: () => Promise<Result>, lockTimeoutMs: number): Promise<Result> {
     const waitMs = Math.ceil(Math.max(Math.min(lockTimeoutMs, MAX_LOCK_WAIT_MS), 1));
-    // If there is no turn to be had, `work` goes without, and reports what is wrong with the server.
+    // If the lock cannot be had, `work` goes without it, and reports what is wrong with the server.
     await this.#use((connection) => this.#takeLock(connection, waitMs)).catch(() => {});
     try {
       return await work();
     } finally {
-      if (this.#turn?.isOpen) await this.#use(() => this.#releaseLock('rollback')).catch(() => {});
+      if (this.#lockHolder?.isOpen) await this.#use(() => this.#releaseLock('rollback')).catch(() => {});
     }
   }
 
-  /** Waits for no answer. The next statement goes right behind, so the turn begins with its result on the way. */
+  /** Waits for no answer: the next statement is sent right behind, which saves a round trip. */
   async #takeLock(connection: Connection, waitMs: number): Promise<void> {
-    if (this.#turn === connection) return;
-    this.#turn = connection;
+    if (this.#lockHolder === connection) return;
+    this.#lockHolder = connection;
     // Several statements in one trip can have no parameters, so all that goes in is numbers.
     connection
       .query(
@@ -102,9 +102,9 @@ export class Database {
   }
 
   async #releaseLock(how: 'commit' | 'rollback'): Promise<void> {
-    const turn = this.#turn;
-    this.#turn = undefined;
-    if (turn && turn === this.#connection) await turn.query(how, MAX_LOCK_IDLE_MS);
+    const holder = this.#lockHolder;
+    this.#lockHolder = undefined;
+    if (holder && holder === this.#connection) await holder.query(how, MAX_LOCK_IDLE_MS);
   }
 
   #use<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result> {
@@ -122,7 +122,7 @@ export class Database {
         throw error;
       } finally {
         this.#waiting -= 1;
-        this.#rest();
+        this.#closeWhenIdle();
       }
     });
     this.#queue = result.catch(() => {});
@@ -144,10 +144,10 @@ export class Database {
     }
   }
 
-  #rest(): void {
+  #closeWhenIdle(): void {
     clearTimeout(this.#idle);
     const close = (): void => {
-      if (this.#waiting === 0 && !this.#turn && this.#connection?.isOpen) this.#connection.close();
+      if (this.#waiting === 0 && !this.#lockHolder && this.#connection?.isOpen) this.#connection.close();
     };
     if (this.#isDisposed) close();
     else this.#idle = setTimeout(close, IDLE_MS).unref();
@@ -159,7 +159,7 @@ function lockKeyOf(ledger: string): number {
   return crc32(ledger) & 0x7fffffff;
 }
 
-/** The statement went behind a request for a turn that was not granted in time, and so was not run. */
+/** The statement followed a request for the lock that timed out, and so was not run. */
 function missedLock(error: unknown): boolean {
   return sqlStateOf(error) === SQLSTATE.afterFailedStatement;
 }

@@ -8,7 +8,7 @@ import type { Address } from './address.js';
 
 const OPEN_TO_OTHERS = 0o077;
 
-/** For a server that asks. `pg` would read the password file itself, but prints a deprecation when it does. */
+/** Called if the server asks for one. `pg` would read the password file itself, but prints a deprecation then. */
 export async function passwordFor(address: Address): Promise<string> {
   const file = address.passfile ?? join(homedir(), '.pgpass');
   const password = address.password ?? (await passwordInFile(file, address));

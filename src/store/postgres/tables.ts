@@ -64,7 +64,7 @@ const SILENCES = `
 export class Tables {
   readonly #database: Database;
   readonly #ledger: string;
-  /** As of the last read. */
+  /** The schema's version, as of the last read. */
   #version = 0;
 
   constructor(database: Database) {

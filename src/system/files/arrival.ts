@@ -6,7 +6,7 @@ import { shortPath, type Workspace } from '../workspace/workspace.js';
 import { matcher } from './name-pattern.js';
 import { walkFiles } from './walk.js';
 
-/** The time of a visible file in the scope that is wanted. A scope that cannot be read has none. */
+/** Looks for new data in a source that was empty: the time of a file in its scope, not hidden, that `isWanted`. */
 export function findArrival(
   workspace: Workspace,
   { scope, pattern }: EmptyScope,
@@ -28,7 +28,7 @@ export function findArrival(
       if (stats.isDirectory()) walkFiles(place, { maxEntries: LIMITS.folderEntries, skip, visit });
       else visit(place, stats);
     } catch {
-      // The hold has two other ways out.
+      // An unreadable scope has no new data. The hold still ends with time, or with a reset.
     }
     if (found !== undefined) break;
   }

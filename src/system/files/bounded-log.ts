@@ -6,7 +6,7 @@ import { prepareIgnoredFolder } from '../workspace/ignored-folder.js';
 
 const CUT_NOTE = '[watcher: earlier output was dropped]\n';
 
-/** A file that keeps the end of what is written to it. FailureSummary with it never reaches the worker. */
+/** A log file that keeps only the end of what is written to it. A failure to write never reaches the worker. */
 export class BoundedLog {
   /** Why it stopped, if it did. */
   problem: string | undefined;
@@ -23,7 +23,7 @@ export class BoundedLog {
     if (existsSync(dirname(this.#path))) this.#flush();
   }
 
-  /** Once the worker has ended. */
+  /** Writes what is still waiting. Call it once the worker has ended. */
   end(): void {
     if (this.#waiting.length > 0) this.#flush();
   }

@@ -5,7 +5,7 @@ import { LIMITS } from '../../domain/limits.js';
 /** Matching takes time that grows as a power of the number of stars. */
 const MAX_STARS = 6;
 
-/** A pattern that cannot be used matches everything, which hides nothing. */
+/** Tests paths against a glob, or a list of them. One that cannot be used matches everything, so it hides nothing. */
 export function matcher(pattern: string | undefined): (path: string) => boolean {
   if (!pattern || pattern.length > LIMITS.nameChars || pattern.split('*').length > MAX_STARS + 1)
     return () => true;

@@ -3,7 +3,7 @@ import { causeOf, errnoOf } from '../../domain/errors.js';
 import { mebibytes } from '../../domain/limits.js';
 
 /** The problem is worded to follow the file's name. */
-export type TextOrProblem = { text: string; problem?: undefined } | { text?: undefined; problem: string };
+type TextOrProblem = { text: string; problem?: undefined } | { text?: undefined; problem: string };
 
 const UTF8 = new TextDecoder();
 

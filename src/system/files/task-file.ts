@@ -82,7 +82,7 @@ export function measureFolder(root: string, maxEntries: number = LIMITS.folderEn
   };
 }
 
-/** Of the files' names under `root` and their bytes. It is worked out once, and only if someone asks. */
+/** A hash of the files' names under `root` and their bytes, worked out once and only on demand. */
 function lateHash(root: string, files: readonly string[], size: number): PresentFile['sha256'] {
   if (size > LIMITS.workerFileBytes) return undefined;
   let digest: string | undefined;

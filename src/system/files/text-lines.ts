@@ -1,7 +1,7 @@
 import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
 import { LIMITS, mebibytes } from '../../domain/limits.js';
 
-export interface NumberedLine {
+interface NumberedLine {
   readonly text: string;
   readonly number: number;
 }

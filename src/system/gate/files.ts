@@ -12,7 +12,7 @@ import { isWithin, type Roots } from './roots.js';
 
 type Present = Extract<Found, { state: 'present' }>;
 
-/** Finds what a report names. */
+/** Finds the artifacts, logs and sources that a worker's report names. */
 export class EvidenceFiles {
   readonly #roots: Roots;
   readonly #isOurs: (realPath: string) => boolean;

@@ -21,7 +21,7 @@ export function realPathOf(path: string): string {
   }
 }
 
-/** The only way in which the gate comes by a path that a worker has named. */
+/** The folders that the gate may read. Every path that a worker has named is looked up through here. */
 export class Roots {
   readonly #roots: readonly string[];
   readonly #workDir: string;
@@ -34,7 +34,7 @@ export class Roots {
     this.#workDir = workDir;
   }
 
-  /** By the first of its spellings that exists. A folder has its own time and no size yet. */
+  /** Finds a path by the first of its spellings that exists. A folder gets its own time, and a size of 0. */
   find({ path, spellings }: ClaimedPath, folder = this.#workDir): Found {
     for (const spelling of new Set(spellings)) {
       const found = this.#look(spelling, folder);

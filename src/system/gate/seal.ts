@@ -11,8 +11,8 @@ const KEY_FILE = 'check.key';
 const KEY_BYTES = 32;
 
 /**
- * Whoever can write to a database can put any host's name on a check, but cannot seal it with that host's key.
- * Undefined if the key cannot be had, and then the check counts as another's.
+ * Signs a check with this workspace's key. Whoever can write to a database can put any host's name on a check, but
+ * cannot forge this. Undefined if the key cannot be had, and then the check counts as another host's.
  */
 export function sealCheck(workspace: Workspace, taskId: string, command: string): string | undefined {
   try {

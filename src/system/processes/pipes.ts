@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 
-export interface Pipe {
+interface Pipe {
   /** For the child. Close it once the child has started. */
   readonly writeFd: number;
   readonly reader: Readable;

@@ -7,7 +7,7 @@ type Origin = Pick<RecordedProcess, 'boot_id' | 'namespace'>;
 
 let origin: Origin | undefined;
 
-/** Where process ids have their meaning. Only Linux says; elsewhere an id is all we have. */
+/** The boot and the pid namespace in which process ids hold. Only Linux says; elsewhere an id is all we have. */
 function here(): Origin {
   origin ??= {
     boot_id: fromProc(() => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()),

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { causeOf } from '../../domain/errors.js';
 import { LONGEST_TIMER_MS, signalGroup } from './process-group.js';
 
-export interface ShellCommand {
+interface ShellCommand {
   readonly command: string;
   readonly cwd: string;
   readonly env: Readonly<Record<string, string>>;

@@ -1,6 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../../domain/limits.js';
 import { StreamMask, secretsIn } from '../../domain/secrets.js';

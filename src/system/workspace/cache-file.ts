@@ -36,7 +36,7 @@ export function removeCacheFile(workspace: Workspace, name: string): void {
   rmSync(join(workspace.cacheDir, name), { force: true });
 }
 
-/** Once a day at most, because it looks at every file. */
+/** Deletes old files, once a day at most, because it looks at every one. */
 export function pruneCacheFolder(workspace: Workspace, folder: string, olderThanMs: number): void {
   const stamp = join(workspace.cacheDir, `${folder}.pruned`);
   if (Date.now() - (statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < DAY_MS) return;

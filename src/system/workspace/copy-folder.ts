@@ -18,10 +18,10 @@ import type { Workspace } from './workspace.js';
 // cannot be made again has a copy there: the ledger, and the files of `ledger/.local`.
 
 const LOCAL_PREFIX = 'local.';
-/** In `ledger/.local`, with no copy. If it goes, the markers have gone too. It holds the time of the last such loss. */
+/** A file in `ledger/.local` with no copy: if it is gone, so are the markers. It holds the time of the last cleaning. */
 const CANARY = 'cleaned-at';
 
-/** Before a write, and before the events folder is made again. If the workspace was cleaned, that was before `nowMs`. */
+/** Creates the copy folder, and notes a cleaning as before `nowMs`. Call it before the events folder is made again. */
 export function prepareCopyFolder({ copyDir, localDir, eventsDir }: Workspace, nowMs: number): void {
   const canary = join(localDir, CANARY);
   if (copyDir === undefined || [canary, eventsDir, copyDir].every(existsSync)) return;
@@ -52,7 +52,7 @@ function copyOfLocal(copyDir: string, name: string): string {
   return join(copyDir, LOCAL_PREFIX + encodeURIComponent(name));
 }
 
-/** The workspace has to be prepared. */
+/** Brings a local file's copy up to date. Call `prepareWorkspace` first. */
 export function copyLocalFile(workspace: Workspace, name: string): void {
   if (workspace.copyDir === undefined) return;
   const [original, copy] = [join(workspace.localDir, name), copyOfLocal(workspace.copyDir, name)];

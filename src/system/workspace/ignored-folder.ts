@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
 import { readText } from '../files/read.js';
 
-/** For a folder that holds nothing but our own files. */
+/** Creates a folder that git ignores. It must hold nothing but our own files. */
 export function prepareIgnoredFolder(folder: string): void {
   mkdirSync(folder, { recursive: true });
   ignore(folder, ['*']);

@@ -16,7 +16,7 @@ export interface Live<Data> {
 
 const EVERY_MS = 750;
 const HIDDEN_EVERY_MS = 15_000;
-const LOCK_TIMEOUT_MS = 8000;
+const ANSWER_TIMEOUT_MS = 8000;
 
 /**
  * Asks again and again; an answer that has not changed is a bodiless 304. Unlike a stream, this holds none of a
@@ -48,7 +48,7 @@ async function poll<Data>(url: string, stop: AbortSignal, tell: (news: Live<Data
 
 async function ask(url: string): Promise<string | Omit<Problem, 'sinceMs'>> {
   try {
-    const response = await fetch(url, { signal: AbortSignal.timeout(LOCK_TIMEOUT_MS), redirect: 'error' });
+    const response = await fetch(url, { signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS), redirect: 'error' });
     if (response.ok) return await response.text();
     if (response.status === 401) return { code: 'refused', message: await response.text() };
     const { code, message } = (await response.json()).error;

@@ -1,5 +1,4 @@
-import type { Group } from '../../domain/tasks/phase.js';
-import { GROUPS } from '../../domain/tasks/phase.js';
+import { GROUPS, type Group } from '../../domain/tasks/phase.js';
 import { ABOUT_GROUP } from '../../views/groups.js';
 
 // The page writes these into its address, and the server reads them from there.

@@ -17,7 +17,7 @@ export function matcher({ agent, host, q }: Filters): (task: Described) => boole
     isAsAsked(task.agent, agent) && isAsAsked(task.host, host) && (words.length === 0 || hasWords(task));
 }
 
-export interface Named<Item> {
+interface Named<Item> {
   /** As its first item spells it. Empty for the items that have none. */
   readonly name: string;
   readonly items: Item[];

@@ -1,5 +1,4 @@
-import type { Group } from '../../domain/tasks/phase.js';
-import { GROUPS } from '../../domain/tasks/phase.js';
+import { GROUPS, type Group } from '../../domain/tasks/phase.js';
 import type { Hold, StatusReport } from '../../index.js';
 import { holdsFacing } from '../../views/holds.js';
 import { oneLine } from '../../views/text.js';
@@ -42,7 +41,7 @@ interface Sources {
   readonly recent: Recent | undefined;
 }
 
-/** Among other groups, so that a long one does not push the next out of sight. */
+/** The rows of a group that is listed among others, so that a long one does not push the next out of sight. */
 const ROWS_OF_A_PREVIEW = 5;
 const MOST = { holds: 50, names: 100, warnings: 10 };
 

@@ -1,11 +1,10 @@
 import { isStrike } from '../../domain/admission/endings.js';
-import type { EndedAttempt } from '../../domain/ledger/advance.js';
-import { advance } from '../../domain/ledger/advance.js';
+import { advance, type EndedAttempt } from '../../domain/ledger/advance.js';
 import type { Task } from '../../domain/tasks/task.js';
 import type { CloseStatus, LedgerEvent } from '../../index.js';
 import type { Described } from './matching.js';
 
-/** As the breakers count it. `other` is an empty source, a hand-over, a cancellation or a retry with no result. */
+/** How an attempt ended. `other` is an empty source, a hand-over, a cancellation or a retry with no result. */
 export const RESULTS = ['succeeded', 'failed', 'other'] as const;
 export type Result = (typeof RESULTS)[number];
 
@@ -24,10 +23,10 @@ export interface RecentAttempt extends Described {
 
 /** What the latest events of a ledger tell. */
 export interface Recent {
-  /** Those that began and ended within these events. */
+  /** The attempts that began and ended within these events. */
   readonly attempts: readonly RecentAttempt[];
   readonly headSeq: number;
-  /** Null if they are all of the ledger. */
+  /** The extent of these events. Null if they are the whole ledger. */
   readonly window: { readonly events: number; readonly sinceMs: number } | null;
 }
 

@@ -15,7 +15,7 @@ export interface TaskFile {
   readonly sha256?: string;
 }
 
-export interface Step {
+interface Step {
   readonly seq: number;
   readonly atMs: number;
   readonly type: string;

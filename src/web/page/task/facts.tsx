@@ -1,13 +1,12 @@
 import type { ComponentChild, JSX } from 'preact';
-import type { Piece } from '../../../views/fact-sheet.js';
-import { factSheet } from '../../../views/fact-sheet.js';
+import { factSheet, type Piece } from '../../../views/fact-sheet.js';
 import type { TaskPage } from '../../views/task-page.js';
 import { Link, taskHref } from '../navigation.js';
 import { Card } from '../parts/card.js';
 import { printable, Text } from '../parts/text.js';
 import { Ago, exactly } from '../parts/time.js';
 
-/** Those without a value are left out. */
+/** A list of labelled facts. Those without a value are left out. */
 export function FactList({ facts }: { facts: Record<string, ComponentChild> }): JSX.Element {
   return (
     <dl class="facts">

@@ -28,13 +28,13 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
           </p>
         </section>
       ) : (
-        live.data && <Story page={live.data} />
+        live.data && <TaskDetail page={live.data} />
       )}
     </Frame>
   );
 }
 
-function Story({ page }: { page: Page }): JSX.Element {
+function TaskDetail({ page }: { page: Page }): JSX.Element {
   const { task, holds } = page;
   return (
     <>
