@@ -132,6 +132,7 @@ test("the manual's library example works", () => {
 
 test.each([
   'README.md',
+  'CONTRIBUTING.md',
   'ledger/README.md',
   ...readdirSync('docs').flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : [])),
 ])('the links of %s lead somewhere', (page) => {
