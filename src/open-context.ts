@@ -39,11 +39,8 @@ export async function openContext(options: OpenOptions, untilMs?: number): Promi
 }
 
 async function openStore({ databaseUrl, ledgerPath, copyDir }: Workspace): Promise<Store> {
-  if (databaseUrl === undefined)
-    return jsonlStore(
-      ledgerPath,
-      watchFiles,
-      copyDir === undefined ? undefined : (fd) => updateCopy(fd, copyDir),
-    );
-  return (await import('./store/postgres/postgres-store.js')).postgresStore(databaseUrl, process.env);
+  if (databaseUrl !== undefined)
+    return (await import('./store/postgres/postgres-store.js')).postgresStore(databaseUrl, process.env);
+  const onSynced = copyDir === undefined ? undefined : (fd: number) => updateCopy(fd, copyDir);
+  return jsonlStore(ledgerPath, watchFiles, onSynced);
 }

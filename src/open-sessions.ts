@@ -1,12 +1,51 @@
-import { type Sessions, sessionsOf } from './app/session/sessions.js';
+import { endTurn, forget } from './app/session/memory.js';
+import { trackSubagent } from './app/session/subagents.js';
+import { type Audience, tell, wake } from './app/session/tell.js';
+import type { SubagentEvent } from './domain/tasks/subagents.js';
 import { openContext } from './open-context.js';
+import { prepareWorkspace } from './system/workspace/prepare-workspace.js';
+import type { Occasion } from './views/news.js';
 import type { OpenOptions } from './watcher.js';
 
-export type { Sessions };
+/** What the hooks need of a workspace. It is not part of the public library. */
+export interface Sessions {
+  tell(audience: Audience, occasion: Exclude<Occasion, 'wake'>): Promise<string>;
+  wake(audience: Audience, turnWaitMs: number): Promise<string>;
+  endTurn(session: string): Promise<void>;
+  /** The session's next prompt gets the whole briefing. */
+  forget(session: string): void;
+  track(session: string, events: readonly SubagentEvent[]): Promise<void>;
+  /** The paths whose change may be news. */
+  pathsToWatch(): Promise<string[]>;
+}
 
-/** For the hooks. It is apart from `openWatcher`, so that neither loads what only the other needs. */
+const MAX_EXPECTED_PATHS = 200;
+
+/** The hooks' counterpart of `openWatcher`. They are apart, so that neither loads what only the other needs. */
 export async function openSessions(options: OpenOptions, untilMs: number): Promise<Sessions> {
   const context = await openContext(options, untilMs);
   await context.outbox.tryToDeliver({ untilMs });
-  return sessionsOf(context);
+  const { workspace } = context;
+  return {
+    tell: (audience, occasion) => tell(context, audience, occasion),
+    wake: (audience, turnWaitMs) => wake(context, audience, turnWaitMs),
+    endTurn: (session) => endTurn(workspace, session),
+    forget: (session) => forget(workspace, session),
+    async track(session, events) {
+      if (!workspace.config.hooks.subagents) return;
+      for (const event of events) await trackSubagent(context, session, event);
+    },
+    async pathsToWatch() {
+      const open = await context.view((state) => [...state.openTasks()]);
+      const expected = open.flatMap(({ assignment }) => assignment.expect);
+      // The client can only watch a folder that exists when the session starts.
+      prepareWorkspace(workspace);
+      // The ledger, for a marker that was there before its task, and for what only `watch` can see.
+      return [
+        workspace.eventsDir,
+        context.store.shared ? workspace.newsPath : workspace.ledgerPath,
+        ...expected.slice(0, MAX_EXPECTED_PATHS).map((path) => context.paths.absolute(path)),
+      ];
+    },
+  };
 }

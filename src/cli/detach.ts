@@ -1,4 +1,5 @@
 import { fork } from 'node:child_process';
+import { assert } from '../domain/errors.js';
 import { type RunReport, WatcherError, type WriteReport } from '../index.js';
 
 // `run --detach` starts the same command line again in a session of its own, and waits only for its first message.
@@ -17,7 +18,8 @@ export function isDetachedSupervisor(): boolean {
 
 /** Resolves when the worker has started, or the run is over without one. */
 export async function detachSupervisor(): Promise<WriteReport | RunReport> {
-  const [, launcher = '', ...args] = process.argv;
+  const [, launcher, ...args] = process.argv;
+  assert(launcher, 'node was started with a script');
   const env = { ...process.env, [SUPERVISOR]: '1' };
   const supervisor = fork(launcher, args, {
     env,

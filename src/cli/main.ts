@@ -48,11 +48,11 @@ export async function main(args: readonly string[]): Promise<void> {
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return;
-    await reportFailure(error, args.includes('--') ? args.slice(0, args.indexOf('--')) : args);
+    reportFailure(error, args.includes('--') ? args.slice(0, args.indexOf('--')) : args);
   }
 }
 
-/** Only the one that is named, if that is plain: the others would cost it 2 ms. */
+/** Only the command that the arguments name, if they plainly name one. Loading all adds a twentieth to its time. */
 function commandsFor([first = 'status', ...rest]: readonly string[]): LoadCommand[] {
   if (first === '-C' || first === '--json') return commandsFor(rest.slice(first === '-C' ? 1 : 0));
   const named = Object.hasOwn(COMMANDS, first) && COMMANDS[first];
@@ -80,7 +80,7 @@ function bareProgram(): Command {
 }
 
 /** The flags are taken from the raw arguments, because the failure may be that they did not parse. */
-async function reportFailure(error: unknown, args: readonly string[]): Promise<void> {
+function reportFailure(error: unknown, args: readonly string[]): void {
   const json = args.includes('--json');
   const failure = error instanceof CommanderError ? usageError(error) : error;
   const { code, admission } = failure instanceof WatcherError ? failure : {};
@@ -91,7 +91,8 @@ async function reportFailure(error: unknown, args: readonly string[]): Promise<v
   debug('running the command', error);
   // A refusal is the answer that was asked for, and exit 0 would have the worker launched.
   if (args.includes('record') && args.includes('--best-effort') && !admission) {
-    return printReport({ json }, { events: [], tasks: [], warnings: [`not recorded: ${message}`] }, () => []);
+    printReport({ json }, { events: [], tasks: [], warnings: [`not recorded: ${message}`] }, () => []);
+    return;
   }
   process.exitCode = code ? EXIT_CODES[code] : EXIT_INTERNAL;
   if (json) printJson({ ...admission, error: { code: code ?? 'internal', message } });

@@ -1,15 +1,23 @@
 import { once } from 'node:events';
 import type { Writable } from 'node:stream';
 import type { Invocation } from './invocation.js';
-import { outputStream, printJson, printLines, warn } from './terminal/terminal.js';
+import {
+  currentScreen,
+  outputStream,
+  printJson,
+  printLines,
+  type Screen,
+  warn,
+} from './terminal/terminal.js';
 
-export async function printReport<Report extends { warnings: string[] }>(
+/** Prints the report as JSON or as `describe` words it, and its warnings on standard error. */
+export function printReport<Report extends { warnings: string[] }>(
   { json }: Pick<Invocation, 'json'>,
   report: Report,
-  describe: (report: Report) => string[] | Promise<string[]>,
-): Promise<void> {
+  describe: (report: Report, screen: Screen) => string[],
+): void {
   if (json) printJson(report);
-  else printLines(await describe(report));
+  else printLines(describe(report, currentScreen()));
   report.warnings.forEach(warn);
 }
 
@@ -19,8 +27,7 @@ export async function printStream<Item>(
   items: AsyncIterable<Item>,
   describe: (item: Item) => string,
 ): Promise<void> {
-  const { stringify } = (await import('ndjson')).default;
-  const output: Writable = json ? stringify() : outputStream();
+  const output: Writable = json ? (await import('ndjson')).default.stringify() : outputStream();
   if (json) output.pipe(outputStream());
   for await (const item of items) {
     if (!output.write(json ? item : `${describe(item)}\n`)) await once(output, 'drain');

@@ -6,7 +6,7 @@ import { withWatcher } from '../invocation.js';
 import { printReport } from '../output.js';
 import { verdictLines } from '../screens/verdict-text.js';
 import { interruptible } from '../signals.js';
-import { currentScreen } from '../terminal/terminal.js';
+import type { Screen } from '../terminal/terminal.js';
 import { REPORT_FLAG, reportSource } from './verify.js';
 
 const SKIPPED: Record<AdjudicateReport['skipped'][number]['reason'], string> = {
@@ -33,17 +33,17 @@ export function addAdjudicate(program: Command): void {
           invocation.watcher.adjudicate(ids, { all: flags.all, ...source, signal }),
         );
         if (!report.ok) process.exitCode = EXIT_NO;
-        await printReport(invocation, report, describe);
+        printReport(invocation, report, describe);
       }),
     );
 }
 
-function describe({ results, skipped }: AdjudicateReport): string[] {
+function describe({ results, skipped }: AdjudicateReport, screen: Screen): string[] {
   const lines = [
     ...results.flatMap((result) =>
       verdictLines(
         result,
-        currentScreen(),
+        screen,
         result.close_status
           ? `, closed as ${result.close_status}`
           : ', still open: send it back to be mended',

@@ -27,7 +27,7 @@ export function addAdmit(program: Command): void {
         const { bot, ...request } = ownFlags<AdmitRequest & { bot?: string }>(command);
         const report = await invocation.watcher.admit({ ...request, agent: bot ?? request.agent });
         if (!report.admitted) process.exitCode = EXIT_CODES.not_admitted;
-        await printReport(invocation, report, (report) => describe(report).map(oneLine));
+        printReport(invocation, report, (report) => describe(report).map(oneLine));
       }),
     );
 }

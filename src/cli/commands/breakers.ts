@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
-import type { BreakersReport, ResetReport, ResetRequest } from '../../index.js';
+import type { BreakersReport, ResetReport } from '../../index.js';
 import { oneLine } from '../../views/text.js';
 import { defineCommand, ownFlags } from '../command.js';
 import { withWatcher } from '../invocation.js';
 import { printReport } from '../output.js';
-import { currentScreen } from '../terminal/terminal.js';
+import { holdTable } from '../screens/hold-table.js';
+import type { Screen } from '../terminal/terminal.js';
 
 export function addBreakers(program: Command): void {
   const breakers = defineCommand(program, 'breakers', 'list what is held, why, and until when', [
@@ -31,19 +32,13 @@ export function addBreakers(program: Command): void {
     .option('--at <time>', 'when (ISO 8601)')
     .action((_flags, command: Command) =>
       withWatcher(command, async (invocation) =>
-        printReport(
-          invocation,
-          await invocation.watcher.resetBreakers(ownFlags<ResetRequest>(command)),
-          describeReset,
-        ),
+        printReport(invocation, await invocation.watcher.resetBreakers(ownFlags(command)), describeReset),
       ),
     );
 }
 
-async function list({ holds }: BreakersReport): Promise<string[]> {
-  return holds.length === 0
-    ? ['Nothing is held.']
-    : (await import('../screens/hold-table.js')).holdTable(holds, currentScreen());
+function list({ holds }: BreakersReport, screen: Screen): string[] {
+  return holds.length === 0 ? ['Nothing is held.'] : holdTable(holds, screen);
 }
 
 function describeReset({ events }: ResetReport): string[] {

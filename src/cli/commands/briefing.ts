@@ -14,7 +14,7 @@ export function addBriefing(program: Command): void {
     .action(({ maxBytes }: { maxBytes?: number }, command: Command) =>
       withWatcher(command, async (invocation) => {
         const report = await invocation.watcher.briefing({ max_bytes: maxBytes });
-        await printReport(invocation, report, ({ text }) => (text === '' ? [] : [text.trimEnd()]));
+        printReport(invocation, report, ({ text }) => (text === '' ? [] : [text.trimEnd()]));
       }),
     );
 }

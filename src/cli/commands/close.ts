@@ -25,7 +25,7 @@ export function addClose(program: Command): void {
         const report = await interruptible((signal) =>
           invocation.watcher.close(ids, { ...ownFlags<CloseOptions>(command), signal }),
         );
-        await printReport(invocation, report, describe);
+        printReport(invocation, report, describe);
       }),
     );
 }

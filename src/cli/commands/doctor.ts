@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { CLIENT_NAMES } from '../../clients/clients.js';
 import { describeDamage } from '../../domain/ledger/damage.js';
-import type { DoctorOptions, DoctorReport } from '../../index.js';
+import type { DoctorReport } from '../../index.js';
 import { oneLine, plural } from '../../views/text.js';
 import { defineCommand, ownFlags } from '../command.js';
 import { EXIT_NO } from '../exit-codes.js';
@@ -19,9 +19,9 @@ export function addDoctor(program: Command): void {
     .option('--repair', 'acknowledge the damage, and set the copy of a lost ledger aside; nothing is deleted')
     .action((_flags, command: Command) =>
       withWatcher(command, async (invocation) => {
-        const report = await invocation.watcher.doctor(ownFlags<DoctorOptions>(command));
+        const report = await invocation.watcher.doctor(ownFlags(command));
         if (!report.ok) process.exitCode = EXIT_NO;
-        await printReport(invocation, report, (report) => describe(report, invocation.program).map(oneLine));
+        printReport(invocation, report, (report) => describe(report, invocation.program).map(oneLine));
       }),
     );
 }

@@ -60,7 +60,7 @@ function addEdit(hook: Command, edit: Edit): void {
       const projectDir = dir === undefined ? findProjectDir(process.cwd()) : resolve(dir);
       const request = { client: flags.client, scope: flags.scope, dry_run: flags.dryRun };
       const report = (edit === 'install' ? installHooks : uninstallHooks)(request, projectDir);
-      await printReport({ json }, report, () => describe(report, edit).map(oneLine));
+      printReport({ json }, report, () => describe(report, edit).map(oneLine));
     });
 }
 

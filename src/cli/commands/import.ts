@@ -13,7 +13,7 @@ export function addImport(program: Command): void {
     .action((file: string, _flags, command: Command) =>
       withWatcher(command, async (invocation) => {
         const report = await invocation.watcher.import(file === '-' ? process.stdin : file);
-        await printReport(invocation, report, ({ imported, skipped }) => [
+        printReport(invocation, report, ({ imported, skipped }) => [
           `imported ${plural(imported, 'line')}${skipped > 0 ? `; ${skipped} already in the ledger` : ''}`,
         ]);
       }),

@@ -19,11 +19,8 @@ export function addLog(program: Command): void {
     .action((id: string | undefined, { last, follow }: LogOptions, command: Command) =>
       withWatcher(command, async (invocation) => {
         const signal = follow ? stopSignal() : undefined;
-        await printStream(
-          invocation,
-          invocation.watcher.log({ task_id: id, last, follow, signal, on_warning: warn }),
-          describe,
-        );
+        const events = invocation.watcher.log({ task_id: id, last, follow, signal, on_warning: warn });
+        await printStream(invocation, events, describe);
       }),
     );
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { assert } from '../../domain/errors.js';
 import { openWatcher } from '../../index.js';
 import { type CommonFlags, defineCommand } from '../command.js';
 import { programTo } from '../invocation.js';
@@ -14,10 +15,12 @@ export function addMcp(program: Command): void {
     const { C: workspace } = command.optsWithGlobals<CommonFlags>();
     if (process.stdin.isTTY)
       warn('this waits for an MCP client; `watcher mcp --help` shows how to add it to one');
+    const version = program.version();
+    assert(version, 'the program has a version');
     const { serveMcp } = await import('../../mcp/server.js');
     await serveMcp({
       open: (options) => openWatcher({ workspace, program: programTo(workspace), ...options }),
-      version: program.version() ?? '',
+      version,
       signal: stopSignal(),
       warn,
     });

@@ -26,7 +26,7 @@ export function addRecord(program: Command): void {
     .action((id: string) =>
       withWatcher(command, async (invocation) => {
         const request = recordRequest(id, ownFlags(command));
-        await printReport(invocation, await invocation.watcher.record(request), describe);
+        printReport(invocation, await invocation.watcher.record(request), describe);
         // A write may still be waiting for a silent server, and must not keep the dispatcher waiting too.
         if (request.best_effort) setTimeout(() => process.exit(), FLUSH_MS).unref();
       }),

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import type { ReopenOptions } from '../../index.js';
 import { defineCommand, ownFlags } from '../command.js';
 import { withWatcher } from '../invocation.js';
 import { printReport } from '../output.js';
@@ -13,8 +12,8 @@ export function addReopen(program: Command): void {
     .option('--at <time>', 'when the next worker was launched (ISO 8601); later files are its own')
     .action((id: string, _flags, command: Command) =>
       withWatcher(command, async (invocation) => {
-        const report = await invocation.watcher.reopen(id, ownFlags<ReopenOptions>(command));
-        await printReport(invocation, report, ({ tasks }) =>
+        const report = await invocation.watcher.reopen(id, ownFlags(command));
+        printReport(invocation, report, ({ tasks }) =>
           tasks.map((task) => `reopened ${task.task_id} (attempt ${task.attempt})`),
         );
       }),

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import type { ReplayOptions } from '../../index.js';
 import { defineCommand, ownFlags } from '../command.js';
 import { withWatcher } from '../invocation.js';
 import { printReport } from '../output.js';
-import { currentScreen } from '../terminal/terminal.js';
+import { replayText } from '../screens/replay-text.js';
 
 export function addReplay(program: Command): void {
   defineCommand(
@@ -15,11 +14,7 @@ export function addReplay(program: Command): void {
     .option('--config <file>', "a config file to try, in place of the workspace's own")
     .action((_flags, command: Command) =>
       withWatcher(command, async (invocation) =>
-        printReport(
-          invocation,
-          await invocation.watcher.replay(ownFlags<ReplayOptions>(command)),
-          async (report) => (await import('../screens/replay-text.js')).replayText(report, currentScreen()),
-        ),
+        printReport(invocation, await invocation.watcher.replay(ownFlags(command)), replayText),
       ),
     );
 }

@@ -38,7 +38,7 @@ export function addRun(program: Command): void {
         const { detachSupervisor, isDetachedSupervisor } = await import('../detach.js');
         if (isDetachedSupervisor()) return superviseDetached(invocation, request);
         const report = await detachSupervisor();
-        await printReport(invocation, report, describeStart);
+        printReport(invocation, report, describeStart);
         if ('exit_code' in report) endAs(report);
       }),
     );

@@ -45,7 +45,7 @@ async function serve(invocation: Invocation, { host, port, token, allowHost = []
   if (token === undefined && process.env.WATCHER_TOKEN === '')
     dashboard.warnings.push('WATCHER_TOKEN is set but empty, so no token is asked for');
   const stopped = once(stopSignal(), 'abort');
-  await printReport(invocation, dashboard, ({ url }) => [
+  printReport(invocation, dashboard, ({ url }) => [
     `The dashboard of ${oneLine(watcher.workspace)} is at ${url} - Ctrl-C stops.`,
   ]);
   await stopped;

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import type { StatsOptions } from '../../index.js';
 import { defineCommand, ownFlags, wholeNumber } from '../command.js';
 import { withWatcher } from '../invocation.js';
 import { printReport } from '../output.js';
-import { currentScreen } from '../terminal/terminal.js';
+import { statsText } from '../screens/stats-text.js';
 
 const SERIES_IN_A_TABLE = 15;
 
@@ -20,13 +19,8 @@ export function addStats(program: Command): void {
     )
     .action((_flags, command: Command) =>
       withWatcher(command, async (invocation) => {
-        const options = {
-          limit: invocation.json ? undefined : SERIES_IN_A_TABLE,
-          ...ownFlags<StatsOptions>(command),
-        };
-        await printReport(invocation, await invocation.watcher.stats(options), async (report) =>
-          (await import('../screens/stats-text.js')).statsText(report, currentScreen()),
-        );
+        const limit = invocation.json ? undefined : SERIES_IN_A_TABLE;
+        printReport(invocation, await invocation.watcher.stats({ limit, ...ownFlags(command) }), statsText);
       }),
     );
 }

@@ -4,7 +4,8 @@ import { STATES } from '../../views/status-report.js';
 import { defineCommand, ownFlags, wholeNumber } from '../command.js';
 import { withWatcher } from '../invocation.js';
 import { printReport } from '../output.js';
-import { currentScreen } from '../terminal/terminal.js';
+import { taskDetail } from '../screens/task-detail.js';
+import { taskTable } from '../screens/task-table.js';
 
 export function addStatus(program: Command): void {
   defineCommand(program, 'status', "list the open tasks, most urgent first, or tell one task's story", [
@@ -20,28 +21,13 @@ export function addStatus(program: Command): void {
     .action((id: string | undefined, _flags, command: Command) =>
       withWatcher(command, async (invocation) => {
         const flags = ownFlags<StatusOptions>(command);
+        const report = await invocation.watcher.status({ task_id: id, ...flags });
+        const [task] = report.tasks;
         const filtered = flags.agent !== undefined || flags.state !== undefined;
-        // Loaded late: measuring the width of text takes tables that JSON has no use for.
-        await printReport(
-          invocation,
-          await invocation.watcher.status({ task_id: id, ...flags }),
-          async (report) => {
-            const [task] = report.tasks;
-            if (task && report.history) {
-              return (await import('../screens/task-detail.js')).taskDetail(
-                task,
-                report,
-                invocation.program,
-                currentScreen(),
-              );
-            }
-            return (await import('../screens/task-table.js')).taskTable(
-              report,
-              filtered,
-              invocation.program,
-              currentScreen(),
-            );
-          },
+        printReport(invocation, report, (_, screen) =>
+          task && report.history
+            ? taskDetail(task, report, invocation.program, screen)
+            : taskTable(report, filtered, invocation.program, screen),
         );
       }),
     );

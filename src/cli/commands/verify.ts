@@ -10,7 +10,6 @@ import { withWatcher } from '../invocation.js';
 import { printReport } from '../output.js';
 import { factLines, verdictLines } from '../screens/verdict-text.js';
 import { interruptible } from '../signals.js';
-import { currentScreen } from '../terminal/terminal.js';
 
 export const REPORT_FLAG = [
   '--report <file>',
@@ -45,8 +44,7 @@ export function addVerify(program: Command): void {
         const source = await reportSource(flags.report);
         const report = await interruptible((signal) => invocation.watcher.verify(id, { ...source, signal }));
         if (!report.accepted) process.exitCode = EXIT_NO;
-        const screen = currentScreen();
-        await printReport(invocation, report, () => [
+        printReport(invocation, report, (_, screen) => [
           ...verdictLines(report, screen),
           ...factLines(report, screen),
         ]);
@@ -54,13 +52,13 @@ export function addVerify(program: Command): void {
     });
 }
 
-function printTemplate({ template, lang }: Flags, json: boolean): Promise<void> {
+function printTemplate({ template, lang }: Flags, json: boolean): void {
   const language = validate(
     wordOf(LANGUAGES),
     lang ?? (template === true ? 'en' : template),
     'the language: ',
   );
-  return printReport({ json }, { template: reportTemplate(language), warnings: [] }, (report) => [
+  printReport({ json }, { template: reportTemplate(language), warnings: [] }, (report) => [
     report.template.trimEnd(),
   ]);
 }

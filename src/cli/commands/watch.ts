@@ -26,14 +26,10 @@ export function addWatch(program: Command): void {
     .action(({ exec, execTimeout, poll }: Flags, command: Command) =>
       withWatcher(command, async (invocation) => {
         const { watcher } = invocation;
-        const notices = watcher.watch({
-          exec,
-          exec_timeout: execTimeout,
-          poll,
-          signal: stopSignal(),
-          on_warning: warn,
-        });
-        await printStream(invocation, notices, (notice) => describe(notice, watcher.workspace));
+        const options = { exec, exec_timeout: execTimeout, poll, signal: stopSignal(), on_warning: warn };
+        await printStream(invocation, watcher.watch(options), (notice) =>
+          describe(notice, watcher.workspace),
+        );
       }),
     );
 }
