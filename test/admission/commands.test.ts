@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { parseConfig, policyOf } from '../../src/domain/config/config.js';
 import { DAY, fleet } from '../support/fleet.js';
+import { refusal } from '../support/given.js';
 import { LEDGER, minutesAgo, sandbox } from '../support/sandbox.js';
 
 async function failingSince(minutes: number, fields = { agent: 'codex', title: 'Build sales digest' }) {
@@ -147,11 +149,17 @@ test.each([
   [{ fallbacks: [{ from: 'codex', to: 'Codex' }] }, 'fallbacks.to: is the same agent'],
   [{ diagnosis_agent: ' ' }, 'diagnosis_agent'],
 ])('the config %j is refused by its key', (config, message) => {
+  expect(() => policyOf(parseConfig(JSON.stringify(config), 'the config'))).toThrow(
+    refusal('bad_config', message),
+  );
+});
+
+test('admit exits 2 on a config that is refused', () => {
   const box = sandbox();
-  box.write('watcher.config.json', JSON.stringify(config));
+  box.write('watcher.config.json', '{"breakers":{"agent_infra":{"strikes":0}}}');
   expect(box.run(['admit', '--agent', 'a'])).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining(message),
+    stderr: expect.stringContaining('breakers.agent_infra.strikes: 0 is not'),
   });
 });
 

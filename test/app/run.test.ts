@@ -13,7 +13,7 @@ const captured = (name: string) => `cat "${resolve(`test/fixtures/headless/${nam
 function runner() {
   const box = sandbox();
   const args = (script: string, flags: string[]) => ['run', 't1', ...flags, '--', 'sh', '-c', script];
-  const status = () => box.json(['status', 't1']).tasks?.[0];
+  const status = () => box.task('t1');
   return {
     ...box,
     status,
@@ -22,13 +22,15 @@ function runner() {
     /** Returns once the worker has printed something and the ledger has its process. */
     async started(script: string, ...flags: string[]) {
       const supervisor = box.start(args(script, flags));
-      await expect.poll(() => supervisor.output.stdout !== '' && status()?.pid).toEqual(expect.any(Number));
+      await expect
+        .poll(async () => supervisor.output.stdout !== '' && (await status()).pid)
+        .toEqual(expect.any(Number));
       return supervisor;
     },
   };
 }
 
-test('input, output and arguments pass through, and exit 0 is done', () => {
+test('input, output and arguments pass through, and exit 0 is done', async () => {
   const box = runner();
   const script = 'cat; echo "$1 $2 $WATCHER_TASK_ID $WATCHER_WORKSPACE $WATCHER_RESULT"; echo oops >&2';
   expect(
@@ -40,7 +42,7 @@ test('input, output and arguments pass through, and exit 0 is done', () => {
     stdout: `한글\n$(x) --json t1 ${box.root} ${box.path('ledger/events/t1.result.json')}\n`,
     stderr: 'oops\n',
   });
-  expect(box.status()).toMatchObject({
+  expect(await box.status()).toMatchObject({
     agent: 'sh',
     status_detected: 'done',
     crash: false,
@@ -59,10 +61,10 @@ test('a worker can write to /dev/stdout and /dev/stderr', () => {
   });
 });
 
-test('a non-zero exit is a failure, with the code and the end of the error output', () => {
+test('a non-zero exit is a failure, with the code and the end of the error output', async () => {
   const box = runner();
   expect(box.sh('seq 5000 >&2; echo "disk full" >&2; exit 3').code).toBe(3);
-  expect(box.status()).toMatchObject({
+  expect(await box.status()).toMatchObject({
     status_detected: 'failure',
     crash: false,
     failure: { exit_code: 3, reason: '4999 | 5000 | disk full' },
@@ -72,13 +74,13 @@ test('a non-zero exit is a failure, with the code and the end of the error outpu
   );
 });
 
-test.each([0, 1])("with exit %i the worker's own envelope stands", (code) => {
+test.each([0, 1])("with exit %i the worker's own envelope stands", async (code) => {
   const box = runner();
   expect(box.sh(`echo '{"reason":"mine"}' > ledger/events/t1.failure-envelope.json; exit ${code}`).code).toBe(
     code,
   );
   expect(box.markers()).toEqual(['t1.failure-envelope.json']);
-  expect(box.status().failure.reason).toBe('mine');
+  expect((await box.status()).failure.reason).toBe('mine');
 });
 
 test.each([
@@ -87,11 +89,11 @@ test.each([
   [': > out.md', 'failure'],
   [DELIVER, 'done'],
   ['echo { > "$WATCHER_RESULT"', 'failure'],
-])('with an old artifact expected, `%s` ends as %s', (script, status) => {
+])('with an old artifact expected, `%s` ends as %s', async (script, status) => {
   const box = runner();
   box.write('out.md', 'old', minutesAgo(5));
   const { code, stderr } = box.sh(script, '--expect', 'out.md');
-  expect([code, box.status().status_detected, stderr.includes('missing or empty: out.md')]).toEqual([
+  expect([code, (await box.status()).status_detected, stderr.includes('missing or empty: out.md')]).toEqual([
     0,
     status,
     status === 'failure',
@@ -116,7 +118,7 @@ test.each([
   [['--', './plain'], 126, 'could not start ./plain: permission denied'],
   [['--dir', 'nowhere', '--', 'true'], 127, 'nowhere does not exist'],
   [['--detach', '--', 'no-such-program'], 127, 'command not found'],
-])('%j cannot be started', (args, code, reason) => {
+])('%j cannot be started', async (args, code, reason) => {
   const box = runner();
   box.write('plain');
   expect(box.run(['run', 't1', ...args])).toMatchObject({
@@ -124,17 +126,17 @@ test.each([
     stdout: '',
     stderr: expect.stringContaining(reason),
   });
-  expect(box.status()).toMatchObject({
+  expect(await box.status()).toMatchObject({
     status_detected: 'failure',
     failure: { reason: expect.stringContaining(reason) },
   });
 });
 
 describe('a crash', () => {
-  test('a worker that delivers and is then killed with kill -9 keeps its deliverable', () => {
+  test('a worker that delivers and is then killed with kill -9 keeps its deliverable', async () => {
     const box = runner();
     expect(box.sh(`${DELIVER}; kill -9 $$`).code).toBe(137);
-    expect(box.status()).toMatchObject({
+    expect(await box.status()).toMatchObject({
       status_detected: 'ready_for_adjudication',
       crash: true,
       deliverable_ok: true,
@@ -171,7 +173,7 @@ describe('a crash', () => {
     async (last, status_detected) => {
       const box = runner();
       await (await box.started(`echo up; ${AWAIT_GO}; ${last}`)).stop('SIGKILL');
-      expect(box.status()).toMatchObject({ status_detected: 'pending', crash: false });
+      expect(await box.status()).toMatchObject({ status_detected: 'pending', crash: false });
       box.write('go');
       await expect.poll(box.status).toMatchObject({ status_detected, crash: true });
     },
@@ -183,8 +185,8 @@ describe('a crash', () => {
     supervisor.child.kill('SIGSTOP');
     try {
       box.write('go');
-      await expect.poll(() => stateOfProcess({ pid: box.status().pid })).toBe('gone');
-      expect(box.status()).toMatchObject({ status_detected: 'pending', crash: false });
+      await expect.poll(async () => stateOfProcess({ pid: (await box.status()).pid })).toBe('gone');
+      expect(await box.status()).toMatchObject({ status_detected: 'pending', crash: false });
     } finally {
       supervisor.child.kill('SIGCONT');
     }
@@ -193,22 +195,26 @@ describe('a crash', () => {
 });
 
 describe('attempts', () => {
-  test("what was there before is never the worker's", () => {
+  test("what was there before is never the worker's", async () => {
     const box = runner();
     box.marker('t1.done');
     box.sh('exit 1');
-    expect(box.status()).toMatchObject({ attempt: 1, status_detected: 'failure' });
+    expect(await box.status()).toMatchObject({ attempt: 1, status_detected: 'failure' });
     box.sh(`${DELIVER}; kill -9 $$`);
-    expect(box.status()).toMatchObject({ attempt: 2, status_detected: 'ready_for_adjudication' });
+    expect(await box.status()).toMatchObject({ attempt: 2, status_detected: 'ready_for_adjudication' });
     box.sh('true');
-    expect(box.status()).toMatchObject({ attempt: 3, status_detected: 'done', needs_adjudication: false });
+    expect(await box.status()).toMatchObject({
+      attempt: 3,
+      status_detected: 'done',
+      needs_adjudication: false,
+    });
   });
 
-  test('a task that was only recorded is run in the same attempt', () => {
+  test('a task that was only recorded is run in the same attempt', async () => {
     const box = runner();
     box.run(['record', 't1', '--title', 'Build']);
     box.sh('true');
-    expect(box.status()).toMatchObject({ attempt: 1, title: 'Build', status_detected: 'done' });
+    expect(await box.status()).toMatchObject({ attempt: 1, title: 'Build', status_detected: 'done' });
   });
 
   test('a task is not run twice at once, and an old worker does not finish the next attempt', async () => {
@@ -260,13 +266,13 @@ test('all output passes to a slow reader, and the log keeps only its end', () =>
   expect(box.read('ledger/logs/t1.log')).toMatch(/^\[watcher: earlier output was dropped\]\n.*\n1000000\n$/s);
 });
 
-test('a reader that goes away does not end the worker', () => {
+test('a reader that goes away does not end the worker', async () => {
   const box = runner();
   spawnSync('sh', ['-c', '"$0" "$1" run t1 -- seq 200000 | head -1', process.execPath, LAUNCHER], {
     cwd: box.root,
     env: box.env,
   });
-  expect(box.status().status_detected).toBe('done');
+  expect((await box.status()).status_detected).toBe('done');
 });
 
 test('a process that the worker leaves behind does not hold the run open', () => {
@@ -285,7 +291,7 @@ test.runIf(process.platform === 'linux')(
       encoding: 'utf8',
     });
     expect(stdout).toMatch(/^started t1 \(attempt 1, process \d+\)/);
-    expect(box.status()).toMatchObject({ status_detected: 'pending', crash: false });
+    expect(await box.status()).toMatchObject({ status_detected: 'pending', crash: false });
     box.write('go');
     await expect.poll(box.status).toMatchObject({ status_detected: 'done', crash: false });
     expect(box.read('ledger/logs/t1.log')).toContain('mark:\n');
@@ -296,25 +302,25 @@ describe("an agent client's output", () => {
   test.each([
     [captured('claude-ok'), { result_note: 'MOCK_REPLY' }],
     [`${DELIVER}; ${captured('codex-ok')}`, {}],
-  ])('becomes the result unless the worker wrote one: %#', (script, result) => {
+  ])('becomes the result unless the worker wrote one: %#', async (script, result) => {
     const box = runner();
     box.sh(script);
-    expect([box.status().status_detected, JSON.parse(box.read('ledger/events/t1.result.json'))]).toEqual([
-      'done',
-      result,
-    ]);
+    expect([
+      (await box.status()).status_detected,
+      JSON.parse(box.read('ledger/events/t1.result.json')),
+    ]).toEqual(['done', result]);
   });
 
   test.each([
     ['gemini-blocked', null],
     ['codex-limit', 'transient'],
-  ])('%s is a failure although the exit code is 0', (name, kind) => {
+  ])('%s is a failure although the exit code is 0', async (name, kind) => {
     const box = runner();
     expect(box.sh(captured(name))).toMatchObject({
       code: 0,
       stderr: expect.stringContaining('has failed although'),
     });
-    expect(box.status()).toMatchObject({
+    expect(await box.status()).toMatchObject({
       status_detected: 'failure',
       deliverable_ok: false,
       failure: { kind },

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
 import { withOurHooks, withoutOurHooks } from '../../src/clients/settings/settings.js';
+import { uninstallHooks } from '../../src/hooks/install.js';
 import { payload } from '../support/hooks.js';
 import { LAUNCHER, sandbox } from '../support/sandbox.js';
 
@@ -74,12 +75,12 @@ test.each([
   '// only a comment\n',
   '{\n  // none yet\n}',
   '\ufeff{\r\n\t"model": "opus", // mine\r\n\t"hooks": { /* a */ "Stop": [{"hooks": [{"command": "date"}]} // b\r\n\t] } // c\r\n}\r\n',
-])('install, then uninstall, gives back %j', (text) => {
+])('install, then uninstall, gives back %j', async (text) => {
   const box = sandbox();
   box.write(CLAUDE, text);
   box.run(install('claude'));
-  expect(box.json(['doctor']).clients).toMatchObject([{ missing_events: [] }]);
-  box.run(uninstall('claude'));
+  expect((await (await box.open()).doctor()).clients).toMatchObject([{ missing_events: [] }]);
+  uninstallHooks({ client: 'claude' }, box.root);
   expect(box.read(CLAUDE)).toBe(text);
 });
 

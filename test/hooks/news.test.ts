@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { appendFileSync, existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { hooked, payload } from '../support/hooks.js';
+import { hookedInProcess } from '../support/hooks-in-process.js';
 import { jsonl, LEDGER, sandbox, temporaryFolder } from '../support/sandbox.js';
 
 const RUN = ['hook', 'run', '--client', 'claude'];
@@ -10,6 +11,13 @@ function withTasks(...ids: string[]) {
   const box = hooked();
   box.run(['import', '-'], { input: jsonl(...ids.map((task_id) => ({ task_id, agent: 'codex' }))) });
   return box;
+}
+
+async function inProcessWithTasks(...ids: string[]) {
+  const box = hookedInProcess();
+  const watcher = await box.open();
+  for (const task_id of ids) await watcher.record({ task_id, agent: 'codex' });
+  return { ...box, watcher };
 }
 
 describe.each([
@@ -40,32 +48,32 @@ describe.each([
     expect(box.idsIn(`${start}-resume`)).toEqual(['t1', '__proto__']);
   });
 
-  test('a stop is held once for news, never for running work, and never in a loop', () => {
-    const box = withTasks('t1', 't2');
-    expect(box.hook(stop).stdout).toBe('');
+  test('a stop is held once for news, never for running work, and never in a loop', async () => {
+    const box = await inProcessWithTasks('t1', 't2');
+    expect((await box.hook(stop)).stdout).toBe('');
     box.marker('t1.result.json', '{}');
-    expect(JSON.parse(box.hook(stop).stdout)).toEqual({
+    expect(JSON.parse((await box.hook(stop)).stdout)).toEqual({
       decision: 'block',
       reason: expect.stringContaining('- t1 '),
     });
-    expect(box.hook(stop).stdout).toBe('');
+    expect((await box.hook(stop)).stdout).toBe('');
 
     box.marker('t2.done');
-    expect(box.hook(`${stop}-active`).stdout).toBe('');
-    expect(box.idsIn(prompt)).toEqual(['t2']);
-    expect(box.hook(stop).stdout).toBe('');
+    expect((await box.hook(`${stop}-active`)).stdout).toBe('');
+    expect(await box.idsIn(prompt)).toEqual(['t2']);
+    expect((await box.hook(stop)).stdout).toBe('');
   });
 
   test.each([`${LEDGER}/in a folder`, 'watcher.config.json'])(
     'one line says that the ledger cannot be read: %s',
-    (file) => {
-      const box = hooked();
+    async (file) => {
+      const box = hookedInProcess();
       box.write(file, '<broken>');
       for (const event of [start, prompt])
-        expect(JSON.parse(box.hook(event).stdout).hookSpecificOutput.additionalContext).toMatch(
+        expect(JSON.parse((await box.hook(event)).stdout).hookSpecificOutput.additionalContext).toMatch(
           /^watcher: the ledger could not be read[^<>\n]+$/,
         );
-      expect(box.hook(stop)).toMatchObject({ code: 0, stdout: '' });
+      expect(await box.hook(stop)).toMatchObject({ code: 0, stdout: '' });
     },
   );
 });
@@ -75,27 +83,27 @@ test.each([
   'claude-SessionStart-compact',
   'claude-SessionStart-fork',
   'codex-SessionStart-compact',
-])('%s gets the whole briefing again', (start) => {
-  const box = withTasks('t1');
-  box.say(start);
-  expect(box.idsIn(start)).toEqual(['t1']);
+])('%s gets the whole briefing again', async (start) => {
+  const box = await inProcessWithTasks('t1');
+  await box.say(start);
+  expect(await box.idsIn(start)).toEqual(['t1']);
 });
 
-test('Gemini, as it is installed, gets the briefing with the first prompt after each start', () => {
-  const box = withTasks('t1');
+test('Gemini, as it is installed, gets the briefing with the first prompt after each start', async () => {
+  const box = await inProcessWithTasks('t1');
   for (const start of ['gemini-SessionStart', 'gemini-SessionStart-resume']) {
-    expect(box.hook(start, {}, { flags: ['--wired'] }).stdout).toBe('');
-    expect(box.idsIn('gemini-BeforeAgent')).toEqual(['t1']);
-    expect(box.idsIn('gemini-BeforeAgent')).toEqual([]);
+    expect((await box.hook(start, {}, { flags: ['--wired'] })).stdout).toBe('');
+    expect(await box.idsIn('gemini-BeforeAgent')).toEqual(['t1']);
+    expect(await box.idsIn('gemini-BeforeAgent')).toEqual([]);
   }
 });
 
-test('a second failure is news although it looks like the first', () => {
-  const box = withTasks('t1');
+test('a second failure is news although it looks like the first', async () => {
+  const box = await inProcessWithTasks('t1');
   for (let attempt = 1; attempt <= 2; attempt++) {
     box.marker('t1.failure-envelope.json');
-    expect(box.idsIn('claude-Stop')).toEqual(['t1']);
-    box.run(['reopen', 't1']);
+    expect(await box.idsIn('claude-Stop')).toEqual(['t1']);
+    await box.watcher.reopen('t1');
   }
 });
 
@@ -119,23 +127,23 @@ test.each([
       ),
   ],
   ['unwritable', (box) => [box.remove('ledger/.cache'), box.write('ledger/.cache')]],
-])('with the cache %s, news is repeated and none is dropped', (_name, spoil) => {
-  const box = withTasks('t1', 't2');
+])('with the cache %s, news is repeated and none is dropped', async (_name, spoil) => {
+  const box = await inProcessWithTasks('t1', 't2');
   box.marker('t1.done');
-  box.say('claude-SessionStart');
+  await box.say('claude-SessionStart');
   box.marker('t2.done');
   spoil(box);
-  expect(box.idsIn('claude-UserPromptSubmit')).toEqual(['t1', 't2']);
-  expect(box.say('claude-Stop')).toBe('');
+  expect(await box.idsIn('claude-UserPromptSubmit')).toEqual(['t1', 't2']);
+  expect(await box.say('claude-Stop')).toBe('');
 });
 
-test('damage is told once, and holds no stop', () => {
-  const box = withTasks('t1');
-  box.say('claude-SessionStart');
+test('damage is told once, and holds no stop', async () => {
+  const box = await inProcessWithTasks('t1');
+  await box.say('claude-SessionStart');
   appendFileSync(box.path(LEDGER), 'garbage\n');
-  expect(box.say('claude-Stop')).toBe('');
-  expect(box.say('claude-UserPromptSubmit')).toContain('ledger line 2');
-  expect(box.say('claude-UserPromptSubmit')).toBe('');
+  expect(await box.say('claude-Stop')).toBe('');
+  expect(await box.say('claude-UserPromptSubmit')).toContain('ledger line 2');
+  expect(await box.say('claude-UserPromptSubmit')).toBe('');
 });
 
 describe('waking Claude Code', () => {
@@ -164,11 +172,11 @@ describe('waking Claude Code', () => {
     expect(box.say('claude-Stop')).toBe('');
   });
 
-  test('a wake-up that never arrived does not let the session stop', () => {
-    const box = withTasks('t1');
+  test('a wake-up that never arrived does not let the session stop', async () => {
+    const box = await inProcessWithTasks('t1');
     box.marker('t1.done');
-    box.hook('claude-FileChanged');
-    expect(box.idsIn('claude-Stop')).toEqual(['t1']);
+    await box.hook('claude-FileChanged');
+    expect(await box.idsIn('claude-Stop')).toEqual(['t1']);
   });
 
   test.each([
@@ -214,14 +222,14 @@ test("the briefing's next command runs as it stands, and the project is found fr
   expect(stdout).toBe('closed t1 as done\n');
 });
 
-test("a subagent or a delegate is told nothing, and uses up none of its parent's news", () => {
-  const box = withTasks('t1');
+test("a subagent or a delegate is told nothing, and uses up none of its parent's news", async () => {
+  const box = await inProcessWithTasks('t1');
   box.marker('t1.done');
-  expect(box.say('codex-UserPromptSubmit-subagent')).toBe('');
+  expect(await box.say('codex-UserPromptSubmit-subagent')).toBe('');
   for (const event of ['codex-SessionStart', 'codex-UserPromptSubmit', 'codex-Stop', 'codex-SubagentStart']) {
-    expect(box.say(event, {}, { env: { WATCHER_TASK_ID: 't1' } })).toBe('');
+    expect(await box.say(event, {}, { env: { WATCHER_TASK_ID: 't1' } })).toBe('');
   }
-  expect(box.idsIn('codex-UserPromptSubmit')).toEqual(['t1']);
+  expect(await box.idsIn('codex-UserPromptSubmit')).toEqual(['t1']);
 });
 
 test('where there is no workspace, every payload is met with silence and creates nothing', () => {

@@ -16,14 +16,15 @@ export function hooked() {
       cwd: box.env.HOME,
     });
   };
-  /** The text for the model. */
-  const say = (...args: Parameters<typeof hook>) => {
-    const { code, stdout, stderr } = hook(...args);
-    if (code !== 0 || stderr !== '') throw new Error(`exit ${code}: ${stderr}`);
-    const output = JSON.parse(stdout || '{}');
-    return output.hookSpecificOutput?.additionalContext ?? output.reason ?? '';
-  };
-  const idsIn = (...args: Parameters<typeof hook>) =>
-    [...say(...args).matchAll(/^- (\S+) \(/gm)].map(([, id]) => id);
+  const say = (...args: Parameters<typeof hook>) => textForModel(hook(...args));
+  const idsIn = (...args: Parameters<typeof hook>) => idsInText(say(...args));
   return { ...box, hook, say, idsIn };
 }
+
+export function textForModel({ code, stdout, stderr }): string {
+  if (code !== 0 || stderr !== '') throw new Error(`exit ${code}: ${stderr}`);
+  const output = JSON.parse(stdout || '{}');
+  return output.hookSpecificOutput?.additionalContext ?? output.reason ?? '';
+}
+
+export const idsInText = (text: string) => [...text.matchAll(/^- (\S+) \(/gm)].map(([, id]) => id);
