@@ -38,20 +38,13 @@ export function masked(text: string, secrets: readonly string[]): string {
 
 /** Also masks the beginning of a secret, if that is as long as a secret has to be. */
 export function maskedEvenIfCut(text: string, secrets: readonly string[]): string {
-  return secrets.reduce(
-    (rest, secret) => {
-      if (!rest.includes(secret.slice(0, SHORTEST_SECRET))) return rest;
-      const lengths = Array.from(
-        { length: secret.length - SHORTEST_SECRET + 1 },
-        (_, cut) => secret.length - cut,
-      );
-      return masked(
-        rest,
-        lengths.map((length) => secret.slice(0, length)),
-      );
-    },
-    masked(text, secrets),
-  );
+  let rest = masked(text, secrets);
+  for (const secret of secrets) {
+    if (!rest.includes(secret.slice(0, SHORTEST_SECRET))) continue;
+    for (let length = secret.length; length >= SHORTEST_SECRET; length--)
+      rest = rest.replaceAll(secret.slice(0, length), MASK);
+  }
+  return rest;
 }
 
 /** Masks text that comes in pieces, where a cut may fall inside a secret. */

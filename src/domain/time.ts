@@ -2,7 +2,7 @@ export const DAY_MS = 86_400_000;
 
 /** How far ahead of the time of asking something may be dated and still have happened. */
 const CLOCK_SKEW_MS = 60_000;
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS };
+const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS };
 const DURATION_PART = /(\d+(?:\.\d+)?) ?(ms|s|m|h|d) ?/gy;
 const LONGEST_DURATION_MS = 100 * 365 * DAY_MS;
 
@@ -14,8 +14,8 @@ export function parseDurationMs(text: string): number | undefined {
   const duration = text.trim().toLowerCase();
   let totalMs = 0;
   let consumed = 0;
-  for (const [part, amount, unit = ''] of duration.matchAll(DURATION_PART)) {
-    totalMs += Number(amount) * (UNIT_MS[unit] ?? 0);
+  for (const [part, amount, unit] of duration.matchAll(DURATION_PART)) {
+    totalMs += Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS];
     consumed += part.length;
   }
   const whole = consumed > 0 && consumed === duration.length;

@@ -1,4 +1,5 @@
 import type { Hold } from '../domain/admission/answer.js';
+import { heldName } from '../domain/admission/hold.js';
 import { isSameHost } from '../domain/input/names.js';
 import { ABOUT_GROUP, describeCounts } from './groups.js';
 import { holdEnd, WHY_HELD } from './holds.js';
@@ -66,10 +67,8 @@ export function briefing(
 
   const damaged = damage.length > 0 ? ' The ledger is damaged.' : '';
   const held = holds.length > 0 ? `; ${holds.length} held` : '';
-  return report(
-    [`watcher: ${plural(counts.open, 'open task')}; ${tasks.length} not shown${held}.${damaged}`],
-    0,
-  );
+  const shortest = `watcher: ${plural(counts.open, 'open task')}; ${tasks.length} not shown${held}.${damaged}`;
+  return report([shortest], 0);
 }
 
 function sizeOf(lines: readonly string[]): number {
@@ -104,7 +103,7 @@ function holdLines(holds: readonly Hold[], { maxBytes, nowMs, program }: Briefin
       ? []
       : [`${holds.length - shown}${shown > 0 ? ' more' : ''} held; \`${program} breakers\` lists them all.`];
   for (const [shown, hold] of holds.entries()) {
-    const name = wordOrQuote(hold.agent ?? hold.title ?? hold.series ?? '', MAX_CHARS.title);
+    const name = wordOrQuote(hold.title ?? heldName(hold), MAX_CHARS.title);
     const tasks = hold.task_ids.slice(-TASKS_OF_A_HOLD).join(', ');
     const line = `- ${hold.agent === null ? 'series' : 'agent'} ${name}: ${hold.rule}, after ${WHY_HELD[hold.rule]} (${tasks}); held ${holdEnd(hold, nowMs)}`;
     if (sizeOf([...lines, line, ...rest(shown + 1)]) > maxBytes * PREFACE_SHARE)

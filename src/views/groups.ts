@@ -1,5 +1,4 @@
-import type { Group } from '../domain/tasks/phase.js';
-import { GROUPS } from '../domain/tasks/phase.js';
+import { GROUPS, type Group } from '../domain/tasks/phase.js';
 
 /** What can be offered as a task's next step. */
 export type NextAction =

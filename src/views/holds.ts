@@ -1,4 +1,5 @@
 import type { Hold } from '../domain/admission/answer.js';
+import { heldName } from '../domain/admission/hold.js';
 import { nameKey } from '../domain/input/names.js';
 import type { BreakerRule } from '../domain/ledger/vocabulary.js';
 import { span } from './text.js';
@@ -12,7 +13,7 @@ export const WHY_HELD: Record<BreakerRule, string> = {
 
 export function concerns(hold: Hold, agent: string | undefined, series: string | undefined): boolean {
   const asked = hold.agent === null ? series : agent;
-  return asked !== undefined && nameKey(asked) === nameKey(hold.agent ?? hold.series ?? '');
+  return asked !== undefined && nameKey(asked) === nameKey(heldName(hold));
 }
 
 /** "for 9m more", or "until its probe t1 ends". */
@@ -22,8 +23,8 @@ export function holdEnd({ retry_at, probe_task_id }: Hold, nowMs: number): strin
 }
 
 /** A fingerprint that changes when a session should be told of the hold again. */
-export function holdState({ rule, agent, series, task_ids }: Hold): string {
-  return JSON.stringify([rule, nameKey(agent ?? series ?? ''), task_ids.at(-1)]);
+export function holdState(hold: Hold): string {
+  return JSON.stringify([hold.rule, nameKey(heldName(hold)), hold.task_ids.at(-1)]);
 }
 
 /** The agent's holds and those of every series. With no agent, all holds. */

@@ -1,10 +1,8 @@
 import type { Observation } from '../domain/ledger/events.js';
-import type { Group } from '../domain/tasks/phase.js';
-import { hasStandingVerdict, isDelivered } from '../domain/tasks/phase.js';
+import { type Group, hasStandingVerdict, isDelivered } from '../domain/tasks/phase.js';
 import type { Task } from '../domain/tasks/task.js';
 import { wasAskedForEvidence } from '../domain/tasks/task-files.js';
-import type { NextAction } from './groups.js';
-import { ABOUT_GROUP } from './groups.js';
+import { ABOUT_GROUP, type NextAction } from './groups.js';
 import { oneLine, shellWord } from './text.js';
 
 const COMMANDS: Record<NextAction, (id: string) => string> = {

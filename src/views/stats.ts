@@ -3,8 +3,7 @@ import { titleOf } from '../domain/admission/hold.js';
 import { nameKey } from '../domain/input/names.js';
 import type { AttemptResult } from '../domain/ledger/advance.js';
 import { type KeyValueStore, Table } from '../domain/ledger/key-value-store.js';
-import type { CloseStatus, FailureKind } from '../domain/ledger/vocabulary.js';
-import { isSuccess } from '../domain/ledger/vocabulary.js';
+import { type CloseStatus, type FailureKind, isSuccess } from '../domain/ledger/vocabulary.js';
 import type { Task } from '../domain/tasks/task.js';
 
 /** Figures over a set of attempts. Rates are shares from 0 to 1, and null where there is nothing to go on. */

@@ -50,11 +50,13 @@ export function breakersOf(subjectState: SubjectState, thresholds: Thresholds, e
     if (nowMs < trip.untilMs) return { subject, trip, retryAtMs: trip.untilMs };
 
     const running = runningSince(subjectState, trip.untilMs);
-    const probing =
-      subject.kind === 'agent'
-        ? probeOfAgent(running, thresholds.probe_hold, nowMs)
-        : probeOfSeries(running, thresholds.probe_hold, nowMs, env.stallAfterMs);
-    return { subject, trip, ...probing };
+    const [probe] = running;
+    if (!probe) return { subject, trip };
+    if (subject.kind === 'agent')
+      return { subject, trip, ...probeOfAgent(running, thresholds.probe_hold, nowMs) };
+    // A probe holds a series until it ends or stalls. If heartbeats delay the stall, we only say when to ask again.
+    const stalledMs = Math.max(...running.map((task) => stallsAtMs(task, env.stallAfterMs))) + 1;
+    return { subject, trip, probe, retryAtMs: stalledMs > nowMs ? stalledMs : nowMs + thresholds.probe_hold };
   });
 }
 
@@ -66,8 +68,6 @@ export function sourceOf({ causes }: Trip): EmptyScope | undefined {
 export function diagnosisOf({ causes }: Trip): string | undefined {
   return causes.findLast(({ empty }) => empty?.diagnosis)?.empty?.diagnosis;
 }
-
-type Probing = Pick<Breaker, 'probe' | 'retryAtMs'>;
 
 function startMs({ workingSince }: Task): number {
   return Date.parse(workingSince);
@@ -82,23 +82,10 @@ function runningSince({ open, nowMs }: SubjectState, sinceMs: number): Task[] {
 }
 
 /** A probe holds an agent for `holdMs` at most, and tasks that start during it do not extend that. */
-function probeOfAgent(running: readonly Task[], holdMs: number, nowMs: number): Probing {
+function probeOfAgent(running: readonly Task[], holdMs: number, nowMs: number): Partial<Breaker> {
   let probing = { probe: running[0], retryAtMs: Number.NEGATIVE_INFINITY };
   for (const probe of running) {
     if (startMs(probe) >= probing.retryAtMs) probing = { probe, retryAtMs: startMs(probe) + holdMs };
   }
   return nowMs < probing.retryAtMs ? probing : {};
-}
-
-/** A probe holds a series until it ends or stalls. If heartbeats delay the stall, we only say when to ask again. */
-function probeOfSeries(
-  running: readonly Task[],
-  askAgainMs: number,
-  nowMs: number,
-  stallAfterMs: number,
-): Probing {
-  const [probe] = running;
-  if (!probe) return {};
-  const stalledMs = Math.max(...running.map((task) => stallsAtMs(task, stallAfterMs))) + 1;
-  return { probe, retryAtMs: stalledMs > nowMs ? stalledMs : nowMs + askAgainMs };
 }

@@ -1,12 +1,12 @@
 import type { AdmissionEnv, DecisionEnv } from '../decision-env.js';
 import { WatcherError } from '../errors.js';
-import type { AttemptFact, Draft, EventOf } from '../ledger/events.js';
+import type { Draft, EventOf } from '../ledger/events.js';
 import { type LedgerState, taskAfter } from '../ledger/state.js';
 import type { Task } from '../tasks/task.js';
 import { admit, type WorkToAdmit } from './admit.js';
 import type { Admission } from './answer.js';
 import { subjectsOfTask } from './outcome-history.js';
-import { lookingAt, SubjectStates } from './subject-states.js';
+import { type Look, lookingAt, SubjectStates } from './subject-states.js';
 
 type Dispatch = Draft<EventOf<'dispatch'>>;
 
@@ -29,9 +29,9 @@ export function decideAdmission(
   const look = lookingAt(env, nowMs);
   // A task that was recorded and is now being run may be the probe, and must not wait for itself.
   const isOwnLaunch = dispatch.supervisor !== undefined && state.task(task.id)?.attempt === dispatch.attempt;
-  const lookBeside = (open: Task): AttemptFact | undefined =>
+  const lookBeside: Look = (open) =>
     isOwnLaunch && open.id === task.id ? { ...look(open), task_id: task.id, running: undefined } : look(open);
-  const subjectStates = new SubjectStates(state, lookBeside, nowMs);
+  const states = new SubjectStates(state, lookBeside, nowMs);
 
   let arrival_at: string | undefined;
   const notingArrival: AdmissionEnv = {
@@ -39,11 +39,11 @@ export function decideAdmission(
     stallAfterMs: env.stallAfterMs,
     arrivalIn: (...question) => (arrival_at ??= env.arrivalIn(...question)),
   };
-  const admission = admit(workOf(task), subjectStates, notingArrival);
+  const admission = admit(workOf(task), states, notingArrival);
   if (!admission.admitted && override === undefined) throw refusal(task.id, admission);
 
   const used = subjectsOfTask(task).flatMap((subject) =>
-    subjectStates.of(subject).open.flatMap(({ fact }) => fact ?? []),
+    states.of(subject).open.flatMap(({ fact }) => fact ?? []),
   );
   const stored = {
     probe: admission.probe,
@@ -58,9 +58,6 @@ export function decideAdmission(
 function refusal(id: string, admission: Admission): WatcherError {
   const reasons = admission.blocks.map(({ rule, message }) => `${rule}: ${message}`);
   const instead = admission.fallback_agent && `; the agent "${admission.fallback_agent}" may take it instead`;
-  return new WatcherError(
-    'not_admitted',
-    `"${id}" was not admitted. ${reasons.join('. ')}${instead ?? ''}`,
-    admission,
-  );
+  const message = `"${id}" was not admitted. ${reasons.join('. ')}${instead ?? ''}`;
+  return new WatcherError('not_admitted', message, admission);
 }

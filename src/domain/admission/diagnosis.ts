@@ -1,4 +1,5 @@
 import type { DecisionEnv } from '../decision-env.js';
+import { assert } from '../errors.js';
 import { isTaskId } from '../input/names.js';
 import type { Draft, EventOf } from '../ledger/events.js';
 import { type LedgerState, taskAfter } from '../ledger/state.js';
@@ -19,7 +20,20 @@ const NAME_CHARS = 200;
 
 /** The closes, plus a diagnosis task (find out why there is no data) after one that trips `series_zero_source`. */
 export function withDiagnoses(state: LedgerState, closes: readonly Close[], env: DecisionEnv): Draft[] {
-  const history = new WithClosesSoFar(state);
+  // One command can close several tasks of a series, and each close must see those before it.
+  const closedIds = new Set<string>();
+  const changed = new Map<string, OutcomeHistory>();
+  const history: History = {
+    task: (id) => state.task(id),
+    openTasks: () => [...state.openTasks()].filter(({ id }) => !closedIds.has(id)),
+    outcomesOf: (subject) => changed.get(keyOf(subject)) ?? state.outcomesOf(subject),
+  };
+  const noteClosed = (task: Task): void => {
+    const ending = endingOf(task);
+    assert(ending, 'a zero_source close is an ending');
+    changed.set(keyOf(seriesOf(task)), withEnding(history.outcomesOf(seriesOf(task)), ending));
+    closedIds.add(task.id);
+  };
   const newIds = new Set<string>();
   const isTaken = (id: string): boolean =>
     newIds.has(id.toLowerCase()) || state.task(id) !== undefined || state.openTasksKnownBy(id).length > 0;
@@ -27,26 +41,27 @@ export function withDiagnoses(state: LedgerState, closes: readonly Close[], env:
   return closes.flatMap((close): Draft[] => {
     if (close.status !== 'zero_source') return [close];
     const task = taskAfter(state, close);
-    history.close(task);
-    const trip = task.assignment.diagnosis ? undefined : emptySourceTrip(task, history, env);
+    noteClosed(task);
+    const trip = task.assignment.diagnosis ? undefined : emptySourceTrip(task, close.at, history, env);
     if (!trip) return [close];
 
     // Each close during a hold names the diagnosis task, so that the hold gets only one.
     const known = diagnosisOf(trip);
     const named = { ...close, diagnosis: known ?? freeId(task, isTaken) };
-    history.close(taskAfter(state, named));
+    noteClosed(taskAfter(state, named));
     newIds.add(named.diagnosis.toLowerCase());
-    return known ? [named] : [named, diagnosisTask(named.diagnosis, task, trip, env)];
+    return known ? [named] : [named, diagnosisTask(named.diagnosis, close.at, task, trip, env)];
   });
 }
 
-function emptySourceTrip(task: Task, history: History, env: DecisionEnv): Trip | undefined {
-  const nowMs = Math.max(Date.parse(env.now()), Date.parse(task.closure?.at ?? ''));
-  const subjectState = new SubjectStates(history, lookingAt(env, nowMs), nowMs).of({
-    kind: 'series',
-    name: task.series,
-  });
-  const trips = tripsOf('series', streakIn(subjectState), thresholdsFor(env.policy, task.assignment.agent));
+function seriesOf({ series }: Task): Subject {
+  return { kind: 'series', name: series };
+}
+
+function emptySourceTrip(task: Task, closedAt: string, history: History, env: DecisionEnv): Trip | undefined {
+  const nowMs = Math.max(Date.parse(env.now()), Date.parse(closedAt));
+  const streak = streakIn(new SubjectStates(history, lookingAt(env, nowMs), nowMs).of(seriesOf(task)));
+  const trips = tripsOf('series', streak, thresholdsFor(env.policy, task.assignment.agent));
   return trips.find(({ rule }) => rule === 'series_zero_source');
 }
 
@@ -58,9 +73,8 @@ function freeId({ id, startSeq }: Task, isTaken: (id: string) => boolean): strin
   }
 }
 
-function diagnosisTask(id: string, last: Task, trip: Trip, env: DecisionEnv): Draft {
+function diagnosisTask(id: string, at: string, last: Task, trip: Trip, env: DecisionEnv): Draft {
   const source = sourceOf(trip);
-  const at = last.closure?.at ?? env.now();
   const emptySince = source?.newest_item_at ?? trip.causes[0]?.at ?? at;
   const days = Math.max(Math.floor((Date.parse(at) - Date.parse(emptySince)) / DAY_MS), 0);
   const span = `${source?.newest_item_at ? '' : 'at least '}${days} ${days === 1 ? 'day' : 'days'}`;
@@ -75,34 +89,4 @@ function diagnosisTask(id: string, last: Task, trip: Trip, env: DecisionEnv): Dr
     series: id,
     diagnosis: { series: last.series, last_task_id: last.id, source },
   };
-}
-
-/** One command can close several tasks of a series, and each close must see those before it. */
-class WithClosesSoFar implements History {
-  readonly #state: LedgerState;
-  readonly #histories = new Map<string, OutcomeHistory>();
-  readonly #closedIds = new Set<string>();
-
-  constructor(state: LedgerState) {
-    this.#state = state;
-  }
-
-  close(task: Task): void {
-    const series: Subject = { kind: 'series', name: task.series };
-    const ending = endingOf(task);
-    if (ending) this.#histories.set(keyOf(series), withEnding(this.outcomesOf(series), ending));
-    this.#closedIds.add(task.id);
-  }
-
-  task(id: string): Task | undefined {
-    return this.#state.task(id);
-  }
-
-  openTasks(): Task[] {
-    return [...this.#state.openTasks()].filter(({ id }) => !this.#closedIds.has(id));
-  }
-
-  outcomesOf(subject: Subject): OutcomeHistory {
-    return this.#histories.get(keyOf(subject)) ?? this.#state.outcomesOf(subject);
-  }
 }

@@ -1,6 +1,5 @@
 import { type EmptyScope, NOTHING_SEEN, type Observation } from '../ledger/events.js';
-import type { FailureKind, Outcome } from '../ledger/vocabulary.js';
-import { FAILURE_KINDS, isSuccess } from '../ledger/vocabulary.js';
+import { FAILURE_KINDS, type FailureKind, isSuccess, type Outcome } from '../ledger/vocabulary.js';
 import { inPhase, reportsFailure } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 

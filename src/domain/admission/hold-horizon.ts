@@ -30,12 +30,8 @@ export function summaryOf(subject: Subject, outcomes: OutcomeHistory): FailureSu
   const bad = outcomes.endings.filter(({ outcome }) => outcome !== 'success');
   if (bad.length === 0) return undefined;
   const times = bad.flatMap(({ at, empty }) => [at, empty?.closedAt ?? at]).map(Date.parse);
-  return {
-    subject,
-    endings: bad.length,
-    lastMs: Math.max(...times),
-    hasEmpty: bad.some(({ empty }) => empty),
-  };
+  const hasEmpty = bad.some(({ empty }) => empty);
+  return { subject, endings: bad.length, lastMs: Math.max(...times), hasEmpty };
 }
 
 export function horizonOf(policy: Policy, nowMs: number): HoldHorizon {

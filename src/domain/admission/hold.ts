@@ -1,8 +1,10 @@
+import { assert } from '../errors.js';
 import type { BreakerRule } from '../ledger/vocabulary.js';
 import type { Task } from '../tasks/task.js';
 import { isoTime } from '../time.js';
 import type { Hold } from './answer.js';
 import { type Breaker, diagnosisOf } from './breaker.js';
+import type { History } from './subject-states.js';
 
 const NAMED_TASKS = 20;
 const NAMED_IN_A_MESSAGE = 5;
@@ -16,11 +18,13 @@ const CAUSES: Record<BreakerRule, (count: number) => string> = {
 };
 
 /** Describes the breakers that refuse dispatches now. */
-export function holdsIn(breakers: readonly Breaker[], taskOf: (id: string) => Task | undefined): Hold[] {
+export function holdsIn(breakers: readonly Breaker[], history: History): Hold[] {
   return breakers.flatMap(({ subject: { kind, name }, trip, retryAtMs, probe }) => {
     if (retryAtMs === undefined) return [];
     const ids = [...new Set(trip.causes.map(({ taskId }) => taskId))];
-    const title = kind === 'series' ? titleOf(name, taskOf(ids.at(-1) ?? '')) : undefined;
+    const lastId = ids.at(-1);
+    assert(lastId !== undefined, 'a trip has a cause');
+    const title = kind === 'series' ? titleOf(name, history.task(lastId)) : undefined;
     const retry_at = isoTime(retryAtMs);
     const diagnosis = trip.rule === 'series_zero_source' ? diagnosisOf(trip) : undefined;
     const named = (ids.length > NAMED_IN_A_MESSAGE ? '…, ' : '') + ids.slice(-NAMED_IN_A_MESSAGE).join(', ');
@@ -44,6 +48,13 @@ export function holdsIn(breakers: readonly Breaker[], taskOf: (id: string) => Ta
       diagnosis_task_id: diagnosis ?? null,
     };
   });
+}
+
+/** The agent or the series that is held. */
+export function heldName({ agent, series }: Hold): string {
+  const name = agent ?? series;
+  assert(name !== null, 'a hold has an agent or a series');
+  return name;
 }
 
 /** The task's title, if the series' key was made from it. Such a key has no spaces, so people see the title. */

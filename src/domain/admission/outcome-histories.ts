@@ -11,14 +11,7 @@ import {
   narrowest,
   summaryOf,
 } from './hold-horizon.js';
-import {
-  keyOf,
-  NO_OUTCOMES,
-  type OutcomeHistory,
-  type Subject,
-  subjectsOf,
-  withEnding,
-} from './outcome-history.js';
+import { keyOf, type OutcomeHistory, type Subject, subjectsOf, withEnding } from './outcome-history.js';
 
 /** The agents and series that their ended attempts may still hold. Those beyond `bound` have been dropped. */
 export interface FailureSummaries {
@@ -39,7 +32,7 @@ export class OutcomeHistories {
   }
 
   of(subject: Subject): OutcomeHistory {
-    return this.#histories.get(keyOf(subject)) ?? NO_OUTCOMES;
+    return this.#histories.get(keyOf(subject)) ?? { endings: [] };
   }
 
   storageKeyOf(subject: Subject): string {
@@ -64,7 +57,7 @@ export class OutcomeHistories {
     for (const subject of subjectsOf(ending.agent, attempt.series)) {
       // An empty source says nothing about the agent.
       if (ending.outcome !== 'empty' || subject.kind === 'series')
-        this.#change(subject, (outcomes) => withEnding(outcomes, ending));
+        this.#set(subject, withEnding(this.of(subject), ending));
     }
     const diagnosed = attempt.assignment.diagnosis?.series;
     if (diagnosed !== undefined && attempt.closure && isSuccess(attempt.closure.status))
@@ -72,22 +65,18 @@ export class OutcomeHistories {
   }
 
   reset({ agent, series, seq, at }: EventOf<'reset'>): void {
-    for (const subject of subjectsOf(agent, series))
-      this.#change(subject, () => ({ endings: [], reset: { seq, at } }));
+    for (const subject of subjectsOf(agent, series)) this.#set(subject, { endings: [], reset: { seq, at } });
   }
 
   /** A diagnosis releases its own hold, and not one that came after it. */
   #release(series: Subject, diagnosis: string): void {
-    if (!this.of(series).endings.some(({ empty }) => empty?.diagnosis === diagnosis)) return;
-    this.#change(series, (outcomes) => ({
-      ...outcomes,
-      endings: outcomes.endings.filter(({ empty }) => !empty),
-    }));
+    const { endings, reset } = this.of(series);
+    if (endings.some(({ empty }) => empty?.diagnosis === diagnosis))
+      this.#set(series, { endings: endings.filter(({ empty }) => !empty), reset });
   }
 
-  #change(subject: Subject, change: (outcomes: OutcomeHistory) => OutcomeHistory): void {
+  #set(subject: Subject, outcomes: OutcomeHistory): void {
     const key = keyOf(subject);
-    const outcomes = change(this.#histories.get(key) ?? NO_OUTCOMES);
     this.#histories.set(key, outcomes);
     const summary = summaryOf(subject, outcomes);
     if (summary) this.#summaries.set(key, summary);

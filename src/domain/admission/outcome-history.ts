@@ -16,8 +16,6 @@ export interface OutcomeHistory {
   readonly reset?: { readonly seq: number; readonly at: string };
 }
 
-export const NO_OUTCOMES: OutcomeHistory = { endings: [] };
-
 export function keyOf({ kind, name }: Subject): string {
   return `${kind} ${nameKey(name)}`;
 }
@@ -41,10 +39,7 @@ export function withEnding(outcomes: OutcomeHistory, ending: Ending): OutcomeHis
   const endings = others.toSpliced(place, 0, ending);
   // Cut only at a success up to this ending: a later one may be dated in the future.
   const success = endings.findLastIndex(({ outcome }, index) => index <= place && outcome === 'success');
-  return {
-    ...outcomes,
-    endings: endings.slice(Math.max(success, endings.length - LIMITS.endingsOfASubject, 0)),
-  };
+  return { ...outcomes, endings: endings.slice(Math.max(success, 0)).slice(-LIMITS.endingsOfASubject) };
 }
 
 /** The endings since the last success, as of `nowMs`, with those of the open attempts among them. */

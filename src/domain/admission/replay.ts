@@ -1,8 +1,7 @@
 import type { AdmissionEnv } from '../decision-env.js';
 import { stallsAtMs } from '../detection/classify.js';
 import { advance } from '../ledger/advance.js';
-import type { AttemptFact, EventOf, LedgerEvent, Observation } from '../ledger/events.js';
-import { NOTHING_SEEN } from '../ledger/events.js';
+import { type EventOf, type LedgerEvent, NOTHING_SEEN, type Observation } from '../ledger/events.js';
 import type { KeyValueStore } from '../ledger/key-value-store.js';
 import type { LedgerState } from '../ledger/state.js';
 import type { BreakerRule, Outcome } from '../ledger/vocabulary.js';
@@ -12,7 +11,7 @@ import type { Admission } from './answer.js';
 import { workOf } from './decide-admission.js';
 import { isStrike } from './endings.js';
 import { OutcomeHistories } from './outcome-histories.js';
-import { factOf, type History, SubjectStates } from './subject-states.js';
+import { factOf, type History, type Look, SubjectStates } from './subject-states.js';
 
 /** Refused attempts, by how they went on to end. */
 export interface Refusals {
@@ -39,6 +38,7 @@ export interface Hindsight {
 }
 
 type Start = EventOf<'dispatch' | 'reopen'>;
+type ReplayEnv = Omit<AdmissionEnv, 'arrivalIn'>;
 
 const LISTED = 100;
 
@@ -59,12 +59,12 @@ export class Replay {
   readonly #histories: OutcomeHistories;
   readonly #refused = new Set<number>();
   readonly #hindsight: (startSeq: number) => Hindsight | undefined;
-  readonly #env: Omit<AdmissionEnv, 'arrivalIn'>;
+  readonly #env: ReplayEnv;
 
   constructor(
     storage: KeyValueStore,
     hindsight: (startSeq: number) => Hindsight | undefined,
-    env: Omit<AdmissionEnv, 'arrivalIn'>,
+    env: ReplayEnv,
   ) {
     this.#histories = new OutcomeHistories(storage);
     this.#hindsight = hindsight;
@@ -76,13 +76,8 @@ export class Replay {
     if (!('task_id' in event)) return;
     const { task, ended } = advance(state, event);
     if (event.type === 'dispatch' && event.admission) this.#compare(event, task, state);
-    if (
-      (event.type === 'dispatch' || event.type === 'reopen') &&
-      !task.unstarted &&
-      task.startSeq === event.seq
-    )
-      this.#ask(event, task, state);
-
+    const mayStart = event.type === 'dispatch' || event.type === 'reopen';
+    if (mayStart && !task.unstarted && task.startSeq === event.seq) this.#ask(event, task, state);
     if (ended && !this.#refused.has(ended.task.startSeq)) this.#histories.add(ended);
   }
 
@@ -124,7 +119,7 @@ export class Replay {
   #admit(event: Start, task: Task, history: History): Admission {
     const nowMs = Date.parse(event.at);
     const stored = event.type === 'dispatch' ? event.admission : undefined;
-    const look = (open: Task): AttemptFact | undefined =>
+    const look: Look = (open) =>
       stored
         ? stored.open.find(({ task_id }) => task_id === open.id)
         : factOf(open, this.#seenAt(open, event), nowMs);

@@ -25,7 +25,6 @@ interface Rule {
 
 /** `streak` is a subject's endings since its last success. */
 export function tripsOf(kind: Subject['kind'], streak: readonly Ending[], thresholds: Thresholds): Trip[] {
-  if (streak.length === 0) return [];
   const rules = kind === 'agent' ? [agentInfra, agentEvidence] : [seriesFailing, seriesZeroSource];
   return rules.flatMap((rule) => tripOf(rule(thresholds), streak) ?? []);
 }
@@ -48,30 +47,25 @@ function tripOf(rule: Rule, streak: readonly Ending[]): Trip | undefined {
 
 function agentInfra({ agent_infra, transient_from }: Thresholds): Rule {
   const isTransient = (ending: Ending): boolean => ending.outcome === 'transient';
-  return {
-    ...strikesInWindow('agent_infra', agent_infra),
-    counts: (ending, index, streak) =>
-      ending.outcome === 'infra' ||
-      (index + 1 >= transient_from && streak.slice(index + 1 - transient_from, index + 1).every(isTransient)),
-  };
+  const counts: Rule['counts'] = (ending, index, streak) =>
+    ending.outcome === 'infra' ||
+    (index + 1 >= transient_from && streak.slice(index + 1 - transient_from, index + 1).every(isTransient));
+  return strikesInWindow('agent_infra', agent_infra, counts);
 }
 
 function agentEvidence({ agent_evidence }: Thresholds): Rule {
-  return {
-    ...strikesInWindow('agent_evidence', agent_evidence),
-    counts: ({ outcome }) => outcome === 'evidence',
-  };
+  return strikesInWindow('agent_evidence', agent_evidence, ({ outcome }) => outcome === 'evidence');
 }
 
-function strikesInWindow(
-  name: BreakerRule,
-  { strikes, window, wait }: Thresholds['agent_infra'],
-): Omit<Rule, 'counts'> {
+function strikesInWindow(name: BreakerRule, limits: Thresholds['agent_infra'], counts: Rule['counts']): Rule {
+  const { strikes, window, wait } = limits;
   return {
     name,
+    counts,
     trips(counted) {
-      const spanMs = Date.parse(counted.at(-1)?.at ?? '') - Date.parse(counted.at(-strikes)?.at ?? '');
-      return spanMs <= window ? counted.slice(-strikes) : undefined;
+      const [first, last] = [counted.at(-strikes), counted.at(-1)];
+      if (!first || !last) return undefined;
+      return Date.parse(last.at) - Date.parse(first.at) <= window ? counted.slice(-strikes) : undefined;
     },
     failsProbe: ({ outcome }) => isStrike(outcome),
     waitMs: () => wait,

@@ -29,8 +29,10 @@ export function factOf(task: Task, seen: Observation, nowMs: number): AttemptFac
   return { task_id: task.id };
 }
 
+export type Look = (task: Task) => AttemptFact | undefined;
+
 /** Looks at the files as they are, and at deadlines as of `nowMs`. */
-export function lookingAt(env: DecisionEnv, nowMs: number): (task: Task) => AttemptFact | undefined {
+export function lookingAt(env: DecisionEnv, nowMs: number): Look {
   return (task) =>
     factOf(task, classify(task, { ...env.factsOf(task), nowMs }, env.stallAfterMs).seen, nowMs);
 }
@@ -38,53 +40,40 @@ export function lookingAt(env: DecisionEnv, nowMs: number): (task: Task) => Atte
 /** The state of each agent and series. It reads the files only of those that are asked about. */
 export class SubjectStates {
   readonly history: History;
-  readonly nowMs: number;
-  readonly #look: (task: Task) => AttemptFact | undefined;
+  readonly #nowMs: number;
+  readonly #look: Look;
   readonly #facts = new Map<Task, AttemptFact | undefined>();
-  #open: Map<string, { subject: Subject; tasks: Task[] }> | undefined;
+  readonly #open = new Map<string, { subject: Subject; tasks: Task[] }>();
 
-  constructor(history: History, look: (task: Task) => AttemptFact | undefined, nowMs: number) {
+  constructor(history: History, look: Look, nowMs: number) {
     this.history = history;
     this.#look = look;
-    this.nowMs = nowMs;
-  }
-
-  /** The subjects that have open tasks. */
-  busy(): Subject[] {
-    return [...this.#bySubject().values()].map(({ subject }) => subject);
-  }
-
-  /** No attempt of it has ended, as is so of most series. */
-  isBlank(subject: Subject): boolean {
-    const { tasks = [] } = this.#bySubject().get(keyOf(subject)) ?? {};
-    return this.history.outcomesOf(subject).endings.length === 0 && !tasks.some((task) => this.#factOf(task));
-  }
-
-  of(subject: Subject): SubjectState {
-    const outcomes = this.history.outcomesOf(subject);
-    const tasks = this.#bySubject().get(keyOf(subject))?.tasks ?? [];
-    const open = tasks
-      .map((task) => ({ task, fact: this.#factOf(task) }))
-      .filter((attempt) => subject.kind === 'series' || isOfAgent(attempt, subject.name));
-    return { subject, outcomes, open: withoutMoot(open, outcomes, this.nowMs), nowMs: this.nowMs };
-  }
-
-  #factOf(task: Task): AttemptFact | undefined {
-    if (!this.#facts.has(task)) this.#facts.set(task, this.#look(task));
-    return this.#facts.get(task);
-  }
-
-  #bySubject(): Map<string, { subject: Subject; tasks: Task[] }> {
-    if (this.#open) return this.#open;
-    this.#open = new Map();
-    for (const task of this.history.openTasks()) {
+    this.#nowMs = nowMs;
+    for (const task of history.openTasks()) {
       for (const subject of subjectsOfTask(task)) {
         const entry = this.#open.get(keyOf(subject)) ?? { subject, tasks: [] };
         entry.tasks.push(task);
         this.#open.set(keyOf(subject), entry);
       }
     }
-    return this.#open;
+  }
+
+  /** The subjects that have open tasks. */
+  busy(): Subject[] {
+    return [...this.#open.values()].map(({ subject }) => subject);
+  }
+
+  of(subject: Subject): SubjectState {
+    const outcomes = this.history.outcomesOf(subject);
+    const open = (this.#open.get(keyOf(subject))?.tasks ?? [])
+      .map((task) => ({ task, fact: this.#factOf(task) }))
+      .filter((attempt) => subject.kind === 'series' || isOfAgent(attempt, subject.name));
+    return { subject, outcomes, open: withoutMoot(open, outcomes, this.#nowMs), nowMs: this.#nowMs };
+  }
+
+  #factOf(task: Task): AttemptFact | undefined {
+    if (!this.#facts.has(task)) this.#facts.set(task, this.#look(task));
+    return this.#facts.get(task);
   }
 }
 
@@ -93,20 +82,13 @@ function isOfAgent({ task, fact }: OpenAttempt, name: string): boolean {
 }
 
 /** Drops facts from before the last success, and caps the rest, because a dispatch stores those that it used. */
-function withoutMoot(
-  open: readonly OpenAttempt[],
-  { endings }: OutcomeHistory,
-  nowMs: number,
-): OpenAttempt[] {
+function withoutMoot(open: OpenAttempt[], { endings }: OutcomeHistory, nowMs: number): OpenAttempt[] {
   const known = open.filter(({ fact }) => fact);
-  if (known.length === 0) return [...open];
-  const lastSuccessAt = [...endings, ...known.map(({ fact }) => fact)].reduce(
-    (last, each) =>
-      each?.outcome === 'success' && each.at && each.at > last && hasHappened(each.at, nowMs)
-        ? each.at
-        : last,
-    '',
+  if (known.length === 0) return open;
+  const successTimes = [...endings, ...known.flatMap(({ fact }) => fact ?? [])].flatMap(({ outcome, at }) =>
+    outcome === 'success' && at && hasHappened(at, nowMs) ? at : [],
   );
+  const lastSuccessAt = successTimes.sort().at(-1) ?? '';
   const lastActive = ({ task, fact }: OpenAttempt): string =>
     fact?.at && fact.at > task.workingSince ? fact.at : task.workingSince;
   const latest = known

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { expecting, positiveDuration, requiredName, wholeNumber } from '../input/fields.js';
+import { anObject, expecting, positiveDuration, requiredName, wholeNumber } from '../input/fields.js';
 import { nameKey } from '../input/names.js';
 import { LIMITS } from '../limits.js';
-import { anObject, section, setting } from './setting.js';
+import { section, setting } from './setting.js';
 
 const count = wholeNumber(1, LIMITS.breakerStrikes);
 const WAIT = 'How long after the last of them the first probe is let in.';

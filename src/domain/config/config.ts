@@ -1,6 +1,8 @@
 import * as z from 'zod/mini';
 import { hasCode, WatcherError } from '../errors.js';
 import {
+  anObject,
+  boolean,
   expecting,
   path,
   paths,
@@ -12,7 +14,7 @@ import {
 import { whyNotJson } from '../input/unreadable.js';
 import { LIMITS } from '../limits.js';
 import { admissionSettings } from './admission.js';
-import { anObject, JSONL, section, setting, storeAddress } from './setting.js';
+import { JSONL, section, setting, storeAddress } from './setting.js';
 
 export const CONFIG_FILE = 'watcher.config.json';
 export const DEFAULT_LEDGER_PATH = 'ledger/delegations.jsonl';
@@ -31,19 +33,11 @@ const watch = section({
 });
 
 const hooks = section({
-  subagents: setting(
-    z.boolean(expecting('true or false')),
-    true,
-    "Whether a client's own subagents are recorded as tasks.",
-  ),
+  subagents: setting(boolean, true, "Whether a client's own subagents are recorded as tasks."),
 });
 
 const gate = section({
-  required: setting(
-    z.boolean(expecting('true or false')),
-    false,
-    'Whether every successful close needs an accepted verdict.',
-  ),
+  required: setting(boolean, false, 'Whether every successful close needs an accepted verdict.'),
   roots: setting(paths, [], 'Further folders in which the gate may read evidence.'),
   check_timeout: setting(positiveDuration, '5m', "How long a dispatcher's check may take."),
   allowed_checks: setting(

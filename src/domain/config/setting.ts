@@ -1,8 +1,6 @@
 import * as z from 'zod/mini';
-import { expecting } from '../input/fields.js';
+import { anObject } from '../input/fields.js';
 import { about } from '../input/schema-tools.js';
-
-export const anObject = expecting('a JSON object');
 
 export function setting<Schema extends z.ZodMiniType>(
   schema: Schema,

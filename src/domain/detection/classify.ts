@@ -1,5 +1,4 @@
-import type { Observation } from '../ledger/events.js';
-import { NOTHING_SEEN } from '../ledger/events.js';
+import { NOTHING_SEEN, type Observation } from '../ledger/events.js';
 import type { DetectedStatus, Signal } from '../ledger/vocabulary.js';
 import { inPhase, phaseOf } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';

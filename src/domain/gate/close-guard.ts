@@ -1,6 +1,5 @@
 import { WatcherError } from '../errors.js';
-import type { CloseStatus, Verdict } from '../ledger/vocabulary.js';
-import { isSuccess } from '../ledger/vocabulary.js';
+import { type CloseStatus, isSuccess, type Verdict } from '../ledger/vocabulary.js';
 import type { Task } from '../tasks/task.js';
 import { isAccepted, supports } from './verdicts.js';
 

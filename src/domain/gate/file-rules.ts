@@ -1,7 +1,7 @@
 import { FILE_CLOCK_TICK_MS } from '../detection/leftovers.js';
 import { whyNotUtf8 } from '../input/unreadable.js';
 import type { ArtifactFinding, Findings, Found, LogFinding } from './findings.js';
-import type { CitedLog, Run } from './report/report.js';
+import type { CitedLog } from './report/report.js';
 import { comparable } from './report/words.js';
 
 // Judges the artifacts and logs that the gate looked for.
@@ -27,24 +27,15 @@ export function soundness(artifact: ArtifactFinding, findings: Findings): Soundn
 }
 
 /** Why the cited line or quote is not in the log; undefined if it is. */
-export function quoteMismatch({
-  cited: { line, quote },
-  text,
-  unread,
-  path,
-}: LogFinding): string | undefined {
-  if (line === undefined && quote === undefined) return undefined;
+export function quoteMismatch({ cited, text, unread, path }: LogFinding): string | undefined {
+  if (cited.line === undefined && cited.quote === undefined) return undefined;
   if (text === undefined) return `${path} ${unread}, so it cannot be quoted`;
-  const mismatch = whyNotFound(text, path, { line, quote });
+  const mismatch = whyNotFound(text, path, cited);
   const notText = mismatch && whyNotUtf8(text);
   return notText ? `${path} ${notText} to be quoted` : mismatch;
 }
 
-function whyNotFound(
-  text: string,
-  path: string,
-  { line, quote }: Pick<CitedLog, 'line' | 'quote'>,
-): string | undefined {
+function whyNotFound(text: string, path: string, { line, quote }: CitedLog): string | undefined {
   const lines = text.replace(/\r?\n$/, '').split('\n');
   if (line !== undefined && (line < 1 || line > lines.length)) return `${path} has no line ${line}`;
   if (quote === undefined) return undefined;
@@ -68,7 +59,7 @@ function holds(text: string, quote: string): boolean {
 /** An older file may be cited as a source. It may not stand in for what this attempt's steps wrote. */
 export function isStaleLog(
   log: LogFinding,
-  steps: readonly Pick<Run, 'command'>[],
+  steps: readonly { command: string }[],
   findings: Findings,
 ): boolean {
   if (!isOld(log, findings)) return false;

@@ -5,8 +5,7 @@ import { bulkParser } from '../input/schema-tools.js';
 import { whyNotJson } from '../input/unreadable.js';
 import { parseEvent } from '../ledger/event-schemas.js';
 import { type LedgerEvent, withoutCheckOrigin } from '../ledger/events.js';
-import type { CloseStatus } from '../ledger/vocabulary.js';
-import { CLOSE_STATUSES, isNewerVersion } from '../ledger/vocabulary.js';
+import { CLOSE_STATUSES, type CloseStatus, isNewerVersion } from '../ledger/vocabulary.js';
 
 const ERROR_CHARS = 500;
 
@@ -44,28 +43,22 @@ export type ImportLine = { readonly plain: PlainLine } | { readonly event: Ledge
 
 /** Only known keys are kept, and no command in a foreign line can come to be run. */
 export function parseImportLine(text: string, where: string): ImportLine {
+  const refusal = (problem: string): WatcherError => new WatcherError('bad_input', `${where} ${problem}`);
   let value: unknown;
   try {
     value = JSON.parse(text);
   } catch (error) {
-    throw new WatcherError('bad_input', `${where} ${whyNotJson(text, error)}; write one JSON object a line`);
+    throw refusal(`${whyNotJson(text, error)}; write one JSON object a line`);
   }
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
-    throw new WatcherError('bad_input', `${where} is not a JSON object; write one JSON object a line`);
-  }
+  if (typeof value !== 'object' || value === null || Array.isArray(value))
+    throw refusal('is not a JSON object; write one JSON object a line');
   if ('error' in value && Object.keys(value).length === 1 && Object(value.error).message) {
     const message = String(Object(value.error).message).slice(0, ERROR_CHARS);
-    throw new WatcherError('bad_input', `${where} is the error of the command that wrote it: ${message}`);
+    throw refusal(`is the error of the command that wrote it: ${message}`);
   }
-  if (!('v' in value && 'seq' in value && 'type' in value)) {
+  if (!('v' in value && 'seq' in value && 'type' in value))
     return { plain: field.accepted(parsePlainLine(tidy(value)), `${where}: `) };
-  }
-  if (isNewerVersion(value.v)) {
-    throw new WatcherError(
-      'bad_input',
-      `${where} is in the newer format ${value.v}; upgrade delegation-watcher`,
-    );
-  }
+  if (isNewerVersion(value.v)) throw refusal(`is in the newer format ${value.v}; upgrade delegation-watcher`);
   const asItIs = parseEvent(value);
   const event = asItIs.success ? asItIs : parseEvent(withLedgerTime(value, where));
   return { event: withoutCheckOrigin(field.accepted(event, `${where}: `)) };

@@ -25,7 +25,7 @@ export class ImportPlan {
   /** How many of the entries the ledger does not have yet. */
   newEntries = 0;
   readonly #tasks = new Map<string, Task>();
-  readonly #lastLines = new Map<string, number>();
+  readonly #lastLines = new Map<string | undefined, number>();
   readonly #attempts = new Map<string, number>();
   readonly #history: ForeignHistory;
   readonly #target: ImportTarget;
@@ -38,7 +38,7 @@ export class ImportPlan {
       if ('plain' in entry) this.#addPlain(entry);
       else this.#addEvent(entry);
       this.newEntries += 1;
-      this.#lastLines.set(taskIdOf(entry) ?? '', entry.line);
+      this.#lastLines.set(taskIdOf(entry), entry.line);
     }
   }
 
@@ -50,10 +50,8 @@ export class ImportPlan {
       try {
         if (!task.closure) owners.claim(task);
       } catch (error) {
-        throw new WatcherError(
-          'bad_input',
-          `${source} line ${this.#lastLines.get(task.id)}: ${messageOf(error)}`,
-        );
+        const line = this.#lastLines.get(task.id);
+        throw new WatcherError('bad_input', `${source} line ${line}: ${messageOf(error)}`);
       }
     }
   }
@@ -78,7 +76,6 @@ export class ImportPlan {
     const joins = before && isFirstOfTask && !(status === 'pending' && before.closure);
     const ownAttempt = joins ? before.attempt : follows && this.#attemptOf(follows);
     const attempt = ownAttempt || (before?.attempt ?? 0) + 1;
-    const starts = !ownAttempt;
     const fields = {
       agent: plain.agent ?? plain.bot,
       team: plain.team,
@@ -91,7 +88,9 @@ export class ImportPlan {
     const dispatch: Draft<EventOf<'dispatch'>> = { type: 'dispatch', at, task_id, attempt, ...fields };
 
     if (status === undefined || status === 'pending') {
-      const leftovers = starts ? this.#leftovers(evolve(before, dispatch), plain.dispatch_time) : undefined;
+      const leftovers = ownAttempt
+        ? undefined
+        : this.#leftovers(evolve(before, dispatch), plain.dispatch_time);
       this.#add({ ...dispatch, leftovers, event_id: id });
       return;
     }

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { type ErrorCode, WatcherError } from '../errors.js';
+import { assert, type ErrorCode, WatcherError } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { parseDurationMs, parseTime } from '../time.js';
 import { parseTaskId, TASK_ID_RULE } from './names.js';
@@ -20,6 +20,8 @@ export function expecting(what: string): { error: (issue: { input?: unknown }) =
     error: ({ input }) => (input === undefined ? `missing; give ${what}` : `${show(input)} is not ${what}`),
   };
 }
+
+export const anObject = expecting('a JSON object');
 
 /** Text that `parse` turns into a value, or into undefined if it is not `what`. */
 function parsedText<Value>(
@@ -60,9 +62,8 @@ export function wordOf<Word extends string>(
 }
 
 export function wholeNumber(min: number, max?: number): z.ZodMiniInt {
-  const error = expecting(
-    `a whole number ${max === undefined ? `of ${min} or more` : `from ${min} to ${max}`}`,
-  );
+  const range = max === undefined ? `of ${min} or more` : `from ${min} to ${max}`;
+  const error = expecting(`a whole number ${range}`);
   const number = z.int(error).check(z.gte(min, error));
   return max === undefined ? number : number.check(z.lte(max, error));
 }
@@ -113,7 +114,8 @@ export const paths = z
     z.maxLength(LIMITS.expectedPaths, `more than ${LIMITS.expectedPaths} paths; expect their folder instead`),
   );
 export const abortSignal = z.optional(z.instanceof(AbortSignal, expecting('an AbortSignal')));
-export const flag = z.optional(z.boolean(expecting('true or false')));
+export const boolean = z.boolean(expecting('true or false'));
+export const flag = z.optional(boolean);
 export const name = optionalText(LIMITS.nameChars);
 export const title = optionalText(LIMITS.titleChars);
 export const note = optionalText(LIMITS.noteChars);
@@ -138,8 +140,9 @@ export function accepted<Value>(
 }
 
 export function firstIssue({ issues: [issue] }: z.core.$ZodError): string {
-  if (issue?.code === 'unrecognized_keys') return `unknown option ${show(issue.keys[0])}; check its spelling`;
-  const key = issue?.path.filter((part) => typeof part === 'string').join('.');
-  const message = issue?.message === 'Invalid input' ? 'missing or not valid' : issue?.message;
-  return key ? `${key}: ${message}` : `${message}`;
+  assert(issue, 'a failed parse has an issue');
+  if (issue.code === 'unrecognized_keys') return `unknown option ${show(issue.keys[0])}; check its spelling`;
+  const key = issue.path.filter((part) => typeof part === 'string').join('.');
+  const message = issue.message === 'Invalid input' ? 'missing or not valid' : issue.message;
+  return key ? `${key}: ${message}` : message;
 }

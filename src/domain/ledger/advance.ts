@@ -1,9 +1,7 @@
-import type { Ending } from '../admission/endings.js';
-import { endingOf } from '../admission/endings.js';
+import { type Ending, endingOf } from '../admission/endings.js';
 import type { Task } from '../tasks/task.js';
 import type { TaskEvent } from './events.js';
-import type { LedgerState } from './state.js';
-import { taskAfter } from './state.js';
+import { type LedgerState, taskAfter } from './state.js';
 import type { CloseStatus } from './vocabulary.js';
 
 /** How an attempt stands or has ended. `superseded` is one that the next attempt ended, with no close. */

@@ -1,7 +1,6 @@
 import { inPhase } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
-import type { Draft, LedgerEvent, TaskEvent } from './events.js';
-import { NOTHING_SEEN } from './events.js';
+import { type Draft, type LedgerEvent, NOTHING_SEEN, type TaskEvent } from './events.js';
 import type { LedgerState } from './state.js';
 
 /**

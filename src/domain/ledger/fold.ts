@@ -4,11 +4,9 @@ import { type OutcomeHistory, type Subject, subjectsOfTask } from '../admission/
 import { LIMITS } from '../limits.js';
 import type { Task } from '../tasks/task.js';
 import { advance } from './advance.js';
-import type { EventOf, LedgerEvent } from './events.js';
-import { segmentOf } from './events.js';
+import { type EventOf, type LedgerEvent, segmentOf } from './events.js';
 import { type KeyValueStore, Table } from './key-value-store.js';
-import type { Entry } from './open-tasks.js';
-import { OpenTasks } from './open-tasks.js';
+import { type Entry, OpenTasks } from './open-tasks.js';
 import type { LedgerState } from './state.js';
 
 /** The part of the state that is kept in memory. It grows with the open tasks; the rest is in the `KeyValueStore`. */

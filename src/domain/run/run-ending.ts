@@ -15,18 +15,23 @@ export interface WorkerEnding {
   readonly stderr: string;
 }
 
+interface Failure {
+  readonly reason: string;
+  readonly kind?: FailureKind;
+}
+
 /** What an agent client's own output says of its run. */
 export interface HeadlessOutcome {
   readonly message?: string;
-  readonly error?: Pick<Envelope, 'reason' | 'kind'>;
+  readonly error?: Failure;
 }
 
-export interface LeftBehind {
+interface LeftBehind {
   readonly signals: ReadonlySet<Signal>;
   readonly missingArtifacts: readonly string[];
 }
 
-export interface MarkerToWrite {
+interface MarkerToWrite {
   readonly marker: Marker;
   readonly content: object;
 }
@@ -49,14 +54,10 @@ export function markersFor(
   const result: MarkerToWrite[] = message ? [{ marker: 'result', content: { result_note: message } }] : [];
   if (signals.has('failure')) return result;
 
-  const failure = (cause: Pick<Envelope, 'reason' | 'kind'>): MarkerToWrite[] => {
+  const failure = (cause: Failure): MarkerToWrite[] => {
+    const reason = withoutPasswords(cause.reason).slice(0, REASON_CHARS);
     const stderr_tail = withoutPasswords(stderr).slice(-STDERR_TAIL_CHARS) || undefined;
-    const content: Envelope = {
-      ...cause,
-      reason: withoutPasswords(cause.reason).slice(0, REASON_CHARS),
-      exit_code: end.exitCode,
-      stderr_tail,
-    };
+    const content = { ...cause, reason, exit_code: end.exitCode, stderr_tail };
     return [...result, { marker: 'failure', content }];
   };
   if (end.kind === 'not_started') return failure({ reason: end.cause });
@@ -75,14 +76,6 @@ export function lastWords(stderr: string): string {
     .split(/[\r\n]+/)
     .map((line) => line.trim());
   return lines.filter(Boolean).slice(-REASON_LINES).join(' | ').slice(-REASON_CHARS);
-}
-
-/** The content of a failure envelope that we write ourselves. */
-export interface Envelope {
-  readonly reason: string;
-  readonly kind?: FailureKind;
-  readonly exit_code?: number;
-  readonly stderr_tail?: string;
 }
 
 const TRANSIENT =

@@ -36,14 +36,8 @@ export function defaultPath({ id }: Task, marker: Marker, eventsDir: string): st
 /** The expected paths, and the default path of each marker that none of them replaces. */
 export function filesOf(task: Task, eventsDir: string): TaskFile[] {
   const expected = task.assignment.expect.map((path) => ({ role: roleOf(path), path }));
-
-  const unreplaced =
-    expected.length === 0 ? MARKERS : MARKERS.filter((role) => !expected.some((file) => file.role === role));
-  const defaults = unreplaced.map((role) => ({
-    role,
-    path: defaultPath(task, role, eventsDir),
-  }));
-  return expected.concat(defaults);
+  const unreplaced = MARKERS.filter((role) => !expected.some((file) => file.role === role));
+  return [...expected, ...unreplaced.map((role) => ({ role, path: defaultPath(task, role, eventsDir) }))];
 }
 
 export function wasAskedForEvidence({ assignment }: Task): boolean {

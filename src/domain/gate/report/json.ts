@@ -1,7 +1,6 @@
 import { commandLikeness } from '../commands.js';
-import { artifactsIn } from './artifacts.js';
 import { daysIn, latestIn, queryIn, windowIn } from './empty-source.js';
-import { logIn } from './logs.js';
+import { artifactsIn, logIn } from './files.js';
 import { handoffIn, isListedStep } from './note.js';
 import type { CitedLog, ClaimedArtifact, EmptySource, Report, Run } from './report.js';
 import { readRunLine } from './run-line.js';
@@ -131,9 +130,9 @@ function emptySourceOf(fields: Fields): EmptySource {
   const query = queryIn(textOf(fields.query) ?? '');
   const item = latestIn(textOf(latest.path ?? fields.latest) ?? '');
   return {
-    scope: listOf(fields.scope).flatMap((path) =>
-      textOf(path) ? { path: textOf(path) ?? '', spellings: [] } : [],
-    ),
+    scope: listOf(fields.scope)
+      .map(textOf)
+      .flatMap((path) => (path ? { path, spellings: [] } : [])),
     pattern: textOf(fields.pattern) || undefined,
     query: query.query,
     count: integerOf(fields.count) ?? query.count,

@@ -1,9 +1,8 @@
 import { parseTaskId } from '../../input/names.js';
 import { commandKey, commandLikeness } from '../commands.js';
-import { artifactsOf } from './artifacts.js';
 import { latestIn, queryIn, scopeIn, windowIn } from './empty-source.js';
+import { artifactsOf, logsOf } from './files.js';
 import type { Part } from './labels.js';
-import { logsOf } from './logs.js';
 import type { Block } from './markdown.js';
 import type { EmptySource, Report, Run } from './report.js';
 import { readRunLine } from './run-line.js';

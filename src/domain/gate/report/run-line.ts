@@ -10,7 +10,7 @@ const ARROW_OR_QUOTE = /`[^`]{0,4000}`|"[^"]{0,2000}"|(?<!\w)'[^']{0,2000}'|→|
 const LEAD_IN =
   /^(\[[ x]\] |[^a-zA-Z가-힣\d`./[("'$]{1,4}|\d{1,2}[.)] |\$ |\**[a-zA-Z가-힣\d ]{1,24}\**:\** +)/;
 
-export interface RunLine {
+interface RunLine {
   readonly runs: readonly Run[];
   /** What is left, which is the worker's own words. */
   readonly prose: string;

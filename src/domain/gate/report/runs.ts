@@ -13,7 +13,7 @@ type Draft = { -readonly [Key in keyof Run]: Run[Key] };
 /** Reads the commands of a section, each with its result, which may be on its line or below it. */
 export class RunReader {
   readonly prose: string[] = [];
-  readonly #runs: Draft[] = [];
+  readonly runs: Draft[] = [];
   /** The latest commands that had no exit code of their own, and the codes told below them since. */
   #waiting: Draft[] = [];
   #codes: number[] = [];
@@ -27,10 +27,6 @@ export class RunReader {
       else if (block.kind === 'line') this.#readLine(block);
     }
     this.#settle();
-  }
-
-  get runs(): readonly Run[] {
-    return this.#runs;
   }
 
   #readLine({ text, quoted, depth }: Line): void {
@@ -113,7 +109,7 @@ export class RunReader {
     if (!continuesGroup) this.#settle();
     for (const { command, exitCode, output, inPassing } of runs) {
       const draft = { command, exitCode, output, inPassing };
-      this.#runs.push(draft);
+      this.runs.push(draft);
       if (draft.exitCode === undefined) this.#waiting.push(draft);
     }
     this.#expectsResult = runs.at(-1)?.output === undefined;

@@ -9,8 +9,10 @@ import {
   pathsOpening,
   VERB,
 } from './paths.js';
-import type { ClaimedArtifact } from './report.js';
+import type { CitedLog, ClaimedArtifact } from './report.js';
 import { isDeletionWord } from './words.js';
+
+// Reads the files that a report names: the artifacts that it claims, and the logs that it cites.
 
 const RENAMED = /^(renamed|moved|r|이름 ?변경|이동):? |\((renamed|moved|이름 ?변경|이동)\)/i;
 
@@ -71,4 +73,25 @@ function artifactsInRow(cells: readonly string[], header: readonly string[]): Cl
     ...artifact,
     deleted: deleted || artifact.deleted,
   }));
+}
+
+/** `PATH:LINE "QUOTE"`, of which the line and the quote are optional. */
+export function logIn(entry: string): CitedLog | undefined {
+  const text = entry.slice(0, MAX_ENTRY_CHARS).trim();
+  const [quoted = '', , quote] =
+    text.match(/(?<=\S)[ :—–-]*(?<![\w\u0080-\uffff])(["'`])(.+)\1[.)]?$/s) ?? [];
+  const place = text.slice(0, text.length - quoted.length);
+  const [numbered = '', line] = place.match(/(?::|#L|,? \(?line )(\d{1,9})(?:-L?\d+)?\)?(?=`|$| )/i) ?? [];
+  const [claimed] = pathsOpening(place.replace(numbered, ''));
+  return claimed && { ...claimed, line: line === undefined ? undefined : Number(line), quote };
+}
+
+export function logsOf(blocks: readonly Block[]): CitedLog[] {
+  return blocks.flatMap((block) => {
+    if (block.kind === 'row') return logIn(block.cells.join(' ')) ?? [];
+    if (block.kind !== 'line' || block.quoted) return [];
+    const isEntry =
+      block.depth > 0 ? !isSentence(block.text) : opensWithPath(block.text.split(/ ["']/, 1)[0] ?? '');
+    return (isEntry && logIn(block.text)) || [];
+  });
 }
