@@ -1,6 +1,5 @@
 import * as z from 'zod/mini';
-import type { HeadlessOutcome } from '../domain/run/run-ending.js';
-import { kindOfApiError } from '../domain/run/run-ending.js';
+import { type HeadlessOutcome, kindOfApiError } from '../domain/run/run-ending.js';
 
 // Helpers for reading the JSON of a headless run. The exit code is not enough: a client can exit 0 having done nothing.
 
@@ -10,11 +9,7 @@ export type JsonOutput = Record<'stdout' | 'stderr', readonly unknown[]>;
 export const maybeText = z.nullish(z.string());
 export const apiError = z.object({ message: maybeText, type: maybeText, code: z.optional(z.unknown()) });
 
-export function failed(
-  title: string,
-  text: string | null | undefined,
-  codes: readonly unknown[],
-): HeadlessOutcome {
+export function failed(title: string, text?: string | null, codes: readonly unknown[] = []): HeadlessOutcome {
   const kind = kindOfApiError([text, ...codes].join(' '));
   return { error: { reason: `${title} failed: ${text || 'it gave no reason'}`, kind } };
 }

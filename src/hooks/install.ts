@@ -1,8 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import * as z from 'zod/mini';
-import type { Scope } from '../clients/client.js';
-import { SCOPES } from '../clients/client.js';
+import { SCOPES, type Scope } from '../clients/client.js';
 import { CLIENT_NAMES, CLIENTS, type ClientName, settingsPath } from '../clients/clients.js';
 import { hookProgram, programExists } from '../clients/settings/launcher.js';
 import {
@@ -18,7 +17,7 @@ import * as field from '../domain/input/fields.js';
 import { prepareWorkspace } from '../system/workspace/prepare-workspace.js';
 import { findWorkspaceRoot, isWorkspace, loadWorkspace } from '../system/workspace/workspace.js';
 
-export interface InstallRequest {
+interface InstallRequest {
   client?: string;
   scope?: string;
   dry_run?: boolean;
@@ -52,7 +51,7 @@ export function installHooks(request: InstallRequest, projectDir: string): Insta
     CLIENTS[client].settings.reapproval !== undefined && programExists(program, client, projectDir);
   const text = withOurHooks(file.text, client, hookProgram(client, scope, projectDir), file.path, keep);
   const found = findOurHooks(text, client, file.path);
-  const hooks = listed(found.filter(({ isManaged }) => isManaged));
+  const hooks = managedAmong(found);
   if (hooks.length < CLIENTS[client].settings.registrations.length) {
     throw new WatcherError(
       'bad_input',
@@ -76,27 +75,19 @@ export function installHooks(request: InstallRequest, projectDir: string): Insta
 export function uninstallHooks(request: InstallRequest, projectDir: string): InstallReport {
   const { client, scope, dry_run } = field.validate(requestSchema, request, '--');
   const file = readSettings(settingsPath(client, scope, projectDir));
-  const hooks = findOurHooks(file.text, client, file.path).filter(({ isManaged }) => isManaged);
+  const found = findOurHooks(file.text, client, file.path);
+  const hooks = managedAmong(found);
   const changed = hooks.length > 0;
   if (changed && !dry_run) writeSettings(file, withoutOurHooks(file.text, client, file.path));
 
   const { reapproval } = CLIENTS[client].settings;
-  const othersMoved = hooks.some((hook) => !hook.isInLastGroup || !hook.isAloneInGroup);
+  const othersMoved = found.some((hook) => hook.isManaged && !(hook.isInLastGroup && hook.isAloneInGroup));
   const approvals = reapproval && othersMoved ? [reapproval] : [];
-  return {
-    client,
-    scope,
-    settings_path: file.path,
-    changed,
-    dry_run,
-    hooks: listed(hooks),
-    approvals,
-    warnings: [],
-  };
+  return { client, scope, settings_path: file.path, changed, dry_run, hooks, approvals, warnings: [] };
 }
 
-function listed(hooks: readonly OurHook[]): InstallReport['hooks'] {
-  return hooks.map(({ event, command }) => ({ event, command }));
+function managedAmong(hooks: readonly OurHook[]): InstallReport['hooks'] {
+  return hooks.flatMap(({ isManaged, event, command }) => (isManaged ? { event, command } : []));
 }
 
 /** Hooks do nothing where there is no workspace, so a project that asks for them gets an empty ledger. */

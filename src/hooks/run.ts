@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
-import type { Client, Replies } from '../clients/client.js';
-import { PLAIN_REPLIES, TURN_WAIT_SECONDS } from '../clients/client.js';
-import type { HookCall } from '../clients/clients.js';
-import { CLIENT_NAMES, CLIENTS, readHookCall } from '../clients/clients.js';
+import { type Client, PLAIN_REPLIES, type Replies, TURN_WAIT_SECONDS } from '../clients/client.js';
+import { CLIENT_NAMES, CLIENTS, type HookCall, readHookCall } from '../clients/clients.js';
 import { programFor } from '../clients/settings/launcher.js';
 import { messageOf } from '../domain/errors.js';
 import { validate, wordOf } from '../domain/input/fields.js';
@@ -18,11 +17,12 @@ import {
 } from '../system/workspace/workspace.js';
 import { withWorkspace } from '../views/next-command.js';
 import { oneLine, shorten, withoutTags } from '../views/text.js';
-import { readInput, writeError, writeOutput } from './streams.js';
 
 /** Time budgets for rebuilding a missing cache. Clients allow a hook 10 s, and Codex 3 s when a session ends. */
 const REBUILD_MS = 4000;
 const BRIEF_REBUILD_MS = 1200;
+/** Clients write the payload at once. One that does not must not hold up the session. */
+const INPUT_TIMEOUT_MS = 3000;
 const MAX_ERROR_CHARS = 600;
 const EXIT_WAKE = 2;
 
@@ -46,7 +46,8 @@ export async function runHook(args: readonly string[]): Promise<void> {
   try {
     const { values: flags } = parseArgs({ args: [...args], options: FLAGS, allowPositionals: true });
     const client = validate(wordOf(CLIENT_NAMES), flags.client, '--client: ');
-    const input = await readInput();
+    const timer = setTimeout(() => process.stdin.destroy(new Error('no payload came')), INPUT_TIMEOUT_MS);
+    const input = await text(process.stdin).finally(() => clearTimeout(timer));
     // A delegate that was started in the same project runs the same hooks, but has only its own task to mind.
     if (!process.env.WATCHER_TASK_ID)
       await answer(CLIENTS[client], readHookCall(client, JSON.parse(input)), flags);
@@ -59,25 +60,20 @@ async function answer({ hooks }: Client, call: HookCall, { C, wired }: Flags): P
   const cwd = call.cwd && existsSync(call.cwd) ? call.cwd : process.cwd();
   const workspace = findWorkspace(C, cwd, hooks.projectDir());
   if (workspace === undefined || (!call.occasion && call.subagents.length === 0)) return;
-  const program = programFor(cwd);
+  const program = isFoundFrom(cwd, workspace) ? programFor(cwd) : withWorkspace(programFor(cwd), workspace);
   const replies = wired ? hooks.wiredReplies : PLAIN_REPLIES;
+  const briefs = call.occasion === 'start' || call.occasion === 'prompt';
   const leftToPrompt = call.occasion === 'start' && replies.briefsAt === 'prompt';
   try {
     const sessions = await openSessions(
       { workspace, cwd },
-      Date.now() + (speaks(call) ? REBUILD_MS : BRIEF_REBUILD_MS),
+      Date.now() + (briefs ? REBUILD_MS : BRIEF_REBUILD_MS),
     );
     await sessions.track(call.session, call.subagents).catch(complain);
     if (leftToPrompt) sessions.forget(call.session);
-    else
-      await speak(
-        sessions,
-        call,
-        isFoundFrom(cwd, workspace) ? program : withWorkspace(program, workspace),
-        replies,
-      );
+    else await speak(sessions, call, program, replies);
   } catch (error) {
-    if (leftToPrompt || !speaks(call)) throw error;
+    if (leftToPrompt || !briefs) throw error;
     debug('briefing the session', error);
     const cause = shorten(withoutTags(oneLine(messageOf(error))), MAX_ERROR_CHARS);
     addContext(
@@ -85,10 +81,6 @@ async function answer({ hooks }: Client, call: HookCall, { C, wired }: Flags): P
       `watcher: the ledger could not be read, so there may be open tasks that are not shown: ${cause}`,
     );
   }
-}
-
-function speaks({ occasion }: HookCall): boolean {
-  return occasion === 'start' || occasion === 'prompt';
 }
 
 async function speak(
@@ -101,7 +93,10 @@ async function speak(
   if (occasion === undefined) return;
   if (occasion === 'rest') return sessions.endTurn(session);
   if (occasion === 'wake') {
-    return wakeUp(await sessions.wake({ session, program }, watchesFiles ? TURN_WAIT_SECONDS * 1000 : 0));
+    const words = await sessions.wake({ session, program }, watchesFiles ? TURN_WAIT_SECONDS * 1000 : 0);
+    if (words === '') return;
+    process.exitCode = EXIT_WAKE;
+    return writeLine(process.stderr, words);
   }
   const watchPaths =
     watchesFiles && occasion === 'start'
@@ -132,17 +127,16 @@ function addContext({ event }: HookCall, news: string, watchPaths?: string[]): v
   print({ hookSpecificOutput: { hookEventName: event, additionalContext: news || undefined, watchPaths } });
 }
 
-function wakeUp(words: string): void {
-  if (words === '') return;
-  writeError(words);
-  process.exitCode = EXIT_WAKE;
+function print(output: object): void {
+  writeLine(process.stdout, JSON.stringify(output));
 }
 
-function print(output: object): void {
-  writeOutput(JSON.stringify(output));
+/** A write error only means that the client has stopped listening. */
+function writeLine(stream: NodeJS.WriteStream, line: string): void {
+  stream.on('error', () => {}).write(`${line}\n`);
 }
 
 function complain(error: unknown): void {
-  writeError(`watcher: hook: ${oneLine(messageOf(error))}`);
+  writeLine(process.stderr, `watcher: hook: ${oneLine(messageOf(error))}`);
   debug('running the hook', error);
 }

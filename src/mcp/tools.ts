@@ -1,11 +1,29 @@
+import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { CLOSE_STATUSES, FAILURE_KINDS } from '../domain/ledger/vocabulary.js';
+import type { Watcher } from '../index.js';
 import { STATES } from '../views/status-report.js';
 import { briefAdmission, briefStatus, briefWrite } from './brief.js';
-import { type Tool, tool } from './tool.js';
 import { LONGEST_WAIT_S, waitBriefly } from './wait.js';
 
-// Keep these texts short: they stay in the agent's context all session. The library validates the values.
+interface Tool<Input = unknown> {
+  readonly description: string;
+  readonly inputSchema: z.ZodType<Input>;
+  readonly annotations: ToolAnnotations;
+  call(watcher: Watcher, input: Input, signal: AbortSignal): Promise<object>;
+}
+
+interface Definition<Shape extends z.ZodRawShape> extends Pick<Tool<z.output<z.ZodObject<Shape>>>, 'call'> {
+  readonly description: string;
+  readonly effect: keyof typeof EFFECTS;
+  readonly input: Shape;
+}
+
+/** Clients go by these when they decide whether to ask the user first. */
+const EFFECTS = {
+  reads: { readOnlyHint: true, openWorldHint: false },
+  appends: { destructiveHint: false, openWorldHint: false },
+} satisfies Record<string, ToolAnnotations>;
 
 const DEFAULT_TASKS = 20;
 const MOST_TASKS = 100;
@@ -15,6 +33,7 @@ const text = z.string().optional();
 const series = text.describe('Shared by the tasks that try the same thing; by default made from the title');
 const parent = text.describe('The task that hands this one on');
 
+// Keep these texts short: they stay in the agent's context all session. The library validates the values.
 export const TOOLS: Record<string, Tool> = {
   status: tool({
     description:
@@ -103,3 +122,15 @@ export const TOOLS: Record<string, Tool> = {
     call: async (watcher, request) => briefAdmission(await watcher.admit(request)),
   }),
 };
+
+/** An argument that is not listed is refused, which is what keeps `check` and `override` from the library. */
+function tool<Shape extends z.ZodRawShape>(definition: Definition<Shape>): Tool {
+  const { description, effect, input, call } = definition;
+  const inputSchema = z.strictObject(input, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? `leave out ${issue.keys.join(', ')}; the arguments are ${Object.keys(input).join(', ')}`
+        : undefined,
+  });
+  return { description, inputSchema, annotations: EFFECTS[effect], call };
+}

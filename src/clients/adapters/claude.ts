@@ -4,12 +4,9 @@ import { parse } from 'jsonc-parser';
 import * as z from 'zod/mini';
 import type { HeadlessOutcome } from '../../domain/run/run-ending.js';
 import type { SubagentEvent } from '../../domain/tasks/subagents.js';
-import type { Client } from '../client.js';
-import { HOOK_SECONDS, TURN_WAIT_SECONDS } from '../client.js';
-import type { JsonOutput } from '../output.js';
-import { blocked, failed, lastOf, maybeText } from '../output.js';
-import type { Payload } from '../payload.js';
-import { agentName, lifeCycleEvents, titleFrom } from '../payload.js';
+import { type Client, HOOK_SECONDS, TURN_WAIT_SECONDS } from '../client.js';
+import { blocked, failed, type JsonOutput, lastOf, maybeText } from '../output.js';
+import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
 
 const TITLE = 'Claude Code';
 const SUBAGENT_TOOLS = ['Agent', 'Task'];

@@ -5,12 +5,9 @@ import * as z from 'zod/mini';
 import type { HeadlessOutcome } from '../../domain/run/run-ending.js';
 import type { SubagentEvent } from '../../domain/tasks/subagents.js';
 import { findCheckout } from '../../system/git/checkout.js';
-import type { Client } from '../client.js';
-import { HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
-import type { JsonOutput } from '../output.js';
-import { apiError, blocked, failed, lastOf } from '../output.js';
-import type { Payload } from '../payload.js';
-import { agentName, lifeCycleEvents, titleFrom } from '../payload.js';
+import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
+import { apiError, blocked, failed, type JsonOutput, lastOf } from '../output.js';
+import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
 
 const TITLE = 'Codex';
 const APPROVAL = 'Start `codex` and approve the hooks when it asks. Until then it skips them without a word.';

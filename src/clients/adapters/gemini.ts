@@ -2,10 +2,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { HeadlessOutcome } from '../../domain/run/run-ending.js';
-import type { Client } from '../client.js';
-import { HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
-import type { JsonOutput } from '../output.js';
-import { apiError, blocked, failed, lastOf, maybeText } from '../output.js';
+import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
+import { apiError, blocked, failed, type JsonOutput, lastOf, maybeText } from '../output.js';
 
 const TITLE = 'Gemini CLI';
 const timeout = HOOK_SECONDS * 1000;
@@ -61,5 +59,5 @@ function readOutput({ stdout, stderr }: JsonOutput): HeadlessOutcome | undefined
   if (output.response?.trim()) return { message: output.response };
   return output.warnings?.length
     ? blocked(TITLE, output.warnings.join('; '))
-    : failed(TITLE, 'it gave no answer', []);
+    : failed(TITLE, 'it gave no answer');
 }

@@ -49,14 +49,14 @@ export function removeAt(text: string, path: JSONPath): string {
 
   const siblings = container.children ?? [];
   const previous = siblings[siblings.indexOf(member) - 1];
-  if (member !== siblings.at(-1)) return removeBeforeAnother(text, member);
+  if (member !== siblings.at(-1)) {
+    const comma = nextTokenAfter(text, member);
+    return (
+      text.slice(0, member.offset) + text.slice(endOf(member), comma) + text.slice(comma + 1).trimStart()
+    );
+  }
   if (previous) return removeLast(text, member, previous);
   return removeOnly(text, member, container) ?? removeAt(text, path.slice(0, -1));
-}
-
-function removeBeforeAnother(text: string, member: Node): string {
-  const comma = nextTokenAfter(text, member);
-  return text.slice(0, member.offset) + text.slice(endOf(member), comma) + text.slice(comma + 1).trimStart();
 }
 
 function removeLast(text: string, member: Node, previous: Node): string {
@@ -70,16 +70,12 @@ function removeLast(text: string, member: Node, previous: Node): string {
 
 /** Undefined if the container is ours, and must go too. */
 function removeOnly(text: string, member: Node, container: Node): string | undefined {
-  const before = text.slice(container.offset + 1, member.offset);
-  const after = text.slice(endOf(member), endOf(container) - 1);
+  const [start, end] = [container.offset + 1, endOf(container) - 1];
+  const before = text.slice(start, member.offset);
+  const after = text.slice(endOf(member), end);
   const original = before.replace(new RegExp(`${WAS_EMPTY}\\r?\\n[ \\t]*$`), '');
   if (original === before && `${before}${after}`.trim() === '') return undefined;
-  return splice(
-    text,
-    container.offset + 1,
-    endOf(container) - 1,
-    original + (after.trim() === '' ? '' : after),
-  );
+  return splice(text, start, end, original + (after.trim() === '' ? '' : after));
 }
 
 export function replaceAt(text: string, path: JSONPath, value: string): string {

@@ -3,8 +3,7 @@ import { basename, delimiter, dirname, join, relative, resolve } from 'node:path
 import { foldersUpFrom } from '../../system/git/checkout.js';
 import { shellWord } from '../../views/text.js';
 import type { Scope } from '../client.js';
-import type { ClientName } from '../clients.js';
-import { CLIENTS } from '../clients.js';
+import { CLIENTS, type ClientName } from '../clients.js';
 
 // How to start this same installation again from a shell, whichever way it was installed.
 

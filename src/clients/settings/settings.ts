@@ -1,8 +1,7 @@
 import { type JSONPath, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
-import { expecting, validate } from '../../domain/input/fields.js';
-import type { Registration } from '../client.js';
+import { anObject, expecting, validate } from '../../domain/input/fields.js';
 import { CLIENTS, type ClientName } from '../clients.js';
 import { appendTo, removeAt, replaceAt } from './json-text.js';
 
@@ -20,7 +19,6 @@ export interface OurHook {
   readonly isInLastGroup: boolean;
 }
 
-const anObject = expecting('a JSON object');
 const aList = expecting('a list');
 const handler = z.object({ command: z.optional(z.unknown()) }, anObject);
 const groups = z.optional(
@@ -31,30 +29,25 @@ const groups = z.optional(
 );
 
 export function findOurHooks(text: string, client: ClientName, file: string): OurHook[] {
-  const events = CLIENTS[client].settings.registrations.map(({ event }) => event);
-  const shape = Object.fromEntries(events.map((event) => [event, groups]));
+  const { registrations } = CLIENTS[client].settings;
+  const shape = Object.fromEntries(registrations.map(({ event }) => [event, groups]));
   const schema = z.object({ hooks: z.optional(z.object(shape, anObject)) }, anObject);
   const settings = validate(schema, parseJson(text, file), `${file} was left as it is: `);
   const ours = new RegExp(`^(.*watcher(?:\\.js)?['"]?) hook run --client ${client}\\b(.*)`, 's');
 
-  return events.flatMap((event) =>
+  return registrations.flatMap(({ event, matcher: ourMatcher }) =>
     (settings.hooks?.[event] ?? []).flatMap(({ hooks = [], matcher }, groupIndex, all) =>
       hooks.flatMap(({ command }, index) => {
         const [, program, rest = ''] = (typeof command === 'string' && command.match(ours)) || [];
         if (!program) return [];
         const isPlain =
           /^( --wired)?( \|\| true)?$/.test(rest) && !/[;&|]/.test(program.replace(/'[^']*'/g, ''));
-        const isManaged =
-          isPlain &&
-          (matcher || undefined) ===
-            CLIENTS[client].settings.registrations.find((each) => each.event === event)?.matcher;
-        const path = ['hooks', event, groupIndex, 'hooks', index];
         return {
           event,
           command: String(command),
           program,
-          isManaged,
-          path,
+          isManaged: isPlain && (matcher || undefined) === ourMatcher,
+          path: ['hooks', event, groupIndex, 'hooks', index],
           isAloneInGroup: hooks.length === 1,
           isInLastGroup: groupIndex === all.length - 1,
         };
@@ -72,9 +65,9 @@ export function withOurHooks(
   keep: (hook: OurHook) => boolean = () => false,
 ): string {
   const present = findOurHooks(text, client, file).filter(({ isManaged }) => isManaged);
-  return CLIENTS[client].settings.registrations.reduce((edited, registration) => {
-    const { event, matcher, timeout, wakes } = registration;
-    const command = commandFor(program, client, registration);
+  return CLIENTS[client].settings.registrations.reduce((edited, { event, matcher, timeout, wakes }) => {
+    // `|| true`, because a launcher that has gone missing would block every prompt in Gemini.
+    const command = `${program} hook run --client ${client} --wired${wakes ? '' : ' || true'}`;
     const found = present.find((hook) => hook.event === event);
     if (found)
       return found.command === command || keep(found)
@@ -90,21 +83,13 @@ export function withOurHooks(
 export function withoutOurHooks(text: string, client: ClientName, file: string): string {
   const last = findOurHooks(text, client, file).findLast(({ isManaged }) => isManaged);
   if (!last) return text;
-  return withoutOurHooks(
-    removeAt(text, last.isAloneInGroup ? last.path.slice(0, -2) : last.path),
-    client,
-    file,
-  );
+  const path = last.isAloneInGroup ? last.path.slice(0, -2) : last.path;
+  return withoutOurHooks(removeAt(text, path), client, file);
 }
 
 /** Why a client would not run hooks that are in its settings. */
 export function obstaclesIn(text: string, client: ClientName, file: string): string[] {
   return CLIENTS[client].settings.obstacles(text).map((obstacle) => `${file} ${obstacle}`);
-}
-
-/** `|| true`, because a launcher that has gone missing would block every prompt in Gemini. */
-function commandFor(program: string, client: ClientName, { wakes }: Registration): string {
-  return `${program} hook run --client ${client} --wired${wakes ? '' : ' || true'}`;
 }
 
 function parseJson(text: string, file: string): unknown {

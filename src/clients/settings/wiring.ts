@@ -26,48 +26,34 @@ export function findProjectDir(cwd: string): string {
   return [...foldersUpFrom(cwd)].find((folder) => folder === gitRoot || isWorkspace(folder)) ?? cwd;
 }
 
+/** Finds our hooks in every settings file of every client, for `doctor`. */
 export function findWirings(projectDir: string): { clients: Wiring[]; warnings: string[] } {
-  const files = CLIENT_NAMES.flatMap((client) => {
-    const { projectFiles, userFile } = CLIENTS[client].settings;
-    const inProject = projectFiles.map((file) => ({
-      client,
-      scope: 'project' as const,
-      path: join(projectDir, file),
-    }));
-    return [...inProject, { client, scope: 'user' as const, path: userFile() }];
-  });
-
+  const clients: Wiring[] = [];
   const warnings: string[] = [];
-  const clients = files.flatMap(({ client, scope, path }) => {
+  const inspect = (client: ClientName, scope: Scope, path: string): void => {
     try {
       const { text } = readSettings(path);
-      const wiring = wiringIn({ path, text }, client, scope, projectDir);
-      if (wiring) warnings.push(...obstaclesIn(text, client, path));
-      return wiring ?? [];
+      const hooks = findOurHooks(text, client, path);
+      const lost = hooks.find(({ program }) => !programExists(program, client, projectDir));
+      const command = (lost ?? hooks[0])?.program;
+      if (command === undefined) return;
+      const events = CLIENTS[client].settings.registrations.map(({ event }) => event);
+      const missing_events = events.filter((event) => !hooks.some((hook) => hook.event === event));
+      clients.push({ client, scope, settings_path: path, command, command_found: !lost, missing_events });
+      warnings.push(...obstaclesIn(text, client, path));
     } catch (error) {
       warnings.push(messageOf(error));
-      return [];
     }
-  });
+  };
+  for (const client of CLIENT_NAMES) {
+    const { projectFiles, userFile } = CLIENTS[client].settings;
+    for (const file of projectFiles) inspect(client, 'project', join(projectDir, file));
+    inspect(client, 'user', userFile());
+  }
   for (const { client, scope, settings_path, command_found } of clients) {
     const remedy = `watcher hook install --client ${client} --scope ${scope}`;
     if (!command_found)
       warnings.push(`the command of the hooks in ${settings_path} cannot be found; run \`${remedy}\``);
   }
   return { clients, warnings };
-}
-
-function wiringIn(
-  { path, text }: { path: string; text: string },
-  client: ClientName,
-  scope: Scope,
-  projectDir: string,
-): Wiring | undefined {
-  const hooks = findOurHooks(text, client, path);
-  const lost = hooks.find(({ program }) => !programExists(program, client, projectDir));
-  const shown = lost ?? hooks[0];
-  if (!shown) return undefined;
-  const events = CLIENTS[client].settings.registrations.map(({ event }) => event);
-  const missing_events = events.filter((event) => !hooks.some((hook) => hook.event === event));
-  return { client, scope, settings_path: path, command: shown.program, command_found: !lost, missing_events };
 }
