@@ -1,3 +1,4 @@
+import { assert } from '../domain/errors.js';
 import type { Case } from '../domain/gate/case.js';
 import { isOld, quoteMismatch, type Soundness, soundness } from '../domain/gate/file-rules.js';
 import type { BranchFinding, LogFinding } from '../domain/gate/findings.js';
@@ -56,7 +57,8 @@ export function verdictReport({ verdict, reasons, given }: Judgement): VerdictRe
 
 /** For a task that an earlier adjudication has closed. */
 export function storedVerdictReport({ id, attempt, verdict: stored }: Task): VerdictReport {
-  const { verdict = 'rejected', reasons = [] } = stored ?? {};
+  assert(stored, 'an adjudicated task has a verdict');
+  const { verdict, reasons } = stored;
   const known = reasons.flatMap(({ code, message }) => {
     const rule = RULES.find((each) => each.code === code);
     return rule ? { code: rule.code, message, fix: rule.fix } : [];

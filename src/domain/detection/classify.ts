@@ -1,3 +1,4 @@
+import { assert } from '../errors.js';
 import { NOTHING_SEEN, type Observation } from '../ledger/events.js';
 import type { DetectedStatus, Signal } from '../ledger/vocabulary.js';
 import { inPhase, phaseOf } from '../tasks/phase.js';
@@ -104,7 +105,8 @@ export function classifyClosed(task: Task, facts?: Facts): Classification {
   const seen = { ...(task.seen ?? NOTHING_SEEN), stalled: false };
   if (!facts || facts.elsewhere) return { seen, stalePaths: [], warnings: [] };
   const found = readSignals({ ...task, seen: undefined }, facts);
-  const knownUntilMs = Date.parse(seen.marker_at ?? task.closure?.at ?? '');
+  assert(task.closure, 'the task is closed');
+  const knownUntilMs = Date.parse(seen.marker_at ?? task.closure.at);
   const late = [...found.signals].flatMap(([signal, file]) => {
     // An imported close comes with no observation, so nothing is known to be late.
     const isLate = task.seen && file && Math.floor(file.mtimeMs) > knownUntilMs;
