@@ -2,22 +2,28 @@ import type { EndedAttempt } from '../ledger/advance.js';
 import type { EventOf } from '../ledger/events.js';
 import { type KeyValueStore, StaleCache, Table } from '../ledger/key-value-store.js';
 import { isSuccess } from '../ledger/vocabulary.js';
-import {
-  type FailureSummary,
-  type HoldHorizon,
-  isWithin,
-  mayStillHold,
-  NO_HORIZON,
-  narrowest,
-  summaryOf,
-} from './hold-horizon.js';
+import type { HoldHorizon } from './hold-horizon.js';
 import { keyOf, type OutcomeHistory, type Subject, subjectsOf, withEnding } from './outcome-history.js';
+
+/** A digest of the failures and empty sources in the history of one agent or series. */
+interface FailureSummary {
+  readonly subject: Subject;
+  readonly endings: number;
+  readonly lastMs: number;
+  readonly hasEmpty: boolean;
+}
 
 /** The agents and series that their ended attempts may still hold. Those beyond `bound` have been dropped. */
 export interface FailureSummaries {
   readonly list: readonly FailureSummary[];
   readonly bound: HoldHorizon;
 }
+
+const NO_HORIZON: HoldHorizon = {
+  endingsOfSeries: 1,
+  strikeSinceMs: Number.MIN_SAFE_INTEGER,
+  emptySinceMs: Number.MIN_SAFE_INTEGER,
+};
 
 /** The outcome history of every agent and series. It knows no thresholds, so any policy can be applied to it. */
 export class OutcomeHistories {
@@ -82,4 +88,33 @@ export class OutcomeHistories {
     if (summary) this.#summaries.set(key, summary);
     else this.#summaries.delete(key);
   }
+}
+
+function summaryOf(subject: Subject, outcomes: OutcomeHistory): FailureSummary | undefined {
+  const bad = outcomes.endings.filter(({ outcome }) => outcome !== 'success');
+  if (bad.length === 0) return undefined;
+  const times = bad.flatMap(({ at, empty }) => [at, empty?.closedAt ?? at]).map(Date.parse);
+  const hasEmpty = bad.some(({ empty }) => empty);
+  return { subject, endings: bad.length, lastMs: Math.max(...times), hasEmpty };
+}
+
+function mayStillHold({ subject, endings, lastMs, hasEmpty }: FailureSummary, horizon: HoldHorizon): boolean {
+  const isRecent = lastMs >= horizon.strikeSinceMs || (hasEmpty && lastMs >= horizon.emptySinceMs);
+  return isRecent && (subject.kind === 'agent' || endings >= horizon.endingsOfSeries);
+}
+
+function narrowest(a: HoldHorizon, b: HoldHorizon): HoldHorizon {
+  return {
+    endingsOfSeries: Math.max(a.endingsOfSeries, b.endingsOfSeries),
+    strikeSinceMs: Math.max(a.strikeSinceMs, b.strikeSinceMs),
+    emptySinceMs: Math.max(a.emptySinceMs, b.emptySinceMs),
+  };
+}
+
+function isWithin(horizon: HoldHorizon, other: HoldHorizon): boolean {
+  return (
+    horizon.endingsOfSeries >= other.endingsOfSeries &&
+    horizon.strikeSinceMs >= other.strikeSinceMs &&
+    horizon.emptySinceMs >= other.emptySinceMs
+  );
 }

@@ -38,6 +38,7 @@ export interface Hindsight {
 }
 
 type Start = EventOf<'dispatch' | 'reopen'>;
+type HindsightOf = (startSeq: number) => Hindsight | undefined;
 type ReplayEnv = Omit<AdmissionEnv, 'arrivalIn'>;
 
 const LISTED = 100;
@@ -58,14 +59,10 @@ export class Replay {
   };
   readonly #histories: OutcomeHistories;
   readonly #refused = new Set<number>();
-  readonly #hindsight: (startSeq: number) => Hindsight | undefined;
+  readonly #hindsight: HindsightOf;
   readonly #env: ReplayEnv;
 
-  constructor(
-    storage: KeyValueStore,
-    hindsight: (startSeq: number) => Hindsight | undefined,
-    env: ReplayEnv,
-  ) {
+  constructor(storage: KeyValueStore, hindsight: HindsightOf, env: ReplayEnv) {
     this.#histories = new OutcomeHistories(storage);
     this.#hindsight = hindsight;
     this.#env = env;

@@ -6,8 +6,13 @@ import type { Task } from '../tasks/task.js';
 import { advance } from './advance.js';
 import { type EventOf, type LedgerEvent, segmentOf } from './events.js';
 import { type KeyValueStore, Table } from './key-value-store.js';
-import { type Entry, OpenTasks } from './open-tasks.js';
 import type { LedgerState } from './state.js';
+
+/** A task, and the segments of the ledger in which it has events. */
+interface Entry {
+  readonly task: Task;
+  readonly segments: readonly number[];
+}
 
 /** The part of the state that is kept in memory. It grows with the open tasks; the rest is in the `KeyValueStore`. */
 export interface HotState {
@@ -19,7 +24,9 @@ export interface HotState {
 /** The state that a ledger's events add up to. */
 export class Fold implements LedgerState {
   headSeq: number;
-  readonly #open: OpenTasks;
+  /** By id, in the order in which they were opened. */
+  readonly #open = new Map<string, Entry>();
+  readonly #openIdsByName = new Map<string, Set<string>>();
   readonly #histories: OutcomeHistories;
   readonly #closed: Table<Entry>;
   readonly #idsByKey: Table<string>;
@@ -27,11 +34,11 @@ export class Fold implements LedgerState {
 
   constructor(storage: KeyValueStore, hot?: HotState) {
     this.headSeq = hot?.headSeq ?? 0;
-    this.#open = new OpenTasks(hot?.open ?? []);
     this.#histories = new OutcomeHistories(storage, hot?.summaries);
     this.#closed = new Table(storage, 'task');
     this.#idsByKey = new Table(storage, 'key');
     this.#childIds = new Table(storage, 'children');
+    for (const entry of hot?.open ?? []) this.#store(entry);
   }
 
   apply(event: LedgerEvent): void {
@@ -43,14 +50,12 @@ export class Fold implements LedgerState {
     if (ended) this.#histories.add(ended);
 
     const [known, segment] = [this.segmentsOf(task.id), segmentOf(event.seq)];
-    const entry = { task, segments: known.at(-1) === segment ? known : [...known, segment] };
-    this.#open.update(entry);
-    if (task.closure) this.#closed.set(task.id, entry);
+    this.#store({ task, segments: known.at(-1) === segment ? known : [...known, segment] });
   }
 
   /** The state to cache. `warmKeys` are the storage keys that every `status` reads. */
   hot(horizon: HoldHorizon): { state: HotState; warmKeys: Set<string> } {
-    const open = this.#open.entries();
+    const open = [...this.#open.values()];
     const summaries = this.#histories.narrowTo(horizon);
     const subjects = [
       ...open.flatMap(({ task }) => subjectsOfTask(task)),
@@ -73,11 +78,12 @@ export class Fold implements LedgerState {
   }
 
   openTasks(): Iterable<Task> {
-    return this.#open.entries().map(({ task }) => task);
+    return [...this.#open.values()].map(({ task }) => task);
   }
 
   openTasksKnownBy(name: string): Task[] {
-    return this.#open.knownBy(name);
+    const ids = [...(this.#openIdsByName.get(name.toLowerCase()) ?? [])].sort();
+    return ids.flatMap((id) => this.openTask(id) ?? []);
   }
 
   taskWithKey(key: string): Task | undefined {
@@ -98,10 +104,31 @@ export class Fold implements LedgerState {
     return this.#histories.mayBeHeld(horizon);
   }
 
+  #store(entry: Entry): void {
+    const { id, closure } = entry.task;
+    for (const name of namesOf(this.openTask(id))) {
+      const ids = this.#openIdsByName.get(name);
+      if (ids?.delete(id) && ids.size === 0) this.#openIdsByName.delete(name);
+    }
+    if (closure) {
+      this.#open.delete(id);
+      this.#closed.set(id, entry);
+      return;
+    }
+    this.#open.set(id, entry);
+    for (const name of namesOf(entry.task))
+      this.#openIdsByName.set(name, (this.#openIdsByName.get(name) ?? new Set()).add(id));
+  }
+
   #link({ task_id, key, parent }: EventOf<'dispatch'>): void {
     if (key !== undefined) this.#idsByKey.set(key, task_id);
     if (parent === undefined) return;
     const others = (this.#childIds.get(parent) ?? []).filter((id) => id !== task_id);
     this.#childIds.set(parent, [...others, task_id].slice(-LIMITS.childrenOfATask));
   }
+}
+
+/** What `openTasksKnownBy` finds a task by. */
+function namesOf(task: Task | undefined): string[] {
+  return task ? [task.id, ...task.assignment.expect].map((name) => name.toLowerCase()) : [];
 }
