@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, renameSync, rmSync, unlinkSync, writeFileSync }
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errnoOf } from '../domain/errors.js';
+import { orUndefined } from '../system/debug.js';
 import { randomId } from '../system/ids.js';
 
 /** The lock is held for milliseconds. An owner that keeps it this long is stopped, or dead where we cannot see it. */
@@ -25,7 +26,8 @@ export async function withFolderLock<Result>(
   try {
     return await work();
   } finally {
-    ignoringFailure(() => {
+    // If this fails, someone has broken the lock already, or the next writer will.
+    orUndefined(() => {
       if (held) unlinkSync(join(folder, 'held', owner));
       else rmSync(join(folder, owner), { recursive: true });
     });
@@ -80,13 +82,5 @@ function isDead(owner: string): boolean {
     return false;
   } catch (error) {
     return errnoOf(error) === 'ESRCH';
-  }
-}
-
-function ignoringFailure(release: () => void): void {
-  try {
-    release();
-  } catch {
-    // Someone broke the lock already, or the next writer will.
   }
 }

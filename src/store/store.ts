@@ -71,3 +71,12 @@ export interface Page {
   /** The share of the ledger that is now behind the cursor, from 0 to 1. */
   readonly progress: number;
 }
+
+/** Reads on to the end of the ledger. */
+export async function* pagesOf(cursor: Cursor): AsyncGenerator<Page> {
+  for (let atEnd = false; !atEnd; ) {
+    const page = await cursor.read();
+    atEnd = page.atEnd;
+    yield page;
+  }
+}

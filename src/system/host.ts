@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import type { ThisHost } from '../domain/hosts/hosts.js';
 import { isSameHost } from '../domain/input/names.js';
 import { LIMITS } from '../domain/limits.js';
-import { debug } from './debug.js';
+import { despiteFailure } from './debug.js';
 import { readText } from './files/read.js';
 import { writeJsonFile } from './files/write.js';
 import { copyLocalFile, restoreLocalFile } from './workspace/copy-folder.js';
@@ -51,34 +51,29 @@ export class LocalHost implements ThisHost {
   rememberName(): void {
     if (this.#chosenName !== undefined) return;
     const use = { name: this.name(), machine: machineId() };
-    try {
+    despiteFailure("remembering the host's name", () => {
       this.#uses = undefined;
       const known = this.#knownUses();
       if (known.some(({ name, machine }) => name === use.name && machine === use.machine)) return;
       prepareLocalFolder(this.#workspace);
       writeJsonFile(join(this.#workspace.localDir, NAMES_FILE), [...known, use].slice(-MOST_NAMES));
       copyLocalFile(this.#workspace, NAMES_FILE);
-    } catch (error) {
-      debug("remembering the host's name", error);
-    }
+    });
   }
 
   #knownUses(): NameUse[] {
     const asOfName = this.name();
-    if (this.#uses?.asOfName !== asOfName) this.#uses = { asOfName, list: readUses(this.#workspace) };
+    if (this.#uses?.asOfName !== asOfName) this.#uses = { asOfName, list: readUses(this.#workspace) ?? [] };
     return this.#uses.list;
   }
 }
 
-function readUses(workspace: Workspace): NameUse[] {
-  try {
+function readUses(workspace: Workspace): NameUse[] | undefined {
+  return despiteFailure(`reading ${NAMES_FILE}`, () => {
     restoreLocalFile(workspace, NAMES_FILE);
     const { text = '[]' } = readText(join(workspace.localDir, NAMES_FILE), LIMITS.settingsBytes) ?? {};
     return z.array(z.object({ name: z.string(), machine: z.string() })).parse(JSON.parse(text));
-  } catch (error) {
-    debug(`reading ${NAMES_FILE}`, error);
-    return [];
-  }
+  });
 }
 
 let id: string | undefined;

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { LIMITS } from '../domain/limits.js';
 import { masked, maskedEvenIfCut, secretsIn } from '../domain/secrets.js';
-import { debug } from './debug.js';
+import { despiteFailure } from './debug.js';
 import { readText } from './files/read.js';
 import { forAMoment } from './for-a-moment.js';
 
@@ -14,12 +14,10 @@ export function withoutPartsOfOwnSecrets(text: string): string {
 
 /** For a worker's file that later commands will quote, whose environments may not have these secrets. */
 export function maskInPlace(path: string): void {
-  try {
+  despiteFailure(`masking ${path}`, () => {
     const { text } = readText(path, LIMITS.workerFileBytes) ?? {};
     if (text && withoutOwnSecrets(text) !== text) writeFileSync(path, withoutOwnSecrets(text));
-  } catch (error) {
-    debug(`masking ${path}`, error);
-  }
+  });
 }
 
 /** Masks the secrets of this process's environment, which its workers inherit. */

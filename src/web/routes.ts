@@ -1,17 +1,26 @@
 import { Hono } from 'hono';
 import { etag } from 'hono/etag';
 import { messageOf, WatcherError } from '../domain/errors.js';
-import type { ErrorCode, Watcher } from '../index.js';
+import type { ErrorCode, StatusOptions, Watcher } from '../index.js';
 import type { Access } from './access.js';
 import { guards } from './guards.js';
 import { pageRoutes } from './page-routes.js';
-import { activityQuery, statusOptionsOf } from './queries.js';
 import type { Readings } from './readings.js';
-import { activity } from './views/activity.js';
+import { type ActivityQuery, activity } from './views/activity.js';
 import { readFilters } from './views/filters.js';
 import { METRICS_TYPE, metrics } from './views/metrics.js';
 import { overview } from './views/overview.js';
 import { taskPage } from './views/task-page.js';
+
+type Query = Readonly<Record<string, string>>;
+
+const FLAG_VALUES = new Map([
+  ['', true],
+  ['true', true],
+  ['1', true],
+  ['false', false],
+  ['0', false],
+]);
 
 const HTTP_STATUSES: Partial<Record<ErrorCode, 400 | 404 | 503>> = {
   bad_input: 400,
@@ -56,4 +65,18 @@ export function routes(watcher: Watcher, readings: Readings, access: Access, pro
       const status = (code && HTTP_STATUSES[code]) ?? 500;
       return c.json({ error: { code: code ?? 'internal', message: messageOf(error) } }, status);
     });
+}
+
+/** Only gives the values their types. The library judges them, and names an unknown key. */
+function statusOptionsOf({ token: _, id, all, limit, ...rest }: Query): StatusOptions {
+  return {
+    task_id: id,
+    all: all === undefined ? undefined : (FLAG_VALUES.get(all) ?? all),
+    limit: limit !== undefined && /^\d+$/.test(limit) ? Number(limit) : limit,
+    ...rest,
+  } as StatusOptions;
+}
+
+function activityQuery(query: Query, nowMs: number): ActivityQuery {
+  return { ...readFilters(query), nowMs, zoneOffsetMs: ((Number(query.zone) || 0) % (24 * 60)) * 60_000 };
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import type { Hold } from '../../domain/admission/answer.js';
 import { decideReset } from '../../domain/admission/decide-reset.js';
+import { assert } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
 import type { Context } from '../context.js';
@@ -42,7 +43,8 @@ export async function breakers(context: Context): Promise<BreakersReport> {
 }
 
 export async function resetBreakers(context: Context, request: ResetRequest): Promise<ResetReport> {
-  const { note = '', at = context.env.now(), ...subject } = field.validate(requestSchema, request);
+  const { note, at = context.env.now(), ...subject } = field.validate(requestSchema, request);
+  assert(note !== undefined, 'the schema asks for a note');
   const { events } = await context.ledger.update((state) =>
     decideReset(state, { ...subject, note, at }, context.env),
   );

@@ -35,11 +35,8 @@ export async function stats(context: Context, options: StatsOptions = {}): Promi
         if (since === null || attempt.task.dispatchedAt >= since) tally.count(attempt);
       },
       onVerdict(task, { verdict, reasons }) {
-        if (verdict === 'rejected' || verdict === 'failed')
-          tally.noteRejection(
-            task,
-            reasons.map(({ code }) => code),
-          );
+        const codes = reasons.map(({ code }) => code);
+        if (verdict === 'rejected' || verdict === 'failed') tally.noteRejection(task, codes);
       },
       onRestart: () => (tally = new Tally(scratch.newStore())),
     });

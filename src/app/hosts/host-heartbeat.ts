@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { hostKey } from '../../domain/input/names.js';
 import type { Sharing } from '../../store/store.js';
+import { orUndefined } from '../../system/debug.js';
 import { prepareWorkspace } from '../../system/workspace/prepare-workspace.js';
 import type { Context } from '../context.js';
 
@@ -23,20 +24,15 @@ export class HostHeartbeat {
   /** Call it after each look, so that a watcher that is stuck goes silent. */
   async announce(): Promise<void> {
     if (performance.now() < this.#nextMs) return;
-    const {
-      workspace,
-      env: { host },
-    } = this.#context;
-    for (const name of [host.name(), ...host.formerNames()]) await this.#sharing.announce(hostKey(name));
+    const { workspace, env } = this.#context;
+    const names = [env.host.name(), ...env.host.formerNames()];
+    for (const name of names) await this.#sharing.announce(hostKey(name));
     this.#nextMs = performance.now() + Math.min(ANNOUNCE_MS, workspace.config.host_silent_after / 3);
   }
 
   /** Touches the file that agent clients watch, since news from another host changes no other file here. */
   ringSessions(): void {
-    try {
-      writeFileSync(this.#context.workspace.newsPath, this.#context.env.now());
-    } catch {
-      // The session hears at its next prompt.
-    }
+    // If this fails, a session hears at its next prompt.
+    orUndefined(() => writeFileSync(this.#context.workspace.newsPath, this.#context.env.now()));
   }
 }

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { findProjectDir, findWirings, type Wiring } from '../../clients/settings/wiring.js';
 import * as field from '../../domain/input/fields.js';
 import { type Damage, repairDrafts } from '../../domain/ledger/damage.js';
+import { pagesOf } from '../../store/store.js';
 import { accessProblems } from '../../system/workspace/access.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
@@ -67,12 +68,6 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
 
   const { clients, warnings: wiringWarnings } = findWirings(findProjectDir(context.options.cwd));
   const open = statusesOf(context, [...state.openTasks()]);
-  const unfinished = ledger
-    .unfinished()
-    .map(
-      ({ line }) =>
-        `ledger line ${line} is an unfinished write; it does not count, and the next write sets it aside`,
-    );
   return {
     ok: ledger.damage().length + lost.length === 0,
     workspace: workspace.root,
@@ -90,7 +85,7 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
       ...lossWarnings(losses, context.options.program),
       ...workspace.configWarnings,
       ...context.outbox.warnings,
-      ...unfinished,
+      ...ledger.unfinished().map(unfinishedWarning),
       ...wiringWarnings,
       ...accessProblems(workspace),
       ...(await silencesOf(context, open)).warnings,
@@ -109,12 +104,14 @@ async function readEveryLine(context: Context): Promise<{ ledger: Ledger; events
 
   const cursor = context.store.cursor();
   events = 0;
-  for (let atEnd = false; !atEnd; ) {
-    const page = await cursor.read();
+  for await (const page of pagesOf(cursor)) {
     events = (page.restarted ? 0 : events) + page.events.length;
-    atEnd = page.atEnd;
     context.options.onProgress?.({ step: 'checking the ledger', share: page.progress });
   }
   const isCacheWrong = JSON.stringify(cursor.damage()) !== JSON.stringify(cached.damage());
   return { ledger: isCacheWrong ? context.newLedger({ fromStart: true }) : cached, events };
+}
+
+function unfinishedWarning({ line }: Damage): string {
+  return `ledger line ${line} is an unfinished write; it does not count, and the next write sets it aside`;
 }

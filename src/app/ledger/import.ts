@@ -1,5 +1,6 @@
 import { createReadStream, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { assert } from '../../domain/errors.js';
 import { parseImportLine } from '../../domain/import/entry.js';
 import { ENTRIES_IN_A_BATCH, type Entry, ForeignHistory, taskIdOf } from '../../domain/import/history.js';
 import { ImportPlan, type ImportTarget } from '../../domain/import/plan.js';
@@ -56,10 +57,8 @@ async function check(context: Context, source: ImportSource, scratch: Scratch): 
   let last: Entry[] = [];
   for await (const lines of numberedLines(file ?? (source as Exclude<ImportSource, string>), name)) {
     for (const { text, number } of lines) {
-      if (
-        last.push(history.add(parseImportLine(text, `${name} line ${number}`), number)) < ENTRIES_IN_A_BATCH
-      )
-        continue;
+      last.push(history.add(parseImportLine(text, `${name} line ${number}`), number));
+      if (last.length < ENTRIES_IN_A_BATCH) continue;
       batches.push(scratch.stow(last));
       last = [];
       const bytes = (file && statSync(file.path, { throwIfNoEntry: false })?.size) ?? 0;
@@ -84,11 +83,11 @@ async function append(
     storedPath,
   });
 
-  const stayOpen = history
-    .batchesOfOpenTasks()
-    .flatMap(
-      (place) => batches[place]?.().filter((entry) => history.leavesOpen(taskIdOf(entry) ?? '')) ?? [],
-    );
+  const stayOpen = history.batchesOfOpenTasks().flatMap((place) => {
+    const fetch = batches[place];
+    assert(fetch, 'every entry is in a batch');
+    return fetch().filter((entry) => history.leavesOpen(taskIdOf(entry) ?? ''));
+  });
   const openBefore = await ledger.view((state) => {
     new ImportPlan(history, stayOpen, target(state)).assertOwnMarkers(name);
     return new Set(Array.from(state.openTasks(), ({ id }) => id));

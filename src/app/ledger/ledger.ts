@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { WatcherError } from '../../domain/errors.js';
 import { firstIssue } from '../../domain/input/fields.js';
 import type { Damage } from '../../domain/ledger/damage.js';
@@ -33,7 +34,8 @@ export class Ledger {
   readonly #beforeWrite: (startMs: number) => void;
   readonly #replica: Replica;
   readonly #untilMs: number | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  /** A cursor takes one call at a time, and a library's callers do not wait for each other. */
+  readonly #inOrder = pLimit(1);
 
   /** `beforeWrite` is told when the update began. */
   constructor(store: Store, beforeWrite: (startMs: number) => void, options: LedgerOptions = {}) {
@@ -127,13 +129,6 @@ export class Ledger {
         if (freshStarts === MAX_FRESH_STARTS) throw error;
       }
     }
-  }
-
-  /** A cursor takes one call at a time, and a library's callers do not. */
-  #inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
   }
 }
 

@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
+import { assert } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import type { Damage } from '../../domain/ledger/damage.js';
 import { type LedgerEvent, segmentOf, withoutCheckOrigin } from '../../domain/ledger/events.js';
 import { requireTask } from '../../domain/ledger/state.js';
-import type { Cursor } from '../../store/store.js';
+import { type Cursor, pagesOf } from '../../store/store.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
 import { ledgerWarnings } from '../warnings.js';
@@ -89,32 +90,25 @@ export async function* log(context: Context, options: string | LogOptions = {}):
 }
 
 async function startOf(context: Context, last: number | undefined): Promise<Start> {
+  if (last === undefined) return { cursor: context.store.cursor(), afterSeq: 0, damage: [] };
   let afterSeq = 0;
-  const [near] =
-    last === undefined
-      ? []
-      : await context.ledger.cursorsAt(({ headSeq }) => {
-          afterSeq = Math.max(headSeq - last, 0);
-          return [segmentOf(afterSeq)];
-        });
-  return {
-    cursor: near?.cursor ?? context.store.cursor(),
-    afterSeq,
-    damage: near ? context.ledger.damage() : [],
-  };
+  const [near] = await context.ledger.cursorsAt(({ headSeq }) => {
+    afterSeq = Math.max(headSeq - last, 0);
+    return [segmentOf(afterSeq)];
+  });
+  assert(near, 'each segment has a cursor');
+  return { cursor: near.cursor, afterSeq, damage: context.ledger.damage() };
 }
 
 /** Reads only the segments in which the task has events, up to `untilSeq`. */
 async function eventsOfTask(context: Context, id: string, untilSeq: number): Promise<LedgerEvent[]> {
   const found: LedgerEvent[] = [];
-  for (const { segment, cursor } of await context.ledger.cursorsAt((state) =>
-    state.segmentsOf(requireTask(state, id).id),
-  )) {
-    for (let isOver = false; !isOver; ) {
-      const { events, atEnd } = await cursor.read();
+  const cursors = await context.ledger.cursorsAt((state) => state.segmentsOf(requireTask(state, id).id));
+  for (const { segment, cursor } of cursors) {
+    for await (const { events } of pagesOf(cursor)) {
       const own = events.filter((event) => 'task_id' in event && event.task_id === id);
       found.push(...own.filter(({ seq }) => segmentOf(seq) === segment && seq <= untilSeq));
-      isOver = atEnd || segmentOf(events.at(-1)?.seq ?? 0) > segment;
+      if (events.some(({ seq }) => segmentOf(seq) > segment)) break;
     }
   }
   return found;

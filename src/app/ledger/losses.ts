@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { hasCode, messageOf, WatcherError } from '../../domain/errors.js';
 import { type Copy, copiesOf, updateCopy } from '../../store/jsonl/copies.js';
 import { syncPath } from '../../store/jsonl/sync.js';
-import { debug } from '../../system/debug.js';
+import { debug, despiteFailure } from '../../system/debug.js';
 import { lostLocalFiles } from '../../system/workspace/copy-folder.js';
 import { prepareWorkspace } from '../../system/workspace/prepare-workspace.js';
 import type { Workspace } from '../../system/workspace/workspace.js';
@@ -18,12 +18,10 @@ export function startCopy(workspace: Workspace): void {
   const { databaseUrl, ledgerPath, copyDir } = workspace;
   if (copyDir === undefined || databaseUrl !== undefined || existsSync(copyDir) || !existsSync(ledgerPath))
     return;
-  try {
+  despiteFailure("starting the ledger's copy", () => {
     prepareWorkspace(workspace);
     syncPath(ledgerPath, (fd) => updateCopy(fd, copyDir));
-  } catch (error) {
-    debug("starting the ledger's copy", error);
-  }
+  });
 }
 
 /** Adds any loss to an "unknown task" error, which alone would have the caller record the task again. */

@@ -1,10 +1,12 @@
 import { copyFileSync, existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
 import { LaterEvents } from '../../domain/ledger/decide-restore.js';
+import type { LedgerEvent } from '../../domain/ledger/events.js';
 import { type Copy, copiesOf } from '../../store/jsonl/copies.js';
 import { JsonlCursor } from '../../store/jsonl/cursor.js';
 import { jsonlStore } from '../../store/jsonl/jsonl-store.js';
 import { syncNewFile, syncPath } from '../../store/jsonl/sync.js';
+import { pagesOf } from '../../store/store.js';
 import { realPathOf } from '../../system/gate/roots.js';
 import { randomId } from '../../system/ids.js';
 import { restoreLocalFile, setAside } from '../../system/workspace/copy-folder.js';
@@ -37,7 +39,6 @@ export async function restore({ workspace, store }: Context): Promise<Restored> 
     }
     for (let round = 0; round < MAX_ROUNDS && lossesOf(workspace).ledgers.length > 0; round++) {
       prepareWorkspace(workspace);
-
       restored.events += await store.withLock(() => replaceLedger(workspace, copyDir), LOCK_TIMEOUT_MS);
     }
     return restored;
@@ -48,12 +49,11 @@ export async function restore({ workspace, store }: Context): Promise<Restored> 
 
 /** For someone who meant to start afresh. Returns where the files now are. */
 export function setLossesAside(workspace: Workspace): string[] {
-  const { copyDir } = workspace;
   const { ledgers, localFiles } = lossesOf(workspace);
   try {
     return [...ledgers, ...localFiles].map(({ path }) => setAside(path));
   } catch (error) {
-    throw asStoreError(`cannot set the copy in ${copyDir} aside`, error);
+    throw asStoreError(`cannot set the copy in ${workspace.copyDir} aside`, error);
   }
 }
 
@@ -72,7 +72,7 @@ async function replaceLedger({ ledgerPath }: Workspace, copyDir: string): Promis
     syncPath(draft);
     renameSync(draft, target);
     syncNewFile(target);
-    setMergedAside(copies.filter((_, index) => index > 0));
+    setMergedAside(copies.slice(1));
     return Math.max((await countEvents(ledgerPath)) - eventsBefore, 0);
   } finally {
     for (const path of [draft, `${draft}.lock`]) rmSync(path, { force: true, recursive: true });
@@ -81,28 +81,15 @@ async function replaceLedger({ ledgerPath }: Workspace, copyDir: string): Promis
 
 async function appendWhatIsNew(draft: string, sources: readonly string[]): Promise<void> {
   const known = new Set<string>();
-  const ledger = new Ledger(
-    jsonlStore(draft, async () => {}),
-    () => {},
-    {
-      listener: { onEvent: ({ event_id }) => known.add(event_id), onRestart: () => known.clear() },
-    },
-  );
+  const store = jsonlStore(draft, async () => {});
+  const ledger = new Ledger(store, () => {}, {
+    listener: { onEvent: ({ event_id }) => known.add(event_id), onRestart: () => known.clear() },
+  });
+  const isNew = ({ event_id }: LedgerEvent): boolean => !known.has(event_id);
   for (const source of sources.filter(existsSync)) {
-    const cursor = new JsonlCursor(source);
     const later = new LaterEvents();
-    for (let atEnd = false; !atEnd; ) {
-      const page = await cursor.read();
-      await ledger.update(
-        (state) =>
-          later.draftsFor(
-            state,
-            page.events.filter(({ event_id }) => !known.has(event_id)),
-          ),
-        { mode: 'each' },
-      );
-      atEnd = page.atEnd;
-    }
+    for await (const { events } of pagesOf(new JsonlCursor(source)))
+      await ledger.update((state) => later.draftsFor(state, events.filter(isNew)), { mode: 'each' });
   }
 }
 
@@ -114,12 +101,9 @@ function setMergedAside(copies: readonly Copy[]): void {
 }
 
 async function countEvents(path: string): Promise<number> {
-  const cursor = new JsonlCursor(path);
-  for (let count = 0; ; ) {
-    const { events, atEnd } = await cursor.read();
-    count += events.length;
-    if (atEnd) return count;
-  }
+  let count = 0;
+  for await (const { events } of pagesOf(new JsonlCursor(path))) count += events.length;
+  return count;
 }
 
 function asStoreError(failure: string, error: unknown): unknown {

@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { EVENT_SCHEMAS } from '../../domain/ledger/event-schemas.js';
 import { LIMITS } from '../../domain/limits.js';
 import type { RecordCommand } from '../../domain/tasks/decide-attempt.js';
+import { orUndefined } from '../../system/debug.js';
 import { readText } from '../../system/files/read.js';
 import { writeJsonFile } from '../../system/files/write.js';
 import { randomId } from '../../system/ids.js';
@@ -36,24 +37,14 @@ export function writeKept(workspace: Workspace, kept: KeptRecord): string {
 
 /** Oldest first. `kept` is undefined for a file that is not a record. */
 export function* keptIn({ outboxDir }: Workspace): Generator<{ file: string; kept: KeptRecord | undefined }> {
-  for (const name of readdirSync(outboxDir)
-    .filter((name) => name.endsWith('.json'))
-    .sort()) {
-    const file = join(outboxDir, name);
+  const names = readdirSync(outboxDir).filter((name) => name.endsWith('.json'));
+  for (const file of names.sort().map((name) => join(outboxDir, name))) {
     const content = readText(file, LIMITS.settingsBytes);
     // If it is gone, another process has just delivered it.
-    if (content) yield { file, kept: parse(content.text) };
+    if (content) yield { file, kept: orUndefined(() => keptSchema.parse(JSON.parse(content.text ?? ''))) };
   }
 }
 
 export function discard(workspace: Workspace, file: string): void {
   removeLocalFile(workspace, relative(workspace.localDir, file));
-}
-
-function parse(text = ''): KeptRecord | undefined {
-  try {
-    return keptSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }

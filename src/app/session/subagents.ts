@@ -23,6 +23,7 @@ export async function trackSubagent(context: Context, session: string, event: Su
   // Clients also report on work that was never a subagent, such as a compaction or a shell command.
   const task = named?.session !== undefined ? named : undefined;
   const ofSession = (): Task[] => [...state.openTasks()].filter((open) => open.session === session);
+  const hasResult = (open: Task): boolean => signalsOf(context, open).has('result');
 
   switch (event.kind) {
     case 'started':
@@ -42,9 +43,7 @@ export async function trackSubagent(context: Context, session: string, event: Su
       break;
     case 'unnamed_failed': {
       // Only those in the foreground have no title yet. Of several, the client's next event names the right one.
-      const [only, another] = ofSession().filter(
-        (open) => !open.assignment.title && !signalsOf(context, open).has('result'),
-      );
+      const [only, another] = ofSession().filter((open) => !open.assignment.title && !hasResult(open));
       if (!only || another) break;
       await describe(only.id, event.title);
       fail(context, only, event.reason);
@@ -54,11 +53,7 @@ export async function trackSubagent(context: Context, session: string, event: Su
       if (task) await settle(context, [task], event.status);
       break;
     case 'results_received':
-      await settle(
-        context,
-        ofSession().filter((open) => signalsOf(context, open).has('result')),
-        'done',
-      );
+      await settle(context, ofSession().filter(hasResult), 'done');
       break;
     case 'session_ended':
       for (const open of ofSession().filter((each) => signalsOf(context, each).size === 0)) {

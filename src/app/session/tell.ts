@@ -37,13 +37,9 @@ export async function tell(
   const { result: text, saved } = await withMemory(context.workspace, audience.session, (known) => {
     // A session that we have no memory of gets the whole briefing.
     const whole = occasion === 'start' || (occasion === 'prompt' && !known);
-    const [text, memory] = compose(
-      context,
-      audience,
-      report,
-      whole ? 'start' : occasion,
-      whole ? undefined : known,
-    );
+    const [text, memory] = whole
+      ? compose(context, audience, report, 'start')
+      : compose(context, audience, report, occasion, known);
     return [text, { ...memory, inTurn: occasion === 'prompt' || (occasion === 'stop' && text !== '') }];
   });
   // With no way to remember it, the same news would hold every stop. The next prompt repeats it instead.
@@ -85,18 +81,16 @@ export async function wake(
   const { workspace } = context;
   await sleep(SETTLE_MS);
   const { tasks } = await status(context);
-  const { result: claimed } = await withMemory(workspace, session, (memory = NO_MEMORY) => {
-    const news = newsFor(session, 'wake', memory, tasks);
-    return [
-      new Set(news.map(({ task_id }) => task_id)),
-      { ...memory, woken: remember(memory.woken, news, tasks) },
-    ];
+  const { result: news } = await withMemory(workspace, session, (memory = NO_MEMORY) => {
+    const fresh = newsFor(session, 'wake', memory, tasks);
+    return [fresh, { ...memory, woken: remember(memory.woken, fresh, tasks) }];
   });
-  if (claimed.size === 0) return '';
+  if (news.length === 0) return '';
 
   const endMs = performance.now() + turnWaitMs;
   while (recall(workspace, session)?.inTurn && performance.now() < endMs) await sleep(TURN_POLL_MS);
 
+  const claimed = new Set(news.map(({ task_id }) => task_id));
   const stillOpen = (await status(context)).tasks.filter(({ task_id }) => claimed.has(task_id));
   const untold = newsFor(session, 'stop', recall(workspace, session) ?? NO_MEMORY, stillOpen);
   return untold.length > 0 ? wakeUpText(untold, program) : '';

@@ -4,8 +4,6 @@ import { oneLine, plural, shorten, span } from '../../views/text.js';
 import { type Column, table, wrap } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
 
-type Row = Figures & { name: string };
-
 const REASONS_NAMED = 3;
 
 export function statsText(
@@ -14,8 +12,11 @@ export function statsText(
 ): string[] {
   if (total.attempts === 0)
     return [since === null ? 'No attempt has been recorded.' : 'No attempt in that time.'];
-  const tableOf = (heading: string, rows: readonly Row[]): string[] =>
-    rows.length === 0 ? [] : [...table(columns(heading), rows, screen), ''];
+  const tableOf = <Row extends Figures>(
+    heading: string,
+    rows: Row[],
+    nameOf: (row: Row) => string,
+  ): string[] => (rows.length === 0 ? [] : [...table(columns(heading, nameOf), rows, screen), '']);
   const notes = [
     `${plural(total.attempts, 'attempt')}: ${listed(total.outcomes)}.`,
     series_omitted > 0 && `${series_omitted} more series, with fewer failures, are not shown; see --limit.`,
@@ -23,21 +24,15 @@ export function statsText(
       `* A small sample: fewer than ${SMALL_SAMPLE} successes and failures.`,
   ];
   return [
-    ...tableOf(
-      'AGENT',
-      agents.map((row) => ({ ...row, name: row.agent ?? '(none)' })),
-    ),
-    ...tableOf(
-      'SERIES',
-      series.map((row) => ({ ...row, name: row.title ?? row.series })),
-    ),
+    ...tableOf('AGENT', agents, (row) => row.agent ?? '(none)'),
+    ...tableOf('SERIES', series, (row) => row.title ?? row.series),
     ...notes.flatMap((note) => (note ? wrap(note, screen) : [])),
   ];
 }
 
-function columns(heading: string): Column<Row>[] {
+function columns<Row extends Figures>(heading: string, nameOf: (row: Row) => string): Column<Row>[] {
   return [
-    { heading, text: ({ name }) => shorten(oneLine(name), 32), shrinksTo: 12 },
+    { heading, text: (row) => shorten(oneLine(nameOf(row)), 32), shrinksTo: 12 },
     { heading: 'TRIES', text: ({ attempts }) => String(attempts) },
     { heading: 'FAILED', text: failureRate },
     { heading: 'VERIFIED', text: ({ verified_share }) => percent(verified_share), shrinksTo: 8 },
@@ -55,7 +50,7 @@ function columns(heading: string): Column<Row>[] {
   ];
 }
 
-function failureRate({ failure_rate, sample_size, small_sample }: Row): string {
+function failureRate({ failure_rate, sample_size, small_sample }: Figures): string {
   return failure_rate === null ? '' : `${percent(failure_rate)} of ${sample_size}${small_sample ? '*' : ''}`;
 }
 

@@ -1,4 +1,5 @@
 import { crc32 } from 'node:zlib';
+import { assert } from '../../domain/errors.js';
 import { type KeyValueStore, StaleCache } from '../../domain/ledger/key-value-store.js';
 import { debug } from '../../system/debug.js';
 import { HashIndex, type Heads } from './hash-index.js';
@@ -92,8 +93,11 @@ export class Archive implements KeyValueStore {
       entries.slice(place * ENTRIES_IN_A_RECORD, (place + 1) * ENTRIES_IN_A_RECORD),
     );
     const offsets = file.append(records.map((record) => JSON.stringify(record)));
-    for (const [place, record] of records.entries())
-      for (const [key] of record) index.set(key, offsets[place] ?? 0);
+    for (const [place, record] of records.entries()) {
+      const offset = offsets[place];
+      assert(offset !== undefined, 'each record has an offset');
+      for (const [key] of record) index.set(key, offset);
+    }
     // Not `clear`, after which the collector holds on to the old values for much longer.
     this.#unwritten = new Map();
     return entries;

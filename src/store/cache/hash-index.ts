@@ -1,3 +1,4 @@
+import { assert } from '../../domain/errors.js';
 import { Bucket, NO_BLOCK } from './bucket.js';
 import type { RecordFile } from './record-file.js';
 
@@ -41,7 +42,8 @@ export class HashIndex {
     if (changes.length === 0) return this.#heads;
     const offsets = this.#file.append(changes.map(({ block }) => new Uint8Array(block.numbers.buffer)));
     for (const [index, { place, block }] of changes.entries()) {
-      const at = offsets[index] ?? NO_BLOCK;
+      const at = offsets[index];
+      assert(at !== undefined, 'each block has an offset');
       this.#heads[place] = at;
       block.savedAt(at);
     }
@@ -49,10 +51,8 @@ export class HashIndex {
   }
 
   #bucket(place: number): Bucket {
-    return this.#buckets.get(place) ?? this.#load(place);
-  }
-
-  #load(place: number): Bucket {
+    const known = this.#buckets.get(place);
+    if (known) return known;
     const read = (at: number): Float64Array => new Float64Array(new Uint8Array(this.#file.read(at)).buffer);
     const bucket = new Bucket(this.#heads[place] ?? NO_BLOCK, read);
     this.#buckets.set(place, bucket);

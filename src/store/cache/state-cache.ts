@@ -15,7 +15,7 @@ import { errnoOf } from '../../domain/errors.js';
 import { Fold, type HotState } from '../../domain/ledger/fold.js';
 import { StaleCache } from '../../domain/ledger/key-value-store.js';
 import { DAY_MS } from '../../domain/time.js';
-import { debug } from '../../system/debug.js';
+import { debug, orUndefined } from '../../system/debug.js';
 import { randomId } from '../../system/ids.js';
 import { withFolderLock } from '../folder-lock.js';
 import type { Bookmark } from '../store.js';
@@ -148,10 +148,7 @@ export class StateCache {
   }
 }
 
+/** A read-only cache stays as it is. */
 function remove(path: string): void {
-  try {
-    rmSync(path, { force: true, recursive: true });
-  } catch {
-    // A read-only cache stays as it is.
-  }
+  orUndefined(() => rmSync(path, { force: true, recursive: true }));
 }

@@ -12,12 +12,13 @@ interface Numbered extends Line {
 
 /** The state that a bookmark has to keep, for reading to go on from it. */
 export interface SequencerPlace {
-  readonly headSeq: number;
-  readonly headWrite?: string;
-  readonly batch: readonly Numbered[];
-  readonly lostWrite?: string;
-  readonly recentBadLines: number;
-  readonly damage: readonly Damage[];
+  headSeq: number;
+  headWrite?: string;
+  /** The lines of a `whole` append whose last line has not come yet. */
+  batch: Numbered[];
+  lostWrite?: string;
+  recentBadLines: number;
+  damage: Damage[];
 }
 
 const START: SequencerPlace = { headSeq: 0, batch: [], recentBadLines: 0, damage: [] };
@@ -27,46 +28,28 @@ const START: SequencerPlace = { headSeq: 0, batch: [], recentBadLines: 0, damage
  * make of its line by reading it back. ledger/README.md has the rules as a table.
  */
 export class Sequencer {
-  #headSeq: number;
-  #headWrite: string | undefined;
-  /** The lines of a `whole` append whose last line has not come yet. */
-  #batch: Numbered[];
-  #lostWrite: string | undefined;
-  #recentBadLines: number;
-  #damage: Damage[];
-  #counted: Line[] = [];
+  readonly #place: SequencerPlace;
+  readonly #counted: Line[] = [];
 
   constructor(from: SequencerPlace = START) {
-    this.#headSeq = from.headSeq;
-    this.#headWrite = from.headWrite;
-    this.#batch = [...from.batch];
-    this.#lostWrite = from.lostWrite;
-    this.#recentBadLines = from.recentBadLines;
-    this.#damage = [...from.damage];
+    this.#place = { ...from, batch: [...from.batch], damage: [...from.damage] };
   }
 
   place(): SequencerPlace {
-    return {
-      headSeq: this.#headSeq,
-      headWrite: this.#headWrite,
-      batch: this.#batch,
-      lostWrite: this.#lostWrite,
-      recentBadLines: this.#recentBadLines,
-      damage: this.#damage,
-    };
+    return { ...this.#place };
   }
 
   /** A copy with no damage noted, to look ahead with. */
   fork(): Sequencer {
-    return new Sequencer({ ...this.place(), damage: [] });
+    return new Sequencer({ ...this.#place, damage: [] });
   }
 
   get headSeq(): number {
-    return this.#headSeq;
+    return this.#place.headSeq;
   }
 
   get damage(): readonly Damage[] {
-    return this.#damage;
+    return this.#place.damage;
   }
 
   /** The lines that have come to count since the last call. */
@@ -85,13 +68,13 @@ export class Sequencer {
   }
 
   reject(text: string, number: number, problem: string): void {
-    this.#recentBadLines += 1;
+    this.#place.recentBadLines += 1;
     this.#report('unreadable', { number, text }, `${problem} and was skipped`);
   }
 
   /** Gives up on a batch whose last line never came. */
   abandonBatch(): void {
-    for (const line of this.#batch.splice(0)) {
+    for (const line of this.#place.batch.splice(0)) {
       this.#report('unfinished', line, 'belongs to a write that never finished and was skipped');
     }
   }
@@ -107,23 +90,24 @@ export class Sequencer {
       this.reject(text, number, decoded.problem);
     } else {
       const { event, write, more, altered } = decoded;
-      this.#order({ event, write, more, altered, number, text, afterBadLines: this.#recentBadLines });
+      this.#order({ event, write, more, altered, number, text, afterBadLines: this.#place.recentBadLines });
     }
   }
 
   #order(line: Numbered): void {
+    const place = this.#place;
     const { seq } = line.event;
-    const waiting = this.#batch.at(-1);
-    const lastSeq = waiting?.event.seq ?? this.#headSeq;
+    const waiting = place.batch.at(-1);
+    const lastSeq = waiting?.event.seq ?? place.headSeq;
     // A damaged `seq` must not push the head ahead of the good lines that follow.
-    if (line.altered && (seq <= this.#headSeq || seq > lastSeq + line.afterBadLines + 1)) {
+    if (line.altered && (seq <= place.headSeq || seq > lastSeq + line.afterBadLines + 1)) {
       this.reject(line.text, line.number, 'does not match its checksum');
       return;
     }
     const continues = waiting !== undefined && sameWrite(waiting, line);
-    if (seq <= (continues ? lastSeq : this.#headSeq) || (line.write && line.write === this.#lostWrite)) {
+    if (seq <= (continues ? lastSeq : place.headSeq) || (line.write && line.write === place.lostWrite)) {
       // The rest of a write loses with its first line. A copy of a line that won costs nothing else.
-      if (line.write !== this.#headWrite && !continues) this.#lostWrite = line.write;
+      if (line.write !== place.headWrite && !continues) place.lostWrite = line.write;
       this.#report('duplicate', line, `repeats or follows an earlier event ${seq} and was skipped`);
       return;
     }
@@ -132,25 +116,25 @@ export class Sequencer {
       if (seq > waiting.event.seq + waiting.more) this.#commitBatch();
       else this.abandonBatch();
     }
-    this.#batch.push(line);
-    this.#recentBadLines = 0;
+    place.batch.push(line);
+    place.recentBadLines = 0;
     if (line.more === 0) this.#commitBatch();
   }
 
   #commitBatch(): void {
-    for (const line of this.#batch.splice(0)) {
+    for (const line of this.#place.batch.splice(0)) {
       this.#reportGap(line);
       if (line.altered)
         this.#report('altered', line, 'was changed after it was written; it counts as it reads now');
       this.#acknowledge(line.event);
-      this.#headSeq = line.event.seq;
-      this.#headWrite = line.write;
+      this.#place.headSeq = line.event.seq;
+      this.#place.headWrite = line.write;
       this.#counted.push(line);
     }
   }
 
   #reportGap(line: Numbered): void {
-    const [first, last] = [this.#headSeq + 1, line.event.seq - 1];
+    const [first, last] = [this.#place.headSeq + 1, line.event.seq - 1];
     if (last - first + 1 <= line.afterBadLines) return;
     const missing = first === last ? `event ${first} is` : `events ${first} to ${last} are`;
     this.#report('missing', { number: line.number, text: missing }, `follows a gap: ${missing} missing`);
@@ -159,11 +143,11 @@ export class Sequencer {
   #acknowledge(event: LedgerEvent): void {
     if (event.type !== 'repair') return;
     const acknowledged = new Set(event.damage.map(({ id }) => id));
-    this.#damage = this.#damage.filter(({ id }) => !acknowledged.has(id));
+    this.#place.damage = this.#place.damage.filter(({ id }) => !acknowledged.has(id));
   }
 
   #report(kind: Damage['kind'], line: { number: number; text: string }, problem: string): void {
-    this.#damage.push({ id: `${kind}:${checksum(line.text)}`, line: line.number, kind, problem });
+    this.#place.damage.push({ id: `${kind}:${checksum(line.text)}`, line: line.number, kind, problem });
   }
 }
 

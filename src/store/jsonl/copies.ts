@@ -2,7 +2,7 @@ import { closeSync, constants, existsSync, fstatSync, openSync, readdirSync, wri
 import { join } from 'node:path';
 import { errnoOf } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
-import { debug } from '../../system/debug.js';
+import { despiteFailure } from '../../system/debug.js';
 import { readAt } from '../../system/files/read.js';
 import { randomId } from '../../system/ids.js';
 import { setAside } from '../../system/workspace/copy-folder.js';
@@ -38,15 +38,13 @@ export function copiesOf(ledgerPath: string, folder: string): Copy[] {
  * takes from the copy, the next write adds again. No failure here is worth a record, and `doctor` names the usual ones.
  */
 export function updateCopy(ledgerFd: number, folder: string): void {
-  try {
+  despiteFailure("updating the ledger's copy", () => {
     if (!existsSync(folder)) return;
     const copies = compareAll(ledgerFd, folder);
     const [longest] = copies.filter(({ state }) => state === 'current').sort((a, b) => b.bytes - a.bytes);
     extend(longest ?? { path: join(folder, `${Date.now()}-${randomId()}.jsonl`), bytes: 0 }, ledgerFd);
     for (const { path, state } of copies) if (state === 'outdated') setAside(path);
-  } catch (error) {
-    debug("updating the ledger's copy", error);
-  }
+  });
 }
 
 function extend({ path, bytes }: Omit<Copy, 'state'>, ledgerFd: number): void {

@@ -15,6 +15,7 @@ import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
 import { type Damage, repairDrafts } from '../../domain/ledger/damage.js';
 import { type LedgerEvent, placeEvents } from '../../domain/ledger/events.js';
 import { isoTime } from '../../domain/time.js';
+import { orUndefined } from '../../system/debug.js';
 import { randomId } from '../../system/ids.js';
 import { encodeLines } from '../format/line.js';
 import type { AppendMode, Bookmark, Cursor, Page } from '../store.js';
@@ -53,7 +54,8 @@ export class JsonlCursor implements Cursor {
       return this.#withFile(READ, (fd, file) => this.#nextPage(fd, file));
     } catch (error) {
       if (errnoOf(error) === 'ENOENT' && ![this.#path, dirname(this.#path)].some(isBrokenLink)) {
-        const restarted = this.#reader.bytesSeen > 0 && this.#restart();
+        const restarted = this.#reader.bytesSeen > 0;
+        if (restarted) [this.#reader, this.#stamp] = [new Reader(), undefined];
         return { events: [], restarted, atEnd: true, progress: 1 };
       }
       throw this.#unavailable('read', error);
@@ -141,12 +143,6 @@ export class JsonlCursor implements Cursor {
     return winners;
   }
 
-  #restart(): true {
-    this.#reader = new Reader();
-    this.#stamp = undefined;
-    return true;
-  }
-
   #withFile<Result>(flags: number, use: (fd: number, file: Stats) => Result): Result {
     const fd = openSync(this.#path, flags);
     try {
@@ -154,17 +150,17 @@ export class JsonlCursor implements Cursor {
       if (!stats.isFile()) throw new Error('it is not a regular file');
       return use(fd, stats);
     } finally {
-      closeQuietly(fd);
+      // By now a write is synced, and a read has moved the cursor: to throw would drop the page that it took.
+      orUndefined(() => closeSync(fd));
     }
   }
 
   #unavailable(verb: 'read' | 'write', error: unknown): WatcherError {
     if (error instanceof WatcherError) return error;
     const remedy = verb === 'read' ? 'its permissions and ledger_path' : 'its permissions and the free space';
-    const cause = causeOf(error);
     return new WatcherError(
       'store_unavailable',
-      `cannot ${verb} the ledger ${this.#path}: ${cause}; check ${remedy}`,
+      `cannot ${verb} the ledger ${this.#path}: ${causeOf(error)}; check ${remedy}`,
     );
   }
 }
@@ -172,13 +168,4 @@ export class JsonlCursor implements Cursor {
 /** A link to a disk that is not mounted, for example. That ledger is out of reach, not empty. */
 function isBrokenLink(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true && !existsSync(path);
-}
-
-/** By now a write is synced, and a read has moved the cursor: to throw would drop the page that it took. */
-function closeQuietly(fd: number): void {
-  try {
-    closeSync(fd);
-  } catch {
-    // The descriptor is released all the same.
-  }
 }

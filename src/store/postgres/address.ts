@@ -1,5 +1,6 @@
 import { userInfo } from 'node:os';
 import { WatcherError } from '../../domain/errors.js';
+import { orUndefined } from '../../system/debug.js';
 
 /** libpq's keywords, each with the variable that stands in for it, and our own `ledger`. */
 const VARIABLE_OF = {
@@ -106,10 +107,7 @@ function parameter(text: string): [string, string] {
 }
 
 function decode(part: string): string {
-  try {
-    if (!part.includes('%00')) return decodeURIComponent(part);
-  } catch {
-    // Reported below.
-  }
+  const text = orUndefined(() => decodeURIComponent(part));
+  if (text !== undefined && !part.includes('%00')) return text;
   throw badAddress('it has a % that does not encode a character; write a % itself as %25');
 }

@@ -1,4 +1,4 @@
-import { WatcherError } from '../../domain/errors.js';
+import { assert, WatcherError } from '../../domain/errors.js';
 import type { Connection } from './connection.js';
 
 /** Each runs once in a database, in order. Add to the end, and change none that has been released. */
@@ -47,14 +47,15 @@ export async function migrate(connection: Connection): Promise<void> {
             exists (select from pg_namespace where nspname = 'watcher') as has_schema,
             exists (select from pg_tables where schemaname = 'watcher' and tablename = 'migrations') as has_versions`,
   );
-  if (found && !ENCODINGS.includes(found.encoding)) {
+  assert(found, 'a select without a table gives one row');
+  if (!ENCODINGS.includes(found.encoding)) {
     throw new WatcherError(
       'store_unavailable',
       `the database's encoding is ${found.encoding}, which cannot hold every text; create one with the encoding UTF8`,
     );
   }
-  if (!found?.has_schema) await connection.query('create schema watcher');
-  if (!found?.has_versions)
+  if (!found.has_schema) await connection.query('create schema watcher');
+  if (!found.has_versions)
     await connection.query('create table watcher.migrations (version int primary key)');
 
   const [{ version } = { version: 0 }] = await connection.query<{ version: number }>(SELECT_VERSION);

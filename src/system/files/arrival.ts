@@ -28,7 +28,7 @@ export function findArrival(
       if (stats.isDirectory()) walkFiles(place, { maxEntries: LIMITS.folderEntries, skip, visit });
       else visit(place, stats);
     } catch {
-      // An unreadable scope has no new data. The hold still ends with time, or with a reset.
+      // An unreadable scope has no new data. The hold has other ways to end.
     }
     if (found !== undefined) break;
   }

@@ -5,6 +5,7 @@ import type { FileFact, PresentFile } from '../../domain/detection/facts.js';
 import { causeOf } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
 import type { Role, TaskFile } from '../../domain/tasks/task-files.js';
+import { orUndefined } from '../debug.js';
 import { withoutOwnSecrets } from '../own-secrets.js';
 import { readText } from './read.js';
 import { walkFiles } from './walk.js';
@@ -39,11 +40,7 @@ export function inspectFile(file: TaskFile, absolutePath: string): FileFact {
 }
 
 export function birthOf(path: string): number | undefined {
-  try {
-    return statSync(path).birthtimeMs;
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => statSync(path).birthtimeMs);
 }
 
 /** Ids are stored composed, but a worker names its files as the dispatcher spelled the id. */
@@ -82,22 +79,14 @@ export function measureFolder(root: string, maxEntries: number = LIMITS.folderEn
   };
 }
 
-/** A hash of the files' names under `root` and their bytes, worked out once and only on demand. */
+/** A hash of the files' names under `root` and their bytes, worked out on demand. Undefined if one cannot be read. */
 function lateHash(root: string, files: readonly string[], size: number): PresentFile['sha256'] {
   if (size > LIMITS.workerFileBytes) return undefined;
-  let digest: string | undefined;
-  return () => {
-    try {
-      digest ??= files
-        .toSorted()
-        .reduce(
-          (hash, path) => hash.update(relative(root, path)).update(readFileSync(path)),
-          createHash('sha256'),
-        )
-        .digest('hex');
-    } catch {
-      // Then its time and size have to do.
-    }
-    return digest;
+  const hashAll = (): string => {
+    const hash = createHash('sha256');
+    for (const path of files.toSorted()) hash.update(relative(root, path)).update(readFileSync(path));
+    return hash.digest('hex');
   };
+  let digest: string | undefined;
+  return () => (digest ??= orUndefined(hashAll));
 }

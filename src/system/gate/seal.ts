@@ -2,7 +2,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errnoOf } from '../../domain/errors.js';
-import { debug } from '../debug.js';
+import { despiteFailure } from '../debug.js';
 import { copyLocalFile, restoreLocalFile } from '../workspace/copy-folder.js';
 import { prepareLocalFolder } from '../workspace/prepare-workspace.js';
 import type { Workspace } from '../workspace/workspace.js';
@@ -15,7 +15,7 @@ const KEY_BYTES = 32;
  * cannot forge this. Undefined if the key cannot be had, and then the check counts as another host's.
  */
 export function sealCheck(workspace: Workspace, taskId: string, command: string): string | undefined {
-  try {
+  return despiteFailure('sealing a check', () => {
     // A new key in a lost one's place would disown every check so far.
     restoreLocalFile(workspace, KEY_FILE);
     if (!existsSync(join(workspace.localDir, KEY_FILE))) prepareLocalFolder(workspace);
@@ -25,10 +25,7 @@ export function sealCheck(workspace: Workspace, taskId: string, command: string)
     return createHmac('sha256', key)
       .update(JSON.stringify([taskId, command]))
       .digest('base64url');
-  } catch (error) {
-    debug('sealing a check', error);
-    return undefined;
-  }
+  });
 }
 
 /** Linked into place, so that of several first users all get the same, whole key. */

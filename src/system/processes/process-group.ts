@@ -1,4 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
+import { orUndefined } from '../debug.js';
 
 /** Signals a child that was spawned `detached`, and all that it has started. */
 export function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
@@ -12,11 +13,7 @@ export function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
 
 /** Whether any process is left in the group of a child that was spawned `detached`. */
 export function isGroupAlive({ pid }: ChildProcess): boolean {
-  try {
-    return pid !== undefined && process.kill(-pid, 0);
-  } catch {
-    return false;
-  }
+  return pid !== undefined && orUndefined(() => process.kill(-pid, 0)) === true;
 }
 
 /** Node fires a longer timer at once. */

@@ -2,6 +2,7 @@ import { readFileSync, readlinkSync } from 'node:fs';
 import type { Facts } from '../../domain/detection/facts.js';
 import { errnoOf } from '../../domain/errors.js';
 import type { RecordedProcess } from '../../domain/ledger/events.js';
+import { orUndefined } from '../debug.js';
 
 type Origin = Pick<RecordedProcess, 'boot_id' | 'namespace'>;
 
@@ -10,8 +11,8 @@ let origin: Origin | undefined;
 /** The boot and the pid namespace in which process ids hold. Only Linux says; elsewhere an id is all we have. */
 function here(): Origin {
   origin ??= {
-    boot_id: fromProc(() => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()),
-    namespace: fromProc(() => readlinkSync('/proc/self/ns/pid')),
+    boot_id: orUndefined(() => readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').trim()),
+    namespace: orUndefined(() => readlinkSync('/proc/self/ns/pid')),
   };
   return origin;
 }
@@ -46,7 +47,7 @@ function differ(recorded: string | undefined, current: string | undefined): bool
 
 function inspect(pid: number): { startTicks?: string } | undefined {
   // Read before the signal: a process that ends in between is then gone, not alive and unidentified.
-  const stat = fromProc(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  const stat = orUndefined(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
   try {
     process.kill(pid, 0);
   } catch (error) {
@@ -55,12 +56,4 @@ function inspect(pid: number): { startTicks?: string } | undefined {
   // The name in brackets may hold anything. After it come fields 3 (state) to 22 (start time) of proc(5).
   const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ') ?? [];
   return fields[0] === 'Z' ? undefined : { startTicks: fields[19] };
-}
-
-function fromProc(read: () => string): string | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

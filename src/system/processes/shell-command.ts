@@ -12,14 +12,8 @@ interface ShellCommand {
 }
 
 /** Runs a command to its end. Gives undefined for success, else what went wrong. */
-export function runShellCommand({
-  command,
-  cwd,
-  env,
-  stdin,
-  timeoutMs,
-  signal,
-}: ShellCommand): Promise<string | undefined> {
+export function runShellCommand(spec: ShellCommand): Promise<string | undefined> {
+  const { command, cwd, env, stdin, timeoutMs, signal } = spec;
   return new Promise((resolve) => {
     const child = spawn(command, {
       shell: true,
@@ -32,13 +26,11 @@ export function runShellCommand({
     });
     let timedOut = false;
     const kill = (): void => signalGroup(child, 'SIGKILL');
-    const timer = setTimeout(
-      () => {
-        timedOut = true;
-        kill();
-      },
-      Math.min(timeoutMs, LONGEST_TIMER_MS),
-    );
+    const onTimeout = (): void => {
+      timedOut = true;
+      kill();
+    };
+    const timer = setTimeout(onTimeout, Math.min(timeoutMs, LONGEST_TIMER_MS));
     const finish = (problem: string | undefined): void => {
       clearTimeout(timer);
       signal.removeEventListener('abort', kill);

@@ -4,7 +4,7 @@ import { closeSync, existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { causeOf, errnoOf } from '../../domain/errors.js';
+import { assert, causeOf, errnoOf } from '../../domain/errors.js';
 import type { ProcessEnd, WorkerEnding } from '../../domain/run/run-ending.js';
 import { outputPipes } from './pipes.js';
 import { isGroupAlive, LONGEST_TIMER_MS, signalGroup } from './process-group.js';
@@ -51,8 +51,9 @@ export async function runWorker(spec: WorkerSpec): Promise<ProcessEnd> {
     }
     const stdout = new WorkerOutput(worker.stdout, spec.attach ? process.stdout : undefined, spec.onOutput);
     const stderr = new WorkerOutput(worker.stderr, spec.attach ? process.stderr : undefined, spec.onOutput);
+    assert(worker.child.pid !== undefined, 'a process that has spawned has an id');
     // Even if the caller's `onSpawn` fails, the worker is seen to its end first.
-    const spawned = Promise.resolve(spec.onSpawn?.(worker.child.pid ?? 0));
+    const spawned = Promise.resolve(spec.onSpawn?.(worker.child.pid));
     const [end] = await Promise.all([interrupter.endOf(worker.child, spec), spawned.catch(() => {})]);
     const [stdoutTail, stderrTail] = await Promise.all([stdout.tail(), stderr.tail()]);
     await spec.onEnd({ end, stdout: stdoutTail, stderr: stderrTail });
@@ -63,13 +64,9 @@ export async function runWorker(spec: WorkerSpec): Promise<ProcessEnd> {
   }
 }
 
-async function start({
-  command: [file = '', ...args],
-  cwd,
-  env,
-  attach,
-  inOurGroup,
-}: WorkerSpec): Promise<Worker | ProcessEnd> {
+async function start({ command, cwd, env, attach, inOurGroup }: WorkerSpec): Promise<Worker | ProcessEnd> {
+  const [file, ...args] = command;
+  assert(file !== undefined, 'a command has a program');
   const pipes = outputPipes();
   try {
     const output = pipes?.map(({ writeFd }) => writeFd) ?? (['pipe', 'pipe'] as const);

@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { causeOf, errnoOf } from '../../domain/errors.js';
+import { orUndefined } from '../debug.js';
 import { foldersUpFrom } from '../git/checkout.js';
 import type { Workspace } from './workspace.js';
 
@@ -37,10 +38,6 @@ function whyNotWritable(path: string): string | undefined {
 
 /** A `.gitignore` is written once, so it does not matter whose it is. */
 function withEntries(folder: string): string[] {
-  try {
-    const names = readdirSync(folder).filter((name) => name !== '.gitignore');
-    return [folder + sep, ...names.map((name) => join(folder, name))];
-  } catch {
-    return [folder + sep];
-  }
+  const names = orUndefined(() => readdirSync(folder).filter((name) => name !== '.gitignore')) ?? [];
+  return [folder + sep, ...names.map((name) => join(folder, name))];
 }

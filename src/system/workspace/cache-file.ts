@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import type * as z from 'zod/mini';
 import { LIMITS } from '../../domain/limits.js';
 import { DAY_MS } from '../../domain/time.js';
-import { debug } from '../debug.js';
+import { despiteFailure } from '../debug.js';
 import { readText } from '../files/read.js';
 import { prepareIgnoredFolder } from './ignored-folder.js';
 import type { Workspace } from './workspace.js';
@@ -14,14 +14,12 @@ export function readCacheFile<Value>(
   name: string,
   schema: z.ZodMiniType<Value>,
 ): Value | undefined {
-  try {
+  return despiteFailure(`reading ${name} in the cache`, () => {
     const content = readText(join(workspace.cacheDir, name), LIMITS.settingsBytes);
-    if (content?.problem) throw new Error(`it ${content.problem}`);
-    return content && schema.parse(JSON.parse(content.text ?? ''));
-  } catch (error) {
-    debug(`reading ${name} in the cache`, error);
-    return undefined;
-  }
+    if (!content) return undefined;
+    if (content.text === undefined) throw new Error(`it ${content.problem}`);
+    return schema.parse(JSON.parse(content.text));
+  });
 }
 
 export function writeCacheFile(workspace: Workspace, name: string, value: unknown): void {

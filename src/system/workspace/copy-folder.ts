@@ -10,7 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { debug } from '../debug.js';
+import { despiteFailure, orUndefined } from '../debug.js';
 import { prepareIgnoredFolder } from './ignored-folder.js';
 import type { Workspace } from './workspace.js';
 
@@ -25,26 +25,22 @@ const CANARY = 'cleaned-at';
 export function prepareCopyFolder({ copyDir, localDir, eventsDir }: Workspace, nowMs: number): void {
   const canary = join(localDir, CANARY);
   if (copyDir === undefined || [canary, eventsDir, copyDir].every(existsSync)) return;
-  try {
+  despiteFailure(`preparing ${copyDir}`, () => {
     prepareIgnoredFolder(localDir);
     writeFileSync(canary, existsSync(copyDir) ? String(nowMs) : '');
     mkdirSync(copyDir, { recursive: true });
-  } catch (error) {
-    debug(`preparing ${copyDir}`, error);
-  }
+  });
 }
 
 /** Markers from before this time may have been cleaned away. Undefined if the workspace was never cleaned. */
 export function cleanedAtMs({ copyDir, localDir, eventsDir }: Workspace): number | undefined {
   if (copyDir === undefined) return undefined;
-  try {
+  return orUndefined(() => {
     const canary = join(localDir, CANARY);
     const stats = statSync(canary, { throwIfNoEntry: false });
     if (!stats || !existsSync(eventsDir)) return existsSync(copyDir) ? Date.now() : undefined;
     return stats.size === 0 ? undefined : Number(readFileSync(canary, 'utf8'));
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 /** `name` is relative to `ledger/.local`. */
@@ -56,20 +52,16 @@ function copyOfLocal(copyDir: string, name: string): string {
 export function copyLocalFile(workspace: Workspace, name: string): void {
   if (workspace.copyDir === undefined) return;
   const [original, copy] = [join(workspace.localDir, name), copyOfLocal(workspace.copyDir, name)];
-  try {
+  despiteFailure(`copying ${original}`, () => {
     if (!existsSync(copy) || !readFileSync(copy).equals(readFileSync(original))) copyWhole(original, copy);
-  } catch (error) {
-    debug(`copying ${original}`, error);
-  }
+  });
 }
 
 /** The copy first, or it would pass for a file that was lost. */
 export function removeLocalFile({ copyDir, localDir }: Workspace, name: string): void {
-  try {
+  despiteFailure(`removing the copy of ${name}`, () => {
     if (copyDir !== undefined) rmSync(copyOfLocal(copyDir, name), { force: true });
-  } catch (error) {
-    debug(`removing the copy of ${name}`, error);
-  }
+  });
   rmSync(join(localDir, name), { force: true });
 }
 

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { causeOf, WatcherError } from '../../domain/errors.js';
 import { MARKER_ENDINGS } from '../../domain/tasks/task-files.js';
-import { debug } from '../debug.js';
+import { despiteFailure } from '../debug.js';
 import { prepareCopyFolder } from './copy-folder.js';
 import { hasEmptyGitignore, ignore, prepareIgnoredFolder } from './ignored-folder.js';
 import { shortPath, type Workspace } from './workspace.js';
@@ -12,24 +12,18 @@ export function prepareWorkspace(workspace: Workspace, startMs = Date.now()): vo
   const { databaseUrl, ledgerPath, localDir } = workspace;
   prepareCopyFolder(workspace, startMs);
   if (databaseUrl === undefined) createLedgerFolder(dirname(ledgerPath));
-  try {
+  // None of it is worth the loss of a record. `doctor` names an events folder that cannot be used.
+  despiteFailure('preparing the workspace', () => {
     if (databaseUrl === undefined) prepareForFile(workspace);
     else prepareForDatabase(workspace);
     if (hasEmptyGitignore(localDir)) prepareIgnoredFolder(localDir);
-  } catch (error) {
-    // None of it is worth the loss of a record. `doctor` names an events folder that cannot be used.
-    debug('preparing the workspace', error);
-  }
+  });
 }
 
 /** Before a file is written to `ledger/.local`, which has to work even where the ledger's folder cannot be made. */
 export function prepareLocalFolder(workspace: Workspace): void {
   prepareIgnoredFolder(workspace.localDir);
-  try {
-    prepareWorkspace(workspace);
-  } catch (error) {
-    debug('preparing the workspace', error);
-  }
+  despiteFailure('preparing the workspace', () => prepareWorkspace(workspace));
 }
 
 function createLedgerFolder(folder: string): void {

@@ -10,6 +10,7 @@ import { JSONL, storeAddress } from '../../domain/config/setting.js';
 import { errnoOf, WatcherError } from '../../domain/errors.js';
 import { validate } from '../../domain/input/fields.js';
 import { LIMITS } from '../../domain/limits.js';
+import { orUndefined } from '../debug.js';
 import { readText } from '../files/read.js';
 import { findCheckout, foldersUpFrom, mainCheckoutOf } from '../git/checkout.js';
 
@@ -55,11 +56,7 @@ export function isWorkspace(folder: string): boolean {
 /** Cleaning the checkout can take every other sign of a workspace, and its folder too. */
 function hasCopy(root: string): boolean {
   const copyDir = copyDirOf(root);
-  try {
-    return copyDir !== undefined && readdirSync(copyDir).length > 0;
-  } catch {
-    return false;
-  }
+  return copyDir !== undefined && orUndefined(() => readdirSync(copyDir).length > 0) === true;
 }
 
 /** It goes by the workspace's place in the checkout, so it still fits when the repository is moved. */

@@ -87,13 +87,8 @@ function Row({ row, withHost }: { row: TaskRow; withHost: boolean }): JSX.Elemen
   );
 }
 
-function Pages({
-  section: { skipped, rows, total },
-  filters,
-}: {
-  section: Section;
-  filters: Filters;
-}): JSX.Element {
+function Pages({ section, filters }: { section: Section; filters: Filters }): JSX.Element {
+  const { skipped, rows, total } = section;
   const page = skipped / ROWS_OF_A_PAGE + 1;
   const last = skipped + rows.length;
   return (

@@ -1,5 +1,5 @@
 import { GROUPS, type Group } from '../../domain/tasks/phase.js';
-import type { Hold, StatusReport } from '../../index.js';
+import type { Hold, StatusReport, TaskStatus } from '../../index.js';
 import { holdsFacing } from '../../views/holds.js';
 import { oneLine } from '../../views/text.js';
 import { type Filters, isShown, ROWS_OF_A_PAGE, type Show } from './filters.js';
@@ -48,25 +48,17 @@ const MOST = { holds: 50, names: 100, warnings: 10 };
 export function overview({ status, recent, program, ...ledger }: Sources, filters: Filters): Overview {
   const matches = matcher(filters);
   const open = status.tasks.filter(matches);
-  const closed = (recent?.attempts ?? []).filter((attempt) => attempt.isLatest && matches(attempt));
-  const count = (show: Show): number => open.filter(({ group }) => isShown(group, show)).length;
+  const ended = recent?.attempts ?? [];
+  const closed = ended.filter((each) => each.isLatest && matches(each)).sort((a, b) => b.endMs - a.endMs);
+  const openIn = (show: Show): TaskStatus[] => open.filter(({ group }) => isShown(group, show));
+  const count = (show: Show): number => openIn(show).length;
   const sectionOf = (group: Group): Section =>
     group === 'closed'
-      ? section(
-          group,
-          closed.toSorted((a, b) => b.endMs - a.endMs),
-          (attempt) => closedRow(attempt, program),
-          filters,
-        )
-      : section(
-          group,
-          open.filter((task) => task.group === group),
-          openRow,
-          filters,
-        );
+      ? section(group, closed, (attempt) => closedRow(attempt, program), filters)
+      : section(group, openIn(group), openRow, filters);
 
   const holds = holdsFacing(filters.agent, status.holds);
-  const known: Described[] = [...status.tasks, ...(recent?.attempts ?? [])];
+  const known: Described[] = [...status.tasks, ...ended];
   return {
     ...ledger,
     show: filters.show,

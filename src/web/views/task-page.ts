@@ -1,3 +1,4 @@
+import { assert } from '../../domain/errors.js';
 import type { EventOf } from '../../domain/ledger/events.js';
 import type { Hold, LedgerEvent, StatusReport, TaskStatus, VerifyReport } from '../../index.js';
 import { commandAfterDetail } from '../../views/next-command.js';
@@ -49,7 +50,8 @@ export function taskPage(
   workspace: string,
   program: string,
 ): TaskPage {
-  const task = tasks[0] as TaskStatus;
+  const [task] = tasks;
+  assert(task, 'the status of one task has that task');
   const ofAttempt = history.filter((event) => 'attempt' in event && event.attempt === task.attempt);
   const { state, tone } = openRow(task);
   const result = task.open

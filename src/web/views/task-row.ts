@@ -52,13 +52,8 @@ export function closedRow(attempt: RecentAttempt, program: string): TaskRow {
   };
 }
 
-function namesOf({
-  task_id,
-  title,
-  agent,
-  host,
-}: Described): Pick<TaskRow, 'id' | 'title' | 'agent' | 'host'> {
-  return { id: task_id, title: line(title), agent: name(agent), host: name(host) };
+function namesOf(task: Described): Pick<TaskRow, 'id' | 'title' | 'agent' | 'host'> {
+  return { id: task.task_id, title: line(task.title), agent: name(task.agent), host: name(task.host) };
 }
 
 export function line(text: string | null | undefined): string {

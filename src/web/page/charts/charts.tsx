@@ -9,13 +9,8 @@ import { dayAndClock } from '../parts/time.js';
 import { Outcomes } from './outcomes.js';
 import { Timeline } from './timeline.js';
 
-export function Charts({
-  live: { data, problem },
-  filters,
-}: {
-  live: Live<Activity>;
-  filters: Filters;
-}): JSX.Element {
+export function Charts({ live, filters }: { live: Live<Activity>; filters: Filters }): JSX.Element {
+  const { data, problem } = live;
   const ranges = (
     <nav class="tabs small" aria-label="Period of the charts">
       {(Object.keys(RANGES) as Range[]).map((range) => (
