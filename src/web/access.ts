@@ -25,7 +25,7 @@ export function refusalOf({ host, port, token, names }: Access): string | undefi
   if (token?.trim() === '') return `the token is empty; give one ${MAKE_A_TOKEN}`;
   if (token !== undefined && !TOKEN.test(token))
     return `the token may hold only letters, digits and . _ ~ + / -; give one ${MAKE_A_TOKEN}`;
-  const exposed = [host, ...names].find((name) => !isLoopback(asInUrl(name) ?? ''));
+  const exposed = [host, ...names].find((name) => !isLoopback(asInUrl(name)));
   return exposed !== undefined && token === undefined
     ? `others can reach ${exposed}, so it needs a token: set WATCHER_TOKEN or --token to a secret, ${MAKE_A_TOKEN}`
     : undefined;
@@ -43,9 +43,7 @@ export function warningsOf({ token }: Access): string[] {
  */
 export function isOwnName(name: string, { host, names }: Access): boolean {
   if (isLoopback(name) || [host, ...names].some((own) => asInUrl(own) === name)) return true;
-  return (
-    !isLoopback(asInUrl(host) ?? '') && (isIP(withoutBrackets(name)) !== 0 || name === asInUrl(hostname()))
-  );
+  return !isLoopback(asInUrl(host)) && (isIP(withoutBrackets(name)) !== 0 || name === asInUrl(hostname()));
 }
 
 export function urlOf(host: string, port: number): string {
@@ -57,8 +55,8 @@ export function withoutBrackets(host: string): string {
   return host.replace(/^\[(.*)\]$/, '$1');
 }
 
-function isLoopback(name: string): boolean {
-  return name === 'localhost' || name === '[::1]' || (isIP(name) === 4 && name.startsWith('127.'));
+function isLoopback(name: string | undefined): boolean {
+  return name === 'localhost' || name === '[::1]' || (name?.startsWith('127.') === true && isIP(name) === 4);
 }
 
 /** In the one spelling that a URL gives it. */

@@ -1,12 +1,17 @@
 import * as z from 'zod/mini';
+import { allHolds } from '../../domain/admission/admit.js';
 import type { Hold } from '../../domain/admission/answer.js';
 import { decideReset } from '../../domain/admission/decide-reset.js';
+import { horizonOf } from '../../domain/admission/hold-horizon.js';
+import { factOf, SubjectStates } from '../../domain/admission/subject-states.js';
+import type { Classification } from '../../domain/detection/classify.js';
 import { assert } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
+import type { LedgerState } from '../../domain/ledger/state.js';
+import type { Task } from '../../domain/tasks/task.js';
 import type { Context } from '../context.js';
 import { warningsOf } from '../warnings.js';
-import { holdsNow } from './holds.js';
 
 export interface BreakersReport {
   /** Agents first, and those that end soonest first. */
@@ -49,4 +54,20 @@ export async function resetBreakers(context: Context, request: ResetRequest): Pr
     decideReset(state, { ...subject, note, at }, context.env),
   );
   return { events, ...(await breakers(context)) };
+}
+
+/** The agents and series that the breakers hold now. `classified` saves a second look at tasks' files. */
+export function holdsNow(
+  context: Context,
+  state: LedgerState,
+  classified: ReadonlyMap<Task, Classification> = new Map(),
+): Hold[] {
+  const nowMs = Date.now();
+  const horizon = horizonOf(context.env.policy, nowMs);
+  const subjectStates = new SubjectStates(
+    state,
+    (task) => factOf(task, (classified.get(task) ?? context.env.classify(task)).seen, nowMs),
+    nowMs,
+  );
+  return allHolds(state.mayBeHeld(horizon), subjectStates, context.env);
 }

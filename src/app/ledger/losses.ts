@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { hasCode, messageOf, WatcherError } from '../../domain/errors.js';
 import { type Copy, copiesOf, updateCopy } from '../../store/jsonl/copies.js';
 import { syncPath } from '../../store/jsonl/sync.js';
-import { debug, despiteFailure } from '../../system/debug.js';
+import { despiteFailure } from '../../system/debug.js';
 import { lostLocalFiles } from '../../system/workspace/copy-folder.js';
 import { prepareWorkspace } from '../../system/workspace/prepare-workspace.js';
 import type { Workspace } from '../../system/workspace/workspace.js';
@@ -32,14 +32,12 @@ export function withLossNamed(error: unknown, workspace: Workspace, program: str
 
 export function lossesOf(workspace: Workspace): Losses {
   const { databaseUrl, ledgerPath, copyDir } = workspace;
-  try {
+  // `doctor` names a folder that cannot be read.
+  const losses = despiteFailure('comparing the ledger with its copy', () => {
     const copies = copyDir === undefined || databaseUrl !== undefined ? [] : copiesOf(ledgerPath, copyDir);
     return { ledgers: copies.filter(({ state }) => state === 'lost'), localFiles: lostLocalFiles(workspace) };
-  } catch (error) {
-    // `doctor` names a folder that cannot be read.
-    debug('comparing the ledger with its copy', error);
-    return { ledgers: [], localFiles: [] };
-  }
+  });
+  return losses ?? { ledgers: [], localFiles: [] };
 }
 
 /** It does not mention `--repair`, with which an agent would end the warning and leave the loss. */

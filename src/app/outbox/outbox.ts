@@ -1,11 +1,32 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import * as z from 'zod/mini';
 import type { DecisionEnv } from '../../domain/decision-env.js';
 import { causeOf, hasCode, isStoresFault, WatcherError } from '../../domain/errors.js';
-import { decideRecord, isOvertaken } from '../../domain/tasks/decide-attempt.js';
+import { EVENT_SCHEMAS } from '../../domain/ledger/event-schemas.js';
+import { LIMITS } from '../../domain/limits.js';
+import { decideRecord, isOvertaken, type RecordCommand } from '../../domain/tasks/decide-attempt.js';
+import { orUndefined } from '../../system/debug.js';
+import { readText } from '../../system/files/read.js';
+import { writeJsonFile } from '../../system/files/write.js';
+import { randomId } from '../../system/ids.js';
+import { copyLocalFile, removeLocalFile } from '../../system/workspace/copy-folder.js';
+import { prepareLocalFolder } from '../../system/workspace/prepare-workspace.js';
 import type { Workspace } from '../../system/workspace/workspace.js';
 import { plural } from '../../views/text.js';
 import type { Ledger, UpdateOptions } from '../ledger/ledger.js';
-import { discard, type KeptRecord, keptIn, writeKept } from './files.js';
+
+/** A record that waits for its ledger. Its key is what makes it count once, however often it is delivered. */
+export interface KeptRecord {
+  readonly ledger: string;
+  readonly command: RecordCommand & { at: string; key: string };
+}
+
+const keptSchema = z.lazy(() => {
+  const { v, seq, event_id, type, attempt, ...commandFields } = EVENT_SCHEMAS.dispatch.shape;
+  const command = z.object({ ...commandFields, key: z.string(), made_on: z.optional(z.string()) });
+  return z.object({ ledger: z.string(), command });
+});
 
 /** Best-effort records that the store could not take, on local disk. Most workspaces never have one. */
 export class Outbox {
@@ -23,9 +44,15 @@ export class Outbox {
     this.#env = env;
   }
 
-  /** Returns the path of the record's file. */
+  /** Returns the file's path. The names sort by time, because two records of one task must arrive in order. */
   keep(command: KeptRecord['command']): string {
-    return writeKept(this.#workspace, { ledger: this.#ledgerName, command });
+    const { localDir, outboxDir } = this.#workspace;
+    const microseconds = Math.round((performance.timeOrigin + performance.now()) * 1000);
+    const file = join(outboxDir, `${microseconds}-${randomId()}.json`);
+    prepareLocalFolder(this.#workspace);
+    writeJsonFile(file, { ledger: this.#ledgerName, command } satisfies KeptRecord);
+    copyLocalFile(this.#workspace, relative(localDir, file));
+    return file;
   }
 
   /** Records what was kept, oldest first. If the store is unavailable it throws, so that no later record overtakes these. */
@@ -73,11 +100,21 @@ export class Outbox {
         isLate = drafts.some((draft) => isOvertaken(draft, state.task(command.task_id)));
         return isLate ? [] : drafts;
       }, options);
-      discard(this.#workspace, file);
+      removeLocalFile(this.#workspace, relative(this.#workspace.localDir, file));
       return isLate ? [`${name} was dropped: the task has been recorded since`] : [];
     } catch (error) {
       if (isStoresFault(error)) throw error;
       return [`${name} stays in ${file}: ${causeOf(error)}`];
     }
+  }
+}
+
+/** Oldest first. `kept` is undefined for a file that is not a record. */
+function* keptIn({ outboxDir }: Workspace): Generator<{ file: string; kept: KeptRecord | undefined }> {
+  const names = readdirSync(outboxDir).filter((name) => name.endsWith('.json'));
+  for (const file of names.sort().map((name) => join(outboxDir, name))) {
+    const content = readText(file, LIMITS.settingsBytes);
+    // If it is gone, another process has just delivered it.
+    if (content) yield { file, kept: orUndefined(() => keptSchema.parse(JSON.parse(content.text ?? ''))) };
   }
 }

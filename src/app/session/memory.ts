@@ -3,7 +3,7 @@ import { crc32 } from 'node:zlib';
 import * as z from 'zod/mini';
 import { DAY_MS } from '../../domain/time.js';
 import { withFolderLock } from '../../store/folder-lock.js';
-import { debug } from '../../system/debug.js';
+import { despiteFailure } from '../../system/debug.js';
 import {
   pruneCacheFolder,
   readCacheFile,
@@ -49,17 +49,15 @@ export function withMemory<Result>(
   return withFolderLock(join(workspace.cacheDir, `${FOLDER}.lock`), LOCK_TIMEOUT_MS, async () => {
     const before = recall(workspace, session);
     const [result, after] = use(before);
-    try {
+    const saved = despiteFailure('remembering what the session was told', () => {
       // As pairs, because any word can be a task id, `__proto__` too.
       const stored = { ...after, told: Object.entries(after.told), woken: Object.entries(after.woken) };
       if (JSON.stringify(after) !== JSON.stringify(before))
         writeCacheFile(workspace, fileOf(session), stored);
       if (!before) pruneCacheFolder(workspace, FOLDER, FORGET_AFTER_MS);
-      return { result, saved: true };
-    } catch (error) {
-      debug('remembering what the session was told', error);
-      return { result, saved: false };
-    }
+      return true;
+    });
+    return { result, saved: saved === true };
   });
 }
 

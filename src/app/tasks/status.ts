@@ -14,7 +14,7 @@ import {
   type StatusReport,
   statusReport,
 } from '../../views/status-report.js';
-import { holdsNow } from '../admission/holds.js';
+import { holdsNow } from '../admission/breakers.js';
 import type { Context } from '../context.js';
 import { readWhole } from '../ledger/whole-history.js';
 import { warningsOf } from '../warnings.js';

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { CLIENT_NAMES, CLIENTS } from '../../clients/clients.js';
-import type { InstallReport } from '../../hooks/install.js';
+import { findProjectDir } from '../../clients/settings/wiring.js';
+import { type InstallReport, installHooks, uninstallHooks } from '../../hooks/install.js';
 import { oneLine } from '../../views/text.js';
 import { type CommonFlags, defineCommand, exampleText } from '../command.js';
 import { printReport } from '../output.js';
@@ -53,9 +54,7 @@ function addEdit(hook: Command, edit: Edit): void {
     .option(...CLIENT_FLAG)
     .option('--scope <scope>', 'project (the default) or user')
     .option('--dry-run', 'say what would change, and write nothing')
-    .action(async (flags: { client?: string; scope?: string; dryRun?: boolean }, command: Command) => {
-      const { installHooks, uninstallHooks } = await import('../../hooks/install.js');
-      const { findProjectDir } = await import('../../clients/settings/wiring.js');
+    .action((flags: { client?: string; scope?: string; dryRun?: boolean }, command: Command) => {
       const { C: dir, json = false } = command.optsWithGlobals<CommonFlags>();
       const projectDir = dir === undefined ? findProjectDir(process.cwd()) : resolve(dir);
       const request = { client: flags.client, scope: flags.scope, dry_run: flags.dryRun };

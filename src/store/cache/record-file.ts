@@ -2,7 +2,8 @@ import { closeSync, constants, fstatSync, openSync, writeSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { causeOf } from '../../domain/errors.js';
 import { StaleCache } from '../../domain/ledger/key-value-store.js';
-import { readAt } from '../../system/files/read.js';
+import { orUndefined } from '../../system/debug.js';
+import { READ, readAt } from '../../system/files/read.js';
 
 /** The length and the checksum. */
 const HEADER_BYTES = 8;
@@ -95,12 +96,8 @@ export class RecordFile {
 
 /** Read-only, if that is all that can be had. */
 function openExisting(path: string): number {
-  const { O_APPEND, O_NONBLOCK, O_RDONLY, O_RDWR } = constants;
-  try {
-    return openSync(path, O_RDWR | O_APPEND | O_NONBLOCK);
-  } catch {
-    return openSync(path, O_RDONLY | O_NONBLOCK);
-  }
+  const { O_APPEND, O_NONBLOCK, O_RDWR } = constants;
+  return orUndefined(() => openSync(path, O_RDWR | O_APPEND | O_NONBLOCK)) ?? openSync(path, READ);
 }
 
 function framed(records: readonly (string | Uint8Array)[]): { bytes: Buffer; starts: number[] } {

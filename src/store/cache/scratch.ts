@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { KeyValueStore } from '../../domain/ledger/key-value-store.js';
+import { orUndefined } from '../../system/debug.js';
 import { randomId } from '../../system/ids.js';
 import { Archive } from './archive.js';
 import { RecordFile } from './record-file.js';
@@ -25,11 +26,8 @@ export class Scratch {
 
   /** Writes a large value to disk, and returns a function that reads it back. */
   stow<Value>(value: Value): () => Value {
-    try {
-      return this.#fetcher(this.#open().append([JSON.stringify(value)])[0] ?? 0);
-    } catch {
-      return () => value;
-    }
+    const offset = orUndefined(() => this.#open().append([JSON.stringify(value)])[0]);
+    return offset === undefined ? () => value : this.#fetcher(offset);
   }
 
   close(): void {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { errnoOf } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
 import { despiteFailure } from '../../system/debug.js';
-import { readAt } from '../../system/files/read.js';
+import { READ, readAt } from '../../system/files/read.js';
 import { randomId } from '../../system/ids.js';
 import { setAside } from '../../system/workspace/copy-folder.js';
 import { RECORD_START } from '../format/line.js';
@@ -21,7 +21,6 @@ export interface Copy {
   readonly state: 'current' | 'lost' | 'outdated';
 }
 
-const READ = constants.O_RDONLY | constants.O_NONBLOCK;
 /** Lines hold random ids, so two ledgers that agree in this many bytes at one offset share their history. */
 const COMPARED_BYTES = 4096;
 const CHUNK_BYTES = LIMITS.lineBytes;

@@ -16,14 +16,13 @@ import { type Damage, repairDrafts } from '../../domain/ledger/damage.js';
 import { type LedgerEvent, placeEvents } from '../../domain/ledger/events.js';
 import { isoTime } from '../../domain/time.js';
 import { orUndefined } from '../../system/debug.js';
+import { READ } from '../../system/files/read.js';
 import { randomId } from '../../system/ids.js';
 import { encodeLines } from '../format/line.js';
 import type { AppendMode, Bookmark, Cursor, Page } from '../store.js';
 import { Reader, type ReaderPlace } from './reader.js';
 import { syncNewFile, syncPath } from './sync.js';
 
-// O_NONBLOCK, so that a FIFO in the ledger's place is refused instead of waited for.
-const READ = constants.O_RDONLY | constants.O_NONBLOCK;
 const APPEND = constants.O_RDWR | constants.O_APPEND | constants.O_CREAT | constants.O_NONBLOCK;
 
 /** An append sets the file's time a moment before its size. */

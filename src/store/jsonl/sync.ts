@@ -1,6 +1,7 @@
-import { closeSync, constants, fsyncSync, openSync } from 'node:fs';
+import { closeSync, fsyncSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { errnoOf } from '../../domain/errors.js';
+import { READ } from '../../system/files/read.js';
 
 /** There is nothing to sync, or this system cannot: Windows, for one, syncs nothing that it opened to read. */
 const NOT_POSSIBLE = ['ENOENT', 'EACCES', 'EINVAL', 'EISDIR', 'EPERM', 'EROFS'];
@@ -14,7 +15,7 @@ export function syncNewFile(path: string): void {
 export function syncPath(path: string, onSynced?: (fd: number) => void): void {
   let fd: number | undefined;
   try {
-    fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    fd = openSync(path, READ);
     fsyncSync(fd);
     onSynced?.(fd);
   } catch (error) {

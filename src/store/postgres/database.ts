@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
+import pLimit from 'p-limit';
 import type { QueryConfig, QueryResultRow } from 'pg';
 import type { Address } from './address.js';
 import { Connection } from './connection.js';
@@ -23,7 +24,7 @@ export class Database {
   #connection: Connection | undefined;
   /** The connection whose open transaction holds the lock. */
   #lockHolder: Connection | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inOrder = pLimit(1);
   #silence: { error: Silence; untilMs: number } | undefined;
   #waiting = 0;
   #idle: NodeJS.Timeout | undefined;
@@ -109,7 +110,7 @@ export class Database {
 
   #use<Result>(work: (connection: Connection) => Promise<Result>): Promise<Result> {
     this.#waiting += 1;
-    const result = this.#queue.then(async () => {
+    return this.#inOrder(async () => {
       try {
         if (this.#silence && performance.now() < this.#silence.untilMs) throw this.#silence.error;
         if (!this.#connection?.isOpen) this.#connection = await this.#connect();
@@ -125,8 +126,6 @@ export class Database {
         this.#closeWhenIdle();
       }
     });
-    this.#queue = result.catch(() => {});
-    return result;
   }
 
   /** A server that is starting, or has no connection free, soon will have. */

@@ -6,12 +6,14 @@ import { mebibytes } from '../../domain/limits.js';
 type TextOrProblem = { text: string; problem?: undefined } | { text?: undefined; problem: string };
 
 const UTF8 = new TextDecoder();
+/** Without O_NONBLOCK, opening a FIFO that stands in a file's place would wait for a writer. */
+export const READ = constants.O_RDONLY | constants.O_NONBLOCK;
 
 /** Reads a small file without ever waiting on a FIFO or a device. Undefined if there is no such file. */
 export function readText(path: string, maxBytes: number, decoder = UTF8): TextOrProblem | undefined {
   let fd: number | undefined;
   try {
-    fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    fd = openSync(path, READ);
     const stats = fstatSync(fd);
     if (!stats.isFile()) return { problem: 'is not a regular file' };
     if (stats.size > maxBytes) return { problem: `is larger than the limit of ${mebibytes(maxBytes)}` };

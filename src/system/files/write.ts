@@ -1,6 +1,7 @@
 import { mkdirSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { orUndefined } from '../debug.js';
 
 /** Atomic: a reader finds the old file or the whole new one. */
 export function writeJsonFile(path: string, value: unknown): void {
@@ -10,9 +11,5 @@ export function writeJsonFile(path: string, value: unknown): void {
 
 /** Writes without waiting, and returns the rest for a stream, which waits for a full pipe and reports errors. */
 export function writeWhatFits(fd: number, bytes: Buffer): Buffer {
-  try {
-    return bytes.subarray(writeSync(fd, bytes));
-  } catch {
-    return bytes;
-  }
+  return bytes.subarray(orUndefined(() => writeSync(fd, bytes)) ?? 0);
 }

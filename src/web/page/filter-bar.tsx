@@ -67,15 +67,13 @@ function SearchBox({ filters }: { filters: Filters }): JSX.Element {
   );
 }
 
-function Choice({
-  filters,
-  of,
-  names,
-}: {
-  filters: Filters;
-  of: 'agent' | 'host';
-  names: string[];
-}): JSX.Element {
+interface ChoiceProps {
+  readonly filters: Filters;
+  readonly of: 'agent' | 'host';
+  readonly names: string[];
+}
+
+function Choice({ filters, of, names }: ChoiceProps): JSX.Element {
   const chosen = filters[of];
   // The chosen one is last, so that its spelling wins.
   const options = new Map([...names, chosen].filter(Boolean).map((name) => [nameKey(name), name]));

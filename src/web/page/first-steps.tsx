@@ -14,7 +14,7 @@ export function FirstSteps({ workspace }: { workspace: string }): JSX.Element {
   return (
     <section class="card first-steps">
       <h1>No tasks yet</h1>
-      <p>
+      <p class="muted">
         Run one of these in <code>{workspace}</code>. A task appears here as soon as it is recorded.
       </p>
       <ol>

@@ -41,7 +41,7 @@ function Board({ overview, filters }: { overview: Overview; filters: Filters }):
     <>
       <div class="headline">
         <h1 aria-live="polite">{headline(overview, filters)}</h1>
-        <p>
+        <p class="muted">
           {numeral(counts.open)} open, {numeral(counts.pending)} of them pending
           {holdCount > 0 && (
             <>

@@ -116,7 +116,7 @@ function Nothing({ overview: { show, counts }, filters }: Props): JSX.Element {
     <section class="card nothing">
       {isCalm && <Icon name="done_not_closed" />}
       <h2>{isCalm ? 'All clear' : 'No task matches'}</h2>
-      {isCalm && <p>A task appears here when its worker delivers, fails, crashes or stalls.</p>}
+      {isCalm && <p class="muted">A task appears here when its worker delivers, fails, crashes or stalls.</p>}
       {show !== 'open' && counts.open > 0 && (
         <Link href={filtersHref(filters, { show: 'open' })}>Show the {numeral(counts.open)} open</Link>
       )}

@@ -1,13 +1,13 @@
 import { assert } from '../../domain/errors.js';
+import { RULES } from '../../domain/gate/rules.js';
 import type { EventOf } from '../../domain/ledger/events.js';
-import type { Hold, LedgerEvent, StatusReport, TaskStatus, VerifyReport } from '../../index.js';
+import type { Hold, LedgerEvent, StatusReport, TaskStatus, Verdict, VerifyReport } from '../../index.js';
 import { commandAfterDetail } from '../../views/next-command.js';
 import { oneLine } from '../../views/text.js';
 import { adviceFor, describeEvent, failureOf } from '../../views/wording.js';
 import { printableHold } from './overview.js';
 import { recentAttempts } from './recent.js';
 import { openRow, type TaskRow } from './task-row.js';
-import { type VerdictView, verdictView } from './verdict.js';
 
 export interface TaskFile {
   readonly role: 'read this' | 'log' | 'left over' | 'judged' | 'expected';
@@ -21,6 +21,15 @@ interface Step {
   readonly atMs: number;
   readonly type: string;
   readonly text: string;
+}
+
+export interface VerdictView {
+  readonly verdict: Verdict;
+  /** A dry run is what `verify` says now, and an outdated verdict was stored before the worker wrote again. */
+  readonly source: 'stored' | 'outdated' | 'dry_run';
+  readonly reasons: { readonly code: string; readonly message: string; readonly fix?: string }[];
+  readonly observed: string[];
+  readonly claimed: string[];
 }
 
 export interface TaskPage {
@@ -68,19 +77,15 @@ export function taskPage(
     files: filesOf(task, ofAttempt, workspace),
     receipts: ofAttempt.filter((event) => event.type === 'receipt').slice(-MOST.receipts),
     verdict: verdictView(task, dryRun),
-    history: history
-      .slice(-MOST.events)
-      .map((event) => ({
-        seq: event.seq,
-        atMs: Date.parse(event.at),
-        type: event.type,
-        text: describeEvent(event),
-      }))
-      .reverse(),
+    history: history.slice(-MOST.events).map(stepOf).reverse(),
     earlierEvents: Math.max(history.length - MOST.events, 0),
     holds: holds.map(printableHold),
     warnings: [...task.warnings, ...warnings].map(oneLine),
   };
+}
+
+function stepOf(event: LedgerEvent): Step {
+  return { seq: event.seq, atMs: Date.parse(event.at), type: event.type, text: describeEvent(event) };
 }
 
 /** Each path once, in the role that says most about it. */
@@ -102,4 +107,22 @@ function filesOf(task: TaskStatus, events: readonly LedgerEvent[], workspace: st
     }
   }
   return [...files.values()];
+}
+
+/** The stored verdict while it stands, and otherwise the dry run's. Only a dry run knows the facts behind either. */
+function verdictView(task: TaskStatus, dryRun: VerifyReport | undefined): VerdictView | null {
+  const { observed = [], claimed = [] } = dryRun ?? {};
+  if (dryRun && (task.verdict === null || task.verdict_outdated))
+    return { verdict: dryRun.verdict, source: 'dry_run', reasons: dryRun.reasons, observed, claimed };
+  if (task.verdict === null) return null;
+  return {
+    verdict: task.verdict,
+    source: task.verdict_outdated ? 'outdated' : 'stored',
+    reasons: task.verdict_reasons.map((reason) => ({
+      ...reason,
+      fix: RULES.find(({ code }) => code === reason.code)?.fix,
+    })),
+    observed,
+    claimed,
+  };
 }

@@ -23,7 +23,7 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
       {isUnknown ? (
         <section class="card nothing">
           <h1>No such task</h1>
-          <p>
+          <p class="muted">
             The ledger has no task <code>{printable(id)}</code>.
           </p>
         </section>
@@ -39,7 +39,7 @@ function TaskDetail({ page }: { page: Page }): JSX.Element {
   return (
     <>
       <div class="headline of-task">
-        <p>
+        <p class="muted">
           <Badge tone={page.tone}>{page.state}</Badge> {task.title && <bdi class="id">{task.task_id}</bdi>}
         </p>
         <h1>
