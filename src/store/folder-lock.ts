@@ -10,7 +10,7 @@ const STUCK_AFTER_MS = 750;
 const MAX_PAUSE_MS = 8;
 
 /**
- * Takes turns by renaming a folder that holds one uniquely named file onto `held`, which succeeds only while
+ * A lock, taken by renaming a folder that holds one uniquely named file onto `held`, which succeeds only while
  * `held` is absent or empty. Unlinking that name frees the lock, and can never free a later owner's.
  *
  * Nothing's safety rests on it, so when it cannot be had the work goes on without it.
