@@ -32,6 +32,8 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
     verify: (id, options) => use(import('./app/gate/verify.js'), (m) => m.verify(context, id, options)),
     adjudicate: (ids, options) =>
       use(import('./app/gate/adjudicate.js'), (m) => m.adjudicate(context, ids, options)),
+    diff: (id, options) => use(import('./app/branch/diff.js'), (m) => m.diff(context, id, options)),
+    clean: (options) => use(import('./app/branch/clean.js'), (m) => m.clean(context, options)),
     admit: (request) => use(import('./app/admission/admit.js'), (m) => m.admit(context, request)),
     breakers: () => use(import('./app/admission/breakers.js'), (m) => m.breakers(context)),
     resetBreakers: (request) =>

@@ -4,6 +4,8 @@ export type { AdmitReport, AdmitRequest } from './app/admission/admit.js';
 export type { BreakersReport, ResetReport, ResetRequest } from './app/admission/breakers.js';
 export type { ReplayOptions, ReplayReport } from './app/admission/replay.js';
 export type { StatsOptions, StatsReport } from './app/admission/stats.js';
+export type { CleanOptions, CleanReport } from './app/branch/clean.js';
+export type { DiffOptions, DiffReport } from './app/branch/diff.js';
 export type { Progress } from './app/context.js';
 export type { AdjudicateOptions, AdjudicateReport } from './app/gate/adjudicate.js';
 export type { VerifyOptions, VerifyReport } from './app/gate/verify.js';

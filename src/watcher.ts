@@ -31,6 +31,10 @@ export interface Watcher {
   close(ids: string | readonly string[], options: api.CloseOptions): Promise<api.WriteReport>;
   /** Starts a task's next attempt. */
   reopen(id: string, options?: api.ReopenOptions): Promise<api.WriteReport>;
+  /** A task's work against its base, with what is not committed. */
+  diff(id: string, options?: api.DiffOptions): Promise<api.DiffReport>;
+  /** Removes the finished worktrees and merged branches that `worktree` made, and old logs. */
+  clean(options?: api.CleanOptions): Promise<api.CleanReport>;
   /** The open tasks, or the one task whose id is given. */
   status(options?: string | api.StatusOptions): Promise<api.StatusReport>;
   /** What an orchestrating agent should know, within a budget of bytes. */

@@ -6,6 +6,7 @@ import type { Store } from '../store/store.js';
 import { prepareIgnoredFolder } from '../system/workspace/ignored-folder.js';
 import { prepareWorkspace } from '../system/workspace/prepare-workspace.js';
 import { assertWorkspaceExists, type Workspace } from '../system/workspace/workspace.js';
+import { Branches } from './branch/branches.js';
 import { Ledger, type LedgerOptions } from './ledger/ledger.js';
 import { Lifetimes } from './lifetimes.js';
 import { LocalEnv } from './local-env.js';
@@ -37,6 +38,7 @@ export class Context {
   readonly workspace: Workspace;
   readonly store: Store;
   readonly options: ContextOptions;
+  readonly branches: Branches;
   readonly paths: PathResolver;
   readonly env: LocalEnv;
   readonly ledger: Ledger;
@@ -48,8 +50,9 @@ export class Context {
     this.workspace = workspace;
     this.store = store;
     this.options = options;
-    this.paths = new PathResolver(workspace.root, options.cwd);
-    this.env = new LocalEnv(workspace, this.paths, store.shared !== undefined);
+    this.branches = new Branches(workspace);
+    this.paths = new PathResolver(workspace.root, options.cwd, this.branches);
+    this.env = new LocalEnv(workspace, this.paths, this.branches, store.shared !== undefined);
     this.#cache = new StateCache({
       cacheDir: workspace.cacheDir,
       location: store.location,

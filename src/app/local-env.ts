@@ -1,4 +1,6 @@
 import { dirname, isAbsolute } from 'node:path';
+import type { BranchState, Tips } from '../domain/branch/work.js';
+import { awaitsMerge } from '../domain/branch/work.js';
 import { type Policy, policyOf } from '../domain/config/config.js';
 import type { DecisionEnv } from '../domain/decision-env.js';
 import { type Classification, classify, classifyClosed } from '../domain/detection/classify.js';
@@ -11,11 +13,12 @@ import { isoTime } from '../domain/time.js';
 import { findArrival } from '../system/files/arrival.js';
 import { birthOf, inspectFile } from '../system/files/task-file.js';
 import { forAMoment } from '../system/for-a-moment.js';
-import { branchTip, findCheckout, lastSwitchMs } from '../system/git/checkout.js';
+import { lastSwitchMs } from '../system/git/checkout.js';
 import { LocalHost } from '../system/host.js';
 import { mayBeOfThisBoot, stateOfProcesses } from '../system/processes/process.js';
 import { cleanedAtMs } from '../system/workspace/copy-folder.js';
 import type { Workspace } from '../system/workspace/workspace.js';
+import type { Branches } from './branch/branches.js';
 import type { PathResolver } from './path-resolver.js';
 
 /** Answers a decision's questions from this machine's files, processes and clock. */
@@ -25,6 +28,7 @@ export class LocalEnv implements DecisionEnv {
   readonly stallAfterMs: number;
   readonly #workspace: Workspace;
   readonly #paths: PathResolver;
+  readonly #branches: Branches;
   readonly #isStoreShared: boolean;
   readonly #cleanedAtMs = forAMoment(() =>
     isAbsolute(this.eventsDir) ? 0 : (cleanedAtMs(this.#workspace) ?? 0),
@@ -34,7 +38,8 @@ export class LocalEnv implements DecisionEnv {
     ledger: birthOf(dirname(this.#workspace.localDir)),
   }));
 
-  constructor(workspace: Workspace, paths: PathResolver, isStoreShared: boolean) {
+  constructor(workspace: Workspace, paths: PathResolver, branches: Branches, isStoreShared: boolean) {
+    this.#branches = branches;
     this.host = new LocalHost(workspace, isStoreShared);
     this.eventsDir = paths.stored(workspace.eventsDir);
     this.stallAfterMs = workspace.config.stall_after;
@@ -73,11 +78,22 @@ export class LocalEnv implements DecisionEnv {
     const markersLost = this.#cleanedAtMs() > Date.parse(task.workingSince);
     const gitSwitchedAtMs = (path: string): number => lastSwitchMs(this.#paths.absolute(path));
     const foldersBornMs = this.#foldersBornMs();
-    return { process, files, nowMs: Date.now(), elsewhere, markersLost, foldersBornMs, gitSwitchedAtMs };
+    const branch = elsewhere ? undefined : this.branchOf(task);
+    return {
+      process,
+      files,
+      branch,
+      nowMs: Date.now(),
+      elsewhere,
+      markersLost,
+      foldersBornMs,
+      gitSwitchedAtMs,
+    };
   }
 
   classify(task: Task): Classification {
-    return task.closure ? classifyClosed(task) : classify(task, this.factsOf(task), this.stallAfterMs);
+    if (!task.closure) return classify(task, this.factsOf(task), this.stallAfterMs);
+    return classifyClosed(task, undefined, awaitsMerge(task) ? this.branchOf(task) : undefined);
   }
 
   arrivalIn({ scope, pattern }: EmptyScope, afterMs: number, untilMs: number): string | undefined {
@@ -90,9 +106,11 @@ export class LocalEnv implements DecisionEnv {
     return foundMs === undefined ? undefined : isoTime(foundMs);
   }
 
-  branchTipOf(task: Task): string | undefined {
-    const { branch } = task.assignment;
-    const checkout = branch && !otherHostOf(task, this.host) && findCheckout(this.#paths.workDirOf(task));
-    return checkout ? branchTip(checkout, branch) : undefined;
+  branchOf(task: Task): BranchState | undefined {
+    return otherHostOf(task, this.host) ? undefined : this.#branches.stateOf(task);
+  }
+
+  tipsOf(task: Task): Tips | undefined {
+    return otherHostOf(task, this.host) ? undefined : this.#branches.tipsOf(task);
   }
 }

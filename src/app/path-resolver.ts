@@ -1,21 +1,18 @@
 import { isAbsolute, resolve, sep } from 'node:path';
+import { isBranchTask } from '../domain/branch/work.js';
 import type { Task } from '../domain/tasks/task.js';
-import { forAMoment } from '../system/for-a-moment.js';
-import { findCheckout, worktreesByBranch } from '../system/git/checkout.js';
 import { shortPath } from '../system/workspace/workspace.js';
+import type { Branches } from './branch/branches.js';
 
 /** Turns paths into the form that the ledger stores (relative to the workspace if inside it), and back. */
 export class PathResolver {
   readonly #root: string;
   readonly #cwd: string;
-  /** Worktrees come and go, so they are looked up for each report, and only if a task has a branch. */
-  readonly #worktrees = forAMoment(() => {
-    const checkout = findCheckout(this.#root);
-    return checkout && worktreesByBranch(checkout);
-  });
+  readonly #branches: Branches;
 
   /** `cwd` is what the caller's relative paths are relative to. */
-  constructor(root: string, cwd: string) {
+  constructor(root: string, cwd: string, branches: Branches) {
+    this.#branches = branches;
     this.#root = root;
     this.#cwd = cwd;
   }
@@ -30,7 +27,10 @@ export class PathResolver {
     return isPlain ? `${this.#root}/${storedPath}` : resolve(this.#root, storedPath);
   }
 
-  workDirOf({ assignment: { dir, branch, worktree } }: Task): string {
-    return this.absolute(dir ?? (branch && this.#worktrees()?.get(branch)) ?? worktree ?? '.');
+  workDirOf(task: Task): string {
+    const { dir, worktree, repo } = task.assignment;
+    return this.absolute(
+      dir ?? this.#branches.worktreeOf(task) ?? worktree ?? (isBranchTask(task) ? repo : undefined) ?? '.',
+    );
   }
 }

@@ -17,6 +17,7 @@ export const EXIT_CODES: Record<ErrorCode, number> = {
   other_host: 3,
   not_admitted: 3,
   store_unavailable: 4,
+  git_unavailable: 4,
   newer_format: 4,
   timed_out: 124,
 };

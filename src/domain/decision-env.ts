@@ -1,3 +1,4 @@
+import type { BranchState, Tips } from './branch/work.js';
 import type { Policy } from './config/config.js';
 import type { Facts } from './detection/facts.js';
 import type { ThisHost } from './hosts/hosts.js';
@@ -22,6 +23,7 @@ export interface DecisionEnv extends AdmissionEnv {
   readonly host: ThisHost;
   now(): string;
   factsOf(task: Task): Facts;
-  /** The commit that the task's branch is at. */
-  branchTipOf(task: Task): string | undefined;
+  /** Undefined if the task has no branch in a repository on this machine. */
+  branchOf(task: Task): BranchState | undefined;
+  tipsOf(task: Task): Tips | undefined;
 }

@@ -14,6 +14,7 @@ export type ErrorCode =
   | 'other_host'
   | 'not_admitted'
   | 'store_unavailable'
+  | 'git_unavailable'
   | 'newer_format'
   | 'timed_out';
 

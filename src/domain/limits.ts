@@ -15,6 +15,7 @@ export const LIMITS = {
   /** How much of the end of each output stream `run` searches for an agent client's JSON. */
   workerOutputBytes: 8 * MIB,
   logBytes: MIB,
+  gitOutputBytes: 64 * MIB,
   reportBytes: 2 * MIB,
   reportPaths: 1000,
   reportNesting: 50,

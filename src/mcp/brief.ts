@@ -12,12 +12,14 @@ const TASK_KEYS: readonly (keyof TaskStatus)[] = [
   'host',
   'remote',
   'title',
+  'changes',
   'dispatched_at',
   'group',
   'status_detected',
   'crash',
   'failure',
   'verdict',
+  'verdict_cautions',
   'verdict_outdated',
   'close_status',
   'verified',
@@ -39,7 +41,7 @@ const EVENT_KEYS = [
   'exit_code',
 ];
 
-export function briefStatus({ tasks, counts, holds, history, warnings }: StatusReport): object {
+export function briefStatus({ tasks, counts, unmerged, holds, history, warnings }: StatusReport): object {
   const shared = { holds: holds.map(briefHold), warnings };
   if (history) {
     const latest = history.slice(-LAST_EVENTS).map((event) => only(EVENT_KEYS, event));
@@ -54,6 +56,7 @@ export function briefStatus({ tasks, counts, holds, history, warnings }: StatusR
     counts: { open: counts.open, ...withoutBlanks(counts) },
     tasks: tasks.map(briefTask),
     tasks_omitted: counts.open + counts.closed - tasks.length,
+    ...withoutBlanks({ unmerged: unmerged.map(briefTask) }),
     ...shared,
   };
 }

@@ -58,6 +58,7 @@ export const TOOLS: Record<string, Tool> = {
       title: text,
       team: text,
       branch: text,
+      base: text.describe('What the branch is to be merged into; its commits are then the deliverable'),
       series,
       parent,
       expect: z.array(z.string()).optional().describe('Files that the worker must produce'),

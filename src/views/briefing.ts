@@ -1,13 +1,14 @@
 import type { Hold } from '../domain/admission/answer.js';
 import { heldName } from '../domain/admission/hold.js';
 import { isSameHost } from '../domain/input/names.js';
-import { ABOUT_GROUP, describeCounts } from './groups.js';
+import { ABOUT_GROUP, describeCounts, UNMERGED } from './groups.js';
 import { holdEnd, WHY_HELD } from './holds.js';
-import { commandFor, isLeftToGate } from './next-command.js';
+import { commandFor, isListedAsUnmerged, needsItsHost } from './next-command.js';
 import { hostName, type SilentHost } from './silent-hosts.js';
 import type { Counts, StatusReport } from './status-report.js';
 import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
 import { age, capitalised, plural, quote, withoutTags, wordOrQuote } from './text.js';
+import { changesInWords } from './wording.js';
 
 export interface Briefing {
   /** Empty when nothing is open or held, and the ledger is sound. */
@@ -37,10 +38,13 @@ const PREFACE_SHARE = 1 / 4;
 const TASKS_OF_A_HOLD = 3;
 
 export function briefing(
-  { tasks, counts, holds, silent_hosts, warnings }: StatusReport,
+  { tasks: open, unmerged, counts, holds, silent_hosts, warnings }: StatusReport,
   damage: readonly string[],
   style: BriefingStyle,
 ): Briefing {
+  // Before the pending ones, which can be hundreds and ask for nothing.
+  const isUrgent = ({ group }: TaskStatus): boolean => ABOUT_GROUP[group].needsAttention;
+  const tasks = [...open.filter(isUrgent), ...unmerged, ...open.filter((task) => !isUrgent(task))];
   const report = (lines: readonly string[], shown: number): Briefing => {
     const text = withoutTags(lines.map((line) => `${line}\n`).join(''));
     return { text, counts, holds, shown, omitted: tasks.length - shown, warnings };
@@ -113,8 +117,8 @@ function holdLines(holds: readonly Hold[], { maxBytes, nowMs, program }: Briefin
   return lines;
 }
 
-function heading({ group }: TaskStatus): string {
-  const { label, advice } = ABOUT_GROUP[group];
+function heading(task: TaskStatus): string {
+  const { label, advice } = isListedAsUnmerged(task) ? UNMERGED : ABOUT_GROUP[task.group];
   return `${capitalised(label)} (${advice}):`;
 }
 
@@ -130,7 +134,8 @@ function describeTask(task: TaskStatus, silent: readonly SilentHost[], style: Br
   const [warning] = task.warnings;
   const parts = [
     `- ${task.task_id} (${about.filter(Boolean).join(', ')})${task.title ? ` ${quote(task.title, MAX_CHARS.title)}` : ''}`,
-    task.crash && task.group !== 'crashed_with_deliverable' && 'crashed',
+    changesInWords(task),
+    task.open && task.crash && task.group !== 'crashed_with_deliverable' && 'crashed',
     task.status_detected === 'done' &&
       task.group === 'awaiting_adjudication' &&
       !isRejected(task) &&
@@ -140,6 +145,9 @@ function describeTask(task: TaskStatus, silent: readonly SilentHost[], style: Br
         .slice(0, MAX_CODES)
         .map((code) => wordOrQuote(code, MAX_CHARS.agent))
         .join(', ')}, to be sent back with the reasons`,
+    ...task.verdict_cautions
+      .slice(0, MAX_CODES)
+      .map(({ code }) => `caution ${wordOrQuote(code, MAX_CHARS.agent)}`),
     task.verdict_outdated &&
       (task.detected ? 'rejected earlier, and to be judged afresh' : 'sent back to be mended'),
     reason && `reason ${quote(reason, MAX_CHARS.reason)}`,
@@ -151,7 +159,7 @@ function describeTask(task: TaskStatus, silent: readonly SilentHost[], style: Br
       'its host is silent, so this may be out of date',
     task.read_path &&
       `read ${wordOrQuote(host ? task.read_path : style.shortPath(task.read_path), MAX_CHARS.path)}${host ? ' there' : ''}`,
-    `next${host && isLeftToGate(task) ? ', there' : ''}: ${commandFor(task.next_action, task.task_id, style.program)}`,
+    `next${host && needsItsHost(task) ? ', there' : ''}: ${commandFor(task.next_action, task.task_id, style.program)}`,
   ];
   return parts.filter(Boolean).join('; ');
 }

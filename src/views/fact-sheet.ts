@@ -1,5 +1,6 @@
+import { LIMITS } from '../domain/limits.js';
 import type { TaskStatus } from './task-status.js';
-import { failureOf } from './wording.js';
+import { changesInWords, failureOf } from './wording.js';
 
 /** A piece of a fact. Each surface has its own way to show a time, a path or another task. */
 export type Piece = string | { time: string; hasAge: boolean } | { path: string } | { task: string };
@@ -18,7 +19,9 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
     title: [[task.title]],
     agent: [[task.agent]],
     team: [[task.team]],
-    branch: [[task.branch]],
+    branch: [[changesInWords(task, LIMITS.nameChars) ?? task.branch]],
+    base: [[task.base ?? task.changes?.base ?? null]],
+    repository: [[task.branch && task.repo]],
     series: [[task.series]],
     parent: [[task.parent && { task: task.parent }]],
     diagnoses: diagnosis
@@ -43,10 +46,11 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
     crashed: [[task.crash && 'yes']],
     failure: [[failureOf(task)]],
     PR: [[task.pr_url]],
-    check: [[task.check]],
+    check: [[task.check], [task.check_log_path && 'its output: ', ...path(task.check_log_path)]],
     verdict: [
       [task.verdict, task.verdict_outdated && ' (outdated)'],
       ...task.verdict_reasons.map(({ code, message }) => [`${code}: ${message}`]),
+      ...task.verdict_cautions.map(({ code, message }) => [`caution ${code}: ${message}`]),
     ],
     read: [path(task.read_path)],
     closed: [list(task.close_status, task.close_kind, task.verified && 'verified', time(task.closed_at))],

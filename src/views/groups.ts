@@ -2,7 +2,15 @@ import { GROUPS, type Group } from '../domain/tasks/phase.js';
 
 /** What can be offered as a task's next step. */
 export type NextAction =
-  'adjudicate' | 'verify' | 'close_as_done' | 'close_as_failure' | 'record' | 'inspect' | 'wait' | 'read_log';
+  | 'adjudicate'
+  | 'verify'
+  | 'close_as_done'
+  | 'close_as_failure'
+  | 'record'
+  | 'inspect'
+  | 'wait'
+  | 'review'
+  | 'read_log';
 
 interface AboutGroup {
   readonly label: string;
@@ -53,6 +61,12 @@ export const ABOUT_GROUP: Record<Group, AboutGroup> = {
   },
   pending: { label: 'pending', advice: 'no result yet', action: 'wait', needsAttention: false },
   closed: { label: 'closed', advice: 'nothing is left to do', action: 'read_log', needsAttention: false },
+};
+
+/** These are closed, so they are a list beside the groups. */
+export const UNMERGED = {
+  label: 'accepted, but not merged',
+  advice: 'review the branch, then merge it or delete it',
 };
 
 /** "1 awaiting adjudication, 399 pending" */

@@ -1,3 +1,5 @@
+import { standsUnmerged } from '../domain/branch/work.js';
+import type { Classification } from '../domain/detection/classify.js';
 import type { Observation } from '../domain/ledger/events.js';
 import { type Group, hasStandingVerdict, isDelivered } from '../domain/tasks/phase.js';
 import type { Task } from '../domain/tasks/task.js';
@@ -13,6 +15,7 @@ const COMMANDS: Record<NextAction, (id: string) => string> = {
   record: (id) => `record ${id}`,
   inspect: (id) => `status ${id}`,
   wait: (id) => `wait ${id} --timeout 10m`,
+  review: (id) => `diff ${id}`,
   read_log: (id) => `log ${id}`,
 };
 
@@ -36,7 +39,13 @@ export function withWorkspace(program: string, root: string): string {
   return `${program} -C ${shellWord(root)}`;
 }
 
-export function nextAction(task: Task, seen: Observation, group: Group, gateRequired: boolean): NextAction {
+export function nextAction(
+  task: Task,
+  { seen, branch }: Classification,
+  group: Group,
+  gateRequired: boolean,
+): NextAction {
+  if (standsUnmerged(task, branch)) return 'review';
   return gateAction(task, seen, gateRequired) ?? ABOUT_GROUP[group].action;
 }
 
@@ -51,13 +60,22 @@ function gateAction(task: Task, seen: Observation, required: boolean): NextActio
     : undefined;
 }
 
+export function isListedAsUnmerged({ next_action }: Pick<Offer, 'next_action'>): boolean {
+  return next_action === 'review';
+}
+
+/** The gate and git work only on the task's own host. */
+export function needsItsHost(offer: Pick<Offer, 'next_action'>): boolean {
+  return isLeftToGate(offer) || isListedAsUnmerged(offer);
+}
+
 export function isLeftToGate({ next_action }: Pick<Offer, 'next_action'>): boolean {
   return next_action === 'verify' || next_action === 'adjudicate';
 }
 
 /** The next command, for a person. A gate command is annotated with the host on which it must run. */
 export function commandToCopy(task: Offer): string {
-  return task.next_command + (task.remote && isLeftToGate(task) ? ` # on ${oneLine(task.host ?? '')}` : '');
+  return task.next_command + (task.remote && needsItsHost(task) ? ` # on ${oneLine(task.host ?? '')}` : '');
 }
 
 /** For the page that shows one task, where `inspect` would lead back to that page. */

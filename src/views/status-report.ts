@@ -14,6 +14,8 @@ export interface StatusReport {
   /** Most urgent first, and the oldest first among equals; then closed tasks, the latest first. */
   tasks: TaskStatus[];
   counts: Counts;
+  /** The accepted branch tasks whose commits are not in their bases, the oldest first. */
+  unmerged: TaskStatus[];
   /** The agents and series that the breakers refuse; for one task, its own. */
   holds: Hold[];
   silent_hosts: SilentHost[];
@@ -52,19 +54,20 @@ export interface Selection {
 }
 
 export function statusReport(
-  all: Pick<StatusReport, 'tasks' | 'holds' | 'silent_hosts'>,
+  all: Pick<StatusReport, 'tasks' | 'unmerged' | 'holds' | 'silent_hosts'>,
   selection: Selection,
   warnings: string[],
 ): StatusReport {
   const { agent, state, limit } = selection;
-  const tasks = all.tasks
-    .filter((task) => agent === undefined || nameKey(task.agent ?? '') === nameKey(agent))
-    .filter((task) => state === undefined || isIn(task, state))
-    .sort(byUrgency);
+  const isSelected = (task: TaskStatus): boolean =>
+    (agent === undefined || nameKey(task.agent ?? '') === nameKey(agent)) &&
+    (state === undefined || isIn(task, state));
+  const tasks = all.tasks.filter(isSelected).sort(byUrgency);
   const holds = holdsFacing(agent, all.holds);
   return {
     tasks: tasks.slice(0, limit),
     counts: countTasks(tasks),
+    unmerged: all.unmerged.filter(isSelected),
     holds,
     silent_hosts: all.silent_hosts,
     warnings,

@@ -1,6 +1,9 @@
+import { checkOf } from '../domain/branch/work.js';
+import type { Config } from '../domain/config/config.js';
 import type { DecisionEnv } from '../domain/decision-env.js';
 import type { Classification } from '../domain/detection/classify.js';
 import { otherHostOf } from '../domain/hosts/hosts.js';
+import type { Work } from '../domain/ledger/events.js';
 import type { CloseStatus, DetectedStatus, FailureKind, Verdict } from '../domain/ledger/vocabulary.js';
 import type { Group } from '../domain/tasks/phase.js';
 import { groupOf, isDetected, isVerdictOutdated, needsAdjudication } from '../domain/tasks/phase.js';
@@ -8,7 +11,7 @@ import type { Task } from '../domain/tasks/task.js';
 import { defaultPath, type Marker } from '../domain/tasks/task-files.js';
 import { isoTime } from '../domain/time.js';
 import type { NextAction } from './groups.js';
-import { commandFor, isLeftToGate, nextAction } from './next-command.js';
+import { commandFor, needsItsHost, nextAction } from './next-command.js';
 
 /** A task as `status --json` prints it. Times are in UTC. Paths are absolute, unless the task is `remote`. */
 export interface TaskStatus {
@@ -18,6 +21,20 @@ export interface TaskStatus {
   agent: string | null;
   team: string | null;
   branch: string | null;
+  /** What the branch is to be merged into. Null unless it is a branch task. */
+  base: string | null;
+  /** The main checkout of its repository. */
+  repo: string | null;
+  /** The task's own work on its branch. `uncommitted` counts paths, and is null unless one task was asked for. */
+  changes: {
+    base: string;
+    commits: number;
+    files: number;
+    insertions: number;
+    deletions: number;
+    uncommitted: number | null;
+    merged: boolean;
+  } | null;
   title: string | null;
   /** As it was given. */
   series: string | null;
@@ -63,9 +80,13 @@ export interface TaskStatus {
   /** What the failure envelope says. */
   failure: { kind: string | null; reason: string | null; exit_code: number | null } | null;
   check: string | null;
+  /** The output of the check, if the stored verdict says that it failed. */
+  check_log_path: string | null;
   /** The last verdict that `adjudicate` stored in this attempt. */
   verdict: Verdict | null;
   verdict_reasons: { code: string; message: string }[];
+  /** They refuse nothing. */
+  verdict_cautions: { code: string; message: string }[];
   /** The task was sent back or its markers were written again since, so it is to be judged afresh. */
   verdict_outdated: boolean;
   close_status: CloseStatus | null;
@@ -91,7 +112,8 @@ interface Paths {
 interface StatusEnv {
   readonly paths: Paths;
   readonly env: Pick<DecisionEnv, 'eventsDir' | 'host'>;
-  readonly gateRequired: boolean;
+  readonly gate: Pick<Config['gate'], 'required' | 'check'>;
+  checkLogOf(taskId: string): string;
   readonly program: string;
 }
 
@@ -110,7 +132,8 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
   const { assignment, closure } = task;
   const { seen, readPath } = classification;
   const group = groupOf(task, seen);
-  const next_action = nextAction(task, seen, group, here.gateRequired);
+  const next_action = nextAction(task, classification, group, here.gate.required);
+  const hasCheckLog = !remote && task.verdict?.reasons.some(({ code }) => code === 'check_failed');
   return {
     task_id: task.id,
     attempt: task.attempt,
@@ -118,6 +141,11 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     agent: assignment.agent ?? null,
     team: assignment.team ?? null,
     branch: assignment.branch ?? null,
+    base: assignment.base ?? null,
+    repo: assignment.repo === undefined ? null : absolute(assignment.repo),
+    changes: changesOf(
+      classification.branch?.work ?? (classification.branch && !closure ? undefined : task.work),
+    ),
     title: assignment.title ?? null,
     series: assignment.series ?? null,
     series_key: task.series,
@@ -149,9 +177,11 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
           exit_code: seen.failure.exit_code ?? null,
         }
       : null,
-    check: assignment.check?.command ?? null,
+    check: checkOf(task, here.gate.check)?.command ?? null,
+    check_log_path: hasCheckLog ? here.checkLogOf(task.id) : null,
     verdict: task.verdict?.verdict ?? null,
     verdict_reasons: (task.verdict?.reasons ?? []).map((reason) => ({ ...reason })),
+    verdict_cautions: (task.verdict?.cautions ?? []).map((caution) => ({ ...caution })),
     verdict_outdated: isVerdictOutdated(task, seen),
     close_status: closure?.status ?? null,
     verified: closure?.verified ?? null,
@@ -164,10 +194,16 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     next_command: commandFor(
       next_action,
       task.id,
-      remote && isLeftToGate({ next_action }) ? 'watcher' : here.program,
+      remote && needsItsHost({ next_action }) ? 'watcher' : here.program,
     ),
     warnings: [...classification.warnings],
   };
+}
+
+function changesOf(work: Work | undefined): TaskStatus['changes'] {
+  if (!work) return null;
+  const { base, commits, files, insertions, deletions, merged } = work;
+  return { base, commits, files, insertions, deletions, uncommitted: null, merged };
 }
 
 function diagnosisOf(

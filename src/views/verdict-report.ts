@@ -1,7 +1,9 @@
+import { isBranchTask } from '../domain/branch/work.js';
 import { assert } from '../domain/errors.js';
+import type { Caution } from '../domain/gate/branch-rules.js';
 import type { Case } from '../domain/gate/case.js';
 import { isOld, quoteMismatch, type Soundness, soundness } from '../domain/gate/file-rules.js';
-import type { BranchFinding, LogFinding } from '../domain/gate/findings.js';
+import type { BranchFinding, LogFinding, PullRequestFinding } from '../domain/gate/findings.js';
 import type { Judgement, Reason } from '../domain/gate/judge.js';
 import { describeRun } from '../domain/gate/last-runs.js';
 import { RULES } from '../domain/gate/rules.js';
@@ -19,6 +21,10 @@ export interface VerdictReport {
   accepted: boolean;
   /** Every rule that applies, those that decide the verdict first. */
   reasons: Reason[];
+  /** What the owner should know. They refuse nothing. */
+  cautions: Caution[];
+  /** The file with the output of the check, if it was run just now. */
+  check_log_path: string | null;
   /** What the gate saw for itself. */
   observed: string[];
   /** What it has only the worker's word for. */
@@ -39,18 +45,25 @@ const ARTIFACT_STATES: Record<Soundness, string> = {
   outside: 'was not looked at',
 };
 
-export function verdictReport({ verdict, reasons, given }: Judgement): VerdictReport {
-  const { task, branch } = given.findings;
+export function verdictReport({ verdict, reasons, cautions, given }: Judgement): VerdictReport {
+  const { task, branch, check } = given.findings;
   return {
     task_id: task.id,
     attempt: task.attempt,
     verdict,
     accepted: isAccepted(verdict),
     reasons,
+    cautions,
+    check_log_path: check?.log ?? null,
     observed: listed(observed(given)),
     claimed: listed(claimed(given)),
     branch: branch
-      ? { name: branch.name, exists: branch.exists, new_commits: branch.newCommits, merged: isMerged(branch) }
+      ? {
+          name: branch.name,
+          exists: branch.exists,
+          new_commits: branch.newCommits,
+          merged: branch.mergedInto !== undefined,
+        }
       : null,
   };
 }
@@ -58,7 +71,7 @@ export function verdictReport({ verdict, reasons, given }: Judgement): VerdictRe
 /** For a task that an earlier adjudication has closed. */
 export function storedVerdictReport({ id, attempt, verdict: stored }: Task): VerdictReport {
   assert(stored, 'an adjudicated task has a verdict');
-  const { verdict, reasons } = stored;
+  const { verdict, reasons, cautions = [] } = stored;
   const known = reasons.flatMap(({ code, message }) => {
     const rule = RULES.find((each) => each.code === code);
     return rule ? { code: rule.code, message, fix: rule.fix } : [];
@@ -69,6 +82,8 @@ export function storedVerdictReport({ id, attempt, verdict: stored }: Task): Ver
     verdict,
     accepted: isAccepted(verdict),
     reasons: known,
+    cautions: cautions.map((caution) => ({ ...caution })),
+    check_log_path: null,
     observed: [],
     claimed: [],
     branch: null,
@@ -81,7 +96,7 @@ function listed(lines: readonly (string | false | undefined)[]): string[] {
 }
 
 function observed({ findings, runs }: Case): (string | false | undefined)[] {
-  const { handoffTarget, child, artifacts, logs, source, branch, check, seen } = findings;
+  const { handoffTarget, child, artifacts, logs, source, branch, pullRequest, check, seen, task } = findings;
   return [
     handoffTarget && `task ${handoffTarget} was recorded during this attempt`,
     child && `task ${child} was recorded during this attempt, as a child of this one`,
@@ -91,7 +106,8 @@ function observed({ findings, runs }: Case): (string | false | undefined)[] {
     ...logs.map((log) => log.state === 'present' && describeLog(log, isOld(log, findings))),
     ...runs.map((run) => run.receipt && describeRun(run)),
     check && check.state !== 'not_run' && `the check \`${check.command}\` ${check.detail}`,
-    seen.signals.includes('pr') && "a .pr file holds a pull request's URL",
+    pullRequest && !pullRequest.unconfirmed && describePullRequest(pullRequest),
+    !isBranchTask(task) && seen.signals.includes('pr') && "a .pr file holds a pull request's URL",
     branch && describeBranch(branch),
     source?.scope.some(({ state }) => state === 'present') &&
       (source.newest
@@ -105,23 +121,30 @@ function describeLog(log: LogFinding, old: boolean): string {
   return `log ${log.path} ${old ? ARTIFACT_STATES.stale : ARTIFACT_STATES.sound}${quoted ? ', and holds the quote' : ''}`;
 }
 
-/** A branch that has nothing of its own is in the trunk too, but nobody merged it. */
-function isMerged({ mergedInto, newCommits }: BranchFinding): boolean {
-  return mergedInto !== undefined && newCommits > 0;
+function describeBranch({ name, exists, newCommits, mergedInto }: BranchFinding): string {
+  if (!exists)
+    return `branch ${name} ${mergedInto ? `is gone, and was merged into ${mergedInto.name}` : 'was not found'}`;
+  return `branch ${name} has ${plural(newCommits, 'new commit')}, and is ${mergedInto ? `merged into ${mergedInto.name}` : 'not merged'}`;
 }
 
-function describeBranch(branch: BranchFinding): string {
-  if (!branch.exists) return `branch ${branch.name} was not found`;
-  return `branch ${branch.name} has ${plural(branch.newCommits, 'new commit')}, and is ${isMerged(branch) ? `merged into ${branch.mergedInto}` : 'not merged'}`;
+function describePullRequest({
+  url,
+  state,
+  passed = [],
+  running = [],
+  failed = [],
+}: PullRequestFinding): string {
+  return `pull request ${url} is ${state}; its checks: ${passed.length} passed, ${failed.length} failed, ${running.length} running`;
 }
 
-function claimed({ report, runs }: Case): (string | false | undefined)[] {
+function claimed({ report, runs, findings: { pullRequest } }: Case): (string | false | undefined)[] {
   const { summary, failureImpact, emptySource } = report;
   return [
     summary && `summary: ${shorten(summary.slice(0, 1000), 300)}`,
     ...runs
       .slice(0, LISTED + 1)
       .map((run) => !run.receipt && `${run.verifies ? 'verification' : 'step'}: ${describeRun(run)}`),
+    pullRequest?.unconfirmed && `pull request ${pullRequest.url} (${pullRequest.unconfirmed})`,
     failureImpact && `impact: ${shorten(failureImpact.slice(0, 1000), 300)}`,
     emptySource?.query &&
       `query: \`${emptySource.query.slice(0, 200)}\` → ${emptySource.count ?? 'no count'}`,

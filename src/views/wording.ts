@@ -1,9 +1,10 @@
+import { isChange } from '../domain/detection/decide-observe.js';
 import type { LedgerEvent, Leftover, Observation } from '../domain/ledger/events.js';
 import { isContradictory } from '../domain/tasks/phase.js';
-import { ABOUT_GROUP } from './groups.js';
-import { isLeftToGate } from './next-command.js';
+import { ABOUT_GROUP, UNMERGED } from './groups.js';
+import { isLeftToGate, isListedAsUnmerged } from './next-command.js';
 import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
-import { oneLine, plural, shorten } from './text.js';
+import { oneLine, plural, shorten, wordOrQuote } from './text.js';
 
 // Tasks and events in words for a person. Whatever came from a user or a worker passes through `oneLine`.
 
@@ -22,7 +23,32 @@ export function stateOf(task: TaskStatus): string {
   return stateOfFlags(task, task.status_detected === 'done' && task.group === 'awaiting_adjudication');
 }
 
+/** "task/t1: 3 commits, 4 files +120 -8" */
+export function changesInWords({ branch, changes }: TaskStatus, maxChars = 60): string | undefined {
+  return changes && branch ? `${wordOrQuote(branch, maxChars)}: ${describeChanges(changes)}` : undefined;
+}
+
+export function describeChanges({
+  commits,
+  files,
+  insertions,
+  deletions,
+  uncommitted,
+  merged,
+}: NonNullable<TaskStatus['changes']>): string {
+  return [
+    commits === 0
+      ? 'no commits'
+      : `${plural(commits, 'commit')}, ${plural(files, 'file')} +${insertions} -${deletions}`,
+    uncommitted && `${plural(uncommitted, 'file')} not committed`,
+    merged && 'merged',
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
 export function adviceFor(task: TaskStatus): string {
+  if (isListedAsUnmerged(task)) return UNMERGED.advice;
   if (isRejected(task))
     return 'its report was rejected; give the worker the reasons, and record or run the task again';
   return isLeftToGate(task)
@@ -39,7 +65,8 @@ export function failureOf({ failure }: TaskStatus): string {
 /** The title, then why it failed. */
 export function detailOf(task: TaskStatus): string {
   const why = isRejected(task) || !task.open ? oneLine(reasonCodes(task).join(', ')) : '';
-  const failure = shorten(failureOf(task) || why, 120);
+  const cautions = oneLine(task.verdict_cautions.map(({ code }) => `caution: ${code}`).join(', '));
+  const failure = shorten([failureOf(task) || why, cautions].filter(Boolean).join('; '), 120);
   return [shorten(oneLine(task.title ?? ''), 80), failure && `(${failure})`].filter(Boolean).join(' ');
 }
 
@@ -71,8 +98,16 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
     case 'receipt':
       return [shorten(event.command, 200), `exit ${event.exit_code}`, `${event.duration_ms} ms`];
     case 'verdict':
-      return [event.verdict, ...new Set(event.reasons.map(({ code }) => code))];
+      return [
+        event.verdict,
+        ...new Set(event.reasons.map(({ code }) => code)),
+        ...(event.cautions ?? []).map(({ code }) => `caution: ${code}`),
+      ];
     case 'observe':
+      if (event.branch_settled) return ['its branch has nothing left to merge'];
+      // `run` notes the commits, and leaves the markers for `watch` to tell.
+      if (event.work && !isChange(undefined, event.seen))
+        return [describeChanges({ ...event.work, uncommitted: null })];
       return [seenAs(event.seen), quoted(event.seen.failure?.reason)];
     case 'close':
       return [

@@ -15,7 +15,7 @@ describe.each([
   ['run', decideRun],
 ])('%s', (_name, decide) => {
   test('starts the first attempt of a new task, and notes where its branch stands', () => {
-    const world = { env: { branchTipOf: () => TIP } };
+    const world = { env: { tipsOf: () => ({ branch: TIP, bases: [] }) } };
     expect(given([], world).when(decide, { ...T1, agent: 'codex' })).toEqual([
       { type: 'dispatch', at: NOW, task_id: 't1', attempt: 1, agent: 'codex', branch_tip: TIP },
     ]);
@@ -83,7 +83,7 @@ describe('record', () => {
 
   test('with a launch time, gives later files to the new worker and does not trust the branch', () => {
     const files = { 't1.failure-envelope.json': { at: ago(20) }, 't1.done': { at: ago(5) } };
-    const { when } = given(OPEN, { files, env: { branchTipOf: () => TIP } });
+    const { when } = given(OPEN, { files, env: { tipsOf: () => ({ branch: TIP, bases: [] }) } });
     expect(when(decideRecord, { ...T1, at: ago(10) })).toMatchObject([
       {
         at: ago(10),

@@ -98,7 +98,7 @@ describe('adjudicate', () => {
     const findings = { task: given(judgedAfter).state.task('t1'), seen: { ...NOTHING_SEEN, ...seen } };
     return given(events).when(
       (state, judgement, env) => decideAdjudicate(state, judgement, { artifacts: [], source: SOURCE }, env),
-      { verdict, reasons, given: { findings } },
+      { verdict, reasons, cautions: [], given: { findings } },
     );
   }
 

@@ -80,7 +80,7 @@ test('an empty config has every default', () => {
     briefing: { max_bytes: 4000 },
     watch: { exec_timeout: 30_000, exec_tries: 3 },
     hooks: { subagents: true },
-    gate: { required: false, roots: [], check_timeout: 300_000, allowed_checks: [] },
+    gate: { required: false, roots: [], protect: [], check_timeout: 300_000, allowed_checks: [] },
     breakers: expect.objectContaining({ agent_infra: { strikes: 2, window: 2_700_000, wait: 600_000 } }),
     fallbacks: [],
     diagnosis_agent: 'guardian',

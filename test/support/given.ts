@@ -45,11 +45,12 @@ export function madeUpEnv({ files = {}, facts, env: overrides, config = {} }: Wo
     host: { name: () => 'here', is: (host) => host === 'here', signsTasks: false },
     now: () => NOW,
     arrivalIn: () => undefined,
-    branchTipOf: () => undefined,
+    branchOf: () => undefined,
+    tipsOf: () => undefined,
     factsOf: (task) => {
       if (otherHostOf(task, env.host)) return factsElsewhere(task, env.eventsDir, NOW_MS);
       const found = filesOf(task, env.eventsDir).map((file) => fileFact(file, files[file.path]));
-      return { files: found, process: 'unknown', nowMs: NOW_MS, ...facts };
+      return { files: found, process: 'unknown', nowMs: NOW_MS, branch: env.branchOf(task), ...facts };
     },
     ...overrides,
   };

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { classify } from '../../domain/detection/classify.js';
-import { hasCode, WatcherError } from '../../domain/errors.js';
+import { hasCode, messageOf, WatcherError } from '../../domain/errors.js';
 import { decideAdjudicate, type HashedArtifact } from '../../domain/gate/decide-adjudicate.js';
 import type { ArtifactFinding } from '../../domain/gate/findings.js';
 import { assertJudgedHere, isJudgedElsewhere } from '../../domain/hosts/hosts.js';
@@ -13,6 +13,7 @@ import type { Task } from '../../domain/tasks/task.js';
 import { wasAskedForEvidence } from '../../domain/tasks/task-files.js';
 import { sha256Of } from '../../system/files/hash.js';
 import { storedVerdictReport, type VerdictReport, verdictReport } from '../../views/verdict-report.js';
+import { recordMerges } from '../branch/merges.js';
 import type { Context } from '../context.js';
 import { warningsOf } from '../warnings.js';
 import { emptyScopeOf, type Inquiry, investigate, reportOf } from './investigate.js';
@@ -36,8 +37,10 @@ export interface AdjudicateReport extends Partial<Adjudication> {
   /** With `all`, the detected tasks that were not judged. */
   skipped: {
     task_id: string;
-    reason: 'still_at_work' | 'no_evidence_asked' | 'task_changed' | 'other_host';
+    reason: 'still_at_work' | 'no_evidence_asked' | 'task_changed' | 'other_host' | 'git_unavailable';
   }[];
+  /** With `all`, the accepted tasks whose merges git now shows, and that were recorded as merged. */
+  merged: string[];
   warnings: string[];
 }
 
@@ -61,6 +64,8 @@ export async function adjudicate(
   );
   if (!all) for (const task of tasks) assertJudgeable(context, task, given !== undefined);
 
+  const merged = all ? await recordMerges(context) : [];
+  const problems: string[] = [];
   const results: Adjudication[] = [];
   for (const task of tasks) {
     try {
@@ -68,8 +73,10 @@ export async function adjudicate(
         task.closure ? closedEarlier(task) : await adjudicateOne(context, task, { given, signal }),
       );
     } catch (error) {
-      if (!all || !hasCode(error, 'task_changed')) throw error;
-      skipped.push({ task_id: task.id, reason: 'task_changed' });
+      const reason = (['task_changed', 'git_unavailable'] as const).find((code) => hasCode(error, code));
+      if (!all || !reason) throw error;
+      skipped.push({ task_id: task.id, reason });
+      if (reason === 'git_unavailable') problems.push(`${task.id}: ${messageOf(error)}`);
     }
   }
   const single = taskIds.length === 1 ? results[0] : {};
@@ -78,7 +85,8 @@ export async function adjudicate(
     ok: results.every(({ accepted }) => accepted),
     results,
     skipped,
-    warnings: warningsOf(context),
+    merged,
+    warnings: [...warningsOf(context), ...problems],
   };
 }
 

@@ -1,24 +1,28 @@
+import { existsSync } from 'node:fs';
+import { isBranchTask } from '../../domain/branch/work.js';
 import { WatcherError } from '../../domain/errors.js';
-import type { CheckFinding } from '../../domain/gate/findings.js';
+import { failingLines } from '../../domain/gate/failing-lines.js';
+import type { CheckFinding, Findings } from '../../domain/gate/findings.js';
 import { lastWords } from '../../domain/run/run-ending.js';
-import type { Task } from '../../domain/tasks/task.js';
+import type { Check, Task } from '../../domain/tasks/task.js';
+import { BoundedLog } from '../../system/files/bounded-log.js';
 import { sealCheck } from '../../system/gate/seal.js';
 import { runWorker } from '../../system/processes/worker.js';
+import { logPathsOf } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
 
 const INSIDE_CHECK = 'WATCHER_INSIDE_CHECK';
 
-/** Runs the dispatcher's check, if the task has one. It is the only command that the gate ever runs. */
+/** Runs the task's check, the only command of a user's that the gate ever runs. */
 export async function runCheck(
   context: Context,
-  task: Task,
+  { task, branch }: Pick<Findings, 'task' | 'branch'>,
+  check: Check,
   signal: AbortSignal | undefined,
-): Promise<CheckFinding | undefined> {
-  const { check } = task.assignment;
-  if (!check) return undefined;
+): Promise<CheckFinding> {
   const { command } = check;
   const notRun = (detail: string): CheckFinding => ({ command, state: 'not_run', detail });
-  const objection = objectionTo(context, task.id, check);
+  const objection = objectionTo(context, task, check);
   if (objection) return notRun(objection);
   if (process.env[INSIDE_CHECK] === task.id) return notRun('it would call itself');
   if (!context.options.runsChecks) {
@@ -28,46 +32,70 @@ export async function runCheck(
     );
   }
 
+  const runIn = (cwd: string): Promise<CheckFinding> => runLogged(context, task, command, cwd, signal);
+  const workDir = context.paths.workDirOf(task);
+  const followsGit = branch && (isBranchTask(task) || (branch.mergedInto && !existsSync(workDir)));
+  return followsGit
+    ? (await import('../branch/check-place.js')).onJudgedCode(context, task, branch, runIn)
+    : runIn(workDir);
+}
+
+async function runLogged(
+  context: Context,
+  { id, attempt }: Task,
+  command: string,
+  cwd: string,
+  signal: AbortSignal | undefined,
+): Promise<CheckFinding> {
+  const { workspace } = context;
+  const logPath = logPathsOf(workspace, id).check;
+  const log = new BoundedLog(logPath);
+  // With `end`, so that the log's folder is there before the output comes.
+  log.write(`[watcher: the check of attempt ${attempt} started at ${context.env.now()} in ${cwd}]\n`);
+  log.end();
   const { stop, end: release } = context.lifetimes.begin(signal);
   let output = '';
   try {
     const end = await runWorker({
       command: ['sh', '-c', command],
-      cwd: context.paths.workDirOf(task),
-      env: { WATCHER_TASK_ID: task.id, WATCHER_WORKSPACE: context.workspace.root, [INSIDE_CHECK]: task.id },
+      cwd,
+      env: { WATCHER_TASK_ID: id, WATCHER_WORKSPACE: workspace.root, [INSIDE_CHECK]: id },
       attach: false,
-      timeoutMs: context.workspace.config.gate.check_timeout,
+      timeoutMs: workspace.config.gate.check_timeout,
       stop,
+      onOutput: (chunk) => log.write(chunk),
       onEnd: async ({ stdout, stderr }) => {
-        output = lastWords(`${stdout}\n${stderr}`);
+        output = `${stdout}\n${stderr}`;
       },
     });
     // A check that we cut short says nothing about the work.
     stop.throwIfAborted();
-    if (end.kind === 'not_started') return notRun(end.cause);
+    if (end.kind === 'not_started') return { command, state: 'not_run', detail: end.cause };
+    const hasPassed = end.kind === 'exited' && end.exitCode === 0;
     const how = end.kind === 'exited' ? `gave exit ${end.exitCode}` : end.cause;
+    const lines = hasPassed ? lastWords(output) : failingLines(output);
     return {
       command,
-      state: end.kind === 'exited' && end.exitCode === 0 ? 'passed' : 'failed',
-      detail: output ? `${how}: ${output}` : how,
+      state: hasPassed ? 'passed' : 'failed',
+      detail: lines ? `${how}: ${lines}` : how,
+      log: log.problem ? undefined : logPath,
     };
   } finally {
+    log.end();
     release();
   }
 }
 
 /** Why the check must not run here, if so. Write access to a ledger must not run commands on every machine. */
-function objectionTo(
-  context: Context,
-  taskId: string,
-  { command, host, seal }: NonNullable<Task['assignment']['check']>,
-): string | undefined {
+function objectionTo(context: Context, task: Task, { command, host, seal }: Check): string | undefined {
   if (host === undefined) return 'it came with an import';
   const { workspace, store } = context;
   if (workspace.config.gate.allowed_checks.some((allowed) => allowed === '*' || allowed === command))
     return undefined;
   const notAllowed = 'and gate.allowed_checks here does not list it';
   if (!context.env.host.is(host)) return `it was recorded on ${host}, ${notAllowed}`;
-  const isOurs = !store.shared || (seal !== undefined && seal === sealCheck(workspace, taskId, command));
+  const isOurs =
+    !store.shared ||
+    (seal !== undefined && seal === sealCheck(workspace, task.id, task.assignment.check?.command));
   return isOurs ? undefined : `it was not recorded in this workspace, ${notAllowed}`;
 }

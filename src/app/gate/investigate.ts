@@ -1,7 +1,10 @@
 import { basename, dirname, join, resolve } from 'node:path';
+import { checkOf } from '../../domain/branch/work.js';
 import { classify } from '../../domain/detection/classify.js';
 import { type Facts, isPresent } from '../../domain/detection/facts.js';
 import { readSignals } from '../../domain/detection/file-signals.js';
+import { WatcherError } from '../../domain/errors.js';
+import { isEmptyBranch } from '../../domain/gate/branch-rules.js';
 import { attemptStartMs } from '../../domain/gate/file-rules.js';
 import type { ArtifactFinding, Findings } from '../../domain/gate/findings.js';
 import { isHandedOn, type Judgement, judge } from '../../domain/gate/judge.js';
@@ -53,8 +56,12 @@ export async function investigate(
   };
   // After the files were looked at, so that what the check writes cannot pass for the worker's.
   const judgement = judge(
-    isHandedOn(findings) ? findings : { ...findings, ...(await askPrograms(context, task, signal)) },
+    isHandedOn(findings) ? findings : await askPrograms(context, findings, { facts, named, signal }),
   );
+  const { gitProblem } = judgement.given.findings;
+  // The missing evidence may be commits that git could not show.
+  if (gitProblem && judgement.reasons.some(({ code }) => code === 'no_checkable_evidence'))
+    throw new WatcherError('git_unavailable', gitProblem);
   // The reasons quote the worker, and are stored. The rules themselves need the text as it is.
   const reasons = judgement.reasons.map((reason) => ({
     ...reason,
@@ -83,19 +90,21 @@ export function emptyScopeOf(
 /** Asks git about the branch, and runs the check. Both modules load late, because most tasks have neither. */
 async function askPrograms(
   context: Context,
-  task: Task,
-  signal: AbortSignal | undefined,
-): Promise<Pick<Findings, 'branch' | 'check'>> {
-  const { branch: name, check } = task.assignment;
-  const question = name && {
-    name,
-    since: task.dispatchedAt,
-    tipAtDispatch: task.branchTip,
-    cwd: context.paths.workDirOf(task),
-  };
+  found: Findings,
+  { facts, named, signal }: { facts: Facts; named: NamedReport; signal: AbortSignal | undefined },
+): Promise<Findings> {
+  const { task } = found;
+  const git =
+    task.assignment.branch &&
+    (await (await import('../branch/findings.js')).askGit(context, task, facts, named));
+  const findings = { ...found, ...(git || {}) };
+  const check = checkOf(task, context.workspace.config.gate.check);
+  // On a branch with no work, a check would only test the base.
+  const isUntouched = isEmptyBranch(findings) && findings.branch?.uncommitted.length === 0;
+  if (!check || isUntouched) return findings;
   return {
-    branch: question ? await (await import('../../system/git/branch.js')).inspectBranch(question) : undefined,
-    check: check && (await (await import('./check.js')).runCheck(context, task, signal)),
+    ...findings,
+    check: await (await import('./check.js')).runCheck(context, findings, check, signal),
   };
 }
 
@@ -105,12 +114,13 @@ export function reportOf(context: Context, task: Task): NamedReport {
 
 function rootsOf(context: Context, task: Task): Roots {
   const { root, eventsDir, config } = context.workspace;
-  const workDir = context.paths.workDirOf(task);
-  const folders = [root, eventsDir, workDir, ...config.gate.roots.map((folder) => resolve(root, folder))];
+  const ranIn = task.ranIn === undefined ? [] : [context.paths.absolute(task.ranIn)];
+  const workDirs = [context.paths.workDirOf(task), ...ranIn] as const;
+  const folders = [root, eventsDir, ...workDirs, ...config.gate.roots.map((folder) => resolve(root, folder))];
   return new Roots(
     folders,
     task.assignment.expect.map((path) => context.paths.absolute(path)),
-    workDir,
+    workDirs,
   );
 }
 

@@ -20,6 +20,8 @@ export interface ReportOptions {
 export interface NamedReport {
   readonly reportName: string;
   readonly report: Report | NoReport;
+  /** As the worker wrote it. */
+  readonly text?: string;
 }
 
 export const reportFields = {
@@ -40,10 +42,8 @@ export function givenReport(
   if (report !== undefined) {
     if (report_path !== undefined)
       throw new WatcherError('bad_input', 'give report or report_path, not both');
-    return {
-      reportName: 'the report',
-      report: readReport(typeof report === 'string' ? report : JSON.stringify(report)),
-    };
+    const text = typeof report === 'string' ? report : JSON.stringify(report);
+    return { reportName: 'the report', report: readReport(text), text };
   }
   if (report_path === undefined) return undefined;
   const named = reportInFile(report_path, resolve(context.options.cwd, report_path));
@@ -56,6 +56,7 @@ export function reportInFile(reportName: string, path: string): NamedReport | un
   if (!content) return undefined;
   return {
     reportName,
+    text: content.text,
     report: content.text === undefined ? content : readReport(content.text, /\.json$/i.test(reportName)),
   };
 }

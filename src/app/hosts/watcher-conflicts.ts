@@ -37,6 +37,6 @@ export class WatcherConflicts {
   }
 }
 
-function contentOf({ attempt, seen, bulletin }: ObserveDraft): string {
-  return JSON.stringify([attempt, seen, bulletin]);
+function contentOf({ attempt, seen, bulletin, work }: ObserveDraft): string {
+  return JSON.stringify([attempt, seen, bulletin, work]);
 }

@@ -24,7 +24,12 @@ export interface KeptRecord {
 
 const keptSchema = z.lazy(() => {
   const { v, seq, event_id, type, attempt, ...commandFields } = EVENT_SCHEMAS.dispatch.shape;
-  const command = z.object({ ...commandFields, key: z.string(), made_on: z.optional(z.string()) });
+  const command = z.object({
+    ...commandFields,
+    key: z.string(),
+    made_on: z.optional(z.string()),
+    branch_here: z.optional(z.string()),
+  });
   return z.object({ ledger: z.string(), command });
 });
 

@@ -16,6 +16,8 @@ import { Supervision } from './supervision.js';
 export interface RunRequest extends Omit<RecordRequest, 'pid' | 'best_effort'> {
   /** The program and its arguments. No shell reads them. */
   command: readonly string[];
+  /** Makes the branch `task/ID` (or `branch`) and its worktree unless they exist, and runs there. */
+  worktree?: boolean;
   /** A duration such as `45m`, after which the worker is ended and the task has crashed. */
   timeout?: string;
   /** Shares this process's input and output with the worker, and forwards its signals. */
@@ -42,6 +44,7 @@ const requestSchema = z.strictObject(
     ...recordFields,
     command: field.commandLine,
     timeout: z.optional(field.positiveDuration),
+    worktree: field.flag,
     attach: field.flag,
     override: field.note,
     signal: field.abortSignal,
@@ -59,15 +62,24 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
     on_start,
     override,
     best_effort,
-    ...fields
+    worktree,
+    ...asked
   } = field.validate(requestSchema, request);
-  if (fields.host !== undefined && !context.env.host.is(fields.host)) {
+  if (asked.host !== undefined && !context.env.host.is(asked.host)) {
     throw new WatcherError(
       'other_host',
-      `the worker would run here, on ${context.env.host.name()}, and not on ${fields.host}: run it there, or set WATCHER_HOST`,
+      `the worker would run here, on ${context.env.host.name()}, and not on ${asked.host}: run it there, or set WATCHER_HOST`,
     );
   }
-  const record = { ...(await recordCommand(context, fields)), supervisor: identifyProcess(process.pid) };
+  const fields = worktree
+    ? await (await import('./in-worktree.js')).inWorktree(context, asked, { override, best_effort })
+    : asked;
+  const cwd = resolve(context.options.cwd, fields.dir ?? '.');
+  const record = {
+    ...(await recordCommand(context, fields)),
+    supervisor: identifyProcess(process.pid),
+    ran_in: fields.dir === undefined ? context.paths.stored(cwd) : undefined,
+  };
   let supervision: Supervision | undefined;
   let recorded: WriteReport;
   try {
@@ -86,7 +98,7 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
         cause: null,
       };
     }
-    supervision = new Supervision(context, task, events);
+    supervision = new Supervision(context, task, events, cwd);
   } catch (error) {
     if (!best_effort || hasCode(error, 'not_admitted')) throw error;
     recorded = notRecorded(messageOf(error));
@@ -96,7 +108,7 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
   const { stop, end } = context.lifetimes.begin(signal);
   const ending = await runWorker({
     command,
-    cwd: resolve(context.options.cwd, fields.dir ?? '.'),
+    cwd,
     env: {
       WATCHER_TASK_ID: fields.task_id,
       WATCHER_WORKSPACE: context.workspace.root,

@@ -1,6 +1,8 @@
 import { mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { readHeadlessOutput } from '../../clients/clients.js';
+import { decideNoteWork } from '../../domain/branch/decide-merges.js';
+import { isBranchTask } from '../../domain/branch/work.js';
 import { readSignals } from '../../domain/detection/file-signals.js';
 import { causeOf, messageOf } from '../../domain/errors.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
@@ -10,6 +12,8 @@ import { BoundedLog } from '../../system/files/bounded-log.js';
 import { maskInPlace } from '../../system/own-secrets.js';
 import { identifyProcess } from '../../system/processes/process.js';
 import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
+import { logPathsOf } from '../../system/workspace/workspace.js';
+import { whyFoldersDiffer } from '../branch/hand-out.js';
 import type { Context } from '../context.js';
 import { markerPath, writeMarker } from '../tasks/markers.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
@@ -24,12 +28,14 @@ export class Supervision {
   readonly #warnings: string[] = [];
   #task: Task;
 
-  constructor(context: Context, task: Task, events: readonly LedgerEvent[]) {
+  constructor(context: Context, task: Task, events: readonly LedgerEvent[], cwd: string) {
     this.#context = context;
     this.#task = task;
     this.#events = [...events];
     this.resultPath = markerPath(context, task, 'result');
-    this.#logPath = join(context.workspace.logsDir, `${task.id}.log`);
+    this.#logPath = logPathsOf(context.workspace, task.id).worker;
+    const mismatch = whyFoldersDiffer(context, task, cwd);
+    if (mismatch) this.#warnings.push(mismatch);
     this.log = new BoundedLog(this.#logPath);
     try {
       prepareIgnoredFolder(context.workspace.logsDir);
@@ -82,6 +88,17 @@ export class Supervision {
       } catch (error) {
         this.#warnings.push(`cannot write ${markerPath(this.#context, task, marker)}: ${causeOf(error)}`);
       }
+    }
+    if (isBranchTask(task)) await this.#noteWork();
+  }
+
+  async #noteWork(): Promise<void> {
+    const { ledger, env } = this.#context;
+    try {
+      const { events } = await ledger.update((state) => decideNoteWork(state.task(this.#task.id), env));
+      this.#events.push(...events);
+    } catch (error) {
+      this.#warnings.push(`its commits were not recorded: ${messageOf(error)}`);
     }
   }
 

@@ -54,6 +54,7 @@ function compose(
   memory: Memory = NO_MEMORY,
 ): [string, Memory] {
   const news = newsFor(session, occasion, memory, report.tasks);
+  const unmerged = newsFor(session, occasion, memory, report.unmerged);
   const damage =
     occasion === 'stop' ? memory.damage : ledgerWarnings(context, context.ledger.damage(), program);
   const freshDamage = damage.filter((warning) => !memory.damage.includes(warning));
@@ -62,11 +63,17 @@ function compose(
   const holds = mayTellHolds ? report.holds.map(holdState) : memory.holds;
   const freshHolds = report.holds.filter((hold) => mayTellHolds && !memory.holds.includes(holdState(hold)));
   const style = { ...briefingStyle(context, { program }), onlyNews: occasion !== 'start' };
-  const { text, shown } = briefing({ ...report, tasks: news, holds: freshHolds }, freshDamage, style);
-  return [
-    text.trimEnd(),
-    { ...memory, told: remember(memory.told, countsAsTold(news, shown), report.tasks), damage, holds },
-  ];
+  const { text, shown } = briefing(
+    { ...report, tasks: news, unmerged, holds: freshHolds },
+    freshDamage,
+    style,
+  );
+  const told = remember(
+    memory.told,
+    [...countsAsTold(news, shown), ...unmerged],
+    [...report.tasks, ...report.unmerged],
+  );
+  return [text.trimEnd(), { ...memory, told, damage, holds }];
 }
 
 /**

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { mergeDoubts } from '../../domain/branch/decide-merges.js';
 import { assertCloseAllowed, isGuarded } from '../../domain/gate/close-guard.js';
 import { isJudgedElsewhere } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
@@ -48,12 +49,19 @@ export async function close(
     ...asked,
     judged: asked.override === undefined ? await askGate(context, asked, signal) : [],
   };
-  const { events, state } = await context.ledger.update((state) => decideClose(state, command, context.env));
-  return writeReport(
+  const doubts: string[] = [];
+  const { events, state } = await context.ledger.update((state) => {
+    const drafts = decideClose(state, command, context.env);
+    const isStrict = context.workspace.config.gate.required && command.override === undefined;
+    doubts.splice(0, doubts.length, ...mergeDoubts(state, drafts, isStrict, context.env));
+    return drafts;
+  });
+  const report = await writeReport(
     context,
     events,
     command.task_ids.map((id) => requireTask(state, id)),
   );
+  return { ...report, warnings: [...report.warnings, ...doubts] };
 }
 
 async function askGate(

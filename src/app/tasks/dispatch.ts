@@ -28,6 +28,7 @@ export async function dispatch(
 ): Promise<{ events: LedgerEvent[]; task: Task; admission?: Admission }> {
   let admission: Admission | undefined;
   const { events, state } = await context.ledger.update((state) => {
+    context.branches.answerBy(options.untilMs);
     const [draft] = decide(state, command, context.env);
     const asked = draft && askBreakers ? decideAdmission(state, draft, context.env, override) : undefined;
     admission = asked?.admission;
@@ -53,7 +54,7 @@ export async function recordWith(
     decide: decideRecord,
     askBreakers: ifAdmitted === true,
   });
-  const report = { ...admission, ...(await writeReport(context, events, [task])) };
+  const report = { ...admission, ...(await writeReport(context, events, [task], options.untilMs)) };
   if (task.id !== command.task_id) {
     report.warnings.push(`"${command.task_id}" was not recorded: its key already belongs to "${task.id}"`);
   }

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
@@ -5,6 +6,7 @@ import { withoutPasswords } from '../../domain/secrets.js';
 import type { RecordCommand } from '../../domain/tasks/decide-attempt.js';
 import { findCheckout } from '../../system/git/checkout.js';
 import { identifyProcess } from '../../system/processes/process.js';
+import { gitFields } from '../branch/git-fields.js';
 import type { Context } from '../context.js';
 
 export interface RecordRequest {
@@ -12,6 +14,12 @@ export interface RecordRequest {
   agent?: string;
   team?: string;
   branch?: string;
+  /** What the branch started from and is to be merged into. It makes the branch the task's deliverable. */
+  base?: string;
+  /** Patterns, as in a `.gitignore`, of the paths that the work must leave alone. */
+  protect?: readonly string[];
+  /** Patterns of the only paths that it may change. */
+  only?: readonly string[];
   title?: string;
   /** Ties together the tasks that try the same thing. */
   series?: string;
@@ -47,6 +55,9 @@ export const recordFields = {
   agent: field.name,
   team: field.name,
   branch: field.name,
+  base: field.name,
+  protect: z.optional(field.globs),
+  only: z.optional(field.globs),
   title: field.title,
   series: field.name,
   parent: z.optional(field.taskId),
@@ -74,17 +85,20 @@ export async function recordCommand(
   const { task_id, check, host } = plain;
   assertKeepsPassword(check, context.workspace.databaseUrl);
   const isHere = host === undefined || context.env.host.is(host);
-  if (check !== undefined) context.env.host.rememberName();
+  // A branch task may be given the project's check, which needs the same proof of origin as its own would.
+  const mayBeChecked = (check ?? plain.base) !== undefined;
+  if (mayBeChecked) context.env.host.rememberName();
   const checkout = isHere ? findCheckout(context.options.cwd) : undefined;
   return {
     ...plain,
+    ...(isHere && gitFields(context, plain, resolve(context.options.cwd, dir ?? '.'))),
     expect: expect && [...new Set(expect.map((path) => context.paths.stored(path)))],
     deadline_ms: deadline,
-    check_host: check && context.env.host.name(),
+    check_host: mayBeChecked ? context.env.host.name() : undefined,
     check_seal:
-      check &&
-      context.store.shared &&
-      (await import('../../system/gate/seal.js')).sealCheck(context.workspace, task_id, check),
+      mayBeChecked && context.store.shared
+        ? (await import('../../system/gate/seal.js')).sealCheck(context.workspace, task_id, check)
+        : undefined,
     process: pid === undefined ? undefined : isHere ? identifyProcess(pid) : { pid },
     dir: dir && context.paths.stored(dir),
     worktree: checkout?.linked ? context.paths.stored(checkout.root) : undefined,

@@ -5,6 +5,7 @@ import type { LedgerEvent } from '../../domain/ledger/events.js';
 import { requireTask, taskAfter } from '../../domain/ledger/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { concerns } from '../../views/holds.js';
+import { isListedAsUnmerged } from '../../views/next-command.js';
 import {
   isClosedOnly,
   type Selection,
@@ -15,6 +16,7 @@ import {
   statusReport,
 } from '../../views/status-report.js';
 import { holdsNow } from '../admission/breakers.js';
+import { unmergedTasks } from '../branch/merges.js';
 import type { Context } from '../context.js';
 import { readWhole } from '../ledger/whole-history.js';
 import { warningsOf } from '../warnings.js';
@@ -47,7 +49,7 @@ export async function status(context: Context, options: string | StatusOptions =
       const open = new Map([...state.openTasks()].map((task) => [task, context.env.classify(task)]));
       const stillClosed = closed.filter(({ id }) => !state.openTask(id));
       const tasks = statusesOf(context, [...open.keys(), ...stillClosed], open);
-      return { tasks, holds: holdsNow(context, state, open) };
+      return { tasks, unmerged: unmergedTasks(context, state), holds: holdsNow(context, state, open) };
     });
     return reportOn(context, found, selection);
   }
@@ -62,8 +64,13 @@ export async function status(context: Context, options: string | StatusOptions =
     const holds = holdsNow(context, state).filter((hold) =>
       concerns(hold, task.assignment.agent, task.series),
     );
-    return { tasks, holds };
+    return { task, tasks, unmerged: tasks.filter(isListedAsUnmerged), holds };
   });
+  for (const { changes, remote } of found.tasks) {
+    // Only for one task, because it takes a look at every file in the worktree.
+    if (changes && !remote)
+      changes.uncommitted = (await import('../branch/inspect.js')).countUncommitted(context, found.task);
+  }
   const { log } = await import('../ledger/log.js');
   const history: LedgerEvent[] = [];
   for await (const event of log(context, { task_id })) history.push(event);
@@ -72,7 +79,7 @@ export async function status(context: Context, options: string | StatusOptions =
 
 async function reportOn(
   context: Context,
-  found: Pick<StatusReport, 'tasks' | 'holds'>,
+  found: Pick<StatusReport, 'tasks' | 'unmerged' | 'holds'>,
   selection: Selection,
 ): Promise<StatusReport> {
   const { hosts, warnings } = await silencesOf(context, found.tasks);

@@ -1,6 +1,7 @@
 import type { Change } from '../../domain/detection/change-feed.js';
 import type { Classification } from '../../domain/detection/classify.js';
 import type { Task } from '../../domain/tasks/task.js';
+import { logPathsOf } from '../../system/workspace/workspace.js';
 import { type SilentHost, silenceWarning, silentHosts } from '../../views/silent-hosts.js';
 import { type TaskStatus, taskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
@@ -15,7 +16,8 @@ export function statusOf(
   return taskStatus(task, classification, {
     paths,
     env,
-    gateRequired: workspace.config.gate.required,
+    gate: workspace.config.gate,
+    checkLogOf: (id) => logPathsOf(workspace, id).check,
     program: options.program,
   });
 }

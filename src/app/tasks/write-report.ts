@@ -20,6 +20,7 @@ export async function writeReport(
   context: Context,
   events: LedgerEvent[],
   tasks: readonly Task[],
+  untilMs?: number,
 ): Promise<WriteReport> {
   // Rewritten within the same tick, a left-over would keep its fingerprint and never count.
   const isRecent = ({ mtime_ms }: { mtime_ms: number }): boolean =>
@@ -29,5 +30,6 @@ export async function writeReport(
     const warning = !task.closure && futureStartWarning(task, Date.now());
     return warning ? `${task.id}: ${warning}` : [];
   });
+  context.branches.answerBy(untilMs);
   return { events, tasks: statusesOf(context, tasks), warnings: [...warningsOf(context), ...misdated] };
 }

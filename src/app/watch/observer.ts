@@ -1,3 +1,4 @@
+import { decideMerges } from '../../domain/branch/decide-merges.js';
 import { decideObserve } from '../../domain/detection/decide-observe.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
 import type { OpenState } from '../../domain/ledger/state.js';
@@ -62,7 +63,11 @@ export class Observer {
     const { events, state } = await this.ledger.update(
       (state) => {
         const tasks = sweep ? [...state.openTasks()] : suspects.flatMap((id) => state.openTask(id) ?? []);
-        return this.#conflicts.unsaid(decideObserve(tasks, this.#context.env));
+        const { env } = this.#context;
+        return [
+          ...this.#conflicts.unsaid(decideObserve(tasks, env)),
+          ...(sweep ? decideMerges(state, env) : []),
+        ];
       },
       { mode: 'each' },
     );

@@ -14,6 +14,7 @@ const SKIPPED: Record<AdjudicateReport['skipped'][number]['reason'], string> = {
   no_evidence_asked: 'it has no check, expected artifact or labelled report, so it is for you to close',
   task_changed: 'it changed while it was being judged',
   other_host: 'its files are on another host, so judge it there',
+  git_unavailable: 'git could not be asked about its branch',
 };
 
 export function addAdjudicate(program: Command): void {
@@ -38,17 +39,17 @@ export function addAdjudicate(program: Command): void {
     );
 }
 
-function describe({ results, skipped }: AdjudicateReport, screen: Screen): string[] {
+function outcomeOf({ close_status, reasons }: AdjudicateReport['results'][number]): string {
+  if (close_status) return `, closed as ${close_status}`;
+  return reasons.every(({ code }) => code === 'pr_checks_pending')
+    ? ' for now; nothing is stored'
+    : ', still open: send it back to be mended';
+}
+
+function describe({ results, skipped, merged }: AdjudicateReport, screen: Screen): string[] {
   const lines = [
-    ...results.flatMap((result) =>
-      verdictLines(
-        result,
-        screen,
-        result.close_status
-          ? `, closed as ${result.close_status}`
-          : ', still open: send it back to be mended',
-      ),
-    ),
+    ...results.flatMap((result) => verdictLines(result, screen, outcomeOf(result))),
+    ...merged.map((id) => `${id}  recorded as merged`),
     ...skipped.map(({ task_id, reason }) => `${task_id}  not judged: ${SKIPPED[reason]}`),
   ];
   return lines.length > 0 ? lines : ['No task is ready to be judged.'];

@@ -41,6 +41,9 @@ export function withRecordFlags(command: Command): Command {
     .addOption(new Option('--bot <name>', 'the same as --agent').conflicts('agent'))
     .option('--team <name>', "the agent's team")
     .option('--branch <name>', 'the git branch of the work')
+    .option('--base <ref>', 'what the branch is to be merged into; the branch is then the deliverable')
+    .option('--protect <glob>', 'paths that the work must leave alone; can be repeated', collect)
+    .option('--only <glob>', 'the only paths that it may change; can be repeated', collect)
     .option('--title <text>', 'what it is about')
     .option(
       '--expect <path>',

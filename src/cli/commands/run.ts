@@ -15,12 +15,13 @@ export function addRun(program: Command): void {
     'ask the breakers, record a task, run its worker, and leave the markers for it',
     [
       'watcher run t1 --agent make --expect out/report.md --timeout 30m -- make report',
-      'watcher run t2 --agent claude --detach -- claude -p "Fix the login test" --output-format json',
+      'watcher run t2 --agent claude --worktree --detach -- claude -p "Fix the login test" --output-format json',
     ],
   );
   withRecordFlags(command)
     .usage('[options] <id> -- <command...>')
     .argument('<command...>', 'the worker; no shell reads it')
+    .option('--worktree', 'make the branch task/ID (or --branch) and its worktree, and run there')
     .option('--timeout <duration>', 'end the worker after this, as a crash, and exit 124')
     .option('--detach', 'return once the worker has started; it outlives the terminal')
     .option(
@@ -55,8 +56,13 @@ function assertIdBeforeDashes(words: readonly string[]): void {
 /** Standard output is the worker's, so all that we have to say goes to standard error. */
 async function runInForeground({ watcher }: Invocation, request: RunRequest): Promise<void> {
   outliveOutput();
-  const report = await watcher.run(request);
-  report.warnings.forEach(warn);
+  let early: readonly string[] = [];
+  const on_start = ({ warnings }: WriteReport): void => {
+    early = warnings;
+    warnings.forEach(warn);
+  };
+  const report = await watcher.run({ ...request, on_start });
+  report.warnings.filter((warning) => !early.includes(warning)).forEach(warn);
   endAs(report);
 }
 

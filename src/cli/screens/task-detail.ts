@@ -1,6 +1,6 @@
 import type { StatusReport, TaskStatus } from '../../index.js';
 import { factSheet, type Piece } from '../../views/fact-sheet.js';
-import { commandAfterDetail } from '../../views/next-command.js';
+import { commandAfterDetail, isListedAsUnmerged } from '../../views/next-command.js';
 import { age, oneLine } from '../../views/text.js';
 import { adviceFor, describeEvent } from '../../views/wording.js';
 import { localTime, paintedState, taskPath } from '../terminal/format.js';
@@ -40,7 +40,10 @@ export function taskDetail(
   const events = history.map(
     (event) => `${localTime(event.at)}  ${event.type.padEnd(8)}  ${describeEvent(event)}`,
   );
-  const next = task.open ? ['', `Next: ${adviceFor(task)}.`, `  ${commandAfterDetail(task, program)}`] : [];
+  const next =
+    task.open || isListedAsUnmerged(task)
+      ? ['', `Next: ${adviceFor(task)}.`, `  ${commandAfterDetail(task, program)}`]
+      : [];
   return [
     ...wrap(`${screen.paint('bold', task.task_id)}  ${paintedState(task, screen)}`, screen),
     '',

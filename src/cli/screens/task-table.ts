@@ -2,7 +2,7 @@ import type { StatusReport, TaskStatus } from '../../index.js';
 import { describeCounts } from '../../views/groups.js';
 import { commandToCopy } from '../../views/next-command.js';
 import { age, oneLine, plural, shorten } from '../../views/text.js';
-import { adviceFor, detailOf, stateOf } from '../../views/wording.js';
+import { adviceFor, changesInWords, detailOf, stateOf } from '../../views/wording.js';
 import { COLOURS, taskPath } from '../terminal/format.js';
 import { type Column, table, wrap } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
@@ -10,6 +10,12 @@ import { holdTable } from './hold-table.js';
 
 const TASK_WARNINGS_SHOWN = 5;
 const HOLDS_SHOWN = 10;
+
+const CHANGES: Column<TaskStatus> = {
+  heading: 'CHANGES',
+  text: (task) => oneLine(changesInWords(task) ?? ''),
+  shrinksTo: 24,
+};
 
 /** `watcher status`: the table, what is held, the totals, and what to do about the most urgent task. */
 export function taskTable(
@@ -19,8 +25,13 @@ export function taskTable(
   screen: Screen,
 ): string[] {
   const { tasks, counts } = report;
+  const unmerged = unmergedLines(report, program, screen);
   if (counts.open + counts.closed === 0)
-    return [...held(report, program, screen), ...wrap(nothingToShow(report, filtered, program), screen)];
+    return [
+      ...unmerged,
+      ...held(report, program, screen),
+      ...wrap(nothingToShow(report, filtered, program), screen),
+    ];
 
   const nowMs = Date.now();
   const columns: Column<TaskStatus>[] = [
@@ -30,14 +41,31 @@ export function taskTable(
     { heading: 'AGENT', text: (task) => shorten(oneLine(task.agent ?? ''), 24), shrinksTo: 8 },
     { heading: 'HOST', text: (task) => shorten(oneLine(task.host ?? ''), 24), shrinksTo: 8 },
     { heading: 'TRY', text: (task) => (task.attempt > 1 ? String(task.attempt) : ''), shrinksTo: 3 },
+    CHANGES,
     { heading: 'TITLE', text: detailOf, shrinksTo: 10 },
   ];
   const footer = [...taskWarnings(tasks, program), totals(report), ...nextStep(tasks[0], screen)];
   return [
     ...(tasks.length > 0 ? [...table(columns, tasks, screen), ''] : []),
+    ...unmerged,
     ...held(report, program, screen),
     ...footer.flatMap((line) => wrap(line, screen)),
   ];
+}
+
+function unmergedLines({ unmerged }: StatusReport, program: string, screen: Screen): string[] {
+  const [oldest] = unmerged;
+  if (!oldest) return [];
+  const columns: Column<TaskStatus>[] = [
+    { heading: 'UNMERGED', text: (task) => task.task_id },
+    CHANGES,
+    { heading: 'TITLE', text: detailOf, shrinksTo: 10 },
+  ];
+  const footer = [
+    ...taskWarnings(unmerged, program),
+    `${screen.paint('bold', 'Review')}, then merge: ${commandToCopy(oldest)}`,
+  ];
+  return [...table(columns, unmerged, screen), ...footer.flatMap((line) => wrap(line, screen)), ''];
 }
 
 function held({ holds }: StatusReport, program: string, screen: Screen): string[] {

@@ -14,13 +14,23 @@ const COLOURS: Record<Verdict, Colour> = {
 type Judged = Omit<VerifyReport, 'warnings'>;
 
 /** The verdict and its reasons, in a form that can be sent to the worker as it is. */
-export function verdictLines({ task_id, verdict, reasons }: Judged, screen: Screen, outcome = ''): string[] {
+export function verdictLines(
+  { task_id, verdict, reasons, cautions, check_log_path }: Judged,
+  screen: Screen,
+  outcome = '',
+): string[] {
   return [
     `${task_id}  ${screen.paint(COLOURS[verdict], verdict)}${outcome}`,
     ...reasons.flatMap(({ code, message, fix }, index) => [
       `  ${screen.paint('bold', code)}: ${oneLine(message)}`,
       ...(reasons[index + 1]?.code === code ? [] : [`    ${fix}`]),
+      ...(code === 'check_failed' && check_log_path
+        ? [`    Its whole output is in ${oneLine(check_log_path)}`]
+        : []),
     ]),
+    ...cautions.map(
+      ({ code, message }) => `  ${screen.paint('yellow', 'caution')} ${oneLine(`${code}: ${message}`)}`,
+    ),
   ];
 }
 

@@ -4,6 +4,7 @@ import {
   anObject,
   boolean,
   expecting,
+  globs,
   path,
   paths,
   positiveDuration,
@@ -11,6 +12,7 @@ import {
   validate,
   wholeNumber,
 } from '../input/fields.js';
+import { about } from '../input/schema-tools.js';
 import { whyNotJson } from '../input/unreadable.js';
 import { LIMITS } from '../limits.js';
 import { admissionSettings } from './admission.js';
@@ -39,6 +41,8 @@ const hooks = section({
 const gate = section({
   required: setting(boolean, false, 'Whether every successful close needs an accepted verdict.'),
   roots: setting(paths, [], 'Further folders in which the gate may read evidence.'),
+  check: about('The check of each branch task that has no --check.', z.optional(shellCommand)),
+  protect: setting(globs, [], 'Paths that no branch task may change.'),
   check_timeout: setting(positiveDuration, '5m', "How long a dispatcher's check may take."),
   allowed_checks: setting(
     z.array(shellCommand, expecting('a list of commands')),
@@ -56,6 +60,10 @@ export const configSchema = z.object(
       path,
       'ledger/events',
       'Where workers leave their markers, relative to the workspace.',
+    ),
+    worktrees_dir: about(
+      'Where --worktree makes its folders, relative to the workspace. The default is REPO.worktrees, beside the checkout.',
+      z.optional(path),
     ),
     stall_after: setting(positiveDuration, '4h', 'How long a task with no deadline may stay silent.'),
     host_silent_after: setting(positiveDuration, '30s', "How long another host's `watch` may go unheard."),

@@ -1,4 +1,7 @@
+import type { BranchState } from '../branch/work.js';
+import { awaitsMerge, hasNewCommits } from '../branch/work.js';
 import { assert } from '../errors.js';
+import type { Work } from '../ledger/events.js';
 import { NOTHING_SEEN, type Observation } from '../ledger/events.js';
 import type { DetectedStatus, Signal } from '../ledger/vocabulary.js';
 import { inPhase, phaseOf } from '../tasks/phase.js';
@@ -14,7 +17,10 @@ export interface Classification {
   /** The file that says most about the outcome. */
   readonly readPath?: string;
   readonly prUrl?: string;
+  /** The latest sign of life: a heartbeat, or a commit. */
   readonly heartbeatMs?: number;
+  /** Undefined if git was not asked. */
+  readonly branch?: BranchState;
   readonly warnings: readonly string[];
 }
 
@@ -39,12 +45,15 @@ const READING_ORDER: readonly Signal[] = [
 export function classify(task: Task, facts: Facts, stallAfterMs: number): Classification {
   if (facts.elsewhere) return asPublished(task, facts.nowMs, stallAfterMs);
   const cautions = warningsOfTask(task, facts);
-  if (isUntouched(task, facts)) {
+  const { branch } = facts;
+  const work = hasNewCommits(task, branch?.work) ? branch.work : undefined;
+  if (!work && isUntouched(task, facts)) {
     const stalled = facts.nowMs > stallsAtMs(task, stallAfterMs);
-    return { seen: { ...NOTHING_SEEN, stalled }, stalePaths: [], warnings: cautions };
+    return { seen: { ...NOTHING_SEEN, stalled }, stalePaths: [], branch, warnings: cautions };
   }
   const found = readSignals(task, facts);
-  const { signals, heartbeatMs, stalePaths, warnings } = found;
+  const { signals, stalePaths, warnings } = found;
+  const heartbeatMs = lastSignOfLife(found.heartbeatMs, work, facts.nowMs);
   // A living worker may still be writing its artifacts.
   const counts = (signal: Signal): boolean =>
     signals.has(signal) && !(signal === 'artifacts' && facts.process === 'alive');
@@ -62,20 +71,42 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   const isLate = facts.nowMs > stallsAtMs(task, stallAfterMs, heartbeatMs);
   const envelope = signals.get('failure');
   const counted = READING_ORDER.filter(counts);
+  const hasFiles = DELIVERABLES.some((signal) => signals.has(signal));
+  // Commits are only progress until the worker is gone, or someone has merged them.
+  const hasEnded = crash || (work?.merged === true && facts.process !== 'alive');
+  const onlyCommits = work !== undefined && hasEnded && !hasFiles && status !== 'failure';
   const seen: Observation = {
-    status_detected: status,
+    status_detected: onlyCommits ? 'ready_for_adjudication' : status,
     crash,
-    deliverable_ok: DELIVERABLES.some((signal) => signals.has(signal)),
-    stalled: status === 'pending' && !crash && (isLate || needsLook),
+    deliverable_ok: hasFiles || onlyCommits,
+    only_commits: onlyCommits || undefined,
+    stalled: status === 'pending' && !onlyCommits && !crash && (isLate || needsLook),
     signals: counted,
     marker_at: markerTime(task, found, counted),
     failure: envelope ? failureDetails(envelope) : task.seen?.failure,
   };
-  return { seen, heartbeatMs, stalePaths, warnings: [...cautions, ...warnings], ...pointers(seen, found) };
+  return {
+    seen,
+    heartbeatMs,
+    stalePaths,
+    branch,
+    warnings: [...cautions, ...warnings],
+    ...pointers(seen, found),
+  };
+}
+
+/** A commit that is dated in the future would put the stall off for ever. */
+function lastSignOfLife(
+  heartbeatMs: number | undefined,
+  work: Work | undefined,
+  nowMs: number,
+): number | undefined {
+  const at = work?.committed_at;
+  return at && hasHappened(at, nowMs) ? Math.max(Date.parse(at), heartbeatMs ?? 0) : heartbeatMs;
 }
 
 /** Warnings about the task as a whole. */
-function warningsOfTask(task: Task, { markersLost, files, nowMs }: Facts): string[] {
+function warningsOfTask(task: Task, { markersLost, files, nowMs, branch }: Facts): string[] {
   const hasNoMarker = (): boolean => !files.some((file) => file.role !== 'artifact' && isPresent(file));
   return [
     markersLost &&
@@ -83,6 +114,7 @@ function warningsOfTask(task: Task, { markersLost, files, nowMs }: Facts): strin
       hasNoMarker() &&
       'any markers that it had left are gone, cleaned away with the rest of ledger/; look at its work before you retry it',
     futureStartWarning(task, nowMs),
+    branch?.problem,
   ].flatMap((warning) => warning || []);
 }
 
@@ -101,9 +133,10 @@ function asPublished(task: Task, nowMs: number, stallAfterMs: number): Classific
 }
 
 /** A closed task keeps what was seen at its close. Its files only say where to read, and what came late. */
-export function classifyClosed(task: Task, facts?: Facts): Classification {
+export function classifyClosed(task: Task, facts?: Facts, branch = facts?.branch): Classification {
+  const problems = branch?.problem && awaitsMerge(task) ? [branch.problem] : [];
   const seen = { ...(task.seen ?? NOTHING_SEEN), stalled: false };
-  if (!facts || facts.elsewhere) return { seen, stalePaths: [], warnings: [] };
+  if (!facts || facts.elsewhere) return { seen, branch, stalePaths: [], warnings: problems };
   const found = readSignals({ ...task, seen: undefined }, facts);
   assert(task.closure, 'the task is closed');
   const knownUntilMs = Date.parse(seen.marker_at ?? task.closure.at);
@@ -115,7 +148,13 @@ export function classifyClosed(task: Task, facts?: Facts): Classification {
       ? `${file.path} arrived after the task was closed and changes nothing`
       : [];
   });
-  return { ...pointers(seen, found), seen, stalePaths: found.stalePaths, warnings: late };
+  return {
+    ...pointers(seen, found),
+    seen,
+    branch,
+    stalePaths: found.stalePaths,
+    warnings: [...problems, ...late],
+  };
 }
 
 /** No file and no ended process: a shortcut for most open tasks, which every command classifies. */

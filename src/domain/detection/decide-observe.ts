@@ -1,3 +1,4 @@
+import { isNewWork } from '../branch/work.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { hostReportOf } from '../hosts/host-report.js';
 import type { Draft, EventOf, HostReport, Observation } from '../ledger/events.js';
@@ -18,12 +19,14 @@ export function decideObserve(tasks: readonly Task[], env: DecisionEnv): Draft<E
     const bulletin = hasReaders
       ? hostReportOf(task, classification, facts.nowMs, env.stallAfterMs)
       : undefined;
+    const work = isNewWork(task, facts.branch?.work) ? facts.branch.work : undefined;
     const isNew =
+      work !== undefined ||
       isChange(task.seen, seen) ||
       details(task.seen) !== details(seen) ||
       (hasReaders && toldOthers(task, task.seen, task.bulletin) !== toldOthers(task, seen, bulletin));
     if (!isNew) return [];
-    return { type: 'observe', at: env.now(), task_id: task.id, attempt: task.attempt, seen, bulletin };
+    return { type: 'observe', at: env.now(), task_id: task.id, attempt: task.attempt, seen, bulletin, work };
   });
 }
 

@@ -1,3 +1,4 @@
+import type { BranchState } from '../branch/work.js';
 import type { TaskFile } from '../tasks/task-files.js';
 
 export interface PresentFile extends TaskFile {
@@ -25,6 +26,7 @@ export interface Facts {
   /** The worker's, or its supervisor's while that lives. `unknown` if none was recorded, or it cannot be seen from here. */
   readonly process: 'alive' | 'gone' | 'unknown';
   readonly nowMs: number;
+  readonly branch?: BranchState;
   /** The task is not on this machine, so what its host has published is all that counts. */
   readonly elsewhere?: boolean;
   /** The workspace was cleaned while the task was out, so a marker that is absent may have been there. */

@@ -1,3 +1,4 @@
+import { isEmptyBranch } from './branch-rules.js';
 import { type Soundness, soundness } from './file-rules.js';
 import type { ArtifactFinding, Findings } from './findings.js';
 import { hasFailed, type LastRun, lastRuns } from './last-runs.js';
@@ -10,6 +11,8 @@ export interface Case {
   readonly report: Report;
   readonly runs: readonly LastRun[];
   readonly failedSteps: readonly LastRun[];
+  /** Nothing else has settled the matter: no check has run, and the work is not plainly missing from its branch. */
+  readonly needsReport: boolean;
   /** The report must be complete: there is one, and no passed check stands in for it. */
   readonly owesAccount: boolean;
   readonly hasSoundArtifact: boolean;
@@ -24,12 +27,17 @@ export function caseOf(findings: Findings): Case {
   const judged = findings.artifacts.filter(({ expected }) => !(expected && report.emptySource));
   const artifacts = (state: Soundness): ArtifactFinding[] =>
     judged.filter((artifact) => soundness(artifact, findings) === state);
+  const needsReport =
+    !checkPassed &&
+    findings.check?.state !== 'failed' &&
+    (!isEmptyBranch(findings) || report.emptySource !== undefined);
   return {
     findings,
+    needsReport,
     report,
     runs,
     failedSteps: runs.filter((run) => !run.verifies && hasFailed(run)),
-    owesAccount: !('problem' in findings.report) && !checkPassed,
+    owesAccount: needsReport && !('problem' in findings.report),
     hasSoundArtifact: checkPassed || artifacts('sound').length > 0,
     artifacts,
   };

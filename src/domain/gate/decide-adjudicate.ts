@@ -1,9 +1,11 @@
 import { withDiagnoses } from '../admission/diagnosis.js';
 import { kindInEnvelope } from '../admission/endings.js';
+import { isNewWork } from '../branch/work.js';
 import type { DecisionEnv } from '../decision-env.js';
 import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
 import { assertAsJudged, type LedgerState } from '../ledger/state.js';
 import { reportsFailure } from '../tasks/phase.js';
+import { isMergedBranch } from './branch-rules.js';
 import type { Judgement } from './judge.js';
 import { closeStatusFor } from './verdicts.js';
 
@@ -19,19 +21,23 @@ export function decideAdjudicate(
   env: DecisionEnv,
 ): Draft[] {
   const { verdict, given } = judgement;
-  const { seen } = given.findings;
+  const { seen, branch } = given.findings;
   const task = assertAsJudged(state, given.findings.task);
   const reasons = judgement.reasons.slice(0, STORED_REASONS).map(({ code, message }) => ({ code, message }));
-  const status = closeStatusFor(verdict);
+  if (judgement.isUndecided) return [];
+  const cautions = judgement.cautions.length > 0 ? judgement.cautions : undefined;
+  const isMerged = verdict === 'done' && isMergedBranch(given.findings);
+  const status = isMerged ? 'merged' : closeStatusFor(verdict);
+  const work = isNewWork(task, branch?.work) ? branch.work : undefined;
   const earlier = task.verdict;
   const isSame =
-    JSON.stringify([earlier?.verdict, earlier?.reasons, earlier?.markerAt]) ===
-    JSON.stringify([verdict, reasons, seen.marker_at]);
+    JSON.stringify([earlier?.verdict, earlier?.reasons, earlier?.cautions, earlier?.markerAt]) ===
+    JSON.stringify([verdict, reasons, cautions, seen.marker_at]);
   if (!status && isSame && !earlier?.sentBack) return [];
 
   const ofAttempt = { at: env.now(), task_id: task.id, attempt: task.attempt };
   const drafts: Draft[] = [
-    { type: 'verdict', ...ofAttempt, verdict, reasons, artifacts, marker_at: seen.marker_at },
+    { type: 'verdict', ...ofAttempt, verdict, reasons, cautions, artifacts, work, marker_at: seen.marker_at },
   ];
   if (!status) return drafts;
   // A worker that says it has failed has made no false claim, so its own kind stands.
@@ -42,6 +48,7 @@ export function decideAdjudicate(
     status,
     kind: status === 'failure' ? kind : undefined,
     verified: true,
+    branch_settled: isMerged || undefined,
     seen,
     source: status === 'zero_source' ? source : undefined,
   };

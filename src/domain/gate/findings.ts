@@ -1,3 +1,4 @@
+import type { BranchState } from '../branch/work.js';
 import type { Observation } from '../ledger/events.js';
 import type { Task } from '../tasks/task.js';
 import type { CitedLog, NoReport, Report } from './report/report.js';
@@ -30,14 +31,31 @@ export interface CheckFinding {
   readonly command: string;
   readonly state: 'passed' | 'failed' | 'not_run';
   readonly detail: string;
+  /** The file that has its output. */
+  readonly log?: string;
 }
 
-export interface BranchFinding {
+export interface BranchFinding extends BranchState {
   readonly name: string;
-  readonly exists: boolean;
+  /** Those of this attempt. */
   readonly newCommits: number;
-  /** The branch that has all its commits, if one does. */
-  readonly mergedInto?: string;
+  readonly uncommitted: readonly string[];
+  /** The changed paths that are protected, and those that are outside `--only`. */
+  readonly protectedPaths: readonly string[];
+  readonly strayPaths: readonly string[];
+  /** A sentence for each file that has lost tests. */
+  readonly removedTests: readonly string[];
+}
+
+export interface PullRequestFinding {
+  readonly url: string;
+  /** Why we have only the worker's word for it. The rest is then unknown. */
+  readonly unconfirmed?: string;
+  readonly state?: string;
+  /** The names of its checks. */
+  readonly passed?: readonly string[];
+  readonly running?: readonly string[];
+  readonly failed?: readonly string[];
 }
 
 /** All that a verdict rests on. The same findings always give the same verdict. */
@@ -55,5 +73,8 @@ export interface Findings {
   readonly logs: readonly LogFinding[];
   readonly source?: SourceFinding;
   readonly branch?: BranchFinding;
+  /** Why git could not be asked about a bare `--branch`. */
+  readonly gitProblem?: string;
+  readonly pullRequest?: PullRequestFinding;
   readonly check?: CheckFinding;
 }

@@ -1,6 +1,8 @@
 import type { CloseStatus, Verdict } from '../ledger/vocabulary.js';
 import type { Task } from '../tasks/task.js';
 import { wasAskedForEvidence } from '../tasks/task-files.js';
+import type { Caution } from './branch-rules.js';
+import { cautionsOf, isMergedBranch } from './branch-rules.js';
 import { type Case, caseOf } from './case.js';
 import type { Findings } from './findings.js';
 import { hasFailed, lastRuns } from './last-runs.js';
@@ -17,6 +19,9 @@ export interface Reason {
 export interface Judgement {
   readonly verdict: Verdict;
   readonly reasons: Reason[];
+  readonly cautions: Caution[];
+  /** Only a pull request's running checks stand in the way, which says nothing of the work yet. */
+  readonly isUndecided: boolean;
   /** The facts speak against `done`, or the check was not run. A mere lack of evidence does not count. */
   readonly contradictsDone: boolean;
   readonly given: Case;
@@ -31,19 +36,25 @@ export function judge(findings: Findings): Judgement {
     return {
       verdict: 'delegated',
       reasons: [],
+      cautions: [],
+      isUndecided: false,
       contradictsDone: findings.task.assignment.check !== undefined,
       given,
     };
 
-  const applying = RULES.map((rule) => ({ rule, messages: messagesOf(rule, given) })).filter(
-    ({ messages }) => messages.length > 0,
-  );
-  const accepted = given.report.emptySource ? 'zero_source' : 'done';
+  const isMerged = isMergedBranch(findings);
+  const applying = RULES.filter((rule) => !isMerged || 'afterMerge' in rule)
+    .map((rule) => ({ rule, messages: messagesOf(rule, given) }))
+    .filter(({ messages }) => messages.length > 0);
+  const accepted = given.report.emptySource && !isMerged ? 'zero_source' : 'done';
+  const adverse = applying.filter(({ rule }) => rule.verdict !== 'partial');
   return {
+    cautions: cautionsOf(findings),
+    isUndecided: adverse.length === 1 && adverse[0]?.rule.code === 'pr_checks_pending',
     verdict: applying[0]?.rule.verdict ?? accepted,
     // A failure envelope is only the worker's word, which the owner may overrule.
     contradictsDone: applying.some(({ rule }) =>
-      rule.verdict === 'rejected' ? rule.code === 'check_not_run' : rule.code !== 'worker_failed',
+      rule.verdict === 'rejected' ? 'blocksClose' in rule : rule.code !== 'worker_failed',
     ),
     reasons: applying.flatMap(({ rule: { code, fix }, messages }) =>
       messages.map((message) => ({ code, message, fix })),

@@ -1,4 +1,6 @@
+import { isBranchTask } from '../branch/work.js';
 import { reportsFailure } from '../tasks/phase.js';
+import { branchFault } from './branch-rules.js';
 import type { Case } from './case.js';
 import { isStaleLog, quoteMismatch } from './file-rules.js';
 import { describeRun, hasFailed, isCheckable } from './last-runs.js';
@@ -13,6 +15,10 @@ export interface Rule {
   readonly code: string;
   readonly verdict: 'failed' | 'rejected' | 'partial';
   readonly fix: string;
+  /** It is a rejection that rests on a fact, not on a gap in the report, and so refuses a close as done. */
+  readonly blocksClose?: true;
+  /** It applies to work that is merged already. No other rule does. */
+  readonly afterMerge?: true;
   /** One message for each place where the rule applies. */
   find(given: Case): Message | readonly Message[];
 }
@@ -66,9 +72,25 @@ export const RULES = [
   {
     code: 'check_failed',
     verdict: 'failed',
+    afterMerge: true,
     fix: "Mend the work until the dispatcher's check passes.",
     find: ({ findings: { check } }) =>
       check?.state === 'failed' && `the check \`${check.command}\` ${check.detail}`,
+  },
+  {
+    code: 'pr_closed',
+    verdict: 'failed',
+    fix: 'Reopen the pull request, or open another.',
+    find: ({ findings: { pullRequest } }) =>
+      pullRequest?.state === 'closed' && `${pullRequest.url} was closed without a merge`,
+  },
+  {
+    code: 'pr_checks_failed',
+    verdict: 'failed',
+    fix: "Mend the work and push it, until the pull request's checks pass.",
+    find: ({ findings: { pullRequest } }) =>
+      pullRequest?.state === 'open' &&
+      pullRequest.failed?.map((name) => `${name} failed on ${pullRequest.url}`),
   },
   {
     code: 'verification_failed',
@@ -93,11 +115,49 @@ export const RULES = [
     find: (given) => sinksTheTask(given) && stepsFailed(given),
   },
   {
+    code: 'uncommitted_changes',
+    verdict: 'rejected',
+    blocksClose: true,
+    fix: "Commit the changes on the task's branch, or remove them.",
+    find: ({ findings }) => branchFault('uncommitted_changes', findings),
+  },
+  {
+    code: 'no_commits',
+    verdict: 'rejected',
+    blocksClose: true,
+    fix: "Do the work, and commit it on the task's branch.",
+    find: ({ findings, report }) => !report.emptySource && branchFault('no_commits', findings),
+  },
+  {
+    code: 'protected_path_changed',
+    verdict: 'rejected',
+    blocksClose: true,
+    afterMerge: true,
+    fix: 'Put those paths back as the base has them, and do the work without changing them.',
+    find: ({ findings }) => branchFault('protected_path_changed', findings),
+  },
+  {
+    code: 'outside_allowed_paths',
+    verdict: 'rejected',
+    blocksClose: true,
+    afterMerge: true,
+    fix: 'Put those paths back as the base has them, and change only the allowed ones.',
+    find: ({ findings }) => branchFault('outside_allowed_paths', findings),
+  },
+  {
+    code: 'pr_checks_pending',
+    verdict: 'rejected',
+    fix: 'Judge the task again when they have finished.',
+    find: ({ findings: { pullRequest } }) =>
+      pullRequest?.state === 'open' &&
+      pullRequest.running?.map((name) => `${name} is still running on ${pullRequest.url}`),
+  },
+  {
     code: 'missing_report',
     verdict: 'rejected',
     fix: 'Write a report, as JSON or as a labelled note: `watcher verify --template` shows how.',
-    find: ({ findings: { report, reportName, check } }) =>
-      'problem' in report && check?.state !== 'passed' && `${reportName} ${report.problem}`,
+    find: ({ needsReport, findings: { report, reportName } }) =>
+      needsReport && 'problem' in report && `${reportName} ${report.problem}`,
   },
   {
     code: 'missing_summary',
@@ -150,11 +210,14 @@ export const RULES = [
       task.receipts.length === 0 &&
       !seen.signals.includes('pr') &&
       !branch?.newCommits &&
+      !(isBranchTask(task) && branch?.work?.files) &&
       'there is no artifact, log, receipt, pull request or new commit to check',
   },
   {
     code: 'check_not_run',
     verdict: 'rejected',
+    blocksClose: true,
+    afterMerge: true,
     fix: 'Record the task again with --check, on the host and in the workspace that judge it.',
     find: ({ findings: { check } }) =>
       check?.state === 'not_run' && `the check \`${check.command}\` was not run: ${check.detail}`,

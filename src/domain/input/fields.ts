@@ -113,6 +113,14 @@ export const paths = z
   .check(
     z.maxLength(LIMITS.expectedPaths, `more than ${LIMITS.expectedPaths} paths; expect their folder instead`),
   );
+export const globs = z
+  .array(path, expecting('a list of patterns'))
+  .check(
+    z.maxLength(
+      LIMITS.expectedPaths,
+      `more than ${LIMITS.expectedPaths} patterns; name their folder instead`,
+    ),
+  );
 export const abortSignal = z.optional(z.instanceof(AbortSignal, expecting('an AbortSignal')));
 export const boolean = z.boolean(expecting('true or false'));
 export const flag = z.optional(boolean);

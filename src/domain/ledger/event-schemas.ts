@@ -23,12 +23,38 @@ const path = about(
   z.string().check(z.minLength(1)),
 );
 
+const commit = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
+const count = z.int().check(z.nonnegative());
+
+export const work = about(
+  "What the task's branch held of its own. By it a merge is known after the branch is gone.",
+  z.object({
+    base: z.string(),
+    fork: about('The commit that the changes are counted from.', commit),
+    tip: commit,
+    commits: count,
+    files: count,
+    insertions: count,
+    deletions: count,
+    committed_at: z.optional(time),
+    merged: z.boolean(),
+  }),
+);
+
+const ofBranch = {
+  work: z.optional(work),
+  branch_settled: about('Git showed the accepted branch merged or deleted.', z.optional(z.literal(true))),
+};
+
+const remarks = z.array(z.object({ code: z.string(), message: z.string() }));
+
 export const observation = about(
   "What an attempt's files and process showed at one moment.",
   z.object({
     status_detected: z.enum(DETECTED_STATUSES),
     crash: z.boolean(),
     deliverable_ok: z.boolean(),
+    only_commits: about('Its commits are all that was delivered.', z.optional(z.literal(true))),
     stalled: z.boolean(),
     signals: about('The kinds of file that counted.', z.array(z.enum(SIGNALS))),
     marker_at: about('When the newest of those files was written.', z.optional(time)),
@@ -93,9 +119,10 @@ const envelope = {
 const ofAttempt = { ...envelope, task_id: taskId, attempt: ordinal };
 
 const attemptStart = {
-  branch_tip: about(
-    'Where the branch stood, if it was looked at before the launch.',
-    z.optional(z.string().check(z.regex(/^[0-9a-f]{40,64}$/))),
+  branch_tip: about('Where the branch stood, if it was looked at before the launch.', z.optional(commit)),
+  base_tips: about(
+    "Where the base stood, locally and on each remote. What it had then is not the task's work.",
+    z.optional(z.array(commit)),
   ),
   leftovers: z.optional(z.array(leftover)),
   previous_outcome: about('Of the open attempt that this event ended.', z.optional(observation)),
@@ -109,6 +136,10 @@ const dispatch = about(
     agent: text,
     team: text,
     branch: text,
+    base: about('What the branch is to be merged into. It makes this a branch task.', text),
+    repo: about('The main checkout of its repository.', z.optional(path)),
+    protect: about('Patterns of the paths that the work must leave alone.', z.optional(z.array(z.string()))),
+    only: about('Patterns of the only paths that it may change.', z.optional(z.array(z.string()))),
     title: text,
     title_key: about(
       "The series that the title stands for; empty if none. Without it, the first release's rule gives it.",
@@ -123,6 +154,7 @@ const dispatch = about(
     host: about('The machine that has its files and its process.', text),
     session: about('The agent session whose subagent this is.', text),
     dir: z.optional(path),
+    ran_in: about('Where `run` started the worker, if it was given no `dir`.', z.optional(path)),
     worktree: about('The git worktree in which it was recorded.', z.optional(path)),
     key: about('The idempotency key.', text),
     check: about("The dispatcher's check, a shell command.", text),
@@ -163,7 +195,13 @@ export const bulletin = about(
 
 const observe = about(
   'What `watch` saw. It outlasts the files.',
-  z.object({ type: z.literal('observe'), ...ofAttempt, seen: observation, bulletin: z.optional(bulletin) }),
+  z.object({
+    type: z.literal('observe'),
+    ...ofAttempt,
+    seen: observation,
+    bulletin: z.optional(bulletin),
+    ...ofBranch,
+  }),
 );
 
 const receipt = about(
@@ -185,7 +223,9 @@ const verdict = about(
     type: z.literal('verdict'),
     ...ofAttempt,
     verdict: z.enum(VERDICTS),
-    reasons: z.array(z.object({ code: z.string(), message: z.string() })),
+    reasons: remarks,
+    cautions: z.optional(remarks),
+    work: ofBranch.work,
     artifacts: z.array(z.object({ path, sha256: text })),
     marker_at: about('When the newest of the judged markers was written.', z.optional(time)),
   }),
@@ -204,6 +244,7 @@ const close = about(
     seen: z.optional(observation),
     source: z.optional(emptyScope),
     diagnosis: about("The diagnosis task of the series' empty-source hold.", z.optional(taskId)),
+    ...ofBranch,
   }),
 );
 

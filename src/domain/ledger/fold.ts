@@ -1,6 +1,7 @@
 import type { HoldHorizon } from '../admission/hold-horizon.js';
 import { type FailureSummaries, OutcomeHistories } from '../admission/outcome-histories.js';
 import { type OutcomeHistory, type Subject, subjectsOfTask } from '../admission/outcome-history.js';
+import { awaitsMerge } from '../branch/work.js';
 import { LIMITS } from '../limits.js';
 import type { Task } from '../tasks/task.js';
 import { advance } from './advance.js';
@@ -18,6 +19,7 @@ interface Entry {
 export interface HotState {
   readonly headSeq: number;
   readonly open: readonly Entry[];
+  readonly awaitingMerge: readonly Task[];
   readonly summaries: FailureSummaries;
 }
 
@@ -27,6 +29,7 @@ export class Fold implements LedgerState {
   /** By id, in the order in which they were opened. */
   readonly #open = new Map<string, Entry>();
   readonly #openIdsByName = new Map<string, Set<string>>();
+  readonly #awaitingMerge: Map<string, Task>;
   readonly #histories: OutcomeHistories;
   readonly #closed: Table<Entry>;
   readonly #idsByKey: Table<string>;
@@ -34,6 +37,7 @@ export class Fold implements LedgerState {
 
   constructor(storage: KeyValueStore, hot?: HotState) {
     this.headSeq = hot?.headSeq ?? 0;
+    this.#awaitingMerge = new Map(hot?.awaitingMerge.map((task) => [task.id, task]));
     this.#histories = new OutcomeHistories(storage, hot?.summaries);
     this.#closed = new Table(storage, 'task');
     this.#idsByKey = new Table(storage, 'key');
@@ -51,6 +55,8 @@ export class Fold implements LedgerState {
 
     const [known, segment] = [this.segmentsOf(task.id), segmentOf(event.seq)];
     this.#store({ task, segments: known.at(-1) === segment ? known : [...known, segment] });
+    if (awaitsMerge(task)) this.#awaitingMerge.set(task.id, task);
+    else this.#awaitingMerge.delete(task.id);
   }
 
   /** The state to cache. `warmKeys` are the storage keys that every `status` reads. */
@@ -62,7 +68,10 @@ export class Fold implements LedgerState {
       ...summaries.list.map(({ subject }) => subject),
     ];
     const warmKeys = new Set(subjects.map((subject) => this.#histories.storageKeyOf(subject)));
-    return { state: { headSeq: this.headSeq, open, summaries }, warmKeys };
+    return {
+      state: { headSeq: this.headSeq, open, awaitingMerge: this.awaitingMerge(), summaries },
+      warmKeys,
+    };
   }
 
   task(id: string): Task | undefined {
@@ -79,6 +88,10 @@ export class Fold implements LedgerState {
 
   openTasks(): Iterable<Task> {
     return [...this.#open.values()].map(({ task }) => task);
+  }
+
+  awaitingMerge(): Task[] {
+    return [...this.#awaitingMerge.values()];
   }
 
   openTasksKnownBy(name: string): Task[] {

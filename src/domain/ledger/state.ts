@@ -10,6 +10,8 @@ export interface OpenState {
   readonly headSeq: number;
   openTask(id: string): Task | undefined;
   openTasks(): Iterable<Task>;
+  /** The accepted branch tasks that the ledger has not yet seen merged or abandoned, the oldest first. */
+  awaitingMerge(): Task[];
   /** The open tasks that have this as their id or as an expected path, in any letter case. */
   openTasksKnownBy(name: string): Task[];
 }
@@ -53,7 +55,18 @@ export function requireTask(state: LedgerState, id: string): Task {
 export function assertAsJudged(state: LedgerState, judged: Task): Task {
   const task = requireTask(state, judged.id);
   const judgedPart = ({ attempt, workingSince, closure, receipts, assignment }: Task): string =>
-    JSON.stringify([attempt, workingSince, closure, receipts, assignment.expect, assignment.check]);
+    JSON.stringify([
+      attempt,
+      workingSince,
+      closure,
+      receipts,
+      assignment.expect,
+      assignment.check,
+      assignment.branch,
+      assignment.base,
+      assignment.protect,
+      assignment.only,
+    ]);
   if (judgedPart(task) === judgedPart(judged)) return task;
   throw new WatcherError('task_changed', `"${task.id}" changed while it was being judged; try again`);
 }

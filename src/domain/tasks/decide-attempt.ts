@@ -1,3 +1,4 @@
+import { placeInGit, startingTips } from '../branch/hand-out.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
 import { isPresent } from '../detection/facts.js';
@@ -15,13 +16,16 @@ import { filesOf } from './task-files.js';
 
 type Dispatch = Draft<EventOf<'dispatch'>>;
 type Reopen = Draft<EventOf<'reopen'>>;
-type Decided = 'type' | 'at' | 'attempt' | 'leftovers' | 'previous_outcome' | 'branch_tip' | 'sent_back';
+type Decided =
+  'type' | 'at' | 'attempt' | 'leftovers' | 'previous_outcome' | 'branch_tip' | 'base_tips' | 'sent_back';
 
 /** `at` is the time of the launch, if the dispatcher gave it. */
 export type RecordCommand = Omit<Dispatch, Decided> & {
   at?: string;
   /** The host that made the command, if another may be deciding it. */
   made_on?: string;
+  /** The branch that the work folder has checked out, for a base that came without a branch. */
+  branch_here?: string;
 };
 export type ReopenCommand = Omit<Reopen, Decided> & { at?: string };
 
@@ -65,7 +69,7 @@ export function decideRun(state: LedgerState, command: RecordCommand, env: Decis
   const task = evolve(before, event);
   assertOwnMarkers(task, state, env.eventsDir);
   const leftovers = findLeftovers(env.factsOf(task).files, { at: env.now(), isLaunch: false });
-  return [{ ...event, leftovers, branch_tip: env.branchTipOf(task) }];
+  return [{ ...event, leftovers, ...startingTips(task, env.tipsOf(task)) }];
 }
 
 export function decideReopen(state: LedgerState, command: ReopenCommand, env: DecisionEnv): Reopen[] {
@@ -96,11 +100,21 @@ function nextDispatch(before: Task | undefined, command: RecordCommand, env: Dec
     task_id,
     at = env.now(),
     made_on,
+    branch_here: _,
     host = made_on ?? defaultHost(before, env.host),
     ...fields
   } = command;
   const attempt = (before?.attempt ?? 0) + 1;
-  return { type: 'dispatch', at, task_id, attempt, ...fields, ...titleFields(fields.title), host };
+  return {
+    type: 'dispatch',
+    at,
+    task_id,
+    attempt,
+    ...fields,
+    ...placeInGit(before, command),
+    ...titleFields(fields.title),
+    host,
+  };
 }
 
 /**
@@ -145,7 +159,7 @@ function startAttempt<Event extends Dispatch | Reopen>(
     ...event,
     leftovers: findLeftovers(files, { at: event.at, isLaunch: launchedAt !== undefined, previous }),
     // A worker that is already running may have committed, and then only the commits' dates can tell.
-    branch_tip: launchedAt === undefined ? env.branchTipOf(task) : undefined,
+    ...startingTips(task, launchedAt === undefined ? env.tipsOf(task) : undefined),
   };
 }
 

@@ -1,4 +1,6 @@
 import { withDiagnoses } from '../admission/diagnosis.js';
+import type { BranchState } from '../branch/work.js';
+import { isBranchTask, isNewWork, isUnmerged } from '../branch/work.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
 import { WatcherError } from '../errors.js';
@@ -6,6 +8,7 @@ import { supports } from '../gate/verdicts.js';
 import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
 import { assertAsJudged, type LedgerState, requireTask } from '../ledger/state.js';
 import type { CloseStatus, FailureKind, Verdict } from '../ledger/vocabulary.js';
+import { isSuccess } from '../ledger/vocabulary.js';
 import type { Task } from './task.js';
 
 export interface CloseCommand {
@@ -43,7 +46,7 @@ export function closesFor(
   const { task_ids, status, kind, note, override, judged = [], at = env.now() } = command;
   return task_ids
     .map((id) => requireTask(state, id))
-    .filter((task) => task.closure?.status !== status)
+    .filter((task) => !isRepeat(task, status))
     .map((task) => {
       if (task.closure) assertAmendable(task.id, task.closure.status, command);
       const answer = judged.find((each) => each.task.id === task.id);
@@ -51,6 +54,7 @@ export function closesFor(
       const verified = answer
         ? supports(answer.verdict, status)
         : task.closure?.verified === true && task.closure.status !== 'failure';
+      const branch = env.branchOf(task);
       const seen = task.closure ? undefined : classify(task, env.factsOf(task), env.stallAfterMs).seen;
       return {
         type: 'close',
@@ -64,8 +68,24 @@ export function closesFor(
         override,
         seen,
         source: status === 'zero_source' ? answer?.source : undefined,
+        work: isNewWork(task, branch?.work) ? branch.work : undefined,
+        ...(status === 'merged' && branch && asGitShows(task, branch)),
       };
     });
+}
+
+/** A merge that we recorded ourselves must not turn the dispatcher's repeated close into an error. */
+function isRepeat({ closure, branchSettled }: Task, status: CloseStatus): boolean {
+  return (
+    closure?.status === status ||
+    (closure?.status === 'merged' && branchSettled === true && isSuccess(status))
+  );
+}
+
+/** A bare `--branch` may be just a label, so only work that is seen to be outside its base counts against it. */
+function asGitShows(task: Task, branch: BranchState): { verified?: boolean; branch_settled?: true } {
+  if (!isBranchTask(task)) return !branch.problem && isUnmerged(branch) ? { verified: false } : {};
+  return branch.work?.merged ? { verified: true, branch_settled: true } : { verified: false };
 }
 
 function assertAmendable(id: string, closedAs: CloseStatus, { status, note }: CloseCommand): void {

@@ -9,7 +9,10 @@ import type { Assignment, Task } from './task.js';
  */
 export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent?: Task): Task {
   if (before && event.attempt < before.attempt) return before;
-  const task = before?.attempt === event.attempt ? before : startAttempt(before, event);
+  const task = withBranchFacts(
+    before?.attempt === event.attempt ? before : startAttempt(before, event),
+    event,
+  );
   switch (event.type) {
     case 'dispatch':
       return assign(event.sent_back || task.unstarted ? handOver(task, event.at) : task, event, parent);
@@ -33,6 +36,7 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
         verdict: {
           verdict: event.verdict,
           reasons: event.reasons,
+          cautions: event.cautions,
           markerAt: event.marker_at,
           agent: task.assignment.agent,
           sentBack: false,
@@ -45,6 +49,26 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
       return { ...task, seen, endedAt: endedAt(task, at), closure };
     }
   }
+}
+
+function withBranchFacts(task: Task, event: Draft<TaskEvent>): Task {
+  if (event.type === 'dispatch' || event.type === 'reopen') {
+    const isOtherWork = event.type === 'dispatch' && namesOtherBranch(task, event);
+    if (!event.base_tips && !isOtherWork) return task;
+    return { ...task, work: undefined, assignment: { ...task.assignment, baseTips: event.base_tips } };
+  }
+  const work = 'work' in event ? event.work : undefined;
+  const isSettled = 'branch_settled' in event && event.branch_settled;
+  return work || isSettled
+    ? { ...task, work: work ?? task.work, branchSettled: isSettled || task.branchSettled }
+    : task;
+}
+
+function namesOtherBranch({ assignment: old }: Task, event: Draft<EventOf<'dispatch'>>): boolean {
+  return (
+    old.branch !== undefined &&
+    (['branch', 'base', 'repo'] as const).some((key) => (event[key] ?? old[key]) !== old[key])
+  );
 }
 
 /** A report that was sent back has a new worker, whose ending is a new one. */
@@ -65,10 +89,13 @@ function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
 
     workingSince: event.at,
     branchTip: 'branch_tip' in event ? event.branch_tip : undefined,
+    work: before?.work,
     leftovers: [],
     receipts: [],
     // With every field in place from the start, the copies that `evolve` makes are ten times as fast.
     unstarted: undefined,
+    branchSettled: undefined,
+    ranIn: undefined,
     verdict: undefined,
     process: undefined,
     supervisor: undefined,
@@ -104,6 +131,12 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
     agent: event.agent ?? old.agent,
     team: event.team ?? old.team,
     branch: event.branch ?? old.branch,
+    base: event.base ?? old.base,
+    baseTips: old.baseTips,
+    repo: event.repo ?? staying?.assignment.repo,
+    protect: event.protect ?? old.protect,
+    only: event.only ?? old.only,
+    origin: event.base === undefined ? old.origin : { host: event.check_host, seal: event.check_seal },
     title: event.title ?? old.title,
     titleKey: storedTitleKey(event) ?? old.titleKey,
     series: event.series ?? old.series,
@@ -130,6 +163,7 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
     dueAtMs: dueAt(event.at, event.deadline_ms) ?? task.dueAtMs,
     process: event.process ?? staying?.process,
     supervisor: event.supervisor ?? staying?.supervisor,
+    ranIn: event.supervisor ? event.ran_in : staying?.ranIn,
     session: event.session ?? task.session,
     leftovers: event.leftovers ? [...task.leftovers, ...event.leftovers] : task.leftovers,
     seen: sameFiles || task.closure || !task.seen ? task.seen : withoutArtifacts(task.seen),

@@ -31,6 +31,7 @@ export type Phase =
   | 'crashed'
   | 'crashed_with_broken_result'
   | 'crashed_with_deliverable'
+  | 'crashed_with_commits'
   | 'closed_well'
   | 'closed_badly';
 
@@ -63,6 +64,7 @@ const ANSWERS: Record<Phase, Answers> = {
   crashed:                             ['failed_or_crashed',        'failed',  'next', 'next',         'if_gone', 'strike'],
   crashed_with_broken_result:          ['awaiting_adjudication',    'failed',  'next', 'next',         'if_gone', 'strike'],
   crashed_with_deliverable:            ['crashed_with_deliverable', 'ok',      'same', 'next',         'if_gone', 'no_strike'],
+  crashed_with_commits:                ['crashed_with_deliverable', 'ok',      'next', 'next',         'if_gone', 'strike'],
   closed_well:                         ['closed',                   'ok',      'next', 'next',         'yes',     'no_strike'],
   closed_badly:                        ['closed',                   'failed',  'next', 'next',         'yes',     'strike'],
 };
@@ -81,6 +83,7 @@ export function phaseOf({ closure, unstarted }: Flags, seen: Observation): Phase
       return crash && deliverable_ok ? 'failed_and_crashed_with_deliverable' : 'failed';
     case 'ready_for_adjudication':
       if (!crash) return 'delivered';
+      if (seen.only_commits) return 'crashed_with_commits';
       return deliverable_ok ? 'crashed_with_deliverable' : 'crashed_with_broken_result';
     case 'pending':
       if (crash) return deliverable_ok ? 'crashed_with_deliverable' : 'crashed';

@@ -1,3 +1,4 @@
+import { isBranchTask } from '../branch/work.js';
 import type { Task } from './task.js';
 
 export const MARKER_ENDINGS = {
@@ -40,6 +41,7 @@ export function filesOf(task: Task, eventsDir: string): TaskFile[] {
   return [...expected, ...unreplaced.map((role) => ({ role, path: defaultPath(task, role, eventsDir) }))];
 }
 
-export function wasAskedForEvidence({ assignment }: Task): boolean {
-  return assignment.check !== undefined || assignment.expect.some(isExpectedArtifact);
+export function wasAskedForEvidence(task: Task): boolean {
+  const { assignment } = task;
+  return isBranchTask(task) || assignment.check !== undefined || assignment.expect.some(isExpectedArtifact);
 }

@@ -5,6 +5,7 @@ import type {
   Leftover,
   Observation,
   RecordedProcess,
+  Work,
 } from '../ledger/events.js';
 import type { CloseStatus, FailureKind } from '../ledger/vocabulary.js';
 
@@ -13,6 +14,14 @@ export interface Assignment {
   readonly agent?: string;
   readonly team?: string;
   readonly branch?: string;
+  /** What the branch is to be merged into. It makes this a branch task. */
+  readonly base?: string;
+  /** Where the base stood when the work was handed out. */
+  readonly baseTips?: readonly string[];
+  /** The main checkout of its repository. */
+  readonly repo?: string;
+  readonly protect?: readonly string[];
+  readonly only?: readonly string[];
   readonly title?: string;
   readonly titleKey?: string;
   readonly series?: string;
@@ -27,7 +36,15 @@ export interface Assignment {
   readonly dir?: string;
   readonly worktree?: string;
   /** The dispatcher's check. One with no `host`, as after an import, is never run. */
-  readonly check?: { readonly command: string; readonly host?: string; readonly seal?: string };
+  readonly check?: Check;
+  /** Who made it a branch task, and so vouches for running the project's check on it. */
+  readonly origin?: Omit<Check, 'command'>;
+}
+
+export interface Check {
+  readonly command: string;
+  readonly host?: string;
+  readonly seal?: string;
 }
 
 export interface Closure {
@@ -46,7 +63,7 @@ export interface Receipt {
   readonly okExits: readonly number[];
 }
 
-export interface StoredVerdict extends Pick<EventOf<'verdict'>, 'verdict' | 'reasons'> {
+export interface StoredVerdict extends Pick<EventOf<'verdict'>, 'verdict' | 'reasons' | 'cautions'> {
   readonly markerAt?: string;
   /** The agent whose report was judged. The task may have gone to another since. */
   readonly agent?: string;
@@ -71,6 +88,12 @@ export interface Task {
   readonly workingSince: string;
   readonly dueAtMs?: number;
   readonly branchTip?: string;
+  /** The last that the ledger has of its branch, from any attempt. */
+  readonly work?: Work;
+  /** Git has shown its accepted branch merged or deleted. */
+  readonly branchSettled?: boolean;
+  /** Where `run` started the worker, if that was not in `dir`. */
+  readonly ranIn?: string;
   /** The last receipt of each command, in order. */
   readonly receipts: readonly Receipt[];
   readonly verdict?: StoredVerdict;

@@ -24,18 +24,36 @@ export function realPathOf(path: string): string {
 /** The folders that the gate may read. Every path that a worker has named is looked up through here. */
 export class Roots {
   readonly #roots: readonly string[];
-  readonly #workDir: string;
+  readonly #workDirs: readonly [string, ...string[]];
   readonly #namesIn = new Map<string, Map<string, string>>();
 
   /** An expected path is a root as the dispatcher named it, not where a link in its place leads. */
-  constructor(folders: readonly string[], expectedPaths: readonly string[], workDir: string) {
+  constructor(
+    folders: readonly string[],
+    expectedPaths: readonly string[],
+    workDirs: readonly [string, ...string[]],
+  ) {
     const expected = expectedPaths.map((path) => join(realPathOf(dirname(path)), basename(path)));
     this.#roots = [...folders.map(realPathOf), ...expected];
-    this.#workDir = workDir;
+    this.#workDirs = workDirs;
   }
 
   /** Finds a path by the first of its spellings that exists. A folder gets its own time, and a size of 0. */
-  find({ path, spellings }: ClaimedPath, folder = this.#workDir): Found {
+  find(claimed: ClaimedPath, folder?: string): Found {
+    const [first, ...others] = folder === undefined ? this.#workDirs : [folder];
+    // Both folders may have the file, and then the worker has written the newer one.
+    return others
+      .map((other) => this.#findIn(other, claimed))
+      .reduce(
+        (best, found) =>
+          found.state === 'present' && (best.state !== 'present' || found.mtimeMs > best.mtimeMs)
+            ? found
+            : best,
+        this.#findIn(first, claimed),
+      );
+  }
+
+  #findIn(folder: string, { path, spellings }: ClaimedPath): Found {
     for (const spelling of new Set(spellings)) {
       const found = this.#look(spelling, folder);
       if (found.state === 'present') return found;

@@ -14,7 +14,7 @@ const KEY_BYTES = 32;
  * Signs a check with this workspace's key. Whoever can write to a database can put any host's name on a check, but
  * cannot forge this. Undefined if the key cannot be had, and then the check counts as another host's.
  */
-export function sealCheck(workspace: Workspace, taskId: string, command: string): string | undefined {
+export function sealCheck(workspace: Workspace, taskId: string, command = 'gate.check'): string | undefined {
   return despiteFailure('sealing a check', () => {
     // A new key in a lost one's place would disown every check so far.
     restoreLocalFile(workspace, KEY_FILE);

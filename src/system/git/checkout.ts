@@ -1,9 +1,9 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
 import { readText } from '../files/read.js';
 
-// Git's own files say all we need, and reading them takes a fraction of the time of starting git.
+// Finds checkouts from git's own files, because every command asks, and starting git takes milliseconds.
 
 export interface Checkout {
   readonly root: string;
@@ -29,38 +29,41 @@ export function findCheckout(start: string): Checkout | undefined {
   return { root, gitDir, commonDir: resolve(gitDir, common ?? '.'), linked: common !== undefined };
 }
 
+const MAIN_CHECKOUT_NOTE = 'watcher-main-checkout';
+
 /** A bare repository has no main checkout, so its own folder is what its worktrees have in common. */
 export function mainCheckoutOf({ root, commonDir, linked }: Checkout): string {
   if (!linked) return root;
-  return basename(commonDir) === '.git' ? dirname(commonDir) : commonDir;
+  if (basename(commonDir) === '.git') return dirname(commonDir);
+  const ofSubmodule = readText(join(commonDir, 'config'), LIMITS.settingsBytes)?.text?.match(
+    /^\s*worktree = (.+)/m,
+  )?.[1];
+  const places = ['..', ofSubmodule, firstLine(join(commonDir, MAIN_CHECKOUT_NOTE))];
+  const leadsHere = (folder: string): boolean =>
+    existsSync(join(folder, '.git')) && findCheckout(folder)?.gitDir === commonDir;
+  return places.flatMap((place) => (place ? resolve(commonDir, place) : [])).find(leadsHere) ?? commonDir;
 }
 
-/** The worktrees of a repository, by the branch that each has checked out. */
-export function worktreesByBranch(checkout: Checkout): Map<string, string> {
-  const roots = new Map<string, string>();
-  const add = (gitDir: string, root: string): void => {
-    const branch = firstLine(join(gitDir, 'HEAD'))?.match(/^ref: refs\/heads\/(.+)/)?.[1];
-    if (branch !== undefined && existsSync(join(root, '.git'))) roots.set(branch, root);
-  };
-  add(checkout.commonDir, mainCheckoutOf(checkout));
-  const registry = join(checkout.commonDir, 'worktrees');
-  for (const name of namesIn(registry)) {
-    const dotGit = firstLine(join(registry, name, 'gitdir'));
-    if (dotGit !== undefined) add(join(registry, name), dirname(resolve(registry, name, dotGit)));
-  }
-  return roots;
+/** The main checkout of the repository that a folder is in. */
+export function repositoryAround(folder: string): string | undefined {
+  const checkout = findCheckout(folder);
+  return checkout && mainCheckoutOf(checkout);
 }
 
-/** Undefined if there is no such branch, or git keeps its refs in a table that only git can read. */
-export function branchTip({ commonDir }: Checkout, branch: string): string | undefined {
-  const ref = `refs/heads/${branch}`;
-  const packed = (): string | undefined =>
-    readText(join(commonDir, 'packed-refs'), LIMITS.workerFileBytes)
-      ?.text?.split('\n')
-      .find((line) => line.endsWith(` ${ref}`));
-  return branch.includes('..')
-    ? undefined
-    : (firstLine(join(commonDir, ref)) ?? packed())?.match(/^[0-9a-f]{40,64}\b/)?.[0];
+/** With `--separate-git-dir`, git keeps no way back from a worktree to the main checkout. This leaves one. */
+export function noteMainCheckout(start: string): void {
+  const checkout = findCheckout(start);
+  if (!checkout || checkout.linked || basename(checkout.commonDir) === '.git') return;
+  if (mainCheckoutOf({ ...checkout, linked: true }) !== checkout.root)
+    writeFileSync(join(checkout.commonDir, MAIN_CHECKOUT_NOTE), checkout.root);
+}
+
+/** The same place as seen from the main checkout. A submodule goes with the worktree that holds it. */
+export function inMainCheckout(path: string, checkout = findCheckout(path)): string {
+  if (checkout?.linked) return join(mainCheckoutOf(checkout), relative(checkout.root, path));
+  const superproject =
+    checkout?.gitDir.includes(`${sep}modules${sep}`) && findCheckout(dirname(checkout.root));
+  return superproject && superproject.root !== checkout?.root ? inMainCheckout(path, superproject) : path;
 }
 
 /** When git last stashed, unstashed or switched branches around this path, all of which make its files anew. */
@@ -70,14 +73,6 @@ export function lastSwitchMs(path: string): number {
   return Math.max(0, ...signs.filter(existsSync).map((sign) => statSync(sign).mtimeMs));
 }
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
-}
-
-function firstLine(path: string): string | undefined {
+export function firstLine(path: string): string | undefined {
   return readText(path, LIMITS.pathChars)?.text?.trim();
 }

@@ -3,6 +3,7 @@ import { basename, dirname, isAbsolute, join } from 'node:path';
 import { causeOf, WatcherError } from '../../domain/errors.js';
 import { MARKER_ENDINGS } from '../../domain/tasks/task-files.js';
 import { despiteFailure } from '../debug.js';
+import { noteMainCheckout } from '../git/checkout.js';
 import { prepareCopyFolder } from './copy-folder.js';
 import { hasEmptyGitignore, ignore, prepareIgnoredFolder } from './ignored-folder.js';
 import { shortPath, type Workspace } from './workspace.js';
@@ -17,6 +18,7 @@ export function prepareWorkspace(workspace: Workspace, startMs = Date.now()): vo
     if (databaseUrl === undefined) prepareForFile(workspace);
     else prepareForDatabase(workspace);
     if (hasEmptyGitignore(localDir)) prepareIgnoredFolder(localDir);
+    noteMainCheckout(workspace.root);
   });
 }
 

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
-import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import {
   CONFIG_FILE,
   DEFAULT_LEDGER_PATH,
@@ -12,7 +12,7 @@ import { validate } from '../../domain/input/fields.js';
 import { LIMITS } from '../../domain/limits.js';
 import { orUndefined } from '../debug.js';
 import { readText } from '../files/read.js';
-import { findCheckout, foldersUpFrom, mainCheckoutOf } from '../git/checkout.js';
+import { findCheckout, foldersUpFrom, inMainCheckout, mainCheckoutOf } from '../git/checkout.js';
 
 export interface Workspace extends ParsedConfig {
   readonly root: string;
@@ -37,9 +37,22 @@ const LOCAL_DIR = 'ledger/.local';
 /** The search starts from the same place in the main checkout, so that all worktrees share one ledger. */
 export function findWorkspaceRoot(cwd: string): string {
   const checkout = findCheckout(cwd);
-  const gitRoot = checkout && mainCheckoutOf(checkout);
-  const start = checkout && gitRoot ? join(gitRoot, relative(checkout.root, cwd)) : cwd;
-  return [...foldersUpFrom(start)].find(isWorkspace) ?? gitRoot ?? cwd;
+  if (!checkout) return [...foldersUpFrom(cwd)].find(isWorkspace) ?? cwd;
+  const { root, commonDir, linked } = checkout;
+  // A ledger that was begun in a git folder, or in a worktree's submodule, stays in use.
+  const ownRoot = linked ? commonDir : root;
+  const ownFolders = [...foldersUpFrom(join(ownRoot, relative(root, cwd)))];
+  const isPlain = basename(commonDir) === '.git';
+  const shared = foldersUpFrom(inMainCheckout(cwd, checkout));
+  const places = isPlain
+    ? shared
+    : new Set([...ownFolders.slice(0, ownFolders.indexOf(ownRoot) + 1), ...shared, ...ownFolders, commonDir]);
+  return [...places].find(isWorkspace) ?? inMainCheckout(root, checkout);
+}
+
+/** Where the output of a task's worker and of its check are kept. */
+export function logPathsOf({ logsDir }: Workspace, taskId: string): { worker: string; check: string } {
+  return { worker: join(logsDir, `${taskId}.log`), check: join(logsDir, 'checks', `${taskId}.log`) };
 }
 
 /** Whether a command that is typed in `cwd` finds this workspace with no `-C`. */

@@ -28,6 +28,7 @@ export interface VerdictView {
   /** A dry run is what `verify` says now, and an outdated verdict was stored before the worker wrote again. */
   readonly source: 'stored' | 'outdated' | 'dry_run';
   readonly reasons: { readonly code: string; readonly message: string; readonly fix?: string }[];
+  readonly cautions: TaskStatus['verdict_cautions'];
   readonly observed: string[];
   readonly claimed: string[];
 }
@@ -113,7 +114,14 @@ function filesOf(task: TaskStatus, events: readonly LedgerEvent[], workspace: st
 function verdictView(task: TaskStatus, dryRun: VerifyReport | undefined): VerdictView | null {
   const { observed = [], claimed = [] } = dryRun ?? {};
   if (dryRun && (task.verdict === null || task.verdict_outdated))
-    return { verdict: dryRun.verdict, source: 'dry_run', reasons: dryRun.reasons, observed, claimed };
+    return {
+      verdict: dryRun.verdict,
+      source: 'dry_run',
+      reasons: dryRun.reasons,
+      cautions: dryRun.cautions,
+      observed,
+      claimed,
+    };
   if (task.verdict === null) return null;
   return {
     verdict: task.verdict,
@@ -122,6 +130,7 @@ function verdictView(task: TaskStatus, dryRun: VerifyReport | undefined): Verdic
       ...reason,
       fix: RULES.find(({ code }) => code === reason.code)?.fix,
     })),
+    cautions: task.verdict_cautions,
     observed,
     claimed,
   };

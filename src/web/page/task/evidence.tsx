@@ -45,6 +45,11 @@ export function Verdict({ page: { verdict, task } }: { page: TaskPage }): JSX.El
             {fix && <p class="muted">{fix}</p>}
           </li>
         ))}
+        {verdict.cautions.map(({ code, message }) => (
+          <li key={code}>
+            <Badge tone="other">caution</Badge> <code>{printable(code)}</code> <Text>{message}</Text>
+          </li>
+        ))}
       </ul>
     </Card>
   );

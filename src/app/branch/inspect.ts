@@ -1,0 +1,112 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { isBranchTask } from '../../domain/branch/work.js';
+import { hasCode } from '../../domain/errors.js';
+import { attemptStartMs } from '../../domain/gate/file-rules.js';
+import type { BranchFinding } from '../../domain/gate/findings.js';
+import type { Work } from '../../domain/ledger/events.js';
+import type { Task } from '../../domain/tasks/task.js';
+import { debug } from '../../system/debug.js';
+import { isWithin, realPathOf } from '../../system/gate/roots.js';
+import { findCheckout } from '../../system/git/checkout.js';
+import { changedPaths, pathMatcher, testsRemovedBy, uncommittedPaths } from '../../system/git/contents.js';
+import type { Repository } from '../../system/git/repository.js';
+import { readCacheFile, writeCacheFile } from '../../system/workspace/cache-file.js';
+import type { Context } from '../context.js';
+import { requireBranch } from './branches.js';
+
+/** Asks git all that the gate needs of a task's branch. Throws `git_unavailable` if it cannot be asked. */
+export function inspectBranch(context: Context, task: Task): BranchFinding {
+  const { repository, name } = requireBranch(context.branches, task);
+  const { git } = repository;
+  const state = repository.stateOf(task, name);
+  const { work } = state;
+  const committed = work?.files ? changedPaths(git, work) : [];
+  const uncommitted = work?.merged ? [] : (uncommittedOf(context, task) ?? []);
+
+  const { protect = [], only = [] } = task.assignment;
+  const changed = [...new Set([...committed, ...uncommitted])];
+  const isAllowed = pathMatcher(only);
+  return {
+    ...state,
+    name,
+    newCommits: countNewCommits(repository, task, name, work),
+    uncommitted,
+    protectedPaths: changed.filter(pathMatcher([...context.workspace.config.gate.protect, ...protect])),
+    strayPaths: only.length === 0 ? [] : changed.filter((path) => !isAllowed(path)),
+    removedTests: work ? testsRemovedBy(git, work, committed) : [],
+  };
+}
+
+/** Those of this attempt. A branch with no base, such as a trunk, has only their dates and its earlier tip to go by. */
+function countNewCommits(
+  { git, refs }: Repository,
+  task: Task,
+  name: string,
+  work: Work | undefined,
+): number {
+  const tip = work?.tip ?? refs.copiesOf(name)[0]?.commit;
+  if (tip === undefined) return 0;
+  const earlier = [work?.fork, task.branchTip].flatMap((commit) => (commit ? `^${commit}` : []));
+  const since = `--max-age=${Math.floor(Date.parse(task.dispatchedAt) / 1000)}`;
+  return Number(git.text('rev-list', '--count', '--ignore-missing', since, tip, ...earlier, '--'));
+}
+
+/** The checkout that has the task's branch. For a worker that has left its branch, the worktree that it was given. */
+export function checkoutOf(context: Context, task: Task): string | undefined {
+  const { repository, name } = requireBranch(context.branches, task);
+  const { dir } = task.assignment;
+  const given = dir === undefined ? undefined : findCheckout(context.paths.absolute(dir));
+  return repository.worktreeOf(name) ?? (given?.linked && isBranchTask(task) ? given.root : undefined);
+}
+
+/** Null if it has no worktree, or git cannot tell. */
+export function countUncommitted(context: Context, task: Task): number | null {
+  try {
+    return uncommittedOf(context, task)?.length ?? null;
+  } catch (error) {
+    if (!hasCode(error, 'git_unavailable')) throw error;
+    return null;
+  }
+}
+
+/** The changes that would go with the task's worktree. Undefined if it has none. */
+function uncommittedOf(context: Context, task: Task): string[] | undefined {
+  const folder = checkoutOf(context, task);
+  if (folder === undefined) return undefined;
+  const expected = context.env.pathsOf(task).map(realPathOf);
+  const leftByChecks = new Map(readCacheFile(context.workspace, litterFile(task), litterSchema));
+  // The main checkout is the owner's too, and so are the untracked files that it had before.
+  const ownSinceMs = findCheckout(folder)?.linked ? 0 : attemptStartMs({ task });
+  return uncommittedPaths(folder).flatMap(({ path, isTracked }) => {
+    const absolute = join(realPathOf(folder), path);
+    const mtimeMs = mtimeOf(absolute);
+    const isNoWork =
+      expected.some((place) => isWithin(absolute, place)) || leftByChecks.get(path) === mtimeMs;
+    return isNoWork || (!isTracked && mtimeMs < ownSinceMs) ? [] : path;
+  });
+}
+
+const litterSchema = z.array(z.tuple([z.string(), z.number()]));
+
+function litterFile({ id }: Task): string {
+  return join('left-by-checks', `${id}.json`);
+}
+
+/** Remembers what a check has left in the worktree, or judging twice would blame the worker for it. */
+export function noteLitter(context: Context, task: Task, folder: string, workers: readonly string[]): void {
+  const own = new Set(workers);
+  const litter = uncommittedPaths(folder).flatMap(({ path }) =>
+    own.has(path) ? [] : [[path, mtimeOf(join(folder, path))]],
+  );
+  try {
+    if (litter.length > 0) writeCacheFile(context.workspace, litterFile(task), litter);
+  } catch (error) {
+    debug('remembering what a check left', error);
+  }
+}
+
+function mtimeOf(path: string): number {
+  return lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}

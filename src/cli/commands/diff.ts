@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import type { DiffOptions } from '../../index.js';
+import { defineCommand, ownFlags } from '../command.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
+import type { Screen } from '../terminal/terminal.js';
+
+export function addDiff(program: Command): void {
+  defineCommand(program, 'diff', "show a task's work against its base, with what is not committed", [
+    'watcher diff t1',
+    'watcher diff t1 --stat',
+  ])
+    .argument('<id>', 'the task')
+    .option('--stat', 'only the files, with how much each has changed')
+    .action((id: string, _flags, command: Command) =>
+      withWatcher(command, async (invocation) => {
+        const report = await invocation.watcher.diff(id, ownFlags<DiffOptions>(command));
+        printReport(invocation, report, ({ diff }, screen) =>
+          diff
+            .split('\n')
+            .slice(0, -1)
+            .map((line) => painted(line, screen)),
+        );
+      }),
+    );
+}
+
+/** A worker wrote these lines, so their controls must not reach a terminal. Tabs and a final CR are part of a patch. */
+function painted(line: string, screen: Screen): string {
+  const text = line.replace(/(?!\t|\r$)\p{Cc}/gu, '\ufffd');
+  const colour = /^(diff |--- |\+\+\+ )/.test(text)
+    ? 'bold'
+    : ({ '+': 'green', '-': 'red', '@': 'cyan' } as const)[text.charAt(0)];
+  return colour ? screen.paint(colour, text) : text;
+}

@@ -1,0 +1,68 @@
+import type { DecisionEnv } from '../decision-env.js';
+import { WatcherError } from '../errors.js';
+import type { Draft, EventOf, Work } from '../ledger/events.js';
+import { NOTHING_SEEN } from '../ledger/events.js';
+import type { LedgerState, OpenState } from '../ledger/state.js';
+import type { Task } from '../tasks/task.js';
+import { isBranchTask, isNewWork, isUnmerged } from './work.js';
+
+/** For each accepted branch task of this host that git shows merged or abandoned, the event that ends its wait. */
+export function decideMerges(state: OpenState, env: DecisionEnv): Draft[] {
+  return state.awaitingMerge().flatMap((task): Draft | [] => {
+    const branch = env.branchOf(task);
+    if (!branch || branch.problem || isUnmerged(branch)) return [];
+    const { work } = branch;
+    if (!work?.merged) return { ...noteOfWork(task, work, env), branch_settled: true };
+    // A close that claimed the merge is now borne out. Any other stays as verified as it was.
+    const verified = task.closure?.verified || task.closure?.status === 'merged';
+    return {
+      type: 'close',
+      at: env.now(),
+      task_id: task.id,
+      attempt: task.attempt,
+      status: 'merged',
+      verified,
+      work,
+      branch_settled: true,
+    };
+  });
+}
+
+/** A warning for each close as merged that git does not bear out. If `isStrict`, one that git contradicts is refused. */
+export function mergeDoubts(
+  state: LedgerState,
+  drafts: readonly Draft[],
+  isStrict: boolean,
+  env: DecisionEnv,
+): string[] {
+  return drafts.flatMap((draft) => {
+    const task = draft.type === 'close' && draft.status === 'merged' && state.task(draft.task_id);
+    const branch = task && env.branchOf(task);
+    if (!task || !branch || branch.work?.merged) return [];
+    const { exists, work, problem } = branch;
+    const name = task.assignment.branch;
+    const fact =
+      problem ??
+      (!exists
+        ? `git has no branch ${name}`
+        : work?.files
+          ? `${name} is not in ${work.base}`
+          : `${name} has no changes of its own`);
+    const remedy = 'if it was merged elsewhere, run `git fetch`';
+    if (isStrict && isBranchTask(task) && exists && !problem)
+      throw new WatcherError('gate_refused', `"${task.id}" cannot be closed as merged: ${fact}; ${remedy}`);
+    return `"${task.id}" is closed as merged, but ${fact}; ${remedy}`;
+  });
+}
+
+/** Puts the branch's tip in the ledger, so that a merge is known even if the branch is deleted before anyone looks. */
+export function decideNoteWork(task: Task | undefined, env: DecisionEnv): Draft[] {
+  const work = task && env.branchOf(task)?.work;
+  return task && isNewWork(task, work) ? [noteOfWork(task, work, env)] : [];
+}
+
+/** It repeats what was last seen of the markers, because a change of those is for `watch` to announce. */
+function noteOfWork(task: Task, work: Work | undefined, env: DecisionEnv): Draft<EventOf<'observe'>> {
+  const { id: task_id, attempt, seen = NOTHING_SEEN, bulletin } = task;
+  return { type: 'observe', at: env.now(), task_id, attempt, seen, bulletin, work };
+}

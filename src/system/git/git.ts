@@ -1,0 +1,121 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
+import { LIMITS, mebibytes } from '../../domain/limits.js';
+import { withoutPasswords } from '../../domain/secrets.js';
+
+const CALL_MS = 30_000;
+/** Set inside git's own hooks, these would turn every question to the caller's repository. */
+const CALLERS_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
+/** Looking takes no lock, refreshes no index, fetches nothing, and answers in English. */
+const JUST_LOOKING = {
+  GIT_OPTIONAL_LOCKS: '0',
+  GIT_NO_LAZY_FETCH: '1',
+  GIT_LITERAL_PATHSPECS: '1',
+  LC_ALL: 'C',
+};
+
+/** Git in one folder. When it cannot answer, a call throws `git_unavailable` with the cause. */
+export class Git {
+  readonly folder: string;
+  readonly #untilMs: number | undefined;
+  readonly #env: Readonly<Record<string, string>>;
+
+  /** `untilMs` limits all calls together; without it, each has 30 s. */
+  constructor(folder: string, untilMs?: number, env: Readonly<Record<string, string>> = {}) {
+    this.folder = folder;
+    this.#untilMs = untilMs;
+    this.#env = env;
+  }
+
+  text(...args: string[]): string {
+    return this.run(args).stdout;
+  }
+
+  lines(...args: string[]): string[] {
+    return this.text(...args)
+      .split('\n')
+      .filter(Boolean);
+  }
+
+  /** For a call with `-z`. */
+  names(...args: string[]): string[] {
+    return this.text(...args)
+      .split('\0')
+      .filter(Boolean);
+  }
+
+  /** For a question that exit 1 answers with no. */
+  find(...args: string[]): string | undefined {
+    const { code, stdout } = this.run(args, [1]);
+    return code === 0 ? stdout.trim() : undefined;
+  }
+
+  commitOf(name: string): string | undefined {
+    return this.find('rev-parse', '--quiet', '--verify', '--end-of-options', `${name}^{commit}`);
+  }
+
+  isAncestor(commit: string, of: string): boolean {
+    return commit === of || this.find('merge-base', '--is-ancestor', commit, of) !== undefined;
+  }
+
+  /** `answers` are the exit codes, besides 0, that are no failure. */
+  run(args: readonly string[], answers: readonly number[] = []): { code: number; stdout: string } {
+    const timeout = this.#untilMs === undefined ? CALL_MS : Math.round(this.#untilMs - Date.now());
+    if (timeout <= 0) throw this.#unavailable('there was no time left to ask it');
+    const inherited = Object.entries(process.env).filter(([name]) => !CALLERS_REPOSITORY.test(name));
+    const { status, stdout, stderr, error } = spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], {
+      cwd: this.folder,
+      env: { ...Object.fromEntries(inherited), ...JUST_LOOKING, ...this.#env },
+      stdio: ['ignore', 'pipe', 'pipe'],
+      encoding: 'utf8',
+      timeout,
+      maxBuffer: LIMITS.gitOutputBytes,
+    });
+    if (error) throw this.#unavailable(this.#whyNotRun(error));
+    if (status !== null && (status === 0 || answers.includes(status))) return { code: status, stdout };
+    const lines = withoutPasswords(stderr)
+      .split('\n')
+      .map((line) => line.trim());
+    const complaint = lines.slice(
+      Math.max(
+        lines.findIndex((line) => /^(fatal|error):/.test(line)),
+        0,
+      ),
+    );
+    throw this.#unavailable(
+      complaint.join(' ').trim().slice(0, LIMITS.nameChars) || `git ${args[0]} failed and gave no reason`,
+    );
+  }
+
+  /** Lends a git whose new objects and index go to a temporary folder, so that the repository is not written to. */
+  withScratch<Result>(use: (git: Git, indexFile: string) => Result): Result {
+    const objects = this.text('rev-parse', '--path-format=absolute', '--git-path', 'objects').trim();
+    const scratch = mkdtempSync(join(tmpdir(), 'watcher-git-'));
+    const env = {
+      GIT_OBJECT_DIRECTORY: scratch,
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects),
+      GIT_INDEX_FILE: join(scratch, 'index'),
+    };
+    try {
+      return use(new Git(this.folder, this.#untilMs, env), env.GIT_INDEX_FILE);
+    } finally {
+      rmSync(scratch, { recursive: true, force: true });
+    }
+  }
+
+  #whyNotRun(error: Error): string {
+    const known: Record<string, string> = {
+      ENOENT: existsSync(this.folder) ? 'it is not installed, or not on PATH' : 'that folder is gone',
+      ETIMEDOUT: 'it did not answer in time',
+      ENOBUFS: `its answer is over the limit of ${mebibytes(LIMITS.gitOutputBytes)}`,
+    };
+    return known[errnoOf(error) ?? ''] ?? causeOf(error);
+  }
+
+  #unavailable(cause: string): WatcherError {
+    return new WatcherError('git_unavailable', `git could not be asked in ${this.folder}: ${cause}`);
+  }
+}
