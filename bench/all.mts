@@ -2,6 +2,7 @@
 const ALL = [
   'commands',
   'copy',
+  'branches',
   'bulk',
   'watch-at-rest',
   'watch-latency',

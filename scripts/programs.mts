@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
@@ -47,4 +47,13 @@ export async function startDashboard(
       return exited;
     },
   };
+}
+
+/** Git has had reftable since 2.45. NEW_GIT names one, where that on the PATH is older. */
+export function findGitWithReftable(): string | undefined {
+  const git = process.env.NEW_GIT ?? findProgram('git');
+  const [major = 0, minor = 0] = git
+    ? (execFileSync(git, ['--version'], { encoding: 'utf8' }).match(/\d+/g) ?? []).map(Number)
+    : [];
+  return major > 2 || minor >= 45 ? git : undefined;
 }

@@ -93,8 +93,8 @@ export async function project(
     headless: (...more: string[]) => finish(client, [...setup.headless, ...more]),
     putOnPath: () => symlinkSync(LAUNCHER, join(commands, 'watcher')),
     shell: (line: string) => finish('sh', ['-c', line]),
-    underRun: (id: string) =>
-      finish(process.execPath, [LAUNCHER, 'run', id, '--', client, ...setup.headless]),
+    underRun: (id: string, flags: string[] = [], more: string[] = []) =>
+      finish(process.execPath, [LAUNCHER, 'run', id, ...flags, '--', client, ...setup.headless, ...more]),
     watch: (command: string, more: object) =>
       background(process.execPath, [LAUNCHER, 'watch', '--exec', command], {
         ...options,
