@@ -36,6 +36,15 @@ export function parseTime(text: string): string | undefined {
   return ledgerTime(time.getTime());
 }
 
+/** Reads a time in a program's JSON: ISO 8601, or seconds or milliseconds since 1970. */
+export function epochMsOf(value: unknown): number | undefined {
+  const text = String(value);
+  if (/^\d{10}(\.\d+)?$/.test(text)) return Math.round(Number(text) * 1000);
+  if (/^\d{13}$/.test(text)) return Number(text);
+  const time = parseTime(text);
+  return time === undefined ? undefined : Date.parse(time);
+}
+
 function isoZone(zone: string): string {
   if (zone === 'UTC') return 'Z';
   return zone.length < 3 ? zone : `${zone.slice(0, 3)}:${zone.slice(3).replace(':', '') || '00'}`;

@@ -3,7 +3,7 @@ import type { Config } from '../domain/config/config.js';
 import type { DecisionEnv } from '../domain/decision-env.js';
 import type { Classification } from '../domain/detection/classify.js';
 import { otherHostOf } from '../domain/hosts/hosts.js';
-import type { Work } from '../domain/ledger/events.js';
+import type { Observation, Work } from '../domain/ledger/events.js';
 import type { CloseStatus, DetectedStatus, FailureKind, Verdict } from '../domain/ledger/vocabulary.js';
 import type { Group } from '../domain/tasks/phase.js';
 import { groupOf, isDetected, isVerdictOutdated, needsAdjudication } from '../domain/tasks/phase.js';
@@ -170,13 +170,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     marker_at: seen.marker_at ?? null,
     read_path: readPath === undefined ? null : absolute(readPath),
     pr_url: classification.prUrl ?? null,
-    failure: seen.failure
-      ? {
-          kind: seen.failure.kind ?? null,
-          reason: seen.failure.reason ?? null,
-          exit_code: seen.failure.exit_code ?? null,
-        }
-      : null,
+    failure: envelopeOf(seen),
     check: checkOf(task, here.gate.check)?.command ?? null,
     check_log_path: hasCheckLog ? here.checkLogOf(task.id) : null,
     verdict: task.verdict?.verdict ?? null,
@@ -198,6 +192,11 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     ),
     warnings: [...classification.warnings],
   };
+}
+
+function envelopeOf({ failure }: Observation): TaskStatus['failure'] {
+  const { kind = null, reason = null, exit_code = null } = failure ?? {};
+  return (kind ?? reason ?? exit_code) === null ? null : { kind, reason, exit_code };
 }
 
 function changesOf(work: Work | undefined): TaskStatus['changes'] {

@@ -1,11 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readHeadlessOutput } from '../../clients/clients.js';
-import { decideNoteWork } from '../../domain/branch/decide-merges.js';
 import { isBranchTask } from '../../domain/branch/work.js';
 import { readSignals } from '../../domain/detection/file-signals.js';
 import { causeOf, messageOf } from '../../domain/errors.js';
-import type { LedgerEvent } from '../../domain/ledger/events.js';
+import type { LedgerEvent, WorkerRun } from '../../domain/ledger/events.js';
+import { decideWorkerEnd } from '../../domain/run/decide-worker-end.js';
 import { markersFor, type WorkerEnding } from '../../domain/run/run-ending.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
@@ -75,6 +75,8 @@ export class Supervision {
       this.#warnings.push(`no marker was written: "${task.id}" has moved on to attempt ${task.attempt}`);
       return;
     }
+    // Before the markers, so that whoever waits for those never judges without it.
+    if (isBranchTask(task)) await this.#recordEnd(undefined);
     // The worker is gone, so a result that does not parse is not being written any more.
     const facts = { ...this.#context.env.factsOf(task), nowMs: Number.POSITIVE_INFINITY };
     const { signals, missingArtifacts } = readSignals(task, facts);
@@ -89,16 +91,18 @@ export class Supervision {
         this.#warnings.push(`cannot write ${markerPath(this.#context, task, marker)}: ${causeOf(error)}`);
       }
     }
-    if (isBranchTask(task)) await this.#noteWork();
   }
 
-  async #noteWork(): Promise<void> {
+  async #recordEnd(worker: WorkerRun | undefined): Promise<void> {
     const { ledger, env } = this.#context;
     try {
-      const { events } = await ledger.update((state) => decideNoteWork(state.task(this.#task.id), env));
+      const { events } = await ledger.update((state) => {
+        const task = state.task(this.#task.id);
+        return task?.attempt === this.#task.attempt ? decideWorkerEnd(task, worker, env) : [];
+      });
       this.#events.push(...events);
     } catch (error) {
-      this.#warnings.push(`its commits were not recorded: ${messageOf(error)}`);
+      this.#warnings.push(`what the worker did was not recorded: ${messageOf(error)}`);
     }
   }
 

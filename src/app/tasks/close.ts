@@ -10,6 +10,7 @@ import {
   FAILURE_KINDS,
   type FailureKind,
 } from '../../domain/ledger/vocabulary.js';
+import { CAUSES, type Cause } from '../../domain/run/causes.js';
 import { type CloseCommand, closesFor, decideClose } from '../../domain/tasks/decide-close.js';
 import type { Context } from '../context.js';
 import { type WriteReport, writeReport } from './write-report.js';
@@ -18,6 +19,8 @@ export interface CloseOptions {
   status: CloseStatus;
   /** What kind of failure it was. */
   kind?: FailureKind;
+  /** Why it failed. The breakers go by it, unless a `kind` is given. */
+  cause?: Cause;
   note?: string;
   at?: string | Date;
   /** Why the gate is not to be asked. It is stored with the close. */
@@ -30,6 +33,7 @@ const optionsSchema = z.strictObject(
   {
     status: field.wordOf(CLOSE_STATUSES),
     kind: z.optional(field.wordOf(FAILURE_KINDS)),
+    cause: z.optional(field.wordOf(CAUSES)),
     note: field.note,
     at: field.moment,
     override: field.note,

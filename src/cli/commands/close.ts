@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { CLOSE_STATUSES, FAILURE_KINDS } from '../../domain/ledger/vocabulary.js';
+import { CAUSES } from '../../domain/run/causes.js';
 import type { CloseOptions, WriteReport } from '../../index.js';
 import { defineCommand, ownFlags } from '../command.js';
 import { withWatcher } from '../invocation.js';
@@ -9,11 +10,12 @@ import { interruptible } from '../signals.js';
 export function addClose(program: Command): void {
   defineCommand(program, 'close', 'close tasks that have been dealt with', [
     'watcher close t1 t2 --status done',
-    'watcher close t3 --status failure --kind transient --note "rate limit"',
+    'watcher close t3 --status failure --cause overload --note "rate limit"',
   ])
     .argument('<id...>', 'the tasks; all are closed, or none')
     .option('--status <status>', `required: ${CLOSE_STATUSES.join(', ')}`)
     .option('--kind <kind>', `of a failure: ${FAILURE_KINDS.join(', ')}`)
+    .option('--cause <cause>', `of a failure: ${CAUSES.join(', ')}`)
     .option('--note <text>', 'why')
     .option(
       '--override <reason>',

@@ -1,10 +1,9 @@
 import type { DecisionEnv } from '../decision-env.js';
 import { WatcherError } from '../errors.js';
-import type { Draft, EventOf, Work } from '../ledger/events.js';
-import { NOTHING_SEEN } from '../ledger/events.js';
+import type { Draft } from '../ledger/events.js';
 import type { LedgerState, OpenState } from '../ledger/state.js';
-import type { Task } from '../tasks/task.js';
-import { isBranchTask, isNewWork, isUnmerged } from './work.js';
+import { noteOn } from '../run/decide-worker-end.js';
+import { isBranchTask, isUnmerged } from './work.js';
 
 /** For each accepted branch task of this host that git shows merged or abandoned, the event that ends its wait. */
 export function decideMerges(state: OpenState, env: DecisionEnv): Draft[] {
@@ -12,7 +11,7 @@ export function decideMerges(state: OpenState, env: DecisionEnv): Draft[] {
     const branch = env.branchOf(task);
     if (!branch || branch.problem || isUnmerged(branch)) return [];
     const { work } = branch;
-    if (!work?.merged) return { ...noteOfWork(task, work, env), branch_settled: true };
+    if (!work?.merged) return { ...noteOn(task, env), work, branch_settled: true };
     // A close that claimed the merge is now borne out. Any other stays as verified as it was.
     const verified = task.closure?.verified || task.closure?.status === 'merged';
     return {
@@ -53,16 +52,4 @@ export function mergeDoubts(
       throw new WatcherError('gate_refused', `"${task.id}" cannot be closed as merged: ${fact}; ${remedy}`);
     return `"${task.id}" is closed as merged, but ${fact}; ${remedy}`;
   });
-}
-
-/** Puts the branch's tip in the ledger, so that a merge is known even if the branch is deleted before anyone looks. */
-export function decideNoteWork(task: Task | undefined, env: DecisionEnv): Draft[] {
-  const work = task && env.branchOf(task)?.work;
-  return task && isNewWork(task, work) ? [noteOfWork(task, work, env)] : [];
-}
-
-/** It repeats what was last seen of the markers, because a change of those is for `watch` to announce. */
-function noteOfWork(task: Task, work: Work | undefined, env: DecisionEnv): Draft<EventOf<'observe'>> {
-  const { id: task_id, attempt, seen = NOTHING_SEEN, bulletin } = task;
-  return { type: 'observe', at: env.now(), task_id, attempt, seen, bulletin, work };
 }

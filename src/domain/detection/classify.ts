@@ -9,7 +9,7 @@ import type { Task } from '../tasks/task.js';
 import { hasHappened, ledgerTime } from '../time.js';
 import { type Facts, isPresent } from './facts.js';
 import { type FileSignals, newest, readSignals } from './file-signals.js';
-import { failureDetails, pullRequestUrl } from './read-marker.js';
+import { crashDetails, failureDetails, pullRequestUrl } from './read-marker.js';
 
 export interface Classification {
   readonly seen: Observation;
@@ -69,7 +69,6 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   const needsLook = vanished && facts.markersLost === true;
   const crash = signals.has('crash') || (vanished && !needsLook);
   const isLate = facts.nowMs > stallsAtMs(task, stallAfterMs, heartbeatMs);
-  const envelope = signals.get('failure');
   const counted = READING_ORDER.filter(counts);
   const hasFiles = DELIVERABLES.some((signal) => signals.has(signal));
   // Commits are only progress until the worker is gone, or someone has merged them.
@@ -83,7 +82,7 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
     stalled: status === 'pending' && !onlyCommits && !crash && (isLate || needsLook),
     signals: counted,
     marker_at: markerTime(task, found, counted),
-    failure: envelope ? failureDetails(envelope) : task.seen?.failure,
+    failure: failureOf(task, found),
   };
   return {
     seen,
@@ -93,6 +92,12 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
     warnings: [...cautions, ...warnings],
     ...pointers(seen, found),
   };
+}
+
+function failureOf(task: Task, { signals }: FileSignals): Observation['failure'] {
+  const [envelope, crashMarker] = [signals.get('failure'), signals.get('crash')];
+  if (envelope) return failureDetails(envelope);
+  return task.seen?.failure ?? (crashMarker && crashDetails(crashMarker));
 }
 
 /** A commit that is dated in the future would put the stall off for ever. */

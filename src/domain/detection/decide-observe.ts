@@ -47,5 +47,12 @@ export function isChange(before: Observation = NOTHING_SEEN, after: Observation)
 }
 
 function details({ signals, failure }: Observation = NOTHING_SEEN): string {
-  return JSON.stringify([signals, failure?.kind, failure?.reason, failure?.exit_code]);
+  return JSON.stringify([
+    signals,
+    failure?.kind,
+    failure?.reason,
+    failure?.exit_code,
+    failure?.cause,
+    failure?.retry_at,
+  ]);
 }

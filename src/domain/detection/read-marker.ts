@@ -2,11 +2,13 @@ import { whyNotJson, whyNotUtf8 } from '../input/unreadable.js';
 import type { Observation } from '../ledger/events.js';
 import type { Signal } from '../ledger/vocabulary.js';
 import { withoutPasswords } from '../secrets.js';
-import { hasHappened, ledgerTime } from '../time.js';
+import { DAY_MS, epochMsOf, hasHappened, ledgerTime } from '../time.js';
 import type { PresentFile } from './facts.js';
 
 const HALF_WRITTEN_MS = 2000;
 const ENVELOPE_FIELD_CHARS = 1000;
+/** The longest limit of a provider is weekly. A wrong date must not hold an agent for longer. */
+const LONGEST_RETRY_MS = 8 * DAY_MS;
 
 /** What one file says. A file with no signal does not count yet. */
 export interface Reading {
@@ -73,21 +75,41 @@ export function pullRequestUrl(file: PresentFile | undefined): string | undefine
 
 /** The optional fields of a failure envelope. The file counts as a failure whatever it holds. */
 export function failureDetails(file: PresentFile): Observation['failure'] {
-  let envelope: Record<string, unknown>;
-  try {
-    envelope = Object(JSON.parse(file.text ?? ''));
-  } catch {
-    return undefined;
-  }
+  const envelope = fieldsOf(file);
   const exitCode = Number(shortText(envelope.exit_code));
   const details = {
     kind: shortText(envelope.kind),
+    kind_from_cause: envelope.kind_from_cause === true || undefined,
     reason: shortText(
       typeof envelope.reason === 'string' ? withoutPasswords(envelope.reason) : envelope.reason,
     ),
     exit_code: Number.isSafeInteger(exitCode) ? exitCode : undefined,
+    ...causeIn(envelope, file),
   };
   return Object.values(details).some((value) => value !== undefined) ? details : undefined;
+}
+
+export function crashDetails(file: PresentFile): Observation['failure'] {
+  const details = causeIn(fieldsOf(file), file);
+  return details.cause === undefined ? undefined : details;
+}
+
+function fieldsOf({ text = '' }: PresentFile): Record<string, unknown> {
+  try {
+    return Object(JSON.parse(text));
+  } catch {
+    return {};
+  }
+}
+
+function causeIn(
+  fields: Record<string, unknown>,
+  { mtimeMs }: PresentFile,
+): { cause?: string; retry_at?: string } {
+  const cause = shortText(fields.cause)?.toLowerCase();
+  const retryMs = epochMsOf(fields.retry_at);
+  const latestMs = Math.floor(mtimeMs) + LONGEST_RETRY_MS;
+  return { cause, retry_at: retryMs === undefined ? undefined : ledgerTime(Math.min(retryMs, latestMs)) };
 }
 
 function shortText(value: unknown): string | undefined {

@@ -48,6 +48,8 @@ const ofBranch = {
 
 const remarks = z.array(z.object({ code: z.string(), message: z.string() }));
 
+const cause = about('Why the attempt ended badly, such as `usage_limit`. Later releases add values.', text);
+
 export const observation = about(
   "What an attempt's files and process showed at one moment.",
   z.object({
@@ -59,8 +61,17 @@ export const observation = about(
     signals: about('The kinds of file that counted.', z.array(z.enum(SIGNALS))),
     marker_at: about('When the newest of those files was written.', z.optional(time)),
     failure: about(
-      'What the failure envelope said.',
-      z.optional(z.object({ kind: text, reason: text, exit_code: z.optional(z.int()) })),
+      'What the failure envelope said. A crash marker gives only `cause` and `retry_at`.',
+      z.optional(
+        z.object({
+          kind: text,
+          kind_from_cause: about("The kind is not the worker's own word.", z.optional(z.literal(true))),
+          reason: text,
+          exit_code: z.optional(z.int()),
+          cause,
+          retry_at: about('When the provider said to come back.', z.optional(time)),
+        }),
+      ),
     ),
   }),
 );
@@ -193,13 +204,47 @@ export const bulletin = about(
   }),
 );
 
+const amount = z.optional(z.number().check(z.nonnegative()));
+
+export const usage = z.object({
+  cost_usd: amount,
+  input_tokens: about('Cached ones included.', amount),
+  output_tokens: amount,
+  model: text,
+});
+
+export const workerRun = about(
+  "What an agent client's output showed of one run under `run`.",
+  z.object({
+    client: z.string(),
+    session: about("The client's own id for it.", text),
+    usage: z.optional(usage),
+    summary: about('One line of its answer.', text),
+    files: about('Those that its tools wrote, as it named them.', z.array(z.string())),
+    commands: about('How many shell commands it ran.', count),
+    denials: about('The tools that it was refused.', z.array(z.string())),
+    verification: about(
+      'Its last test run, or with none its last build or lint.',
+      z.optional(
+        z.object({
+          command: z.string(),
+          kind: about('`test` or `build`.', z.string()),
+          result: about('`green`, `red` or `unknown`.', z.string()),
+          detail: text,
+        }),
+      ),
+    ),
+  }),
+);
+
 const observe = about(
-  'What `watch` saw. It outlasts the files.',
+  'What `watch` saw, or `run` when its worker ended. It outlasts the files.',
   z.object({
     type: z.literal('observe'),
     ...ofAttempt,
     seen: observation,
     bulletin: z.optional(bulletin),
+    worker: z.optional(workerRun),
     ...ofBranch,
   }),
 );
@@ -238,6 +283,7 @@ const close = about(
     ...ofAttempt,
     status: z.enum(CLOSE_STATUSES),
     kind: z.optional(z.enum(FAILURE_KINDS)),
+    cause,
     note: text,
     verified: about("Whether the gate's verdict bore the status out.", z.optional(z.boolean())),
     override: about('Why the gate was not asked.', text),

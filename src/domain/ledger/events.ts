@@ -11,6 +11,8 @@ export type HostReport = z.infer<typeof schemas.bulletin>;
 export type AttemptFact = z.infer<typeof schemas.attemptFact>;
 export type EmptyScope = z.infer<typeof schemas.emptyScope>;
 export type Work = z.infer<typeof schemas.work>;
+export type WorkerRun = z.infer<typeof schemas.workerRun>;
+export type Usage = z.infer<typeof schemas.usage>;
 export type Leftover = z.infer<typeof schemas.leftover>;
 export type RecordedProcess = z.infer<typeof schemas.recordedProcess>;
 

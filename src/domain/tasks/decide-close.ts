@@ -15,6 +15,7 @@ export interface CloseCommand {
   readonly task_ids: readonly string[];
   readonly status: CloseStatus;
   readonly kind?: FailureKind;
+  readonly cause?: string;
   readonly note?: string;
   readonly at?: string;
   readonly override?: string;
@@ -43,7 +44,7 @@ export function closesFor(
   command: CloseCommand,
   env: DecisionEnv,
 ): Draft<EventOf<'close'>>[] {
-  const { task_ids, status, kind, note, override, judged = [], at = env.now() } = command;
+  const { task_ids, status, kind, cause, note, override, judged = [], at = env.now() } = command;
   return task_ids
     .map((id) => requireTask(state, id))
     .filter((task) => !isRepeat(task, status))
@@ -63,6 +64,7 @@ export function closesFor(
         attempt: task.attempt,
         status,
         kind,
+        cause,
         note,
         verified,
         override,

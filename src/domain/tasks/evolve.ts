@@ -1,5 +1,6 @@
 import { isSameHost } from '../input/names.js';
 import type { Draft, EventOf, Observation, TaskEvent } from '../ledger/events.js';
+import { addUsage } from '../run/usage.js';
 import { seriesFrom, storedTitleKey } from './series.js';
 import type { Assignment, Task } from './task.js';
 
@@ -22,7 +23,9 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
       return { ...task, process: event.process, logPath: event.log };
     case 'observe': {
       const endedAt = task.endedAt ?? (event.seen.crash ? event.at : undefined);
-      return task.closure ? task : { ...task, seen: event.seen, bulletin: event.bulletin, endedAt };
+      const { worker } = event;
+      const known = worker ? { ...task, worker, usage: addUsage(task.usage, worker.usage) } : task;
+      return task.closure ? known : { ...known, seen: event.seen, bulletin: event.bulletin, endedAt };
     }
     case 'receipt': {
       const { command, exit_code: exitCode, ok_exit: okExits = [] } = event;
@@ -45,7 +48,7 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
     case 'close': {
       const { status, at, kind, source, diagnosis, note = task.closure?.note, seen = task.seen } = event;
       const verified = event.verified ?? task.closure?.verified ?? false;
-      const closure = { status, at, kind, note, verified, source, diagnosis };
+      const closure = { status, at, kind, cause: event.cause, note, verified, source, diagnosis };
       return { ...task, seen, endedAt: endedAt(task, at), closure };
     }
   }
@@ -96,6 +99,8 @@ function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
     unstarted: undefined,
     branchSettled: undefined,
     ranIn: undefined,
+    worker: undefined,
+    usage: undefined,
     verdict: undefined,
     process: undefined,
     supervisor: undefined,
@@ -117,6 +122,7 @@ function handOver(task: Task, at: string): Task {
     supervisor: undefined,
     seen: undefined,
     bulletin: undefined,
+    worker: undefined,
     verdict: task.verdict && { ...task.verdict, sentBack: true },
   };
 }

@@ -5,7 +5,9 @@ import type {
   Leftover,
   Observation,
   RecordedProcess,
+  Usage,
   Work,
+  WorkerRun,
 } from '../ledger/events.js';
 import type { CloseStatus, FailureKind } from '../ledger/vocabulary.js';
 
@@ -51,6 +53,7 @@ export interface Closure {
   readonly status: CloseStatus;
   readonly at: string;
   readonly kind?: FailureKind;
+  readonly cause?: string;
   readonly note?: string;
   readonly verified: boolean;
   readonly source?: EmptyScope;
@@ -96,6 +99,10 @@ export interface Task {
   readonly ranIn?: string;
   /** The last receipt of each command, in order. */
   readonly receipts: readonly Receipt[];
+  /** What its current worker's output showed, if that is an agent client and has ended. */
+  readonly worker?: WorkerRun;
+  /** Of all the attempt's runs. */
+  readonly usage?: Usage;
   readonly verdict?: StoredVerdict;
   readonly process?: RecordedProcess;
   readonly supervisor?: RecordedProcess;

@@ -12,7 +12,7 @@ import { walkFiles } from './walk.js';
 
 type Measures = Pick<PresentFile, 'mtimeMs' | 'bornMs' | 'size' | 'sha256' | 'problem'>;
 
-const CONTENT_MATTERS: readonly Role[] = ['result', 'failure', 'pr'];
+const CONTENT_MATTERS: readonly Role[] = ['result', 'failure', 'pr', 'crash'];
 
 /** Looks at one place where a worker may have left a file. It never throws, and never writes. */
 export function inspectFile(file: TaskFile, absolutePath: string): FileFact {
