@@ -1,5 +1,6 @@
 import { lastWords } from '../run/run-ending.js';
 import { withoutPasswords } from '../secrets.js';
+import { plainLines } from '../testing/summaries.js';
 
 /** How test runners and compilers name a failure, the most telling first. */
 const TELLS_FAILURE = [
@@ -8,15 +9,10 @@ const TELLS_FAILURE = [
 ];
 const MOST_LINES = 4;
 const LINE_CHARS = 120;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: it takes colours out
-const COLOUR = /\x1b\[[\d;]*m/g;
 
 /** The lines of a check's output that tell what failed. A runner's last lines are only its totals. */
 export function failingLines(output: string): string {
-  const lines = withoutPasswords(output)
-    .replace(COLOUR, '')
-    .split(/[\r\n]+/)
-    .map((line) => line.trim().slice(0, 4 * LINE_CHARS));
+  const lines = plainLines(withoutPasswords(output));
   const telling = new Set(TELLS_FAILURE.flatMap((pattern) => lines.filter((line) => pattern.test(line))));
   return (
     [...telling]
