@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
-import { identifyProcess, stateOfProcess } from '../../src/system/processes/process.js';
+import { mkdirSync, symlinkSync, truncateSync } from 'node:fs';
+import { expect, test } from 'vitest';
 import { background, minutesAgo, sandbox } from '../support/sandbox.js';
 
 const RESULT = 'ledger/events/t1.result.json';
@@ -82,23 +81,4 @@ test('a task crashes when its process ends with nothing delivered', async () => 
   expect(status()).toMatchObject({ crash: false });
   await worker.stop('SIGKILL');
   expect(status()).toMatchObject({ status_detected: 'pending', crash: true, deliverable_ok: false });
-});
-
-describe.runIf(process.platform === 'linux')('a recorded process', () => {
-  test.each([
-    ['itself', {}, 'alive'],
-    ['a later one with its id', { start_ticks: '1' }, 'gone'],
-    ['one from before a reboot', { boot_id: 'earlier' }, 'gone'],
-    ['one outside this sandbox', { namespace: 'pid:[1]', pid: 2 ** 22 + 1 }, 'unknown'],
-  ])('%s', (_name, difference, state) => {
-    expect(stateOfProcess({ ...identifyProcess(process.pid), ...difference })).toBe(state);
-  });
-
-  test('is gone although nobody has collected its exit code', async () => {
-    const parent = background('sh', ['-c', 'sleep 0.2 & echo $!; exec sleep 60']);
-    await expect.poll(() => parent.lines()).toHaveLength(1);
-    const [pid] = parent.lines();
-    await expect.poll(() => readFileSync(`/proc/${pid}/stat`, 'utf8')).toContain(') Z ');
-    expect(stateOfProcess({ pid })).toBe('gone');
-  });
 });

@@ -7,6 +7,7 @@ import { lastWords } from '../../domain/run/run-ending.js';
 import type { Check, Task } from '../../domain/tasks/task.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
 import { sealCheck } from '../../system/gate/seal.js';
+import { platform, USE_WSL } from '../../system/platform.js';
 import { runWorker } from '../../system/processes/worker.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
@@ -70,7 +71,12 @@ async function runLogged(
     });
     // A check that we cut short says nothing about the work.
     stop.throwIfAborted();
-    if (end.kind === 'not_started') return { command, state: 'not_run', detail: end.cause };
+    if (end.kind === 'not_started')
+      return {
+        command,
+        state: 'not_run',
+        detail: platform().isUnix ? end.cause : `${end.cause}; ${USE_WSL}`,
+      };
     const hasPassed = end.kind === 'exited' && end.exitCode === 0;
     const how = end.kind === 'exited' ? `gave exit ${end.exitCode}` : end.cause;
     const lines = hasPassed ? lastWords(output) : failingLines(output);

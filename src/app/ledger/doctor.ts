@@ -3,6 +3,7 @@ import { findProjectDir, findWirings, type Wiring } from '../../clients/settings
 import * as field from '../../domain/input/fields.js';
 import { type Damage, repairDrafts } from '../../domain/ledger/damage.js';
 import { pagesOf } from '../../store/store.js';
+import { platformWarnings } from '../../system/platform.js';
 import { accessProblems } from '../../system/workspace/access.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
@@ -88,6 +89,7 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
       ...ledger.unfinished().map(unfinishedWarning),
       ...wiringWarnings,
       ...accessProblems(workspace),
+      ...platformWarnings(),
       ...(await silencesOf(context, open)).warnings,
       ...open.flatMap(({ task_id, warnings }) => warnings.map((warning) => `${task_id}: ${warning}`)),
     ],

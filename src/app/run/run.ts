@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { hasCode, messageOf, WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import { decideRun } from '../../domain/tasks/decide-attempt.js';
+import { requireProcessGroups } from '../../system/platform.js';
 import { identifyProcess } from '../../system/processes/process.js';
 import { runWorker } from '../../system/processes/worker.js';
 import type { Context } from '../context.js';
@@ -65,6 +66,7 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
     worktree,
     ...asked
   } = field.validate(requestSchema, request);
+  requireProcessGroups('run');
   if (asked.host !== undefined && !context.env.host.is(asked.host)) {
     throw new WatcherError(
       'other_host',

@@ -28,7 +28,9 @@ export async function watchFiles(
     // Every other name is ignored: one that is not makes chokidar read its whole folder again.
     const isWanted = (path: string): boolean =>
       ownNames.includes(path) || (dirname(path) === folder && wanted.has(path.normalize('NFC')));
-    return watch(folder, { ignoreInitial: true, atomic: false, ignored: (path) => !isWanted(resolve(path)) })
+    const ignored = (path: string): boolean => !isWanted(resolve(path));
+    // Left to choose, chokidar watches the whole tree on macOS and Windows, and the folder may be a project's top.
+    return watch(folder, { backend: 'native', ignoreInitial: true, atomic: false, ignored })
       .on('all', (_event, path) => wake(path.normalize('NFC')))
       .on('error', (error) => onWarning?.(`file notifications failed (${causeOf(error)}); sweeps go on`));
   };

@@ -4,6 +4,7 @@ import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
+import { platform } from '../platform.js';
 
 interface Pipe {
   /** For the child. Close it once the child has started. */
@@ -12,10 +13,11 @@ interface Pipe {
 }
 
 /**
- * Two real pipes. Node's own are sockets, on which a script's `echo oops > /dev/stderr` fails.
- * Undefined where they cannot be made; sockets then have to do.
+ * Two real pipes. Node's own are sockets, on which a script's `echo oops > /dev/stderr` fails on Linux.
+ * Undefined on other systems, and where they cannot be made; sockets then have to do.
  */
 export function outputPipes(): [Pipe, Pipe] | undefined {
+  if (!platform().usesNamedPipes) return undefined;
   let folder: string | undefined;
   try {
     folder = mkdtempSync(join(tmpdir(), 'watcher-'));
