@@ -12,6 +12,11 @@ export function findProgram(...names: string[]): string | undefined {
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }
 
+/** Debian keeps it where only root's PATH looks. */
+export function findPgBouncer(): string | undefined {
+  return findProgram('pgbouncer') ?? ['/usr/sbin/pgbouncer'].find(existsSync);
+}
+
 export function findChromium(): string | undefined {
   return process.env.CHROMIUM || findProgram('chromium', 'chromium-browser', 'google-chrome');
 }

@@ -1,3 +1,4 @@
+import type { SharedSettings } from '../domain/hosts/shared-settings.js';
 import type { Damage } from '../domain/ledger/damage.js';
 import type { LedgerEvent } from '../domain/ledger/events.js';
 
@@ -30,6 +31,10 @@ export interface Sharing {
   announce(host: string): Promise<void>;
   /** The milliseconds since each host last announced itself, all by the store's own clock. */
   silences(): Promise<ReadonlyMap<string, number>>;
+  /** Notes which settings the host is watching with now. */
+  publishSettings(host: string, settings: SharedSettings): Promise<void>;
+  /** The latest of each host that has published any within that time. */
+  settings(withinMs: number): Promise<ReadonlyMap<string, SharedSettings>>;
 }
 
 /**

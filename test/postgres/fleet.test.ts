@@ -27,6 +27,29 @@ withPostgres('several machines', (server) => {
     expect(box.json(['adjudicate', 't1'], { env })).toMatchObject({ verdict: 'done', close_status: 'done' });
   });
 
+  test('hosts that disagree on a shared setting are told so, for as long as they do', async () => {
+    const { url } = newLedger(server);
+    const [one, two] = [{ transient_from: 1 }, { transient_from: 2 }];
+    const agreed = {
+      events_dir: './ledger/events/',
+      stall_after: '240m',
+      breakers: { agents: { Y: two, x: one } },
+    };
+    const a = machine('a', url, { breakers: { agents: { x: one, y: two } } });
+    const b = machine('b', url, { ...agreed, stall_after: '1h', breakers: { agents: { x: two } } });
+    const warning = /the watch on b and this workspace differ in stall_after, breakers.agents;/;
+    const [onB, onA] = [await b.watch(), await a.watch()];
+    a.run(['record', 't1', '--host', 'b']);
+    await expect.poll(() => onA.output.stderr).toMatch(warning);
+    for (const command of ['status', 'doctor'])
+      expect(a.json([command]).warnings).toEqual([expect.stringMatching(warning)]);
+
+    await onB.stop();
+    b.write('watcher.config.json', JSON.stringify(agreed));
+    await b.watch();
+    expect(a.json(['doctor']).warnings).toEqual([]);
+  });
+
   test("one records for the other, and hears of its worker's end, also across a restart of the server", async () => {
     const { a, b } = pair();
     const [watching, following] = [await b.watch(), a.start(['log', '--follow', '--json'])];

@@ -88,11 +88,11 @@ export function storeContract(emptyStore: () => Store, isLocked: (store: Store) 
       expect((await readToEnd(store.cursor())).map(({ seq }) => seq)).toEqual(events.map(({ seq }) => seq));
     });
 
-    // A turn that is kept only delays the next writer, so the lock itself has to be looked at.
+    // A lock that is kept only delays the next writer, so it has to be looked at.
     test.each([
       ['succeeds', async () => 7, 7],
       ['fails', () => Promise.reject('no'), 'no'],
-    ])('a turn is held during its work, and released when that %s', async (_, finish, outcome) => {
+    ])('the lock is held during its work, and released when that %s', async (_, finish, outcome) => {
       const store = emptyStore();
       const work = async () => {
         await expect.poll(() => isLocked(store)).toBe(true);

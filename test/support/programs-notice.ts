@@ -1,4 +1,4 @@
-import { findChromium, findGitWithReftable, findProgram } from '../../scripts/programs.mjs';
+import { findChromium, findGitWithReftable, findPgBouncer, findProgram } from '../../scripts/programs.mjs';
 
 /** The tests that need one of these programs skip themselves without it. `.ci/run` lets none be skipped. */
 export default function noticeMissingPrograms() {
@@ -6,6 +6,7 @@ export default function noticeMissingPrograms() {
     !findChromium() && 'the tests of the page in a browser: Chromium is not on PATH, and CHROMIUM is not set',
     !findProgram('promtool') && "Prometheus' own check of /metrics: promtool is not on PATH",
     !findProgram('gh') && 'the tests of pull requests: gh is not on PATH',
+    !findPgBouncer() && 'the tests behind a pooler: pgbouncer is not on PATH',
     !findGitWithReftable() && 'the test of reftable: git is older than 2.45, and NEW_GIT names no other',
   ].filter(Boolean);
   if (process.env.REQUIRE_PROGRAMS && leftOut.length > 0) throw new Error(`Cannot run ${leftOut.join('; ')}`);

@@ -4,6 +4,7 @@ import type { Sharing } from '../../store/store.js';
 import { orUndefined } from '../../system/debug.js';
 import { prepareWorkspace } from '../../system/workspace/prepare-workspace.js';
 import type { Context } from '../context.js';
+import { ownSettings, settingsWarnings } from './shared-settings.js';
 
 const ANNOUNCE_MS = 5000;
 
@@ -12,6 +13,7 @@ export class HostHeartbeat {
   readonly #context: Context;
   readonly #sharing: Sharing;
   #nextMs = 0;
+  #warnings: string[] = [];
 
   constructor(context: Context, sharing: Sharing) {
     this.#context = context;
@@ -27,7 +29,14 @@ export class HostHeartbeat {
     const { workspace, env } = this.#context;
     const names = [env.host.name(), ...env.host.formerNames()];
     for (const name of names) await this.#sharing.announce(hostKey(name));
+    await this.#sharing.publishSettings(hostKey(env.host.name()), ownSettings(this.#context));
+    this.#warnings = await settingsWarnings(this.#context);
     this.#nextMs = performance.now() + Math.min(ANNOUNCE_MS, workspace.config.host_silent_after / 3);
+  }
+
+  /** As of the last announcement. */
+  warnings(): string[] {
+    return this.#warnings;
   }
 
   /** Touches the file that agent clients watch, since news from another host changes no other file here. */

@@ -7,6 +7,7 @@ import { platformWarnings } from '../../system/platform.js';
 import { accessProblems } from '../../system/workspace/access.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
+import { settingsWarnings } from '../hosts/shared-settings.js';
 import { silencesOf, statusesOf } from '../tasks/statuses.js';
 import type { Ledger } from './ledger.js';
 import { lossesOf, lossWarnings } from './losses.js';
@@ -91,6 +92,7 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
       ...accessProblems(workspace),
       ...platformWarnings(),
       ...(await silencesOf(context, open)).warnings,
+      ...(await settingsWarnings(context)),
       ...open.flatMap(({ task_id, warnings }) => warnings.map((warning) => `${task_id}: ${warning}`)),
     ],
   };

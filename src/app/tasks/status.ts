@@ -18,6 +18,7 @@ import {
 import { holdsNow } from '../admission/breakers.js';
 import { unmergedTasks } from '../branch/merges.js';
 import type { Context } from '../context.js';
+import { settingsWarnings } from '../hosts/shared-settings.js';
 import { readWhole } from '../ledger/whole-history.js';
 import { warningsOf } from '../warnings.js';
 import { silencesOf, statusesOf, statusOf } from './statuses.js';
@@ -83,6 +84,8 @@ async function reportOn(
   selection: Selection,
 ): Promise<StatusReport> {
   const { hosts, warnings } = await silencesOf(context, found.tasks);
+  if (found.tasks.some(({ remote, open }) => remote && open))
+    warnings.push(...(await settingsWarnings(context)));
   return statusReport({ ...found, silent_hosts: hosts }, selection, [...warningsOf(context), ...warnings]);
 }
 

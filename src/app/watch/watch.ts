@@ -55,7 +55,7 @@ export async function* watch(context: Context, options: WatchOptions = {}): Asyn
       const changes = feed.take(state);
       queue?.add(changes, feed);
       if (changes.length > 0) heartbeat?.ringSessions();
-      warn(observer.warnings());
+      warn([...observer.warnings(), ...(heartbeat?.warnings() ?? [])]);
       return changes;
     } catch (error) {
       // Only an upgrade and a restart can mend a newer format.

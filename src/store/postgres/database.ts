@@ -114,6 +114,7 @@ export class Database {
       try {
         if (this.#silence && performance.now() < this.#silence.untilMs) throw this.#silence.error;
         if (!this.#connection?.isOpen) this.#connection = await this.#connect();
+        if (!this.#lockHolder) await this.#connection.prepareIfWorthwhile();
         return await work(this.#connection);
       } catch (error) {
         if (error instanceof Silence && error !== this.#silence?.error)

@@ -32,6 +32,9 @@ export class Silence extends Error {}
 /** The connection broke while a statement was on it, so the statement may have taken effect. */
 export class Interruption extends Error {}
 
+/** The server would have us, but not on the terms of the address. */
+export class Unfit extends Error {}
+
 export function sqlStateOf(error: unknown): string | undefined {
   return error instanceof DatabaseError ? error.code : undefined;
 }

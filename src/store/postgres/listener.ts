@@ -1,13 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Address } from './address.js';
 import { Connection } from './connection.js';
-import { CHANNEL } from './tables.js';
+import { SQLSTATE, sqlStateOf } from './failure.js';
+import { CHANNEL, LAST_NUMBER } from './tables.js';
 
 const RECONNECT_MS = 500;
 /** A connection that only listens would never learn that the network has dropped it. */
 const PING_MS = 15_000;
+const POLL_MS = 200;
 
-/** Wakes a store's subscribers on NOTIFY. They share one connection, which lasts as long as any of them. */
+/**
+ * Wakes a store's subscribers on NOTIFY, or behind a pooler when the last row changes. They share one connection,
+ * which lasts as long as any of them.
+ */
 export class Listener {
   readonly #address: Address;
   readonly #subscribers = new Set<{ wake(): void }>();
@@ -54,6 +59,7 @@ export class Listener {
     const ping = setInterval(() => connection.query('select').catch(close), PING_MS).unref();
     stop.addEventListener('abort', close);
     try {
+      if (!(await connection.isDirect())) return await this.#poll(connection, onListening);
       connection.onNotification((ledger) => ledger === this.#address.ledger && this.#wakeAll());
       await connection.query(`listen ${CHANNEL}`);
       onListening();
@@ -62,6 +68,29 @@ export class Listener {
       clearInterval(ping);
       stop.removeEventListener('abort', close);
       connection.destroy();
+    }
+  }
+
+  /** A LISTEN would stay behind in one of the pooler's sessions, and be heard by whoever has that next. */
+  async #poll(connection: Connection, onListening: () => void): Promise<void> {
+    let known = await this.#lastNumber(connection);
+    onListening();
+    for (;;) {
+      await sleep(POLL_MS, undefined, { ref: false });
+      if (!connection.isOpen) return;
+      const last = await this.#lastNumber(connection);
+      if (last !== known) this.#wakeAll();
+      known = last;
+    }
+  }
+
+  async #lastNumber(connection: Connection): Promise<string | undefined> {
+    try {
+      const statement = { text: `${LAST_NUMBER} as last`, values: [this.#address.ledger] };
+      return (await connection.query<{ last: string }>(statement))[0]?.last;
+    } catch (error) {
+      if (sqlStateOf(error) === SQLSTATE.noSuchTable) return undefined;
+      throw error;
     }
   }
 

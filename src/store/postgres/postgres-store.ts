@@ -2,8 +2,8 @@ import type { Store } from '../store.js';
 import { locationOf, parseAddress } from './address.js';
 import { PostgresCursor } from './cursor.js';
 import { Database } from './database.js';
-import { unavailable } from './failure.js';
 import { Listener } from './listener.js';
+import { postgresSharing } from './sharing.js';
 import { Tables } from './tables.js';
 
 /** Connects at its first use. */
@@ -12,17 +12,12 @@ export function postgresStore(url: string, env: NodeJS.ProcessEnv): Store {
   const database = new Database(address);
   const tables = new Tables(database);
   const listener = new Listener(address);
-  const failTo = (verb: string) => (error: unknown) => Promise.reject(unavailable(verb, address, error));
   return {
     location: locationOf(address),
     cursor: (from) => new PostgresCursor(tables, address, from),
     withLock: (work, lockTimeoutMs) => database.withLock(work, lockTimeoutMs),
     subscribe: (wake, until) => listener.subscribe(wake, until),
     dispose: () => database.dispose(),
-    shared: {
-      name: `${address.dbname}/${address.ledger}`,
-      announce: (host) => tables.announce(host).catch(failTo('write')),
-      silences: () => tables.silences().catch(failTo('read')),
-    },
+    shared: postgresSharing(tables, address),
   };
 }

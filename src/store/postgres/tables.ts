@@ -26,7 +26,7 @@ export interface Slice {
 }
 
 const WRITE_AT = 'select write_id from watcher.events where ledger = $1 and line_number = $2';
-const LAST_NUMBER = `select coalesce(
+export const LAST_NUMBER = `select coalesce(
   (select line_number from watcher.events where ledger = $1 order by line_number desc limit 1), 0)`;
 
 // One statement, so that all of it is from one snapshot.
@@ -58,7 +58,7 @@ const ANNOUNCE = `
 
 const SILENCES = `
   select host, extract(epoch from clock_timestamp() - heard_at)::float8 * 1000 as ms
-  from watcher.hosts where ledger = $1`;
+  from watcher.hosts where ledger = $1 order by heard_at`;
 
 /** One ledger's rows, in SQL. Reading creates nothing; the first write creates the schema. */
 export class Tables {
@@ -74,7 +74,7 @@ export class Tables {
 
   async sliceAfter({ number, write }: Anchor): Promise<Slice> {
     type Found = Row & { version: number; anchor: string | null; last_number: number };
-    const found = await this.#read<Found>('slice', SLICE, number);
+    const found = await this.#read<Found>('slice', SLICE, this.#ledger, number);
     const { version = 0, anchor = null, last_number = 0 } = found[0] ?? {};
     assertKnownVersion(version);
     this.#version = version;
@@ -85,7 +85,8 @@ export class Tables {
   /** False if the anchor is not the last row. */
   async insertAfter(anchor: Anchor, write: string, lines: string): Promise<boolean> {
     try {
-      return (await this.#write('insert', INSERT, anchor.number, anchor.write, write, lines)).length > 0;
+      const values = [this.#ledger, anchor.number, anchor.write, write, lines];
+      return (await this.#write('insert', INSERT, ...values)).length > 0;
     } catch (error) {
       const state = sqlStateOf(error);
       if (state === SQLSTATE.uniqueViolation || state === SQLSTATE.notSerializable) return false;
@@ -94,34 +95,35 @@ export class Tables {
   }
 
   async writeAt(number: number): Promise<string | undefined> {
-    return (await this.#read<{ write_id: string }>('write_at', WRITE_AT, number))[0]?.write_id;
+    return (await this.#read<{ write_id: string }>('write_at', WRITE_AT, this.#ledger, number))[0]?.write_id;
   }
 
-  async announce(host: string): Promise<void> {
-    await this.#write('announce', ANNOUNCE, host);
+  async announce(list: string, host: string): Promise<void> {
+    await this.#write('announce', ANNOUNCE, list, host);
   }
 
-  async silences(): Promise<Map<string, number>> {
-    const rows = await this.#read<{ host: string; ms: number }>('silences', SILENCES);
+  /** The longest first. */
+  async silences(list: string): Promise<Map<string, number>> {
+    const rows = await this.#read<{ host: string; ms: number }>('silences', SILENCES, list);
     return new Map(rows.map(({ host, ms }) => [host, ms]));
   }
 
   async #read<Found extends object>(name: string, text: string, ...values: unknown[]): Promise<Found[]> {
     try {
-      return await this.#database.read<Found>({ name, text, values: [this.#ledger, ...values] });
+      return await this.#database.read<Found>({ name, text, values });
     } catch (error) {
       if (sqlStateOf(error) !== SQLSTATE.noSuchTable) throw error;
       // With only some of the tables gone, the ledger is out of reach, not empty.
       const [left] = await this.#database.read({
         text: `select from pg_tables where schemaname = 'watcher'`,
       });
-      return left ? this.#database.read<Found>({ name, text, values: [this.#ledger, ...values] }) : [];
+      return left ? this.#database.read<Found>({ name, text, values }) : [];
     }
   }
 
   async #write(name: string, text: string, ...values: unknown[]): Promise<unknown[]> {
     if (this.#version < SCHEMA_VERSION) await this.#database.alone(migrate);
     this.#version = SCHEMA_VERSION;
-    return this.#database.write({ name, text, values: [this.#ledger, ...values] });
+    return this.#database.write({ name, text, values });
   }
 }

@@ -1,9 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { isIP } from 'node:net';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
 import { causeOf } from '../../domain/errors.js';
-import { type Address, badAddress } from './address.js';
+import type { Address } from './address.js';
+import { badAddress } from './settings.js';
 
 /** `false` is no TLS. */
 export type Transport = ConnectionOptions | false;
@@ -13,25 +15,46 @@ export type Transport = ConnectionOptions | false;
  * `pg` has others, and reads no certificate that a variable names.
  */
 export function transportsFor(address: Address): [first: Transport, fallback?: Transport] {
-  const { sslmode, host } = address;
-  if (sslmode === 'disable' || host.startsWith('/')) return [false];
+  const { sslmode, host, hostaddr = host } = address;
+  if (sslmode === 'disable' || hostaddr.startsWith('/')) return [false];
   const tls = tlsOptions(address);
   if (sslmode === 'allow') return [false, tls];
-  return sslmode === 'prefer' && address.sslrootcert !== 'system' ? [tls, false] : [tls];
+  return sslmode === 'prefer' ? [tls, false] : [tls];
 }
 
-function tlsOptions({ sslmode, sslrootcert, sslcert, sslkey, sslpassword }: Address): ConnectionOptions {
-  const identity = {
+function tlsOptions(address: Address): ConnectionOptions {
+  const { host } = address;
+  return {
+    // With `hostaddr`, it is still this name that the certificate must have.
+    host,
+    servername: isIP(host) ? undefined : host,
+    minVersion: address.ssl_min_protocol_version,
+    maxVersion: address.ssl_max_protocol_version,
+    ...ownIdentity(address),
+    ...trust(address),
+  };
+}
+
+function ownIdentity({ sslcertmode, sslcert, sslkey, sslpassword }: Address): ConnectionOptions {
+  if (sslcertmode === 'disable') return {};
+  return {
     cert: readPem('sslcert', sslcert, 'postgresql.crt'),
     key: readPem('sslkey', sslkey, 'postgresql.key'),
     passphrase: sslpassword,
   };
+}
+
+function trust({ sslmode, sslrootcert, sslcrl }: Address): ConnectionOptions {
+  // Node reads only the first list of a file, and a chain needs one from each authority.
+  const lists = readPem('sslcrl', sslcrl, 'root.crl')?.toString();
+  const crl = lists?.split(/(?=-----BEGIN X509 CRL)/).filter((part) => part.includes('-----BEGIN'));
+  if (crl?.length === 0) throw badAddress('sslcrl must be a revocation list in PEM form');
   // Anyone can get a certificate from a public authority, so with those the name is always checked.
-  if (sslrootcert === 'system') return { ...identity, rejectUnauthorized: true };
+  if (sslrootcert === 'system') return { crl: sslcrl && crl, rejectUnauthorized: true };
   const ca = readPem('sslrootcert', sslrootcert, 'root.crt');
-  if (sslmode === 'verify-full') return { ...identity, ca, rejectUnauthorized: true };
+  if (sslmode === 'verify-full') return { ca, crl, rejectUnauthorized: true };
   if (sslmode === 'verify-ca' && !ca) throw badAddress('sslmode=verify-ca needs sslrootcert');
-  return { ...identity, ca, rejectUnauthorized: ca !== undefined, checkServerIdentity: () => undefined };
+  return { ca, crl, rejectUnauthorized: ca !== undefined, checkServerIdentity: () => undefined };
 }
 
 function readPem(keyword: string, named: string | undefined, defaultName: string): Buffer | undefined {
