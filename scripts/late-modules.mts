@@ -5,9 +5,16 @@ import type { Plugin } from 'esbuild';
 const LATE = [
   ...['child_process', 'crypto', 'os', 'timers/promises'].map((name) => `node:${name}`),
   ...['jsonc-parser', 'picomatch', 'string-width', 'wrap-ansi', 'write-file-atomic'],
-  ...['event-schemas', 'line', 'read-report', 'template', 'first-title-rule', 'subagents'].map(
-    (name) => `/${name}.js`,
-  ),
+  ...[
+    'event-schemas',
+    'line',
+    'read-report',
+    'template',
+    'first-title-rule',
+    'title-stamps',
+    'title-topic',
+    'subagents',
+  ].map((name) => `/${name}.js`),
 ];
 
 const SOURCE = absolute('src') + sep;

@@ -1,10 +1,10 @@
 import { isStrike } from '../domain/admission/endings.js';
-import { titleOf } from '../domain/admission/hold.js';
 import { nameKey } from '../domain/input/names.js';
 import type { AttemptResult } from '../domain/ledger/advance.js';
 import { type KeyValueStore, Table } from '../domain/ledger/key-value-store.js';
 import { type CloseStatus, type FailureKind, isSuccess } from '../domain/ledger/vocabulary.js';
-import type { Task } from '../domain/tasks/task.js';
+import { readable, titleBehindSeries } from '../domain/tasks/series.js';
+import type { DatedTitle, Task } from '../domain/tasks/task.js';
 
 /** Figures over a set of attempts. Rates are shares from 0 to 1, and null where there is nothing to go on. */
 export interface Figures {
@@ -53,7 +53,10 @@ interface Entry {
   readonly waitedMs: number | undefined;
 }
 
-type Label = Pick<Statistics['series'][number], 'series' | 'title'>;
+interface Label {
+  readonly series: string;
+  readonly named: DatedTitle | undefined;
+}
 
 export class Tally {
   /** By the `seq` at which each attempt began. */
@@ -105,7 +108,9 @@ export class Tally {
       })),
       series: series.groups.flatMap((group) => {
         const label = this.#labels.get(String(group[0]?.series));
-        return label ? { ...label, ...this.#figuresOf(group) } : [];
+        if (!label) return [];
+        const title = label.named ? readable(label.series, label.named) : null;
+        return { series: label.series, title, ...this.#figuresOf(group) };
       }),
       series_omitted: series.omitted,
     };
@@ -121,7 +126,7 @@ export class Tally {
     const name = nameKey(task.series);
     const number = this.#seriesNumbers.get(name) ?? this.#seriesCount++;
     this.#seriesNumbers.set(name, number);
-    this.#labels.set(String(number), { series: task.series, title: titleOf(task.series, task) ?? null });
+    this.#labels.set(String(number), { series: task.series, named: titleBehindSeries(task) });
     return number;
   }
 

@@ -7,6 +7,7 @@ import type { Observation, Work } from '../domain/ledger/events.js';
 import type { CloseStatus, DetectedStatus, FailureKind, Verdict } from '../domain/ledger/vocabulary.js';
 import type { Group } from '../domain/tasks/phase.js';
 import { groupOf, isDetected, isVerdictOutdated, needsAdjudication } from '../domain/tasks/phase.js';
+import { seriesTitleOf } from '../domain/tasks/series.js';
 import type { Task } from '../domain/tasks/task.js';
 import { defaultPath, type Marker } from '../domain/tasks/task-files.js';
 import { isoTime } from '../domain/time.js';
@@ -40,6 +41,8 @@ export interface TaskStatus {
   series: string | null;
   /** The series that the breakers count it under: the one given, the parent's, the normalised title or the id. */
   series_key: string;
+  /** A readable name for a key that was made from a title. */
+  series_title: string | null;
   parent: string | null;
   /** Set if the task is to find out why a series' source is empty. */
   diagnosis: {
@@ -149,6 +152,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     title: assignment.title ?? null,
     series: assignment.series ?? null,
     series_key: task.series,
+    series_title: seriesTitleOf(task) ?? null,
     parent: assignment.parent ?? null,
     diagnosis: diagnosisOf(task, absolute),
     dispatched_at: task.dispatchedAt,

@@ -1,10 +1,13 @@
+import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { admit as decide } from '../../domain/admission/admit.js';
 import type { Admission } from '../../domain/admission/answer.js';
+import { seriesOfTitle } from '../../domain/admission/series-of-title.js';
 import { lookingAt, SubjectStates } from '../../domain/admission/subject-states.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
-import { keyOfTitle, seriesFrom } from '../../domain/tasks/series.js';
+import { seriesFrom } from '../../domain/tasks/series.js';
+import { gitFields } from '../branch/git-fields.js';
 import type { Context } from '../context.js';
 import { warningsOf } from '../warnings.js';
 
@@ -14,6 +17,8 @@ export interface AdmitRequest {
   series?: string;
   parent?: string;
   title?: string;
+  /** Where the work would be done. One title in two repositories is two series. */
+  dir?: string;
   /** The time at which the rules are applied. */
   at?: string | Date;
 }
@@ -28,18 +33,28 @@ const requestSchema = z.strictObject(
     series: field.name,
     parent: z.optional(field.taskId),
     title: field.title,
+    dir: z.optional(field.path),
     at: field.moment,
   },
   field.expecting('an object with an agent'),
 );
 
 export async function admit(context: Context, request: AdmitRequest): Promise<AdmitReport> {
-  const { agent, series, parent, title, at = context.env.now() } = field.validate(requestSchema, request);
+  const {
+    agent,
+    series,
+    parent,
+    title,
+    dir,
+    at = context.env.now(),
+  } = field.validate(requestSchema, request);
   const nowMs = Date.parse(at);
+  const { repo } = gitFields(context, {}, resolve(context.options.cwd, dir ?? '.'));
   const admission = await context.view((state) => {
     const parentSeries = parent && requireTask(state, parent).series;
+    const titleKey = title && seriesOfTitle(state, { title, at, repo }, context.env.host);
     return decide(
-      { agent, title, series: seriesFrom({ series, parentSeries, titleKey: title && keyOfTitle(title) }) },
+      { agent, title, series: seriesFrom({ series, parentSeries, titleKey }) },
       new SubjectStates(state, lookingAt(context.env, nowMs), nowMs),
       context.env,
     );

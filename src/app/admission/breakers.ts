@@ -10,6 +10,7 @@ import * as field from '../../domain/input/fields.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
 import type { LedgerState } from '../../domain/ledger/state.js';
 import type { Task } from '../../domain/tasks/task.js';
+import { gitFields } from '../branch/git-fields.js';
 import type { Context } from '../context.js';
 import { warningsOf } from '../warnings.js';
 
@@ -50,8 +51,9 @@ export async function breakers(context: Context): Promise<BreakersReport> {
 export async function resetBreakers(context: Context, request: ResetRequest): Promise<ResetReport> {
   const { note, at = context.env.now(), ...subject } = field.validate(requestSchema, request);
   assert(note !== undefined, 'the schema asks for a note');
+  const { repo } = gitFields(context, {}, context.options.cwd);
   const { events } = await context.ledger.update((state) =>
-    decideReset(state, { ...subject, note, at }, context.env),
+    decideReset(state, { ...subject, note, at, repo }, context.env),
   );
   return { events, ...(await breakers(context)) };
 }

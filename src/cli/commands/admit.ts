@@ -21,6 +21,7 @@ export function addAdmit(program: Command): void {
     .option('--series <key>', 'its series')
     .option('--parent <id>', 'the task that hands it on, if it has no series of its own')
     .option('--title <text>', 'its title, if it has neither')
+    .option('--dir <path>', 'where it would be done, if that is in another repository')
     .option('--at <time>', 'the time at which the rules are applied (ISO 8601)')
     .action((_flags, command: Command) =>
       withWatcher(command, async (invocation) => {

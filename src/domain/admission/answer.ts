@@ -19,7 +19,7 @@ export interface Hold {
   /** Exactly one of `agent` and `series` is set. */
   agent: string | null;
   series: string | null;
-  /** The title of the series' last task, if the series' key was made from titles. */
+  /** A readable name, from the series' last title, if the series' key was made from titles. */
   title: string | null;
   message: string;
   /** The latest of the tasks that tripped it. */

@@ -2,23 +2,32 @@ import type { DecisionEnv } from '../decision-env.js';
 import { WatcherError } from '../errors.js';
 import type { Draft, EventOf } from '../ledger/events.js';
 import type { LedgerState } from '../ledger/state.js';
-import { keyOfTitle } from '../tasks/series.js';
+import { allHolds } from './admit.js';
+import { horizonOf } from './hold-horizon.js';
 import { type Subject, subjectsOf } from './outcome-history.js';
+import { seriesOfTitle } from './series-of-title.js';
 import { lookingAt, SubjectStates } from './subject-states.js';
 
 type Reset = Draft<EventOf<'reset'>>;
+/** `repo` is where the command was given, for a series that it names by a title. */
+type ResetCommand = Omit<Reset, 'type'> & { repo?: string };
 
 /** Clears an agent's or a series' breakers. An unknown name is refused, or a typo would seem to have worked. */
-export function decideReset(state: LedgerState, command: Omit<Reset, 'type'>, env: DecisionEnv): Reset[] {
-  const { agent, series, at, note } = command;
+export function decideReset(state: LedgerState, command: ResetCommand, env: DecisionEnv): Reset[] {
+  const { agent, series, at, note, repo } = command;
   const nowMs = Date.parse(at);
   const subjectStates = new SubjectStates(state, lookingAt(env, nowMs), nowMs);
   const isKnown = (subject: Subject): boolean => {
     const { outcomes, open } = subjectStates.of(subject);
     return outcomes.endings.length > 0 || outcomes.reset !== undefined || open.length > 0;
   };
-  const asTitle = series === undefined ? [] : subjectsOf(undefined, keyOfTitle(series));
-  const subject = [...subjectsOf(agent, series), ...asTitle].find(isKnown);
+  const seriesWithTitle = (title: string): Subject[] => {
+    const holds = allHolds(state.mayBeHeld(horizonOf(env.policy, Date.parse(env.now()))), subjectStates, env);
+    const shownSo = holds.find((hold) => hold.title === title)?.series ?? undefined;
+    const keys = [seriesOfTitle(state, { title, at, repo }, env.host), shownSo];
+    return keys.flatMap((key) => subjectsOf(undefined, key));
+  };
+  const subject = [...subjectsOf(agent, series), ...(series ? seriesWithTitle(series) : [])].find(isKnown);
   if (subject) return [{ type: 'reset', at, [subject.kind]: subject.name, note }];
   throw new WatcherError(
     'bad_input',

@@ -3,12 +3,11 @@ import { assert } from '../errors.js';
 import { isTaskId } from '../input/names.js';
 import type { Draft, EventOf } from '../ledger/events.js';
 import { type LedgerState, taskAfter } from '../ledger/state.js';
-import { titleFields } from '../tasks/series.js';
+import { seriesTitleOf, titleFields } from '../tasks/series.js';
 import type { Task } from '../tasks/task.js';
 import { DAY_MS } from '../time.js';
 import { diagnosisOf, sourceOf, streakIn } from './breaker.js';
 import { endingOf } from './endings.js';
-import { titleOf } from './hold.js';
 import { keyOf, type OutcomeHistory, type Subject, withEnding } from './outcome-history.js';
 import { thresholdsFor } from './policy.js';
 import { type Trip, tripsOf } from './rules.js';
@@ -78,14 +77,14 @@ function diagnosisTask(id: string, at: string, last: Task, trip: Trip, env: Deci
   const emptySince = source?.newest_item_at ?? trip.causes[0]?.at ?? at;
   const days = Math.max(Math.floor((Date.parse(at) - Date.parse(emptySince)) / DAY_MS), 0);
   const span = `${source?.newest_item_at ? '' : 'at least '}${days} ${days === 1 ? 'day' : 'days'}`;
-  const name = (titleOf(last.series, last) ?? last.series).slice(0, NAME_CHARS);
+  const name = (seriesTitleOf(last) ?? last.series).slice(0, NAME_CHARS);
   return {
     type: 'dispatch',
     at,
     task_id: id,
     attempt: 1,
     agent: env.policy.diagnosis_agent,
-    ...titleFields(`No data for ${span} in ${name}: find out why`),
+    ...titleFields(`No data for ${span} in ${name}: find out why`, at),
     series: id,
     diagnosis: { series: last.series, last_task_id: last.id, source },
   };

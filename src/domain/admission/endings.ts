@@ -9,6 +9,7 @@ export interface Ending {
   readonly startSeq: number;
   readonly taskId: string;
   readonly agent?: string;
+  readonly parent?: string;
   readonly outcome: Outcome;
   readonly startedAt: string;
   readonly at: string;
@@ -32,6 +33,7 @@ export function endingAs(task: Task, outcome: Outcome, at: string): Ending {
     startSeq: task.startSeq,
     taskId: task.id,
     agent: agentBehind(task, outcome),
+    parent: task.assignment.parent,
     outcome,
     startedAt: workingSince < at ? workingSince : at,
     at,

@@ -1,5 +1,6 @@
 import { assert } from '../errors.js';
 import type { BreakerRule } from '../ledger/vocabulary.js';
+import { seriesTitleOf } from '../tasks/series.js';
 import type { Task } from '../tasks/task.js';
 import { isoTime } from '../time.js';
 import type { Hold } from './answer.js';
@@ -57,9 +58,7 @@ export function heldName({ agent, series }: Hold): string {
   return name;
 }
 
-/** The task's title, if the series' key was made from it. Such a key has no spaces, so people see the title. */
-export function titleOf(series: string, task: Task | undefined): string | undefined {
-  if (task?.series !== series || series === task.id) return undefined;
-  const { series: given, parentSeries, title } = task.assignment;
-  return (given ?? parentSeries) === undefined ? title : undefined;
+/** The task may have gone to another series since. */
+function titleOf(series: string, task: Task | undefined): string | undefined {
+  return task?.series === series ? seriesTitleOf(task) : undefined;
 }

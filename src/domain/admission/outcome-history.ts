@@ -2,7 +2,7 @@ import { nameKey } from '../input/names.js';
 import { LIMITS } from '../limits.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
-import type { Ending } from './endings.js';
+import { type Ending, isStrike } from './endings.js';
 
 /** What a breaker can hold. */
 export interface Subject {
@@ -51,7 +51,23 @@ export function streakOf(
   const endings = [...outcomes.endings, ...ofOpenAttempts.filter((ending) => !isForgiven(outcomes, ending))]
     .filter(({ at }) => hasHappened(at, nowMs))
     .sort((a, b) => Date.parse(a.at) - Date.parse(b.at) || a.startSeq - b.startSeq);
-  return endings.slice(endings.findLastIndex(({ outcome }) => outcome === 'success') + 1);
+  return withoutEchoes(endings.slice(endings.findLastIndex(({ outcome }) => outcome === 'success') + 1));
+}
+
+/** A parent that fails with its child is one failure, and the child's is the nearer to the cause. */
+function withoutEchoes(streak: readonly Ending[]): Ending[] {
+  const failures = streak.filter(({ outcome }) => isStrike(outcome));
+  const echoes = new Set(failures.map((child) => child.parent && echoOf(child, failures)));
+  return streak.filter((ending) => !echoes.has(ending));
+}
+
+function echoOf(child: Ending, failures: readonly Ending[]): Ending | undefined {
+  const parent = failures.findLast(
+    ({ taskId, startSeq }) => taskId === child.parent && startSeq < child.startSeq,
+  );
+  // Retries that each name the last one as their parent must still add up.
+  const isChainOfRetries = parent?.parent !== undefined && parent.at < child.startedAt;
+  return isChainOfRetries ? undefined : parent;
 }
 
 /** A reset covers the failures that were on disk by then, closed or not. */

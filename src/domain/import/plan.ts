@@ -76,15 +76,15 @@ export class ImportPlan {
     const joins = before && isFirstOfTask && !(status === 'pending' && before.closure);
     const ownAttempt = joins ? before.attempt : follows && this.#attemptOf(follows);
     const attempt = ownAttempt || (before?.attempt ?? 0) + 1;
+    const at = plain.dispatch_time ?? plain.closed_at ?? this.#target.env.now();
     const fields = {
       agent: plain.agent ?? plain.bot,
       team: plain.team,
       branch: plain.branch,
-      ...titleFields(plain.title),
+      ...titleFields(plain.title, before && ownAttempt ? before.dispatchedAt : at),
       series: plain.series,
       expect: paths.length > 0 ? [...new Set(paths.map(this.#target.storedPath))] : undefined,
     };
-    const at = plain.dispatch_time ?? plain.closed_at ?? this.#target.env.now();
     const dispatch: Draft<EventOf<'dispatch'>> = { type: 'dispatch', at, task_id, attempt, ...fields };
 
     if (status === undefined || status === 'pending') {

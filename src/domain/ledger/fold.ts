@@ -18,6 +18,7 @@ interface Entry {
 /** The part of the state that is kept in memory. It grows with the open tasks; the rest is in the `KeyValueStore`. */
 export interface HotState {
   readonly headSeq: number;
+  readonly firstRepo?: string;
   readonly open: readonly Entry[];
   readonly awaitingMerge: readonly Task[];
   readonly summaries: FailureSummaries;
@@ -26,6 +27,7 @@ export interface HotState {
 /** The state that a ledger's events add up to. */
 export class Fold implements LedgerState {
   headSeq: number;
+  firstRepo: string | undefined;
   /** By id, in the order in which they were opened. */
   readonly #open = new Map<string, Entry>();
   readonly #openIdsByName = new Map<string, Set<string>>();
@@ -37,6 +39,7 @@ export class Fold implements LedgerState {
 
   constructor(storage: KeyValueStore, hot?: HotState) {
     this.headSeq = hot?.headSeq ?? 0;
+    this.firstRepo = hot?.firstRepo;
     this.#awaitingMerge = new Map(hot?.awaitingMerge.map((task) => [task.id, task]));
     this.#histories = new OutcomeHistories(storage, hot?.summaries);
     this.#closed = new Table(storage, 'task');
@@ -69,7 +72,13 @@ export class Fold implements LedgerState {
     ];
     const warmKeys = new Set(subjects.map((subject) => this.#histories.storageKeyOf(subject)));
     return {
-      state: { headSeq: this.headSeq, open, awaitingMerge: this.awaitingMerge(), summaries },
+      state: {
+        headSeq: this.headSeq,
+        firstRepo: this.firstRepo,
+        open,
+        awaitingMerge: this.awaitingMerge(),
+        summaries,
+      },
       warmKeys,
     };
   }
@@ -133,7 +142,8 @@ export class Fold implements LedgerState {
       this.#openIdsByName.set(name, (this.#openIdsByName.get(name) ?? new Set()).add(id));
   }
 
-  #link({ task_id, key, parent }: EventOf<'dispatch'>): void {
+  #link({ task_id, key, parent, repo }: EventOf<'dispatch'>): void {
+    this.firstRepo ??= repo;
     if (key !== undefined) this.#idsByKey.set(key, task_id);
     if (parent === undefined) return;
     const others = (this.#childIds.get(parent) ?? []).filter((id) => id !== task_id);

@@ -8,6 +8,8 @@ import type { Draft, TaskEvent } from './events.js';
 /** The part of a ledger's state that is always in memory. */
 export interface OpenState {
   readonly headSeq: number;
+  /** The first repository from which a task was dispatched. */
+  readonly firstRepo: string | undefined;
   openTask(id: string): Task | undefined;
   openTasks(): Iterable<Task>;
   /** The accepted branch tasks that the ledger has not yet seen merged or abandoned, the oldest first. */

@@ -1,3 +1,4 @@
+import { seriesOfTitle } from '../admission/series-of-title.js';
 import { placeInGit, startingTips } from '../branch/hand-out.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
@@ -10,7 +11,6 @@ import { type LedgerState, requireTask } from '../ledger/state.js';
 import { evolve } from './evolve.js';
 import { assertOwnMarkers } from './marker-owners.js';
 import { inPhase } from './phase.js';
-import { titleFields } from './series.js';
 import type { Task } from './task.js';
 import { filesOf } from './task-files.js';
 
@@ -32,7 +32,7 @@ export type ReopenCommand = Omit<Reopen, Decided> & { at?: string };
 export function decideRecord(state: LedgerState, command: RecordCommand, env: DecisionEnv): Dispatch[] {
   if (ownerOfKey(state, command)) return [];
   const before = state.task(command.task_id);
-  const event = nextDispatch(before, command, env);
+  const event = nextDispatch(state, command, env);
   if (!before || before.closure) return [startAttempt(state, event, command.at, env)];
 
   // Within an attempt a task stays where it is, unless a worker is only now being given it here.
@@ -48,7 +48,7 @@ export function decideRecord(state: LedgerState, command: RecordCommand, env: De
 export function decideRun(state: LedgerState, command: RecordCommand, env: DecisionEnv): Dispatch[] {
   if (ownerOfKey(state, command)) return [];
   const before = state.task(command.task_id);
-  const event = nextDispatch(before, command, env);
+  const event = nextDispatch(state, command, env);
   if (before && !before.closure) {
     const facts = env.factsOf(before);
     const { seen } = classify(before, facts, env.stallAfterMs);
@@ -95,7 +95,8 @@ export function ownerOfKey(state: LedgerState, { key }: RecordCommand): Task | u
   return key === undefined ? undefined : state.taskWithKey(key);
 }
 
-function nextDispatch(before: Task | undefined, command: RecordCommand, env: DecisionEnv): Dispatch {
+function nextDispatch(state: LedgerState, command: RecordCommand, env: DecisionEnv): Dispatch {
+  const before = state.task(command.task_id);
   const {
     task_id,
     at = env.now(),
@@ -105,14 +106,17 @@ function nextDispatch(before: Task | undefined, command: RecordCommand, env: Dec
     ...fields
   } = command;
   const attempt = (before?.attempt ?? 0) + 1;
+  const { title } = fields;
+  const place = placeInGit(before, command);
+  const repo = place.repo ?? before?.assignment.repo;
   return {
     type: 'dispatch',
     at,
     task_id,
     attempt,
     ...fields,
-    ...placeInGit(before, command),
-    ...titleFields(fields.title),
+    ...place,
+    title_key: title && seriesOfTitle(state, { title, at, repo }, env.host),
     host,
   };
 }

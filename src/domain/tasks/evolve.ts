@@ -1,7 +1,7 @@
 import { isSameHost } from '../input/names.js';
 import type { Draft, EventOf, Observation, TaskEvent } from '../ledger/events.js';
 import { addUsage } from '../run/usage.js';
-import { seriesFrom, storedTitleKey } from './series.js';
+import { seriesFrom, storedTitleKey, titleBehindSeries } from './series.js';
 import type { Assignment, Task } from './task.js';
 
 /**
@@ -148,6 +148,7 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
     series: event.series ?? old.series,
     parent: event.parent ?? old.parent,
     parentSeries: event.parent === undefined ? old.parentSeries : parent?.series,
+    parentTitle: event.parent === undefined ? old.parentTitle : parent && titleBehindSeries(parent),
     diagnosis: event.diagnosis ?? old.diagnosis,
     expect,
     deadlineMs: event.deadline_ms ?? old.deadlineMs,

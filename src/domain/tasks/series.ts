@@ -1,5 +1,8 @@
 // A series is the tasks that try the same thing.
 import { keyByFirstRule } from './first-title-rule.js';
+import type { DatedTitle, Task } from './task.js';
+import { withoutStamps } from './title-stamps.js';
+import { topicOf } from './title-topic.js';
 
 export interface SeriesClues {
   readonly series?: string;
@@ -7,22 +10,59 @@ export interface SeriesClues {
   readonly titleKey?: string;
 }
 
+interface TitleFields {
+  title?: string;
+  title_key?: string;
+}
+
+/** Parts a title's key from its repository. No title leaves one in its key. */
+export const IN_REPO = '@';
+
 /** Undefined if the clues name none. A task is then a series of its own. */
 export function seriesFrom({ series, parentSeries, titleKey }: SeriesClues): string | undefined {
   return series ?? parentSeries ?? (titleKey || undefined);
 }
 
-/** The series key for a title. A dispatch stores it, so changing this rule moves no recorded task. */
-export function keyOfTitle(title: string): string {
-  return keyByFirstRule(title);
+/** The series key for a title that is dispatched at `at`. The event stores it, so a new rule moves no recorded task. */
+export function keyOfTitle(title: string, at?: string): string {
+  return topicOf(unstamped(title.normalize('NFKC'), at));
 }
 
-/** The fields of a new dispatch that has this title. */
-export function titleFields(title: string | undefined): { title?: string; title_key?: string } {
-  return title === undefined ? {} : { title, title_key: keyOfTitle(title) };
+/** The fields of a dispatch that has this title, and no repository. */
+export function titleFields(title: string | undefined, at: string): TitleFields {
+  return title === undefined ? {} : { title, title_key: keyOfTitle(title, at) };
 }
 
 /** The key that a dispatch's title had when it was recorded. */
-export function storedTitleKey({ title, title_key }: ReturnType<typeof titleFields>): string | undefined {
+export function storedTitleKey({ title, title_key }: TitleFields): string | undefined {
   return title === undefined ? undefined : (title_key ?? keyByFirstRule(title));
+}
+
+/** The title that the task's series was named after: its own, or an ancestor's. */
+export function titleBehindSeries({ id, series, assignment, dispatchedAt }: Task): DatedTitle | undefined {
+  if (series === id || assignment.series !== undefined) return undefined;
+  if (assignment.parentSeries !== undefined) return assignment.parentTitle;
+  return assignment.title === undefined ? undefined : { title: assignment.title, at: dispatchedAt };
+}
+
+/** What people are shown in place of a key that was made from a title, since that has no spaces. */
+export function seriesTitleOf(task: Task): string | undefined {
+  const dated = titleBehindSeries(task);
+  return dated && readable(task.series, dated);
+}
+
+export function readable(series: string, { title, at }: DatedTitle): string {
+  const [key = '', ...repo] = series.split(IN_REPO);
+  // A key that has all the title's digits has lost no stamp.
+  const name = digitsOf(key) === digitsOf(title) ? title : unstamped(title, at);
+  return repo.length === 0 ? name : `${name} (in ${repo.join(IN_REPO)})`;
+}
+
+function digitsOf(text: string): string {
+  return text.replace(/\D/g, '');
+}
+
+/** Most titles have no digit, and so no need of the patterns. */
+function unstamped(title: string, at: string | undefined): string {
+  return at !== undefined && /\d/.test(title) ? withoutStamps(title, at) : title;
 }

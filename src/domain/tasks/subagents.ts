@@ -1,8 +1,8 @@
+import { seriesOfTitle } from '../admission/series-of-title.js';
 import type { DecisionEnv } from '../decision-env.js';
 import type { Draft } from '../ledger/events.js';
 import type { LedgerState } from '../ledger/state.js';
 import { decideRecord } from './decide-attempt.js';
-import { titleFields } from './series.js';
 
 /** What an agent client says of its own subagents, whichever client it is. */
 export type SubagentEvent =
@@ -34,5 +34,7 @@ export function decideDescribe(
   const task = state.task(task_id);
   if (!task) return decideRecord(state, command, env);
   if (title === undefined || title === task.assignment.title) return [];
-  return [{ type: 'dispatch', at: env.now(), task_id, attempt: task.attempt, ...titleFields(title) }];
+  const at = env.now();
+  const title_key = seriesOfTitle(state, { title, at, repo: task.assignment.repo }, env.host);
+  return [{ type: 'dispatch', at, task_id, attempt: task.attempt, title, title_key }];
 }

@@ -30,6 +30,8 @@ export interface Assignment {
   readonly parent?: string;
   /** As it was when the parent was named. */
   readonly parentSeries?: string;
+  /** The title that the parent's series was named after. */
+  readonly parentTitle?: DatedTitle;
   readonly diagnosis?: EventOf<'dispatch'>['diagnosis'];
   readonly expect: readonly string[];
   readonly deadlineMs?: number;
@@ -41,6 +43,12 @@ export interface Assignment {
   readonly check?: Check;
   /** Who made it a branch task, and so vouches for running the project's check on it. */
   readonly origin?: Omit<Check, 'command'>;
+}
+
+/** A title, and the time of its dispatch, which tells whether a date in it is the day's. */
+export interface DatedTitle {
+  readonly title: string;
+  readonly at: string;
 }
 
 export interface Check {
