@@ -140,6 +140,23 @@ describe('git', () => {
     ]);
   });
 
+  test('that hangs does not keep record --best-effort from taking the branch of its folder', () => {
+    const box = repoWithWorktree();
+    const hanging = withGit(box, 'exec sleep 600');
+    const record = (...flags: string[]) => box.json(['record', 't', '--best-effort', ...flags], hanging);
+    expect(record('--dir', '../wt', '--base', 'main').tasks).toMatchObject([{ branch: 'b' }]);
+    expect(record('--base', 'HEAD~1').warnings).toEqual([expect.stringContaining('in time')]);
+  });
+
+  test('that is slow is waited for when merges are recorded', () => {
+    const box = repo();
+    box.work(commits());
+    box.judged();
+    box.sh('git merge -q task/t');
+    const slow = withGit(box, `[ "$3" != merge-base ] || sleep 0.8; exec "${findProgram('git')}" "$@"`);
+    expect(box.json(['adjudicate', '--all'], slow).merged).toEqual(['t']);
+  });
+
   test('is not started while no ref has moved, and writes nothing when one has', async () => {
     const box = repo();
     box.work(commits('readme.txt', 'theirs'));

@@ -99,6 +99,15 @@ describe('merged', () => {
     expect(box.sh('git worktree list').split('\n')).toHaveLength(2);
   });
 
+  test.each([true, false])('and closed so by hand is verified if its check passes: %s', (passes) => {
+    const box = repo();
+    box.work(commits(), ['--worktree', '--check', String(passes)]);
+    box.sh(SQUASH);
+    expect(box.json(['close', 't', '--status', 'merged']).tasks).toMatchObject([
+      { close_status: 'merged', verified: passes },
+    ]);
+  });
+
   test('is recorded by watch', async () => {
     const box = accepted();
     background(process.execPath, [LAUNCHER, 'watch'], { cwd: box.path('repo'), env: box.env });
@@ -184,6 +193,10 @@ describe('clean', () => {
       'it no longer has task/t checked out',
       `cd ../repo.worktrees/t; git checkout -q --detach; ${commits('late.txt')}`,
     ],
+    [
+      'it holds another worktree, inner',
+      'echo inner >> .git/info/exclude; git worktree add -q ../repo.worktrees/t/inner',
+    ],
     ['the task other is open', `node "${LAUNCHER}" record other --dir ../repo.worktrees/t`],
     ['the task t is open', `node "${LAUNCHER}" reopen t`],
   ])('keeps a folder if %s', (reason, script) => {
@@ -228,6 +241,17 @@ describe('clean', () => {
       { task_id: 'bare', kind: 'worktree', name: box.path('repo.worktrees/bare') },
     ]);
     expect(box.sh('git branch --format="%(refname:short)"')).toBe('bare\nmain\nmine');
+  });
+
+  test('warns of a repository that git cannot be asked about, and goes on', () => {
+    const box = accepted();
+    box.sh(`${SQUASH}; git clone -q . ../other`);
+    box.work('true', ['--worktree', '--dir', '../other'], 'other');
+    box.sh('echo [broken > ../other/.git/config');
+    expect(box.json(['clean'])).toMatchObject({
+      removed: [{ kind: 'worktree' }, { kind: 'branch' }],
+      warnings: [expect.stringContaining('git could not be asked')],
+    });
   });
 
   test('removes the logs of tasks that were closed long ago', () => {

@@ -1,11 +1,10 @@
 import { resolve } from 'node:path';
-import type { BranchState, Tips } from '../../domain/branch/work.js';
-import { isBranchTask } from '../../domain/branch/work.js';
-import { hasCode, WatcherError } from '../../domain/errors.js';
+import { type BranchState, isBranchTask, type Tips } from '../../domain/branch/work.js';
+import { WatcherError } from '../../domain/errors.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { forAMoment } from '../../system/for-a-moment.js';
 import { repositoryAround } from '../../system/git/checkout.js';
-import { Git } from '../../system/git/git.js';
+import { Git, gitProblemIn } from '../../system/git/git.js';
 import { Repository } from '../../system/git/repository.js';
 import type { Workspace } from '../../system/workspace/workspace.js';
 
@@ -29,7 +28,8 @@ export class Branches {
   folderOf({ assignment: { repo, dir, worktree } }: Task): string | undefined {
     const { root } = this.#workspace;
     if (repo !== undefined) return resolve(root, repo);
-    const [known, folder] = [this.#mainCheckouts(), resolve(root, dir ?? worktree ?? '.')];
+    const known = this.#mainCheckouts();
+    const folder = resolve(root, dir ?? worktree ?? '.');
     if (!known.has(folder)) known.set(folder, repositoryAround(folder));
     return known.get(folder);
   }
@@ -80,15 +80,16 @@ export class Branches {
     try {
       return ask(repository, branch);
     } catch (error) {
-      if (!hasCode(error, 'git_unavailable')) throw error;
-      return otherwise?.(error.message);
+      const problem = gitProblemIn(error);
+      return otherwise?.(problem);
     }
   }
 }
 
 /** For a command that cannot do without the task's branch. */
 export function requireBranch(branches: Branches, task: Task): { repository: Repository; name: string } {
-  const [name, folder] = [task.assignment.branch, branches.folderOf(task)];
+  const name = task.assignment.branch;
+  const folder = branches.folderOf(task);
   if (name === undefined)
     throw new WatcherError(
       'bad_input',

@@ -1,27 +1,23 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { isBranchTask } from '../../domain/branch/work.js';
-import { hasCode } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
-import type { LedgerState } from '../../domain/ledger/state.js';
 import { taskAfter } from '../../domain/ledger/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { DAY_MS } from '../../domain/time.js';
-import { isWithin, realPathOf } from '../../system/gate/roots.js';
-import { pathMatcher, uncommittedPaths } from '../../system/git/contents.js';
-import { Git } from '../../system/git/git.js';
-import type { Repository } from '../../system/git/repository.js';
-import type { MadeWorktree } from '../../system/git/worktrees.js';
-import { forgetWorktree, removeWorktree, worktreesMadeIn } from '../../system/git/worktrees.js';
-import { stateOfProcesses } from '../../system/processes/process.js';
+import { Git, gitProblemIn } from '../../system/git/git.js';
+import {
+  forgetWorktree,
+  type MadeWorktree,
+  removeWorktree,
+  worktreesMadeIn,
+} from '../../system/git/worktrees.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
-import { reportOf } from '../gate/investigate.js';
 import { readWhole } from '../ledger/whole-history.js';
-import { currentBranch } from './git-fields.js';
 import { withWorktreesLock } from './hand-out.js';
 import { recordMerges } from './merges.js';
+import { type Candidate, whyKept } from './why-kept.js';
 
 export interface CleanOptions {
   /** Says what would be removed, and removes nothing. */
@@ -38,7 +34,7 @@ export interface CleanReport {
 }
 
 /** The latest state of each task, and the artifacts that its verdicts have named. */
-type History = Map<string, { task: Task; judged: readonly string[] }>;
+type History = Map<string, { task: Task; judgedArtifacts: readonly string[] }>;
 
 const LOGS_KEPT_MS = 30 * DAY_MS;
 const optionsSchema = z.strictObject({ dry_run: field.flag });
@@ -53,23 +49,33 @@ export async function clean(context: Context, options: CleanOptions = {}): Promi
   const tasks = [...history.values()].map(({ task }) => task);
   const repos = new Set(tasks.filter(isBranchTask).flatMap((task) => context.branches.folderOf(task) ?? []));
   for (const repo of [...repos].filter(existsSync)) {
-    const ours = worktreesMadeIn(new Git(repo)).filter(
-      ({ workspace }) => workspace === context.workspace.root,
-    );
-    for (const made of ours.sort((a, b) => a.task_id.localeCompare(b.task_id)))
-      await withWorktreesLock(repo, () =>
-        cleanOne(context, repo, made, history.get(made.task_id)?.judged ?? [], report),
-      );
-  }
-
-  for (const { id, closure } of tasks) {
-    if (!closure || Date.now() - Date.parse(closure.at) < LOGS_KEPT_MS) continue;
-    for (const name of Object.values(logPathsOf(context.workspace, id)).filter(existsSync)) {
-      if (!dry_run) rmSync(name);
-      report.removed.push({ task_id: id, kind: 'log', name });
+    for (const made of madeForThisWorkspace(context, repo, report)) {
+      const candidate = { ...made, judgedArtifacts: history.get(made.task_id)?.judgedArtifacts ?? [] };
+      await withWorktreesLock(repo, () => cleanOne(context, repo, candidate, report));
     }
   }
+  for (const task of tasks) cleanLogs(context, task, report);
   return report;
+}
+
+/** A repository that git cannot be asked about must not keep the others from being cleaned. */
+function madeForThisWorkspace(context: Context, repo: string, report: CleanReport): MadeWorktree[] {
+  try {
+    return worktreesMadeIn(new Git(repo))
+      .filter(({ workspace }) => workspace === context.workspace.root)
+      .sort((a, b) => a.task_id.localeCompare(b.task_id));
+  } catch (error) {
+    report.warnings.push(gitProblemIn(error));
+    return [];
+  }
+}
+
+function cleanLogs(context: Context, { id, closure }: Task, report: CleanReport): void {
+  if (!closure || Date.now() - Date.parse(closure.at) < LOGS_KEPT_MS) return;
+  for (const name of Object.values(logPathsOf(context.workspace, id)).filter(existsSync)) {
+    if (!report.dry_run) rmSync(name);
+    report.removed.push({ task_id: id, kind: 'log', name });
+  }
 }
 
 async function readHistory(context: Context): Promise<{ history: History; warnings: string[] }> {
@@ -78,88 +84,37 @@ async function readHistory(context: Context): Promise<{ history: History; warnin
     onEvent(event, before) {
       if (!('task_id' in event)) return;
       const task = taskAfter(before, event);
+      const mayHaveLeftFiles = isBranchTask(task) || task.logPath || task.assignment.check;
+      if (!mayHaveLeftFiles) return;
+      const earlier = history.get(task.id)?.judgedArtifacts ?? [];
       const named = event.type === 'verdict' ? event.artifacts.map(({ path }) => path) : [];
-      if (isBranchTask(task) || task.logPath || task.assignment.check)
-        history.set(task.id, { task, judged: [...(history.get(task.id)?.judged ?? []), ...named] });
+      history.set(task.id, { task, judgedArtifacts: [...earlier, ...named] });
     },
     onRestart: () => history.clear(),
   });
   return { history, warnings };
 }
 
-async function cleanOne(
-  context: Context,
-  repo: string,
-  made: MadeWorktree,
-  judged: readonly string[],
-  report: CleanReport,
-): Promise<void> {
+async function cleanOne(context: Context, repo: string, made: Candidate, report: CleanReport): Promise<void> {
   const { task_id, folder, branch } = made;
   const keep = (reason: string): void =>
     void report.kept.push({ task_id, name: existsSync(folder) ? folder : branch, reason });
   const repository = context.branches.patientRepository(repo);
   const { git } = repository;
   try {
-    const reason = await context.view((state) => whyKept(context, state, repository, made, judged));
+    const reason = await context.view((state) => whyKept(context, state, repository, made));
     if (reason) return keep(reason);
 
     const hadFolder = existsSync(folder);
     if (!report.dry_run) removeWorktree(git, made);
     if (hadFolder) report.removed.push({ task_id, kind: 'worktree', name: folder });
-    if (made.owns_branch && repository.refs.copiesOf(branch)[0]?.name === branch) {
+    if (made.owns_branch && repository.refs.hasLocal(branch)) {
       // Forced, because git takes a squashed branch for an unmerged one.
       if (!report.dry_run) git.run(['branch', '--delete', '--force', '--', branch]);
       report.removed.push({ task_id, kind: 'branch', name: branch });
     }
     if (!report.dry_run) forgetWorktree(git, made);
   } catch (error) {
-    if (!hasCode(error, 'git_unavailable')) throw error;
-    keep(error.message);
+    keep(gitProblemIn(error));
   }
-}
-
-function whyKept(
-  context: Context,
-  state: LedgerState,
-  repository: Repository,
-  made: MadeWorktree,
-  judged: readonly string[],
-): string | undefined {
-  const { task_id, folder, branch } = made;
-  const isInside = (path: string | undefined): boolean =>
-    path !== undefined && isWithin(realPathOf(context.paths.absolute(path)), folder);
-  const user = [...state.openTasks()].find(
-    ({ id, assignment, ranIn }) =>
-      id === task_id ||
-      assignment.branch === branch ||
-      assignment.base === branch ||
-      [assignment.dir, assignment.worktree, ranIn, ...assignment.expect].some(isInside),
-  );
-  if (user) return `the task ${user.id} is open`;
-
-  const task = state.task(task_id);
-  if (task?.assignment.branch !== branch) return 'its task is no longer on that branch';
-  if (stateOfProcesses(task.supervisor, task.process) === 'alive') return 'its worker is still running';
-  const { work, exists } = repository.stateOf(task, branch);
-  // A branch that is merged in part keeps the rest. So does one whose commits undo each other.
-  if (exists && (!work || (work.commits > 0 && !work.merged))) return `${branch} is not merged`;
-  if (!existsSync(folder)) return undefined;
-
-  if (currentBranch(folder) !== branch) return `it no longer has ${branch} checked out`;
-  const artifacts = [...task.assignment.expect, ...judged].map((path) => context.paths.absolute(path));
-  const { report } = reportOf(context, task);
-  const reported =
-    'problem' in report ? [] : report.artifacts.flatMap(({ path, spellings }) => [path, ...spellings]);
-  const named = [...artifacts, ...reported.map((path) => resolve(folder, path))].filter(isInside);
-  const isNamed = pathMatcher(named.map((path) => `./${relative(folder, realPathOf(path))}`));
-  const outsideGit =
-    named.length === 0
-      ? undefined
-      : new Git(folder)
-          .names('ls-files', '--others', '-z')
-          .find(
-            (path) => isNamed(path) || named.some((place) => isWithin(join(folder, path), realPathOf(place))),
-          );
-  if (outsideGit) return `the artifact ${outsideGit} is not in git`;
-  return uncommittedPaths(folder).length > 0 ? 'it has uncommitted changes' : undefined;
 }

@@ -40,7 +40,7 @@ export async function diff(context: Context, id: string, options: DiffOptions = 
   const { exists, work } = repository.stateOf(task, name);
   if (!work) {
     const cause = exists
-      ? 'has no base to be compared with; record the task with --base'
+      ? 'shares no history with a base; record the task with the --base that it started from'
       : `is not in ${repository.git.folder}; fetch it`;
     throw new WatcherError('bad_input', `the branch ${name} ${cause}`);
   }

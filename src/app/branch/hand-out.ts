@@ -43,7 +43,9 @@ export function planWorktree(
       `git does not take ${JSON.stringify(branch)} as a branch's name; give another with --branch`,
     );
   const base =
-    lastingName(asked.base, from) ?? known?.assignment.base ?? repository.refs.defaultBaseFor(branch);
+    lastingName(new Git(from), asked.base) ??
+    known?.assignment.base ??
+    repository.refs.defaultBaseFor(branch);
   if (base === undefined)
     throw new WatcherError(
       'bad_input',
@@ -51,7 +53,8 @@ export function planWorktree(
     );
   if (base === branch)
     throw new WatcherError('bad_input', `${branch} cannot be its own base; give another --branch or --base`);
-  if (repository.refs.basesFor(base).length === 0)
+  const isUnderWay = base === known?.assignment.base && repository.refs.hasLocal(branch);
+  if (!isUnderWay && repository.refs.basesFor(base).length === 0)
     throw new WatcherError('bad_input', `the base ${base} is not in ${repo}; check --base, or fetch it`);
 
   const parent =
@@ -74,8 +77,9 @@ export function makeWorktree(
     const repository = context.branches.patientRepository(repo);
     if (repository.worktreeOf(branch)) return;
     const { refs, git } = repository;
-    const [existing] = refs.copiesOf(branch);
-    const start = existing?.name === branch ? undefined : (existing ?? refs.basesFor(base)[0])?.commit;
+    const start = refs.hasLocal(branch)
+      ? undefined
+      : (refs.copiesOf(branch)[0] ?? refs.basesFor(base)[0])?.commit;
     addWorktree(git, { workspace: context.workspace.root, task_id: taskId, branch, folder }, start);
   };
   return withWorktreesLock(repo, make);

@@ -7,10 +7,10 @@ import { attemptStartMs } from '../../domain/gate/file-rules.js';
 import type { BranchFinding } from '../../domain/gate/findings.js';
 import type { Work } from '../../domain/ledger/events.js';
 import type { Task } from '../../domain/tasks/task.js';
-import { debug } from '../../system/debug.js';
+import { despiteFailure } from '../../system/debug.js';
 import { isWithin, realPathOf } from '../../system/gate/roots.js';
 import { findCheckout } from '../../system/git/checkout.js';
-import { changedPaths, pathMatcher, testsRemovedBy, uncommittedPaths } from '../../system/git/contents.js';
+import { pathMatcher, testsRemovedBy, uncommittedPaths } from '../../system/git/contents.js';
 import type { Repository } from '../../system/git/repository.js';
 import { readCacheFile, writeCacheFile } from '../../system/workspace/cache-file.js';
 import type { Context } from '../context.js';
@@ -22,7 +22,7 @@ export function inspectBranch(context: Context, task: Task): BranchFinding {
   const { git } = repository;
   const state = repository.stateOf(task, name);
   const { work } = state;
-  const committed = work?.files ? changedPaths(git, work) : [];
+  const committed = work?.files ? git.pathsBetween(work.fork, work.tip) : [];
   const uncommitted = work?.merged ? [] : (uncommittedOf(context, task) ?? []);
 
   const { protect = [], only = [] } = task.assignment;
@@ -82,9 +82,9 @@ function uncommittedOf(context: Context, task: Task): string[] | undefined {
   return uncommittedPaths(folder).flatMap(({ path, isTracked }) => {
     const absolute = join(realPathOf(folder), path);
     const mtimeMs = mtimeOf(absolute);
-    const isNoWork =
-      expected.some((place) => isWithin(absolute, place)) || leftByChecks.get(path) === mtimeMs;
-    return isNoWork || (!isTracked && mtimeMs < ownSinceMs) ? [] : path;
+    const isExpected = expected.some((place) => isWithin(absolute, place));
+    const isOwners = !isTracked && mtimeMs < ownSinceMs;
+    return isExpected || isOwners || leftByChecks.get(path) === mtimeMs ? [] : path;
   });
 }
 
@@ -95,16 +95,19 @@ function litterFile({ id }: Task): string {
 }
 
 /** Remembers what a check has left in the worktree, or judging twice would blame the worker for it. */
-export function noteLitter(context: Context, task: Task, folder: string, workers: readonly string[]): void {
-  const own = new Set(workers);
-  const litter = uncommittedPaths(folder).flatMap(({ path }) =>
-    own.has(path) ? [] : [[path, mtimeOf(join(folder, path))]],
-  );
-  try {
+export function noteLitter(
+  context: Context,
+  task: Task,
+  folder: string,
+  leftByWorker: readonly string[],
+): void {
+  const own = new Set(leftByWorker);
+  despiteFailure('remembering what a check left', () => {
+    const litter = uncommittedPaths(folder)
+      .filter(({ path }) => !own.has(path))
+      .map(({ path }) => [path, mtimeOf(join(folder, path))]);
     if (litter.length > 0) writeCacheFile(context.workspace, litterFile(task), litter);
-  } catch (error) {
-    debug('remembering what a check left', error);
-  }
+  });
 }
 
 function mtimeOf(path: string): number {

@@ -5,18 +5,18 @@ import type { TaskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
 import { statusOf } from '../tasks/statuses.js';
 
+const ALL_BRANCHES_MS = 60_000;
+
 /** Records the merges that git now shows, and returns the ids of those tasks. */
 export async function recordMerges(context: Context): Promise<string[]> {
-  const merged: string[] = [];
-  // A look at git has a time limit, so with many branches it takes several.
-  for (let isOver = false; !isOver; ) {
-    const { events } = await context.ledger.update((state) => decideMerges(state, context.env), {
-      mode: 'each',
-    });
-    merged.push(...events.flatMap((event) => (event.type === 'close' ? event.task_id : [])));
-    isOver = events.length === 0;
-  }
-  return merged;
+  const { ledger, branches, env } = context;
+  // Git is given its time before the ledger is locked. The decision then finds the answers in the cache.
+  const waiting = await ledger.view((state) => state.awaitingMerge());
+  branches.answerBy(Date.now() + ALL_BRANCHES_MS);
+  for (const task of waiting) env.branchOf(task);
+
+  const { events } = await ledger.update((state) => decideMerges(state, env), { mode: 'each' });
+  return events.flatMap((event) => (event.type === 'close' ? event.task_id : []));
 }
 
 /** The accepted tasks whose branches are not in their bases, the oldest first. */

@@ -18,6 +18,7 @@ export async function inWorktree(
   asked: Fields,
   { override, best_effort }: { override?: string; best_effort?: boolean },
 ): Promise<Fields> {
+  // With `--best-effort` the worker starts even if the ledger cannot be read.
   const tolerate = (error: unknown): undefined => {
     if (!best_effort || !isStoresFault(error)) throw error;
     return undefined;

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { mergeDoubts } from '../../domain/branch/decide-merges.js';
+import { isBranchTask } from '../../domain/branch/work.js';
 import { assertCloseAllowed, isGuarded } from '../../domain/gate/close-guard.js';
 import { isJudgedElsewhere } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
@@ -12,6 +13,7 @@ import {
 } from '../../domain/ledger/vocabulary.js';
 import { CAUSES, type Cause } from '../../domain/run/causes.js';
 import { type CloseCommand, closesFor, decideClose } from '../../domain/tasks/decide-close.js';
+import type { Task } from '../../domain/tasks/task.js';
 import type { Context } from '../context.js';
 import { type WriteReport, writeReport } from './write-report.js';
 
@@ -80,7 +82,8 @@ async function askGate(
   );
   const judged = [];
   for (const task of tasks) {
-    if (!isGuarded(task, command.status, required)) continue;
+    const mayRefuse = isGuarded(task, command.status, required);
+    if (!mayRefuse && !isUnjudgedMerge(context, task, command)) continue;
     const facts = context.env.factsOf(task);
     if (isJudgedElsewhere(task, facts)) {
       const { mustBeJudged } = await import('../../domain/gate/judge.js');
@@ -88,8 +91,15 @@ async function askGate(
     }
     const { emptyScopeOf, investigate } = await import('../gate/investigate.js');
     const judgement = await investigate(context, task, { facts, signal });
-    assertCloseAllowed(task.id, command.status, judgement, required);
+    if (mayRefuse) assertCloseAllowed(task.id, command.status, judgement, required);
     judged.push({ task, verdict: judgement.verdict, source: emptyScopeOf(context, judgement) });
   }
   return judged;
+}
+
+/** Git shows the merge, but only the gate can call the work verified. */
+function isUnjudgedMerge({ env }: Context, task: Task, { status }: CloseCommand): boolean {
+  return (
+    status === 'merged' && !task.closure && isBranchTask(task) && env.branchOf(task)?.work?.merged === true
+  );
 }

@@ -91,7 +91,7 @@ export async function recordCommand(
   const checkout = isHere ? findCheckout(context.options.cwd) : undefined;
   return {
     ...plain,
-    ...(isHere && gitFields(context, plain, resolve(context.options.cwd, dir ?? '.'))),
+    ...(isHere && gitFields(context, fields, resolve(context.options.cwd, dir ?? '.'))),
     expect: expect && [...new Set(expect.map((path) => context.paths.stored(path)))],
     deadline_ms: deadline,
     check_host: mayBeChecked ? context.env.host.name() : undefined,

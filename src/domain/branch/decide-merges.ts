@@ -3,7 +3,8 @@ import { WatcherError } from '../errors.js';
 import type { Draft } from '../ledger/events.js';
 import type { LedgerState, OpenState } from '../ledger/state.js';
 import { noteOn } from '../run/decide-worker-end.js';
-import { isBranchTask, isUnmerged } from './work.js';
+import type { Task } from '../tasks/task.js';
+import { type BranchState, isBranchTask, isUnmerged } from './work.js';
 
 /** For each accepted branch task of this host that git shows merged or abandoned, the event that ends its wait. */
 export function decideMerges(state: OpenState, env: DecisionEnv): Draft[] {
@@ -12,19 +13,22 @@ export function decideMerges(state: OpenState, env: DecisionEnv): Draft[] {
     if (!branch || branch.problem || isUnmerged(branch)) return [];
     const { work } = branch;
     if (!work?.merged) return { ...noteOn(task, env), work, branch_settled: true };
-    // A close that claimed the merge is now borne out. Any other stays as verified as it was.
-    const verified = task.closure?.verified || task.closure?.status === 'merged';
     return {
       type: 'close',
       at: env.now(),
       task_id: task.id,
       attempt: task.attempt,
       status: 'merged',
-      verified,
+      verified: wasAccepted(task),
       work,
       branch_settled: true,
     };
   });
+}
+
+/** Whether the gate has stood behind the work. A close as merged that came too early took `verified` away for a time. */
+function wasAccepted({ closure, verdict }: Task): boolean {
+  return closure?.verified === true || (closure?.status === 'merged' && verdict?.verdict === 'done');
 }
 
 /** A warning for each close as merged that git does not bear out. If `isStrict`, one that git contradicts is refused. */
@@ -38,18 +42,19 @@ export function mergeDoubts(
     const task = draft.type === 'close' && draft.status === 'merged' && state.task(draft.task_id);
     const branch = task && env.branchOf(task);
     if (!task || !branch || branch.work?.merged) return [];
-    const { exists, work, problem } = branch;
-    const name = task.assignment.branch;
-    const fact =
-      problem ??
-      (!exists
-        ? `git has no branch ${name}`
-        : work?.files
-          ? `${name} is not in ${work.base}`
-          : `${name} has no changes of its own`);
+    const fact = whyNotMerged(task, branch);
     const remedy = 'if it was merged elsewhere, run `git fetch`';
-    if (isStrict && isBranchTask(task) && exists && !problem)
+    if (isStrict && isBranchTask(task) && branch.exists && !branch.problem)
       throw new WatcherError('gate_refused', `"${task.id}" cannot be closed as merged: ${fact}; ${remedy}`);
     return `"${task.id}" is closed as merged, but ${fact}; ${remedy}`;
   });
+}
+
+function whyNotMerged(
+  { assignment: { branch: name } }: Task,
+  { exists, work, problem }: BranchState,
+): string {
+  if (problem) return problem;
+  if (!exists) return `git has no branch ${name}`;
+  return work?.files ? `${name} is not in ${work.base}` : `${name} has no changes of its own`;
 }

@@ -1,8 +1,7 @@
 import { WatcherError } from '../errors.js';
 import type { EventOf } from '../ledger/events.js';
 import type { Task } from '../tasks/task.js';
-import type { Tips } from './work.js';
-import { isBranchTask } from './work.js';
+import { isBranchTask, type Tips } from './work.js';
 
 // What a dispatch stores of its place in git.
 
@@ -13,14 +12,18 @@ type Asked = Pick<Dispatch, 'task_id' | 'branch' | 'base' | 'repo' | 'dir'> & { 
 export function placeInGit(before: Task | undefined, asked: Asked): Pick<Dispatch, 'branch' | 'repo'> {
   const known = before?.assignment;
   const branch = asked.branch ?? known?.branch ?? asked.branch_here;
-  if (asked.base !== undefined && (branch ?? asked.base) === asked.base)
+  if (asked.base !== undefined && (branch === undefined || branch === asked.base))
     throw new WatcherError(
       'bad_input',
       `"${asked.task_id}" needs a branch other than its base ${asked.base}; give --branch, or run it with --worktree`,
     );
   const isPlaced = known?.repo !== undefined && (known.branch ?? known.dir) !== undefined;
   const stays = isPlaced && asked.dir === undefined && branch === known.branch;
-  return { branch: branch === known?.branch ? asked.branch : branch, repo: stays ? known.repo : asked.repo };
+  return {
+    // A dispatch stores only what it was told, or what is new.
+    branch: branch === known?.branch ? asked.branch : branch,
+    repo: stays ? known.repo : asked.repo,
+  };
 }
 
 /** Where the branch and its base stand before a worker starts, so that older commits cannot pass for its work. */

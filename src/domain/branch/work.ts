@@ -5,7 +5,7 @@ import type { Check, Task } from '../tasks/task.js';
 /** What git shows of a task's branch. */
 export interface BranchState {
   readonly exists: boolean;
-  /** Undefined for a branch that has no base, or is gone without having been merged. */
+  /** Undefined for a branch that shares no history with a base, or is gone without having been merged. */
   readonly work?: Work;
   readonly mergedInto?: { readonly name: string; readonly commit: string };
   /** It no longer merges cleanly into its base. */

@@ -16,9 +16,11 @@ function listed(paths: readonly string[]): string {
 
 /** What rejects a branch task's work, by reason code. For a bare `--branch`, each is a caution. */
 export const BRANCH_FAULTS = {
-  no_commits: ({ name, exists, work }) =>
-    !work?.files &&
-    (exists ? `the branch ${name} changes nothing against its base` : `the branch ${name} does not exist`),
+  no_commits: ({ name, exists, work }) => {
+    if (work?.files) return false;
+    if (!exists) return `the branch ${name} does not exist`;
+    return `the branch ${name} ${work ? 'changes nothing against' : 'shares no history with'} its base`;
+  },
   uncommitted_changes: ({ uncommitted, work }) =>
     uncommitted.length > 0 && !work?.merged && `not committed: ${listed(uncommitted)}`,
   protected_path_changed: ({ protectedPaths }) =>

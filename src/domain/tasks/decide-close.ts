@@ -1,14 +1,12 @@
 import { withDiagnoses } from '../admission/diagnosis.js';
-import type { BranchState } from '../branch/work.js';
-import { isBranchTask, isNewWork, isUnmerged } from '../branch/work.js';
+import { type BranchState, isBranchTask, isNewWork, isUnmerged } from '../branch/work.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
 import { WatcherError } from '../errors.js';
 import { supports } from '../gate/verdicts.js';
 import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
 import { assertAsJudged, type LedgerState, requireTask } from '../ledger/state.js';
-import type { CloseStatus, FailureKind, Verdict } from '../ledger/vocabulary.js';
-import { isSuccess } from '../ledger/vocabulary.js';
+import { type CloseStatus, type FailureKind, isSuccess, type Verdict } from '../ledger/vocabulary.js';
 import type { Task } from './task.js';
 
 export interface CloseCommand {
@@ -85,9 +83,9 @@ function isRepeat({ closure, branchSettled }: Task, status: CloseStatus): boolea
 }
 
 /** A bare `--branch` may be just a label, so only work that is seen to be outside its base counts against it. */
-function asGitShows(task: Task, branch: BranchState): { verified?: boolean; branch_settled?: true } {
+function asGitShows(task: Task, branch: BranchState): { verified?: false; branch_settled?: true } {
   if (!isBranchTask(task)) return !branch.problem && isUnmerged(branch) ? { verified: false } : {};
-  return branch.work?.merged ? { verified: true, branch_settled: true } : { verified: false };
+  return branch.work?.merged ? { branch_settled: true } : { verified: false };
 }
 
 function assertAmendable(id: string, closedAs: CloseStatus, { status, note }: CloseCommand): void {

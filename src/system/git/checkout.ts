@@ -35,13 +35,13 @@ const MAIN_CHECKOUT_NOTE = 'watcher-main-checkout';
 export function mainCheckoutOf({ root, commonDir, linked }: Checkout): string {
   if (!linked) return root;
   if (basename(commonDir) === '.git') return dirname(commonDir);
-  const ofSubmodule = readText(join(commonDir, 'config'), LIMITS.settingsBytes)?.text?.match(
-    /^\s*worktree = (.+)/m,
-  )?.[1];
-  const places = ['..', ofSubmodule, firstLine(join(commonDir, MAIN_CHECKOUT_NOTE))];
+  const config = readText(join(commonDir, 'config'), LIMITS.settingsBytes)?.text;
+  const ofSubmodule = config?.match(/^\s*worktree = (.+)/m)?.[1];
+  const noted = firstLine(join(commonDir, MAIN_CHECKOUT_NOTE));
+  const candidates = ['..', ofSubmodule, noted].flatMap((place) => (place ? resolve(commonDir, place) : []));
   const leadsHere = (folder: string): boolean =>
     existsSync(join(folder, '.git')) && findCheckout(folder)?.gitDir === commonDir;
-  return places.flatMap((place) => (place ? resolve(commonDir, place) : [])).find(leadsHere) ?? commonDir;
+  return candidates.find(leadsHere) ?? commonDir;
 }
 
 /** The main checkout of the repository that a folder is in. */

@@ -6,23 +6,7 @@ import { Git } from './git.js';
 
 // What a task's work consists of: its paths, its diff, and what is not committed.
 
-const PLAIN_DIFF = [
-  '-c',
-  'core.quotePath=false',
-  'diff',
-  '--no-color',
-  '--no-ext-diff',
-  '--no-textconv',
-  '--find-renames',
-  '--src-prefix=a/',
-  '--dst-prefix=b/',
-];
 const MOST_TEST_FILES = 500;
-
-/** A renamed file has both of its names. */
-export function changedPaths(git: Git, { fork, tip }: Work): string[] {
-  return git.names('diff', '--name-only', '--no-renames', '-z', fork, tip, '--');
-}
 
 /** Changed or untracked, and not ignored. */
 export function uncommittedPaths(worktree: string): { path: string; isTracked: boolean }[] {
@@ -33,13 +17,11 @@ export function uncommittedPaths(worktree: string): { path: string; isTracked: b
 
 export function testsRemovedBy(git: Git, { fork, tip }: Work, paths: readonly string[]): string[] {
   const tests = paths.filter(mayHoldTests).slice(0, MOST_TEST_FILES);
-  return tests.length === 0
-    ? []
-    : removedTests(git.text(...PLAIN_DIFF, '--unified=0', fork, tip, '--', ...tests));
+  return tests.length === 0 ? [] : removedTests(git.diff('--unified=0', fork, tip, '--', ...tests));
 }
 
 export function committedDiff(git: Git, { fork, tip }: Work, stat: boolean): string {
-  return git.text(...PLAIN_DIFF, ...(stat ? ['--stat'] : []), fork, tip, '--');
+  return git.diff(...(stat ? ['--stat'] : []), fork, tip, '--');
 }
 
 /** With the new files too, which git shows only once an index knows them. So they go in a copy of the index. */
@@ -49,16 +31,17 @@ export function worktreeDiff(worktree: string, { fork }: Work, stat: boolean): s
   return git.withScratch((scratch, indexCopy) => {
     if (existsSync(index)) copyFileSync(index, indexCopy);
     scratch.run(['add', '--intent-to-add', '--all']);
-    return scratch.text(...PLAIN_DIFF, ...(stat ? ['--stat'] : []), fork, '--');
+    return scratch.diff(...(stat ? ['--stat'] : []), fork, '--');
   });
 }
 
-/** As in a `.gitignore`: a pattern covers all that is under a folder which it names, and without a slash it holds at any depth. */
+/** As in a `.gitignore`: a pattern covers all under a folder that it names, and without a slash it holds at any depth. */
 export function pathMatcher(globs: readonly string[]): (path: string) => boolean {
   const patterns = globs.flatMap((given) => {
     const glob = given.replace(/\/+$/, '');
-    const rooted = glob.includes('/') ? glob.replace(/^\.?\//, '') : `**/${glob}`;
-    return glob === '.' || glob === '' ? '**' : [rooted, `${rooted}/**`];
+    if (glob === '.' || glob === '') return '**';
+    const fromTop = glob.includes('/') ? glob.replace(/^\.?\//, '') : `**/${glob}`;
+    return [fromTop, `${fromTop}/**`];
   });
   const matches = picomatch(
     patterns.map((pattern) => pattern.normalize('NFC')),

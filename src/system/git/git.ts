@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
+import { causeOf, errnoOf, hasCode, WatcherError } from '../../domain/errors.js';
 import { LIMITS, mebibytes } from '../../domain/limits.js';
 import { withoutPasswords } from '../../domain/secrets.js';
 
@@ -16,6 +16,15 @@ const JUST_LOOKING = {
   GIT_LITERAL_PATHSPECS: '1',
   LC_ALL: 'C',
 };
+/** Whatever the user has configured, a diff runs no program and reads the same. */
+const PLAIN_DIFF = [
+  '--no-color',
+  '--no-ext-diff',
+  '--no-textconv',
+  '--find-renames',
+  '--src-prefix=a/',
+  '--dst-prefix=b/',
+];
 
 /** Git in one folder. When it cannot answer, a call throws `git_unavailable` with the cause. */
 export class Git {
@@ -61,6 +70,15 @@ export class Git {
     return commit === of || this.find('merge-base', '--is-ancestor', commit, of) !== undefined;
   }
 
+  diff(...args: string[]): string {
+    return this.text('-c', 'core.quotePath=false', 'diff', ...PLAIN_DIFF, ...args);
+  }
+
+  /** The paths in which two commits differ. A renamed file has both of its names. */
+  pathsBetween(from: string, to: string): string[] {
+    return this.names('diff', '--name-only', '--no-renames', '-z', from, to, '--');
+  }
+
   /** `answers` are the exit codes, besides 0, that are no failure. */
   run(args: readonly string[], answers: readonly number[] = []): { code: number; stdout: string } {
     const timeout = this.#untilMs === undefined ? CALL_MS : Math.round(this.#untilMs - Date.now());
@@ -76,18 +94,7 @@ export class Git {
     });
     if (error) throw this.#unavailable(this.#whyNotRun(error));
     if (status !== null && (status === 0 || answers.includes(status))) return { code: status, stdout };
-    const lines = withoutPasswords(stderr)
-      .split('\n')
-      .map((line) => line.trim());
-    const complaint = lines.slice(
-      Math.max(
-        lines.findIndex((line) => /^(fatal|error):/.test(line)),
-        0,
-      ),
-    );
-    throw this.#unavailable(
-      complaint.join(' ').trim().slice(0, LIMITS.nameChars) || `git ${args[0]} failed and gave no reason`,
-    );
+    throw this.#unavailable(complaintIn(stderr) || `git ${args[0]} failed and gave no reason`);
   }
 
   /** Lends a git whose new objects and index go to a temporary folder, so that the repository is not written to. */
@@ -118,4 +125,16 @@ export class Git {
   #unavailable(cause: string): WatcherError {
     return new WatcherError('git_unavailable', `git could not be asked in ${this.folder}: ${cause}`);
   }
+}
+
+/** For a `catch`: why git could not be asked. Any other error is thrown on. */
+export function gitProblemIn(error: unknown): string {
+  if (!hasCode(error, 'git_unavailable')) throw error;
+  return error.message;
+}
+
+/** In one line, and without the warnings that came before it. */
+function complaintIn(stderr: string): string {
+  const start = Math.max(stderr.search(/^(fatal|error):/m), 0);
+  return withoutPasswords(stderr.slice(start)).replace(/\s+/g, ' ').trim().slice(0, LIMITS.nameChars);
 }

@@ -9,6 +9,12 @@ const GH_MS = 20_000;
 const PULL_REQUEST = /https:\/\/([\w.-]+)\/([\w.-]+\/[\w.-]+)\/pull\/\d+/g;
 const PASSED = ['SUCCESS', 'NEUTRAL', 'SKIPPED'];
 const RUNNING = ['', 'PENDING', 'EXPECTED'];
+const UNATTENDED = {
+  GH_PROMPT_DISABLED: '1',
+  GH_NO_UPDATE_NOTIFIER: '1',
+  NO_COLOR: '1',
+  CLICOLOR_FORCE: '0',
+};
 
 const maybeText = z.nullish(z.string());
 /** A check is a CheckRun, with a conclusion once it is over, or a StatusContext, with a state. */
@@ -20,6 +26,8 @@ const answerSchema = z.object({
   ),
 });
 
+type Answer = z.infer<typeof answerSchema>;
+
 /**
  * Asks `gh` about the first pull request in the worker's text that belongs to one of the repository's remotes. Any
  * other address is never sent anywhere. Undefined if the text names none.
@@ -30,50 +38,48 @@ export async function findPullRequest(
   text: string,
   mayAsk: boolean,
 ): Promise<PullRequestFinding | undefined> {
-  const named = [...text.matchAll(PULL_REQUEST)];
-  if (!named[0]) return undefined;
-  const remotes = (git.find('config', '--get-regexp', '^remote\\..*\\.(push)?url$') ?? '')
-    .split('\n')
-    .map(projectOf);
-  const url = named.find(([, host, project]) => remotes.includes(`${host}/${project}`.toLowerCase()))?.[0];
+  const addresses = [...text.matchAll(PULL_REQUEST)];
+  if (!addresses[0]) return undefined;
+  const remotes = git.find('config', '--get-regexp', '^remote\\..*\\.(push)?url$') ?? '';
+  const projects = remotes.split('\n').map(projectOf);
+  const url = addresses.find(([, host, project]) =>
+    projects.includes(`${host}/${project}`.toLowerCase()),
+  )?.[0];
   if (url === undefined)
-    return { url: named[0][0], unconfirmed: "it belongs to none of the repository's remotes" };
+    return { url: addresses[0][0], unconfirmed: "it belongs to none of the repository's remotes" };
   if (!mayAsk) return { url, unconfirmed: 'gh is not asked from here' };
 
   try {
-    const args = ['pr', 'view', url, '--json', Object.keys(answerSchema.shape).join()];
-    const env = {
-      ...process.env,
-      GH_PROMPT_DISABLED: '1',
-      GH_NO_UPDATE_NOTIFIER: '1',
-      NO_COLOR: '1',
-      CLICOLOR_FORCE: '0',
-    };
-    const { stdout } = await promisify(execFile)('gh', args, { cwd: git.folder, env, timeout: GH_MS });
-    const { state, headRefName, statusCheckRollup } = answerSchema.parse(JSON.parse(stdout));
-    if (headRefName !== branch) return { url, unconfirmed: `its head is ${headRefName}, not ${branch}` };
-    const checks = (statusCheckRollup ?? []).map((check) => ({
-      name: check.name || check.context || 'a check',
-      result: check.conclusion || check.state || '',
-    }));
-    const named = (isWanted: (result: string) => boolean): string[] =>
-      checks.flatMap(({ name, result }) => (isWanted(result) ? name : []));
-    return {
-      url,
-      state: state.toLowerCase(),
-      passed: named((result) => PASSED.includes(result)),
-      running: named((result) => RUNNING.includes(result)),
-      failed: named((result) => ![...PASSED, ...RUNNING].includes(result)),
-    };
+    return findingFrom(await askGh(git.folder, url), url, branch);
   } catch (error) {
-    const said = String(Object(error).stderr || messageOf(error))
-      .trim()
-      .split('\n')[0];
-    return {
-      url,
-      unconfirmed: errnoOf(error) === 'ENOENT' ? 'gh is not installed' : `gh could not tell: ${said}`,
-    };
+    if (errnoOf(error) === 'ENOENT') return { url, unconfirmed: 'gh is not installed' };
+    const complaint = String(Object(error).stderr || messageOf(error)).trim();
+    return { url, unconfirmed: `gh could not tell: ${complaint.split('\n')[0]}` };
   }
+}
+
+async function askGh(cwd: string, url: string): Promise<Answer> {
+  const args = ['pr', 'view', url, '--json', Object.keys(answerSchema.shape).join()];
+  const env = { ...process.env, ...UNATTENDED };
+  const { stdout } = await promisify(execFile)('gh', args, { cwd, env, timeout: GH_MS });
+  return answerSchema.parse(JSON.parse(stdout));
+}
+
+function findingFrom(
+  { state, headRefName, statusCheckRollup }: Answer,
+  url: string,
+  branch: string,
+): PullRequestFinding {
+  if (headRefName !== branch) return { url, unconfirmed: `its head is ${headRefName}, not ${branch}` };
+  const checks: Record<'passed' | 'running' | 'failed', string[]> = { passed: [], running: [], failed: [] };
+  for (const check of statusCheckRollup ?? [])
+    checks[outcomeOf(check.conclusion || check.state || '')].push(check.name || check.context || 'a check');
+  return { url, state: state.toLowerCase(), ...checks };
+}
+
+function outcomeOf(result: string): 'passed' | 'running' | 'failed' {
+  if (PASSED.includes(result)) return 'passed';
+  return RUNNING.includes(result) ? 'running' : 'failed';
 }
 
 /** `host/owner/name`, from a line of `git config` with an https, ssh or scp-like address. */

@@ -1,7 +1,4 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { crc32 } from 'node:zlib';
-import { FILE_CLOCK_TICK_MS } from '../../domain/detection/leftovers.js';
 import { findCheckout, firstLine } from './checkout.js';
 import type { Git } from './git.js';
 
@@ -24,21 +21,14 @@ export class Refs {
   /** `git` has to be in the main checkout. */
   constructor(git: Git) {
     this.#git = git;
-    for (const line of git.lines(
-      'for-each-ref',
-      '--format=%(objectname) %(refname) %(symref) %(HEAD)',
-      'refs/heads',
-      'refs/remotes',
-    )) {
-      const [commit = '', ref = '', target, head] = line.split(' ');
+    const format = '--format=%(objectname) %(refname) %(symref) %(HEAD)';
+    for (const line of git.lines('for-each-ref', format, 'refs/heads', 'refs/remotes')) {
+      const [commit = '', ref = '', pointsAt, head] = line.split(' ');
       const branch = branchOf(ref);
+      const name = ref.replace(/^refs\/\w+\//, '');
       if (head === '*') this.#checkedOut = branch;
-      if (target) this.#remoteDefaults.push(branchOf(target));
-      else
-        this.#byBranch.set(branch, [
-          ...this.copiesOf(branch),
-          { name: ref.replace(/^refs\/\w+\//, ''), commit },
-        ]);
+      if (pointsAt) this.#remoteDefaults.push(branchOf(pointsAt));
+      else this.#byBranch.set(branch, [...this.copiesOf(branch), { name, commit }]);
     }
   }
 
@@ -47,10 +37,15 @@ export class Refs {
     return this.#byBranch.get(branch) ?? [];
   }
 
+  hasLocal(branch: string): boolean {
+    return this.copiesOf(branch)[0]?.name === branch;
+  }
+
   /** Every ref that a merge into this base may have reached. A base that is no branch stands for its one commit. */
   basesFor(base: string): Ref[] {
     const short = base.replace(/^refs\/(heads|remotes)\//, '');
     if (this.copiesOf(short).length > 0) return this.copiesOf(short);
+    // As in `origin/main`, whose siblings are `main` and `upstream/main`.
     const siblings = this.copiesOf(short.slice(short.indexOf('/') + 1));
     const named = siblings.find(({ name }) => name === short);
     if (named) return [named, ...siblings.filter((ref) => ref !== named)];
@@ -77,6 +72,14 @@ function branchOf(ref: string): string {
   return ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '');
 }
 
+/** Undefined if HEAD is detached. Its file saves a process, except with reftable, where that names no real branch. */
+export function currentBranch(git: Git): string | undefined {
+  const checkout = findCheckout(git.folder);
+  const inFile =
+    checkout && firstLine(join(checkout.gitDir, 'HEAD'))?.match(/^ref: refs\/heads\/([^.].*)/)?.[1];
+  return inFile ?? git.find('symbolic-ref', '--quiet', 'HEAD')?.replace('refs/heads/', '');
+}
+
 /** The folders that have a branch checked out, by that branch. One in mid-rebase is detached, and still counts. */
 export function worktreesByBranch(git: Git, mainCheckout: string): [branch: string, folder: string][] {
   return git
@@ -98,27 +101,4 @@ function branchBeingRebased(folder: string): string | undefined {
     firstLine(join(checkout.gitDir, kind, 'head-name')),
   );
   return names.find(Boolean)?.replace('refs/heads/', '');
-}
-
-/**
- * Changes whenever a branch, a HEAD or a worktree may have, and costs no process: git replaces a ref by renaming, which
- * dates its folder. Undefined just after a change, when a second one could still get the same date.
- */
-export function refsStamp(commonDir: string): string | undefined {
-  const inside = (folder: string): string[] => {
-    const path = join(commonDir, folder);
-    const entries = existsSync(path) ? readdirSync(path, { withFileTypes: true }) : [];
-    return entries.flatMap((entry) => (entry.isDirectory() ? `${folder}/${entry.name}` : []));
-  };
-  const folders = ['refs/heads', 'refs/remotes'];
-  for (const folder of folders) folders.push(...inside(folder));
-  const heads = inside('worktrees').flatMap((folder) => [`${folder}/HEAD`, `${folder}/gitdir`]);
-  const tables = existsSync(join(commonDir, 'reftable'))
-    ? inside('worktrees').map((folder) => `${folder}/reftable`)
-    : [];
-  const times = ['HEAD', 'packed-refs', 'reftable', 'worktrees', ...folders, ...heads, ...tables].map(
-    (name) => statSync(`${commonDir}/${name}`, { throwIfNoEntry: false })?.mtimeMs ?? 0,
-  );
-  const isSettled = times.every((ms) => Math.abs(Date.now() - ms) > 2 * FILE_CLOCK_TICK_MS);
-  return isSettled ? String(crc32(times.join())) : undefined;
 }

@@ -1,18 +1,16 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import * as z from 'zod/mini';
 import type { BranchState } from '../../domain/branch/work.js';
 import { WatcherError } from '../../domain/errors.js';
 import type { Work } from '../../domain/ledger/events.js';
 import type { Task } from '../../domain/tasks/task.js';
-import { debug } from '../debug.js';
+import { despiteFailure, orUndefined } from '../debug.js';
 import { readCacheFile, writeCacheFile } from '../workspace/cache-file.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { findCheckout } from './checkout.js';
 import type { Git } from './git.js';
-import type { Ref } from './refs.js';
-import { Refs, refsStamp, worktreesByBranch } from './refs.js';
+import { type Ref, Refs, worktreesByBranch } from './refs.js';
+import { refsStamp } from './refs-stamp.js';
 import { surveyBranch } from './survey.js';
 
 /** What git last answered about one task's branch. */
@@ -32,6 +30,8 @@ interface Remembered {
 }
 
 const MOST_ANSWERS = 2000;
+/** `Remembered` as JSON, behind its checksum, which is quicker to test than its shape. */
+const cacheSchema = z.tuple([z.number(), z.string()]);
 
 /**
  * One repository at one moment. Git's files only tell whether a ref has moved. If one has, git answers; if none has,
@@ -52,9 +52,10 @@ export class Repository {
     this.git = git;
     this.#workspace = workspace;
     this.#cacheFile = `git-${crc32(git.folder).toString(16)}.json`;
-    this.#stamp = stampOf(git.folder);
-    const file = readCacheFile(workspace, this.#cacheFile, z.tuple([z.number(), z.string()]));
-    const known: Remembered = file && file[0] === crc32(file[1]) ? JSON.parse(file[1]) : { answers: [] };
+    // If its files cannot be read, git will say what is wrong.
+    this.#stamp = orUndefined(() => refsStamp(git.folder));
+    const [checksum, json = ''] = readCacheFile(workspace, this.#cacheFile, cacheSchema) ?? [];
+    const known: Remembered = checksum === crc32(json) ? JSON.parse(json) : { answers: [] };
     this.#answers = new Map(known.answers);
     this.#worktrees = known.worktrees;
   }
@@ -65,7 +66,8 @@ export class Repository {
   }
 
   worktreeOf(branch: string): string | undefined {
-    if (!this.#hasListedWorktrees && (this.#stamp === undefined || this.#worktrees?.asOf !== this.#stamp)) {
+    const isCurrent = this.#hasListedWorktrees || (this.#stamp && this.#worktrees?.asOf === this.#stamp);
+    if (!isCurrent) {
       this.#worktrees = { asOf: this.#stamp ?? '', list: worktreesByBranch(this.git, this.git.folder) };
       this.#hasListedWorktrees = true;
       this.#saveSoon();
@@ -75,7 +77,8 @@ export class Repository {
     )?.[1];
   }
 
-  basesOf({ assignment: { base } }: Task, branch: string): Ref[] {
+  basesOf(task: Task, branch: string): Ref[] {
+    const base = this.#baseNow(task, branch);
     const bases = base === undefined ? this.refs.likelyBasesFor(branch) : this.refs.basesFor(base);
     return bases.filter(({ name }) => name !== branch);
   }
@@ -87,36 +90,46 @@ export class Repository {
     const last = this.#answers.get(subject);
     if (last?.asOf === asOf && this.#stamp !== undefined) return last.state;
 
-    const [copies, bases] = [this.refs.copiesOf(branch), this.basesOf(task, branch)];
-    const question = crc32(JSON.stringify([copies, bases, baseTips, task.work?.tip]));
-    const seen = [last?.lastWork, task.work].flatMap((work) => work ?? []);
-    let state = last?.question === question ? last.state : undefined;
-    if (bases[0])
-      state ??= surveyBranch(this.git, {
-        branch,
-        base: base ?? bases[0].name,
-        copies,
-        bases,
-        basesAtStart: baseTips,
-        countsEmptyCommits: base === undefined,
-        seen,
-      });
-    else if (base === undefined) state = { exists: copies.length > 0 };
-    else
+    const refs = [this.refs.copiesOf(branch), this.basesOf(task, branch)];
+    const question = crc32(JSON.stringify([refs, baseTips, task.work?.tip]));
+    const state = last?.question === question ? last.state : this.#survey(task, branch, last?.lastWork);
+    const lastWork = state.work?.files ? state.work : last?.lastWork;
+    // Deleted first, so that the latest answers come last, and are the ones to be kept.
+    this.#answers.delete(subject);
+    this.#answers.set(subject, { asOf, question, state, lastWork });
+    this.#saveSoon();
+    return state;
+  }
+
+  /** A base that was there and is gone, as a stacked branch's is after its merge, gives way to the default one. */
+  #baseNow({ assignment: { base, baseTips = [] } }: Task, branch: string): string | undefined {
+    const isGone = base !== undefined && baseTips.length > 0 && this.refs.basesFor(base).length === 0;
+    return isGone ? (this.refs.defaultBaseFor(branch) ?? base) : base;
+  }
+
+  #survey(task: Task, branch: string, lastWork: Work | undefined): BranchState {
+    const base = this.#baseNow(task, branch);
+    const copies = this.refs.copiesOf(branch);
+    const bases = this.basesOf(task, branch);
+    if (!bases[0]) {
+      if (base === undefined) return { exists: copies.length > 0 };
       throw new WatcherError(
         'git_unavailable',
         `the base ${base} is not in ${this.git.folder}; fetch it, or record the task with another --base`,
       );
-
-    this.#answers.delete(subject);
-    this.#answers.set(subject, {
-      asOf,
-      question,
-      state,
-      lastWork: state.work?.files ? state.work : last?.lastWork,
+    }
+    const seen = [lastWork, task.work].flatMap((work) => work ?? []);
+    // Of a base that is gone, the forks that were seen are the latest trace.
+    const traces = base === task.assignment.base ? [] : seen.map(({ fork }) => fork);
+    return surveyBranch(this.git, {
+      branch,
+      base: base ?? bases[0].name,
+      isBare: base === undefined,
+      copies,
+      bases,
+      basesAtStart: [...(task.assignment.baseTips ?? []), ...traces],
+      seen,
     });
-    this.#saveSoon();
-    return state;
   }
 
   /** Once for all the tasks of a report. */
@@ -130,22 +143,9 @@ export class Repository {
         answers: [...this.#answers].slice(-MOST_ANSWERS),
       };
       const json = JSON.stringify(known);
-      try {
-        writeCacheFile(this.#workspace, this.#cacheFile, [crc32(json), json]);
-      } catch (error) {
-        debug("remembering git's answers", error);
-      }
+      despiteFailure("remembering git's answers", () =>
+        writeCacheFile(this.#workspace, this.#cacheFile, [crc32(json), json]),
+      );
     });
-  }
-}
-
-function stampOf(folder: string): string | undefined {
-  try {
-    const checkout = findCheckout(folder);
-    // A bare repository is its own git folder.
-    const commonDir = checkout?.root === folder ? checkout.commonDir : folder;
-    return existsSync(join(commonDir, 'HEAD')) ? refsStamp(commonDir) : undefined;
-  } catch {
-    return undefined; // Git will say what is wrong.
   }
 }

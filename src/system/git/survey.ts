@@ -1,81 +1,103 @@
 import type { BranchState } from '../../domain/branch/work.js';
+import { WatcherError } from '../../domain/errors.js';
 import type { Work } from '../../domain/ledger/events.js';
 import { ledgerTime } from '../../domain/time.js';
 import type { Git } from './git.js';
+import { standingIn } from './merged.js';
+import { commitsMergedWith, hasOnlyCaughtUp, lastCommitsMade, movesOf, type Span } from './past-commits.js';
 import type { Ref } from './refs.js';
 
 // Works out what a task's branch holds of its own, and whether its base has that.
 
 export interface BranchQuestion {
   readonly branch: string;
-  /** As the task names it. */
+  /** The name to show. */
   readonly base: string;
   /** For a bare `--branch` any commit is evidence, while a branch task has to change something. */
-  readonly countsEmptyCommits: boolean;
+  readonly isBare: boolean;
   readonly copies: readonly Ref[];
   readonly bases: readonly Ref[];
-  /** Where the bases stood at the dispatch. What they had then is nobody's work. */
+  /** Where the bases stood at the dispatch. What they had then is nobody's work, even if they were rewritten since. */
   readonly basesAtStart: readonly string[];
   /** The last work that was seen on it, for when the branch is gone or has become part of its base. */
   readonly seen: readonly Work[];
 }
 
-/** A squashed or rebased merge is looked for in this many of the base's commits that touch the same files. */
-const LIKELY_MERGES = 30;
-const MOST_PATHS = 200;
-const OLD_GIT_USAGE = 129;
+export function surveyBranch(git: Git, asked: BranchQuestion): BranchState {
+  const question = { ...asked, basesAtStart: stillKnown(git, asked) };
+  const { bases, base } = question;
+  const tip = newestCopy(git, question.copies);
+  if (tip === undefined) return { exists: false, ...earlierMerge(git, question, undefined) };
 
-export function surveyBranch(git: Git, question: BranchQuestion): BranchState {
-  const { copies, bases, basesAtStart } = question;
-  const tip = newestCopy(git, copies);
-  const fork = tip && git.find('merge-base', tip, ...bases.map(({ commit }) => commit));
-  const own = tip ? measure(git, question, fork ?? tip, tip) : undefined;
-  const isNew = (work: Work): boolean =>
-    (work.files > 0 || (question.countsEmptyCommits && work.commits > 0)) &&
-    !basesAtStart.some((commit) => git.commitOf(commit) && placeOf(git, work, commit) === 'inside');
+  const basesCommits = [...new Set([...bases.map(({ commit }) => commit), ...question.basesAtStart])];
+  const fork = forkOf(git, tip, basesCommits);
+  if (fork === undefined) return unrelatedBranch(git, question);
+  const work = measure(git, base, { fork, tip }, basesCommits);
+  if (work.files === 0) return { exists: true, work, ...earlierMerge(git, question, tip) };
 
-  if (own && own.files > 0) {
-    const places = bases.map(({ commit }) => placeOf(git, own, commit));
-    const mergedInto = bases[places.indexOf('inside')];
-    if (!mergedInto) return { exists: true, work: own, conflicts: places[0] === 'conflicting' };
-    if (isNew(own)) return { exists: true, work: { ...own, merged: true }, mergedInto };
-    return { exists: true, work: measure(git, question, own.tip, own.tip) };
-  }
-  for (const work of earlierWork(git, question, tip)) {
-    const mergedInto = bases.find(({ commit }) => placeOf(git, work, commit) === 'inside');
-    if (mergedInto && isNew(work))
-      return { exists: tip !== undefined, work: { ...work, merged: true }, mergedInto };
-  }
-  return { exists: tip !== undefined, work: own };
+  const standings = bases.map(({ commit }) => standingIn(git, commit, work));
+  const mergedInto = bases[standings.indexOf('merged')];
+  if (!mergedInto) return { exists: true, work, conflicts: standings[0] === 'conflicting' };
+  if (predatesTask(git, question, work))
+    return { exists: true, work: measure(git, base, { fork: tip, tip }) };
+  return { exists: true, work: { ...work, merged: true }, mergedInto };
+}
+
+/** Git prunes the commits of a base that was rewritten. */
+function stillKnown(git: Git, { bases, basesAtStart }: BranchQuestion): string[] {
+  return basesAtStart.filter((start) => bases.some(({ commit }) => commit === start) || git.commitOf(start));
 }
 
 /** The local one, unless a remote's has all of it and more. */
 function newestCopy(git: Git, copies: readonly Ref[]): string | undefined {
-  const [first, ...others] = copies.map(({ commit }) => commit);
-  return first && others.reduce((best, other) => (git.isAncestor(best, other) ? other : best), first);
+  let newest: string | undefined;
+  for (const { commit } of copies)
+    if (newest === undefined || git.isAncestor(newest, commit)) newest = commit;
+  return newest;
 }
 
-function measure(
-  git: Git,
-  { base, bases }: BranchQuestion,
-  fork: string,
-  tip: string,
-  isInBase = false,
-): Work {
-  const none = { base, fork, tip, commits: 0, files: 0, insertions: 0, deletions: 0, merged: false };
-  if (fork === tip) return none;
-  const excluded = [fork, ...(isInBase ? [] : bases.map(({ commit }) => commit))];
-  const times = git.lines('log', '--no-show-signature', '--format=%ct', tip, '--not', ...excluded, '--');
-  const stat = git.text(
-    'diff',
-    '--shortstat',
-    '--find-renames',
-    '--no-ext-diff',
-    '--no-textconv',
-    fork,
+/** The last commit of the branch that is not its own. Undefined if it shares no history with its bases. */
+function forkOf(git: Git, tip: string, basesCommits: readonly string[]): string | undefined {
+  const [fork, ...others] = git.find('merge-base', '--all', tip, ...basesCommits)?.split('\n') ?? [];
+  if (others.length === 0) return fork;
+  // The local base and a remote's have diverged, and the branch has both. If it began by joining them, that is no work.
+  const [first = tip] = git.lines(
+    'rev-list',
+    '--topo-order',
+    '--reverse',
     tip,
+    '--not',
+    ...basesCommits,
     '--',
   );
+  const isMerge = git.commitOf(`${first}^2`) !== undefined;
+  return isMerge && git.text('diff-tree', '--cc', '--no-commit-id', first).trim() === '' ? first : fork;
+}
+
+/** In a shallow clone the common commit may only be missing, which says nothing of the worker. */
+function unrelatedBranch(git: Git, { branch, base, isBare }: BranchQuestion): BranchState {
+  if (isBare || git.text('rev-parse', '--is-shallow-repository').trim() !== 'true') return { exists: true };
+  throw new WatcherError(
+    'git_unavailable',
+    `${git.folder} is too shallow to show where ${branch} left ${base}; run \`git fetch --unshallow\` there`,
+  );
+}
+
+/** Commits that the `excluded` ones have are not counted. */
+function measure(git: Git, base: string, { fork, tip }: Span, excluded: readonly string[] = []): Work {
+  const none = { base, fork, tip, commits: 0, files: 0, insertions: 0, deletions: 0, merged: false };
+  if (fork === tip) return none;
+  const times = git.lines(
+    'log',
+    '--no-show-signature',
+    '--format=%ct',
+    tip,
+    '--not',
+    fork,
+    ...excluded,
+    '--',
+  );
+  const stat = git.diff('--shortstat', fork, tip, '--');
   const count = (noun: string): number => Number(new RegExp(`(\\d+) ${noun}`).exec(stat)?.[1] ?? 0);
   return {
     ...none,
@@ -87,69 +109,40 @@ function measure(
   };
 }
 
-/** What the branch had of its own before it was merged or deleted, the best source first. */
-function* earlierWork(git: Git, question: BranchQuestion, tip: string | undefined): Generator<Work> {
-  const seen = question.seen.filter(
-    (work) => work.files > 0 && git.commitOf(work.tip) && git.commitOf(work.fork),
-  );
-  yield* seen.filter((work) => work.tip === tip);
-  if (tip !== undefined && !question.basesAtStart.includes(tip)) {
-    const fork = forkBeforeMerge(git, tip, question.bases);
-    if (fork) yield measure(git, question, fork, tip, true);
-  }
-  const isLocal = question.copies[0]?.name === question.branch;
-  const committed = isLocal ? lastCommittedOn(git, question.branch) : undefined;
-  if (committed) yield measure(git, question, committed.fork, committed.tip, true);
-  yield* seen.filter((work) => work.tip !== tip);
+function predatesTask(git: Git, { basesAtStart }: BranchQuestion, work: Work): boolean {
+  return basesAtStart.some((commit) => standingIn(git, commit, work) === 'merged');
 }
 
-/** If a merge commit brought the tip in, where it forked from what the base was just before. */
-function forkBeforeMerge(git: Git, tip: string, bases: readonly Ref[]): string | undefined {
-  for (const { commit } of bases) {
-    const sinceTip = new Set(git.lines('rev-list', '--ancestry-path', `${tip}..${commit}`));
-    const merge = git
-      .lines('rev-list', '--first-parent', `${tip}..${commit}`)
-      .findLast((each) => sinceTip.has(each));
-    const fork = merge && git.find('merge-base', tip, `${merge}^`);
-    if (fork && fork !== tip) return fork;
+/** For a branch that is gone or has nothing of its own: the work that it once had, if a base has that now. */
+function earlierMerge(
+  git: Git,
+  question: BranchQuestion,
+  tip: string | undefined,
+): Pick<BranchState, 'work' | 'mergedInto'> | undefined {
+  for (const work of earlierWork(git, question, tip)) {
+    const isWork = work.files > 0 || (question.isBare && work.commits > 0);
+    const mergedInto =
+      isWork && question.bases.find(({ commit }) => standingIn(git, commit, work) === 'merged');
+    if (mergedInto && !predatesTask(git, question, work))
+      return { work: { ...work, merged: true }, mergedInto };
   }
   return undefined;
 }
 
-/** After a fast-forward a branch's commits look like its base's. Only its reflog still tells which were made on it. */
-function lastCommittedOn(git: Git, branch: string): { fork: string; tip: string } | undefined {
-  const moves = git
-    .lines('reflog', 'show', '--no-show-signature', '--format=%H %gs', `refs/heads/${branch}`, '--')
-    .map((line) => ({
-      commit: line.slice(0, line.indexOf(' ')),
-      isCommit: /^\w+ (commit( \(amend\))?|cherry-pick|revert|am):/.test(line),
-    }));
-  const last = moves.findIndex(({ isCommit }) => isCommit);
-  const [tip, before] = [moves[last], moves.slice(last + 1).find(({ isCommit }) => !isCommit)];
-  return tip && before && { fork: before.commit, tip: tip.commit };
-}
+/** The best source first. */
+function* earlierWork(git: Git, question: BranchQuestion, tip: string | undefined): Generator<Work> {
+  const { branch, base, copies, bases, basesAtStart } = question;
+  const seen = question.seen.filter(
+    (work) => work.files > 0 && git.commitOf(work.tip) && git.commitOf(work.fork),
+  );
+  yield* seen.filter((work) => work.tip === tip);
 
-/** Whether a commit has the work, by a real, squashed or rebased merge, and otherwise whether it would merge cleanly. */
-function placeOf(git: Git, { fork, tip }: Work, commit: string): 'inside' | 'outside' | 'conflicting' {
-  if (commit === fork) return 'outside';
-  if (git.isAncestor(tip, commit)) return 'inside';
-  const paths = git.names('diff', '--name-only', '--no-renames', '-z', fork, tip, '--').slice(0, MOST_PATHS);
-  const touching = git.lines('rev-list', '--reverse', `${fork}..${commit}`, '--', ...paths);
-  if (touching.length === 0) return 'outside';
+  const moves = copies[0]?.name === branch ? movesOf(git, branch) : [];
+  const mayBeOwnTip = tip !== undefined && !basesAtStart.includes(tip) && !hasOnlyCaughtUp(moves);
+  const merged = mayBeOwnTip && commitsMergedWith(git, tip, bases);
+  if (merged) yield measure(git, base, merged);
+  const made = lastCommitsMade(moves);
+  if (made) yield measure(git, base, made);
 
-  return git.withScratch((scratch) => {
-    const mergeInto = (target: string): 'inside' | 'outside' | 'conflicting' => {
-      const { code, stdout } = scratch.run(
-        ['merge-tree', '--write-tree', '--no-messages', target, tip],
-        [1, OLD_GIT_USAGE],
-      );
-      if (code !== 0) return code === 1 ? 'conflicting' : 'outside';
-      return stdout === scratch.text('rev-parse', `${target}^{tree}`) ? 'inside' : 'outside';
-    };
-    const now = mergeInto(commit);
-    // The base may have changed the same lines again since it took the work.
-    const tookIt =
-      now === 'conflicting' && touching.slice(0, LIKELY_MERGES).some((each) => mergeInto(each) === 'inside');
-    return tookIt ? 'inside' : now;
-  });
+  yield* seen.filter((work) => work.tip !== tip);
 }

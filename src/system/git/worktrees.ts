@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
+import { despiteFailure, orUndefined } from '../debug.js';
 import { writeJsonFile } from '../files/write.js';
 import { digest } from '../ids.js';
 import { Git } from './git.js';
@@ -58,19 +59,24 @@ export function addWorktree(
 
 export function worktreesMadeIn(git: Git): MadeWorktree[] {
   const notes = notesFolderOf(git);
-  return (existsSync(notes) ? readdirSync(notes) : []).flatMap((name) => {
-    try {
-      return madeSchema.parse(JSON.parse(readFileSync(join(notes, name), 'utf8')));
-    } catch {
-      return []; // The lock, or a note that is damaged and so vouches for nothing.
-    }
-  });
+  const names = existsSync(notes) ? readdirSync(notes) : [];
+  const read = (name: string): MadeWorktree =>
+    madeSchema.parse(JSON.parse(readFileSync(join(notes, name), 'utf8')));
+  // The lock is no note, and a damaged note vouches for nothing.
+  return names.flatMap((name) => orUndefined(() => read(name)) ?? []);
+}
+
+/** All that git knows, whoever made them, and even if their folders are gone. */
+export function listedWorktrees(git: Git): string[] {
+  return git
+    .lines('worktree', 'list', '--porcelain')
+    .flatMap((line) => /^worktree (.*)/.exec(line)?.[1] ?? []);
 }
 
 /** Git itself refuses a folder that has changes, is locked, or is no worktree of this repository. */
 export function removeWorktree(git: Git, { folder }: MadeWorktree): void {
-  const isListed = git.lines('worktree', 'list', '--porcelain').includes(`worktree ${folder}`);
-  if (isListed || existsSync(folder)) git.run(['worktree', 'remove', '--', folder]);
+  if (existsSync(folder) || listedWorktrees(git).includes(folder))
+    git.run(['worktree', 'remove', '--', folder]);
 }
 
 export function forgetWorktree(git: Git, { folder }: MadeWorktree): void {
@@ -90,6 +96,9 @@ export async function withCheckoutOf<Result>(
     return await use(folder);
   } finally {
     rmSync(folder, { recursive: true, force: true });
-    git.run(['worktree', 'remove', '--force', folder], [128]);
+    // Git does not know it, if the checkout failed.
+    despiteFailure('forgetting a temporary checkout', () =>
+      git.run(['worktree', 'remove', '--force', folder]),
+    );
   }
 }
