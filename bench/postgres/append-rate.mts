@@ -48,7 +48,7 @@ async function blind(server: ThrowawayServer, database: string): Promise<Writer>
   return { append, end: () => client.end() };
 }
 
-/** The store's own part in a write: take a turn, read what is new, append. */
+/** The store's own part in a write: take the lock, read what is new, append. */
 async function store(server: ThrowawayServer, database: string): Promise<Writer> {
   const ledger = postgresStore(server.url(database), {});
   const cursor = ledger.cursor();

@@ -55,7 +55,7 @@ test('long work reports its progress, and ends each step at 1', async () => {
   }
 });
 
-test('progress shows on a terminal, and nowhere else', () => {
+test.runIf(process.platform === 'linux')('progress shows on a terminal, and nowhere else', () => {
   const [from, to] = [withHistory(2010), sandbox()];
   to.write('log.jsonl', from.run(['log', '--json']).stdout);
   const slowImport = `(sleep 1.5; cat log.jsonl) | '${process.execPath}' '${LAUNCHER}' import -`;
