@@ -42,6 +42,7 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
     stats: (options) => use(import('./app/admission/stats.js'), (m) => m.stats(context, options)),
     doctor: (options) => use(import('./app/ledger/doctor.js'), (m) => m.doctor(context, options)),
     import: (source) => use(import('./app/ledger/import.js'), (m) => m.importLedger(context, source)),
+    completion: async (shell) => (await import('./views/completion-scripts.js')).completion(shell),
     async *log(options) {
       yield* (await load(import('./app/ledger/log.js'))).log(context, options);
     },

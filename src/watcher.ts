@@ -59,6 +59,8 @@ export interface Watcher {
   import(source: api.ImportSource): Promise<api.ImportReport>;
   /** Reads the whole ledger and names what is damaged or lost. */
   doctor(options?: api.DoctorOptions): Promise<api.DoctorReport>;
+  /** A completion script for bash, zsh or fish. */
+  completion(shell: api.Shell): Promise<api.CompletionReport>;
   /** Ends every `run`, `watch`, `wait` and `log` that is still going. */
   dispose(): Promise<void>;
 }

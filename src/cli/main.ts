@@ -41,6 +41,7 @@ const COMMANDS: Record<string, LoadCommand> = {
   hook: async () => (await import('./commands/hook.js')).addHook,
   serve: async () => (await import('./commands/serve.js')).addServe,
   mcp: async () => (await import('./commands/mcp.js')).addMcp,
+  completion: async () => (await import('./commands/completion.js')).addCompletion,
 };
 
 export async function main(args: readonly string[]): Promise<void> {
@@ -57,7 +58,8 @@ export async function main(args: readonly string[]): Promise<void> {
 /** Only the command that the arguments name, if they plainly name one. Loading all adds a twentieth to its time. */
 function commandsFor([first = 'status', ...rest]: readonly string[]): LoadCommand[] {
   if (first === '-C' || first === '--json') return commandsFor(rest.slice(first === '-C' ? 1 : 0));
-  const named = Object.hasOwn(COMMANDS, first) && COMMANDS[first];
+  // Completion reads the definitions of all the others.
+  const named = first !== 'completion' && Object.hasOwn(COMMANDS, first) && COMMANDS[first];
   return named ? [named] : Object.values(COMMANDS);
 }
 

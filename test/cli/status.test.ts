@@ -166,7 +166,7 @@ test('every --help has an example', () => {
         .match(/(?<=^ {2})(?!help)[a-z]+/gm) ?? [];
     return listed.flatMap((name) => [name, ...commandsOf([...words, name])]);
   };
-  expect(commandsOf([])).toHaveLength(27);
+  expect(commandsOf([])).toHaveLength(28);
 });
 
 test('a mistyped command is not only taken for an unknown task', () => {

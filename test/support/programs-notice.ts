@@ -7,6 +7,9 @@ export default function noticeMissingPrograms() {
     !findProgram('promtool') && "Prometheus' own check of /metrics: promtool is not on PATH",
     !findProgram('gh') && 'the tests of pull requests: gh is not on PATH',
     !findPgBouncer() && 'the tests behind a pooler: pgbouncer is not on PATH',
+    ...['zsh', 'fish'].map(
+      (shell) => !findProgram(shell) && `the test of completion in ${shell}: it is not on PATH`,
+    ),
     !findGitWithReftable() && 'the test of reftable: git is older than 2.45, and NEW_GIT names no other',
   ].filter(Boolean);
   if (process.env.REQUIRE_PROGRAMS && leftOut.length > 0) throw new Error(`Cannot run ${leftOut.join('; ')}`);
