@@ -4,6 +4,7 @@ const ALL = [
   'copy',
   'branches',
   'bulk',
+  'replay',
   'watch-at-rest',
   'watch-latency',
   'verify',

@@ -56,6 +56,12 @@ export class LocalEnv implements DecisionEnv {
     return isoTime(Date.now());
   }
 
+  localTime(epochMs: number): string {
+    const day = { weekday: 'short', day: 'numeric', month: 'short' } as const;
+    const time = { hour: '2-digit', minute: '2-digit', timeZoneName: 'short' } as const;
+    return new Date(epochMs).toLocaleString('en-GB', { ...day, ...time });
+  }
+
   /** Where the task's markers and artifacts would be; nowhere if it is another host's. */
   pathsOf(task: Task): string[] {
     if (otherHostOf(task, this.host)) return [];

@@ -15,6 +15,8 @@ export interface BreakerEnv {
 
 export interface AdmissionEnv extends BreakerEnv {
   readonly policy: Policy;
+  /** A moment as the user's own clock shows it. */
+  localTime(epochMs: number): string;
 }
 
 export interface DecisionEnv extends AdmissionEnv {

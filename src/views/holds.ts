@@ -4,12 +4,19 @@ import { nameKey } from '../domain/input/names.js';
 import type { BreakerRule } from '../domain/ledger/vocabulary.js';
 import { span } from './text.js';
 
-export const WHY_HELD: Record<BreakerRule, string> = {
+const WHY_HELD: Record<BreakerRule, string> = {
   agent_infra: 'failures or crashes',
   agent_evidence: 'reports that failed the gate',
   series_failing: 'failures in a row',
   series_zero_source: 'an empty source',
+  max_running: 'reaching its limit of running tasks',
 };
+
+/** What follows "after". */
+export function whyHeld({ rule, cause }: Hold): string {
+  if (cause === null) return WHY_HELD[rule];
+  return cause === 'auth' ? 'a refused login, key or credit' : 'a usage limit';
+}
 
 export function concerns(hold: Hold, agent: string | undefined, series: string | undefined): boolean {
   const asked = hold.agent === null ? series : agent;
@@ -17,14 +24,17 @@ export function concerns(hold: Hold, agent: string | undefined, series: string |
 }
 
 /** "for 9m more", or "until its probe t1 ends". */
-export function holdEnd({ retry_at, probe_task_id }: Hold, nowMs: number): string {
+export function holdEnd({ rule, retry_at, probe_task_id }: Hold, nowMs: number): string {
+  if (rule === 'max_running') return 'until one of them ends';
   if (probe_task_id !== null) return `until its probe ${probe_task_id} ends`;
   return `for ${span(Date.parse(retry_at) - nowMs, Math.ceil)} more`;
 }
 
 /** A fingerprint that changes when a session should be told of the hold again. */
 export function holdState(hold: Hold): string {
-  return JSON.stringify([hold.rule, nameKey(heldName(hold)), hold.task_ids.at(-1)]);
+  // An agent that stays full is no news, whichever tasks fill it.
+  const lastId = hold.rule === 'max_running' ? undefined : hold.task_ids.at(-1);
+  return JSON.stringify([hold.rule, nameKey(heldName(hold)), lastId]);
 }
 
 /** The agent's holds and those of every series. With no agent, all holds. */

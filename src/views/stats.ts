@@ -15,6 +15,8 @@ export interface Figures {
   successes: number;
   failures: number;
   failure_kinds: Partial<Record<FailureKind, number>>;
+  /** Of the failures that the breakers count by their cause. */
+  failure_causes: Record<string, number>;
   failure_rate: number | null;
   /** The successes and failures behind that rate. */
   sample_size: number;
@@ -42,6 +44,7 @@ interface Kind {
   readonly agent: string | undefined;
   readonly status: keyof Figures['outcomes'];
   readonly outcome: 'success' | FailureKind | undefined;
+  readonly cause: string | undefined;
   readonly verified: boolean | undefined;
 }
 
@@ -84,6 +87,7 @@ export class Tally {
         agent: task.assignment.agent,
         status,
         outcome: outcome === 'empty' ? undefined : outcome,
+        cause: ending?.cause,
         verified: closure && isSuccess(closure.status) ? closure.verified : undefined,
       }),
       series: this.#seriesOf(task),
@@ -117,7 +121,7 @@ export class Tally {
   }
 
   #shared(kind: Kind): Kind {
-    const key = `${kind.status} ${kind.outcome} ${kind.verified} ${kind.agent ?? ''}`;
+    const key = `${kind.status} ${kind.outcome} ${kind.cause} ${kind.verified} ${kind.agent ?? ''}`;
     if (!this.#kinds.has(key)) this.#kinds.set(key, kind);
     return this.#kinds.get(key) ?? kind;
   }
@@ -143,6 +147,7 @@ export class Tally {
       successes,
       failures: kinds.length,
       failure_kinds: countsOf(kinds),
+      failure_causes: countsOf(entries.flatMap(({ kind }) => kind.cause ?? [])),
       failure_rate: shareOf(kinds.length, sample_size),
       sample_size,
       small_sample: sample_size < SMALL_SAMPLE,

@@ -44,6 +44,7 @@ export function madeUpEnv({ files = {}, facts, env: overrides, config = {} }: Wo
     eventsDir: '.',
     host: { name: () => 'here', is: (host) => host === 'here', signsTasks: false },
     now: () => NOW,
+    localTime: (epochMs) => new Date(epochMs).toUTCString(),
     arrivalIn: () => undefined,
     branchOf: () => undefined,
     tipsOf: () => undefined,

@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { admit as decide } from '../../domain/admission/admit.js';
 import type { Admission } from '../../domain/admission/answer.js';
 import { seriesOfTitle } from '../../domain/admission/series-of-title.js';
-import { lookingAt, SubjectStates } from '../../domain/admission/subject-states.js';
+import { statesOnDisk } from '../../domain/admission/subject-states.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
 import { seriesFrom } from '../../domain/tasks/series.js';
@@ -55,7 +55,7 @@ export async function admit(context: Context, request: AdmitRequest): Promise<Ad
     const titleKey = title && seriesOfTitle(state, { title, at, repo }, context.env.host);
     return decide(
       { agent, title, series: seriesFrom({ series, parentSeries, titleKey }) },
-      new SubjectStates(state, lookingAt(context.env, nowMs), nowMs),
+      statesOnDisk(state, context.env, nowMs),
       context.env,
     );
   });

@@ -3,7 +3,8 @@ import { allHolds } from '../../domain/admission/admit.js';
 import type { Hold } from '../../domain/admission/answer.js';
 import { decideReset } from '../../domain/admission/decide-reset.js';
 import { horizonOf } from '../../domain/admission/hold-horizon.js';
-import { factOf, SubjectStates } from '../../domain/admission/subject-states.js';
+import { AttemptsOnDisk } from '../../domain/admission/open-attempts.js';
+import { SubjectStates } from '../../domain/admission/subject-states.js';
 import type { Classification } from '../../domain/detection/classify.js';
 import { assert } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
@@ -66,10 +67,7 @@ export function holdsNow(
 ): Hold[] {
   const nowMs = Date.now();
   const horizon = horizonOf(context.env.policy, nowMs);
-  const subjectStates = new SubjectStates(
-    state,
-    (task) => factOf(task, (classified.get(task) ?? context.env.classify(task)).seen, nowMs),
-    nowMs,
-  );
-  return allHolds(state.mayBeHeld(horizon), subjectStates, context.env);
+  const seen = new Map([...classified].map(([task, { seen }]) => [task, seen]));
+  const open = new AttemptsOnDisk(state.openTasks(), context.env, nowMs, seen);
+  return allHolds(state.mayBeHeld(horizon), new SubjectStates(state, open, nowMs), context.env);
 }

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { type Hindsight, Replay, type ReplayTotals } from '../../domain/admission/replay.js';
 import { policyOf } from '../../domain/config/config.js';
 import * as field from '../../domain/input/fields.js';
 import { Table } from '../../domain/ledger/key-value-store.js';
+import { type Hindsight, Replay, type ReplayTotals } from '../../domain/replay/replay.js';
 import { withScratch } from '../../store/cache/scratch.js';
 import { loadConfigFile } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';

@@ -1,5 +1,5 @@
 import type { Hold } from '../../index.js';
-import { holdEnd, WHY_HELD } from '../../views/holds.js';
+import { holdEnd, whyHeld } from '../../views/holds.js';
 import { oneLine, shorten } from '../../views/text.js';
 import { type Column, table } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
@@ -10,8 +10,8 @@ export function holdTable(holds: readonly Hold[], screen: Screen): string[] {
   const nowMs = Date.now();
   const name = ({ agent, series, title }: Hold): string =>
     `${agent === null ? 'series' : 'agent'} ${shorten(oneLine(agent ?? title ?? series ?? ''), 60)}`;
-  const why = ({ rule, task_ids, diagnosis_task_id: diagnosis }: Hold): string =>
-    `${WHY_HELD[rule]}: ${task_ids.slice(-TASKS_NAMED).join(', ')}${diagnosis ? `; see ${diagnosis}` : ''}`;
+  const why = (hold: Hold): string =>
+    `${whyHeld(hold)}: ${hold.task_ids.slice(-TASKS_NAMED).join(', ')}${hold.diagnosis_task_id ? `; see ${hold.diagnosis_task_id}` : ''}`;
   const columns: Column<Hold>[] = [
     { heading: 'HELD', text: name, shrinksTo: 20 },
     { heading: 'RULE', text: ({ rule }) => rule, colour: () => 'red' },

@@ -1,4 +1,4 @@
-import type { Refusals } from '../../domain/admission/replay.js';
+import type { Refusals } from '../../domain/replay/replay.js';
 import type { ReplayReport } from '../../index.js';
 import { plural } from '../../views/text.js';
 import { type Column, table, wrap } from '../terminal/layout.js';

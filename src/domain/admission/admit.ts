@@ -1,9 +1,12 @@
 import type { AdmissionEnv } from '../decision-env.js';
 import { nameKey } from '../input/names.js';
+import type { Task } from '../tasks/task.js';
 import type { Admission, Hold } from './answer.js';
 import { type Breaker, breakersOf, streakIn } from './breaker.js';
-import { isStrike } from './endings.js';
-import { heldName, holdsIn } from './hold.js';
+import { type Ending, effectsOf, isStrike } from './endings.js';
+import { heldName, holdOfFullAgent, holdsIn } from './hold.js';
+import { placesTaken } from './max-running.js';
+import type { AttemptsOnDisk } from './open-attempts.js';
 import { keyOf, type Subject, subjectsOf } from './outcome-history.js';
 import { fallbacksFor, thresholdsFor } from './policy.js';
 import type { SubjectStates } from './subject-states.js';
@@ -13,12 +16,14 @@ export interface WorkToAdmit {
   readonly agent?: string;
   readonly series?: string;
   readonly title?: string;
+  /** As the dispatch would leave it, if it has an id yet. */
+  readonly task?: Task;
 }
 
 /** Asks the circuit breakers of the work's agent and series whether it may be dispatched now. */
 export function admit(work: WorkToAdmit, states: SubjectStates, env: AdmissionEnv): Admission {
   const breakers = breakersFacing(work, states, env);
-  const blocks = holdsIn(breakers, states.history);
+  const blocks = [...holdsIn(breakers, states.history, env), ...holdIfFull(work, states, env)];
   const onlyTheAgent = blocks.length > 0 && blocks.every(({ agent }) => agent !== null);
   const retryTimes = blocks.map(({ retry_at }) => retry_at).sort();
   return {
@@ -32,16 +37,31 @@ export function admit(work: WorkToAdmit, states: SubjectStates, env: AdmissionEn
 }
 
 /** Every current hold, agents first. A series gets the thresholds of the agent that tried it last. */
-export function allHolds(mayBeHeld: Iterable<Subject>, states: SubjectStates, env: AdmissionEnv): Hold[] {
-  const subjects = new Map([...mayBeHeld, ...states.busy()].map((subject) => [keyOf(subject), subject]));
+export function allHolds(
+  mayBeHeld: Iterable<Subject>,
+  states: SubjectStates<AttemptsOnDisk>,
+  env: AdmissionEnv,
+): Hold[] {
+  const busy = states.open.busy();
+  const subjects = new Map([...mayBeHeld, ...busy].map((subject) => [keyOf(subject), subject]));
   const breakers = [...subjects.values()].flatMap((subject) => {
     const subjectState = states.of(subject);
     const last = streakIn(subjectState).at(-1);
     return last ? breakersOf(subjectState, thresholdsFor(env.policy, last.agent), env) : [];
   });
+  const full = busy.flatMap(({ kind, name }) =>
+    kind === 'agent' ? holdIfFull({ agent: name }, states, env) : [],
+  );
   const place = (hold: Hold): string =>
     [hold.agent === null, hold.retry_at, hold.rule, nameKey(heldName(hold))].join(' ');
-  return holdsIn(breakers, states.history).sort((a, b) => (place(a) < place(b) ? -1 : 1));
+  return [...holdsIn(breakers, states.history, env), ...full].sort((a, b) => (place(a) < place(b) ? -1 : 1));
+}
+
+function holdIfFull({ agent, task }: WorkToAdmit, states: SubjectStates, env: AdmissionEnv): Hold[] {
+  const most = thresholdsFor(env.policy, agent).max_running;
+  if (agent === undefined || most === undefined) return [];
+  const running = placesTaken(agent, states, task);
+  return running.length < most ? [] : [holdOfFullAgent(agent, running, most, states.nowMs)];
 }
 
 function breakersFacing({ agent, series }: WorkToAdmit, states: SubjectStates, env: AdmissionEnv): Breaker[] {
@@ -51,16 +71,24 @@ function breakersFacing({ agent, series }: WorkToAdmit, states: SubjectStates, e
 
 /** Another agent to offer. Not one that has failed the series since its last success, or work would bounce. */
 function fallbackFor(
-  { agent = '', series, title }: WorkToAdmit,
+  { agent = '', series, title, task }: WorkToAdmit,
   states: SubjectStates,
   env: AdmissionEnv,
 ): string | undefined {
   const streak = series === undefined ? [] : streakIn(states.of({ kind: 'series', name: series }));
-  const failed = streak.flatMap((ending) => (isStrike(ending.outcome) ? nameKey(ending.agent ?? '') : []));
+  const failed = streak.flatMap((ending) =>
+    isStrike(ending.outcome) && !isOfProvider(ending) ? nameKey(ending.agent ?? '') : [],
+  );
   const names = [series, title].flatMap((name) => name ?? []);
   const wouldBeAdmitted = (other: string): boolean =>
-    breakersFacing({ agent: other, series }, states, env).every(({ retryAtMs }) => retryAtMs === undefined);
+    breakersFacing({ agent: other, series }, states, env).every(({ retryAtMs }) => retryAtMs === undefined) &&
+    holdIfFull({ agent: other, task }, states, env).length === 0;
   return fallbacksFor(env.policy, agent, names).find(
     (other) => !failed.includes(nameKey(other)) && wouldBeAdmitted(other),
   );
+}
+
+/** A limit or an outage says nothing of whether the agent can do this work. */
+function isOfProvider(ending: Ending): boolean {
+  return ending.cause !== undefined && effectsOf(ending)?.series === 'nothing';
 }

@@ -21,10 +21,13 @@ export interface Hold {
   series: string | null;
   /** A readable name, from the series' last title, if the series' key was made from titles. */
   title: string | null;
+  /** `usage_limit` or `auth`, if one such failure is what holds the agent. */
+  cause: string | null;
   message: string;
-  /** The latest of the tasks that tripped it. */
+  /** The latest of the tasks that tripped it; for `max_running`, of those that are running. */
   task_ids: string[];
-  /** When to ask again. A success, a probe's end or new data can release it sooner. */
+  /** When to ask again. A success, a probe's end or new data can release it sooner.
+   * Nobody knows when a running task will end, so for `max_running` it is simply soon. */
   retry_at: string;
   /** The trial run whose end other dispatches wait for. Null until one starts. */
   probe_task_id: string | null;

@@ -1,24 +1,20 @@
 import type { BreakerEnv } from '../decision-env.js';
 import { stallsAtMs } from '../detection/classify.js';
-import type { AttemptFact, EmptyScope } from '../ledger/events.js';
+import type { EmptyScope } from '../ledger/events.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
-import { type Ending, endingAs } from './endings.js';
+import { type Ending, endingIn } from './endings.js';
+import type { KnownAttempt } from './open-attempts.js';
 import { type OutcomeHistory, type Subject, streakOf } from './outcome-history.js';
 import type { Thresholds } from './policy.js';
 import { type Trip, tripsOf } from './rules.js';
-
-/** An open attempt and what its files say. With no `fact`, it is simply running. */
-export interface OpenAttempt {
-  readonly task: Task;
-  readonly fact?: AttemptFact;
-}
 
 /** The ended and the open attempts of one agent or series, as of `nowMs`. */
 export interface SubjectState {
   readonly subject: Subject;
   readonly outcomes: OutcomeHistory;
-  readonly open: readonly OpenAttempt[];
+  readonly known: readonly KnownAttempt[];
+  running(): Task[];
   readonly nowMs: number;
 }
 
@@ -34,10 +30,8 @@ export interface Breaker {
 const FILE_CLOCK_SKEW_MS = 60_000;
 
 /** The endings since the last success, including those of open attempts. */
-export function streakIn({ outcomes, open, nowMs }: SubjectState): Ending[] {
-  const endings = open.flatMap(({ task, fact }) =>
-    fact?.outcome && fact.at ? endingAs(task, fact.outcome, fact.at) : [],
-  );
+export function streakIn({ outcomes, known, nowMs }: SubjectState): Ending[] {
+  const endings = known.flatMap(({ task, fact }) => endingIn(task, fact) ?? []);
   return streakOf(outcomes, endings, nowMs);
 }
 
@@ -74,9 +68,8 @@ function startMs({ workingSince }: Task): number {
 }
 
 /** Any dispatch after the wait is a probe, whether or not it asked to be admitted. Oldest first. */
-function runningSince({ open, nowMs }: SubjectState, sinceMs: number): Task[] {
-  return open
-    .flatMap(({ task, fact }) => (!task.unstarted && (!fact || fact.running) ? task : []))
+function runningSince({ running, nowMs }: SubjectState, sinceMs: number): Task[] {
+  return running()
     .filter((task) => startMs(task) >= sinceMs && hasHappened(task.workingSince, nowMs))
     .sort((a, b) => startMs(a) - startMs(b));
 }

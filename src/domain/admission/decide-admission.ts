@@ -5,13 +5,16 @@ import { type LedgerState, taskAfter } from '../ledger/state.js';
 import type { Task } from '../tasks/task.js';
 import { admit, type WorkToAdmit } from './admit.js';
 import type { Admission } from './answer.js';
+import { placesTaken } from './max-running.js';
 import { subjectsOfTask } from './outcome-history.js';
-import { type Look, lookingAt, SubjectStates } from './subject-states.js';
+import { thresholdsFor } from './policy.js';
+import { statesOnDisk } from './subject-states.js';
 
 type Dispatch = Draft<EventOf<'dispatch'>>;
 
-export function workOf({ assignment: { agent, title }, series }: Task): WorkToAdmit {
-  return { agent, series, title };
+export function workOf(task: Task): WorkToAdmit {
+  const { agent, title } = task.assignment;
+  return { agent, series: task.series, title, task };
 }
 
 /**
@@ -26,28 +29,29 @@ export function decideAdmission(
 ): { event: Dispatch; admission: Admission } {
   const nowMs = Date.parse(dispatch.at);
   const task = taskAfter(state, dispatch);
-  const look = lookingAt(env, nowMs);
+  const states = statesOnDisk(state, env, nowMs);
   // A task that was recorded and is now being run may be the probe, and must not wait for itself.
-  const isOwnLaunch = dispatch.supervisor !== undefined && state.task(task.id)?.attempt === dispatch.attempt;
-  const lookBeside: Look = (open) =>
-    isOwnLaunch && open.id === task.id ? { ...look(open), task_id: task.id, running: undefined } : look(open);
-  const states = new SubjectStates(state, lookBeside, nowMs);
+  const recorded = state.openTask(task.id);
+  if (dispatch.supervisor !== undefined && recorded?.attempt === dispatch.attempt)
+    states.open.takeAsWaiting(recorded);
 
   let arrival_at: string | undefined;
   const notingArrival: AdmissionEnv = {
     policy: env.policy,
     stallAfterMs: env.stallAfterMs,
+    localTime: (epochMs) => env.localTime(epochMs),
     arrivalIn: (...question) => (arrival_at ??= env.arrivalIn(...question)),
   };
   const admission = admit(workOf(task), states, notingArrival);
   if (!admission.admitted && override === undefined) throw refusal(task.id, admission);
 
-  const used = subjectsOfTask(task).flatMap((subject) =>
-    states.of(subject).open.flatMap(({ fact }) => fact ?? []),
-  );
+  const used = subjectsOfTask(task).flatMap((subject) => states.of(subject).known.map(({ fact }) => fact));
+  const { agent } = task.assignment;
+  const isLimited = agent !== undefined && thresholdsFor(env.policy, agent).max_running !== undefined;
   const stored = {
     probe: admission.probe,
     open: [...new Set(used)],
+    at_work: isLimited ? placesTaken(agent, states, task).map(({ id }) => id) : undefined,
     arrival_at,
     override: admission.admitted ? undefined : override,
   };

@@ -4,9 +4,9 @@ import type { Draft, EventOf } from '../ledger/events.js';
 import type { LedgerState } from '../ledger/state.js';
 import { allHolds } from './admit.js';
 import { horizonOf } from './hold-horizon.js';
-import { type Subject, subjectsOf } from './outcome-history.js';
+import { keyOf, type Subject, subjectsOf } from './outcome-history.js';
 import { seriesOfTitle } from './series-of-title.js';
-import { lookingAt, SubjectStates } from './subject-states.js';
+import { statesOnDisk } from './subject-states.js';
 
 type Reset = Draft<EventOf<'reset'>>;
 /** `repo` is where the command was given, for a series that it names by a title. */
@@ -16,10 +16,11 @@ type ResetCommand = Omit<Reset, 'type'> & { repo?: string };
 export function decideReset(state: LedgerState, command: ResetCommand, env: DecisionEnv): Reset[] {
   const { agent, series, at, note, repo } = command;
   const nowMs = Date.parse(at);
-  const subjectStates = new SubjectStates(state, lookingAt(env, nowMs), nowMs);
+  const subjectStates = statesOnDisk(state, env, nowMs);
   const isKnown = (subject: Subject): boolean => {
-    const { outcomes, open } = subjectStates.of(subject);
-    return outcomes.endings.length > 0 || outcomes.reset !== undefined || open.length > 0;
+    const { endings, reset } = state.outcomesOf(subject);
+    const isBusy = subjectStates.open.busy().some((busy) => keyOf(busy) === keyOf(subject));
+    return endings.length > 0 || reset !== undefined || isBusy;
   };
   const seriesWithTitle = (title: string): Subject[] => {
     const holds = allHolds(state.mayBeHeld(horizonOf(env.policy, Date.parse(env.now()))), subjectStates, env);

@@ -11,9 +11,10 @@ import { endingOf } from './endings.js';
 import { keyOf, type OutcomeHistory, type Subject, withEnding } from './outcome-history.js';
 import { thresholdsFor } from './policy.js';
 import { type Trip, tripsOf } from './rules.js';
-import { type History, lookingAt, SubjectStates } from './subject-states.js';
+import { statesOnDisk } from './subject-states.js';
 
 type Close = Draft<EventOf<'close'>>;
+type History = Pick<LedgerState, 'task' | 'openTasks' | 'outcomesOf'>;
 
 const NAME_CHARS = 200;
 
@@ -59,7 +60,7 @@ function seriesOf({ series }: Task): Subject {
 
 function emptySourceTrip(task: Task, closedAt: string, history: History, env: DecisionEnv): Trip | undefined {
   const nowMs = Math.max(Date.parse(env.now()), Date.parse(closedAt));
-  const streak = streakIn(new SubjectStates(history, lookingAt(env, nowMs), nowMs).of(seriesOf(task)));
+  const streak = streakIn(statesOnDisk(history, env, nowMs).of(seriesOf(task)));
   const trips = tripsOf('series', streak, thresholdsFor(env.policy, task.assignment.agent));
   return trips.find(({ rule }) => rule === 'series_zero_source');
 }

@@ -1,16 +1,26 @@
-import { type EmptyScope, NOTHING_SEEN, type Observation } from '../ledger/events.js';
+import { type AttemptFact, type EmptyScope, NOTHING_SEEN, type Observation } from '../ledger/events.js';
 import { FAILURE_KINDS, type FailureKind, isSuccess, type Outcome } from '../ledger/vocabulary.js';
+import { type Cause, causeOfEnding, knownCause } from '../run/causes.js';
 import { inPhase, reportsFailure } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
+import { EFFECTS_OF_CAUSE, EFFECTS_OF_KIND, type Effects } from './cause-effects.js';
+
+/** What an attempt came to. */
+interface Result {
+  readonly outcome: Outcome;
+  /** Set if the breakers go by it, and not by the kind in `outcome`. */
+  readonly cause?: Cause;
+  /** When a usage limit resets. */
+  readonly retryAt?: string;
+}
 
 /** How one attempt ended, as the circuit breakers count it. */
-export interface Ending {
+export interface Ending extends Result {
   /** The `seq` at which the attempt began, which no other attempt has. */
   readonly startSeq: number;
   readonly taskId: string;
   readonly agent?: string;
   readonly parent?: string;
-  readonly outcome: Outcome;
   readonly startedAt: string;
   readonly at: string;
   /** Set if the attempt found its source empty. */
@@ -21,13 +31,25 @@ export function isStrike(outcome: Outcome | undefined): outcome is FailureKind {
   return outcome !== undefined && outcome !== 'success' && outcome !== 'empty';
 }
 
-/** Undefined while the attempt runs, and for a neutral end such as a cancellation. */
-export function endingOf(task: Task, seen: Observation = task.seen ?? NOTHING_SEEN): Ending | undefined {
-  const outcome = outcomeOf(task, seen);
-  return outcome && endingAs(task, outcome, dateOf(task, seen));
+/** Undefined if it is no failure. */
+export function effectsOf({ outcome, cause }: Ending): Effects | undefined {
+  if (cause) return EFFECTS_OF_CAUSE[cause];
+  return isStrike(outcome) ? EFFECTS_OF_KIND[outcome] : undefined;
 }
 
-export function endingAs(task: Task, outcome: Outcome, at: string): Ending {
+/** Undefined while the attempt runs, and for a neutral end such as a cancellation. */
+export function endingOf(task: Task, seen: Observation = task.seen ?? NOTHING_SEEN): Ending | undefined {
+  const result = resultOf(task, seen);
+  return result && endingAs(task, result, dateOf(task, seen));
+}
+
+export function endingIn(task: Task, { outcome, at, cause, retry_at }: AttemptFact): Ending | undefined {
+  return outcome && at
+    ? endingAs(task, { outcome, cause: knownCause(cause), retryAt: retry_at }, at)
+    : undefined;
+}
+
+function endingAs(task: Task, { outcome, cause, retryAt }: Result, at: string): Ending {
   const { closure, workingSince } = task;
   return {
     startSeq: task.startSeq,
@@ -35,6 +57,8 @@ export function endingAs(task: Task, outcome: Outcome, at: string): Ending {
     agent: agentBehind(task, outcome),
     parent: task.assignment.parent,
     outcome,
+    cause,
+    retryAt,
     startedAt: workingSince < at ? workingSince : at,
     at,
     empty:
@@ -52,21 +76,35 @@ export function kindInEnvelope(seen: Observation): FailureKind | undefined {
   return FAILURE_KINDS.find((kind) => kind === seen.failure?.kind?.toLowerCase());
 }
 
-function outcomeOf(task: Task, seen: Observation): Outcome | undefined {
+function resultOf(task: Task, seen: Observation): Result | undefined {
   const { closure } = task;
   if (closure) {
-    if (closure.status === 'failure') return closure.kind ?? kindOfFailure(task, seen);
-    if (closure.status === 'zero_source') return 'empty';
-    return isSuccess(closure.status) ? 'success' : undefined;
+    if (closure.status === 'failure') return closure.kind ? { outcome: closure.kind } : failureOf(task, seen);
+    if (closure.status === 'zero_source') return { outcome: 'empty' };
+    return isSuccess(closure.status) ? { outcome: 'success' } : undefined;
   }
-  if (inPhase(task, seen).breakers === 'strike' || hasAdverseVerdict(task)) return kindOfFailure(task, seen);
-  return seen.deliverable_ok && !seen.signals.includes('failure') ? 'success' : undefined;
+  if (inPhase(task, seen).breakers === 'strike' || hasAdverseVerdict(task)) return failureOf(task, seen);
+  return seen.deliverable_ok && !seen.signals.includes('failure') ? { outcome: 'success' } : undefined;
 }
 
-/** A worker that says it has failed has made no false claim, whatever the verdict. */
-function kindOfFailure(task: Task, seen: Observation): FailureKind {
-  const wasCaught = hasAdverseVerdict(task) && !reportsFailure(seen);
-  return wasCaught ? 'evidence' : (kindInEnvelope(seen) ?? 'infra');
+function failureOf(task: Task, seen: Observation): Result {
+  // How the worker's process ended does not excuse a false claim.
+  if (wasCaught(task, seen)) return byCause(causeOfEnding(task, NOTHING_SEEN)) ?? { outcome: 'evidence' };
+  const kind = kindInEnvelope(seen);
+  if (kind && !seen.failure?.kind_from_cause) return { outcome: kind };
+  return byCause(causeOfEnding(task, seen)) ?? { outcome: kind ?? 'infra' };
+}
+
+function byCause(why: { cause?: string; retryAt?: string }): Result | undefined {
+  const cause = knownCause(why.cause);
+  const retryAt = cause === 'usage_limit' ? why.retryAt : undefined;
+  return cause && { outcome: EFFECTS_OF_CAUSE[cause].kind, cause, retryAt };
+}
+
+/** A worker that says it has failed, or was cut off before it delivered, has made no claim, whatever the verdict. */
+function wasCaught(task: Task, seen: Observation): boolean {
+  const wasCutOff = knownCause(seen.failure?.cause) !== undefined && !seen.deliverable_ok;
+  return hasAdverseVerdict(task) && !reportsFailure(seen) && !wasCutOff;
 }
 
 function hasAdverseVerdict({ verdict }: Task): boolean {

@@ -1,17 +1,19 @@
+import type { AdmissionEnv } from '../decision-env.js';
 import { assert } from '../errors.js';
-import type { BreakerRule } from '../ledger/vocabulary.js';
 import { seriesTitleOf } from '../tasks/series.js';
 import type { Task } from '../tasks/task.js';
 import { isoTime } from '../time.js';
 import type { Hold } from './answer.js';
 import { type Breaker, diagnosisOf } from './breaker.js';
+import type { Trip } from './rules.js';
 import type { History } from './subject-states.js';
 
 const NAMED_TASKS = 20;
 const NAMED_IN_A_MESSAGE = 5;
 const NAME_CHARS = 80;
+const ASK_FOR_A_PLACE_AFTER_MS = 10_000;
 
-const CAUSES: Record<BreakerRule, (count: number) => string> = {
+const STREAKS: Record<Trip['rule'], (count: number) => string> = {
   agent_infra: (count) => `${count} of its attempts failed or crashed, with no success since`,
   agent_evidence: (count) => `${count} of its reports failed the gate, with no success since`,
   series_failing: (count) => `${count} of its attempts in a row failed`,
@@ -19,36 +21,77 @@ const CAUSES: Record<BreakerRule, (count: number) => string> = {
 };
 
 /** Describes the breakers that refuse dispatches now. */
-export function holdsIn(breakers: readonly Breaker[], history: History): Hold[] {
-  return breakers.flatMap(({ subject: { kind, name }, trip, retryAtMs, probe }) => {
+export function holdsIn(breakers: readonly Breaker[], history: History, env: AdmissionEnv): Hold[] {
+  return breakers.flatMap(({ subject, trip, retryAtMs, probe }) => {
     if (retryAtMs === undefined) return [];
+    const { kind, name } = subject;
     const ids = [...new Set(trip.causes.map(({ taskId }) => taskId))];
     const lastId = ids.at(-1);
     assert(lastId !== undefined, 'a trip has a cause');
     const title = kind === 'series' ? titleOf(name, history.task(lastId)) : undefined;
     const retry_at = isoTime(retryAtMs);
-    const diagnosis = trip.rule === 'series_zero_source' ? diagnosisOf(trip) : undefined;
-    const named = (ids.length > NAMED_IN_A_MESSAGE ? '…, ' : '') + ids.slice(-NAMED_IN_A_MESSAGE).join(', ');
-    const message = [
-      `the ${kind} ${JSON.stringify((title ?? name).slice(0, NAME_CHARS))} is held: ${CAUSES[trip.rule](trip.causes.length)} (${named})`,
-      probe
-        ? `its probe ${probe.id} is under way, so try again when that ends, or at ${retry_at}`
-        : `try again at ${retry_at}`,
-      trip.rule === 'series_zero_source' &&
-        `new data releases it sooner${diagnosis ? `, as does a success of ${diagnosis}` : ''}`,
-    ];
+    const next = probe
+      ? `its probe ${probe.id} is under way, so try again when that ends, or at ${retry_at}`
+      : whatNext(trip, env);
     return {
       rule: trip.rule,
       agent: kind === 'agent' ? name : null,
       series: kind === 'series' ? name : null,
       title: title ?? null,
-      message: message.filter(Boolean).join('; '),
+      cause: trip.decisive?.cause ?? null,
+      message: `the ${kind} ${quoted(title ?? name)} is held: ${whyHeld(trip)} (${listed(ids)}); ${next}${otherWaysOut(trip)}`,
       task_ids: ids.slice(-NAMED_TASKS),
       retry_at,
       probe_task_id: probe?.id ?? null,
-      diagnosis_task_id: diagnosis ?? null,
+      diagnosis_task_id: diagnosisOf(trip) ?? null,
     };
   });
+}
+
+export function holdOfFullAgent(agent: string, running: readonly Task[], most: number, nowMs: number): Hold {
+  const ids = running.map(({ id }) => id);
+  return {
+    rule: 'max_running',
+    agent,
+    series: null,
+    title: null,
+    cause: null,
+    message: `the agent ${quoted(agent)} may run ${most} at once, and has ${ids.length} running (${listed(ids)}); try again when one ends`,
+    task_ids: ids.slice(-NAMED_TASKS),
+    retry_at: isoTime(nowMs + ASK_FOR_A_PLACE_AFTER_MS),
+    probe_task_id: null,
+    diagnosis_task_id: null,
+  };
+}
+
+function whyHeld({ rule, causes, decisive }: Trip): string {
+  if (!decisive) return STREAKS[rule](causes.length);
+  return decisive.cause === 'auth'
+    ? 'its login, key or credit was refused'
+    : 'it has reached its usage limit';
+}
+
+function whatNext({ decisive, untilMs }: Trip, env: AdmissionEnv): string {
+  if (!decisive) return `try again at ${isoTime(untilMs)}`;
+  const when = env.localTime(untilMs);
+  if (decisive.cause === 'auth')
+    return `mend that and try again on ${when}, or give the work to another agent`;
+  const end = decisive.retryAt === isoTime(untilMs) ? `it resets on ${when}` : `try again on ${when}`;
+  return `${end}; until then, give the work to another agent, or let \`run --when-admitted\` wait`;
+}
+
+function otherWaysOut(trip: Trip): string {
+  if (trip.rule !== 'series_zero_source') return '';
+  const diagnosis = diagnosisOf(trip);
+  return `; new data releases it sooner${diagnosis ? `, as does a success of ${diagnosis}` : ''}`;
+}
+
+function quoted(name: string): string {
+  return JSON.stringify(name.slice(0, NAME_CHARS));
+}
+
+function listed(ids: readonly string[]): string {
+  return (ids.length > NAMED_IN_A_MESSAGE ? '…, ' : '') + ids.slice(-NAMED_IN_A_MESSAGE).join(', ');
 }
 
 /** The agent or the series that is held. */

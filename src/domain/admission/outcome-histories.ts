@@ -9,6 +9,7 @@ import { keyOf, type OutcomeHistory, type Subject, subjectsOf, withEnding } from
 interface FailureSummary {
   readonly subject: Subject;
   readonly endings: number;
+  /** The last of them, or the reset of a usage limit if that is later. */
   readonly lastMs: number;
   readonly hasEmpty: boolean;
 }
@@ -93,7 +94,9 @@ export class OutcomeHistories {
 function summaryOf(subject: Subject, outcomes: OutcomeHistory): FailureSummary | undefined {
   const bad = outcomes.endings.filter(({ outcome }) => outcome !== 'success');
   if (bad.length === 0) return undefined;
-  const times = bad.flatMap(({ at, empty }) => [at, empty?.closedAt ?? at]).map(Date.parse);
+  const times = bad
+    .flatMap(({ at, empty, retryAt }) => [at, empty?.closedAt ?? retryAt ?? at])
+    .map(Date.parse);
   const hasEmpty = bad.some(({ empty }) => empty);
   return { subject, endings: bad.length, lastMs: Math.max(...times), hasEmpty };
 }

@@ -2,7 +2,7 @@ import { nameKey } from '../input/names.js';
 import { LIMITS } from '../limits.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
-import { type Ending, isStrike } from './endings.js';
+import { type Ending, effectsOf, isStrike } from './endings.js';
 
 /** What a breaker can hold. */
 export interface Subject {
@@ -39,7 +39,9 @@ export function withEnding(outcomes: OutcomeHistory, ending: Ending): OutcomeHis
   const endings = others.toSpliced(place, 0, ending);
   // Cut only at a success up to this ending: a later one may be dated in the future.
   const success = endings.findLastIndex(({ outcome }, index) => index <= place && outcome === 'success');
-  return { ...outcomes, endings: endings.slice(Math.max(success, 0)).slice(-LIMITS.endingsOfASubject) };
+  const lasting = sinceLast(isSuccessful, endings.slice(0, success + 1));
+  const kept = [...lasting, ...endings.slice(Math.max(success, 0))];
+  return { ...outcomes, endings: kept.slice(-LIMITS.endingsOfASubject) };
 }
 
 /** The endings since the last success, as of `nowMs`, with those of the open attempts among them. */
@@ -51,7 +53,26 @@ export function streakOf(
   const endings = [...outcomes.endings, ...ofOpenAttempts.filter((ending) => !isForgiven(outcomes, ending))]
     .filter(({ at }) => hasHappened(at, nowMs))
     .sort((a, b) => Date.parse(a.at) - Date.parse(b.at) || a.startSeq - b.startSeq);
-  return withoutEchoes(endings.slice(endings.findLastIndex(({ outcome }) => outcome === 'success') + 1));
+  return withoutEchoes(sinceLast(isSuccessful, endings));
+}
+
+/** The endings after the last that `clears` them, and the usage limits from before it that still stand. */
+export function sinceLast(clears: (ending: Ending) => boolean, endings: readonly Ending[]): Ending[] {
+  let standing: Ending[] = [];
+  for (const ending of endings) {
+    if (clears(ending)) standing = standing.filter((earlier) => outlasts(earlier, ending));
+    else standing.push(ending);
+  }
+  return standing;
+}
+
+/** Work that was under way when a limit was reached does not show that the limit is gone. */
+function outlasts({ at, retryAt }: Ending, later: Ending): boolean {
+  return retryAt !== undefined && later.at < retryAt && later.startedAt < at;
+}
+
+function isSuccessful({ outcome }: Ending): boolean {
+  return outcome === 'success';
 }
 
 /** A parent that fails with its child is one failure, and the child's is the nearer to the cause. */
@@ -67,7 +88,8 @@ function echoOf(child: Ending, failures: readonly Ending[]): Ending | undefined 
   );
   // Retries that each name the last one as their parent must still add up.
   const isChainOfRetries = parent?.parent !== undefined && parent.at < child.startedAt;
-  return isChainOfRetries ? undefined : parent;
+  // Whatever its child did, an agent that is out of credit must be held.
+  return !parent || isChainOfRetries || effectsOf(parent)?.agent === 'held' ? undefined : parent;
 }
 
 /** A reset covers the failures that were on disk by then, closed or not. */

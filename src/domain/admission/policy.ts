@@ -1,7 +1,7 @@
 import type { Policy } from '../config/config.js';
 import { nameKey } from '../input/names.js';
 
-export type Thresholds = Omit<Policy['breakers'], 'agents'>;
+export type Thresholds = Omit<Policy['breakers'], 'agents'> & { readonly max_running?: number };
 
 export function thresholdsFor({ breakers }: Policy, agent: string | undefined): Thresholds {
   const own = Object.entries(breakers.agents).find(

@@ -1,23 +1,31 @@
 import type { BreakerRule } from '../ledger/vocabulary.js';
-import { type Ending, isStrike } from './endings.js';
-import type { Subject } from './outcome-history.js';
+import { type Ending, effectsOf } from './endings.js';
+import { type Subject, sinceLast } from './outcome-history.js';
 import type { Thresholds } from './policy.js';
+
+type StreakRule = Exclude<BreakerRule, 'max_running'>;
 
 /** A rule that has tripped and that no success has cleared. */
 export interface Trip {
-  readonly rule: BreakerRule;
+  readonly rule: StreakRule;
   readonly causes: readonly Ending[];
   /** When the wait began, and when it is over. After that, one probe at a time is let in. */
   readonly sinceMs: number;
   readonly untilMs: number;
+  /** The failure that set the wait on its own: a usage limit, or a refused login. */
+  readonly decisive?: Ending;
 }
 
 interface Rule {
-  readonly name: BreakerRule;
+  readonly name: StreakRule;
+  /** The part of a streak that the rule looks at. Without it, the whole. */
+  heeds?(streak: readonly Ending[]): readonly Ending[];
   /** Whether the ending at this place in the streak is one of those that the rule counts. */
   counts(ending: Ending, index: number, streak: readonly Ending[]): boolean;
   /** Of the endings counted so far, those that trip the rule. */
   trips(counted: readonly Ending[]): readonly Ending[] | undefined;
+  /** Whether one such ending is enough. */
+  tripsAlone?(ending: Ending): boolean;
   /** Whether a probe that ends like this, although the rule does not count it, has failed. */
   failsProbe(ending: Ending): boolean;
   waitMs(failedProbes: number): number;
@@ -29,7 +37,8 @@ export function tripsOf(kind: Subject['kind'], streak: readonly Ending[], thresh
   return rules.flatMap((rule) => tripOf(rule(thresholds), streak) ?? []);
 }
 
-function tripOf(rule: Rule, streak: readonly Ending[]): Trip | undefined {
+function tripOf(rule: Rule, wholeStreak: readonly Ending[]): Trip | undefined {
+  const streak = rule.heeds?.(wholeStreak) ?? wholeStreak;
   let trip: Trip | undefined;
   let failedProbes = 0;
   const counted: Ending[] = [];
@@ -38,9 +47,16 @@ function tripOf(rule: Rule, streak: readonly Ending[]): Trip | undefined {
     if (!rule.counts(ending, index, streak) && !(wasProbe && rule.failsProbe(ending))) continue;
     counted.push(ending);
     failedProbes += Number(wasProbe);
-    const causes = trip ? [...trip.causes, ending] : rule.trips(counted);
+    const decisive = rule.tripsAlone?.(ending) ? ending : undefined;
+    const causes = trip || decisive ? [...(trip?.causes ?? []), ending] : rule.trips(counted);
+    if (!causes) continue;
     const sinceMs = Date.parse(ending.empty?.closedAt ?? ending.at);
-    if (causes) trip = { rule: rule.name, causes, sinceMs, untilMs: sinceMs + rule.waitMs(failedProbes) };
+    const resetMs = Date.parse(decisive?.retryAt ?? '');
+    const untilMs = resetMs > sinceMs ? resetMs : sinceMs + rule.waitMs(failedProbes);
+    // Work that was under way may fail after a usage limit was reached, and must not cut that wait short.
+    const staysAsItIs = trip?.decisive?.retryAt !== undefined && !decisive?.retryAt && trip.untilMs > untilMs;
+    trip =
+      trip && staysAsItIs ? { ...trip, causes } : { rule: rule.name, causes, sinceMs, untilMs, decisive };
   }
   return trip;
 }
@@ -49,15 +65,23 @@ function agentInfra({ agent_infra, transient_from }: Thresholds): Rule {
   const isTransient = (ending: Ending): boolean => ending.outcome === 'transient';
   const counts: Rule['counts'] = (ending, index, streak) =>
     ending.outcome === 'infra' ||
+    holdsAgent(ending) ||
     (index + 1 >= transient_from && streak.slice(index + 1 - transient_from, index + 1).every(isTransient));
-  return strikesInWindow('agent_infra', agent_infra, counts);
+  return {
+    ...strikesInWindow('agent_infra', agent_infra, counts),
+    heeds: (streak) => sinceLast(showsAgentRuns, streak).filter(isAgainstAgent),
+    tripsAlone: holdsAgent,
+  };
 }
 
 function agentEvidence({ agent_evidence }: Thresholds): Rule {
-  return strikesInWindow('agent_evidence', agent_evidence, ({ outcome }) => outcome === 'evidence');
+  return {
+    ...strikesInWindow('agent_evidence', agent_evidence, ({ outcome }) => outcome === 'evidence'),
+    heeds: (streak) => streak.filter(isAgainstAgent),
+  };
 }
 
-function strikesInWindow(name: BreakerRule, limits: Thresholds['agent_infra'], counts: Rule['counts']): Rule {
+function strikesInWindow(name: StreakRule, limits: Thresholds['agent_infra'], counts: Rule['counts']): Rule {
   const { strikes, window, wait } = limits;
   return {
     name,
@@ -67,7 +91,7 @@ function strikesInWindow(name: BreakerRule, limits: Thresholds['agent_infra'], c
       if (!first || !last) return undefined;
       return Date.parse(last.at) - Date.parse(first.at) <= window ? counted.slice(-strikes) : undefined;
     },
-    failsProbe: ({ outcome }) => isStrike(outcome),
+    failsProbe: isAgainstAgent,
     waitMs: () => wait,
   };
 }
@@ -108,7 +132,18 @@ function utcDayOf(ledgerTime: string): string {
   return ledgerTime.slice(0, 'YYYY-MM-DD'.length);
 }
 
-/** A transient failure, such as a rate limit, counts against the agent and not against the work. */
-function isStrikeOfSeries({ outcome }: Ending): boolean {
-  return isStrike(outcome) && outcome !== 'transient';
+function isStrikeOfSeries(ending: Ending): boolean {
+  return effectsOf(ending)?.series === 'strike';
+}
+
+function isAgainstAgent(ending: Ending): boolean {
+  return effectsOf(ending)?.agent === 'strike' || holdsAgent(ending);
+}
+
+function holdsAgent(ending: Ending): boolean {
+  return effectsOf(ending)?.agent === 'held';
+}
+
+function showsAgentRuns(ending: Ending): boolean {
+  return effectsOf(ending)?.agent === 'runs';
 }

@@ -38,7 +38,11 @@ const thresholds = {
 };
 
 type Thresholds = z.output<z.ZodMiniObject<typeof thresholds>>;
-type Exceptions = { [Key in keyof Thresholds]?: Partial<Thresholds[Key]> };
+type Exceptions = { [Key in keyof Thresholds]?: Partial<Thresholds[Key]> } & { max_running?: number };
+
+const maxRunning = z
+  .optional(wholeNumber(1))
+  .check(z.describe('How many tasks the agent may have running at once. Without it, any number.'));
 
 /** The same keys with no defaults, because what one agent leaves out comes from the thresholds for all. */
 function withoutDefaults(shape: z.core.$ZodShape): z.ZodMiniObject {
@@ -52,7 +56,9 @@ function withoutDefaults(shape: z.core.$ZodShape): z.ZodMiniObject {
 const agents = z
   .record(
     z.string(),
-    z.lazy(() => withoutDefaults(thresholds) as z.ZodMiniType<Exceptions>),
+    z.lazy(
+      () => z.extend(withoutDefaults(thresholds), { max_running: maxRunning }) as z.ZodMiniType<Exceptions>,
+    ),
     anObject,
   )
   .check(

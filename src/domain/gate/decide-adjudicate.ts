@@ -1,9 +1,10 @@
 import { withDiagnoses } from '../admission/diagnosis.js';
-import { kindInEnvelope } from '../admission/endings.js';
+import { endingOf, kindInEnvelope } from '../admission/endings.js';
 import { isNewWork } from '../branch/work.js';
 import type { DecisionEnv } from '../decision-env.js';
 import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
 import { assertAsJudged, type LedgerState } from '../ledger/state.js';
+import { evolve } from '../tasks/evolve.js';
 import { reportsFailure } from '../tasks/phase.js';
 import { isMergedBranch } from './branch-rules.js';
 import type { Judgement } from './judge.js';
@@ -36,21 +37,30 @@ export function decideAdjudicate(
   if (!status && isSame && !earlier?.sentBack) return [];
 
   const ofAttempt = { at: env.now(), task_id: task.id, attempt: task.attempt };
-  const drafts: Draft[] = [
-    { type: 'verdict', ...ofAttempt, verdict, reasons, cautions, artifacts, work, marker_at: seen.marker_at },
-  ];
-  if (!status) return drafts;
+  const judged: Draft<EventOf<'verdict'>> = {
+    type: 'verdict',
+    ...ofAttempt,
+    verdict,
+    reasons,
+    cautions,
+    artifacts,
+    work,
+    marker_at: seen.marker_at,
+  };
+  if (!status) return [judged];
+  // A stored kind would win over the cause.
+  const hasCause = endingOf(evolve(task, judged), seen)?.cause !== undefined;
   // A worker that says it has failed has made no false claim, so its own kind stands.
   const kind = reportsFailure(seen) ? kindInEnvelope(seen) : 'evidence';
   const close: Draft<EventOf<'close'>> = {
     type: 'close',
     ...ofAttempt,
     status,
-    kind: status === 'failure' ? kind : undefined,
+    kind: status === 'failure' && !hasCause ? kind : undefined,
     verified: true,
     branch_settled: isMerged || undefined,
     seen,
     source: status === 'zero_source' ? source : undefined,
   };
-  return [...drafts, ...withDiagnoses(state, [close], env)];
+  return [judged, ...withDiagnoses(state, [close], env)];
 }

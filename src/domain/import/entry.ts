@@ -5,7 +5,8 @@ import { bulkParser } from '../input/schema-tools.js';
 import { whyNotJson } from '../input/unreadable.js';
 import { parseEvent } from '../ledger/event-schemas.js';
 import { type LedgerEvent, withoutCheckOrigin } from '../ledger/events.js';
-import { CLOSE_STATUSES, type CloseStatus, isNewerVersion } from '../ledger/vocabulary.js';
+import { CLOSE_STATUSES, type CloseStatus, FAILURE_KINDS, isNewerVersion } from '../ledger/vocabulary.js';
+import { CAUSES } from '../run/causes.js';
 
 const ERROR_CHARS = 500;
 
@@ -29,6 +30,9 @@ const plainLine = z.object({
   title: field.title,
   series: field.name,
   note: field.note,
+  // Other ledgers have these names for other things, so a word that we do not know is passed over.
+  kind: z.catch(z.optional(field.wordOf(FAILURE_KINDS)), undefined),
+  cause: z.catch(z.optional(field.wordOf(CAUSES)), undefined),
   dispatch_time: z.optional(field.time),
   closed_at: z.optional(field.time),
   expected_result_paths: z.optional(field.paths),

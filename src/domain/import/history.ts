@@ -70,8 +70,10 @@ export class ForeignHistory {
 
   #plain(plain: PlainLine, line: number): PlainEntry {
     const before = this.#tasks.get(plain.task_id);
+    // The first release did not read these, and what it imported must still be known.
+    const { kind: _kind, cause: _cause, ...identity } = plain;
     // Chained, so that the second "merged" of a task that was dispatched twice differs from the first.
-    const id = this.#digest(JSON.stringify([before?.lastId, plain]));
+    const id = this.#digest(JSON.stringify([before?.lastId, identity]));
     const sinceDispatchMs = Date.parse(plain.dispatch_time ?? '') - Date.parse(before?.dispatchedAt ?? '');
     // As with `record`: dispatching a task that is closed or stalled starts its next attempt.
     const wasOpen = this.leavesOpen(plain.task_id);

@@ -97,7 +97,17 @@ export class ImportPlan {
     if (!before || isUpdate(before, dispatch)) this.#add(dispatch);
     // An undated close takes the time of its dispatch, so that old failures do not look like today's.
     const closedAt = plain.closed_at ?? before?.dispatchedAt ?? at;
-    this.#add({ type: 'close', at: closedAt, task_id, attempt, status, note: plain.note, event_id: id });
+    const why = status === 'failure' && { kind: plain.kind, cause: plain.cause };
+    this.#add({
+      type: 'close',
+      at: closedAt,
+      task_id,
+      attempt,
+      status,
+      ...why,
+      note: plain.note,
+      event_id: id,
+    });
   }
 
   #leftovers(task: Task, launchedAt: string | undefined): EventOf<'dispatch'>['leftovers'] {

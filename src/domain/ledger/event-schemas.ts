@@ -106,6 +106,8 @@ export const attemptFact = about(
     task_id: taskId,
     outcome: z.optional(z.enum(OUTCOMES)),
     at: about('The date of that outcome.', z.optional(time)),
+    cause: about('The cause that it counted by, if no kind was given.', text),
+    retry_at: about("When the agent's usage limit resets.", z.optional(time)),
     running: z.optional(z.literal(true)),
   }),
 );
@@ -115,6 +117,10 @@ const admission = about(
   z.object({
     probe: z.boolean(),
     open: z.array(attemptFact),
+    at_work: about(
+      "The agent's other running tasks, if it has a `max_running`.",
+      z.optional(z.array(taskId)),
+    ),
     arrival_at: about('When the file came that released an empty-source hold.', z.optional(time)),
     override: about('Why it was let in although a breaker refused it.', text),
   }),

@@ -23,6 +23,7 @@ export const BREAKER_RULES = [
   'agent_evidence',
   'series_failing',
   'series_zero_source',
+  'max_running',
 ] as const;
 export type BreakerRule = (typeof BREAKER_RULES)[number];
 

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Hold } from '../../index.js';
-import { holdEnd, WHY_HELD } from '../../views/holds.js';
+import { holdEnd, whyHeld } from '../../views/holds.js';
 import { Link, taskHref } from './navigation.js';
 import { Card } from './parts/card.js';
 import { Icon } from './parts/icon.js';
@@ -54,7 +54,7 @@ function HoldRow({ hold }: { hold: Hold }): JSX.Element {
       </p>
       <strong title={`Ask again on ${exactly(Date.parse(hold.retry_at))}`}>{holdEnd(hold, useNow())}</strong>
       <p class="why">
-        <code>{rule}</code> after {WHY_HELD[rule]}:{' '}
+        <code>{rule}</code> after {whyHeld(hold)}:{' '}
         {task_ids.slice(-TASKS_NAMED).map((id, index) => [
           index > 0 && ', ',
           <Link key={id} href={taskHref(id)}>

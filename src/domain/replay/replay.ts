@@ -1,17 +1,18 @@
+import { admit } from '../admission/admit.js';
+import type { Admission } from '../admission/answer.js';
+import { workOf } from '../admission/decide-admission.js';
+import { isStrike } from '../admission/endings.js';
+import { OutcomeHistories } from '../admission/outcome-histories.js';
+import { type History, SubjectStates } from '../admission/subject-states.js';
 import type { AdmissionEnv } from '../decision-env.js';
-import { stallsAtMs } from '../detection/classify.js';
 import { advance } from '../ledger/advance.js';
-import { type EventOf, type LedgerEvent, NOTHING_SEEN, type Observation } from '../ledger/events.js';
+import type { EventOf, LedgerEvent, Observation } from '../ledger/events.js';
 import type { KeyValueStore } from '../ledger/key-value-store.js';
 import type { LedgerState } from '../ledger/state.js';
 import type { BreakerRule, Outcome } from '../ledger/vocabulary.js';
 import type { Task } from '../tasks/task.js';
-import { admit } from './admit.js';
-import type { Admission } from './answer.js';
-import { workOf } from './decide-admission.js';
-import { isStrike } from './endings.js';
-import { OutcomeHistories } from './outcome-histories.js';
-import { factOf, type History, type Look, SubjectStates } from './subject-states.js';
+import { isoTime } from '../time.js';
+import { PastAttempts, type Start } from './past-attempts.js';
 
 /** Refused attempts, by how they went on to end. */
 export interface Refusals {
@@ -37,9 +38,8 @@ export interface Hindsight {
   readonly seen: Observation | undefined;
 }
 
-type Start = EventOf<'dispatch' | 'reopen'>;
 type HindsightOf = (startSeq: number) => Hindsight | undefined;
-type ReplayEnv = Omit<AdmissionEnv, 'arrivalIn'>;
+type ReplayEnv = Pick<AdmissionEnv, 'policy' | 'stallAfterMs'>;
 
 const LISTED = 100;
 
@@ -53,17 +53,23 @@ export class Replay {
       agent_evidence: noRefusals(),
       series_failing: noRefusals(),
       series_zero_source: noRefusals(),
+      max_running: noRefusals(),
     },
     blocked_successes: [],
     recorded: { admissions: 0, agreed: 0, disagreed: [] },
   };
   readonly #histories: OutcomeHistories;
   readonly #refused = new Set<number>();
+  readonly #openInFact: PastAttempts;
+  /** Without those that the policy refuses. */
+  readonly #openIfTried: PastAttempts;
   readonly #hindsight: HindsightOf;
   readonly #env: ReplayEnv;
 
   constructor(storage: KeyValueStore, hindsight: HindsightOf, env: ReplayEnv) {
     this.#histories = new OutcomeHistories(storage);
+    this.#openInFact = new PastAttempts(env.stallAfterMs);
+    this.#openIfTried = new PastAttempts(env.stallAfterMs);
     this.#hindsight = hindsight;
     this.#env = env;
   }
@@ -76,11 +82,12 @@ export class Replay {
     const mayStart = event.type === 'dispatch' || event.type === 'reopen';
     if (mayStart && !task.unstarted && task.startSeq === event.seq) this.#ask(event, task, state);
     if (ended && !this.#refused.has(ended.task.startSeq)) this.#histories.add(ended);
+    this.#track(task);
   }
 
   /** Checks a recorded answer. It uses the real history, because that is what the answer was based on. */
   #compare(event: EventOf<'dispatch'>, task: Task, state: LedgerState): void {
-    const { admitted, probe } = this.#admit(event, task, state);
+    const { admitted, probe } = this.#admit(event, task, state, this.#openInFact);
     const { recorded } = this.totals;
     recorded.admissions += 1;
     if (admitted === (event.admission?.override === undefined) && probe === event.admission?.probe)
@@ -93,11 +100,11 @@ export class Replay {
     this.totals.attempts += 1;
     // The owner would have overridden this policy too.
     if (event.type === 'dispatch' && event.admission?.override !== undefined) return;
-    const { blocks } = this.#admit(event, task, {
+    const history: History = {
       task: (id) => state.task(id),
-      openTasks: () => [...state.openTasks()].filter(({ startSeq }) => !this.#refused.has(startSeq)),
       outcomesOf: (subject) => this.#histories.of(subject),
-    });
+    };
+    const { blocks } = this.#admit(event, task, history, this.#openIfTried);
     if (blocks.length === 0) return;
 
     this.#refused.add(task.startSeq);
@@ -113,27 +120,23 @@ export class Replay {
       this.totals.blocked_successes.push({ task_id: task.id, attempt: task.attempt, at: event.at, rules });
   }
 
-  #admit(event: Start, task: Task, history: History): Admission {
-    const nowMs = Date.parse(event.at);
-    const stored = event.type === 'dispatch' ? event.admission : undefined;
-    const look: Look = (open) =>
-      stored
-        ? stored.open.find(({ task_id }) => task_id === open.id)
-        : factOf(open, this.#seenAt(open, event), nowMs);
-    const arrivalMs = Date.parse(stored?.arrival_at ?? '');
-    return admit(workOf(task), new SubjectStates(history, look, nowMs), {
-      ...this.#env,
-      arrivalIn: (_source, afterMs) => (arrivalMs >= Math.floor(afterMs) ? stored?.arrival_at : undefined),
-    });
+  #track(task: Task): void {
+    this.#openInFact.remove(task.id);
+    this.#openIfTried.remove(task.id);
+    if (task.closure) return;
+    const lastSeen = this.#hindsight(task.startSeq)?.seen;
+    this.#openInFact.add(task, lastSeen);
+    if (!this.#refused.has(task.startSeq)) this.#openIfTried.add(task, lastSeen);
   }
 
-  /** What an open task's files said at the event, if that stored no facts. Inferred from the marker's time. */
-  #seenAt(open: Task, event: Start): Observation {
-    if (open.id === event.task_id && event.previous_outcome) return event.previous_outcome;
-    const last = this.#hindsight(open.startSeq)?.seen;
-    if (last?.marker_at !== undefined && last.marker_at <= event.at) return last;
-    const stalled = Date.parse(event.at) > stallsAtMs(open, this.#env.stallAfterMs);
-    return open.seen ?? { ...NOTHING_SEEN, stalled };
+  #admit(event: Start, task: Task, history: History, open: PastAttempts): Admission {
+    const arrivalAt = event.type === 'dispatch' ? event.admission?.arrival_at : undefined;
+    const arrivalMs = Date.parse(arrivalAt ?? '');
+    return admit(workOf(task), new SubjectStates(history, open.at(event), Date.parse(event.at)), {
+      ...this.#env,
+      localTime: isoTime,
+      arrivalIn: (_source, afterMs) => (arrivalMs >= Math.floor(afterMs) ? arrivalAt : undefined),
+    });
   }
 }
 
