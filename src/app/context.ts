@@ -1,4 +1,4 @@
-import { horizonOf } from '../domain/admission/hold-horizon.js';
+import { horizonOf } from '../domain/admission/history/hold-horizon.js';
 import { JSONL } from '../domain/config/setting.js';
 import type { LedgerState } from '../domain/ledger/state.js';
 import { StateCache } from '../store/cache/state-cache.js';

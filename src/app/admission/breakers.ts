@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { allHolds } from '../../domain/admission/admit.js';
 import type { Hold } from '../../domain/admission/answer.js';
 import { decideReset } from '../../domain/admission/decide-reset.js';
-import { horizonOf } from '../../domain/admission/hold-horizon.js';
+import { horizonOf } from '../../domain/admission/history/hold-horizon.js';
 import { AttemptsOnDisk } from '../../domain/admission/open-attempts.js';
 import { SubjectStates } from '../../domain/admission/subject-states.js';
 import type { Classification } from '../../domain/detection/classify.js';

@@ -4,10 +4,10 @@ import type { Task } from '../tasks/task.js';
 import type { Admission, Hold } from './answer.js';
 import { type Breaker, breakersOf, streakIn } from './breaker.js';
 import { type Ending, effectsOf, isStrike } from './endings.js';
+import { keyOf, type Subject, subjectsOf } from './history/outcome-history.js';
 import { heldName, holdOfFullAgent, holdsIn } from './hold.js';
 import { placesTaken } from './max-running.js';
 import type { AttemptsOnDisk } from './open-attempts.js';
-import { keyOf, type Subject, subjectsOf } from './outcome-history.js';
 import { fallbacksFor, thresholdsFor } from './policy.js';
 import type { SubjectStates } from './subject-states.js';
 

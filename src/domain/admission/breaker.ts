@@ -4,8 +4,8 @@ import type { EmptyScope } from '../ledger/events.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
 import { type Ending, endingIn } from './endings.js';
+import { type OutcomeHistory, type Subject, streakOf } from './history/outcome-history.js';
 import type { KnownAttempt } from './open-attempts.js';
-import { type OutcomeHistory, type Subject, streakOf } from './outcome-history.js';
 import type { Thresholds } from './policy.js';
 import { type Trip, tripsOf } from './rules.js';
 

@@ -5,8 +5,8 @@ import { type LedgerState, taskAfter } from '../ledger/state.js';
 import type { Task } from '../tasks/task.js';
 import { admit, type WorkToAdmit } from './admit.js';
 import type { Admission } from './answer.js';
+import { subjectsOfTask } from './history/outcome-history.js';
 import { placesTaken } from './max-running.js';
-import { subjectsOfTask } from './outcome-history.js';
 import { thresholdsFor } from './policy.js';
 import { statesOnDisk } from './subject-states.js';
 

@@ -3,8 +3,8 @@ import { WatcherError } from '../errors.js';
 import type { Draft, EventOf } from '../ledger/events.js';
 import type { LedgerState } from '../ledger/state.js';
 import { allHolds } from './admit.js';
-import { horizonOf } from './hold-horizon.js';
-import { keyOf, type Subject, subjectsOf } from './outcome-history.js';
+import { horizonOf } from './history/hold-horizon.js';
+import { keyOf, type Subject, subjectsOf } from './history/outcome-history.js';
 import { seriesOfTitle } from './series-of-title.js';
 import { statesOnDisk } from './subject-states.js';
 

@@ -8,7 +8,7 @@ import type { Task } from '../tasks/task.js';
 import { DAY_MS } from '../time.js';
 import { diagnosisOf, sourceOf, streakIn } from './breaker.js';
 import { endingOf } from './endings.js';
-import { keyOf, type OutcomeHistory, type Subject, withEnding } from './outcome-history.js';
+import { keyOf, type OutcomeHistory, type Subject, withEnding } from './history/outcome-history.js';
 import { thresholdsFor } from './policy.js';
 import { type Trip, tripsOf } from './rules.js';
 import { statesOnDisk } from './subject-states.js';

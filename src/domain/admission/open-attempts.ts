@@ -6,7 +6,7 @@ import { inPhase } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
 import { endingOf } from './endings.js';
-import { keyOf, type Subject, subjectsOfTask } from './outcome-history.js';
+import { keyOf, type Subject, subjectsOfTask } from './history/outcome-history.js';
 
 /** An open attempt whose files say something. */
 export interface KnownAttempt {

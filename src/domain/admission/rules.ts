@@ -1,6 +1,6 @@
 import type { BreakerRule } from '../ledger/vocabulary.js';
 import { type Ending, effectsOf } from './endings.js';
-import { type Subject, sinceLast } from './outcome-history.js';
+import { type Subject, sinceLast } from './history/outcome-history.js';
 import type { Thresholds } from './policy.js';
 
 type StreakRule = Exclude<BreakerRule, 'max_running'>;

@@ -6,8 +6,8 @@ import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
 import type { SubjectState } from './breaker.js';
 import { agentBehind } from './endings.js';
+import type { OutcomeHistory, Subject } from './history/outcome-history.js';
 import { AttemptsOnDisk, type KnownAttempt, type OpenAttempts } from './open-attempts.js';
-import type { OutcomeHistory, Subject } from './outcome-history.js';
 
 /** What admission needs of a ledger's past. `replay` gives it one in which the refused attempts never happened. */
 export type History = Pick<LedgerState, 'task' | 'outcomesOf'>;

@@ -1,6 +1,6 @@
-import type { HoldHorizon } from '../admission/hold-horizon.js';
-import { type FailureSummaries, OutcomeHistories } from '../admission/outcome-histories.js';
-import { type OutcomeHistory, type Subject, subjectsOfTask } from '../admission/outcome-history.js';
+import type { HoldHorizon } from '../admission/history/hold-horizon.js';
+import { type FailureSummaries, OutcomeHistories } from '../admission/history/outcome-histories.js';
+import { type OutcomeHistory, type Subject, subjectsOfTask } from '../admission/history/outcome-history.js';
 import { awaitsMerge } from '../branch/work.js';
 import { LIMITS } from '../limits.js';
 import type { Task } from '../tasks/task.js';

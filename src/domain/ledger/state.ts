@@ -1,5 +1,5 @@
-import type { HoldHorizon } from '../admission/hold-horizon.js';
-import type { OutcomeHistory, Subject } from '../admission/outcome-history.js';
+import type { HoldHorizon } from '../admission/history/hold-horizon.js';
+import type { OutcomeHistory, Subject } from '../admission/history/outcome-history.js';
 import { WatcherError } from '../errors.js';
 import { evolve } from '../tasks/evolve.js';
 import type { Task } from '../tasks/task.js';

@@ -1,6 +1,6 @@
 import { endingOf } from '../admission/endings.js';
+import { keyOf, type Subject, subjectsOfTask } from '../admission/history/outcome-history.js';
 import { factOf, isRunning, type KnownAttempt, type OpenAttempts } from '../admission/open-attempts.js';
-import { keyOf, type Subject, subjectsOfTask } from '../admission/outcome-history.js';
 import { stallsAtMs } from '../detection/classify.js';
 import { type AttemptFact, type EventOf, NOTHING_SEEN, type Observation } from '../ledger/events.js';
 import { LIMITS } from '../limits.js';

@@ -2,7 +2,7 @@ import { admit } from '../admission/admit.js';
 import type { Admission } from '../admission/answer.js';
 import { workOf } from '../admission/decide-admission.js';
 import { isStrike } from '../admission/endings.js';
-import { OutcomeHistories } from '../admission/outcome-histories.js';
+import { OutcomeHistories } from '../admission/history/outcome-histories.js';
 import { type History, SubjectStates } from '../admission/subject-states.js';
 import type { AdmissionEnv } from '../decision-env.js';
 import { advance } from '../ledger/advance.js';

@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import type { HoldHorizon } from '../../domain/admission/hold-horizon.js';
+import type { HoldHorizon } from '../../domain/admission/history/hold-horizon.js';
 import { errnoOf } from '../../domain/errors.js';
 import { Fold, type HotState } from '../../domain/ledger/fold.js';
 import { StaleCache } from '../../domain/ledger/key-value-store.js';

@@ -1,7 +1,7 @@
-import type { EndedAttempt } from '../ledger/advance.js';
-import type { EventOf } from '../ledger/events.js';
-import { type KeyValueStore, StaleCache, Table } from '../ledger/key-value-store.js';
-import { isSuccess } from '../ledger/vocabulary.js';
+import type { EndedAttempt } from '../../ledger/advance.js';
+import type { EventOf } from '../../ledger/events.js';
+import { type KeyValueStore, StaleCache, Table } from '../../ledger/key-value-store.js';
+import { isSuccess } from '../../ledger/vocabulary.js';
 import type { HoldHorizon } from './hold-horizon.js';
 import { keyOf, type OutcomeHistory, type Subject, subjectsOf, withEnding } from './outcome-history.js';
 

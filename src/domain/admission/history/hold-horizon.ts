@@ -1,5 +1,5 @@
-import type { Policy } from '../config/config.js';
-import { thresholdsFor } from './policy.js';
+import type { Policy } from '../../config/config.js';
+import { thresholdsFor } from '../policy.js';
 
 /**
  * How recent and how many failures must be to hold an agent or series that has no open task. Most tasks are a series

@@ -1,8 +1,8 @@
-import { nameKey } from '../input/names.js';
-import { LIMITS } from '../limits.js';
-import type { Task } from '../tasks/task.js';
-import { hasHappened } from '../time.js';
-import { type Ending, effectsOf, isStrike } from './endings.js';
+import { nameKey } from '../../input/names.js';
+import { LIMITS } from '../../limits.js';
+import type { Task } from '../../tasks/task.js';
+import { hasHappened } from '../../time.js';
+import { type Ending, effectsOf, isStrike } from '../endings.js';
 
 /** What a breaker can hold. */
 export interface Subject {
