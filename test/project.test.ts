@@ -98,6 +98,6 @@ test('npm start shows each outcome', () => {
   }
   expect(output).toContain('watcher: 5 open tasks');
   expect(output).toMatch(
-    /^finishes {2}done, closed as done\nclaims-done {2}failed, closed as failure\n {2}artifact_missing/m,
+    /^finishes {2}done, closed as done \(basis: \w+\)\nclaims-done {2}failed, closed as failure\n {2}artifact_missing/m,
   );
 });

@@ -19,6 +19,7 @@ const TASK_KEYS: readonly (keyof TaskStatus)[] = [
   'crash',
   'failure',
   'verdict',
+  'verdict_basis',
   'verdict_cautions',
   'verdict_outdated',
   'close_status',

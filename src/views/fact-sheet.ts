@@ -1,5 +1,6 @@
 import { LIMITS } from '../domain/limits.js';
 import type { TaskStatus } from './task-status.js';
+import { basisText } from './text.js';
 import { changesInWords, failureOf } from './wording.js';
 
 /** A piece of a fact. Each surface has its own way to show a time, a path or another task. */
@@ -48,7 +49,7 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
     PR: [[task.pr_url]],
     check: [[task.check], [task.check_log_path && 'its output: ', ...path(task.check_log_path)]],
     verdict: [
-      [task.verdict, task.verdict_outdated && ' (outdated)'],
+      [task.verdict, basisText(task.verdict, task.verdict_basis), task.verdict_outdated && ' (outdated)'],
       ...task.verdict_reasons.map(({ code, message }) => [`${code}: ${message}`]),
       ...task.verdict_cautions.map(({ code, message }) => [`caution ${code}: ${message}`]),
     ],

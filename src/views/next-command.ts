@@ -1,9 +1,8 @@
 import { standsUnmerged } from '../domain/branch/work.js';
 import type { Classification } from '../domain/detection/classify.js';
-import type { Observation } from '../domain/ledger/events.js';
-import { type Group, hasStandingVerdict, isDelivered } from '../domain/tasks/phase.js';
+import { type Group, hasStandingVerdict, mayStillBeAtWork, reportsFailure } from '../domain/tasks/phase.js';
 import type { Task } from '../domain/tasks/task.js';
-import { wasAskedForEvidence } from '../domain/tasks/task-files.js';
+import { hasEvidenceToJudge } from '../domain/tasks/task-files.js';
 import { ABOUT_GROUP, type NextAction } from './groups.js';
 import { oneLine, shellWord } from './text.js';
 
@@ -41,23 +40,29 @@ export function withWorkspace(program: string, root: string): string {
 
 export function nextAction(
   task: Task,
-  { seen, branch }: Classification,
+  classification: Classification,
   group: Group,
   gateRequired: boolean,
 ): NextAction {
-  if (standsUnmerged(task, branch)) return 'review';
-  return gateAction(task, seen, gateRequired) ?? ABOUT_GROUP[group].action;
+  if (standsUnmerged(task, classification.branch)) return 'review';
+  const { action } = ABOUT_GROUP[group];
+  if (action !== 'close_as_done') return action;
+  return (
+    gateAction(task, classification, gateRequired) ??
+    (classification.resultClaims === 'failure' ? 'close_as_failure' : action)
+  );
 }
 
-/** Where there is evidence to judge, the gate is a better next step than a close on trust. */
-function gateAction(task: Task, seen: Observation, required: boolean): NextAction | undefined {
-  if (task.closure) return undefined;
+/** Where there is evidence to judge, the gate is a better next step than a close on trust, which it might refuse. */
+function gateAction(task: Task, classification: Classification, required: boolean): NextAction | undefined {
+  const { seen, resultClaims, isAlive } = classification;
   // A report that was passed to `adjudicate` is not there for `verify`, but `status ID` shows its reasons.
   const hasResult = seen.signals.includes('result') || seen.signals.includes('broken_result');
   if (hasStandingVerdict(task, seen)) return hasResult ? 'verify' : 'inspect';
-  return isDelivered(seen) && (required || task.verdict || wasAskedForEvidence(task))
-    ? 'adjudicate'
-    : undefined;
+  const hasEvidence = hasEvidenceToJudge(task) || task.receipts.length > 0 || resultClaims === 'report';
+  // The owner may overrule a failure envelope, which the gate never does.
+  if (!required && (!hasEvidence || reportsFailure(seen))) return undefined;
+  return mayStillBeAtWork(task, seen, isAlive ? 'alive' : 'gone') ? 'verify' : 'adjudicate';
 }
 
 export function isListedAsUnmerged({ next_action }: Pick<Offer, 'next_action'>): boolean {

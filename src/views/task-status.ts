@@ -2,6 +2,7 @@ import { checkOf } from '../domain/branch/work.js';
 import type { Config } from '../domain/config/config.js';
 import type { DecisionEnv } from '../domain/decision-env.js';
 import type { Classification } from '../domain/detection/classify.js';
+import { type Basis, storedBasis } from '../domain/gate/verdicts.js';
 import { otherHostOf } from '../domain/hosts/hosts.js';
 import type { Observation, Work } from '../domain/ledger/events.js';
 import type { CloseStatus, DetectedStatus, FailureKind, Verdict } from '../domain/ledger/vocabulary.js';
@@ -87,6 +88,8 @@ export interface TaskStatus {
   check_log_path: string | null;
   /** The last verdict that `adjudicate` stored in this attempt. */
   verdict: Verdict | null;
+  /** The strongest thing that the verdict rests on. */
+  verdict_basis: Basis | null;
   verdict_reasons: { code: string; message: string }[];
   /** They refuse nothing. */
   verdict_cautions: { code: string; message: string }[];
@@ -178,6 +181,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     check: checkOf(task, here.gate.check)?.command ?? null,
     check_log_path: hasCheckLog ? here.checkLogOf(task.id) : null,
     verdict: task.verdict?.verdict ?? null,
+    verdict_basis: storedBasis(task.verdict),
     verdict_reasons: (task.verdict?.reasons ?? []).map((reason) => ({ ...reason })),
     verdict_cautions: (task.verdict?.cautions ?? []).map((caution) => ({ ...caution })),
     verdict_outdated: isVerdictOutdated(task, seen),

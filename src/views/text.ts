@@ -1,3 +1,6 @@
+import { isAccepted } from '../domain/gate/verdicts.js';
+import type { Verdict } from '../domain/ledger/vocabulary.js';
+
 // Titles, notes and whatever a worker wrote are data. These functions keep them from acting as anything else.
 
 /** Without controls, line breaks, direction overrides and invisible tags. Joiners stay: scripts and emoji need them. */
@@ -52,4 +55,9 @@ export function span(ms: number, round = Math.floor): string {
 
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** To follow a verdict, if that is an accepted one. */
+export function basisText(verdict: Verdict | null, basis: string | null | undefined): string {
+  return verdict && basis && isAccepted(verdict) ? ` (basis: ${basis})` : '';
 }

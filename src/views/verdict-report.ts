@@ -6,8 +6,9 @@ import { isOld, quoteMismatch, type Soundness, soundness } from '../domain/gate/
 import type { BranchFinding, LogFinding, PullRequestFinding } from '../domain/gate/findings.js';
 import type { Judgement, Reason } from '../domain/gate/judge.js';
 import { describeRun } from '../domain/gate/last-runs.js';
+import { describeTest } from '../domain/gate/observed.js';
 import { RULES } from '../domain/gate/rules.js';
-import { isAccepted } from '../domain/gate/verdicts.js';
+import { type Basis, isAccepted, storedBasis } from '../domain/gate/verdicts.js';
 import type { Verdict } from '../domain/ledger/vocabulary.js';
 import type { Task } from '../domain/tasks/task.js';
 import { isoTime } from '../domain/time.js';
@@ -19,6 +20,8 @@ export interface VerdictReport {
   verdict: Verdict;
   /** The verdict is `done`, `zero_source` or `delegated`. */
   accepted: boolean;
+  /** The strongest thing that it rests on. Null for a verdict that an earlier release stored. */
+  basis: Basis | null;
   /** Every rule that applies, those that decide the verdict first. */
   reasons: Reason[];
   /** What the owner should know. They refuse nothing. */
@@ -45,13 +48,14 @@ const ARTIFACT_STATES: Record<Soundness, string> = {
   outside: 'was not looked at',
 };
 
-export function verdictReport({ verdict, reasons, cautions, given }: Judgement): VerdictReport {
+export function verdictReport({ verdict, basis, reasons, cautions, given }: Judgement): VerdictReport {
   const { task, branch, check } = given.findings;
   return {
     task_id: task.id,
     attempt: task.attempt,
     verdict,
     accepted: isAccepted(verdict),
+    basis,
     reasons,
     cautions,
     check_log_path: check?.log ?? null,
@@ -81,6 +85,7 @@ export function storedVerdictReport({ id, attempt, verdict: stored }: Task): Ver
     attempt,
     verdict,
     accepted: isAccepted(verdict),
+    basis: storedBasis(stored),
     reasons: known,
     cautions: cautions.map((caution) => ({ ...caution })),
     check_log_path: null,
@@ -103,13 +108,20 @@ function observed({ findings, runs }: Case): (string | false | undefined)[] {
     ...artifacts.map(
       (artifact) => `artifact ${artifact.path} ${ARTIFACT_STATES[soundness(artifact, findings)]}`,
     ),
+    ...findings.written.map(
+      ({ path, state }) =>
+        `${path} ${state === 'outside' ? "was written outside the gate's folders, by the client's account" : ARTIFACT_STATES.sound}`,
+    ),
+    task.worker?.verification &&
+      `the worker's last ${task.worker.verification.kind} ${describeTest(task.worker.verification)}`,
     ...logs.map((log) => log.state === 'present' && describeLog(log, isOld(log, findings))),
     ...runs.map((run) => run.receipt && describeRun(run)),
     check && check.state !== 'not_run' && `the check \`${check.command}\` ${check.detail}`,
     pullRequest && !pullRequest.unconfirmed && describePullRequest(pullRequest),
     !isBranchTask(task) && seen.signals.includes('pr') && "a .pr file holds a pull request's URL",
     branch && describeBranch(branch),
-    source?.scope.some(({ state }) => state === 'present') &&
+    !source?.isDatabase &&
+      source?.scope.some(({ state }) => state === 'present') &&
       (source.newest
         ? `the newest file in scope is ${source.newest.path}, of ${isoTime(source.newest.mtimeMs).slice(0, 10)}`
         : 'no file is in scope'),

@@ -4,7 +4,7 @@ import { isContradictory } from '../domain/tasks/phase.js';
 import { ABOUT_GROUP, UNMERGED } from './groups.js';
 import { isLeftToGate, isListedAsUnmerged } from './next-command.js';
 import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
-import { oneLine, plural, shorten, wordOrQuote } from './text.js';
+import { basisText, oneLine, plural, shorten, wordOrQuote } from './text.js';
 
 // Tasks and events in words for a person. Whatever came from a user or a worker passes through `oneLine`.
 
@@ -99,7 +99,7 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
       return [shorten(event.command, 200), `exit ${event.exit_code}`, `${event.duration_ms} ms`];
     case 'verdict':
       return [
-        event.verdict,
+        event.verdict + basisText(event.verdict, event.basis),
         ...new Set(event.reasons.map(({ code }) => code)),
         ...(event.cautions ?? []).map(({ code }) => `caution: ${code}`),
       ];

@@ -130,7 +130,7 @@ describe('a branch task', () => {
     box.work(`sed -i "s/^test(/test.skip(/" test/sum.test.js; ${FIX}; git commit -qam fix`);
     box.sh('echo other > sum.js; git commit -qam other');
     expect(box.run(['adjudicate', 't']).stdout).toMatch(
-      /done, closed as done\n.*test_removed.*\n.*conflicts_with_base/,
+      /done, closed as done \(basis: \w+\)\n.*test_removed.*\n.*conflicts_with_base/,
     );
     expect(codesOf(box.task().verdict_cautions)).toEqual(['test_removed', 'conflicts_with_base']);
     expect(box.run(['briefing']).stdout).toContain('caution test_removed');

@@ -210,7 +210,9 @@ test('the current folder changes no verdict, and a command in a report is never 
   box.deliver({ ...SOUND, verification: { command: `touch "${box.path('ran')}"`, exit_code: 0 } });
   expect(box.run(['verify', 't1'], { cwd: box.path('logs') })).toMatchObject({
     code: 0,
-    stdout: expect.stringMatching(/^t1 {2}done\n.*Observed:.*out\/report.md.*Only claimed:.*touch/s),
+    stdout: expect.stringMatching(
+      /^t1 {2}done \(basis: claimed\)\n.*Observed:.*out\/report.md.*Only claimed:.*touch/s,
+    ),
   });
   expect(existsSync(box.path('ran'))).toBe(false);
 });

@@ -2,7 +2,9 @@ import * as z from 'zod/mini';
 import { classify } from '../../domain/detection/classify.js';
 import { hasCode, messageOf, WatcherError } from '../../domain/errors.js';
 import { decideAdjudicate, type HashedArtifact } from '../../domain/gate/decide-adjudicate.js';
-import type { ArtifactFinding } from '../../domain/gate/findings.js';
+import type { Found } from '../../domain/gate/findings.js';
+import { type Judgement, owesEvidence } from '../../domain/gate/judge.js';
+import { isAccepted } from '../../domain/gate/verdicts.js';
 import { assertJudgedHere, isJudgedElsewhere } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
 import { type LedgerState, requireTask } from '../../domain/ledger/state.js';
@@ -10,13 +12,13 @@ import type { CloseStatus } from '../../domain/ledger/vocabulary.js';
 import { LIMITS } from '../../domain/limits.js';
 import { isDetected, mayStillBeAtWork, reportsFailure } from '../../domain/tasks/phase.js';
 import type { Task } from '../../domain/tasks/task.js';
-import { wasAskedForEvidence } from '../../domain/tasks/task-files.js';
+import { hasEvidenceToJudge } from '../../domain/tasks/task-files.js';
 import { sha256Of } from '../../system/files/hash.js';
 import { storedVerdictReport, type VerdictReport, verdictReport } from '../../views/verdict-report.js';
 import { recordMerges } from '../branch/merges.js';
 import type { Context } from '../context.js';
 import { warningsOf } from '../warnings.js';
-import { emptyScopeOf, type Inquiry, investigate, reportOf } from './investigate.js';
+import { emptyScopeOf, investigate, reportOf } from './investigate.js';
 import { givenReport, type ReportOptions, reportFields } from './report-source.js';
 
 export interface AdjudicateOptions extends ReportOptions {
@@ -69,9 +71,14 @@ export async function adjudicate(
   const results: Adjudication[] = [];
   for (const task of tasks) {
     try {
-      results.push(
-        task.closure ? closedEarlier(task) : await adjudicateOne(context, task, { given, signal }),
-      );
+      if (task.closure) {
+        results.push(closedEarlier(task));
+        continue;
+      }
+      const judgement = await investigate(context, task, { given, signal });
+      if (all && !isAccepted(judgement.verdict) && !owesEvidence(judgement.given.findings))
+        skipped.push({ task_id: task.id, reason: 'no_evidence_asked' });
+      else results.push(await store(context, task, judgement));
     } catch (error) {
       const reason = (['task_changed', 'git_unavailable'] as const).find((code) => hasCode(error, code));
       if (!all || !reason) throw error;
@@ -103,7 +110,7 @@ function detectedTasks(
     if (isJudgedElsewhere(task, facts)) skipped.push({ task_id: task.id, reason: 'other_host' });
     else if (mayStillBeAtWork(task, seen, facts.process))
       skipped.push({ task_id: task.id, reason: 'still_at_work' });
-    else if (reportsFailure(seen) || wasAskedForEvidence(task) || hasLabelledReport(context, task))
+    else if (reportsFailure(seen) || hasEvidenceToJudge(task) || hasLabelledReport(context, task))
       tasks.push(task);
     else skipped.push({ task_id: task.id, reason: 'no_evidence_asked' });
   }
@@ -141,16 +148,19 @@ function closedEarlier(task: Task): Adjudication {
   return { ...storedVerdictReport(task), close_status: task.closure?.status ?? null };
 }
 
-async function adjudicateOne(context: Context, task: Task, inquiry: Inquiry): Promise<Adjudication> {
-  const judgement = await investigate(context, task, inquiry);
-  const artifacts = await hashed(context, judgement.given.findings.artifacts);
+async function store(context: Context, task: Task, judgement: Judgement): Promise<Adjudication> {
+  const { findings } = judgement.given;
+  const artifacts = await hashed(
+    context,
+    findings.artifacts.length > 0 ? findings.artifacts : findings.written,
+  );
   const { state } = await context.ledger.update((now) =>
     decideAdjudicate(now, judgement, { artifacts, source: emptyScopeOf(context, judgement) }, context.env),
   );
   return { ...verdictReport(judgement), close_status: state.task(task.id)?.closure?.status ?? null };
 }
 
-async function hashed(context: Context, artifacts: readonly ArtifactFinding[]): Promise<HashedArtifact[]> {
+async function hashed(context: Context, artifacts: readonly Found[]): Promise<HashedArtifact[]> {
   const hashes: HashedArtifact[] = [];
   for (const artifact of artifacts.slice(0, LIMITS.hashedArtifacts)) {
     if (artifact.state === 'present')

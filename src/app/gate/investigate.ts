@@ -1,12 +1,12 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { checkOf } from '../../domain/branch/work.js';
+import { checkOf, isBranchTask } from '../../domain/branch/work.js';
 import { classify } from '../../domain/detection/classify.js';
 import { type Facts, isPresent } from '../../domain/detection/facts.js';
 import { readSignals } from '../../domain/detection/file-signals.js';
 import { WatcherError } from '../../domain/errors.js';
 import { isEmptyBranch } from '../../domain/gate/branch-rules.js';
 import { attemptStartMs } from '../../domain/gate/file-rules.js';
-import type { ArtifactFinding, Findings } from '../../domain/gate/findings.js';
+import type { ArtifactFinding, Findings, Found } from '../../domain/gate/findings.js';
 import { isHandedOn, type Judgement, judge } from '../../domain/gate/judge.js';
 import { EMPTY_REPORT, type Report } from '../../domain/gate/report/report.js';
 import { assertJudgedHere } from '../../domain/hosts/hosts.js';
@@ -18,6 +18,7 @@ import { isExpectedArtifact } from '../../domain/tasks/task-files.js';
 import { ledgerTime } from '../../domain/time.js';
 import { EvidenceFiles } from '../../system/gate/files.js';
 import { isWithin, Roots, realPathOf } from '../../system/gate/roots.js';
+import { changedIn, listedWork } from '../../system/gate/written.js';
 import { withoutPartsOfOwnSecrets } from '../../system/own-secrets.js';
 import type { Context } from '../context.js';
 import { type NamedReport, reportInFile } from './report-source.js';
@@ -39,7 +40,7 @@ export async function investigate(
   assertJudgedHere(task, facts);
   const { seen, stalePaths } = classify(task, facts, context.env.stallAfterMs);
   const roots = rootsOf(context, task);
-  const named = given ?? resultOf(context, task, facts, roots);
+  const named = given ?? deliveredReport(context, task, facts, roots);
   const report = 'problem' in named.report ? EMPTY_REPORT : named.report;
   const files = new EvidenceFiles(roots, ownFiles(context, task));
 
@@ -50,6 +51,7 @@ export async function investigate(
     ...named,
     ...(await context.ledger.view((state) => handoffOf(state, task, report))),
     artifacts: artifactsOf(context, task, report, files),
+    written: await writtenBy(context, task, files),
     staleExpected: stalePaths,
     logs: report.logs.map((cited) => files.log(cited)),
     source: report.emptySource && files.source(report.emptySource),
@@ -109,7 +111,7 @@ async function askPrograms(
 }
 
 export function reportOf(context: Context, task: Task): NamedReport {
-  return resultOf(context, task, context.env.factsOf(task), rootsOf(context, task));
+  return deliveredReport(context, task, context.env.factsOf(task), rootsOf(context, task));
 }
 
 function rootsOf(context: Context, task: Task): Roots {
@@ -122,6 +124,26 @@ function rootsOf(context: Context, task: Task): Roots {
     task.assignment.expect.map((path) => context.paths.absolute(path)),
     workDirs,
   );
+}
+
+/** The result; if nothing else speaks for the task, an expected file that was written as a report. */
+function deliveredReport(context: Context, task: Task, facts: Facts, roots: Roots): NamedReport {
+  const result = resultOf(context, task, facts, roots);
+  const hasReport = 'problem' in result.report ? result.text !== undefined : result.report.labelled;
+  if (hasReport || task.assignment.check || task.worker?.verification) return result;
+  const { stalePaths } = readSignals(task, facts);
+  for (const path of task.assignment.expect.filter(isExpectedArtifact)) {
+    if (!/\.(md|markdown|txt|json)$/i.test(path) || stalePaths.includes(path)) continue;
+    const found = roots.find({ path: context.paths.absolute(path), spellings: [] });
+    const named = found.state === 'present' ? reportInFile(path, found.realPath) : undefined;
+    // A document may have a summary too, and data any key.
+    if (named && 'labelled' in named.report && isAccount(named.report)) return named;
+  }
+  return result;
+}
+
+function isAccount({ summary, verification, emptySource }: Report): boolean {
+  return summary !== undefined && (verification.length > 0 || emptySource !== undefined);
 }
 
 function resultOf(context: Context, task: Task, facts: Facts, roots: Roots): NamedReport {
@@ -163,14 +185,27 @@ function ownFiles(context: Context, task: Task): (realPath: string) => boolean {
 function handoffOf(
   state: LedgerState,
   task: Task,
-  { handoff = [] }: Report,
+  { handoff }: Report,
 ): Pick<Findings, 'handoffTarget' | 'child'> {
   const isLater = (other: Task | undefined): boolean => other !== undefined && other.startSeq > task.startSeq;
-  const named = handoff.flatMap((word) => [
+  const named = (handoff ?? []).flatMap((word) => [
     state.task(word),
     ...state.openTasksKnownBy(word).filter(({ id }) => id.toLowerCase() === word.toLowerCase()),
   ]);
-  return { handoffTarget: named.find(isLater)?.id, child: state.childrenOf(task.id).find(isLater)?.id };
+  const child = state.childrenOf(task.id).find(isLater)?.id;
+  // A hand-off that names no task means the one that was recorded with this as its parent.
+  const isUnnamed = handoff !== undefined && !named.some(Boolean);
+  return { handoffTarget: isUnnamed ? child : named.find(isLater)?.id, child };
+}
+
+async function writtenBy(context: Context, task: Task, files: EvidenceFiles): Promise<Found[]> {
+  if (!task.worker) return [];
+  const sinceMs = attemptStartMs({ task });
+  const listed = listedWork(task.worker.files, files, sinceMs);
+  if (listed.length > 0 || isBranchTask(task)) return listed;
+  const folder =
+    task.ranIn === undefined ? context.paths.workDirOf(task) : context.paths.absolute(task.ranIn);
+  return changedIn(folder, files, sinceMs);
 }
 
 function artifactsOf(context: Context, task: Task, report: Report, files: EvidenceFiles): ArtifactFinding[] {

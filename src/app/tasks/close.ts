@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { mergeDoubts } from '../../domain/branch/decide-merges.js';
 import { isBranchTask } from '../../domain/branch/work.js';
-import { assertCloseAllowed, isGuarded } from '../../domain/gate/close-guard.js';
+import { assertCloseAllowed, isGuarded, misgivingsAbout } from '../../domain/gate/close-guard.js';
 import { isJudgedElsewhere } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
@@ -51,9 +51,10 @@ export async function close(
 ): Promise<WriteReport> {
   const { signal, ...fields } = field.validate(optionsSchema, options);
   const asked = { task_ids: field.validate(field.taskIds, ids), ...fields };
+  const misgivings: string[] = [];
   const command = {
     ...asked,
-    judged: asked.override === undefined ? await askGate(context, asked, signal) : [],
+    judged: asked.override === undefined ? await askGate(context, asked, signal, misgivings) : [],
   };
   const doubts: string[] = [];
   const { events, state } = await context.ledger.update((state) => {
@@ -67,13 +68,14 @@ export async function close(
     events,
     command.task_ids.map((id) => requireTask(state, id)),
   );
-  return { ...report, warnings: [...report.warnings, ...doubts] };
+  return { ...report, warnings: [...report.warnings, ...misgivings, ...doubts] };
 }
 
 async function askGate(
   context: Context,
   command: CloseCommand,
   signal: AbortSignal | undefined,
+  misgivings: string[],
 ): Promise<CloseCommand['judged']> {
   const { required } = context.workspace.config.gate;
   // A close that is refused anyway, or adds nothing, runs no check.
@@ -92,6 +94,7 @@ async function askGate(
     const { emptyScopeOf, investigate } = await import('../gate/investigate.js');
     const judgement = await investigate(context, task, { facts, signal });
     if (mayRefuse) assertCloseAllowed(task.id, command.status, judgement, required);
+    misgivings.push(...misgivingsAbout(judgement));
     judged.push({ task, verdict: judgement.verdict, source: emptyScopeOf(context, judgement) });
   }
   return judged;

@@ -11,7 +11,8 @@ import { REPORT_FLAG, reportSource } from './verify.js';
 
 const SKIPPED: Record<AdjudicateReport['skipped'][number]['reason'], string> = {
   still_at_work: 'its process is still running',
-  no_evidence_asked: 'it has no check, expected artifact or labelled report, so it is for you to close',
+  no_evidence_asked:
+    'it was asked for no evidence, and shows too little to be accepted; read it and close it',
   task_changed: 'it changed while it was being judged',
   other_host: 'its files are on another host, so judge it there',
   git_unavailable: 'git could not be asked about its branch',

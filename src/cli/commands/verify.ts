@@ -1,6 +1,6 @@
 import { createReadStream, statSync } from 'node:fs';
 import type { Command } from 'commander';
-import { LANGUAGES, reportTemplate } from '../../domain/gate/template.js';
+import { LANGUAGES, type Language, reportTemplate } from '../../domain/gate/template.js';
 import { validate, wordOf } from '../../domain/input/fields.js';
 import { LIMITS } from '../../domain/limits.js';
 import { type VerifyOptions, WatcherError } from '../../index.js';
@@ -32,7 +32,7 @@ export function addVerify(program: Command): void {
     .argument('[id]', 'the task (default: WATCHER_TASK_ID)')
     .option(...REPORT_FLAG)
     .option('--template [language]', "print the instruction for a worker's prompt")
-    .option('--lang <language>', `of the template: ${LANGUAGES.join(', ')} (default: en)`)
+    .option('--lang <language>', `of the template and the remedies: ${LANGUAGES.join(', ')} (default: en)`)
     .action(async (id: string | undefined = process.env.WATCHER_TASK_ID, flags: Flags, command: Command) => {
       if (flags.template) return printTemplate(flags, command.optsWithGlobals<CommonFlags>().json ?? false);
       if (!id)
@@ -42,7 +42,10 @@ export function addVerify(program: Command): void {
         );
       return withWatcher(command, async (invocation) => {
         const source = await reportSource(flags.report);
-        const report = await interruptible((signal) => invocation.watcher.verify(id, { ...source, signal }));
+        const lang = flags.lang === undefined ? undefined : languageOf(flags.lang);
+        const report = await interruptible((signal) =>
+          invocation.watcher.verify(id, { ...source, lang, signal }),
+        );
         if (!report.accepted) process.exitCode = EXIT_NO;
         printReport(invocation, report, (_, screen) => [
           ...verdictLines(report, screen),
@@ -52,12 +55,12 @@ export function addVerify(program: Command): void {
     });
 }
 
+function languageOf(name: string | undefined): Language {
+  return validate(wordOf(LANGUAGES), name, 'the language: ');
+}
+
 function printTemplate({ template, lang }: Flags, json: boolean): void {
-  const language = validate(
-    wordOf(LANGUAGES),
-    lang ?? (template === true ? 'en' : template),
-    'the language: ',
-  );
+  const language = languageOf(lang ?? (template === true ? 'en' : template));
   printReport({ json }, { template: reportTemplate(language), warnings: [] }, (report) => [
     report.template.trimEnd(),
   ]);

@@ -1,5 +1,5 @@
 import type { Verdict, VerifyReport } from '../../index.js';
-import { oneLine } from '../../views/text.js';
+import { basisText, oneLine } from '../../views/text.js';
 import type { Colour, Screen } from '../terminal/terminal.js';
 
 const COLOURS: Record<Verdict, Colour> = {
@@ -15,12 +15,12 @@ type Judged = Omit<VerifyReport, 'warnings'>;
 
 /** The verdict and its reasons, in a form that can be sent to the worker as it is. */
 export function verdictLines(
-  { task_id, verdict, reasons, cautions, check_log_path }: Judged,
+  { task_id, verdict, basis, reasons, cautions, check_log_path }: Judged,
   screen: Screen,
   outcome = '',
 ): string[] {
   return [
-    `${task_id}  ${screen.paint(COLOURS[verdict], verdict)}${outcome}`,
+    `${task_id}  ${screen.paint(COLOURS[verdict], verdict)}${outcome}${basisText(verdict, basis)}`,
     ...reasons.flatMap(({ code, message, fix }, index) => [
       `  ${screen.paint('bold', code)}: ${oneLine(message)}`,
       ...(reasons[index + 1]?.code === code ? [] : [`    ${fix}`]),

@@ -10,6 +10,7 @@ import { hasHappened, ledgerTime } from '../time.js';
 import { type Facts, isPresent } from './facts.js';
 import { type FileSignals, newest, readSignals } from './file-signals.js';
 import { crashDetails, failureDetails, pullRequestUrl } from './read-marker.js';
+import { claimOfResult } from './result-claims.js';
 
 export interface Classification {
   readonly seen: Observation;
@@ -17,6 +18,10 @@ export interface Classification {
   /** The file that says most about the outcome. */
   readonly readPath?: string;
   readonly prUrl?: string;
+  /** What its result says at a glance. */
+  readonly resultClaims?: ReturnType<typeof claimOfResult>;
+  /** Its process lives, although it may have delivered. */
+  readonly isAlive?: boolean;
   /** The latest sign of life: a heartbeat, or a commit. */
   readonly heartbeatMs?: number;
   /** Undefined if git was not asked. */
@@ -91,6 +96,8 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
     branch,
     warnings: [...cautions, ...warnings],
     ...pointers(seen, found),
+    resultClaims: claimOfResult((signals.get('result') ?? signals.get('broken_result'))?.text),
+    isAlive: facts.process === 'alive',
   };
 }
 

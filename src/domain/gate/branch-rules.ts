@@ -42,7 +42,7 @@ export function branchFault(code: keyof typeof BRANCH_FAULTS, { task, branch }: 
   return isBranchTask(task) && branch !== undefined && BRANCH_FAULTS[code](branch);
 }
 
-export function cautionsOf({ task, branch, gitProblem }: Findings): Caution[] {
+export function branchCautions({ task, branch, gitProblem }: Findings): Caution[] {
   if (gitProblem) return [{ code: 'git_unavailable', message: gitProblem }];
   if (!branch?.work) return [];
   const faults = isBranchTask(task) ? [] : Object.entries(BRANCH_FAULTS);

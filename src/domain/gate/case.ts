@@ -1,7 +1,9 @@
+import { isBranchTask } from '../branch/work.js';
 import { isEmptyBranch } from './branch-rules.js';
 import { type Soundness, soundness } from './file-rules.js';
 import type { ArtifactFinding, Findings } from './findings.js';
 import { hasFailed, type LastRun, lastRuns } from './last-runs.js';
+import { filledIn, type LastTest, standsAsClaimed } from './observed.js';
 import { EMPTY_REPORT, type Report } from './report/report.js';
 
 /** What the gate's rules are given: the findings, and what several rules derive from them. */
@@ -16,11 +18,17 @@ export interface Case {
   /** The report must be complete: there is one, and no passed check stands in for it. */
   readonly owesAccount: boolean;
   readonly hasSoundArtifact: boolean;
+  /** There is something to check besides words. */
+  readonly hasEvidence: boolean;
+  /** The report gives a verification that stands. */
+  readonly isVerified: boolean;
+  /** What an agent client showed, where that takes the place of the report's verification. */
+  readonly lastTest?: LastTest;
   artifacts(state: Soundness): ArtifactFinding[];
 }
 
 export function caseOf(findings: Findings): Case {
-  const report = 'problem' in findings.report ? EMPTY_REPORT : findings.report;
+  const report = 'problem' in findings.report ? EMPTY_REPORT : filledIn(findings.report, findings);
   const runs = lastRuns(report, findings.task.receipts);
   const checkPassed = findings.check?.state === 'passed';
   // A task that reports an empty source does not owe its expected artifacts.
@@ -31,6 +39,11 @@ export function caseOf(findings: Findings): Case {
     !checkPassed &&
     findings.check?.state !== 'failed' &&
     (!isEmptyBranch(findings) || report.emptySource !== undefined);
+  const { worker } = findings.task;
+  const hasOwnEvidence = artifacts('sound').length > 0 || hasOtherEvidence(findings);
+  // If the client shows neither a write nor a command, what has changed may be someone else's work.
+  const hasWritten = findings.written.length > 0 && Boolean(worker?.commands || worker?.files.length);
+  const isVerified = runs.some((run) => standsAsClaimed(run, worker, hasWritten && !hasOwnEvidence));
   return {
     findings,
     needsReport,
@@ -38,7 +51,19 @@ export function caseOf(findings: Findings): Case {
     runs,
     failedSteps: runs.filter((run) => !run.verifies && hasFailed(run)),
     owesAccount: needsReport && !('problem' in findings.report),
-    hasSoundArtifact: checkPassed || artifacts('sound').length > 0,
+    hasSoundArtifact: checkPassed || hasWritten || artifacts('sound').length > 0,
+    hasEvidence: hasOwnEvidence || hasWritten,
+    isVerified,
+    lastTest: needsReport && !isVerified && !report.emptySource ? worker?.verification : undefined,
     artifacts,
   };
+}
+
+function hasOtherEvidence({ logs, task, seen, branch }: Findings): boolean {
+  return (
+    logs.some((log) => log.state === 'present' && log.size > 0) ||
+    task.receipts.length > 0 ||
+    seen.signals.includes('pr') ||
+    Boolean(branch?.newCommits || (isBranchTask(task) && branch?.work?.files))
+  );
 }

@@ -1,6 +1,7 @@
 import { WatcherError } from '../errors.js';
 import { type CloseStatus, isSuccess, type Verdict } from '../ledger/vocabulary.js';
 import type { Task } from '../tasks/task.js';
+import type { Judgement } from './judge.js';
 import { isAccepted, supports } from './verdicts.js';
 
 export interface GateAnswer {
@@ -13,6 +14,13 @@ export interface GateAnswer {
 export function isGuarded(task: Task, status: CloseStatus, required: boolean): boolean {
   if (task.closure) return required && task.closure.status === 'failure' && isSuccess(status);
   return status === 'done' || status === 'zero_source' || (required && isSuccess(status));
+}
+
+/** For a close that is allowed although the gate had a report or a test run to judge, and rejects it. */
+export function misgivingsAbout({ verdict, reasons, given }: Judgement): string[] {
+  if (verdict !== 'rejected' || !(given.report.labelled || given.lastTest)) return [];
+  const codes = [...new Set(reasons.map(({ code }) => code))].join(', ');
+  return [`"${given.findings.task.id}" is closed unverified: the gate rejects its report (${codes})`];
 }
 
 /** The refusal does not mention the override, because agents that read about a bypass use it. */

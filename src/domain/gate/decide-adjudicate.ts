@@ -21,7 +21,7 @@ export function decideAdjudicate(
   { artifacts, source }: { artifacts: HashedArtifact[]; source?: EmptyScope },
   env: DecisionEnv,
 ): Draft[] {
-  const { verdict, given } = judgement;
+  const { verdict, basis, given } = judgement;
   const { seen, branch } = given.findings;
   const task = assertAsJudged(state, given.findings.task);
   const reasons = judgement.reasons.slice(0, STORED_REASONS).map(({ code, message }) => ({ code, message }));
@@ -41,6 +41,7 @@ export function decideAdjudicate(
     type: 'verdict',
     ...ofAttempt,
     verdict,
+    basis,
     reasons,
     cautions,
     artifacts,

@@ -21,6 +21,8 @@ export type LogFinding = Found & {
 
 export interface SourceFinding {
   readonly scope: readonly Found[];
+  /** The scope is a database, whose file tells nothing of the rows in it. */
+  readonly isDatabase: boolean;
   /** The item that the report calls the newest, if it is in the scope. */
   readonly latest?: Found;
   /** The newest visible file in the scope that matches the pattern. */
@@ -69,6 +71,8 @@ export interface Findings {
   readonly handoffTarget?: string;
   readonly child?: string;
   readonly artifacts: readonly ArtifactFinding[];
+  /** The work of an agent client, whether or not its report names it. For a file outside the roots, on its word. */
+  readonly written: readonly Found[];
   readonly staleExpected: readonly string[];
   readonly logs: readonly LogFinding[];
   readonly source?: SourceFinding;

@@ -1,13 +1,17 @@
 import type { CloseStatus, Verdict } from '../ledger/vocabulary.js';
+import { reportsFailure } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 import { wasAskedForEvidence } from '../tasks/task-files.js';
+import { basisOf } from './basis.js';
 import type { Caution } from './branch-rules.js';
-import { cautionsOf, isMergedBranch } from './branch-rules.js';
+import { isMergedBranch } from './branch-rules.js';
 import { type Case, caseOf } from './case.js';
+import { cautionsOf } from './cautions.js';
 import type { Findings } from './findings.js';
 import { hasFailed, lastRuns } from './last-runs.js';
-import { EMPTY_REPORT } from './report/report.js';
+import { EMPTY_REPORT, isFormal } from './report/report.js';
 import { type ReasonCode, RULES, type Rule } from './rules.js';
+import type { Basis } from './verdicts.js';
 
 export interface Reason {
   code: ReasonCode;
@@ -18,6 +22,7 @@ export interface Reason {
 
 export interface Judgement {
   readonly verdict: Verdict;
+  readonly basis: Basis;
   readonly reasons: Reason[];
   readonly cautions: Caution[];
   /** Only a pull request's running checks stand in the way, which says nothing of the work yet. */
@@ -35,6 +40,7 @@ export function judge(findings: Findings): Judgement {
   if (isHandedOn(findings))
     return {
       verdict: 'delegated',
+      basis: 'observed',
       reasons: [],
       cautions: [],
       isUndecided: false,
@@ -49,7 +55,8 @@ export function judge(findings: Findings): Judgement {
   const accepted = given.report.emptySource && !isMerged ? 'zero_source' : 'done';
   const adverse = applying.filter(({ rule }) => rule.verdict !== 'partial');
   return {
-    cautions: cautionsOf(findings),
+    basis: basisOf(given),
+    cautions: cautionsOf(given),
     isUndecided: adverse.length === 1 && adverse[0]?.rule.code === 'pr_checks_pending',
     verdict: applying[0]?.rule.verdict ?? accepted,
     // A failure envelope is only the worker's word, which the owner may overrule.
@@ -61,6 +68,12 @@ export function judge(findings: Findings): Judgement {
     ),
     given,
   };
+}
+
+/** Whether evidence was asked for or offered. If not, its lack is nothing to hold against the worker. */
+export function owesEvidence({ task, seen, report }: Pick<Findings, 'task' | 'seen' | 'report'>): boolean {
+  const isOffered = 'labelled' in report && isFormal(report);
+  return isOffered || reportsFailure(seen) || wasAskedForEvidence(task) || task.verdict !== undefined;
 }
 
 /** Whether the work went to another task, which needs no other evidence. */

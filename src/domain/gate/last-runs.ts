@@ -1,4 +1,5 @@
 import type { Receipt } from '../tasks/task.js';
+import { countsFailures } from '../testing/summaries.js';
 import { commandKey, commandLikeness, questionAsked } from './commands.js';
 import type { Report, Run } from './report/report.js';
 import { isHypothetical, saysFailed, saysNothing, unconfirmedPhrase } from './report/words.js';
@@ -17,6 +18,8 @@ export interface LastRun extends Omit<Run, 'output'> {
 interface Output {
   readonly firstLine: string;
   readonly failingLine: string | undefined;
+  /** A test runner's totals, with failures among them. */
+  readonly failingTotals: string | undefined;
   /** It says only that there is no result, or what one would be. */
   readonly isNoResult: boolean;
 }
@@ -29,7 +32,11 @@ function readOutput(text: string): Output {
     /^(not (yet )?run|skipped|pending|todo|tbd|미실행|생략)/i.test(firstLine) ||
     unconfirmedPhrase(firstLine) === firstLine ||
     isHypothetical(firstLine);
-  return { firstLine, failingLine: lines.find(saysFailed), isNoResult };
+  // "12 passed (3 failed before the fix)"
+  const failingTotals = lines.find((line) =>
+    countsFailures(line.slice(0, 500).replace(/\([^)]*\b(was|before|expected)\b.*/, '')),
+  );
+  return { firstLine, failingLine: lines.find(saysFailed), failingTotals, isNoResult };
 }
 
 /** A test that failed and then passed is no failed step. A receipt outranks whatever the report says. */
@@ -71,7 +78,9 @@ export function lastRuns(report: Report, receipts: readonly Receipt[]): LastRun[
 
 export function hasFailed({ command, exitCode, output, verifies, receipt }: LastRun): boolean {
   if (exitCode === undefined) return verifies && output?.failingLine !== undefined;
-  if (exitCode === 0 || receipt?.okExits.includes(exitCode)) return false;
+  // A pipe or a script can lose a runner's exit code.
+  if (exitCode === 0) return verifies && output?.failingTotals !== undefined && !questionAsked(command);
+  if (receipt?.okExits.includes(exitCode)) return false;
   const question = exitCode === 1 ? questionAsked(command) : undefined;
   // A search may be meant to find nothing. A comparison that is the verification is meant to hold.
   return !(question === 'search' || (question === 'comparison' && !verifies));
@@ -84,6 +93,8 @@ export function isCheckable({ command, exitCode, output, receipt }: LastRun): bo
 }
 
 export function describeRun({ command, exitCode, output, receipt }: LastRun): string {
-  const result = exitCode === undefined ? (output?.failingLine ?? output?.firstLine) : `exit ${exitCode}`;
+  const totals = exitCode === 0 && output?.failingTotals ? `${output.failingTotals}, ` : '';
+  const result =
+    exitCode === undefined ? (output?.failingLine ?? output?.firstLine) : `${totals}exit ${exitCode}`;
   return `\`${command.slice(0, 200)}\` → ${result?.slice(0, 200) || 'no result'}${receipt ? ' (receipt)' : ''}`;
 }

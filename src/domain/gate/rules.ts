@@ -1,9 +1,9 @@
-import { isBranchTask } from '../branch/work.js';
 import { reportsFailure } from '../tasks/phase.js';
 import { branchFault } from './branch-rules.js';
 import type { Case } from './case.js';
 import { isStaleLog, quoteMismatch } from './file-rules.js';
 import { describeRun, hasFailed, isCheckable } from './last-runs.js';
+import { describeTest } from './observed.js';
 import type { EmptySource } from './report/report.js';
 import { saysNothing, unconfirmedPhrase } from './report/words.js';
 import { arrivalInScope, proofMismatches, windowTooShort } from './source-rules.js';
@@ -145,6 +145,12 @@ export const RULES = [
     find: ({ findings }) => branchFault('outside_allowed_paths', findings),
   },
   {
+    code: 'last_test_failed',
+    verdict: 'rejected',
+    fix: 'Mend the work and run the tests again: only their last run counts.',
+    find: ({ lastTest }) => lastTest?.result === 'red' && describeTest(lastTest),
+  },
+  {
     code: 'pr_checks_pending',
     verdict: 'rejected',
     fix: 'Judge the task again when they have finished.',
@@ -181,8 +187,9 @@ export const RULES = [
     verdict: 'rejected',
     fix: 'Add "Verification: COMMAND → its output, exit N" with a command that you ran on the result.',
     // The query of an empty source is a command with its result.
-    find: ({ owesAccount, report: { verification, verificationProse = '', emptySource } }) =>
+    find: ({ owesAccount, lastTest, report: { verification, verificationProse = '', emptySource } }) =>
       owesAccount &&
+      !lastTest &&
       !emptySource &&
       verification.length === 0 &&
       saysNothing(verificationProse) &&
@@ -192,9 +199,12 @@ export const RULES = [
     code: 'verification_command_unverifiable',
     verdict: 'rejected',
     fix: 'Give a command that someone else can repeat, and what it gave: "COMMAND → its output, exit N".',
-    find: ({ owesAccount, runs, report }) => {
+    find: ({ owesAccount, isVerified, lastTest, runs, report }) => {
+      if (!owesAccount || isVerified) return false;
+      if (lastTest) return lastTest.result === 'unknown' && describeTest(lastTest);
       const verifying = runs.filter(({ verifies }) => verifies);
-      if (!owesAccount || verifying.some(isCheckable)) return false;
+      const unseen = verifying.find(isCheckable);
+      if (unseen) return `the worker was not seen to run its verification: ${describeRun(unseen)}`;
       if (verifying[0]) return `the verification is no command with a result: ${describeRun(verifying[0])}`;
       return !saysNothing(report.verificationProse ?? '') && 'the verification is prose, with no command';
     },
@@ -203,14 +213,9 @@ export const RULES = [
     code: 'no_checkable_evidence',
     verdict: 'rejected',
     fix: 'Name a file that you wrote under "Artifacts", cite a log under "Evidence file", or run a command through `watcher step`.',
-    find: ({ owesAccount, hasSoundArtifact, findings: { logs, task, seen, branch } }) =>
+    find: ({ owesAccount, hasEvidence }) =>
       owesAccount &&
-      !hasSoundArtifact &&
-      !logs.some((log) => log.state === 'present' && log.size > 0) &&
-      task.receipts.length === 0 &&
-      !seen.signals.includes('pr') &&
-      !branch?.newCommits &&
-      !(isBranchTask(task) && branch?.work?.files) &&
+      !hasEvidence &&
       'there is no artifact, log, receipt, pull request or new commit to check',
   },
   {
@@ -342,6 +347,7 @@ export const RULES = [
     find: ofEmptySource(
       ({ latest }, { findings }) =>
         typeof latest === 'object' &&
+        !findings.source?.isDatabase &&
         findings.source?.latest?.state !== 'present' &&
         `${latest.path} is not in the scope`,
     ),

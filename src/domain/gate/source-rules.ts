@@ -52,7 +52,7 @@ export function proofMismatches(claim: EmptySource, { logs, source }: Findings):
     );
   }
   const day = typeof claim.latest === 'object' && claim.latest.day;
-  if (day && source?.latest?.state === 'present') {
+  if (day && !source?.isDatabase && source?.latest?.state === 'present') {
     const days = daysOf(source.latest.mtimeMs);
     if (days.every((actual) => Math.abs(Date.parse(actual) - Date.parse(day)) > DAY_MS)) {
       mismatches.push(`${source.latest.path} was last changed on ${days[0]}, not on ${day}`);

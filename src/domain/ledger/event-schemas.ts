@@ -274,6 +274,7 @@ const verdict = about(
     type: z.literal('verdict'),
     ...ofAttempt,
     verdict: z.enum(VERDICTS),
+    basis: about('The strongest thing that it rests on: `check`, `observed` or `claimed`.', text),
     reasons: remarks,
     cautions: z.optional(remarks),
     work: ofBranch.work,

@@ -38,6 +38,7 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
         endedAt: endedAt(task, event.at),
         verdict: {
           verdict: event.verdict,
+          basis: event.basis,
           reasons: event.reasons,
           cautions: event.cautions,
           markerAt: event.marker_at,

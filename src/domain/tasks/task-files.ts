@@ -45,3 +45,8 @@ export function wasAskedForEvidence(task: Task): boolean {
   const { assignment } = task;
   return isBranchTask(task) || assignment.check !== undefined || assignment.expect.some(isExpectedArtifact);
 }
+
+/** By the ledger alone, whatever the worker's result holds. */
+export function hasEvidenceToJudge(task: Task): boolean {
+  return wasAskedForEvidence(task) || task.verdict !== undefined || task.worker?.verification !== undefined;
+}

@@ -74,7 +74,8 @@ export interface Receipt {
   readonly okExits: readonly number[];
 }
 
-export interface StoredVerdict extends Pick<EventOf<'verdict'>, 'verdict' | 'reasons' | 'cautions'> {
+export interface StoredVerdict
+  extends Pick<EventOf<'verdict'>, 'verdict' | 'basis' | 'reasons' | 'cautions'> {
   readonly markerAt?: string;
   /** The agent whose report was judged. The task may have gone to another since. */
   readonly agent?: string;

@@ -12,6 +12,11 @@ import { isWithin, type Roots } from './roots.js';
 
 type Present = Extract<Found, { state: 'present' }>;
 
+/** Any table changes such a file. A folder has the size 0. */
+function isDatabase(place: Found): boolean {
+  return place.state === 'present' && place.size > 0 && /\.(db3?|sqlite3?|duckdb)$/i.test(place.realPath);
+}
+
 /** Finds the artifacts, logs and sources that a worker's report names. */
 export class EvidenceFiles {
   readonly #roots: Roots;
@@ -64,7 +69,7 @@ export class EvidenceFiles {
     let newest: SourceFinding['newest'];
     const found = scope.map((claimed) => {
       const place = this.#roots.find(claimed);
-      if (place.state !== 'present') return place;
+      if (place.state !== 'present' || isDatabase(place)) return place;
       return this.#walk(
         place,
         (name) => name.startsWith('.'),
@@ -87,7 +92,7 @@ export class EvidenceFiles {
     const inScope = item.find(
       (each) => each.state === 'present' && folders.some((folder) => isWithin(each.realPath, folder)),
     );
-    return { scope: found, latest: inScope, newest };
+    return { scope: found, isDatabase: found.length > 0 && found.every(isDatabase), latest: inScope, newest };
   }
 
   /** A report may cite one log a hundred times. */

@@ -8,6 +8,20 @@ import { Git } from './git.js';
 
 const MOST_TEST_FILES = 500;
 
+export function pathsCommittedSince(worktree: string, sinceMs: number): string[] {
+  const since = `--max-age=${Math.floor(sinceMs / 1000)}`;
+  return new Git(worktree).names(
+    'log',
+    since,
+    '--format=',
+    '--name-only',
+    '-z',
+    '--ignore-missing',
+    'HEAD',
+    '--',
+  );
+}
+
 /** Changed or untracked, and not ignored. */
 export function uncommittedPaths(worktree: string): { path: string; isTracked: boolean }[] {
   return new Git(worktree)

@@ -25,6 +25,7 @@ interface Step {
 
 export interface VerdictView {
   readonly verdict: Verdict;
+  readonly basis: TaskStatus['verdict_basis'];
   /** A dry run is what `verify` says now, and an outdated verdict was stored before the worker wrote again. */
   readonly source: 'stored' | 'outdated' | 'dry_run';
   readonly reasons: { readonly code: string; readonly message: string; readonly fix?: string }[];
@@ -116,6 +117,7 @@ function verdictView(task: TaskStatus, dryRun: VerifyReport | undefined): Verdic
   if (dryRun && (task.verdict === null || task.verdict_outdated))
     return {
       verdict: dryRun.verdict,
+      basis: dryRun.basis,
       source: 'dry_run',
       reasons: dryRun.reasons,
       cautions: dryRun.cautions,
@@ -125,6 +127,7 @@ function verdictView(task: TaskStatus, dryRun: VerifyReport | undefined): Verdic
   if (task.verdict === null) return null;
   return {
     verdict: task.verdict,
+    basis: task.verdict_basis,
     source: task.verdict_outdated ? 'outdated' : 'stored',
     reasons: task.verdict_reasons.map((reason) => ({
       ...reason,

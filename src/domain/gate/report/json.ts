@@ -1,38 +1,13 @@
 import { commandLikeness } from '../commands.js';
 import { daysIn, latestIn, queryIn, windowIn } from './empty-source.js';
 import { artifactsIn, logIn } from './files.js';
+import { type Fields, fieldsOf, hasReportKeys } from './labels.js';
 import { handoffIn, isListedStep } from './note.js';
 import type { CitedLog, ClaimedArtifact, EmptySource, Report, Run } from './report.js';
 import { readRunLine } from './run-line.js';
 import { beginsWithNothing, isDeletionWord, plainText } from './words.js';
 
 // Models write "0" for 0, one item for a list, and a note's line for an object. Each is taken as it was meant.
-
-type Fields = Record<string, unknown>;
-
-const KEYS = [
-  'summary',
-  'steps',
-  'failure_impact',
-  'artifacts',
-  'verification',
-  'source_log',
-  'next_action',
-  'risks',
-  'delegated_to',
-  'zero_source',
-];
-
-/** `exitCode`, `Exit-Code` and `exit_code` are one key. */
-export function fieldsOf(value: unknown): Fields {
-  if (typeof value !== 'object' || value === null || Array.isArray(value)) return {};
-  const snake = (key: string): string =>
-    key
-      .trim()
-      .replace(/(?<=[a-z])(?=[A-Z])|[ -]/g, '_')
-      .toLowerCase();
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [snake(key), item]));
-}
 
 function listOf(value: unknown): unknown[] {
   return (Array.isArray(value) ? value : [value]).filter((item) => item !== undefined && item !== null);
@@ -52,7 +27,8 @@ export function reportOfJson(json: Fields): Report {
   const summary = textOf(json.summary) || undefined;
   const [steps, verification] = [runsOf(json.steps), runsOf(json.verification)];
   return {
-    labelled: KEYS.some((key) => json[key] !== undefined),
+    labelled: hasReportKeys(json),
+    structured: hasReportKeys(json),
     summary,
     steps: steps.runs.filter(isListedStep),
     failureImpact: textOf(json.failure_impact) || undefined,

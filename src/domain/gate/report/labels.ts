@@ -87,3 +87,54 @@ export function labelOf(line: string): { part: Part; value: string } | undefined
   }
   return undefined;
 }
+
+/** The labels that the template asks for, which are told apart even in the middle of a line. */
+const INLINE_LABEL = new RegExp(
+  `\`[^\`]{0,2000}\`|"[^"]{0,2000}"|(?<= )(?:\\*\\*)?(?:(?<plain>${mainLabels()})(?:\\*\\*)?:|\\[(?<bracketed>${mainLabels()})\\])`,
+  'g',
+);
+
+function mainLabels(): string {
+  return Object.values(LABELS)
+    .flatMap((labels) => labels.slice(0, 2))
+    .join('|');
+}
+
+/** "Summary: Built it. Artifacts: a.md" has two parts. A label that has a line of its own is only a word here. */
+export function splitAtLabels(line: string, withOwnLine: ReadonlySet<Part>): string[] {
+  const cuts = [...line.matchAll(INLINE_LABEL)].flatMap(({ groups, index }) => {
+    const part = partNamed(groups?.plain ?? groups?.bracketed ?? '');
+    return part && !withOwnLine.has(part) ? index : [];
+  });
+  return [0, ...cuts].map((start, at) => line.slice(start, cuts[at]).trim());
+}
+
+export type Fields = Record<string, unknown>;
+
+const KEYS = [
+  'summary',
+  'steps',
+  'failure_impact',
+  'artifacts',
+  'verification',
+  'source_log',
+  'next_action',
+  'risks',
+  'delegated_to',
+  'zero_source',
+];
+
+/** `exitCode`, `Exit-Code` and `exit_code` are one key. */
+export function fieldsOf(value: unknown): Fields {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return {};
+  const snake = (key: string): string =>
+    key
+      .trim()
+      .replace(/(?<=[a-z])(?=[A-Z])|[ -]/g, '_')
+      .toLowerCase();
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [snake(key), item]));
+}
+
+export function hasReportKeys(fields: Fields): boolean {
+  return KEYS.some((key) => fields[key] !== undefined);
+}

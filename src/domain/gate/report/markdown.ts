@@ -13,6 +13,8 @@ export interface Line {
   /** How many lists it is inside. */
   readonly depth: number;
   readonly quoted: boolean;
+  /** It is the first line of a paragraph. */
+  readonly opens?: boolean;
 }
 
 export interface Row {
@@ -41,8 +43,14 @@ export function blocksOf(note: string): Block[] | undefined {
   const blocks: Block[] = [];
   const inside = { lists: 0, quotes: 0, table: false, heading: 0 };
   let header: string[] | undefined;
-  const addLine = (text: string): void => {
-    blocks.push({ kind: 'line', text: text.trim(), depth: inside.lists, quoted: inside.quotes > 0 });
+  const addLine = (text: string, index?: number): void => {
+    blocks.push({
+      kind: 'line',
+      text: text.trim(),
+      depth: inside.lists,
+      quoted: inside.quotes > 0,
+      opens: index === 0,
+    });
   };
 
   for (const { type, nesting, level, tag, content, info, map } of parser.parse(note, {})) {

@@ -1,6 +1,7 @@
 import { whyNotJson } from '../../input/unreadable.js';
 import { LIMITS, mebibytes } from '../../limits.js';
-import { fieldsOf, reportOfJson } from './json.js';
+import { reportOfJson } from './json.js';
+import { fieldsOf } from './labels.js';
 import { blocksOf } from './markdown.js';
 import { reportOfNote } from './note.js';
 import { mergeReports, type NoReport, type Report } from './report.js';

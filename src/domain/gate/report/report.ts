@@ -36,6 +36,8 @@ export interface EmptySource {
 export interface Report {
   /** It has at least one part that we know. */
   readonly labelled: boolean;
+  /** Its parts are keys of JSON. */
+  readonly structured?: boolean;
   readonly summary?: string;
   readonly steps: readonly Run[];
   readonly failureImpact?: string;
@@ -67,9 +69,20 @@ export const EMPTY_REPORT: Report = {
   claims: [],
 };
 
+/** Whether it was written as a report. An ordinary message may have a "Summary" and a "Verification" too. */
+export function isFormal(report: Report): boolean {
+  const { structured, emptySource, handoff, logs, artifacts, steps, verification } = report;
+  return (
+    Boolean(structured || emptySource || handoff || logs.length) ||
+    (artifacts.length > 0 && verification.length > 0) ||
+    [...steps, ...verification].some(({ exitCode, inPassing }) => exitCode !== undefined && !inPassing)
+  );
+}
+
 export function mergeReports(first: Report, second: Report): Report {
   return {
     labelled: first.labelled || second.labelled,
+    structured: first.structured || second.structured,
     summary: first.summary ?? second.summary,
     steps: [...second.steps, ...first.steps],
     failureImpact: first.failureImpact ?? second.failureImpact,

@@ -38,11 +38,21 @@ export function withoutPrompt(line: string): string {
 function splitAfterResults(line: string): string[] {
   if (!/\d[,;] /.test(line)) return [line];
   const lastArrow = arrowsIn(line).at(-1)?.index ?? -1;
-  const cuts = [...line.matchAll(EXIT)]
+  const ends = [...line.matchAll(EXIT)]
     .map(({ 0: phrase, index }) => index + phrase.length)
-    .filter((end) => end < lastArrow && /^[,;] /.test(line.slice(end, end + 2)));
+    .filter((end) => /^[,;] /.test(line.slice(end, end + 2)));
+  const cuts = ends.filter((end) => end < lastArrow);
+  // The last command may have been given no result.
+  const tail = ends.findLast((end) => end > lastArrow && lastArrow !== -1);
+  const hasBareTail = tail !== undefined && isBareCommand(line.slice(tail + 2));
+  if (hasBareTail) cuts.push(tail);
   const pieces = [0, ...cuts.map((end) => end + 2)].map((start, index) => line.slice(start, cuts[index]));
-  return pieces.every((piece) => arrowsIn(piece).length > 0) ? pieces : [line];
+  const withResults = hasBareTail ? pieces.slice(0, -1) : pieces;
+  return withResults.every((piece) => arrowsIn(piece).length > 0) ? pieces : [line];
+}
+
+function isBareCommand(text: string): boolean {
+  return text.includes(' ') && commandLikeness(text) === 'sure';
 }
 
 function arrowsIn(line: string): RegExpExecArray[] {

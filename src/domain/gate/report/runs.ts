@@ -3,7 +3,7 @@ import { announcedResult, exitCodeIn, isExitLine, resultOf, worstOf } from './ex
 import type { Block, Line, Row } from './markdown.js';
 import type { Run } from './report.js';
 import { readRunLine, withoutPrompt } from './run-line.js';
-import { bare, tellsOutcome } from './words.js';
+import { bare, isOffer, saysFailed, tellsOutcome } from './words.js';
 
 const SHELL = /^(sh|bash|zsh|shell|console|terminal|shell-?session|powershell|cmd)$/;
 const PLAIN = /^(|text|txt|plain|plaintext)$/;
@@ -17,6 +17,8 @@ export class RunReader {
   /** The latest commands that had no exit code of their own, and the codes told below them since. */
   #waiting: Draft[] = [];
   #codes: number[] = [];
+  /** The latest command, if it had an exit code of its own. The output below it is still its own. */
+  #coded: Draft | undefined;
   #outputs: string[] = [];
   #expectsResult = false;
 
@@ -29,7 +31,7 @@ export class RunReader {
     this.#settle();
   }
 
-  #readLine({ text, quoted, depth }: Line): void {
+  #readLine({ text, quoted, depth, opens }: Line): void {
     const announced = announcedResult(text);
     const isResult = announced !== undefined || isExitLine(text);
     const { runs, prose } = readRunLine(announced ?? text);
@@ -41,7 +43,9 @@ export class RunReader {
       return;
     }
     if (!quoted) this.prose.push(text);
+    const isTalk = isOffer(text) || (opens && depth === 0 && !quoted && isMereSentence(text));
     if (announced === '') this.#expectsResult = true;
+    else if (isTalk && !isResult) this.#expectsResult = false;
     // A line that ends in a colon leads up to something, and later paragraphs are only talk.
     else if (!text.endsWith(':') && (isResult || this.#expectsResult || depth > 0))
       this.#addResult(announced ?? text, isResult || this.#expectsResult);
@@ -111,6 +115,7 @@ export class RunReader {
       const draft = { command, exitCode, output, inPassing };
       this.runs.push(draft);
       if (draft.exitCode === undefined) this.#waiting.push(draft);
+      this.#coded = draft.exitCode === undefined ? undefined : draft;
     }
     this.#expectsResult = runs.at(-1)?.output === undefined;
   }
@@ -131,10 +136,19 @@ export class RunReader {
       run.exitCode = inOrder ? this.#codes[index] : worst;
       run.output ??= output;
     });
+    if (this.#coded) this.#coded.output ??= output;
+    this.#coded = undefined;
     this.#waiting = [];
     this.#codes = [];
     this.#outputs = [];
   }
+}
+
+/** In a paragraph of its own, a sentence is a command's result only if it tells of one. */
+function isMereSentence(text: string): boolean {
+  const tellsResult =
+    tellsOutcome(text) || saysFailed(text) || /\d|\b(errors?|clean|green|success\w*)\b/i.test(text);
+  return !tellsResult && /\S+ \S+ .*[.!?]$/.test(text.slice(-200));
 }
 
 function isPrompted(line: string): boolean {

@@ -1,4 +1,4 @@
-import { labelOf, type Part, partNamed } from './labels.js';
+import { labelOf, type Part, partNamed, splitAtLabels } from './labels.js';
 import type { Block } from './markdown.js';
 
 export interface Section {
@@ -29,7 +29,7 @@ export function sectionsOf(blocks: readonly Block[]): Section[] {
     sections.push(current);
   };
 
-  for (const block of blocks.flatMap(withLabelsExposed)) {
+  for (const block of oneLabelToALine(blocks.flatMap(withLabelsExposed))) {
     const label = block.kind === 'heading' || block.kind === 'line' ? labelOf(block.text) : undefined;
     const blockRank =
       block.kind === 'heading' ? block.level : LINE_RANK + (block.kind === 'line' ? block.depth : 0);
@@ -50,6 +50,16 @@ export function sectionsOf(blocks: readonly Block[]): Section[] {
     }
   }
   return sections;
+}
+
+function oneLabelToALine(blocks: readonly Block[]): Block[] {
+  const parts = blocks.map((block) => ('text' in block ? labelOf(block.text)?.part : undefined));
+  const withOwnLine = new Set(parts.flatMap((part) => part ?? []));
+  return blocks.flatMap((block, at): Block[] =>
+    block.kind === 'line' && parts[at]
+      ? splitAtLabels(block.text, withOwnLine).map((text) => ({ ...block, text }))
+      : [block],
+  );
 }
 
 /** Labels also come as the first column of a table, and the snake_case ones inside a fence. */

@@ -67,6 +67,9 @@ const UNCONFIRMED = new RegExp(
     '미확인|미검증',
     '(확인|검증|테스트)[은는을를이가도]? ?(하지|되지|해 ?보지)[는도]? ?(못|않)',
     '(확인|검증)[은는을를이가도]? ?(못 ?[했함하해]|안 ?[됐됨되했함]|불가|할 수 ?[가는]? ?없)',
+    '테스트[은는를가도]? ?(실행하|돌리|돌려 ?보)지[는도]? ?(못|않)',
+    "(\\bnot|n't|\\bcannot|\\bunable to) ((yet|been|able to) ){0,3}(run|execute) ((the|any|its) )?(tests|test suite|them)\\b",
+    "\\btests (were |have |could )?(not|weren't|haven't|couldn't) (be |been )?(run|executed)\\b",
     '\\bun(confirmed|verified|tested)\\b',
     "(\\bnot|n't|\\bcannot|\\bnever|\\bunable to) ((yet|be|been|able to|fully|actually|independently) ){0,3}(verif(y|ied)|confirm(ed)?|tested)\\b",
   ].join('|'),
@@ -93,6 +96,7 @@ export function unconfirmedPhrase(text: string): string | undefined {
 
 const FAILURES = [
   /^\W{0,6}(fail(ed|ure)?\b|실패(?![가-힣])|실패(함|했|하였))(?!\W{0,3}(0|없|none))/,
+  /^\W{0,6}(fails|failing)\b(?!.{0,80}\b(pass(es|ed)|as (expected|intended))\b)|\bstill (fails?|failing|red)\b(?!.{0,80}\bas (expected|intended))|(여전히|아직) ?실패/,
   /(?<![\d.])[1-9]\d{0,6} ?(tests? )?(failed|failing|failures?|[개건] ?실패)/,
   /^(❌|timed out|traceback \(most recent call last|found [1-9]\d* errors?)|: command not found$|\berror ts\d{4}:/,
 ];
@@ -111,6 +115,13 @@ export function tellsOutcome(text: string): boolean {
 
 export function tellsOfRerun(text: string): boolean {
   return /\b(ran|re-?r[au]n|retr(y|ied)|again|after|then|now|final(ly)?)\b|재실행|재시도|다시|수정 ?후|고친 ?[뒤후]/i.test(
+    text,
+  );
+}
+
+/** "If you want, I can add docs." */
+export function isOffer(text: string): boolean {
+  return /^\W{0,4}(if you|let me know|(do you )?want me|shall i|happy to|feel free|i (can|could) |(원하|필요하)(시|신다)?면)/i.test(
     text,
   );
 }

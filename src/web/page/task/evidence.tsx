@@ -37,7 +37,10 @@ export function Verdict({ page: { verdict, task } }: { page: TaskPage }): JSX.El
   }
   return (
     <Card title="Verdict" aside={<Badge tone={TONES[verdict.verdict]}>{verdict.verdict}</Badge>}>
-      <p class="quiet">{SOURCES[verdict.source]}</p>
+      <p class="quiet">
+        {SOURCES[verdict.source]}
+        {verdict.basis && ` Its basis: ${verdict.basis}.`}
+      </p>
       <ul class="reasons">
         {verdict.reasons.map(({ code, message, fix }) => (
           <li key={code + message}>

@@ -1,0 +1,26 @@
+import { isBranchTask } from '../branch/work.js';
+import { reportsFailure } from '../tasks/phase.js';
+import { branchCautions, type Caution } from './branch-rules.js';
+import type { Case } from './case.js';
+import { describeTest } from './observed.js';
+
+export function cautionsOf(given: Case): Caution[] {
+  return [...branchCautions(given.findings), ...workerCautions(given)];
+}
+
+function workerCautions({ findings, report, lastTest, artifacts }: Case): Caution[] {
+  const { task, seen, written, branch, check } = findings;
+  if (!task.worker || reportsFailure(seen)) return [];
+  const { denials, verification } = task.worker;
+  const hasChanged =
+    written.length + artifacts('sound').length + artifacts('deleted').length > 0 ||
+    Boolean(branch?.newCommits);
+  const isOverruled = verification?.result === 'red' && !lastTest && !check;
+  return Object.entries({
+    permission_denied: denials.length > 0 && `the worker was refused ${[...new Set(denials)].join(', ')}`,
+    // A branch task is rejected for that, and an empty source is a reason for it.
+    changed_nothing:
+      !hasChanged && !isBranchTask(task) && !report.emptySource && 'the worker was seen to change no file',
+    last_test_failed: isOverruled && `the report's verification counts, but ${describeTest(verification)}`,
+  }).flatMap(([code, message]) => (message ? { code, message } : []));
+}
