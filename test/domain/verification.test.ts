@@ -22,6 +22,7 @@ describe('what a command is', () => {
       (cd web && npm test) ¦ source venv/bin/activate; pytest > log 2>&1 ¦ watcher step -- npm test ¦ npx playwright test ¦
       docker exec -w /app box pytest ¦ python -c 'import a; assert a.f() == 1' ¦ pwsh.exe -Command 'python -m unittest'`),
     `/bin/bash -lc "python - <<'PY'\nimport a\nassert a.f(\\"it's\\") == 1\nPY"`,
+    'python - <<PY\nimport public_tests\npublic_tests.run()\nPY',
     "cat > a.py <<'EOF'\nit's\nEOF\npytest \\\n  -q\n",
   ])('a test: %s', (command) => {
     expect(folded([command, 0])).toMatchObject({ kind: 'test', result: 'green' });
@@ -29,7 +30,7 @@ describe('what a command is', () => {
   });
 
   test.each(
-    each(`npx tsc --noEmit ¦ npm run build ¦ pnpm lint ¦ cargo check ¦ cargo test --no-run ¦ go vet ./... ¦ make -j8 ¦
+    each(`npx tsc --noEmit ¦ npm run build ¦ pnpm lint ¦ cargo check ¦ cargo test --no-run ¦ go vet ./... ¦ go test -c ¦ make -j8 ¦
       python -m py_compile a.py ¦ ruff check . ¦ node --check a.js ¦ mvn package -DskipTests ¦ gcc -o test test.c ¦
       ./gradlew build -x test ¦ ./gradlew compileTestJava ¦ cmake --build build ¦ python verify.py ¦ tox -e lint`),
   )('a build or lint: %s', (command) => {
@@ -56,6 +57,7 @@ describe('a piped test goes by its summary', () => {
     ['Ran 7 tests in 0.002s\r\n\r\nOK (expected failures=1)', 'Ran 7 tests in 0.1s\n\nFAILED (errors=1)'],
     ['Tests:       4 passed, 4 total', 'Test Suites: 1 failed, 1 passed, 2 total\nTests: 4 passed, 4 total'],
     ['      Tests  9 passed (9)', '      Tests  1 failed | 8 passed (9)'],
+    ['..s.   [100%]', '.F..   [ 50%]\n....   [100%]'],
     ['  5 passing (9ms)', '  5 passing (9ms)\n  1 failing'],
     ['# pass 2\n# fail 0\n# skipped 0', 'ℹ pass 2\nℹ fail 1'],
     ['?  \ta/b\t[no test files]\nok  \ta/c\t0.01s', 'FAIL\ta/b [build failed]\nok  \ta/c\t(cached)'],
@@ -91,6 +93,7 @@ test.each([
   ['timeout 9 pytest', 124, '....', 'unknown'],
   ['npm test', undefined, '', 'unknown'],
   ['npm test; echo "exit: $?"', 0, 'exit: 1', 'red'],
+  ['npm test && echo fine', 1, '', 'red'],
   ['npm test; echo $?', 0, '0', 'green'],
   ['npm test && git diff | head', 0, '', 'green'],
   ['set -euo pipefail\nnpm test\ngit status', 0, '', 'green'],

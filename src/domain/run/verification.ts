@@ -95,7 +95,8 @@ function ownExit(commands: readonly SimpleCommand[], at: number, run: CommandRun
   const exitCode = run.exitCode ?? (run.isError === undefined ? undefined : Number(run.isError));
   if (commands[at]?.joint === '&') return undefined;
   const joints = commands.slice(at, -1).map(({ joint }) => joint);
-  if (joints.length === 0) return exitCode;
+  const onlyEchoes = commands.slice(at + 1).every(({ words }) => words[0] === 'echo');
+  if (onlyEchoes && joints.every((joint) => joint === '&&')) return exitCode;
   const stopsAtFailure = commands.slice(0, at).some(({ words }) => /^set -[a-z]*e/.test(words.join(' ')));
   if (exitCode !== 0 || joints[0] === '|') return undefined;
   if (stopsAtFailure && joints[0] === ';') return 0;

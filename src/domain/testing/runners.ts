@@ -7,7 +7,7 @@ export type RunKind = 'test' | 'build';
 const TEST_RUNNER =
   anyOf(String.raw`py\.?test(-3)? unittest2? doctest nose2? nosetests trial stestr tox nox behave
   jest vitest mocha _mocha ava tap tape jasmine karma uvu qunit borp rspec cucumber(-js)? phpunit pest paratest
-  behat ctest gotestsum ginkgo bats prove busted pg_prove`);
+  behat ctest gotestsum ginkgo bats prove busted pg_prove ansible-test`);
 const BUILDER =
   anyOf(String.raw`tsc tsgo vue-tsc eslint oxlint stylelint webpack rollup esbuild mypy pyright basedpyright
   flake8 pylint pyflakes pycodestyle py_compile compileall sphinx-build golangci-lint staticcheck rustc javac kotlinc scalac
@@ -81,6 +81,7 @@ function kindOfTask(tool: string, args: readonly string[]): RunKind | undefined 
   const [first] = tasks;
   if (BUILDS_BY_DEFAULT.test(tool) && args.includes('-n')) return undefined;
   if (first === undefined) return BUILDS_BY_DEFAULT.test(tool) ? 'build' : undefined;
+  if (tool === 'go' && first === 'test' && args.includes('-c')) return 'build';
   if (OTHER_TASK.test(first) || /^(go|cargo|dotnet) run$/.test(`${tool} ${first}`)) return undefined;
   for (const task of tasks.filter((each) => !/[./]/.test(each) || each.startsWith(':'))) {
     if (TEST_RUNNER.test(task) || ALSO_TESTS.test(`${tool} ${task}`)) return 'test';
@@ -109,11 +110,11 @@ function kindOfScript(name: string): RunKind | undefined {
   return CHECK_SCRIPT.test(name) ? 'build' : undefined;
 }
 
-/** Code that is typed in is a test if it asserts something. One that edits a file asserts only that the text is there. */
+/** Code that is typed in is a test if it asserts something, or calls tests. One that edits a file asserts only that the text is there. */
 function kindOfCode(code: string): RunKind | undefined {
-  const asserts = /\bassert(\b|_|[A-Z])|\b(pytest|unittest)\.main\(|\bdoctest\.test|\btestthat::test_/.test(
-    code,
-  );
+  const asserts =
+    /\bassert(\b|_|[A-Z])|\b(pytest|unittest)\.main\(|\bdoctest\.test|\b(testthat|devtools)::test/.test(code);
+  const callsTests = /^(import|from) (\w+[._])?tests?\b/m.test(code);
   const edits = /\.(replace|sub)\(/.test(code) && /\.write(_text|FileSync)?\(/.test(code);
-  return asserts && !edits ? 'test' : undefined;
+  return (asserts || callsTests) && !edits ? 'test' : undefined;
 }

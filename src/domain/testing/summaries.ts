@@ -18,6 +18,7 @@ const PASSED_COUNT =
 
 const RED = [
   /^FAILED( \(|\s+\S+::|$)/, // unittest, pytest
+  /^[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]$/, // pytest, told to be very quiet
   /^(--- )?FAIL(\s|:|$)/, // Go, Jest, Vitest
   /^(not ok \d+(?!.*# TODO)|[#ℹ] (fail|cancelled) +[1-9])/, // TAP, Node
   /^(\[\w+\] )?BUILD FAIL|^(FAILURES|ERRORS)!|^Result: FAIL|^\*\* TEST FAILED/, // Maven, Gradle, PHPUnit, prove, Xcode
@@ -28,6 +29,7 @@ const RED = [
 const GREEN = [
   /^OK( \(.*\))?$|^OK, but /, // unittest, PHPUnit
   /^ok\s+\S+\s+(\(cached\)|[\d.]+s)(?!.*no tests to run)|^PASS$/, // Go
+  /^\.[.sxX]* +\[100%\]$/, // pytest, told to be very quiet
   /^[#ℹ] fail +0$/, // Node
   /^(\[\w+\] )?BUILD SUCCESS|^Result: PASS|^\*\* TEST SUCCEEDED|^congratulations :\)/,
   /^\[ +PASSED +\] [1-9]|^(\S+ ){0,3}all (\d+ )?tests (passed|successful)/i, // GoogleTest, Catch2, Dart, scripts
