@@ -55,7 +55,7 @@ export function readable(series: string, { title, at }: DatedTitle): string {
   const [key = '', ...repo] = series.split(IN_REPO);
   // A key that has all the title's digits has lost no stamp.
   const name = digitsOf(key) === digitsOf(title) ? title : unstamped(title, at);
-  return repo.length === 0 ? name : `${name} (in ${repo.join(IN_REPO)})`;
+  return repo.length === 0 ? name : `${name} (in ${repo.join(IN_REPO).split('/').at(-1)})`;
 }
 
 function digitsOf(text: string): string {
