@@ -8,6 +8,7 @@ const ALL = [
   'watch-at-rest',
   'watch-latency',
   'verify',
+  'stream',
   'trackers',
   'dashboard',
   'postgres',

@@ -1,7 +1,7 @@
-import type { HeadlessOutcome } from '../domain/run/run-ending.js';
 import type { SubagentEvent } from '../domain/tasks/subagents.js';
 import type { Occasion } from '../views/news.js';
-import type { JsonOutput } from './output.js';
+import type { Fields } from './output/fields.js';
+import type { Transcript } from './output/transcript.js';
 import type { Payload } from './payload.js';
 
 export const SCOPES = ['project', 'user'] as const;
@@ -22,10 +22,24 @@ export interface Registration {
   readonly wakes?: true;
 }
 
-/** All that is particular to one agent client. No code outside its adapter asks which client it has. */
-export interface Client {
+/** An agent client as a worker under `run`. No code outside its adapter asks which client it has. */
+export interface WorkerClient {
   readonly title: string;
 
+  readonly output: {
+    /** Whether this client printed the object. Other programs print JSON too, so a `type` alone is seldom enough. */
+    recognises(event: Fields): boolean;
+    /** Starts to read a run. The reader gets each object from the first that was recognised. */
+    reader(run: Transcript): (event: Fields) => void;
+    /** Its last object may come on standard error. */
+    readonly endsOnStderr?: true;
+    /** A line by which it reports an error when it was not asked for JSON. */
+    readonly plainError?: RegExp;
+  };
+}
+
+/** An agent client that can also be the orchestrator, through hooks. */
+export interface Client extends WorkerClient {
   readonly settings: {
     /** The files that it reads in a project, relative to that. We install into the first. */
     readonly projectFiles: readonly [string, ...string[]];
@@ -50,9 +64,6 @@ export interface Client {
     /** How to answer when all the hooks of `hook install` are in place. A single hook gets `PLAIN_REPLIES`. */
     readonly wiredReplies: Replies;
   };
-
-  /** Reads the output of a headless run. Undefined if the output is not this client's. */
-  readOutput(output: JsonOutput): HeadlessOutcome | undefined;
 }
 
 export interface Replies {

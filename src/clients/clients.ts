@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { validate } from '../domain/input/fields.js';
 import { parseTaskId } from '../domain/input/names.js';
-import type { HeadlessOutcome } from '../domain/run/run-ending.js';
 import type { SubagentEvent } from '../domain/tasks/subagents.js';
 import type { Occasion } from '../views/news.js';
 import { shorten } from '../views/text.js';
@@ -9,7 +8,6 @@ import { claude } from './adapters/claude.js';
 import { codex } from './adapters/codex.js';
 import { gemini } from './adapters/gemini.js';
 import type { Client, Scope } from './client.js';
-import { jsonValuesIn } from './output.js';
 import { NAME_CHARS, payloadSchema } from './payload.js';
 
 export const CLIENT_NAMES = ['claude', 'codex', 'gemini'] as const;
@@ -41,12 +39,6 @@ export function readHookCall(name: ClientName, input: unknown): HookCall {
     occasion: occasion === 'stop' && stop_hook_active ? 'rest' : occasion,
     subagents: subagentEvents(payload).filter((each) => !('id' in each) || parseTaskId(each.id) === each.id),
   };
-}
-
-/** A client is known by the shape of its output, not by the command's name, so a wrapper script makes no difference. */
-export function readHeadlessOutput(stdout: string, stderr: string): HeadlessOutcome | undefined {
-  const output = { stdout: jsonValuesIn(stdout), stderr: jsonValuesIn(stderr) };
-  return CLIENT_NAMES.map((name) => CLIENTS[name].readOutput(output)).find(Boolean);
 }
 
 export function settingsPath(name: ClientName, scope: Scope, projectDir: string): string {

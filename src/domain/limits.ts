@@ -12,8 +12,12 @@ export const LIMITS = {
   lineBytes: MIB,
   settingsBytes: 4 * MIB,
   workerFileBytes: 16 * MIB,
-  /** How much of the end of each output stream `run` searches for an agent client's JSON. */
-  workerOutputBytes: 8 * MIB,
+  /** How much of the end of each output stream is kept, to quote from. */
+  workerOutputBytes: MIB,
+  /** Of one event of an agent client, and of one text in it. */
+  clientEventChars: 8 * MIB,
+  clientTextChars: MIB,
+  clientFiles: 200,
   logBytes: MIB,
   gitOutputBytes: 64 * MIB,
   reportBytes: 2 * MIB,

@@ -1,4 +1,5 @@
 import type { AdmitReport, Hold, RecordReport, StatusReport, TaskStatus } from '../index.js';
+import { remedyFor } from '../views/causes.js';
 import { shorten } from '../views/text.js';
 
 // The library's reports under the same keys, without what an agent has no use for.
@@ -17,7 +18,10 @@ const TASK_KEYS: readonly (keyof TaskStatus)[] = [
   'group',
   'status_detected',
   'crash',
+  'summary',
   'failure',
+  'cause',
+  'retry_at',
   'verdict',
   'verdict_basis',
   'verdict_cautions',
@@ -36,6 +40,7 @@ const EVENT_KEYS = [
   'agent',
   'status',
   'kind',
+  'cause',
   'verdict',
   'note',
   'command',
@@ -83,7 +88,7 @@ export function briefAdmission<Answer extends Pick<AdmitReport, 'blocks'>>(answe
 
 export function briefTask(task: TaskStatus): object {
   const title = task.title && shorten(task.title, TITLE_CHARS);
-  return withoutBlanks(only(TASK_KEYS, { ...task, title }));
+  return withoutBlanks({ ...only(TASK_KEYS, { ...task, title }), remedy: remedyFor(task) });
 }
 
 /** The message names the tasks that tripped it, its probe and its diagnosis. */

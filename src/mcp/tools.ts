@@ -1,6 +1,7 @@
 import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { CLOSE_STATUSES, FAILURE_KINDS } from '../domain/ledger/vocabulary.js';
+import { CAUSES } from '../domain/run/causes.js';
 import type { Watcher } from '../index.js';
 import { STATES } from '../views/status-report.js';
 import { briefAdmission, briefStatus, briefWrite } from './brief.js';
@@ -79,6 +80,7 @@ export const TOOLS: Record<string, Tool> = {
       task_id,
       status: z.enum(CLOSE_STATUSES),
       kind: z.enum(FAILURE_KINDS).optional().describe('Of a failure'),
+      cause: z.enum(CAUSES).optional().describe('Of a failure'),
       note: text,
     },
     call: async (watcher, { task_id, ...options }, signal) =>

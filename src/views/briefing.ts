@@ -1,6 +1,7 @@
 import type { Hold } from '../domain/admission/answer.js';
 import { heldName } from '../domain/admission/hold.js';
 import { isSameHost } from '../domain/input/names.js';
+import { remedyFor } from './causes.js';
 import { ABOUT_GROUP, describeCounts, UNMERGED } from './groups.js';
 import { holdEnd, whyHeld } from './holds.js';
 import { commandFor, isListedAsUnmerged, needsItsHost } from './next-command.js';
@@ -150,6 +151,8 @@ function describeTask(task: TaskStatus, silent: readonly SilentHost[], style: Br
       .map(({ code }) => `caution ${wordOrQuote(code, MAX_CHARS.agent)}`),
     task.verdict_outdated &&
       (task.detected ? 'rejected earlier, and to be judged afresh' : 'sent back to be mended'),
+    task.cause && `cause ${wordOrQuote(task.cause, MAX_CHARS.agent)}`,
+    task.retry_at && `retry at ${task.retry_at}`,
     reason && `reason ${quote(reason, MAX_CHARS.reason)}`,
     kind && `kind ${quote(kind, MAX_CHARS.agent)}`,
     typeof exit_code === 'number' && `exit code ${exit_code}`,
@@ -157,6 +160,7 @@ function describeTask(task: TaskStatus, silent: readonly SilentHost[], style: Br
     host &&
       silent.some((each) => isSameHost(each.host, host)) &&
       'its host is silent, so this may be out of date',
+    remedyFor(task),
     task.read_path &&
       `read ${wordOrQuote(host ? task.read_path : style.shortPath(task.read_path), MAX_CHARS.path)}${host ? ' there' : ''}`,
     `next${host && needsItsHost(task) ? ', there' : ''}: ${commandFor(task.next_action, task.task_id, style.program)}`,

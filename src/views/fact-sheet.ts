@@ -1,7 +1,7 @@
 import { LIMITS } from '../domain/limits.js';
 import type { TaskStatus } from './task-status.js';
 import { basisText } from './text.js';
-import { changesInWords, failureOf } from './wording.js';
+import { changesInWords, failureOf, usageInWords } from './wording.js';
 
 /** A piece of a fact. Each surface has its own way to show a time, a path or another task. */
 export type Piece = string | { time: string; hasAge: boolean } | { path: string } | { task: string };
@@ -38,6 +38,8 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
     host: [[task.host]],
     process: [[task.pid !== null && String(task.pid)]],
     session: [[task.session]],
+    'resume id': [[task.worker_session]],
+    usage: [[usageInWords(task)]],
     folder: [[task.work_dir]],
     log: [path(task.log_path)],
     expects: task.expected_result_paths.map(path),
@@ -45,7 +47,10 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
     detected: task.detected ? [list(task.status_detected, time(task.marker_at))] : [],
     delivered: [[task.deliverable_ok ? 'yes' : 'no']],
     crashed: [[task.crash && 'yes']],
+    summary: [[task.summary]],
     failure: [[failureOf(task)]],
+    cause: [[task.cause]],
+    'retry at': [[time(task.retry_at, false)]],
     PR: [[task.pr_url]],
     check: [[task.check], [task.check_log_path && 'its output: ', ...path(task.check_log_path)]],
     verdict: [

@@ -6,6 +6,7 @@ import { type Basis, storedBasis } from '../domain/gate/verdicts.js';
 import { otherHostOf } from '../domain/hosts/hosts.js';
 import type { Observation, Work } from '../domain/ledger/events.js';
 import type { CloseStatus, DetectedStatus, FailureKind, Verdict } from '../domain/ledger/vocabulary.js';
+import { causeOfEnding } from '../domain/run/causes.js';
 import type { Group } from '../domain/tasks/phase.js';
 import { groupOf, isDetected, isVerdictOutdated, needsAdjudication } from '../domain/tasks/phase.js';
 import { seriesTitleOf } from '../domain/tasks/series.js';
@@ -83,6 +84,21 @@ export interface TaskStatus {
   pr_url: string | null;
   /** What the failure envelope says. */
   failure: { kind: string | null; reason: string | null; exit_code: number | null } | null;
+  /** Why the attempt ended badly, such as `timeout` or `usage_limit`. Later releases add values. */
+  cause: string | null;
+  /** When the provider said to come back. */
+  retry_at: string | null;
+  /** One line of the result. */
+  summary: string | null;
+  /** What the attempt's agent clients reported under `run`. `input_tokens` includes cached ones. */
+  usage: {
+    cost_usd: number | null;
+    input_tokens: number | null;
+    output_tokens: number | null;
+    model: string | null;
+  } | null;
+  /** The worker's own client session, by which that client can resume it. */
+  worker_session: string | null;
   check: string | null;
   /** The output of the check, if the stored verdict says that it failed. */
   check_log_path: string | null;
@@ -178,6 +194,10 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     read_path: readPath === undefined ? null : absolute(readPath),
     pr_url: classification.prUrl ?? null,
     failure: envelopeOf(seen),
+    ...whyItEnded(task, seen),
+    summary: classification.summary ?? task.worker?.summary ?? null,
+    usage: usageOf(task),
+    worker_session: task.worker?.session ?? null,
     check: checkOf(task, here.gate.check)?.command ?? null,
     check_log_path: hasCheckLog ? here.checkLogOf(task.id) : null,
     verdict: task.verdict?.verdict ?? null,
@@ -205,6 +225,19 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
 function envelopeOf({ failure }: Observation): TaskStatus['failure'] {
   const { kind = null, reason = null, exit_code = null } = failure ?? {};
   return (kind ?? reason ?? exit_code) === null ? null : { kind, reason, exit_code };
+}
+
+function whyItEnded(task: Task, seen: Observation): Pick<TaskStatus, 'cause' | 'retry_at'> {
+  // The breakers still count a check that failed before the worker had the task back, but it is no news.
+  const current = isVerdictOutdated(task, seen) ? { ...task, verdict: undefined } : task;
+  const { cause = null, retryAt = null } = causeOfEnding(current, seen);
+  return { cause, retry_at: retryAt };
+}
+
+function usageOf({ usage }: Task): TaskStatus['usage'] {
+  if (!usage) return null;
+  const { cost_usd = null, input_tokens = null, output_tokens = null, model = null } = usage;
+  return { cost_usd, input_tokens, output_tokens, model };
 }
 
 function changesOf(work: Work | undefined): TaskStatus['changes'] {

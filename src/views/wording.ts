@@ -1,6 +1,7 @@
 import { isChange } from '../domain/detection/decide-observe.js';
 import type { LedgerEvent, Leftover, Observation } from '../domain/ledger/events.js';
 import { isContradictory } from '../domain/tasks/phase.js';
+import { remedyFor } from './causes.js';
 import { ABOUT_GROUP, UNMERGED } from './groups.js';
 import { isLeftToGate, isListedAsUnmerged } from './next-command.js';
 import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
@@ -53,7 +54,7 @@ export function adviceFor(task: TaskStatus): string {
     return 'its report was rejected; give the worker the reasons, and record or run the task again';
   return isLeftToGate(task)
     ? 'the work is delivered; have the gate judge its evidence'
-    : ABOUT_GROUP[task.group].advice;
+    : (remedyFor(task) ?? ABOUT_GROUP[task.group].advice);
 }
 
 export function failureOf({ failure }: TaskStatus): string {
@@ -62,11 +63,32 @@ export function failureOf({ failure }: TaskStatus): string {
   return oneLine([reason, kind, exit].filter(Boolean).join(', '));
 }
 
+/** The cause comes first, where it is not cut off. */
+export function withCause({ cause }: TaskStatus, why: string | false | undefined): string {
+  return [...new Set([oneLine(cause ?? ''), why])].filter(Boolean).join(': ');
+}
+
+/** "$0.42, 12000 tokens in, 800 out, example-model" */
+export function usageInWords({ usage }: TaskStatus): string {
+  const { cost_usd, input_tokens, output_tokens, model } = usage ?? {};
+  return [
+    cost_usd && `$${cost_usd.toFixed(cost_usd < 0.1 ? 4 : 2)}`,
+    input_tokens && `${input_tokens} tokens in`,
+    output_tokens && `${output_tokens} tokens out`,
+    model && oneLine(model),
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
 /** The title, then why it failed. */
 export function detailOf(task: TaskStatus): string {
   const why = isRejected(task) || !task.open ? oneLine(reasonCodes(task).join(', ')) : '';
   const cautions = oneLine(task.verdict_cautions.map(({ code }) => `caution: ${code}`).join(', '));
-  const failure = shorten([failureOf(task) || why, cautions].filter(Boolean).join('; '), 120);
+  const failure = shorten(
+    [withCause(task, failureOf(task) || why), cautions].filter(Boolean).join('; '),
+    120,
+  );
   return [shorten(oneLine(task.title ?? ''), 80), failure && `(${failure})`].filter(Boolean).join(' ');
 }
 
@@ -91,6 +113,7 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
           event.admission?.override &&
           `overriding a breaker: ${quoted(event.admission.override)}`,
         event.previous_outcome && `the last one ended as ${seenAs(event.previous_outcome)}`,
+        event.previous_outcome?.failure?.cause,
         leftoverCount(event.leftovers),
       ];
     case 'launch':
@@ -105,14 +128,21 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
       ];
     case 'observe':
       if (event.branch_settled) return ['its branch has nothing left to merge'];
+      if (event.worker)
+        return [
+          `${event.worker.client} ran ${plural(event.worker.commands, 'command')}`,
+          event.work && describeChanges({ ...event.work, uncommitted: null }),
+          quoted(event.worker.summary),
+        ];
       // `run` notes the commits, and leaves the markers for `watch` to tell.
       if (event.work && !isChange(undefined, event.seen))
         return [describeChanges({ ...event.work, uncommitted: null })];
-      return [seenAs(event.seen), quoted(event.seen.failure?.reason)];
+      return [seenAs(event.seen), event.seen.failure?.cause, quoted(event.seen.failure?.reason)];
     case 'close':
       return [
         event.status,
         event.kind,
+        event.status === 'failure' && (event.cause ?? event.seen?.failure?.cause),
         quoted(event.note),
         event.verified && 'verified',
         event.override && `overriding the gate: ${quoted(event.override)}`,

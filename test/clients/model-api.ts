@@ -7,6 +7,8 @@ export interface Reply {
   text?: string;
   tool?: { name: string; namespace?: string; input: object };
   errorStatus?: number;
+  /** Further fields of that error. */
+  error?: object;
 }
 
 /** Is given what the client has added to the conversation since the model last spoke, as JSON. */
@@ -87,7 +89,12 @@ export async function modelApi(model: Model) {
     const id = `reply${heard.length}`;
     const reply = { text: 'THE ANSWER', ...(isTurn ? await model(news) : {}) };
     if (reply.errorStatus) {
-      const error = { type: 'invalid_request_error', code: reply.errorStatus, message: 'stand-in failure' };
+      const error = {
+        type: 'invalid_request_error',
+        code: reply.errorStatus,
+        message: 'stand-in failure',
+        ...reply.error,
+      };
       return void response
         .writeHead(reply.errorStatus, { 'content-type': 'application/json' })
         .end(JSON.stringify({ type: 'error', error }));

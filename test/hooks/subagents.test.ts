@@ -80,6 +80,17 @@ describe('Claude Code', () => {
     expect(await box.idsIn('claude-SessionStart', { session_id: 'next' })).toEqual([`claude-${FAILING}`]);
   });
 
+  test.each(['PostToolUse', 'UserPromptSubmit'])(
+    'one that its turn limit cuts off stays, as a failure: %s',
+    async (event) => {
+      const id = event === 'PostToolUse' ? 'a9dfd3cba755efbbd' : 'a509d9ff7685d4855';
+      const box = await replayed(started(id), `claude-${event}-turn-limit`);
+      expect(await box.tasks()).toMatchObject([
+        { open: true, status_detected: 'failure', cause: 'turn_limit' },
+      ]);
+    },
+  );
+
   test('a failure that names nobody is not pinned on one of two', async () => {
     const box = await replayed(started('a'), started('b'), 'claude-PostToolUseFailure', [
       'claude-StopFailure-subagent',

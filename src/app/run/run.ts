@@ -119,7 +119,7 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
     attach,
     timeoutMs: timeout,
     stop,
-    onOutput: (chunk) => supervision?.log.write(chunk),
+    onOutput: (chunk, stream) => supervision?.read(chunk, stream),
     async onSpawn(pid) {
       await supervision?.recordLaunch(pid);
       on_start?.(await report());

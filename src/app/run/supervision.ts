@@ -1,13 +1,14 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { readHeadlessOutput } from '../../clients/clients.js';
-import { isBranchTask } from '../../domain/branch/work.js';
+import { ClientOutput } from '../../clients/output/client-output.js';
+import { hasNewCommits, isBranchTask } from '../../domain/branch/work.js';
 import { readSignals } from '../../domain/detection/file-signals.js';
 import { causeOf, messageOf } from '../../domain/errors.js';
 import type { LedgerEvent, WorkerRun } from '../../domain/ledger/events.js';
 import { decideWorkerEnd } from '../../domain/run/decide-worker-end.js';
 import { markersFor, type WorkerEnding } from '../../domain/run/run-ending.js';
 import type { Task } from '../../domain/tasks/task.js';
+import { localClock } from '../../system/clock.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
 import { maskInPlace } from '../../system/own-secrets.js';
 import { identifyProcess } from '../../system/processes/process.js';
@@ -21,7 +22,8 @@ import { type WriteReport, writeReport } from '../tasks/write-report.js';
 /** Keeps the log, the process id and the markers of one `run`. A failure here is a warning, and the worker goes on. */
 export class Supervision {
   readonly resultPath: string;
-  readonly log: BoundedLog;
+  readonly #log: BoundedLog;
+  readonly #output = new ClientOutput();
   readonly #context: Context;
   readonly #logPath: string;
   readonly #events: LedgerEvent[];
@@ -36,14 +38,19 @@ export class Supervision {
     this.#logPath = logPathsOf(context.workspace, task.id).worker;
     const mismatch = whyFoldersDiffer(context, task, cwd);
     if (mismatch) this.#warnings.push(mismatch);
-    this.log = new BoundedLog(this.#logPath);
+    this.#log = new BoundedLog(this.#logPath);
     try {
       prepareIgnoredFolder(context.workspace.logsDir);
       mkdirSync(dirname(this.resultPath), { recursive: true });
     } catch (error) {
       this.#warnings.push(`cannot create a folder for the worker's files: ${messageOf(error)}`);
     }
-    this.log.write(`[watcher: attempt ${task.attempt} started at ${context.env.now()}]\n`);
+    this.#log.write(`[watcher: attempt ${task.attempt} started at ${context.env.now()}]\n`);
+  }
+
+  read(chunk: Buffer, stream: 'stdout' | 'stderr'): void {
+    this.#log.write(chunk);
+    this.#output.push(chunk, stream);
   }
 
   async recordLaunch(pid: number): Promise<void> {
@@ -66,7 +73,7 @@ export class Supervision {
   }
 
   async leaveMarkers(ending: WorkerEnding): Promise<void> {
-    this.log.end();
+    this.#log.end();
     const { attempt, dispatchedAt } = this.#task;
     await this.#refresh();
     const task = this.#task;
@@ -75,16 +82,20 @@ export class Supervision {
       this.#warnings.push(`no marker was written: "${task.id}" has moved on to attempt ${task.attempt}`);
       return;
     }
+    const { outcome, worker } = this.#output.finish(ending, localClock(this.#context.env.now()));
     // Before the markers, so that whoever waits for those never judges without it.
-    if (isBranchTask(task)) await this.#recordEnd(undefined);
+    if (worker || isBranchTask(task)) await this.#recordEnd(worker);
     // The worker is gone, so a result that does not parse is not being written any more.
     const facts = { ...this.#context.env.factsOf(task), nowMs: Number.POSITIVE_INFINITY };
     const { signals, missingArtifacts } = readSignals(task, facts);
     const envelope = signals.get('failure');
     if (envelope) maskInPlace(this.#context.paths.absolute(envelope.path));
-    const client = readHeadlessOutput(ending.stdout, ending.stderr);
-    const left = { signals: new Set(signals.keys()), missingArtifacts };
-    for (const { marker, content } of markersFor(ending, client, left)) {
+    const left = {
+      signals: new Set(signals.keys()),
+      missingArtifacts,
+      hasCommits: hasNewCommits(task, facts.branch?.work),
+    };
+    for (const { marker, content } of markersFor(ending, outcome, left)) {
       try {
         writeMarker(this.#context, task, marker, content);
       } catch (error) {
@@ -110,7 +121,7 @@ export class Supervision {
     const report = await writeReport(this.#context, [...this.#events], [this.#task]);
     return {
       ...report,
-      warnings: [...report.warnings, ...this.#warnings, ...(this.log.problem ? [this.log.problem] : [])],
+      warnings: [...report.warnings, ...this.#warnings, ...(this.#log.problem ? [this.#log.problem] : [])],
     };
   }
 

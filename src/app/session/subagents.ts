@@ -1,8 +1,10 @@
-import { kindOfApiError } from '../../domain/run/run-ending.js';
+import { kindFrom } from '../../domain/run/causes.js';
+import { diagnose } from '../../domain/run/client-errors.js';
 import { decideRecord } from '../../domain/tasks/decide-attempt.js';
 import { decideClose } from '../../domain/tasks/decide-close.js';
 import { decideDescribe, type SubagentEvent } from '../../domain/tasks/subagents.js';
 import type { Task } from '../../domain/tasks/task.js';
+import { localClock } from '../../system/clock.js';
 import type { Context } from '../context.js';
 import { signalsOf, writeMarker } from '../tasks/markers.js';
 
@@ -39,7 +41,7 @@ export async function trackSubagent(context: Context, session: string, event: Su
       if (task) writeMarker(context, task, 'result', { result_note: event.message });
       break;
     case 'failed':
-      if (task) fail(context, task, event.reason);
+      if (task) fail(context, task, event.reason, event.code);
       break;
     case 'unnamed_failed': {
       // Only those in the foreground have no title yet. Of several, the client's next event names the right one.
@@ -57,16 +59,20 @@ export async function trackSubagent(context: Context, session: string, event: Su
       break;
     case 'session_ended':
       for (const open of ofSession().filter((each) => signalsOf(context, each).size === 0)) {
-        writeMarker(context, open, 'crash', { reason: 'its session ended before it had a result' });
+        writeMarker(context, open, 'crash', {
+          reason: 'its session ended before it had a result',
+          cause: 'killed',
+        });
       }
       break;
   }
 }
 
 /** A failure is reported more than once, and the first report has the most to say. */
-function fail(context: Context, task: Task, reason: string): void {
-  if (!signalsOf(context, task).has('failure'))
-    writeMarker(context, task, 'failure', { reason, kind: kindOfApiError(reason) });
+function fail(context: Context, task: Task, reason: string, code?: string): void {
+  if (signalsOf(context, task).has('failure')) return;
+  const { cause, retry_at } = diagnose({ text: reason, codes: [code] }, localClock(context.env.now()));
+  writeMarker(context, task, 'failure', { reason, cause, retry_at, ...kindFrom(cause) });
 }
 
 /** Closes the tasks, except those that failed: they stay in the briefing, whatever the client goes on to say. */

@@ -1,18 +1,22 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
-import * as z from 'zod/mini';
-import type { HeadlessOutcome } from '../../domain/run/run-ending.js';
 import type { SubagentEvent } from '../../domain/tasks/subagents.js';
 import { type Client, HOOK_SECONDS, TURN_WAIT_SECONDS } from '../client.js';
-import { blocked, failed, type JsonOutput, lastOf, maybeText } from '../output.js';
+import { claudeFormatReader, isInClaudeFormat } from '../output/claude-format.js';
+import type { ToolNames } from '../output/tools.js';
 import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
 
-const TITLE = 'Claude Code';
+const TOOLS: ToolNames = {
+  shell: ['Bash', 'PowerShell'],
+  write: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'],
+};
+/** After the subagent's title, which is in quotes and could say anything. */
+const CUT_OFF = /stopped at its \d+-turn limit[^"]*$/;
 const SUBAGENT_TOOLS = ['Agent', 'Task'];
 
 export const claude: Client = {
-  title: TITLE,
+  title: 'Claude Code',
   settings: {
     projectFiles: ['.claude/settings.json', '.claude/settings.local.json'],
     userFile: () => join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'settings.json'),
@@ -52,7 +56,12 @@ export const claude: Client = {
     // Added context keeps the agent from stopping too. A block would reach the model twice and look like an error.
     wiredReplies: { briefsAt: 'start', holdsStopBy: 'context', watchesFiles: true },
   },
-  readOutput,
+  output: {
+    recognises: isInClaudeFormat,
+    reader: (run) => claudeFormatReader(run, TOOLS),
+    plainError:
+      /^(You.ve hit your .*limit|.* [·∙] (resets |Please run \/login)|Claude (AI )?usage limit reached|Credit balance is too low|Prompt is too long|Error: Reached max turns|(Failed to authenticate\. )?API Error: \d{3} )/,
+  },
 };
 
 function subagentEvents(payload: Payload): SubagentEvent[] {
@@ -63,12 +72,23 @@ function subagentEvents(payload: Payload): SubagentEvent[] {
   const title = titleFrom(tool_input.description);
   if (event === 'PostToolUseFailure')
     return [{ kind: 'unnamed_failed', title, reason: payload.error ?? 'it failed' }];
-  const { agentId, status } = Object(payload.tool_response);
+  const { agentId, status, turnLimit } = Object(payload.tool_response);
   if (event !== 'PostToolUse' || typeof agentId !== 'string') return [];
 
   const [id, agent] = [`claude-${agentId}`, agentName('claude', tool_input.subagent_type)];
   const described = { kind: 'described', id, agent, title } as const;
+  if (turnLimit) return [described, cutOff(id)];
   return status === 'completed' ? [described, { kind: 'settled', id, status: 'done' }] : [described];
+}
+
+/** The client calls such a subagent completed. */
+function cutOff(id: string): SubagentEvent {
+  return {
+    kind: 'failed',
+    id,
+    reason: 'it stopped at its turn limit before it had finished',
+    code: 'max_turns',
+  };
 }
 
 /** A background subagent's result comes as a prompt. The `<result>` is the worker's text, so it is not parsed. */
@@ -79,7 +99,7 @@ function taskNotification(prompt: string): SubagentEvent[] {
   const id = `claude-${tag('task-id')}`;
   switch (tag('status')) {
     case 'completed':
-      return [{ kind: 'settled', id, status: 'done' }];
+      return CUT_OFF.test(tag('summary') ?? '') ? [cutOff(id)] : [{ kind: 'settled', id, status: 'done' }];
     case 'killed':
     case 'stopped':
       return [{ kind: 'settled', id, status: 'cancelled' }];
@@ -88,27 +108,4 @@ function taskNotification(prompt: string): SubagentEvent[] {
     default:
       return [];
   }
-}
-
-function readOutput({ stdout }: JsonOutput): HeadlessOutcome | undefined {
-  const result = z.object({
-    type: z.literal('result'),
-    is_error: z.boolean(),
-    result: maybeText,
-    subtype: maybeText,
-    num_turns: z.nullish(z.number()),
-    errors: z.nullish(z.array(z.unknown())),
-    api_error_status: z.optional(z.unknown()),
-    api_error_type: maybeText,
-    prompt_ending: z.nullish(z.object({ kind: maybeText })),
-  });
-  const output = lastOf(result, stdout);
-  if (!output) return undefined;
-  const text = output.result || output.errors?.join('; ') || output.subtype;
-  // `subtype` says "success" even for an API error.
-  if (output.is_error) return failed(TITLE, text, [output.api_error_status, output.api_error_type]);
-  const wasBlocked = output.prompt_ending
-    ? output.prompt_ending.kind === 'blocked_by_hook'
-    : output.num_turns === 0 && !output.result;
-  return wasBlocked ? blocked(TITLE, output.result) : { message: output.result ?? undefined };
 }

@@ -1,19 +1,20 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { stripComments } from 'jsonc-parser';
-import * as z from 'zod/mini';
-import type { HeadlessOutcome } from '../../domain/run/run-ending.js';
 import type { SubagentEvent } from '../../domain/tasks/subagents.js';
 import { findCheckout } from '../../system/git/checkout.js';
+import { shellWord } from '../../views/text.js';
 import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
-import { apiError, blocked, failed, type JsonOutput, lastOf } from '../output.js';
+import { type Fields, fields, integer, isOneOf, list, text, total } from '../output/fields.js';
+import type { Transcript } from '../output/transcript.js';
 import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
 
-const TITLE = 'Codex';
+const ITEM_TYPES = ['agent_message', 'assistant_message', 'reasoning', 'command_execution', 'file_change'];
+const READ_ONLY = /\b(sandbox|workspace|file ?system) is (\w+ )?read-only|read-only (sandbox|file ?system)/i;
 const APPROVAL = 'Start `codex` and approve the hooks when it asks. Until then it skips them without a word.';
 
 export const codex: Client = {
-  title: TITLE,
+  title: 'Codex',
   settings: {
     projectFiles: ['.codex/hooks.json'],
     userFile: () => join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'hooks.json'),
@@ -45,7 +46,12 @@ export const codex: Client = {
     projectDir: () => undefined,
     wiredReplies: PLAIN_REPLIES,
   },
-  readOutput,
+  output: {
+    recognises,
+    reader: (run) => (event) => read(run, event),
+    plainError:
+      /^(\[[^\]]+\] )?ERROR: (You.ve hit your usage limit|Selected model is at capacity|stream disconnected before|exceeded retry limit, last status)/,
+  },
 };
 
 function subagentEvents(payload: Payload): SubagentEvent[] {
@@ -59,20 +65,118 @@ function subagentEvents(payload: Payload): SubagentEvent[] {
   return child ? [{ kind: 'described', id: `codex-${child}`, agent: agentName('codex'), title }] : [];
 }
 
-/** Items of the type `error` are often only warnings, so just the end of the turn counts. */
-function readOutput({ stdout }: JsonOutput): HeadlessOutcome | undefined {
-  const turnEnd = z.object({
-    type: z.enum(['turn.completed', 'turn.failed']),
-    error: z.nullish(apiError),
-    usage: z.nullish(z.object({ input_tokens: z.nullish(z.number()) })),
-  });
-  const answer = z.object({
-    type: z.literal('item.completed'),
-    item: z.object({ type: z.literal('agent_message'), text: z.string() }),
-  });
-  const end = lastOf(turnEnd, stdout);
-  if (!end) return undefined;
-  if (end.type === 'turn.failed') return failed(TITLE, end.error?.message, [end.error?.code]);
-  const message = lastOf(answer, stdout)?.item.text;
-  return message === undefined && !end.usage?.input_tokens ? blocked(TITLE) : { message };
+function recognises({ type, thread_id, item, id, msg }: Fields): boolean {
+  if (type === undefined)
+    return id !== undefined && isOneOf(fields(msg).type, 'task_started', 'agent_message');
+  if (type === 'thread.started') return text(thread_id) !== undefined;
+  if (type === 'item.completed') return isOneOf(typeOf(fields(item)), ...ITEM_TYPES);
+  return isOneOf(type, 'turn.completed', 'turn.failed');
+}
+
+/** Older versions have another name for the field. */
+function typeOf(item: Fields): unknown {
+  return item.type ?? item.item_type;
+}
+
+function read(run: Transcript, event: Fields): void {
+  switch (event.type) {
+    case undefined:
+      readEarlyEvent(run, fields(event.msg));
+      break;
+    case 'thread.started':
+      run.session = text(event.thread_id);
+      break;
+    case 'turn.started':
+      [run.error, run.hasEnded] = [undefined, false];
+      break;
+    case 'item.completed':
+      readItem(run, fields(event.item));
+      break;
+    // It also reports each reconnection so.
+    case 'error':
+      run.trouble = { text: text(event.message) };
+      break;
+    case 'turn.failed': {
+      const { message, code } = fields(event.error);
+      run.end({ text: text(message) ?? run.trouble?.text, status: integer(code), codes: [code] });
+      break;
+    }
+    case 'turn.completed':
+      endTurn(run, fields(event.usage));
+      break;
+  }
+}
+
+/** Items of the type `error` are often only warnings. */
+function readItem(run: Transcript, item: Fields): void {
+  const hasFailed = isOneOf(item.status, 'failed', 'declined');
+  switch (typeOf(item)) {
+    case 'agent_message':
+    case 'assistant_message':
+      run.answer = text(item.text)?.trim() || run.answer;
+      break;
+    case 'command_execution': {
+      const exitCode = integer(item.exit_code);
+      const wasRefused = item.status === 'declined' || (hasFailed && exitCode === undefined);
+      const call = { name: 'shell', kind: 'shell', command: text(item.command) } as const;
+      run.used(call, { output: text(item.aggregated_output), exitCode, wasRefused });
+      break;
+    }
+    case 'file_change': {
+      const kept = list(item.changes)
+        .map(fields)
+        .filter(({ kind }) => kind !== 'delete');
+      const paths = kept.flatMap(({ path }) => text(path) ?? []);
+      run.used({ name: 'apply_patch', kind: 'write', paths }, { wasRefused: hasFailed });
+      break;
+    }
+  }
+}
+
+function endTurn(run: Transcript, usage: Fields): void {
+  run.spent({ input_tokens: total(usage.input_tokens), output_tokens: total(usage.output_tokens) });
+  // A command that its sandbox stopped is left out of the stream, so only the answer can tell of it.
+  if (!run.hasRunCommands && !run.hasWritten && READ_ONLY.test(run.answer ?? ''))
+    run.refused({ name: 'shell', kind: 'shell' });
+  const didNothing =
+    run.answer === undefined && !usage.input_tokens && !run.hasRunCommands && !run.hasWritten;
+  run.trouble = undefined;
+  run.end(didNothing ? { wasBlocked: true } : undefined);
+}
+
+/** The format from before threads and items. It may have no closing line, so a message ends the run unless work follows. */
+function readEarlyEvent(run: Transcript, event: Fields): void {
+  switch (event.type) {
+    case 'agent_message':
+      run.answer = text(event.message);
+      run.end();
+      break;
+    case 'exec_command_begin': {
+      const command = list(event.command)
+        .map((word) => shellWord(text(word) ?? ''))
+        .join(' ');
+      run.called(event.call_id, { name: 'shell', kind: 'shell', command });
+      run.hasEnded = false;
+      break;
+    }
+    case 'patch_apply_begin':
+      run.called(event.call_id, {
+        name: 'apply_patch',
+        kind: 'write',
+        paths: Object.keys(fields(event.changes)),
+      });
+      run.hasEnded = false;
+      break;
+    case 'exec_command_end':
+    case 'patch_apply_end':
+      run.returned(event.call_id, {
+        output: text(event.aggregated_output) ?? `${text(event.stdout) ?? ''}${text(event.stderr) ?? ''}`,
+        exitCode: integer(event.exit_code),
+        isError: event.success === false || undefined,
+      });
+      break;
+    case 'error':
+      run.end({ text: text(event.message) });
+      break;
+  }
 }

@@ -1,15 +1,18 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import * as z from 'zod/mini';
-import type { HeadlessOutcome } from '../../domain/run/run-ending.js';
+import { LIMITS } from '../../domain/limits.js';
+import type { ClientError } from '../../domain/run/client-errors.js';
 import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
-import { apiError, blocked, failed, type JsonOutput, lastOf, maybeText } from '../output.js';
+import { type Fields, fields, integer, isObject, isOneOf, list, text, total } from '../output/fields.js';
+import { type ToolNames, toolCall } from '../output/tools.js';
+import type { Transcript } from '../output/transcript.js';
 
-const TITLE = 'Gemini CLI';
+const TOOLS: ToolNames = { shell: ['run_shell_command'], write: ['write_file', 'replace'] };
+const REFUSALS = ['policy_violation', 'permission_denied'];
 const timeout = HOOK_SECONDS * 1000;
 
 export const gemini: Client = {
-  title: TITLE,
+  title: 'Gemini CLI',
   settings: {
     projectFiles: ['.gemini/settings.json'],
     userFile: () => join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', 'settings.json'),
@@ -32,32 +35,99 @@ export const gemini: Client = {
     // Context at the start makes a headless session lose its first message when it is resumed.
     wiredReplies: { ...PLAIN_REPLIES, briefsAt: 'prompt' },
   },
-  readOutput,
+  output: {
+    recognises: (event) => isWholeRun(event) || isOfStream(event),
+    reader: (run) => (event) => (isWholeRun(event) ? readWholeRun(run, event) : readEvent(run, event)),
+    endsOnStderr: true,
+  },
 };
 
-function readOutput({ stdout, stderr }: JsonOutput): HeadlessOutcome | undefined {
-  const result = z
-    .object({
-      session_id: maybeText,
-      stats: z.optional(z.unknown()),
-      response: maybeText,
-      error: z.nullish(apiError),
-      warnings: z.nullish(z.array(z.unknown())),
-    })
-    .check(
-      // Its result has no `type`, so it takes these fields to tell it from any other JSON.
-      z.refine(
-        ({ session_id, stats, response, error, warnings }) =>
-          session_id || (stats && (response || error || warnings)),
-      ),
-      z.refine(({ response, error }) => typeof response === 'string' || error),
-    );
-  // It prints an error at the end of the error output.
-  const output = lastOf(result, stdout) ?? lastOf(result, stderr);
-  if (!output) return undefined;
-  if (output.error) return failed(TITLE, output.error.message, [output.error.code, output.error.type]);
-  if (output.response?.trim()) return { message: output.response };
-  return output.warnings?.length
-    ? blocked(TITLE, output.warnings.join('; '))
-    : failed(TITLE, 'it gave no answer');
+/** What `-o json` prints has no `type`, so it takes these fields to tell it from any other JSON. */
+function isWholeRun({ type, session_id, stats, response, error }: Fields): boolean {
+  if (type !== undefined) return false;
+  const hasSession = text(session_id) !== undefined;
+  const hasStats = hasSession ? isObject(stats) : isObject(fields(stats).models);
+  if (hasStats) return text(response) !== undefined || isObject(error);
+  return hasSession && 'type' in fields(error) && 'message' in fields(error);
+}
+
+function isOfStream(event: Fields): boolean {
+  if (event.type === 'init') return 'session_id' in event && 'model' in event;
+  if (event.type === 'tool_use') return 'tool_id' in event && 'tool_name' in event;
+  return event.type === 'result' && 'status' in event && 'total_tokens' in fields(event.stats);
+}
+
+function readWholeRun(run: Transcript, { session_id, response, stats, error, warnings }: Fields): void {
+  run.session = text(session_id);
+  run.answer = text(response);
+  // The model that wrote most comes last, and so is the one that is kept.
+  const models = Object.entries(fields(fields(stats).models)).map(([model, used]) => {
+    const { prompt, candidates, thoughts } = fields(fields(used).tokens);
+    return { model, input_tokens: total(prompt), output_tokens: total(candidates, thoughts) };
+  });
+  for (const usage of models.sort((a, b) => (a.output_tokens ?? 0) - (b.output_tokens ?? 0)))
+    run.spent(usage);
+  for (const [name, counts] of Object.entries(fields(fields(fields(stats).tools).byName)))
+    readToolCounts(run, name, fields(counts));
+  const said = list(warnings).flatMap((warning) => text(warning) ?? []);
+  if (said.length > 0) run.trouble = troubleFrom(said.join('; '));
+  run.end(isObject(error) ? errorFrom(error) : undefined);
+}
+
+function readToolCounts(run: Transcript, name: string, { success, fail, decisions }: Fields): void {
+  const call = toolCall(TOOLS, name);
+  const successes = integer(total(success)) ?? 0;
+  const { accept, auto_accept } = fields(decisions);
+  if (call.kind === 'shell') run.commands += successes;
+  run.hasRunCommands ||= run.commands > 0;
+  run.hasWritten ||= call.kind === 'write' && successes > 0;
+  if (call.kind !== 'other' && fail && !total(successes, accept, auto_accept)) run.refused(call);
+}
+
+function readEvent(run: Transcript, event: Fields): void {
+  switch (event.type) {
+    case 'init':
+      run.session = text(event.session_id);
+      [run.answer, run.error, run.hasEnded] = [undefined, undefined, false];
+      run.spent({ model: text(event.model) });
+      break;
+    case 'message':
+      if (event.role === 'assistant')
+        run.answer = `${run.answer ?? ''}${text(event.content) ?? ''}`.slice(-LIMITS.clientTextChars);
+      break;
+    case 'tool_use':
+      run.answer = undefined;
+      run.called(event.tool_id, toolCall(TOOLS, event.tool_name, fields(event.parameters)));
+      break;
+    case 'tool_result': {
+      const { type, message } = fields(event.error);
+      // Without approval, the tools that would need it are not there. A model may also make a tool up.
+      const tool = type === 'tool_not_registered' && text(message)?.match(/"(\w+)"/)?.[1];
+      const wasRefused = isOneOf(type, ...REFUSALS) || toolCall(TOOLS, tool).kind !== 'other';
+      // A command is a success however it exited.
+      const isError = event.status === 'error' || undefined;
+      run.returned(event.tool_id, { output: text(event.output), isError, wasRefused });
+      break;
+    }
+    case 'error':
+      run.trouble = troubleFrom(text(event.message));
+      break;
+    case 'result': {
+      const { input_tokens, output_tokens } = fields(event.stats);
+      run.spent({ input_tokens: total(input_tokens), output_tokens: total(output_tokens) });
+      const error = isObject(event.error) ? errorFrom(event.error) : (run.trouble ?? {});
+      run.end(event.status === 'error' ? error : undefined);
+      break;
+    }
+  }
+}
+
+function errorFrom({ message, code, type }: Fields): ClientError {
+  // Its code is the provider's status, or its own exit code.
+  const status = integer(code);
+  return { text: text(message), status: status && status >= 400 ? status : undefined, codes: [type, code] };
+}
+
+function troubleFrom(warning: string | undefined): ClientError {
+  return { text: warning, wasBlocked: warning?.includes('blocked') };
 }

@@ -9,7 +9,7 @@ import type { Task } from '../tasks/task.js';
 import { hasHappened, ledgerTime } from '../time.js';
 import { type Facts, isPresent } from './facts.js';
 import { type FileSignals, newest, readSignals } from './file-signals.js';
-import { crashDetails, failureDetails, pullRequestUrl } from './read-marker.js';
+import { crashDetails, failureDetails, pullRequestUrl, resultSummary } from './read-marker.js';
 import { claimOfResult } from './result-claims.js';
 
 export interface Classification {
@@ -22,6 +22,8 @@ export interface Classification {
   readonly resultClaims?: ReturnType<typeof claimOfResult>;
   /** Its process lives, although it may have delivered. */
   readonly isAlive?: boolean;
+  /** One line of its result file. */
+  readonly summary?: string;
   /** The latest sign of life: a heartbeat, or a commit. */
   readonly heartbeatMs?: number;
   /** Undefined if git was not asked. */
@@ -184,11 +186,16 @@ function markerTime(task: Task, { signals }: FileSignals, counted: readonly Sign
   return [file && ledgerTime(file.mtimeMs), task.seen?.marker_at].filter(Boolean).sort().at(-1);
 }
 
-function pointers(seen: Observation, { signals }: FileSignals): Pick<Classification, 'readPath' | 'prUrl'> {
+function pointers(
+  seen: Observation,
+  { signals }: FileSignals,
+): Pick<Classification, 'readPath' | 'prUrl' | 'summary'> {
+  const result = signals.get('result');
   const failed = phaseOf({}, seen) === 'failed';
   const order: readonly Signal[] = failed ? ['failure', ...READING_ORDER] : READING_ORDER;
   return {
     readPath: order.map((signal) => signals.get(signal)).find(Boolean)?.path,
     prUrl: pullRequestUrl(signals.get('pr')),
+    summary: result && resultSummary(result),
   };
 }

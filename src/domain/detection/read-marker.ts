@@ -1,6 +1,7 @@
 import { whyNotJson, whyNotUtf8 } from '../input/unreadable.js';
 import type { Observation } from '../ledger/events.js';
 import type { Signal } from '../ledger/vocabulary.js';
+import { summaryOf } from '../run/summary.js';
 import { withoutPasswords } from '../secrets.js';
 import { DAY_MS, epochMsOf, hasHappened, ledgerTime } from '../time.js';
 import type { PresentFile } from './facts.js';
@@ -92,6 +93,12 @@ export function failureDetails(file: PresentFile): Observation['failure'] {
 export function crashDetails(file: PresentFile): Observation['failure'] {
   const details = causeIn(fieldsOf(file), file);
   return details.cause === undefined ? undefined : details;
+}
+
+/** One line of a result that has a summary or a note. */
+export function resultSummary(file: PresentFile): string | undefined {
+  const { summary, result_note } = fieldsOf(file);
+  return summaryOf([summary, result_note].find((value) => typeof value === 'string'));
 }
 
 function fieldsOf({ text = '' }: PresentFile): Record<string, unknown> {

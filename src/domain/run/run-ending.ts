@@ -1,12 +1,13 @@
-import type { FailureKind, Signal } from '../ledger/vocabulary.js';
+import type { Signal } from '../ledger/vocabulary.js';
 import { withoutPasswords } from '../secrets.js';
 import type { Marker } from '../tasks/task-files.js';
+import { type Cause, kindFrom } from './causes.js';
 
 export type ProcessEnd =
   | { readonly kind: 'not_started'; readonly exitCode: number; readonly cause: string }
   | { readonly kind: 'exited'; readonly exitCode: number }
   /** By a signal or the time limit. The exit code is the one for our own caller. */
-  | { readonly kind: 'interrupted'; readonly exitCode: number; readonly cause: string };
+  | { readonly kind: 'interrupted'; readonly exitCode: number; readonly cause: string; readonly by: Cause };
 
 export interface WorkerEnding {
   readonly end: ProcessEnd;
@@ -15,20 +16,31 @@ export interface WorkerEnding {
   readonly stderr: string;
 }
 
-interface Failure {
+export interface Failure {
   readonly reason: string;
-  readonly kind?: FailureKind;
+  readonly cause?: Cause;
+  readonly retry_at?: string;
 }
 
 /** What an agent client's own output says of its run. */
 export interface HeadlessOutcome {
   readonly message?: string;
   readonly error?: Failure;
+  /** Undefined if it printed plain text. */
+  readonly stream?: {
+    readonly title: string;
+    /** It printed the event that ends a run. */
+    readonly hasEnded: boolean;
+    readonly hasWritten: boolean;
+    /** The tools that it was refused, if that kept it from writing. */
+    readonly refused: readonly string[];
+  };
 }
 
 interface LeftBehind {
   readonly signals: ReadonlySet<Signal>;
   readonly missingArtifacts: readonly string[];
+  readonly hasCommits: boolean;
 }
 
 interface MarkerToWrite {
@@ -39,49 +51,83 @@ interface MarkerToWrite {
 const REASON_CHARS = 400;
 const REASON_LINES = 3;
 const STDERR_TAIL_CHARS = 4000;
+const DELIVERED: readonly Signal[] = ['done', 'result', 'pr', 'artifacts'];
 
 /** The markers that a well-behaved worker would have left, in order. A file of the worker's own is never replaced. */
 export function markersFor(
-  { end, stderr }: WorkerEnding,
+  ending: WorkerEnding,
   client: HeadlessOutcome | undefined,
-  { signals, missingArtifacts }: LeftBehind,
+  left: LeftBehind,
 ): MarkerToWrite[] {
-  // No failure envelope beside it, so that a result that was delivered still counts.
-  if (end.kind === 'interrupted') return [{ marker: 'crash', content: { reason: end.cause } }];
-
+  const { end, stderr } = ending;
+  const { signals } = left;
   const wroteResult = signals.has('result') || signals.has('broken_result');
-  const message = wroteResult ? undefined : client?.message?.trim();
+  const message = wroteResult ? undefined : client?.message;
   const result: MarkerToWrite[] = message ? [{ marker: 'result', content: { result_note: message } }] : [];
+
+  // No failure envelope beside it, so that a result that was delivered still counts.
+  if (end.kind === 'interrupted') {
+    // A client that hangs after it has failed has told the better cause. Its plea for approval is no result.
+    const failure = client?.error ?? (message ? whyEmptyHanded(client, left) : undefined);
+    const { cause = end.by, retry_at } = failure ?? {};
+    const crash: MarkerToWrite = { marker: 'crash', content: { reason: end.cause, cause, retry_at } };
+    return failure ? [crash] : [...result, crash];
+  }
   if (signals.has('failure')) return result;
 
-  const failure = (cause: Failure): MarkerToWrite[] => {
-    const reason = withoutPasswords(cause.reason).slice(0, REASON_CHARS);
-    const stderr_tail = withoutPasswords(stderr).slice(-STDERR_TAIL_CHARS) || undefined;
-    const content = { ...cause, reason, exit_code: end.exitCode, stderr_tail };
-    return [...result, { marker: 'failure', content }];
+  const failure = failureOf(ending, client, left);
+  if (!failure)
+    return signals.has('done') ? result : [...result, { marker: 'done', content: { exit_code: 0 } }];
+  const content = {
+    ...failure,
+    ...kindFrom(failure.cause),
+    reason: withoutPasswords(failure.reason).slice(0, REASON_CHARS),
+    exit_code: end.exitCode,
+    stderr_tail: withoutPasswords(stderr).slice(-STDERR_TAIL_CHARS) || undefined,
   };
-  if (end.kind === 'not_started') return failure({ reason: end.cause });
-  if (client?.error) return failure(client.error);
-  if (end.exitCode !== 0)
-    return failure({ reason: lastWords(stderr) || 'the command failed and printed no error' });
-  if (missingArtifacts.length > 0 && !signals.has('result') && !message) {
-    return failure({ reason: `exit 0, but no report, and missing or empty: ${missingArtifacts.join(', ')}` });
-  }
-  return signals.has('done') ? result : [...result, { marker: 'done', content: { exit_code: 0 } }];
+  return [...result, { marker: 'failure', content }];
 }
 
-export function lastWords(stderr: string): string {
-  const lines = withoutPasswords(stderr)
+function failureOf(
+  { end, stdout, stderr }: WorkerEnding,
+  client: HeadlessOutcome | undefined,
+  left: LeftBehind,
+): Failure | undefined {
+  if (end.kind === 'not_started') return { reason: end.cause, cause: 'not_started' };
+  if (client?.error) return client.error;
+  const emptyHanded = whyEmptyHanded(client, left);
+  if (end.exitCode !== 0) {
+    // A client's standard output is its events, which explain nothing.
+    const said = lastWords(stderr) || (client ? emptyHanded?.reason : lastWords(stdout));
+    return { reason: said || 'the command failed and printed no error', cause: emptyHanded?.cause };
+  }
+  const { signals, missingArtifacts } = left;
+  if (emptyHanded || missingArtifacts.length === 0 || signals.has('result')) return emptyHanded;
+  if (client?.message && !signals.has('broken_result')) return undefined;
+  const reason = `exit 0, but no report, and missing or empty: ${missingArtifacts.join(', ')}`;
+  return { reason, cause: 'no_answer' };
+}
+
+/** A client exits 0 even when it could do nothing. */
+function whyEmptyHanded(client: HeadlessOutcome | undefined, left: LeftBehind): Failure | undefined {
+  if (!client?.stream || left.hasCommits || DELIVERED.some((signal) => left.signals.has(signal)))
+    return undefined;
+  const { title, hasEnded, hasWritten, refused } = client.stream;
+  if (refused.length > 0 && !hasWritten)
+    return { reason: `${title} was refused ${refused.join(', ')}, and wrote nothing`, cause: 'denied' };
+  if (!hasEnded)
+    return { reason: `the output of ${title} stops before the end of its run`, cause: 'no_answer' };
+  return client.message || hasWritten ? undefined : { reason: `${title} gave no answer`, cause: 'no_answer' };
+}
+
+export function lastLines(output: string): string[] {
+  const lines = withoutPasswords(output)
     .slice(-STDERR_TAIL_CHARS)
     .split(/[\r\n]+/)
     .map((line) => line.trim());
-  return lines.filter(Boolean).slice(-REASON_LINES).join(' | ').slice(-REASON_CHARS);
+  return lines.filter(Boolean).slice(-REASON_LINES);
 }
 
-const TRANSIENT =
-  /rate.?limit|too many requests|overload|resource.?exhausted|usage limit|high demand|\b(429|503|529)\b/i;
-
-/** For an agent client's own error text. In other output these words and numbers could mean anything. */
-export function kindOfApiError(text: string): FailureKind | undefined {
-  return TRANSIENT.test(text) ? 'transient' : undefined;
+export function lastWords(output: string): string {
+  return lastLines(output).join(' | ').slice(-REASON_CHARS);
 }

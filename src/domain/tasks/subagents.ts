@@ -15,7 +15,12 @@ export type SubagentEvent =
       readonly title: string | undefined;
     }
   | { readonly kind: 'finished'; readonly id: string; readonly message: string }
-  | { readonly kind: 'failed'; readonly id: string; readonly reason: string }
+  | {
+      readonly kind: 'failed';
+      readonly id: string;
+      readonly reason: string /** The client's name for the error. */;
+      readonly code?: string;
+    }
   /** A subagent in the foreground failed, and the client does not say which. */
   | { readonly kind: 'unnamed_failed'; readonly title: string | undefined; readonly reason: string }
   /** Its parent has its result, or has stopped it. */

@@ -31,8 +31,8 @@ export function inspectFile(file: TaskFile, absolutePath: string): FileFact {
     if (role === 'artifact') return present;
     const content = readText(found.path, LIMITS.workerFileBytes);
     if (!content) return { role, path, state: 'absent' };
-    // An envelope is quoted in the ledger and the briefing.
-    const text = content.text && role === 'failure' ? withoutOwnSecrets(content.text) : content.text;
+    // An envelope and a result are quoted in the ledger and the briefing.
+    const text = content.text && role !== 'pr' ? withoutOwnSecrets(content.text) : content.text;
     return { ...present, problem: content.problem, text };
   } catch (error) {
     return { role, path, state: 'unknown', problem: `cannot be checked (${causeOf(error)})` };

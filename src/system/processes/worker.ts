@@ -20,7 +20,7 @@ export interface WorkerSpec {
   readonly inOurGroup?: boolean;
   readonly stop: AbortSignal;
   /** With secrets masked, as are the streams that `onEnd` gets. */
-  onOutput?(chunk: Buffer): void;
+  onOutput?(chunk: Buffer, stream: 'stdout' | 'stderr'): void;
   onSpawn?(pid: number): Promise<void>;
   /** Until it is done, a second Ctrl-C cannot end this process. */
   onEnd(ending: WorkerEnding): Promise<void>;
@@ -49,8 +49,11 @@ export async function runWorker(spec: WorkerSpec): Promise<ProcessEnd> {
       await spec.onEnd({ end: worker, stdout: '', stderr: '' });
       return worker;
     }
-    const stdout = new WorkerOutput(worker.stdout, spec.attach ? process.stdout : undefined, spec.onOutput);
-    const stderr = new WorkerOutput(worker.stderr, spec.attach ? process.stderr : undefined, spec.onOutput);
+    const outputOf = (stream: 'stdout' | 'stderr'): WorkerOutput =>
+      new WorkerOutput(worker[stream], spec.attach ? process[stream] : undefined, (chunk) =>
+        spec.onOutput?.(chunk, stream),
+      );
+    const [stdout, stderr] = [outputOf('stdout'), outputOf('stderr')];
     assert(worker.child.pid !== undefined, 'a process that has spawned has an id');
     // Even if the caller's `onSpawn` fails, the worker is seen to its end first.
     const spawned = Promise.resolve(spec.onSpawn?.(worker.child.pid));
@@ -128,7 +131,8 @@ class Interrupter {
     const exitCode = killedBy === null ? code : EXIT.signalBase + constants.signals[killedBy];
     const cause = this.#interruption?.cause ?? (killedBy && `killed by ${killedBy}`);
     if (!cause) return { kind: 'exited', exitCode };
-    return { kind: 'interrupted', cause, exitCode: this.#interruption?.exitCode ?? exitCode };
+    const by = this.#interruption?.exitCode === EXIT.timedOut ? 'timeout' : 'killed';
+    return { kind: 'interrupted', cause, by, exitCode: this.#interruption?.exitCode ?? exitCode };
   }
 
   #terminate(cause: string, exitCode?: number): void {

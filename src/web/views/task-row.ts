@@ -3,7 +3,7 @@ import type { TaskStatus } from '../../index.js';
 import { commandFor, commandToCopy } from '../../views/next-command.js';
 import { isRejected, reasonCodes } from '../../views/task-status.js';
 import { oneLine, shorten } from '../../views/text.js';
-import { failureOf, stateOf } from '../../views/wording.js';
+import { failureOf, stateOf, withCause } from '../../views/wording.js';
 import type { Described } from './matching.js';
 import type { RecentAttempt, Result } from './recent.js';
 
@@ -35,7 +35,7 @@ export function openRow(task: TaskStatus): TaskRow {
     state: stateOf(task),
     tone: task.group,
     atMs: Date.parse(task.dispatched_at),
-    trouble: line(failureOf(task) || rejection || task.warnings[0]),
+    trouble: line(withCause(task, failureOf(task) || rejection) || task.warnings[0]),
     command: commandToCopy(task),
   };
 }

@@ -1,0 +1,83 @@
+import type { WorkerClient } from '../client.js';
+import {
+  type Fields,
+  fields,
+  integer,
+  isObject,
+  isOneOf,
+  list,
+  numberIn,
+  text,
+  total,
+} from '../output/fields.js';
+import { type ToolNames, type ToolResult, toolCall } from '../output/tools.js';
+import type { Transcript } from '../output/transcript.js';
+
+const TOOLS: ToolNames = {
+  shell: ['bash', 'powershell'],
+  write: ['create', 'edit', 'apply_patch', 'str_replace_editor'],
+};
+const OWN_EVENTS = [
+  'session.tools_updated',
+  'assistant.turn_start',
+  'assistant.message',
+  'tool.execution_start',
+];
+const EXIT_CODE = /<[^<>]*with exit code (\d+)>\s*$/;
+
+export const copilot: WorkerClient = {
+  title: 'Copilot CLI',
+  output: { recognises, reader: (run) => (event) => read(run, event) },
+};
+
+function recognises(event: Fields): boolean {
+  if (event.type === 'result') return 'sessionId' in event && 'exitCode' in event && isObject(event.usage);
+  if (event.type === 'session.error') return 'errorType' in fields(event.data);
+  return isOneOf(event.type, ...OWN_EVENTS) && isObject(event.data);
+}
+
+function read(run: Transcript, event: Fields): void {
+  const data = fields(event.data);
+  switch (event.type) {
+    case 'assistant.message':
+      run.spent({ output_tokens: total(data.outputTokens) });
+      // A subagent's.
+      if (data.parentToolCallId || event.agentId) break;
+      run.spent({ model: text(data.model) });
+      run.answer = list(data.toolRequests).length > 0 ? undefined : text(data.content) || run.answer;
+      run.trouble = undefined;
+      break;
+    case 'tool.execution_start': {
+      // A patch is given as it is, not as a field.
+      const input = isObject(data.arguments) ? data.arguments : { input: data.arguments };
+      run.called(data.toolCallId, toolCall(TOOLS, data.toolName, input));
+      break;
+    }
+    case 'tool.execution_complete':
+      run.returned(data.toolCallId, toolResult(data));
+      break;
+    case 'session.task_complete':
+      run.answer ||= text(data.summary);
+      break;
+    case 'session.error':
+      run.trouble = { text: text(data.message), status: integer(data.statusCode), codes: [data.errorType] };
+      break;
+    case 'result':
+      run.session = text(event.sessionId);
+      run.hasWritten ||= list(fields(fields(event.usage).codeChanges).filesModified).length > 0;
+      run.end(event.exitCode ? (run.trouble ?? {}) : undefined);
+      break;
+  }
+}
+
+/** `success` is true for a command that ran, however it ended. */
+function toolResult(data: Fields): ToolResult {
+  const error = fields(data.error);
+  const output = text(fields(data.result).content) ?? text(error.message) ?? '';
+  return {
+    output,
+    exitCode: integer(fields(data.shellExecution).exitCode) ?? numberIn(output, EXIT_CODE),
+    isError: data.success === false || undefined,
+    wasRefused: isOneOf(error.code, 'denied', 'rejected'),
+  };
+}

@@ -1,0 +1,76 @@
+import type { WorkerClient } from '../client.js';
+import { contentText, type Fields, fields, isOneOf, numberIn, text, total } from '../output/fields.js';
+import { type ToolNames, toolCall } from '../output/tools.js';
+import type { Transcript } from '../output/transcript.js';
+
+const TOOLS: ToolNames = { shell: ['bash'], write: ['write', 'edit'] };
+const EXIT_CODE = /Command exited with code (\d+)\s*$/;
+
+export const pi: WorkerClient = { title: 'pi', output: { recognises, reader } };
+
+function recognises(event: Fields): boolean {
+  if (event.type === 'session')
+    return 'id' in event && 'cwd' in event && 'timestamp' in event && 'version' in event;
+  const message = fields(event.message);
+  return (
+    isOneOf(event.type, 'message_start', 'message_end', 'turn_end') &&
+    'role' in message &&
+    ('timestamp' in message || 'stopReason' in message)
+  );
+}
+
+function reader(run: Transcript): (event: Fields) => void {
+  return (event) => {
+    switch (event.type) {
+      case 'session':
+        run.session = text(event.id);
+        break;
+      // It starts again after an error that is worth a retry.
+      case 'agent_start':
+        [run.error, run.hasEnded] = [undefined, false];
+        break;
+      case 'message_end':
+        addUsage(run, fields(event.message));
+        readMessage(run, fields(event.message));
+        break;
+      case 'turn_end':
+        readMessage(run, fields(event.message));
+        break;
+      case 'tool_execution_start':
+        run.called(event.toolCallId, toolCall(TOOLS, event.toolName, fields(event.args)));
+        break;
+      case 'tool_execution_end': {
+        const output = contentText(fields(event.result).content);
+        const isError = event.isError === true;
+        run.returned(event.toolCallId, {
+          output,
+          isError,
+          exitCode: isError ? numberIn(output, EXIT_CODE) : undefined,
+        });
+        break;
+      }
+      case 'agent_end':
+        run.end(run.trouble);
+        break;
+    }
+  };
+}
+
+/** It exits 0 even after an error. */
+function readMessage(run: Transcript, { role, stopReason, content, errorMessage }: Fields): void {
+  if (role !== 'assistant') return;
+  run.answer = stopReason === 'toolUse' ? undefined : contentText(content);
+  run.trouble = isOneOf(stopReason, 'error', 'aborted')
+    ? { text: text(errorMessage ?? stopReason) }
+    : undefined;
+}
+
+function addUsage(run: Transcript, { usage, model }: Fields): void {
+  const { input, output, cacheRead, cacheWrite, cost } = fields(usage);
+  run.spent({
+    cost_usd: total(fields(cost).total),
+    input_tokens: total(input, cacheRead, cacheWrite),
+    output_tokens: total(output),
+    model: text(model),
+  });
+}

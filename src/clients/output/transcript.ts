@@ -1,0 +1,117 @@
+import type { Usage, WorkerRun } from '../../domain/ledger/events.js';
+import { LIMITS } from '../../domain/limits.js';
+import type { ClientError } from '../../domain/run/client-errors.js';
+import { summaryOf } from '../../domain/run/summary.js';
+import { addUsage } from '../../domain/run/usage.js';
+import { type Verification, verificationAfter } from '../../domain/run/verification.js';
+import { withoutPasswords } from '../../domain/secrets.js';
+import type { ToolCall, ToolResult } from './tools.js';
+
+const MAX_OPEN_CALLS = 200;
+const MAX_DENIALS = 20;
+const OUTPUT_TAIL_CHARS = 65_536;
+const SHOWN_COMMAND_CHARS = 1000;
+/** A rough sign, which only ever keeps a worker from being failed for having delivered nothing. */
+const WRITES_BY_SHELL =
+  /(?<![\d&=-])>>? *(?!\/dev\/)[\w./"'$~]|\b(tee|sed -i|git (commit|apply)|apply_patch|write_text)\b/;
+
+/** What a client has told of its run so far, in terms that do not depend on the client, and in bounded memory. */
+export class Transcript {
+  session: string | undefined;
+  usage: Usage | undefined;
+  /** Its final message, or the latest that may turn out to be that. */
+  answer: string | undefined;
+  /** It has printed the event that ends a run. */
+  hasEnded = false;
+  error: ClientError | undefined;
+  /** An error that it may get over. It counts only if the run gives no answer. */
+  trouble: ClientError | undefined;
+  commands = 0;
+  /** It changed files, whether or not it named them. */
+  hasWritten = false;
+  /** Some command of its own ran, or may have. */
+  hasRunCommands = false;
+
+  readonly #calls = new Map<unknown, ToolCall>();
+  readonly #files = new Set<string>();
+  readonly #denials = new Map<string, ToolCall['kind']>();
+  #verification: Verification | undefined;
+
+  spent(usage: Usage): void {
+    if (Object.values(usage).some((value) => value !== undefined)) this.usage = addUsage(this.usage, usage);
+  }
+
+  end(error?: ClientError): void {
+    this.hasEnded = true;
+    this.error = error;
+  }
+
+  /** For a client that tells a tool's result in a later event. */
+  called(id: unknown, call: ToolCall): void {
+    this.#calls.set(id, call);
+    if (this.#calls.size > MAX_OPEN_CALLS) this.#calls.delete(this.#calls.keys().next().value);
+  }
+
+  returned(id: unknown, result: ToolResult): void {
+    const call = this.#calls.get(id);
+    this.#calls.delete(id);
+    if (call) this.used(call, result);
+  }
+
+  used(call: ToolCall, result: ToolResult): void {
+    this.trouble = undefined;
+    if (result.wasRefused) this.refused(call);
+    else if (call.kind === 'shell') this.#ran(call, result);
+    else if (call.kind === 'write' && !result.isError) this.#wrote(call.paths ?? []);
+  }
+
+  refused({ name, kind }: ToolCall): void {
+    if (this.#denials.size < MAX_DENIALS) this.#denials.set(shown(name), kind);
+  }
+
+  /** A refused command counts too if none ran, since a shell is another way to write. */
+  wasRefusedWrites(): boolean {
+    const kinds = [...this.#denials.values()];
+    return kinds.includes('write') || (kinds.includes('shell') && !this.hasRunCommands);
+  }
+
+  /** For the ledger. */
+  asRunOf(client: string, answer: string | undefined): WorkerRun {
+    const { session, usage } = this;
+    const verification = this.#verification;
+    return {
+      client,
+      session: session && shown(session),
+      usage: usage && { ...usage, model: usage.model && shown(usage.model) },
+      summary: summaryOf(answer),
+      files: [...this.#files],
+      commands: this.commands,
+      denials: [...this.#denials.keys()],
+      verification: verification && {
+        ...verification,
+        command: shown(verification.command, SHOWN_COMMAND_CHARS),
+        detail: verification.detail && shown(verification.detail),
+      },
+    };
+  }
+
+  #ran({ command = '', inBackground }: ToolCall, { output = '', exitCode, isError }: ToolResult): void {
+    this.commands++;
+    this.hasRunCommands = true;
+    this.hasWritten ||= !exitCode && !isError && WRITES_BY_SHELL.test(command);
+    const ending = inBackground ? {} : { exitCode, isError };
+    const run = { command, ...ending, output: output.slice(-OUTPUT_TAIL_CHARS) };
+    this.#verification = verificationAfter(this.#verification, run);
+  }
+
+  #wrote(paths: readonly string[]): void {
+    this.hasWritten = true;
+    for (const path of paths) {
+      if (this.#files.size < LIMITS.clientFiles && path.length <= LIMITS.nameChars) this.#files.add(path);
+    }
+  }
+}
+
+function shown(text: string, maxChars: number = LIMITS.nameChars): string {
+  return withoutPasswords(text).slice(0, maxChars);
+}
