@@ -146,6 +146,15 @@ test('a test that was refused or left in the background has not passed', () => {
   });
 });
 
+test('running tests does not make up for refused writes', () => {
+  const [, , , ...afterTheWrite] = captured('claude-work').split('\n');
+  const refused = afterTheWrite
+    .join('\n')
+    .replace('"permission_denials":[]', '"permission_denials":[{"tool_name":"Edit"}]');
+  expect(read(refused).failure.cause).toBe('denied');
+  expect(read(refused.replace('sh test.sh 0', 'echo x > a.txt')).done).toBeDefined();
+});
+
 test('the report is not lost to a later remark, and the cost is counted once', () => {
   const after = (result) => claude({ result, origin: { kind: 'task-notification' }, total_cost_usd: 0.3 });
   expect(read(claude({ result: 'Fixed the login.', total_cost_usd: 0.1 }) + after('Noted.'))).toMatchObject({

@@ -102,6 +102,8 @@ function toolResult(block: Fields): ToolResult {
 function readToolCounts(run: Transcript, result: Fields, tools: ToolNames): void {
   const denials = list(result.permission_denials);
   for (const denial of denials) run.refused(toolCall(tools, fields(denial).tool_name));
+  // A stream has shown its commands, and the count below takes nearly any of them for a change.
+  if (run.commands > 0) return;
   const changes = integer(fields(fields(result.tool_calls).not_refused).may_change);
   if (changes !== undefined) run.hasWritten ||= changes > 0;
   // Each turn but the last calls a tool, so with more turns than refusals something ran.
