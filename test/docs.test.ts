@@ -3,7 +3,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'n
 import { dirname, join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parseConfig } from '../src/domain/config/config.js';
-import { RULES } from '../src/domain/gate/rules.js';
+import { RULES } from '../src/domain/gate/rules/rules.js';
 import { daysAgo, EMPTY_INBOX, taskWith, WORK } from './support/gate.js';
 import { LAUNCHER, LEDGER, minutesAgo, sandbox } from './support/sandbox.js';
 

@@ -1,13 +1,13 @@
 import { isBranchTask } from '../domain/branch/work.js';
 import { assert } from '../domain/errors.js';
-import type { Caution } from '../domain/gate/branch-rules.js';
 import type { Case } from '../domain/gate/case.js';
-import { isOld, quoteMismatch, type Soundness, soundness } from '../domain/gate/file-rules.js';
 import type { BranchFinding, LogFinding, PullRequestFinding } from '../domain/gate/findings.js';
 import type { Judgement, Reason } from '../domain/gate/judge.js';
 import { describeRun } from '../domain/gate/last-runs.js';
 import { describeTest } from '../domain/gate/observed.js';
-import { RULES } from '../domain/gate/rules.js';
+import type { Caution } from '../domain/gate/rules/branch-rules.js';
+import { isOld, quoteMismatch, type Soundness, soundness } from '../domain/gate/rules/file-rules.js';
+import { RULES } from '../domain/gate/rules/rules.js';
 import { type Basis, isAccepted, storedBasis } from '../domain/gate/verdicts.js';
 import type { Verdict } from '../domain/ledger/vocabulary.js';
 import type { Task } from '../domain/tasks/task.js';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { withKoreanFix } from '../../domain/gate/korean-fixes.js';
+import { withKoreanFix } from '../../domain/gate/rules/korean-fixes.js';
 import { LANGUAGES, type Language } from '../../domain/gate/template.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';

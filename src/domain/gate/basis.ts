@@ -1,6 +1,6 @@
 import { isVerifying } from '../run/verification.js';
-import { isMergedBranch } from './branch-rules.js';
 import type { Case } from './case.js';
+import { isMergedBranch } from './rules/branch-rules.js';
 import type { Basis } from './verdicts.js';
 
 /** A fresh file is seen for every verdict, so it makes none `observed`: that takes a verification that was seen. */

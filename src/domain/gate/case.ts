@@ -1,10 +1,10 @@
 import { isBranchTask } from '../branch/work.js';
-import { isEmptyBranch } from './branch-rules.js';
-import { type Soundness, soundness } from './file-rules.js';
 import type { ArtifactFinding, Findings } from './findings.js';
 import { hasFailed, type LastRun, lastRuns } from './last-runs.js';
 import { filledIn, type LastTest, standsAsClaimed } from './observed.js';
 import { EMPTY_REPORT, type Report } from './report/report.js';
+import { isEmptyBranch } from './rules/branch-rules.js';
+import { type Soundness, soundness } from './rules/file-rules.js';
 
 /** What the gate's rules are given: the findings, and what several rules derive from them. */
 export interface Case {

@@ -6,8 +6,8 @@ import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
 import { assertAsJudged, type LedgerState } from '../ledger/state.js';
 import { evolve } from '../tasks/evolve.js';
 import { reportsFailure } from '../tasks/phase.js';
-import { isMergedBranch } from './branch-rules.js';
 import type { Judgement } from './judge.js';
+import { isMergedBranch } from './rules/branch-rules.js';
 import { closeStatusFor } from './verdicts.js';
 
 export type HashedArtifact = EventOf<'verdict'>['artifacts'][number];

@@ -3,14 +3,14 @@ import { reportsFailure } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 import { wasAskedForEvidence } from '../tasks/task-files.js';
 import { basisOf } from './basis.js';
-import type { Caution } from './branch-rules.js';
-import { isMergedBranch } from './branch-rules.js';
 import { type Case, caseOf } from './case.js';
-import { cautionsOf } from './cautions.js';
 import type { Findings } from './findings.js';
 import { hasFailed, lastRuns } from './last-runs.js';
 import { EMPTY_REPORT, isFormal } from './report/report.js';
-import { type ReasonCode, RULES, type Rule } from './rules.js';
+import type { Caution } from './rules/branch-rules.js';
+import { isMergedBranch } from './rules/branch-rules.js';
+import { cautionsOf } from './rules/cautions.js';
+import { type ReasonCode, RULES, type Rule } from './rules/rules.js';
 import type { Basis } from './verdicts.js';
 
 export interface Reason {

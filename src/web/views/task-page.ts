@@ -1,5 +1,5 @@
 import { assert } from '../../domain/errors.js';
-import { RULES } from '../../domain/gate/rules.js';
+import { RULES } from '../../domain/gate/rules/rules.js';
 import type { EventOf } from '../../domain/ledger/events.js';
 import type { Hold, LedgerEvent, StatusReport, TaskStatus, Verdict, VerifyReport } from '../../index.js';
 import { commandAfterDetail } from '../../views/next-command.js';

@@ -1,11 +1,11 @@
-import { reportsFailure } from '../tasks/phase.js';
+import { reportsFailure } from '../../tasks/phase.js';
+import type { Case } from '../case.js';
+import { describeRun, hasFailed, isCheckable } from '../last-runs.js';
+import { describeTest } from '../observed.js';
+import type { EmptySource } from '../report/report.js';
+import { saysNothing, unconfirmedPhrase } from '../report/words.js';
 import { branchFault } from './branch-rules.js';
-import type { Case } from './case.js';
 import { isStaleLog, quoteMismatch } from './file-rules.js';
-import { describeRun, hasFailed, isCheckable } from './last-runs.js';
-import { describeTest } from './observed.js';
-import type { EmptySource } from './report/report.js';
-import { saysNothing, unconfirmedPhrase } from './report/words.js';
 import { arrivalInScope, proofMismatches, windowTooShort } from './source-rules.js';
 
 type Message = string | false | undefined;

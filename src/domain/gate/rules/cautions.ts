@@ -1,8 +1,8 @@
-import { isBranchTask } from '../branch/work.js';
-import { reportsFailure } from '../tasks/phase.js';
+import { isBranchTask } from '../../branch/work.js';
+import { reportsFailure } from '../../tasks/phase.js';
+import type { Case } from '../case.js';
+import { describeTest } from '../observed.js';
 import { branchCautions, type Caution } from './branch-rules.js';
-import type { Case } from './case.js';
-import { describeTest } from './observed.js';
 
 export function cautionsOf(given: Case): Caution[] {
   return [...branchCautions(given.findings), ...workerCautions(given)];

@@ -1,5 +1,5 @@
-import { isBranchTask } from '../branch/work.js';
-import type { BranchFinding, Findings } from './findings.js';
+import { isBranchTask } from '../../branch/work.js';
+import type { BranchFinding, Findings } from '../findings.js';
 
 /** Shown with a verdict. It refuses nothing. */
 export interface Caution {

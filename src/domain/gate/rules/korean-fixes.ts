@@ -1,4 +1,4 @@
-import type { Reason } from './judge.js';
+import type { Reason } from '../judge.js';
 import type { ReasonCode } from './rules.js';
 
 const FIXES: Record<ReasonCode, string> = {
