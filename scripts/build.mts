@@ -33,7 +33,7 @@ const { metafile } = await build({
   format: 'cjs',
   target: 'node20.19',
   mainFields: ['module', 'main'],
-  // bin/watcher.js has `require` but no `import()`.
+  // bin/bytecode.js has `require` but no `import()`.
   supported: { 'dynamic-import': false },
   minify: !process.env.PROFILE,
   define: {
@@ -54,9 +54,8 @@ writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(metafile));
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
 for (const bundle of ['dist/cli.js', 'dist/hook.js'])
   writeFileSync(bundle, asFunction(asAscii(readFileSync(bundle, 'utf8'))));
-execFileSync(process.execPath, ['scripts/write-bytecode.cjs'], { stdio: 'inherit' });
 
-/** For bin/watcher.js, which would have to copy the whole text to wrap it. */
+/** For bin/bytecode.js, which would have to copy the whole text to wrap it. */
 function asFunction(code: string): string {
   return `(function (module, exports, require, __filename) {${code}\n})`;
 }
