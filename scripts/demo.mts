@@ -49,7 +49,7 @@ const JOBS: Job[] = [
   { id: 'keeps-running', agent: 'codex', title: 'Migrate the database', worker: 'exec sleep 60' },
 ];
 
-const GIVE_UP_MS = 30_000;
+const GIVE_UP_MS = 100_000;
 const launcher = resolve('bin/watcher.js');
 const workspace = mkdtempSync(join(tmpdir(), 'watcher-demo-'));
 const options = { cwd: workspace, env: { ...process.env, WATCHER_WORKSPACE: workspace } };
