@@ -46,6 +46,9 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
     async *log(options) {
       yield* (await load(import('./app/ledger/log.js'))).log(context, options);
     },
+    async *tail(id, options) {
+      yield* (await load(import('./app/tasks/tail.js'))).tail(context, id, options);
+    },
     async *watch(options) {
       yield* (await load(import('./app/watch/watch.js'))).watch(context, options);
     },

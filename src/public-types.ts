@@ -20,6 +20,7 @@ export type { RecordReport } from './app/tasks/dispatch.js';
 export type { RecordRequest } from './app/tasks/record-request.js';
 export type { ReopenOptions } from './app/tasks/reopen.js';
 export type { StatusOptions } from './app/tasks/status.js';
+export type { TailLine, TailOptions } from './app/tasks/tail.js';
 export type { WaitOptions, WaitReport } from './app/tasks/wait.js';
 export type { WriteReport } from './app/tasks/write-report.js';
 export type { WatchNotice, WatchOptions } from './app/watch/watch.js';

@@ -41,6 +41,8 @@ export interface Watcher {
   briefing(options?: api.BriefingOptions): Promise<api.Briefing>;
   /** Resolves once the tasks are detected, crashed or closed. */
   wait(ids: string | readonly string[], options?: api.WaitOptions): Promise<api.WaitReport>;
+  /** The end of a worker's output, with an agent client's JSON as readable lines. */
+  tail(id: string, options?: api.TailOptions): AsyncIterable<api.TailLine>;
   /** Yields `ready`, then each change of a classification, and writes those changes to the ledger. */
   watch(options?: api.WatchOptions): AsyncIterable<api.WatchNotice>;
   /** Asks the breakers about a dispatch, and writes nothing. A refusal is an answer, not an error. */

@@ -22,6 +22,7 @@ const COMMANDS: Record<string, LoadCommand> = {
   record: async () => (await import('./commands/record.js')).addRecord,
   run: async () => (await import('./commands/run.js')).addRun,
   step: async () => (await import('./commands/step.js')).addStep,
+  tail: async () => (await import('./commands/tail.js')).addTail,
   diff: async () => (await import('./commands/diff.js')).addDiff,
   verify: async () => (await import('./commands/verify.js')).addVerify,
   adjudicate: async () => (await import('./commands/adjudicate.js')).addAdjudicate,

@@ -6,6 +6,7 @@ import { findCheckout } from '../../system/git/checkout.js';
 import { shellWord } from '../../views/text.js';
 import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
 import { type Fields, fields, integer, isOneOf, list, text, total } from '../output/fields.js';
+import type { ToolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
 import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
 
@@ -89,6 +90,11 @@ function read(run: Transcript, event: Fields): void {
     case 'turn.started':
       [run.error, run.hasEnded] = [undefined, false];
       break;
+    case 'item.started': {
+      const call = callOf(fields(event.item));
+      if (call) run.onlooker?.began(call);
+      break;
+    }
     case 'item.completed':
       readItem(run, fields(event.item));
       break;
@@ -109,27 +115,35 @@ function read(run: Transcript, event: Fields): void {
 
 /** Items of the type `error` are often only warnings. */
 function readItem(run: Transcript, item: Fields): void {
+  if (isOneOf(typeOf(item), 'agent_message', 'assistant_message')) {
+    run.said(text(item.text));
+    run.answer = text(item.text)?.trim() || run.answer;
+  }
+  const call = callOf(item);
+  if (!call) return;
   const hasFailed = isOneOf(item.status, 'failed', 'declined');
+  const exitCode = integer(item.exit_code);
+  const wasRefused = item.status === 'declined' || (hasFailed && exitCode === undefined);
+  const ending = call.kind === 'other' ? { isError: hasFailed } : { exitCode, wasRefused };
+  run.used(call, { output: text(item.aggregated_output), ...ending });
+}
+
+function callOf(item: Fields): ToolCall | undefined {
   switch (typeOf(item)) {
-    case 'agent_message':
-    case 'assistant_message':
-      run.answer = text(item.text)?.trim() || run.answer;
-      break;
-    case 'command_execution': {
-      const exitCode = integer(item.exit_code);
-      const wasRefused = item.status === 'declined' || (hasFailed && exitCode === undefined);
-      const call = { name: 'shell', kind: 'shell', command: text(item.command) } as const;
-      run.used(call, { output: text(item.aggregated_output), exitCode, wasRefused });
-      break;
-    }
+    case 'command_execution':
+      return { name: 'shell', kind: 'shell', command: text(item.command) };
     case 'file_change': {
       const kept = list(item.changes)
         .map(fields)
         .filter(({ kind }) => kind !== 'delete');
-      const paths = kept.flatMap(({ path }) => text(path) ?? []);
-      run.used({ name: 'apply_patch', kind: 'write', paths }, { wasRefused: hasFailed });
-      break;
+      return { name: 'apply_patch', kind: 'write', paths: kept.flatMap(({ path }) => text(path) ?? []) };
     }
+    case 'mcp_tool_call':
+      return { name: text(item.tool) ?? 'a tool', kind: 'other', subject: text(item.server) };
+    case 'web_search':
+      return { name: 'web_search', kind: 'other', subject: text(item.query) };
+    default:
+      return undefined;
   }
 }
 
@@ -148,6 +162,7 @@ function endTurn(run: Transcript, usage: Fields): void {
 function readEarlyEvent(run: Transcript, event: Fields): void {
   switch (event.type) {
     case 'agent_message':
+      run.said(text(event.message));
       run.answer = text(event.message);
       run.end();
       break;

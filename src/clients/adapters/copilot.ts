@@ -44,6 +44,7 @@ function read(run: Transcript, event: Fields): void {
       // A subagent's.
       if (data.parentToolCallId || event.agentId) break;
       run.spent({ model: text(data.model) });
+      run.said(text(data.content));
       run.answer = list(data.toolRequests).length > 0 ? undefined : text(data.content) || run.answer;
       run.trouble = undefined;
       break;

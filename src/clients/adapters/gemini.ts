@@ -92,8 +92,9 @@ function readEvent(run: Transcript, event: Fields): void {
       run.spent({ model: text(event.model) });
       break;
     case 'message':
-      if (event.role === 'assistant')
-        run.answer = `${run.answer ?? ''}${text(event.content) ?? ''}`.slice(-LIMITS.clientTextChars);
+      if (event.role !== 'assistant') break;
+      run.onlooker?.saying(text(event.content) ?? '');
+      run.answer = `${run.answer ?? ''}${text(event.content) ?? ''}`.slice(-LIMITS.clientTextChars);
       break;
     case 'tool_use':
       run.answer = undefined;

@@ -28,6 +28,7 @@ function read(run: Transcript, event: Fields): void {
       [run.answer, run.error, run.hasEnded] = [undefined, undefined, false];
       break;
     case 'text':
+      run.said(text(part.text));
       run.answer = `${run.answer ?? ''}\n\n${text(part.text) ?? ''}`.slice(-LIMITS.clientTextChars);
       break;
     case 'tool_use': {

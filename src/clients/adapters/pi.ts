@@ -29,10 +29,13 @@ function reader(run: Transcript): (event: Fields) => void {
       case 'agent_start':
         [run.error, run.hasEnded] = [undefined, false];
         break;
-      case 'message_end':
-        addUsage(run, fields(event.message));
-        readMessage(run, fields(event.message));
+      case 'message_end': {
+        const message = fields(event.message);
+        if (message.role === 'assistant') run.said(contentText(message.content));
+        addUsage(run, message);
+        readMessage(run, message);
         break;
+      }
       case 'turn_end':
         readMessage(run, fields(event.message));
         break;

@@ -79,12 +79,13 @@ export function claudeFormatReader(run: Transcript, tools: ToolNames): (event: F
       hints = { ...hints, codes: [hints.codes?.[0], event.error] };
       run.trouble = { ...hints, text: contentText(fields(event.message).content) };
     }
-    if (isOneOf(event.type, 'assistant', 'user')) readTools(run, event, tools);
+    if (isOneOf(event.type, 'assistant', 'user')) readBlocks(run, event, tools);
   };
 }
 
-function readTools(run: Transcript, event: Fields, tools: ToolNames): void {
+function readBlocks(run: Transcript, event: Fields, tools: ToolNames): void {
   for (const block of list(fields(event.message).content).map(fields)) {
+    if (block.type === 'text' && event.type === 'assistant' && !event.error) run.said(text(block.text));
     if (block.type === 'tool_use') run.called(block.id, toolCall(tools, block.name, fields(block.input)));
     if (block.type === 'tool_result') run.returned(block.tool_use_id, toolResult(block));
   }

@@ -8,37 +8,13 @@ import {
   lastLines,
   type WorkerEnding,
 } from '../../domain/run/run-ending.js';
-import { claude } from '../adapters/claude.js';
-import { codex } from '../adapters/codex.js';
-import { copilot } from '../adapters/copilot.js';
-import { gemini } from '../adapters/gemini.js';
-import { opencode } from '../adapters/opencode.js';
-import { pi } from '../adapters/pi.js';
-import { qwen } from '../adapters/qwen.js';
-import type { WorkerClient } from '../client.js';
-import type { Fields } from './fields.js';
+import { ClientReader, type Stream, WORKER_CLIENTS } from './client-reader.js';
 import { JsonObjects } from './json-objects.js';
-import { Transcript } from './transcript.js';
 
-/** Qwen Code comes before Claude Code, whose format it has adopted. */
-const WORKER_CLIENTS: Record<string, WorkerClient> = { qwen, claude, codex, gemini, copilot, opencode, pi };
-
-type Stream = 'stdout' | 'stderr';
-
-interface Reading {
-  readonly name: string;
-  readonly client: WorkerClient;
-  readonly transcript: Transcript;
-  read(event: Fields): void;
-}
-
-/**
- * Reads a worker's output as it passes. A client is known by the shape of its output, not by the command's name, so a
- * wrapper script makes no difference.
- */
+/** Reads a worker's output as it passes, and says what it adds up to. */
 export class ClientOutput {
   readonly #streams = { stdout: this.#listenTo('stdout'), stderr: this.#listenTo('stderr') };
-  #reading: Reading | undefined;
+  readonly #reader = new ClientReader();
 
   push(chunk: Buffer, stream: Stream): void {
     this.#streams[stream](chunk);
@@ -47,9 +23,10 @@ export class ClientOutput {
   /** Both are undefined if the worker was no agent client. One that printed plain text can only have an error. */
   finish(ending: WorkerEnding, clock: Clock): { outcome?: HeadlessOutcome; worker?: WorkerRun } {
     const plainError = plainErrorOf(ending, clock);
-    if (!this.#reading) return plainError ? { outcome: { error: plainError } } : {};
+    const { reading } = this.#reader;
+    if (!reading) return plainError ? { outcome: { error: plainError } } : {};
 
-    const { name, client, transcript } = this.#reading;
+    const { name, client, transcript } = reading;
     const { hasEnded, hasWritten } = transcript;
     const message = (hasEnded && !transcript.error && transcript.answer?.trim()) || undefined;
     // A worker that we ended had not given up on its trouble.
@@ -71,26 +48,9 @@ export class ClientOutput {
 
   #listenTo(stream: Stream): (chunk: Buffer) => void {
     const decoder = new StringDecoder();
-    const objects = new JsonObjects((event) => this.#read(event, stream));
+    const objects = new JsonObjects((event) => this.#reader.read(event, stream));
     return (chunk) => objects.push(decoder.write(chunk));
   }
-
-  #read(event: Fields, stream: Stream): void {
-    const isItsOwn = ({ output }: WorkerClient): boolean =>
-      (stream === 'stdout' || output.endsOnStderr === true) && output.recognises(event);
-    const current = this.#reading;
-    // A wrapper may fall back on another client after one has failed.
-    if (!current || (current.transcript.error && !isItsOwn(current.client))) {
-      const found = Object.entries(WORKER_CLIENTS).find(([, client]) => isItsOwn(client));
-      if (found) this.#reading = startReading(...found);
-    }
-    if (this.#reading && (stream === 'stdout' || isItsOwn(this.#reading.client))) this.#reading.read(event);
-  }
-}
-
-function startReading(name: string, client: WorkerClient): Reading {
-  const transcript = new Transcript();
-  return { name, client, transcript, read: client.output.reader(transcript) };
 }
 
 /** Only a client's very own sentences count here. In other output, "rate limit" or "429" could mean anything. */

@@ -13,6 +13,8 @@ export interface ToolCall {
   /** It was left to run on, so its result says nothing of how it ended. */
   readonly inBackground?: boolean;
   readonly paths?: readonly string[];
+  /** What a tool of another kind was used on. */
+  readonly subject?: string;
 }
 
 export interface ToolResult {
@@ -32,8 +34,11 @@ export function toolCall(names: ToolNames, tool: unknown, input: Fields = {}): T
     const inBackground = input.run_in_background === true || input.is_background === true;
     return { name, kind: 'shell', command: text(input.command), inBackground };
   }
-  if (!names.write.includes(name) || input.command === 'view') return { name, kind: 'other' };
   const path = text(input.file_path ?? input.filePath ?? input.path ?? input.notebook_path);
+  if (!names.write.includes(name) || input.command === 'view') {
+    const subject = text(input.pattern ?? input.query ?? input.url ?? path ?? input.description);
+    return { name, kind: 'other', subject };
+  }
   const patch = text(input.patchText ?? input.input) ?? '';
   const paths = path ? [path] : [...patch.matchAll(PATCHED_FILE)].flatMap(([, file]) => file ?? []);
   return { name, kind: 'write', paths };

@@ -15,6 +15,14 @@ const SHOWN_COMMAND_CHARS = 1000;
 const WRITES_BY_SHELL =
   /(?<![\d&=-])>>? *(?!\/dev\/)[\w./"'$~]|\b(tee|sed -i|git (commit|apply)|apply_patch|write_text)\b/;
 
+/** Is told of each step as it is read, which a transcript does not keep. */
+export interface Onlooker {
+  /** Any piece of a message. */
+  saying(text: string): void;
+  began(call: ToolCall): void;
+  used(call: ToolCall, result: ToolResult): void;
+}
+
 /** What a client has told of its run so far, in terms that do not depend on the client, and in bounded memory. */
 export class Transcript {
   session: string | undefined;
@@ -32,10 +40,20 @@ export class Transcript {
   /** Some command of its own ran, or may have. */
   hasRunCommands = false;
 
+  readonly onlooker: Onlooker | undefined;
   readonly #calls = new Map<unknown, ToolCall>();
   readonly #files = new Set<string>();
   readonly #denials = new Map<string, ToolCall['kind']>();
   #verification: Verification | undefined;
+
+  constructor(onlooker?: Onlooker) {
+    this.onlooker = onlooker;
+  }
+
+  /** A whole message, whether or not it is the answer. */
+  said(message: string | undefined): void {
+    if (this.onlooker && message?.trim()) this.onlooker.saying(`${message.trim()}\n`);
+  }
 
   spent(usage: Usage): void {
     if (Object.values(usage).some((value) => value !== undefined)) this.usage = addUsage(this.usage, usage);
@@ -48,6 +66,7 @@ export class Transcript {
 
   /** For a client that tells a tool's result in a later event. */
   called(id: unknown, call: ToolCall): void {
+    this.onlooker?.began(call);
     this.#calls.set(id, call);
     if (this.#calls.size > MAX_OPEN_CALLS) this.#calls.delete(this.#calls.keys().next().value);
   }
@@ -59,6 +78,7 @@ export class Transcript {
   }
 
   used(call: ToolCall, result: ToolResult): void {
+    this.onlooker?.used(call, result);
     this.trouble = undefined;
     if (result.wasRefused) this.refused(call);
     else if (call.kind === 'shell') this.#ran(call, result);

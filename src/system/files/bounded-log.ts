@@ -41,7 +41,8 @@ export class BoundedLog {
       }
       // Down to half, so that the cost of cutting is spread over many writes.
       const kept = Buffer.concat([readFileSync(this.#path), chunk]).subarray(-LIMITS.logBytes / 2);
-      writeFileSync(this.#path, Buffer.concat([Buffer.from(CUT_NOTE), kept]));
+      const wholeLines = kept.subarray(kept.subarray(0, LIMITS.logBytes / 8).indexOf('\n') + 1);
+      writeFileSync(this.#path, Buffer.concat([Buffer.from(CUT_NOTE), wholeLines]));
     } catch (error) {
       this.problem = `the log ${this.#path} is incomplete: ${causeOf(error)}`;
     }
