@@ -4,6 +4,7 @@ const ALL = [
   'copy',
   'branches',
   'bulk',
+  'period',
   'replay',
   'watch-at-rest',
   'watch-latency',

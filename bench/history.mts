@@ -7,11 +7,12 @@ import { encodeLines } from '../src/store/format/line.js';
 export interface HistoryShape {
   readonly events: number;
   readonly open: number;
+  readonly tasksADay?: number;
+  readonly endMs?: number;
 }
 
 export const AGENTS = ['codex', 'claude', 'gemini', 'cowork'];
 const TOPICS = ['Fix the flaky login test', '주간 매출 보고서 작성', 'Review the migration plan for shard'];
-const TASK_EVERY_MS = 86_400_000 / 500;
 const EVENTS_PER_WRITE = 10_000;
 
 export function titleOf(task: number): string {
@@ -39,13 +40,18 @@ export function writeHistory(workspace: string, shape: HistoryShape): void {
   }
 }
 
-function* history({ events, open }: HistoryShape): Generator<Draft> {
-  const nowMs = Date.now();
+function* history({
+  events,
+  open,
+  tasksADay = 500,
+  endMs: nowMs = Date.now(),
+}: HistoryShape): Generator<Draft> {
+  const everyMs = 86_400_000 / tasksADay;
   const closed = Math.floor((events - open) / 2);
   for (let task = 0; task < closed; task++) {
-    const startMs = nowMs - 3_600_000 - (closed - task) * TASK_EVERY_MS;
+    const startMs = nowMs - 3_600_000 - (closed - task) * everyMs;
     yield dispatch(`t${task}`, task, startMs);
-    yield close(`t${task}`, task % 10 === 7, startMs + TASK_EVERY_MS / 2);
+    yield close(`t${task}`, task % 10 === 7, startMs + everyMs / 2);
   }
   for (let task = 0; task < open; task++) yield dispatch(`open${task}`, closed + task, nowMs - 600_000);
 }

@@ -41,6 +41,11 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** A small amount keeps its digits, so that it does not pass for nothing. */
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
+}
+
 export function age(since: string, nowMs: number): string {
   return span(nowMs - Date.parse(since));
 }

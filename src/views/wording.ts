@@ -5,7 +5,7 @@ import { remedyFor } from './causes.js';
 import { ABOUT_GROUP, UNMERGED } from './groups.js';
 import { isLeftToGate, isListedAsUnmerged } from './next-command.js';
 import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
-import { basisText, oneLine, plural, shorten, wordOrQuote } from './text.js';
+import { basisText, dollars, oneLine, plural, shorten, wordOrQuote } from './text.js';
 
 // Tasks and events in words for a person. Whatever came from a user or a worker passes through `oneLine`.
 
@@ -72,7 +72,7 @@ export function withCause({ cause }: TaskStatus, why: string | false | undefined
 export function usageInWords({ usage }: TaskStatus): string {
   const { cost_usd, input_tokens, output_tokens, model } = usage ?? {};
   return [
-    cost_usd && `$${cost_usd.toFixed(cost_usd < 0.1 ? 4 : 2)}`,
+    typeof cost_usd === 'number' && dollars(cost_usd),
     input_tokens && `${input_tokens} tokens in`,
     output_tokens && `${output_tokens} tokens out`,
     model && oneLine(model),

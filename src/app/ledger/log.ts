@@ -4,17 +4,21 @@ import * as field from '../../domain/input/fields.js';
 import type { Damage } from '../../domain/ledger/damage.js';
 import { type LedgerEvent, segmentOf, withoutCheckOrigin } from '../../domain/ledger/events.js';
 import { requireTask } from '../../domain/ledger/state.js';
-import { type Cursor, pagesOf } from '../../store/store.js';
+import { isoTime } from '../../domain/time.js';
+import type { Cursor } from '../../store/store.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
 import { ledgerWarnings } from '../warnings.js';
 import { Alarm, eachOnce, SWEEP_MS } from '../watch/loop.js';
 import { Outage } from './outage.js';
+import { eventsIn } from './period.js';
 
 export interface LogOptions {
   task_id?: string;
   /** Starts this many events before the end of the ledger. */
   last?: number;
+  /** Only the events dated within this duration, such as `12h`. */
+  since?: string;
   /** Goes on with new events until the signal aborts. */
   follow?: boolean;
   signal?: AbortSignal;
@@ -33,6 +37,7 @@ const optionsSchema = z
   .strictObject({
     task_id: z.optional(field.taskId),
     last: z.optional(field.wholeNumber(0)),
+    since: z.optional(field.positiveDuration),
     follow: field.flag,
     signal: field.abortSignal,
     on_warning: field.listener<string>(),
@@ -46,18 +51,20 @@ const optionsSchema = z
 
 export async function* log(context: Context, options: string | LogOptions = {}): AsyncGenerator<LedgerEvent> {
   const given = typeof options === 'string' ? { task_id: options } : options;
-  const { task_id, last, follow, signal, on_warning } = field.validate(optionsSchema, given);
+  const { task_id, last, since: periodMs, follow, signal, on_warning } = field.validate(optionsSchema, given);
+  const since = periodMs === undefined ? undefined : isoTime(Date.now() - periodMs);
   assertWorkspaceExists(context.workspace);
   const { stop, end } = context.lifetimes.begin(signal);
   const warn = eachOnce(on_warning);
   const alarm = new Alarm();
   const outage = follow ? new Outage(context.store, on_warning) : undefined;
   const isWanted = (event: LedgerEvent): boolean =>
-    task_id === undefined || ('task_id' in event && event.task_id === task_id);
+    event.at >= (since ?? '') && (task_id === undefined || ('task_id' in event && event.task_id === task_id));
   try {
-    const start = await startOf(context, last ?? (task_id === undefined ? undefined : 0));
-    if (task_id !== undefined)
-      yield* (await eventsOfTask(context, task_id, start.afterSeq)).map(withoutCheckOrigin);
+    const isIndexed = last === undefined && (task_id ?? since) !== undefined;
+    const start = await startOf(context, isIndexed ? 0 : last);
+    for await (const events of eventsIn(context, isIndexed ? await segmentsFor(context, task_id, since) : []))
+      yield* events.filter((event) => event.seq <= start.afterSeq && isWanted(event)).map(withoutCheckOrigin);
     let { afterSeq, damage } = start;
     let isSubscribed = false;
     while (!stop.aborted) {
@@ -100,16 +107,9 @@ async function startOf(context: Context, last: number | undefined): Promise<Star
   return { cursor: near.cursor, afterSeq, damage: context.ledger.damage() };
 }
 
-/** Reads only the segments in which the task has events, up to `untilSeq`. */
-async function eventsOfTask(context: Context, id: string, untilSeq: number): Promise<LedgerEvent[]> {
-  const found: LedgerEvent[] = [];
-  const cursors = await context.ledger.cursorsAt((state) => state.segmentsOf(requireTask(state, id).id));
-  for (const { segment, cursor } of cursors) {
-    for await (const { events } of pagesOf(cursor)) {
-      const own = events.filter((event) => 'task_id' in event && event.task_id === id);
-      found.push(...own.filter(({ seq }) => segmentOf(seq) === segment && seq <= untilSeq));
-      if (events.some(({ seq }) => segmentOf(seq) > segment)) break;
-    }
-  }
-  return found;
+/** Where the task's events are, or with no task those of the period. */
+function segmentsFor(context: Context, id: string | undefined, since = ''): Promise<readonly number[]> {
+  return context.ledger.view((state) =>
+    id === undefined ? state.segmentsSince(since) : state.segmentsOf(requireTask(state, id).id),
+  );
 }

@@ -1,17 +1,14 @@
-import { endingOf } from '../../domain/admission/endings.js';
-import { type AttemptResult, advance } from '../../domain/ledger/advance.js';
-import type { EventOf } from '../../domain/ledger/events.js';
+import { advance } from '../../domain/ledger/advance.js';
+import { type AttemptResult, standingOf } from '../../domain/ledger/attempt-result.js';
 import type { OpenState } from '../../domain/ledger/state.js';
-import type { Task } from '../../domain/tasks/task.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
 import { warningsOf } from '../warnings.js';
 import type { LedgerListener } from './replica.js';
 
 interface AttemptListener {
-  /** Once for each attempt, and again if its close is amended. */
+  /** Once for each attempt, and again after each event that follows its close. */
   onAttempt(attempt: AttemptResult): void;
-  onVerdict?(task: Task, verdict: EventOf<'verdict'>): void;
   onRestart(): void;
 }
 
@@ -30,16 +27,17 @@ export async function readWhole(
 export async function eachAttempt(context: Context, listener: AttemptListener): Promise<string[]> {
   const { state, warnings } = await readWhole(context, {
     onEvent(event, state) {
-      if (!('task_id' in event) || event.type === 'observe') return;
+      if (!('task_id' in event)) return;
       const { task, ended } = advance(state, event);
-      if (ended) listener.onAttempt(ended);
-      if (event.type === 'verdict') listener.onVerdict?.(task, event);
+      // A worker's cost can come after the close.
+      const result = ended ?? (task.closure && standingOf(task));
+      if (result) listener.onAttempt(result);
     },
     onRestart: () => listener.onRestart(),
   });
   for (const open of state.openTasks()) {
-    const task = { ...open, seen: context.env.classify(open).seen };
-    if (!task.unstarted) listener.onAttempt({ task, status: 'open', ending: endingOf(task) });
+    const result = standingOf({ ...open, seen: context.env.classify(open).seen });
+    if (result) listener.onAttempt(result);
   }
   return warnings;
 }

@@ -15,11 +15,12 @@ export function addLog(program: Command): void {
   ])
     .argument('[id]', "only this task's")
     .option('--last <n>', 'only the last N', wholeNumber)
+    .option('--since <duration>', 'only those of this time (12h, 7d)')
     .option('--follow', 'go on with new events')
-    .action((id: string | undefined, { last, follow }: LogOptions, command: Command) =>
+    .action((id: string | undefined, { last, since, follow }: LogOptions, command: Command) =>
       withWatcher(command, async (invocation) => {
         const signal = follow ? stopSignal() : undefined;
-        const events = invocation.watcher.log({ task_id: id, last, follow, signal, on_warning: warn });
+        const events = invocation.watcher.log({ task_id: id, last, since, follow, signal, on_warning: warn });
         await printStream(invocation, events, describe);
       }),
     );

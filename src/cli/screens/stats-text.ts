@@ -1,5 +1,6 @@
 import type { StatsReport } from '../../index.js';
-import { type Figures, SMALL_SAMPLE } from '../../views/stats.js';
+import { type Figures, SMALL_SAMPLE } from '../../views/stats/figures.js';
+import { costCell, spendingOf, tokensCell } from '../../views/stats/spending.js';
 import { oneLine, plural, shorten, span } from '../../views/text.js';
 import { type Column, table, wrap } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
@@ -19,6 +20,7 @@ export function statsText(
   ): string[] => (rows.length === 0 ? [] : [...table(columns(heading, nameOf), rows, screen), '']);
   const notes = [
     `${plural(total.attempts, 'attempt')}: ${listed(total.outcomes)}.`,
+    spendingOf(total),
     series_omitted > 0 && `${series_omitted} more series, with fewer failures, are not shown; see --limit.`,
     [...agents, ...series].some((row) => row.small_sample && row.sample_size > 0) &&
       `* A small sample: fewer than ${SMALL_SAMPLE} successes and failures.`,
@@ -35,6 +37,8 @@ function columns<Row extends Figures>(heading: string, nameOf: (row: Row) => str
     { heading, text: (row) => shorten(oneLine(nameOf(row)), 32), shrinksTo: 12 },
     { heading: 'TRIES', text: ({ attempts }) => String(attempts) },
     { heading: 'FAILED', text: failureRate },
+    { heading: 'COST', text: costCell },
+    { heading: 'TOKENS', text: tokensCell, shrinksTo: 7 },
     { heading: 'VERIFIED', text: ({ verified_share }) => percent(verified_share), shrinksTo: 8 },
     {
       heading: 'TO CLOSE',

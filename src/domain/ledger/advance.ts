@@ -1,17 +1,9 @@
-import { type Ending, endingOf } from '../admission/endings.js';
+import { endingOf } from '../admission/endings.js';
 import type { Task } from '../tasks/task.js';
+import type { AttemptResult } from './attempt-result.js';
 import type { TaskEvent } from './events.js';
 import { type LedgerState, taskAfter } from './state.js';
 import type { CloseStatus } from './vocabulary.js';
-
-/** How an attempt stands or has ended. `superseded` is one that the next attempt ended, with no close. */
-export interface AttemptResult<Status = CloseStatus | 'superseded' | 'open'> {
-  /** As it was in that attempt. */
-  readonly task: Task;
-  readonly status: Status;
-  /** How the circuit breakers count it, if at all. */
-  readonly ending: Ending | undefined;
-}
 
 export type EndedAttempt = AttemptResult<CloseStatus | 'superseded'>;
 
@@ -22,8 +14,8 @@ export type EndedAttempt = AttemptResult<CloseStatus | 'superseded'>;
 export function advance(
   state: Pick<LedgerState, 'task'>,
   event: TaskEvent,
+  before = state.task(event.task_id),
 ): { task: Task; ended?: EndedAttempt } {
-  const before = state.task(event.task_id);
   const task = taskAfter(state, event, before);
   if (event.type === 'close' && task !== before)
     return { task, ended: { task, status: event.status, ending: endingOf(task) } };

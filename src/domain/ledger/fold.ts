@@ -2,11 +2,14 @@ import type { HoldHorizon } from '../admission/history/hold-horizon.js';
 import { type FailureSummaries, OutcomeHistories } from '../admission/history/outcome-histories.js';
 import { type OutcomeHistory, type Subject, subjectsOfTask } from '../admission/history/outcome-history.js';
 import { awaitsMerge } from '../branch/work.js';
+import { nameKey } from '../input/names.js';
 import { LIMITS } from '../limits.js';
 import type { Task } from '../tasks/task.js';
 import { advance } from './advance.js';
+import { type AttemptResult, standingOf } from './attempt-result.js';
 import { type EventOf, type LedgerEvent, segmentOf } from './events.js';
 import { type KeyValueStore, Table } from './key-value-store.js';
+import { type DatedSegment, SegmentDates } from './segment-dates.js';
 import type { LedgerState } from './state.js';
 
 /** A task, and the segments of the ledger in which it has events. */
@@ -19,6 +22,7 @@ interface Entry {
 export interface HotState {
   readonly headSeq: number;
   readonly firstRepo?: string;
+  readonly lastSegment?: DatedSegment;
   readonly open: readonly Entry[];
   readonly awaitingMerge: readonly Task[];
   readonly summaries: FailureSummaries;
@@ -33,7 +37,10 @@ export class Fold implements LedgerState {
   readonly #openIdsByName = new Map<string, Set<string>>();
   readonly #awaitingMerge: Map<string, Task>;
   readonly #histories: OutcomeHistories;
+  readonly #dates: SegmentDates;
   readonly #closed: Table<Entry>;
+  readonly #earlierAttempts: Table<AttemptResult>;
+  readonly #lastDispatches: Table<string>;
   readonly #idsByKey: Table<string>;
   readonly #childIds: Table<readonly string[]>;
 
@@ -42,7 +49,10 @@ export class Fold implements LedgerState {
     this.firstRepo = hot?.firstRepo;
     this.#awaitingMerge = new Map(hot?.awaitingMerge.map((task) => [task.id, task]));
     this.#histories = new OutcomeHistories(storage, hot?.summaries);
+    this.#dates = new SegmentDates(storage, hot?.lastSegment);
     this.#closed = new Table(storage, 'task');
+    this.#earlierAttempts = new Table(storage, 'attempt');
+    this.#lastDispatches = new Table(storage, 'dispatched');
     this.#idsByKey = new Table(storage, 'key');
     this.#childIds = new Table(storage, 'children');
     for (const entry of hot?.open ?? []) this.#store(entry);
@@ -50,11 +60,16 @@ export class Fold implements LedgerState {
 
   apply(event: LedgerEvent): void {
     this.headSeq = event.seq;
+    this.#dates.note(event);
     if (event.type === 'reset') this.#histories.reset(event);
     if (!('task_id' in event)) return;
     if (event.type === 'dispatch') this.#link(event);
-    const { task, ended } = advance(this, event);
+    const before = this.task(event.task_id);
+    const { task, ended } = advance(this, event, before);
     if (ended) this.#histories.add(ended);
+    if (before && before.attempt !== task.attempt)
+      this.#keepEarlier(before.closure ? standingOf(before) : ended);
+    if (event.type === 'dispatch' || event.type === 'reopen') this.#noteDispatch(task);
 
     const [known, segment] = [this.segmentsOf(task.id), segmentOf(event.seq)];
     this.#store({ task, segments: known.at(-1) === segment ? known : [...known, segment] });
@@ -75,6 +90,7 @@ export class Fold implements LedgerState {
       state: {
         headSeq: this.headSeq,
         firstRepo: this.firstRepo,
+        lastSegment: this.#dates.last,
         open,
         awaitingMerge: this.awaitingMerge(),
         summaries,
@@ -89,6 +105,18 @@ export class Fold implements LedgerState {
 
   segmentsOf(id: string): readonly number[] {
     return (this.#open.get(id) ?? this.#closed.get(id))?.segments ?? [];
+  }
+
+  segmentsSince(time: string): number[] {
+    return this.#dates.since(time);
+  }
+
+  earlierAttempt(id: string, attempt: number): AttemptResult | undefined {
+    return this.#earlierAttempts.get(`${id} ${attempt}`);
+  }
+
+  lastDispatchOf(series: string): string | undefined {
+    return this.#lastDispatches.get(nameKey(series));
   }
 
   openTask(id: string): Task | undefined {
@@ -140,6 +168,15 @@ export class Fold implements LedgerState {
     this.#open.set(id, entry);
     for (const name of namesOf(entry.task))
       this.#openIdsByName.set(name, (this.#openIdsByName.get(name) ?? new Set()).add(id));
+  }
+
+  #keepEarlier(result: AttemptResult | undefined): void {
+    if (result) this.#earlierAttempts.set(`${result.task.id} ${result.task.attempt}`, result);
+  }
+
+  #noteDispatch({ series, dispatchedAt, unstarted }: Task): void {
+    if (!unstarted && dispatchedAt > (this.lastDispatchOf(series) ?? ''))
+      this.#lastDispatches.set(nameKey(series), dispatchedAt);
   }
 
   #link({ task_id, key, parent, repo }: EventOf<'dispatch'>): void {

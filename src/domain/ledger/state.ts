@@ -3,6 +3,7 @@ import type { OutcomeHistory, Subject } from '../admission/history/outcome-histo
 import { WatcherError } from '../errors.js';
 import { evolve } from '../tasks/evolve.js';
 import type { Task } from '../tasks/task.js';
+import type { AttemptResult } from './attempt-result.js';
 import type { Draft, TaskEvent } from './events.js';
 
 /** The part of a ledger's state that is always in memory. */
@@ -23,6 +24,12 @@ export interface LedgerState extends OpenState {
   task(id: string): Task | undefined;
   /** The segments of the ledger in which the task has events, of any attempt. */
   segmentsOf(id: string): readonly number[];
+  /** The segments that have an event dated then or later. */
+  segmentsSince(time: string): number[];
+  /** How an attempt ended that is not the task's current one. */
+  earlierAttempt(id: string, attempt: number): AttemptResult | undefined;
+  /** When the latest attempt of the series began. */
+  lastDispatchOf(series: string): string | undefined;
   /** The latest tasks, open or closed, that have this one as their parent. */
   childrenOf(id: string): Task[];
   /** The task that was recorded with this idempotency key. */

@@ -36,6 +36,7 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
       return {
         ...task,
         endedAt: endedAt(task, event.at),
+        rejections: rejectionsAfter(task, event),
         verdict: {
           verdict: event.verdict,
           basis: event.basis,
@@ -49,10 +50,16 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
     case 'close': {
       const { status, at, kind, source, diagnosis, note = task.closure?.note, seen = task.seen } = event;
       const verified = event.verified ?? task.closure?.verified ?? false;
-      const closure = { status, at, kind, cause: event.cause, note, verified, source, diagnosis };
+      const firstAt = task.closure?.firstAt ?? task.closure?.at;
+      const closure = { status, at, firstAt, kind, cause: event.cause, note, verified, source, diagnosis };
       return { ...task, seen, endedAt: endedAt(task, at), closure };
     }
   }
+}
+
+function rejectionsAfter(task: Task, { verdict, reasons }: Draft<EventOf<'verdict'>>): Task['rejections'] {
+  if (verdict !== 'rejected' && verdict !== 'failed') return task.rejections;
+  return [...(task.rejections ?? []), ...new Set(reasons.map(({ code }) => code))];
 }
 
 function withBranchFacts(task: Task, event: Draft<TaskEvent>): Task {
@@ -103,6 +110,7 @@ function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
     worker: undefined,
     usage: undefined,
     verdict: undefined,
+    rejections: undefined,
     process: undefined,
     supervisor: undefined,
     logPath: undefined,

@@ -60,6 +60,8 @@ export interface Check {
 export interface Closure {
   readonly status: CloseStatus;
   readonly at: string;
+  /** Set if it amends an earlier close. */
+  readonly firstAt?: string;
   readonly kind?: FailureKind;
   readonly cause?: string;
   readonly note?: string;
@@ -113,6 +115,8 @@ export interface Task {
   /** Of all the attempt's runs. */
   readonly usage?: Usage;
   readonly verdict?: StoredVerdict;
+  /** The reason codes of all the attempt's adverse verdicts, once for each verdict. */
+  readonly rejections?: readonly string[];
   readonly process?: RecordedProcess;
   readonly supervisor?: RecordedProcess;
   readonly logPath?: string;
