@@ -29,6 +29,10 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
     wait: (ids, options) => use(import('./app/tasks/wait.js'), (m) => m.wait(context, ids, options)),
     run: (request) => use(import('./app/run/run.js'), (m) => m.run(context, request)),
     step: (request) => use(import('./app/run/step.js'), (m) => m.step(context, request)),
+    ask: (question, options) =>
+      use(import('./app/questions/ask.js'), (m) => m.ask(context, question, options)),
+    answer: (id, text, options) =>
+      use(import('./app/questions/answer.js'), (m) => m.answer(context, id, text, options)),
     verify: (id, options) => use(import('./app/gate/verify.js'), (m) => m.verify(context, id, options)),
     adjudicate: (ids, options) =>
       use(import('./app/gate/adjudicate.js'), (m) => m.adjudicate(context, ids, options)),

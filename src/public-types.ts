@@ -12,6 +12,8 @@ export type { VerifyOptions, VerifyReport } from './app/gate/verify.js';
 export type { DoctorOptions, DoctorReport } from './app/ledger/doctor.js';
 export type { ImportReport, ImportSource } from './app/ledger/import.js';
 export type { LogOptions } from './app/ledger/log.js';
+export type { AnswerOptions } from './app/questions/answer.js';
+export type { AskOptions, AskReport } from './app/questions/ask.js';
 export type { RunReport, RunRequest } from './app/run/run.js';
 export type { StepReport, StepRequest } from './app/run/step.js';
 export type { BriefingOptions } from './app/tasks/briefing.js';

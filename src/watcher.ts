@@ -23,6 +23,10 @@ export interface Watcher {
   run(request: api.RunRequest): Promise<api.RunReport>;
   /** Runs a command for a task, and records its real exit code. */
   step(request: api.StepRequest): Promise<api.StepReport>;
+  /** For a worker: puts a question to the task's owner, and resolves with the answer. */
+  ask(question: string, options?: api.AskOptions): Promise<api.AskReport>;
+  /** Gives the text to a waiting `ask`, or else runs the worker again with it. */
+  answer(id: string, text: string, options?: api.AnswerOptions): Promise<api.WriteReport>;
   /** Judges a task's report on the facts, and stores nothing. */
   verify(id: string, options?: api.VerifyOptions): Promise<api.VerifyReport>;
   /** Judges tasks, stores the verdicts and closes by them. With `all`, the ids are `[]`. */

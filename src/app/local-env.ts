@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import type { BranchState, Tips } from '../domain/branch/work.js';
 import { awaitsMerge } from '../domain/branch/work.js';
@@ -7,9 +8,10 @@ import { type Classification, classify, classifyClosed } from '../domain/detecti
 import type { Facts } from '../domain/detection/facts.js';
 import { factsElsewhere, isTraceOf, otherHostOf } from '../domain/hosts/hosts.js';
 import type { EmptyScope } from '../domain/ledger/events.js';
-import type { Task } from '../domain/tasks/task.js';
+import type { Question, Task } from '../domain/tasks/task.js';
 import { filesOf } from '../domain/tasks/task-files.js';
 import { isoTime } from '../domain/time.js';
+import { orUndefined } from '../system/debug.js';
 import { findArrival } from '../system/files/arrival.js';
 import { birthOf, inspectFile } from '../system/files/task-file.js';
 import { forAMoment } from '../system/for-a-moment.js';
@@ -87,6 +89,7 @@ export class LocalEnv implements DecisionEnv {
     const branch = elsewhere ? undefined : this.branchOf(task);
     return {
       process,
+      ...(task.question && factsOfQuestion(task.question)),
       files,
       branch,
       nowMs: Date.now(),
@@ -119,4 +122,11 @@ export class LocalEnv implements DecisionEnv {
   tipsOf(task: Task): Tips | undefined {
     return otherHostOf(task, this.host) ? undefined : this.#branches.tipsOf(task);
   }
+}
+
+function factsOfQuestion({ asker, transcript }: Question): Pick<Facts, 'asker' | 'transcriptMs'> {
+  return {
+    asker: asker && stateOfProcesses(asker),
+    transcriptMs: transcript === undefined ? undefined : orUndefined(() => statSync(transcript).mtimeMs),
+  };
 }

@@ -18,6 +18,7 @@ const TASK_KEYS: readonly (keyof TaskStatus)[] = [
   'group',
   'status_detected',
   'crash',
+  'question',
   'summary',
   'failure',
   'cause',

@@ -2,7 +2,7 @@ import type { Hold } from '../domain/admission/answer.js';
 import { heldName } from '../domain/admission/hold.js';
 import { isSameHost } from '../domain/input/names.js';
 import { remedyFor } from './causes.js';
-import { ABOUT_GROUP, describeCounts, UNMERGED } from './groups.js';
+import { ABOUT_GROUP, describeCounts, type NextAction, UNMERGED } from './groups.js';
 import { holdEnd, whyHeld } from './holds.js';
 import { commandFor, isListedAsUnmerged, needsItsHost } from './next-command.js';
 import { hostName, type SilentHost } from './silent-hosts.js';
@@ -32,7 +32,11 @@ export interface BriefingStyle {
   shortPath(absolutePath: string): string;
 }
 
-const MAX_CHARS = { agent: 40, title: 80, reason: 120, warning: 200, path: 400 };
+const MAX_CHARS = { agent: 40, title: 80, question: 400, summary: 160, reason: 120, warning: 200, path: 400 };
+const HOW_TO_ANSWER: Partial<Record<NextAction, string>> = {
+  inspect: 'only the user can answer, in its terminal',
+  record: 'dispatch it again with the answer',
+};
 const MAX_CODES = 6;
 /** The most that damage warnings, and likewise holds, may take of a briefing, so that the tasks still fit. */
 const PREFACE_SHARE = 1 / 4;
@@ -135,6 +139,8 @@ function describeTask(task: TaskStatus, silent: readonly SilentHost[], style: Br
   const [warning] = task.warnings;
   const parts = [
     `- ${task.task_id} (${about.filter(Boolean).join(', ')})${task.title ? ` ${quote(task.title, MAX_CHARS.title)}` : ''}`,
+    task.question && `asks ${quote(task.question, MAX_CHARS.question)}`,
+    task.question && HOW_TO_ANSWER[task.next_action],
     changesInWords(task),
     task.open && task.crash && task.group !== 'crashed_with_deliverable' && 'crashed',
     task.status_detected === 'done' &&

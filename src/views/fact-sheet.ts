@@ -18,6 +18,7 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
 
   const facts: Record<string, Line[]> = {
     title: [[task.title]],
+    question: (task.question?.split('\n') ?? []).map((line) => [line]),
     agent: [[task.agent]],
     team: [[task.team]],
     branch: [[changesInWords(task, LIMITS.nameChars) ?? task.branch]],
@@ -37,6 +38,7 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
     deadline: [[time(task.deadline_at, false)]],
     host: [[task.host]],
     process: [[task.pid !== null && String(task.pid)]],
+    owner: [[task.owner]],
     session: [[task.session]],
     'resume id': [[task.worker_session]],
     usage: [[usageInWords(task)]],

@@ -2,6 +2,7 @@ import { GROUPS, type Group } from '../domain/tasks/phase.js';
 
 /** What can be offered as a task's next step. */
 export type NextAction =
+  | 'answer'
   | 'adjudicate'
   | 'verify'
   | 'close_as_done'
@@ -23,6 +24,12 @@ interface AboutGroup {
 }
 
 export const ABOUT_GROUP: Record<Group, AboutGroup> = {
+  needs_answer: {
+    label: 'waiting for an answer',
+    advice: 'the worker cannot go on until it is told; answer it, or ask the user',
+    action: 'answer',
+    needsAttention: true,
+  },
   crashed_with_deliverable: {
     label: 'crashed with a deliverable',
     advice: 'the work is on disk; read it before any retry, and close it if it is sound',

@@ -1,12 +1,19 @@
 import { standsUnmerged } from '../domain/branch/work.js';
 import type { Classification } from '../domain/detection/classify.js';
-import { type Group, hasStandingVerdict, mayStillBeAtWork, reportsFailure } from '../domain/tasks/phase.js';
+import {
+  type Group,
+  hasStandingVerdict,
+  isDetected,
+  mayStillBeAtWork,
+  reportsFailure,
+} from '../domain/tasks/phase.js';
 import type { Task } from '../domain/tasks/task.js';
 import { hasEvidenceToJudge } from '../domain/tasks/task-files.js';
 import { ABOUT_GROUP, type NextAction } from './groups.js';
 import { oneLine, shellWord } from './text.js';
 
 const COMMANDS: Record<NextAction, (id: string) => string> = {
+  answer: (id) => `answer ${id} TEXT`,
   adjudicate: (id) => `adjudicate ${id}`,
   verify: (id) => `verify ${id}`,
   close_as_done: (id) => `close ${id} --status done`,
@@ -46,11 +53,19 @@ export function nextAction(
 ): NextAction {
   if (standsUnmerged(task, classification.branch)) return 'review';
   const { action } = ABOUT_GROUP[group];
+  if (action === 'answer') return answerAction(task, classification);
   if (action !== 'close_as_done') return action;
   return (
     gateAction(task, classification, gateRequired) ??
     (classification.resultClaims === 'failure' ? 'close_as_failure' : action)
   );
+}
+
+/** `answer` needs an `ask` that waits, or a worker that `run` can start again. */
+function answerAction(task: Task, { seen }: Classification): NextAction {
+  if (isDetected(seen)) return task.supervisor ? 'answer' : task.workerSession ? 'inspect' : 'record';
+  // Only the person at an interactive worker's terminal can answer it.
+  return task.workerSession && !task.question?.asker ? 'inspect' : 'answer';
 }
 
 /** Where there is evidence to judge, the gate is a better next step than a close on trust, which it might refuse. */
@@ -86,5 +101,6 @@ export function commandToCopy(task: Offer): string {
 /** For the page that shows one task, where `inspect` would lead back to that page. */
 export function commandAfterDetail(task: Offer, program: string): string {
   if (task.next_action !== 'inspect') return commandToCopy(task);
+  if (task.group === 'needs_answer') return commandFor('read_log', task.task_id, program);
   return commandFor(task.group === 'stalled' ? 'close_as_failure' : 'record', task.task_id, program);
 }

@@ -64,6 +64,8 @@ export interface TaskStatus {
   pid: number | null;
   /** The agent session whose subagent it is. */
   session: string | null;
+  /** The agent session that dispatched it, as `CLIENT/ID`. */
+  owner: string | null;
   /** The output of a worker under `run`. */
   log_path: string | null;
   work_dir: string;
@@ -88,6 +90,8 @@ export interface TaskStatus {
   cause: string | null;
   /** When the provider said to come back. */
   retry_at: string | null;
+  /** What the worker waits to be told. Its `group` is then `needs_answer`. */
+  question: string | null;
   /** One line of the result. */
   summary: string | null;
   /** What the attempt's agent clients reported under `run`. `input_tokens` includes cached ones. */
@@ -180,6 +184,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     remote,
     pid: task.process?.pid ?? null,
     session: task.session ?? null,
+    owner: assignment.owner ?? null,
     log_path: task.logPath === undefined ? null : absolute(task.logPath),
     work_dir: paths.workDirOf(task),
     expected_result_paths: expectedPaths(task, here.env.eventsDir).map(absolute),
@@ -195,9 +200,10 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     pr_url: classification.prUrl ?? null,
     failure: envelopeOf(seen),
     ...whyItEnded(task, seen),
+    question: closure ? null : (seen.question ?? null),
     summary: classification.summary ?? task.worker?.summary ?? null,
     usage: usageOf(task),
-    worker_session: task.worker?.session ?? null,
+    worker_session: task.worker?.session ?? task.workerSession?.replace(/^\w+\//, '') ?? null,
     check: checkOf(task, here.gate.check)?.command ?? null,
     check_log_path: hasCheckLog ? here.checkLogOf(task.id) : null,
     verdict: task.verdict?.verdict ?? null,

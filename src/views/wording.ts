@@ -19,6 +19,7 @@ function stateOfFlags({ status_detected, crash, stalled }: Flags, contradictory:
 
 export function stateOf(task: TaskStatus): string {
   if (!task.open) return `closed:${task.close_status}`;
+  if (task.question !== null) return 'asking';
   if (isRejected(task)) return 'rejected';
   if (task.group === 'not_started') return 'to-do';
   return stateOfFlags(task, task.status_detected === 'done' && task.group === 'awaiting_adjudication');
@@ -86,7 +87,9 @@ export function detailOf(task: TaskStatus): string {
   const why = isRejected(task) || !task.open ? oneLine(reasonCodes(task).join(', ')) : '';
   const cautions = oneLine(task.verdict_cautions.map(({ code }) => `caution: ${code}`).join(', '));
   const failure = shorten(
-    [withCause(task, failureOf(task) || why), cautions].filter(Boolean).join('; '),
+    [oneLine(task.question ?? ''), withCause(task, failureOf(task) || why), cautions]
+      .filter(Boolean)
+      .join('; '),
     120,
   );
   return [shorten(oneLine(task.title ?? ''), 80), failure && `(${failure})`].filter(Boolean).join(' ');
@@ -97,7 +100,8 @@ export function describeEvent(event: LedgerEvent): string {
 }
 
 function factsOf(event: LedgerEvent): (string | false | undefined)[] {
-  const seenAs = (seen: Observation): string => stateOfFlags(seen, isContradictory(seen));
+  const seenAs = (seen: Observation): string =>
+    seen.question === undefined ? stateOfFlags(seen, isContradictory(seen)) : 'asking';
   const quoted = (text: string | undefined): string | undefined => text && `"${shorten(text, 200)}"`;
   switch (event.type) {
     case 'dispatch':
@@ -127,6 +131,9 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
         ...(event.cautions ?? []).map(({ code }) => `caution: ${code}`),
       ];
     case 'observe':
+      if (event.asked) return [`asked ${quoted(event.asked.text)}`];
+      if (event.answer !== undefined)
+        return [event.answer ? `answered ${quoted(event.answer)}` : 'no longer asking'];
       if (event.branch_settled) return ['its branch has nothing left to merge'];
       if (event.worker)
         return [
@@ -137,7 +144,11 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
       // `run` notes the commits, and leaves the markers for `watch` to tell.
       if (event.work && !isChange(undefined, event.seen))
         return [describeChanges({ ...event.work, uncommitted: null })];
-      return [seenAs(event.seen), event.seen.failure?.cause, quoted(event.seen.failure?.reason)];
+      return [
+        seenAs(event.seen),
+        event.seen.failure?.cause,
+        quoted(event.seen.question ?? event.seen.failure?.reason),
+      ];
     case 'close':
       return [
         event.status,

@@ -105,6 +105,7 @@ test('the groups have these phases', () => {
       ),
     );
   expect(Object.fromEntries(GROUPS.map((group) => [group, [...phasesIn(group)].sort()]))).toEqual({
+    needs_answer: [],
     crashed_with_deliverable: [
       'crashed_with_deliverable',
       'done_and_crashed',
@@ -118,6 +119,17 @@ test('the groups have these phases', () => {
     pending: ['running'],
     closed: [],
   });
+});
+
+test('a question outranks every flag, ends a wait, and is no strike', () => {
+  for (const [flags, { task, seen }] of CASES) {
+    expect(inPhase(task, { ...seen, question: 'Which?' }), flags).toMatchObject({
+      group: 'needs_answer',
+      wait: 'failed',
+      judge: 'no',
+      breakers: 'no_strike',
+    });
+  }
 });
 
 test.each(CLOSE_STATUSES)('a close as %s outranks every flag', (status) => {

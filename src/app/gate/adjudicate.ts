@@ -106,7 +106,7 @@ function detectedTasks(
   for (const task of state.openTasks()) {
     const facts = context.env.factsOf(task);
     const { seen } = classify(task, facts, context.env.stallAfterMs);
-    if (!isDetected(seen)) continue;
+    if (!isDetected(seen) || seen.question !== undefined) continue;
     if (isJudgedElsewhere(task, facts)) skipped.push({ task_id: task.id, reason: 'other_host' });
     else if (mayStillBeAtWork(task, seen, facts.process))
       skipped.push({ task_id: task.id, reason: 'still_at_work' });
@@ -133,10 +133,13 @@ function assertJudgeable(context: Context, task: Task, hasReport: boolean): void
   }
   const facts = context.env.factsOf(task);
   assertJudgedHere(task, facts);
-  if (
-    !hasReport &&
-    mayStillBeAtWork(task, classify(task, facts, context.env.stallAfterMs).seen, facts.process)
-  ) {
+  const { seen } = classify(task, facts, context.env.stallAfterMs);
+  if (seen.question !== undefined)
+    throw new WatcherError(
+      'still_at_work',
+      `"${task.id}" has asked a question, and has nothing to judge yet: answer it, or close it`,
+    );
+  if (!hasReport && mayStillBeAtWork(task, seen, facts.process)) {
     throw new WatcherError(
       'still_at_work',
       `"${task.id}" may still be at work: wait for it, or pass its report with --report`,

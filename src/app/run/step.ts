@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
 import { messageOf, WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
-import { requireTask } from '../../domain/ledger/state.js';
 import { withoutPasswords } from '../../domain/secrets.js';
 import { withoutOwnSecrets } from '../../system/own-secrets.js';
 import { runWorker } from '../../system/processes/worker.js';
 import { shellWord } from '../../views/text.js';
 import type { Context } from '../context.js';
+import { workersTask } from '../tasks/workers-task.js';
 import { warningsOf } from '../warnings.js';
 import type { RunReport } from './run.js';
 
@@ -41,19 +41,8 @@ const requestSchema = z.strictObject(
 
 /** Runs a command, and records how it really ended. */
 export async function step(context: Context, request: StepRequest): Promise<StepReport> {
-  const {
-    task_id = process.env.WATCHER_TASK_ID,
-    command,
-    ok_exit,
-    attach = false,
-    signal,
-  } = field.validate(requestSchema, request);
-  if (!task_id)
-    throw new WatcherError(
-      'bad_input',
-      'no task: give --task ID, or set WATCHER_TASK_ID as `watcher run` does',
-    );
-  const task = await context.view((state) => requireTask(state, field.validate(field.taskId, task_id)));
+  const { task_id, command, ok_exit, attach = false, signal } = field.validate(requestSchema, request);
+  const task = await workersTask(context, task_id);
   if (task.closure) {
     throw new WatcherError(
       'already_closed',

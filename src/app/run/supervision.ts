@@ -16,6 +16,7 @@ import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import { whyFoldersDiffer } from '../branch/hand-out.js';
 import type { Context } from '../context.js';
+import { questionAtClose } from '../questions/closing.js';
 import { markerPath, writeMarker } from '../tasks/markers.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
 
@@ -94,6 +95,9 @@ export class Supervision {
       signals: new Set(signals.keys()),
       missingArtifacts,
       hasCommits: hasNewCommits(task, facts.branch?.work),
+      question: outcome?.stream?.hasWritten
+        ? undefined
+        : await questionAtClose(this.#context, task, outcome?.message),
     };
     for (const { marker, content } of markersFor(ending, outcome, left)) {
       try {

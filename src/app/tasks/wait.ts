@@ -23,7 +23,7 @@ export interface WaitOptions {
 }
 
 export interface WaitReport {
-  /** False if a task has failed, was cancelled, or crashed with no deliverable. */
+  /** False if a task has failed, asks a question, was cancelled, or crashed with no deliverable. */
   ok: boolean;
   /** The tasks that are detected, crashed or closed. */
   tasks: TaskStatus[];

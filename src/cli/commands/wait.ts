@@ -8,10 +8,12 @@ import { paintedState } from '../terminal/format.js';
 import { warn } from '../terminal/terminal.js';
 
 export function addWait(program: Command): void {
-  defineCommand(program, 'wait', 'wait until tasks are detected, crashed or closed; exit 1 if one failed', [
-    'watcher wait t1 t2 --timeout 30m',
-    'watcher wait t1 t2 t3 --any --json',
-  ])
+  defineCommand(
+    program,
+    'wait',
+    'wait until tasks are detected, crashed or closed; exit 1 if one failed or asks',
+    ['watcher wait t1 t2 --timeout 30m', 'watcher wait t1 t2 t3 --any --json'],
+  )
     .argument('<id...>', 'the tasks')
     .option('--any', 'return with the first one')
     .option('--timeout <duration>', 'give up after this, with exit 124 (90s, 45m, 6h, 7d)')

@@ -2,7 +2,7 @@ import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
 import type { Facts } from '../detection/facts.js';
 import type { AttemptFact, Observation } from '../ledger/events.js';
-import { inPhase } from '../tasks/phase.js';
+import { inPhase, phaseOf } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
 import { endingOf } from './endings.js';
@@ -41,6 +41,7 @@ export function isRunning(task: Task, seen: Observation): boolean {
 
 /** A worker that lives keeps its place though it is late or has delivered something, until it says that it has ended. */
 function isAtWork(task: Task, seen: Observation, process: Facts['process']): boolean {
+  if (phaseOf(task, seen) === 'ended_asking') return false;
   return isRunning(task, seen) || (process === 'alive' && inPhase(task, seen).judge !== 'yes');
 }
 

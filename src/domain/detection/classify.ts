@@ -9,6 +9,7 @@ import type { Task } from '../tasks/task.js';
 import { hasHappened, ledgerTime } from '../time.js';
 import { type Facts, isPresent } from './facts.js';
 import { type FileSignals, newest, readSignals } from './file-signals.js';
+import { asAsking, isAwaitingAnswer, openQuestion } from './open-question.js';
 import { crashDetails, failureDetails, pullRequestUrl, resultSummary } from './read-marker.js';
 import { claimOfResult } from './result-claims.js';
 
@@ -81,7 +82,7 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   // Commits are only progress until the worker is gone, or someone has merged them.
   const hasEnded = crash || (work?.merged === true && facts.process !== 'alive');
   const onlyCommits = work !== undefined && hasEnded && !hasFiles && status !== 'failure';
-  const seen: Observation = {
+  const ofFiles: Observation = {
     status_detected: onlyCommits ? 'ready_for_adjudication' : status,
     crash,
     deliverable_ok: hasFiles || onlyCommits,
@@ -91,6 +92,9 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
     marker_at: markerTime(task, found, counted),
     failure: failureOf(task, found),
   };
+  const question = openQuestion(task, found, facts);
+  const isAtWork = facts.process === 'alive' || isAwaitingAnswer(task, facts);
+  const seen = question === undefined ? ofFiles : asAsking(ofFiles, question, isAtWork);
   return {
     seen,
     heartbeatMs,
@@ -173,12 +177,14 @@ export function classifyClosed(task: Task, facts?: Facts, branch = facts?.branch
 
 /** No file and no ended process: a shortcut for most open tasks, which every command classifies. */
 function isUntouched(task: Task, { files, process }: Facts): boolean {
-  return !task.seen && process !== 'gone' && files.every(({ state }) => state === 'absent');
+  return !task.seen && !task.question && process !== 'gone' && files.every(({ state }) => state === 'absent');
 }
 
 export function stallsAtMs(task: Task, stallAfterMs: number, heartbeatMs = 0): number {
   if (task.unstarted) return Number.POSITIVE_INFINITY;
-  return task.dueAtMs ?? Math.max(Date.parse(task.workingSince), heartbeatMs) + stallAfterMs;
+  return (
+    task.dueAtMs ?? Math.max(Date.parse(task.answer?.at ?? task.workingSince), heartbeatMs) + stallAfterMs
+  );
 }
 
 function markerTime(task: Task, { signals }: FileSignals, counted: readonly Signal[]): string | undefined {

@@ -39,6 +39,7 @@ export function isChange(before: Observation = NOTHING_SEEN, after: Observation)
   return (
     before.status_detected !== after.status_detected ||
     before.crash !== after.crash ||
+    before.question !== after.question ||
     before.stalled !== after.stalled ||
     needsAdjudication(before) !== needsAdjudication(after) ||
     // The artifacts of a worker that still runs are not news yet.

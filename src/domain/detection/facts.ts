@@ -25,6 +25,10 @@ export interface Facts {
   readonly files: readonly FileFact[];
   /** The worker's, or its supervisor's while that lives. `unknown` if none was recorded, or it cannot be seen from here. */
   readonly process: 'alive' | 'gone' | 'unknown';
+  /** The `ask` that waits for an answer, if one did. */
+  readonly asker?: Facts['process'];
+  /** When a client that asked in its terminal last wrote to its transcript. */
+  readonly transcriptMs?: number;
   readonly nowMs: number;
   readonly branch?: BranchState;
   /** The task is not on this machine, so what its host has published is all that counts. */

@@ -101,7 +101,7 @@ export function resultSummary(file: PresentFile): string | undefined {
   return summaryOf([summary, result_note].find((value) => typeof value === 'string'));
 }
 
-function fieldsOf({ text = '' }: PresentFile): Record<string, unknown> {
+export function fieldsOf({ text = '' }: PresentFile): Record<string, unknown> {
   try {
     return Object(JSON.parse(text));
   } catch {

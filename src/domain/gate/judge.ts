@@ -25,7 +25,7 @@ export interface Judgement {
   readonly basis: Basis;
   readonly reasons: Reason[];
   readonly cautions: Caution[];
-  /** Only a pull request's running checks stand in the way, which says nothing of the work yet. */
+  /** Its worker waits for an answer, or only a pull request's running checks stand in the way, which says nothing of the work yet. */
   readonly isUndecided: boolean;
   /** The facts speak against `done`, or the check was not run. A mere lack of evidence does not count. */
   readonly contradictsDone: boolean;
@@ -54,10 +54,11 @@ export function judge(findings: Findings): Judgement {
     .filter(({ messages }) => messages.length > 0);
   const accepted = given.report.emptySource && !isMerged ? 'zero_source' : 'done';
   const adverse = applying.filter(({ rule }) => rule.verdict !== 'partial');
+  const first = adverse[0]?.rule.code;
   return {
     basis: basisOf(given),
     cautions: cautionsOf(given),
-    isUndecided: adverse.length === 1 && adverse[0]?.rule.code === 'pr_checks_pending',
+    isUndecided: first === 'question_unanswered' || (adverse.length === 1 && first === 'pr_checks_pending'),
     verdict: applying[0]?.rule.verdict ?? accepted,
     // A failure envelope is only the worker's word, which the owner may overrule.
     contradictsDone: applying.some(({ rule }) =>

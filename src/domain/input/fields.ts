@@ -98,6 +98,9 @@ export const positiveDuration = parsedText(
 export const requiredName = parsedText(`a name of 1 to ${LIMITS.nameChars} characters`, (text) =>
   text.length > LIMITS.nameChars ? undefined : text.trim() || undefined,
 );
+export const message = parsedText(`text of 1 to ${LIMITS.noteChars} characters`, (text) =>
+  text.length <= LIMITS.noteChars ? text.trim() || undefined : undefined,
+);
 export const path = parsedText(`a path of 1 to ${LIMITS.pathChars} characters`, (text) =>
   text.trim() === '' || text.length > LIMITS.pathChars || text.includes('\0') ? undefined : text.trim(),
 );

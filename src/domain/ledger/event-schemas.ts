@@ -58,6 +58,7 @@ export const observation = about(
     deliverable_ok: z.boolean(),
     only_commits: about('Its commits are all that was delivered.', z.optional(z.literal(true))),
     stalled: z.boolean(),
+    question: about('What the worker waits to be told.', text),
     signals: about('The kinds of file that counted.', z.array(z.enum(SIGNALS))),
     marker_at: about('When the newest of those files was written.', z.optional(time)),
     failure: about(
@@ -170,6 +171,8 @@ const dispatch = about(
     supervisor: about('The `run` that writes the markers for the worker.', z.optional(recordedProcess)),
     host: about('The machine that has its files and its process.', text),
     session: about('The agent session whose subagent this is.', text),
+    owner: about('The agent session that dispatched it.', text),
+    worker_session: about('The interactive session that works on it, whose hooks report for it.', text),
     dir: z.optional(path),
     ran_in: about('Where `run` started the worker, if it was given no `dir`.', z.optional(path)),
     worktree: about('The git worktree in which it was recorded.', z.optional(path)),
@@ -243,6 +246,19 @@ export const workerRun = about(
   }),
 );
 
+export const asked = about(
+  'A question that the worker has put. It stands until an `answer`, or until the task has a new worker.',
+  z.object({
+    text: z.string(),
+    asker: about('The `ask` that waits for the answer.', z.optional(recordedProcess)),
+    in_terminal: about(
+      "It is a prompt of the worker's client, and is answered there.",
+      z.optional(z.literal(true)),
+    ),
+    transcript: about("That client's transcript, which grows once it goes on.", z.optional(path)),
+  }),
+);
+
 const observe = about(
   'What `watch` saw, or `run` when its worker ended. It outlasts the files.',
   z.object({
@@ -251,6 +267,8 @@ const observe = about(
     seen: observation,
     bulletin: z.optional(bulletin),
     worker: z.optional(workerRun),
+    asked: z.optional(asked),
+    answer: about('To the question that stood. Empty if it was settled in another way.', text),
     ...ofBranch,
   }),
 );

@@ -1,4 +1,5 @@
 import type { Signal } from '../ledger/vocabulary.js';
+import { resultOfMessage } from '../questions/closing-question.js';
 import { withoutPasswords } from '../secrets.js';
 import type { Marker } from '../tasks/task-files.js';
 import { type Cause, kindFrom } from './causes.js';
@@ -41,6 +42,8 @@ interface LeftBehind {
   readonly signals: ReadonlySet<Signal>;
   readonly missingArtifacts: readonly string[];
   readonly hasCommits: boolean;
+  /** What its last message asks, if it has done no work. */
+  readonly question?: string;
 }
 
 interface MarkerToWrite {
@@ -63,7 +66,9 @@ export function markersFor(
   const { signals } = left;
   const wroteResult = signals.has('result') || signals.has('broken_result');
   const message = wroteResult ? undefined : client?.message;
-  const result: MarkerToWrite[] = message ? [{ marker: 'result', content: { result_note: message } }] : [];
+  const result: MarkerToWrite[] = message
+    ? [{ marker: 'result', content: resultOfMessage(message, left.question) }]
+    : [];
 
   // No failure envelope beside it, so that a result that was delivered still counts.
   if (end.kind === 'interrupted') {

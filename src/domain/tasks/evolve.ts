@@ -25,7 +25,9 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
       const endedAt = task.endedAt ?? (event.seen.crash ? event.at : undefined);
       const { worker } = event;
       const known = worker ? { ...task, worker, usage: addUsage(task.usage, worker.usage) } : task;
-      return task.closure ? known : { ...known, seen: event.seen, bulletin: event.bulletin, endedAt };
+      return task.closure
+        ? known
+        : { ...withQuestion(known, event), seen: event.seen, bulletin: event.bulletin, endedAt };
     }
     case 'receipt': {
       const { command, exit_code: exitCode, ok_exit: okExits = [] } = event;
@@ -60,6 +62,12 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
 function rejectionsAfter(task: Task, { verdict, reasons }: Draft<EventOf<'verdict'>>): Task['rejections'] {
   if (verdict !== 'rejected' && verdict !== 'failed') return task.rejections;
   return [...(task.rejections ?? []), ...new Set(reasons.map(({ code }) => code))];
+}
+
+function withQuestion(task: Task, { asked, answer, at }: Draft<EventOf<'observe'>>): Task {
+  if (asked) return { ...task, question: { ...asked, at } };
+  if (answer === undefined || !task.question) return task;
+  return { ...task, question: undefined, answer: { question: task.question.text, text: answer, at } };
 }
 
 function withBranchFacts(task: Task, event: Draft<TaskEvent>): Task {
@@ -115,6 +123,9 @@ function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
     supervisor: undefined,
     logPath: undefined,
     session: undefined,
+    workerSession: undefined,
+    question: undefined,
+    answer: undefined,
     seen: undefined,
     endedAt: undefined,
     closure: undefined,
@@ -132,6 +143,9 @@ function handOver(task: Task, at: string): Task {
     seen: undefined,
     bulletin: undefined,
     worker: undefined,
+    workerSession: undefined,
+    question: undefined,
+    answer: undefined,
     verdict: task.verdict && { ...task.verdict, sentBack: true },
   };
 }
@@ -145,6 +159,7 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
   const assignment: Assignment = {
     agent: event.agent ?? old.agent,
     team: event.team ?? old.team,
+    owner: event.owner ?? old.owner,
     branch: event.branch ?? old.branch,
     base: event.base ?? old.base,
     baseTips: old.baseTips,
@@ -181,6 +196,7 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
     supervisor: event.supervisor ?? staying?.supervisor,
     ranIn: event.supervisor ? event.ran_in : staying?.ranIn,
     session: event.session ?? task.session,
+    workerSession: event.worker_session ?? task.workerSession,
     leftovers: event.leftovers ? [...task.leftovers, ...event.leftovers] : task.leftovers,
     seen: sameFiles || task.closure || !task.seen ? task.seen : withoutArtifacts(task.seen),
   };

@@ -6,6 +6,7 @@ import type { Task } from './task.js';
 
 /** The sections of `status` and the briefing, most urgent first. Delivered work that looks failed is the easiest to lose. */
 export const GROUPS = [
+  'needs_answer',
   'crashed_with_deliverable',
   'awaiting_adjudication',
   'failed_or_crashed',
@@ -22,6 +23,8 @@ export type Phase =
   | 'not_started'
   | 'running'
   | 'stalled'
+  | 'asking'
+  | 'ended_asking'
   | 'delivered'
   | 'done'
   | 'done_and_failed'
@@ -55,6 +58,8 @@ const ANSWERS: Record<Phase, Answers> = {
   not_started:                         ['not_started',              'goes_on', 'same', 'same',         'no',      'no_strike'],
   running:                             ['pending',                  'goes_on', 'same', 'same',         'no',      'probe'],
   stalled:                             ['stalled',                  'goes_on', 'next', 'next_if_gone', 'no',      'no_strike'],
+  asking:                              ['needs_answer',             'failed',  'same', 'next_if_gone', 'no',      'no_strike'],
+  ended_asking:                        ['needs_answer',             'failed',  'next', 'next',         'no',      'no_strike'],
   delivered:                           ['awaiting_adjudication',    'ok',      'same', 'next_if_gone', 'if_gone', 'no_strike'],
   done:                                ['done_not_closed',          'ok',      'next', 'next',         'yes',     'no_strike'],
   done_and_failed:                     ['awaiting_adjudication',    'ok',      'next', 'next',         'yes',     'no_strike'],
@@ -74,6 +79,7 @@ type Flags = Pick<Task, 'closure' | 'unstarted'>;
 export function phaseOf({ closure, unstarted }: Flags, seen: Observation): Phase {
   if (closure)
     return closure.status === 'failure' || closure.status === 'cancelled' ? 'closed_badly' : 'closed_well';
+  if (seen.question !== undefined) return isDetected(seen) ? 'ended_asking' : 'asking';
   const { crash, deliverable_ok } = seen;
   switch (seen.status_detected) {
     case 'done':
@@ -111,7 +117,7 @@ export function inPhase(
 /** A rejection can stand in any open phase, and calls for a decision whatever the files say. */
 export function groupOf(task: Task, seen: Observation): Group {
   const { group } = inPhase(task, seen);
-  return hasStandingVerdict(task, seen) && group !== 'crashed_with_deliverable'
+  return hasStandingVerdict(task, seen) && group !== 'crashed_with_deliverable' && group !== 'needs_answer'
     ? 'awaiting_adjudication'
     : group;
 }

@@ -15,6 +15,8 @@ import type { CloseStatus, FailureKind } from '../ledger/vocabulary.js';
 export interface Assignment {
   readonly agent?: string;
   readonly team?: string;
+  /** The session that dispatched it, as `CLIENT/ID`. */
+  readonly owner?: string;
   readonly branch?: string;
   /** What the branch is to be merged into. It makes this a branch task. */
   readonly base?: string;
@@ -85,6 +87,8 @@ export interface StoredVerdict
   readonly sentBack: boolean;
 }
 
+export type Question = Readonly<NonNullable<EventOf<'observe'>['asked']> & { at: string }>;
+
 /** A task in its current attempt. */
 export interface Task {
   readonly id: string;
@@ -121,6 +125,12 @@ export interface Task {
   readonly supervisor?: RecordedProcess;
   readonly logPath?: string;
   readonly session?: string;
+  /** The interactive session that works on it, as `CLIENT/ID`. */
+  readonly workerSession?: string;
+  /** What its worker has asked, and has had no answer to. */
+  readonly question?: Question;
+  /** The last answer that this worker was given. */
+  readonly answer?: { readonly question: string; readonly text: string; readonly at: string };
   readonly leftovers: readonly Leftover[];
   /** The last observation in the ledger; once closed, the one made at the close. */
   readonly seen?: Observation;

@@ -2,6 +2,7 @@ import type { Reason } from '../judge.js';
 import type { ReasonCode } from './rules.js';
 
 const FIXES: Record<ReasonCode, string> = {
+  question_unanswered: '작업자가 작업을 마칠 수 있도록 질문에 답하세요.',
   worker_failed: '원인을 고친 뒤 작업을 다시 맡기세요.',
   artifact_missing:
     '파일을 쓰거나, 작업 폴더에 있는 그대로 경로를 적으세요. 지운 파일에는 "(삭제)"를 붙이세요.',

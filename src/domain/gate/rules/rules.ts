@@ -38,6 +38,13 @@ const stepsFailed = ({ failedSteps }: Case): string[] =>
 /** The gate's rules. The first that applies gives the verdict, and every one that applies is a reason. */
 export const RULES = [
   {
+    code: 'question_unanswered',
+    verdict: 'rejected',
+    fix: 'Answer the question, so that the worker can finish.',
+    find: ({ findings: { seen, task } }) =>
+      !task.closure && seen.question && `the worker asks: ${seen.question}`,
+  },
+  {
     code: 'worker_failed',
     verdict: 'failed',
     fix: 'Mend the cause and dispatch the task again.',

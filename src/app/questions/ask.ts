@@ -1,0 +1,98 @@
+import * as z from 'zod/mini';
+import { asQuestion } from '../../domain/detection/open-question.js';
+import { WatcherError } from '../../domain/errors.js';
+import * as field from '../../domain/input/fields.js';
+import { requireTask } from '../../domain/ledger/state.js';
+import { decideAsk } from '../../domain/questions/decide-question.js';
+import type { Task } from '../../domain/tasks/task.js';
+import { withoutOwnSecrets } from '../../system/own-secrets.js';
+import { identifyProcess, stateOfProcesses } from '../../system/processes/process.js';
+import type { Context } from '../context.js';
+import { Outage } from '../ledger/outage.js';
+import { workersTask } from '../tasks/workers-task.js';
+import { type WriteReport, writeReport } from '../tasks/write-report.js';
+import { Alarm, SWEEP_MS } from '../watch/loop.js';
+
+export interface AskOptions {
+  /** The default is `WATCHER_TASK_ID`. */
+  task_id?: string;
+  /** Returns once the question is recorded. The worker should then end, and is run again with the answer. */
+  no_wait?: boolean;
+  /** A duration such as `10m`, after which the call rejects with `timed_out`. The question stands. */
+  timeout?: string;
+  signal?: AbortSignal;
+  /** Told when the database goes away. The wait goes on. */
+  on_warning?: (message: string) => void;
+}
+
+export interface AskReport extends WriteReport {
+  /** Null with `no_wait`. */
+  answer: string | null;
+}
+
+const optionsSchema = z.strictObject({
+  task_id: z.optional(field.taskId),
+  no_wait: field.flag,
+  timeout: z.optional(field.duration),
+  signal: field.abortSignal,
+  on_warning: field.listener<string>(),
+});
+
+export async function ask(context: Context, question: string, options: AskOptions = {}): Promise<AskReport> {
+  const text = asQuestion(withoutOwnSecrets(field.validate(field.message, question, 'the question: ')));
+  const { task_id, no_wait, timeout = Infinity, signal, on_warning } = field.validate(optionsSchema, options);
+  const start = await workersTask(context, task_id);
+  const endMs = performance.now() + timeout;
+  const [alarm, outage] = [new Alarm(), new Outage(context.store, on_warning)];
+  const { stop, end } = context.lifetimes.begin(signal);
+  const until = async (isReady: (task: Task) => boolean): Promise<Task> => {
+    for (;;) {
+      stop.throwIfAborted();
+      const task = await outage.tolerate(context.view((state) => requireTask(state, start.id)));
+      if (task && isReady(task)) return task;
+      if (task) assertStillOurs(start, task);
+      if (performance.now() >= endMs)
+        throw new WatcherError(
+          'timed_out',
+          `no answer came in ${options.timeout}: ask again, or end and be run again with it`,
+        );
+      await alarm.sleep(Math.min(SWEEP_MS, endMs - performance.now()), stop);
+    }
+  };
+  try {
+    const asked = { text, asker: no_wait ? undefined : identifyProcess(process.pid) };
+    let events: WriteReport['events'] = [];
+    let task = start;
+    if (!no_wait) await context.store.subscribe(alarm.ring, stop);
+    while (events.length === 0) {
+      await until((now) => !isAnothersTurn(now, text));
+      const update = await context.ledger.update((state) => {
+        const now = requireTask(state, start.id);
+        return isAnothersTurn(now, text) ? [] : decideAsk(now, asked, context.env);
+      });
+      [events, task] = [update.events, requireTask(update.state, start.id)];
+    }
+    if (no_wait) return { ...(await writeReport(context, events, [task])), answer: null };
+
+    const earlier = task.answer;
+    task = await until(({ answer }) => answer?.question === text && answer.at !== earlier?.at);
+    return { ...(await writeReport(context, events, [task])), answer: task.answer?.text ?? null };
+  } finally {
+    end();
+  }
+}
+
+/** A task has one question at a time, so that an answer cannot reach the wrong one of a worker's processes. */
+function isAnothersTurn({ question, closure }: Task, text: string): boolean {
+  return !closure && !!question && question.text !== text && stateOfProcesses(question.asker) === 'alive';
+}
+
+function assertStillOurs(start: Task, { id, closure, workingSince }: Task): void {
+  if (closure)
+    throw new WatcherError(
+      'already_closed',
+      `"${id}" was closed as ${closure.status} with no answer: stop working on it`,
+    );
+  if (workingSince !== start.workingSince)
+    throw new WatcherError('task_changed', `"${id}" was handed out again with no answer: stop working on it`);
+}

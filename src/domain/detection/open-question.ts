@@ -1,0 +1,74 @@
+import type { Observation } from '../ledger/events.js';
+import { withoutPasswords } from '../secrets.js';
+import type { Question, Task } from '../tasks/task.js';
+import type { Facts } from './facts.js';
+import type { FileSignals } from './file-signals.js';
+import { modifiedAfter } from './leftovers.js';
+import { fieldsOf } from './read-marker.js';
+
+const QUESTION_CHARS = 4000;
+const ASKING_STATUS = /^\s*(blocked|needs[ _-]?input)\s*$/i;
+/** Where a result may say what it lacks, the plainest first. */
+const QUESTION_KEYS = ['question', 'questions', 'blockers', 'reason', 'message', 'summary', 'result_note'];
+const ENDINGS = ['done', 'failure', 'crash'] as const;
+const DELIVERIES = ['result', 'pr', 'artifacts'] as const;
+const UNSAID = 'It is blocked, and does not say on what.';
+/** A client is still writing its transcript as it puts up a prompt. */
+const TRANSCRIPT_LAG_MS = 2000;
+
+/** What the worker waits to be told, by its result or else by what it asked. */
+export function openQuestion(task: Task, { signals }: FileSignals, facts: Facts): string | undefined {
+  const { question } = task;
+  if (question && !isWithdrawn(question, task, signals, facts)) return question.text;
+  if (!signals.has('result')) return undefined;
+  const result = signals.get('result');
+  return result ? questionInResult(fieldsOf(result)) : task.seen?.question;
+}
+
+/** A question outranks every marker: the attempt has neither delivered nor failed. */
+export function asAsking(seen: Observation, question: string, isAtWork: boolean): Observation {
+  const { signals, marker_at } = seen;
+  const hasEnded = !isAtWork || ENDINGS.some((end) => signals.includes(end));
+  const status_detected = hasEnded ? 'ready_for_adjudication' : 'pending';
+  return {
+    status_detected,
+    crash: false,
+    deliverable_ok: false,
+    stalled: false,
+    signals,
+    marker_at,
+    question,
+  };
+}
+
+/** Whether the worker stands waiting, in `ask` or at a prompt. One that cannot be seen from here is taken to. */
+export function isAwaitingAnswer({ question }: Task, { asker, process }: Facts): boolean {
+  const waits = question?.in_terminal === true || (question?.asker !== undefined && asker !== 'gone');
+  return waits && process !== 'gone';
+}
+
+export function asQuestion(text: string): string {
+  return withoutPasswords(text).trim().slice(0, QUESTION_CHARS);
+}
+
+function questionInResult(fields: Record<string, unknown>): string | undefined {
+  if (typeof fields.status !== 'string' || !ASKING_STATUS.test(fields.status)) return undefined;
+  const texts = QUESTION_KEYS.map((key) => [fields[key]].flat().filter((each) => typeof each === 'string'));
+  return texts.map((lines) => asQuestion(lines.join('\n'))).find(Boolean) ?? UNSAID;
+}
+
+/** A worker that stood waiting, and has gone on without its answer, no longer asks. */
+function isWithdrawn(question: Question, task: Task, signals: FileSignals['signals'], facts: Facts): boolean {
+  if (question.in_terminal) {
+    const hasGoneOn = (facts.transcriptMs ?? 0) > Date.parse(question.at) + TRANSCRIPT_LAG_MS;
+    return hasGoneOn || facts.process === 'gone' || ENDINGS.some((end) => signals.has(end));
+  }
+  if (!question.asker) return false;
+  // `run` leaves a done marker for any worker that exits 0.
+  const deliveries = [
+    ...DELIVERIES.map((each) => signals.get(each)),
+    task.supervisor ? undefined : signals.get('done'),
+  ];
+  const hasCommitted = facts.asker === 'gone' && (facts.branch?.work?.committed_at ?? '') > question.at;
+  return hasCommitted || deliveries.some((file) => file && modifiedAfter(file, question.at));
+}

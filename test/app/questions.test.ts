@@ -1,0 +1,139 @@
+import { describe, expect, test } from 'vitest';
+import { closingQuestion } from '../../src/domain/questions/closing-question.js';
+import { refusal } from '../support/given.js';
+import { sandbox } from '../support/sandbox.js';
+
+async function recorded() {
+  const box = sandbox();
+  const watcher = await box.open();
+  await watcher.record({ task_id: 't1', agent: 'codex' });
+  const asked = (text: string) => expect.poll(async () => (await box.task('t1')).question).toBe(text);
+  return { ...box, watcher, asked };
+}
+
+describe('ask', () => {
+  test('waits, comes first in the briefing, ends a wait, and prints the answer as it was given', async () => {
+    const box = await recorded();
+    await box.watcher.record({ task_id: 't0' });
+    box.marker('t0.done');
+    const asker = box.start(['ask', '--task', 't1', 'Which <database>?']);
+    expect(await box.watcher.wait('t1')).toMatchObject({
+      ok: false,
+      tasks: [{ group: 'needs_answer', status_detected: 'pending', next_action: 'answer' }],
+    });
+    expect((await box.watcher.briefing()).text.split('\n')[2]).toMatch(/^- t1 .*asks "Which ‹database›\?"/);
+    expect(box.run(['answer', 't1', 'PostgreSQL,\n  version\t17']).stdout).toBe('answered t1\n');
+    expect([await asker.closed, asker.output.stdout]).toEqual([0, 'PostgreSQL,\n  version\t17\n']);
+    expect(await box.task('t1')).toMatchObject({ group: 'pending', question: null, attempt: 1 });
+  });
+
+  test('two at once take turns, and one that is repeated gets a new answer', async () => {
+    const { watcher, asked } = await recorded();
+    const first = watcher.ask('A?', { task_id: 't1' });
+    await asked('A?');
+    const second = watcher.ask('B?', { task_id: 't1' });
+    await watcher.answer('t1', 'a');
+    await asked('B?');
+    await watcher.answer('t1', 'b');
+    expect([(await first).answer, (await second).answer]).toEqual(['a', 'b']);
+    const again = watcher.ask('B?', { task_id: 't1' });
+    await asked('B?');
+    await watcher.answer('t1', 'c');
+    expect((await again).answer).toBe('c');
+  });
+
+  test.each([
+    ['already_closed', (watcher) => watcher.close('t1', { status: 'cancelled' })],
+    ['task_changed', (watcher) => watcher.reopen('t1')],
+  ])('ends with %s when no answer can come', async (code, act) => {
+    const box = await recorded();
+    const ending = expect(box.watcher.ask('A?', { task_id: 't1' })).rejects.toThrow(refusal(code));
+    await box.asked('A?');
+    await act(box.watcher);
+    await ending;
+    expect((await box.task('t1')).question).toBeNull();
+  });
+
+  test('that gave up stands until the worker delivers', async () => {
+    const box = await recorded();
+    expect(box.run(['ask', '--task', 't1', '--timeout', '0s', 'A?']).code).toBe(124);
+    expect(await box.task('t1')).toMatchObject({ question: 'A?', next_action: 'record' });
+    box.marker('t1.result.json', '{}');
+    expect(await box.task('t1')).toMatchObject({ question: null, group: 'awaiting_adjudication' });
+  });
+
+  test('bad input names its cause', async () => {
+    const { watcher } = await recorded();
+    await expect(watcher.ask('A?')).rejects.toThrow(refusal('bad_input', '--task'));
+    await expect(watcher.ask(' ', { task_id: 't1' })).rejects.toThrow(refusal('bad_input', 'the question'));
+    await expect(watcher.answer('t1', 'yes')).rejects.toThrow(refusal('bad_input', 'asked nothing'));
+  });
+});
+
+test.each([
+  ['{"status":"blocked","question":"Which database?"}', 'Which database?'],
+  ['\ufeff{"status":"Needs Input","questions":["A?","B?"]}', 'A?\nB?'],
+  ['{"status":"needs_input","summary":"No key for the API"}', 'No key for the API'],
+  ['{"status":"blocked"}', 'It is blocked, and does not say on what.'],
+])('the result %s is a question, which is neither judged nor counted', async (result, question) => {
+  const box = sandbox();
+  const watcher = await box.open();
+  const command = ['sh', '-c', 'printf %s "$0" > "$WATCHER_RESULT"', result];
+  for (const _ of [1, 2, 3]) await watcher.run({ task_id: 't1', agent: 'a', check: 'true', command });
+  expect(await box.task('t1')).toMatchObject({
+    question,
+    group: 'needs_answer',
+    status_detected: 'ready_for_adjudication',
+    deliverable_ok: false,
+  });
+  expect((await watcher.breakers()).holds).toEqual([]);
+  expect((await watcher.verify('t1')).reasons[0].code).toBe('question_unanswered');
+  await expect(watcher.adjudicate('t1')).rejects.toThrow(refusal('still_at_work', 'answer it'));
+});
+
+describe("a client's last message", () => {
+  test.each([
+    ['I looked.\n\nWhich database should I use?', 'Which database should I use?'],
+    [
+      '**Which one?**\n\n1. SQLite\n   It is small.\n2. PostgreSQL',
+      '**Which one?**\n\n1. SQLite\n   It is small.\n2. PostgreSQL',
+    ],
+    [
+      'Which?\n\nOptions:\n- a\n- b\n\nLet me know, and I will start.',
+      'Which?\n\nOptions:\n- a\n- b\n\nLet me know, and I will start.',
+    ],
+    ['I need to know two things.\n1. Which port?\n2. Which host?', '1. Which port?\n2. Which host?'],
+    ['Drop it? (yes/no)', 'Drop it? (yes/no)'],
+    ['어느 것을 쓸까요？\r\n', '어느 것을 쓸까요？'],
+    ['Why did it fail?\nThe port was taken.', undefined],
+    ['Why did it fail? The port was taken.', undefined],
+    ['Nothing to change.\n- a\n- b', undefined],
+  ])('%j closes with %j', (message, question) => {
+    expect(closingQuestion(message)).toBe(question);
+  });
+
+  const output = JSON.stringify({
+    type: 'result',
+    subtype: 'success',
+    is_error: false,
+    num_turns: 1,
+    session_id: 's',
+    result: 'Shall I go on?',
+  });
+
+  test.each([
+    ['owes an artifact', { expect: ['out.md'] }, ':', 'needs_answer'],
+    ['has written it', { expect: ['out.md'] }, 'echo work > out.md', 'done_not_closed'],
+    ['owes nothing', {}, ':', 'done_not_closed'],
+    ['owes a branch', { worktree: true }, ':', 'needs_answer'],
+    ['has changed its worktree', { worktree: true }, 'echo work > new.md', 'done_not_closed'],
+  ])('that asks, if it %s', async (_, fields, work, group) => {
+    const box = sandbox();
+    box.git('init', '-b', 'main');
+    box.git('commit', '--allow-empty', '-m', 'first');
+    box.write('watcher.config.json', '{"worktrees_dir": "trees"}');
+    const command = ['sh', '-c', `${work}; echo "$0"`, output];
+    const { tasks } = await (await box.open()).run({ task_id: 't1', ...fields, command });
+    expect(tasks).toMatchObject([{ group }]);
+  });
+});
