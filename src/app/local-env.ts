@@ -13,13 +13,13 @@ import { filesOf } from '../domain/tasks/task-files.js';
 import { isoTime } from '../domain/time.js';
 import { orUndefined } from '../system/debug.js';
 import { findArrival } from '../system/files/arrival.js';
-import { birthOf, inspectFile } from '../system/files/task-file.js';
+import { birthOf, inspectFile, modifiedMs } from '../system/files/task-file.js';
 import { forAMoment } from '../system/for-a-moment.js';
 import { lastSwitchMs } from '../system/git/checkout.js';
 import { LocalHost } from '../system/host.js';
 import { mayBeOfThisBoot, stateOfProcesses } from '../system/processes/process.js';
 import { cleanedAtMs } from '../system/workspace/copy-folder.js';
-import type { Workspace } from '../system/workspace/workspace.js';
+import { logPathsOf, type Workspace } from '../system/workspace/workspace.js';
 import type { Branches } from './branch/branches.js';
 import type { PathResolver } from './path-resolver.js';
 
@@ -92,6 +92,7 @@ export class LocalEnv implements DecisionEnv {
       ...(task.question && factsOfQuestion(task.question)),
       files,
       branch,
+      outputMs: task.logPath ? modifiedMs(logPathsOf(this.#workspace, task.id).worker) : undefined,
       nowMs: Date.now(),
       elsewhere,
       markersLost,

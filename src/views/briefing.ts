@@ -132,6 +132,7 @@ function describeTask(task: TaskStatus, silent: readonly SilentHost[], style: Br
   const about = [
     task.agent === null ? 'no agent' : wordOrQuote(task.agent, MAX_CHARS.agent),
     `${age(task.dispatched_at, style.nowMs)} old`,
+    task.stalled && task.last_activity_at && `last active ${age(task.last_activity_at, style.nowMs)} ago`,
     task.attempt > 1 && `attempt ${task.attempt}`,
     host && `on ${hostName(host)}`,
   ];

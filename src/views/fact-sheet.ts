@@ -35,6 +35,7 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
       : [],
     attempt: [[String(task.attempt)]],
     dispatched: [[time(task.dispatched_at)]],
+    active: [[time(task.last_activity_at)]],
     deadline: [[time(task.deadline_at, false)]],
     host: [[task.host]],
     process: [[task.pid !== null && String(task.pid)]],

@@ -12,7 +12,7 @@ import { groupOf, isDetected, isVerdictOutdated, needsAdjudication } from '../do
 import { seriesTitleOf } from '../domain/tasks/series.js';
 import type { Task } from '../domain/tasks/task.js';
 import { defaultPath, type Marker } from '../domain/tasks/task-files.js';
-import { isoTime } from '../domain/time.js';
+import { isoTime, ledgerTime } from '../domain/time.js';
 import type { NextAction } from './groups.js';
 import { commandFor, needsItsHost, nextAction } from './next-command.js';
 
@@ -57,6 +57,8 @@ export interface TaskStatus {
   /** When the current attempt began. */
   dispatched_at: string;
   deadline_at: string | null;
+  /** Its latest output, heartbeat, commit or receipt. Of a closed task, null unless it alone was asked for. */
+  last_activity_at: string | null;
   /** The machine that has its files and process. Null if it was recorded without one, as in a JSONL ledger. */
   host: string | null;
   /** The host is another machine. The state is what it has published, and paths are relative to its workspace. */
@@ -180,6 +182,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     diagnosis: diagnosisOf(task, absolute),
     dispatched_at: task.dispatchedAt,
     deadline_at: task.dueAtMs === undefined ? null : isoTime(task.dueAtMs),
+    last_activity_at: (classification.activeMs && ledgerTime(classification.activeMs)) || null,
     host: assignment.host ?? null,
     remote,
     pid: task.process?.pid ?? null,

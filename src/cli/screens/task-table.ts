@@ -38,6 +38,7 @@ export function taskTable(
     { heading: 'TASK', text: (task) => task.task_id },
     { heading: 'STATE', text: stateOf, colour: (task) => COLOURS[task.group] },
     { heading: 'AGE', text: (task) => age(task.dispatched_at, nowMs) },
+    { heading: 'ACTIVE', text: (task) => lastActive(task, nowMs), shrinksTo: 7 },
     { heading: 'AGENT', text: (task) => shorten(oneLine(task.agent ?? ''), 24), shrinksTo: 8 },
     { heading: 'HOST', text: (task) => shorten(oneLine(task.host ?? ''), 24), shrinksTo: 8 },
     { heading: 'TRY', text: (task) => (task.attempt > 1 ? String(task.attempt) : ''), shrinksTo: 3 },
@@ -51,6 +52,11 @@ export function taskTable(
     ...held(report, program, screen),
     ...footer.flatMap((line) => wrap(line, screen)),
   ];
+}
+
+/** It matters only while a worker may be at work. */
+function lastActive({ open, detected, crash, last_activity_at }: TaskStatus, nowMs: number): string {
+  return open && !detected && !crash && last_activity_at ? `${age(last_activity_at, nowMs)} ago` : '';
 }
 
 function unmergedLines({ unmerged }: StatusReport, program: string, screen: Screen): string[] {

@@ -48,7 +48,7 @@ export function breakersOf(subjectState: SubjectState, thresholds: Thresholds, e
     if (!probe) return { subject, trip };
     if (subject.kind === 'agent')
       return { subject, trip, ...probeOfAgent(running, thresholds.probe_hold, nowMs) };
-    // A probe holds a series until it ends or stalls. If heartbeats delay the stall, we only say when to ask again.
+    // A probe holds a series until it ends or stalls. If signs of life delay the stall, we only say when to ask again.
     const stalledMs = Math.max(...running.map((task) => stallsAtMs(task, env.stallAfterMs))) + 1;
     return { subject, trip, probe, retryAtMs: stalledMs > nowMs ? stalledMs : nowMs + thresholds.probe_hold };
   });

@@ -1,12 +1,12 @@
 import type { BranchState } from '../branch/work.js';
 import { awaitsMerge, hasNewCommits } from '../branch/work.js';
 import { assert } from '../errors.js';
-import type { Work } from '../ledger/events.js';
 import { NOTHING_SEEN, type Observation } from '../ledger/events.js';
 import type { DetectedStatus, Signal } from '../ledger/vocabulary.js';
 import { inPhase, phaseOf } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened, ledgerTime } from '../time.js';
+import { lastActivityMs } from './activity.js';
 import { type Facts, isPresent } from './facts.js';
 import { type FileSignals, newest, readSignals } from './file-signals.js';
 import { asAsking, isAwaitingAnswer, openQuestion } from './open-question.js';
@@ -25,8 +25,8 @@ export interface Classification {
   readonly isAlive?: boolean;
   /** One line of its result file. */
   readonly summary?: string;
-  /** The latest sign of life: a heartbeat, or a commit. */
-  readonly heartbeatMs?: number;
+  /** The latest sign of life. */
+  readonly activeMs?: number;
   /** Undefined if git was not asked. */
   readonly branch?: BranchState;
   readonly warnings: readonly string[];
@@ -56,12 +56,13 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   const { branch } = facts;
   const work = hasNewCommits(task, branch?.work) ? branch.work : undefined;
   if (!work && isUntouched(task, facts)) {
-    const stalled = facts.nowMs > stallsAtMs(task, stallAfterMs);
-    return { seen: { ...NOTHING_SEEN, stalled }, stalePaths: [], branch, warnings: cautions };
+    const activeMs = lastActivityMs(task, facts);
+    const stalled = facts.nowMs > stallsAtMs(task, stallAfterMs, activeMs);
+    return { seen: { ...NOTHING_SEEN, stalled }, activeMs, stalePaths: [], branch, warnings: cautions };
   }
   const found = readSignals(task, facts);
   const { signals, stalePaths, warnings } = found;
-  const heartbeatMs = lastSignOfLife(found.heartbeatMs, work, facts.nowMs);
+  const activeMs = lastActivityMs(task, facts, found.heartbeatMs);
   // A living worker may still be writing its artifacts.
   const counts = (signal: Signal): boolean =>
     signals.has(signal) && !(signal === 'artifacts' && facts.process === 'alive');
@@ -76,7 +77,7 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   // With its markers gone, a worker that has ended may just as well have finished. Someone has to look.
   const needsLook = vanished && facts.markersLost === true;
   const crash = signals.has('crash') || (vanished && !needsLook);
-  const isLate = facts.nowMs > stallsAtMs(task, stallAfterMs, heartbeatMs);
+  const isLate = facts.nowMs > stallsAtMs(task, stallAfterMs, activeMs);
   const counted = READING_ORDER.filter(counts);
   const hasFiles = DELIVERABLES.some((signal) => signals.has(signal));
   // Commits are only progress until the worker is gone, or someone has merged them.
@@ -97,7 +98,7 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   const seen = question === undefined ? ofFiles : asAsking(ofFiles, question, isAtWork);
   return {
     seen,
-    heartbeatMs,
+    activeMs,
     stalePaths,
     branch,
     warnings: [...cautions, ...warnings],
@@ -111,16 +112,6 @@ function failureOf(task: Task, { signals }: FileSignals): Observation['failure']
   const [envelope, crashMarker] = [signals.get('failure'), signals.get('crash')];
   if (envelope) return failureDetails(envelope);
   return task.seen?.failure ?? (crashMarker && crashDetails(crashMarker));
-}
-
-/** A commit that is dated in the future would put the stall off for ever. */
-function lastSignOfLife(
-  heartbeatMs: number | undefined,
-  work: Work | undefined,
-  nowMs: number,
-): number | undefined {
-  const at = work?.committed_at;
-  return at && hasHappened(at, nowMs) ? Math.max(Date.parse(at), heartbeatMs ?? 0) : heartbeatMs;
 }
 
 /** Warnings about the task as a whole. */
@@ -144,10 +135,17 @@ export function futureStartWarning({ workingSince }: Task, nowMs: number): strin
 /** Another host's task, as that host last published it. Silence can turn it into a stall, never a crash. */
 function asPublished(task: Task, nowMs: number, stallAfterMs: number): Classification {
   const { seen = NOTHING_SEEN, bulletin: { read_path, pr_url, heartbeat_at, warnings = [] } = {} } = task;
-  const heartbeatMs = heartbeat_at === undefined ? undefined : Date.parse(heartbeat_at);
-  const isLate = seen.stalled || nowMs > stallsAtMs(task, stallAfterMs, heartbeatMs);
+  const activeMs = heartbeat_at === undefined ? undefined : Date.parse(heartbeat_at);
+  const isLate = seen.stalled || nowMs > stallsAtMs(task, stallAfterMs, activeMs);
   const stalled = inPhase(task, seen).wait === 'goes_on' && isLate;
-  return { seen: { ...seen, stalled }, readPath: read_path, prUrl: pr_url, stalePaths: [], warnings };
+  return {
+    seen: { ...seen, stalled },
+    activeMs,
+    readPath: read_path,
+    prUrl: pr_url,
+    stalePaths: [],
+    warnings,
+  };
 }
 
 /** A closed task keeps what was seen at its close. Its files only say where to read, and what came late. */
@@ -169,6 +167,7 @@ export function classifyClosed(task: Task, facts?: Facts, branch = facts?.branch
   return {
     ...pointers(seen, found),
     seen,
+    activeMs: lastActivityMs(task, facts, found.heartbeatMs),
     branch,
     stalePaths: found.stalePaths,
     warnings: [...problems, ...late],
@@ -180,11 +179,9 @@ function isUntouched(task: Task, { files, process }: Facts): boolean {
   return !task.seen && !task.question && process !== 'gone' && files.every(({ state }) => state === 'absent');
 }
 
-export function stallsAtMs(task: Task, stallAfterMs: number, heartbeatMs = 0): number {
+export function stallsAtMs(task: Task, stallAfterMs: number, activeMs = 0): number {
   if (task.unstarted) return Number.POSITIVE_INFINITY;
-  return (
-    task.dueAtMs ?? Math.max(Date.parse(task.answer?.at ?? task.workingSince), heartbeatMs) + stallAfterMs
-  );
+  return task.dueAtMs ?? Math.max(Date.parse(task.answer?.at ?? task.workingSince), activeMs) + stallAfterMs;
 }
 
 function markerTime(task: Task, { signals }: FileSignals, counted: readonly Signal[]): string | undefined {

@@ -30,6 +30,8 @@ export interface Facts {
   /** When a client that asked in its terminal last wrote to its transcript. */
   readonly transcriptMs?: number;
   readonly nowMs: number;
+  /** When a worker under `run` last printed, or else started. */
+  readonly outputMs?: number;
   readonly branch?: BranchState;
   /** The task is not on this machine, so what its host has published is all that counts. */
   readonly elsewhere?: boolean;

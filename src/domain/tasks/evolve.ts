@@ -32,7 +32,7 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
     case 'receipt': {
       const { command, exit_code: exitCode, ok_exit: okExits = [] } = event;
       const others = task.receipts.filter((earlier) => earlier.command !== command);
-      return { ...task, receipts: [...others, { command, exitCode, okExits }] };
+      return { ...task, receipts: [...others, { command, exitCode, okExits }], receiptAt: event.at };
     }
     case 'verdict':
       return {
@@ -115,6 +115,7 @@ function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
     unstarted: undefined,
     branchSettled: undefined,
     ranIn: undefined,
+    receiptAt: undefined,
     worker: undefined,
     usage: undefined,
     verdict: undefined,

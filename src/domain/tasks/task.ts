@@ -114,6 +114,8 @@ export interface Task {
   readonly ranIn?: string;
   /** The last receipt of each command, in order. */
   readonly receipts: readonly Receipt[];
+  /** When the latest was recorded. */
+  readonly receiptAt?: string;
   /** What its current worker's output showed, if that is an agent client and has ended. */
   readonly worker?: WorkerRun;
   /** Of all the attempt's runs. */

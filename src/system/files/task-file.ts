@@ -43,6 +43,10 @@ export function birthOf(path: string): number | undefined {
   return orUndefined(() => statSync(path).birthtimeMs);
 }
 
+export function modifiedMs(path: string): number | undefined {
+  return orUndefined(() => statSync(path, { throwIfNoEntry: false })?.mtimeMs);
+}
+
 /** Ids are stored composed, but a worker names its files as the dispatcher spelled the id. */
 function locate(path: string): { path: string; stats: Stats } | undefined {
   const stats = lstatSync(path, { throwIfNoEntry: false });
