@@ -14,6 +14,7 @@ export type { ImportReport, ImportSource } from './app/ledger/import.js';
 export type { LogOptions } from './app/ledger/log.js';
 export type { AnswerOptions } from './app/questions/answer.js';
 export type { AskOptions, AskReport } from './app/questions/ask.js';
+export type { CancelOptions, CancelReport } from './app/run/cancel.js';
 export type { RunReport, RunRequest } from './app/run/run.js';
 export type { StepReport, StepRequest } from './app/run/step.js';
 export type { BriefingOptions } from './app/tasks/briefing.js';

@@ -74,6 +74,10 @@ export class LocalEnv implements DecisionEnv {
     if (otherHostOf(task, this.host)) return factsElsewhere(task, this.eventsDir, Date.now());
     // The process first: a worker that delivers and exits in between must not look crashed.
     const process = stateOfProcesses(task.supervisor, task.process);
+    const isWorkerAlive =
+      process === 'alive' && (!task.supervisor || stateOfProcesses(task.process) === 'alive');
+    const earlier = task.earlierWorker;
+    const isEarlierWorkerAlive = earlier && stateOfProcesses(earlier.supervisor, earlier.process) === 'alive';
     const files = filesOf(task, this.eventsDir).map((file) =>
       inspectFile(file, this.#paths.absolute(file.path)),
     );
@@ -90,6 +94,8 @@ export class LocalEnv implements DecisionEnv {
     return {
       process,
       ...(task.question && factsOfQuestion(task.question)),
+      isWorkerAlive,
+      isEarlierWorkerAlive,
       files,
       branch,
       outputMs: task.logPath ? modifiedMs(logPathsOf(this.#workspace, task.id).worker) : undefined,

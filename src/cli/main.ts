@@ -21,6 +21,7 @@ const COMMANDS: Record<string, LoadCommand> = {
   status: async () => (await import('./commands/status.js')).addStatus,
   record: async () => (await import('./commands/record.js')).addRecord,
   run: async () => (await import('./commands/run.js')).addRun,
+  cancel: async () => (await import('./commands/cancel.js')).addCancel,
   step: async () => (await import('./commands/step.js')).addStep,
   tail: async () => (await import('./commands/tail.js')).addTail,
   ask: async () => (await import('./commands/ask.js')).addAsk,

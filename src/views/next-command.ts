@@ -52,6 +52,7 @@ export function nextAction(
   gateRequired: boolean,
 ): NextAction {
   if (standsUnmerged(task, classification.branch)) return 'review';
+  if (group === 'pending' && task.awaitsWorker && !classification.activeMs) return 'record';
   const { action } = ABOUT_GROUP[group];
   if (action === 'answer') return answerAction(task, classification);
   if (action !== 'close_as_done') return action;

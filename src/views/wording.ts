@@ -51,6 +51,7 @@ export function describeChanges({
 
 export function adviceFor(task: TaskStatus): string {
   if (isListedAsUnmerged(task)) return UNMERGED.advice;
+  if (task.next_action === 'record') return 'it has no worker yet; dispatch one, and record it';
   if (isRejected(task))
     return 'its report was rejected; give the worker the reasons, and record or run the task again';
   return isLeftToGate(task)
@@ -135,6 +136,8 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
       if (event.answer !== undefined)
         return [event.answer ? `answered ${quoted(event.answer)}` : 'no longer asking'];
       if (event.branch_settled) return ['its branch has nothing left to merge'];
+      if (event.left_by_earlier_worker)
+        return ["an earlier attempt's worker has ended", leftoverCount(event.left_by_earlier_worker)];
       if (event.worker)
         return [
           `${event.worker.client} ran ${plural(event.worker.commands, 'command')}`,

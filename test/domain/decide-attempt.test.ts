@@ -150,7 +150,7 @@ describe('reopen', () => {
 
   test('has no outcome to add to a close', () => {
     expect(given([...OPEN, closed('t1', 'failure')]).when(decideReopen, T1)).toEqual([
-      { type: 'reopen', at: NOW, task_id: 't1', attempt: 2 },
+      { type: 'reopen', at: NOW, task_id: 't1', attempt: 2, awaits_worker: true },
     ]);
   });
 

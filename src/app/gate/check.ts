@@ -60,7 +60,12 @@ async function runLogged(
     const end = await runWorker({
       command: ['sh', '-c', command],
       cwd,
-      env: { WATCHER_TASK_ID: id, WATCHER_WORKSPACE: workspace.root, [INSIDE_CHECK]: id },
+      env: {
+        WATCHER_TASK_ID: id,
+        WATCHER_ATTEMPT: String(attempt),
+        WATCHER_WORKSPACE: workspace.root,
+        [INSIDE_CHECK]: id,
+      },
       attach: false,
       timeoutMs: workspace.config.gate.check_timeout,
       stop,

@@ -38,7 +38,7 @@ export async function inWorktree(
   const command = { ...(await recordCommand(context, fields)), repo: context.paths.stored(plan.repo) };
   const isRepeat = await context.ledger
     .view((state) => {
-      const [draft] = decideRun(state, command, context.env);
+      const [draft] = decideRun(state, { ...command, despite_worker: override !== undefined }, context.env);
       if (draft) decideAdmission(state, draft, context.env, override);
       return !draft;
     })

@@ -64,7 +64,7 @@ export async function step(context: Context, request: StepRequest): Promise<Step
     async onEnd({ end, stdout, stderr }) {
       const receipt = {
         task_id: task.id,
-        attempt: task.attempt,
+        attempt: Math.min(ownAttemptAt(task.id) ?? task.attempt, task.attempt),
         command: command
           .map((word) => shellWord(withoutPasswords(withoutOwnSecrets(word)).slice(0, COMMAND_CHARS)))
           .join(' ')
@@ -85,6 +85,14 @@ export async function step(context: Context, request: StepRequest): Promise<Step
     },
   }).finally(release);
   return { ...report, exit_code: end.exitCode, cause: 'cause' in end ? end.cause : null };
+}
+
+/** A worker that has outlived its attempt gives no evidence for a later one. */
+function ownAttemptAt(taskId: string): number | undefined {
+  const { WATCHER_TASK_ID, WATCHER_ATTEMPT = '' } = process.env;
+  return WATCHER_TASK_ID === taskId && /^[1-9]\d*$/.test(WATCHER_ATTEMPT)
+    ? Number(WATCHER_ATTEMPT)
+    : undefined;
 }
 
 function tailOf(output: string): string {

@@ -4,14 +4,13 @@ import { ClientOutput } from '../../clients/output/client-output.js';
 import { hasNewCommits, isBranchTask } from '../../domain/branch/work.js';
 import { readSignals } from '../../domain/detection/file-signals.js';
 import { causeOf, messageOf } from '../../domain/errors.js';
-import type { LedgerEvent, WorkerRun } from '../../domain/ledger/events.js';
-import { decideWorkerEnd } from '../../domain/run/decide-worker-end.js';
+import type { Draft, LedgerEvent, RecordedProcess } from '../../domain/ledger/events.js';
+import { decideLateEnd, decideWorkerEnd } from '../../domain/run/decide-worker-end.js';
 import { markersFor, type WorkerEnding } from '../../domain/run/run-ending.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { localClock } from '../../system/clock.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
 import { maskInPlace } from '../../system/own-secrets.js';
-import { identifyProcess } from '../../system/processes/process.js';
 import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import { whyFoldersDiffer } from '../branch/hand-out.js';
@@ -19,6 +18,7 @@ import type { Context } from '../context.js';
 import { questionAtClose } from '../questions/closing.js';
 import { markerPath, writeMarker } from '../tasks/markers.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
+import type { OwnRecord } from './own-record.js';
 
 /** Keeps the log, the process id and the markers of one `run`. A failure here is a warning, and the worker goes on. */
 export class Supervision {
@@ -26,18 +26,20 @@ export class Supervision {
   readonly #log: BoundedLog;
   readonly #output = new ClientOutput();
   readonly #context: Context;
+  readonly #record: OwnRecord;
   readonly #logPath: string;
   readonly #events: LedgerEvent[];
   readonly #warnings: string[] = [];
   #task: Task;
 
-  constructor(context: Context, task: Task, events: readonly LedgerEvent[], cwd: string) {
+  constructor(context: Context, task: Task, events: readonly LedgerEvent[], record: OwnRecord) {
+    this.#record = record;
     this.#context = context;
     this.#task = task;
     this.#events = [...events];
     this.resultPath = markerPath(context, task, 'result');
     this.#logPath = logPathsOf(context.workspace, task.id).worker;
-    const mismatch = whyFoldersDiffer(context, task, cwd);
+    const mismatch = whyFoldersDiffer(context, task, record.current.cwd);
     if (mismatch) this.#warnings.push(mismatch);
     this.#log = new BoundedLog(this.#logPath);
     try {
@@ -54,12 +56,12 @@ export class Supervision {
     this.#output.push(chunk, stream);
   }
 
-  async recordLaunch(pid: number): Promise<void> {
+  async recordLaunch(process: RecordedProcess): Promise<void> {
     const { id: task_id, attempt } = this.#task;
     const launch = {
       task_id,
       attempt,
-      process: identifyProcess(pid),
+      process,
       log: this.#context.paths.stored(this.#logPath),
     };
     try {
@@ -81,11 +83,18 @@ export class Supervision {
     // A restore can give the same attempt another number.
     if (task.attempt !== attempt && task.dispatchedAt !== dispatchedAt) {
       this.#warnings.push(`no marker was written: "${task.id}" has moved on to attempt ${task.attempt}`);
+      await this.#recordEnd((latest) => decideLateEnd(latest, attempt, this.#context.env));
       return;
     }
     const { outcome, worker } = this.#output.finish(ending, localClock(this.#context.env.now()));
     // Before the markers, so that whoever waits for those never judges without it.
-    if (worker || isBranchTask(task)) await this.#recordEnd(worker);
+    if (worker?.session) this.#record.update({ session: { client: worker.client, id: worker.session } });
+    if (worker || isBranchTask(task)) {
+      await this.#recordEnd((latest) =>
+        latest.attempt === task.attempt ? decideWorkerEnd(latest, worker, this.#context.env) : [],
+      );
+    }
+    if (task.closure && this.#record.isCancelled()) return;
     // The worker is gone, so a result that does not parse is not being written any more.
     const facts = { ...this.#context.env.factsOf(task), nowMs: Number.POSITIVE_INFINITY };
     const { signals, missingArtifacts } = readSignals(task, facts);
@@ -108,12 +117,11 @@ export class Supervision {
     }
   }
 
-  async #recordEnd(worker: WorkerRun | undefined): Promise<void> {
-    const { ledger, env } = this.#context;
+  async #recordEnd(decide: (task: Task) => Draft[]): Promise<void> {
     try {
-      const { events } = await ledger.update((state) => {
+      const { events } = await this.#context.ledger.update((state) => {
         const task = state.task(this.#task.id);
-        return task?.attempt === this.#task.attempt ? decideWorkerEnd(task, worker, env) : [];
+        return task ? decide(task) : [];
       });
       this.#events.push(...events);
     } catch (error) {
@@ -125,7 +133,11 @@ export class Supervision {
     const report = await writeReport(this.#context, [...this.#events], [this.#task]);
     return {
       ...report,
-      warnings: [...report.warnings, ...this.#warnings, ...(this.#log.problem ? [this.#log.problem] : [])],
+      warnings: [
+        ...report.warnings,
+        ...this.#warnings,
+        ...[this.#log.problem, this.#record.problem].flatMap((problem) => problem ?? []),
+      ],
     };
   }
 

@@ -15,6 +15,7 @@ import { CAUSES, type Cause } from '../../domain/run/causes.js';
 import { type CloseCommand, closesFor, decideClose } from '../../domain/tasks/decide-close.js';
 import type { Task } from '../../domain/tasks/task.js';
 import type { Context } from '../context.js';
+import { leftRunning } from './left-running.js';
 import { type WriteReport, writeReport } from './write-report.js';
 
 export interface CloseOptions {
@@ -63,12 +64,10 @@ export async function close(
     doubts.splice(0, doubts.length, ...mergeDoubts(state, drafts, isStrict, context.env));
     return drafts;
   });
-  const report = await writeReport(
-    context,
-    events,
-    command.task_ids.map((id) => requireTask(state, id)),
-  );
-  return { ...report, warnings: [...report.warnings, ...misgivings, ...doubts] };
+  const tasks = command.task_ids.map((id) => requireTask(state, id));
+  const report = await writeReport(context, events, tasks);
+  const running = await leftRunning(context, tasks);
+  return { ...report, warnings: [...report.warnings, ...misgivings, ...doubts, ...running] };
 }
 
 async function askGate(

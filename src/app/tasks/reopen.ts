@@ -3,6 +3,7 @@ import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
 import { decideReopen } from '../../domain/tasks/decide-attempt.js';
 import type { Context } from '../context.js';
+import { leftRunning } from './left-running.js';
 import { type WriteReport, writeReport } from './write-report.js';
 
 export interface ReopenOptions {
@@ -20,5 +21,7 @@ export async function reopen(
 ): Promise<WriteReport> {
   const command = { task_id: field.validate(field.taskId, id), ...field.validate(optionsSchema, options) };
   const { events, state } = await context.ledger.update((state) => decideReopen(state, command, context.env));
-  return writeReport(context, events, [requireTask(state, command.task_id)]);
+  const tasks = [requireTask(state, command.task_id)];
+  const report = await writeReport(context, events, tasks);
+  return { ...report, warnings: [...report.warnings, ...(await leftRunning(context, tasks))] };
 }

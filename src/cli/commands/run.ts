@@ -26,7 +26,7 @@ export function addRun(program: Command): void {
     .option('--detach', 'return once the worker has started; it outlives the terminal')
     .option(
       '--override <reason>',
-      'for the owner: run it although a breaker refuses it; the reason is stored',
+      'for the owner: run it although a breaker refuses it or a worker lives; the reason is stored',
     )
     .addOption(new Option('--if-admitted', 'as it always is').hideHelp())
     .option('--best-effort', 'run the command even if the task cannot be recorded')

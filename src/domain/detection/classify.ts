@@ -7,8 +7,9 @@ import { inPhase, phaseOf } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened, ledgerTime } from '../time.js';
 import { lastActivityMs } from './activity.js';
-import { type Facts, isPresent } from './facts.js';
+import { type Facts, isPresent, type PresentFile } from './facts.js';
 import { type FileSignals, newest, readSignals } from './file-signals.js';
+import { modifiedAfter } from './leftovers.js';
 import { asAsking, isAwaitingAnswer, openQuestion } from './open-question.js';
 import { crashDetails, failureDetails, pullRequestUrl, resultSummary } from './read-marker.js';
 import { claimOfResult } from './result-claims.js';
@@ -64,8 +65,9 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   const { signals, stalePaths, warnings } = found;
   const activeMs = lastActivityMs(task, facts, found.heartbeatMs);
   // A living worker may still be writing its artifacts.
+  const artifactsEndIt = facts.process !== 'alive' && !wereSentBack(task, signals.get('artifacts'));
   const counts = (signal: Signal): boolean =>
-    signals.has(signal) && !(signal === 'artifacts' && facts.process === 'alive');
+    signals.has(signal) && (signal !== 'artifacts' || artifactsEndIt);
 
   const status = STATUS_TABLE.find(([, ofStatus]) => ofStatus.some(counts))?.[0] ?? 'pending';
   // A supervisor (`watcher run`) always writes a final marker, so a result without one was cut short.
@@ -106,6 +108,13 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
     resultClaims: claimOfResult((signals.get('result') ?? signals.get('broken_result'))?.text),
     isAlive: facts.process === 'alive',
   };
+}
+
+/** The artifacts of a rejected delivery stay evidence, but are no new delivery. */
+function wereSentBack({ verdict, workingSince }: Task, newestArtifact: PresentFile | undefined): boolean {
+  return (
+    verdict?.sentBack === true && newestArtifact !== undefined && !modifiedAfter(newestArtifact, workingSince)
+  );
 }
 
 function failureOf(task: Task, { signals }: FileSignals): Observation['failure'] {

@@ -29,6 +29,10 @@ export interface Facts {
   readonly asker?: Facts['process'];
   /** When a client that asked in its terminal last wrote to its transcript. */
   readonly transcriptMs?: number;
+  /** The worker itself, whatever its supervisor does. */
+  readonly isWorkerAlive?: boolean;
+  /** The task's `earlierWorker`, or its supervisor. */
+  readonly isEarlierWorkerAlive?: boolean;
   readonly nowMs: number;
   /** When a worker under `run` last printed, or else started. */
   readonly outputMs?: number;

@@ -1,6 +1,7 @@
 import type { Signal } from '../ledger/vocabulary.js';
 import type { Task } from '../tasks/task.js';
 import type { Role } from '../tasks/task-files.js';
+import { earlierWorkerWarnings, isInDoubt } from './earlier-worker.js';
 import { type Facts, isPresent, type PresentFile } from './facts.js';
 import { isLeftover } from './leftovers.js';
 import { readMarker } from './read-marker.js';
@@ -28,7 +29,11 @@ const ROLE_OF: Record<Signal, Role> = {
 
 export function readSignals(task: Task, facts: Facts): FileSignals {
   const present = facts.files.filter(isPresent);
-  const fresh = present.filter((file) => !isLeftover(task, file, facts));
+  const written = present.filter((file) => !isLeftover(task, file, facts));
+  const fresh = isInDoubt(task, facts, written)
+    ? written.filter(({ role }) => role === 'heartbeat')
+    : written;
+  const stale = present.filter((file) => !fresh.includes(file));
   const delivered = fresh.filter(({ role, size }) => role === 'artifact' && size > 0);
   const found: FileSignals = {
     signals: new Map(),
@@ -40,8 +45,12 @@ export function readSignals(task: Task, facts: Facts): FileSignals {
         const why = ('problem' in file && file.problem) || (isOld && 'is as it was before this attempt');
         return why ? `${file.path} (it ${why})` : file.path;
       }),
-    stalePaths: present.filter((file) => !fresh.includes(file)).map(({ path }) => path),
-    warnings: [...unknownFileWarnings(facts), ...present.flatMap(artifactWarning)],
+    stalePaths: stale.map(({ path }) => path),
+    warnings: [
+      ...unknownFileWarnings(facts),
+      ...present.flatMap(artifactWarning),
+      ...earlierWorkerWarnings(task, stale),
+    ],
   };
 
   for (const file of fresh) {

@@ -85,6 +85,10 @@ export const leftover = about(
     size: z.optional(z.number()),
     born_ms: about('When it was created. A copy of it was created later.', z.optional(z.number())),
     sha256: about('Of its content, by which a copy of it is known.', text),
+    of_attempt: about(
+      'The earlier attempt whose worker may have written it during this one.',
+      z.optional(ordinal),
+    ),
   }),
 );
 
@@ -95,6 +99,11 @@ export const recordedProcess = z.object({
   namespace: about('The PID namespace in which `pid` has its meaning.', text),
   start_ticks: about('Tells the process from a later one with the same id.', text),
 });
+
+export const earlierWorker = about(
+  'The worker of an earlier attempt, which was still alive.',
+  z.object({ attempt: ordinal, process: recordedProcess, supervisor: z.optional(recordedProcess) }),
+);
 
 export const emptyScope = about(
   'Where the gate found no new data.',
@@ -144,6 +153,7 @@ const attemptStart = {
   ),
   leftovers: z.optional(z.array(leftover)),
   previous_outcome: about('Of the open attempt that this event ended.', z.optional(observation)),
+  earlier_worker: z.optional(earlierWorker),
 };
 
 const dispatch = about(
@@ -169,6 +179,7 @@ const dispatch = about(
     deadline_ms: about('Counted from `at`.', z.optional(z.int().check(z.nonnegative()))),
     process: z.optional(recordedProcess),
     supervisor: about('The `run` that writes the markers for the worker.', z.optional(recordedProcess)),
+    run_id: about("Names that run's record, which only its host has.", text),
     host: about('The machine that has its files and its process.', text),
     session: about('The agent session whose subagent this is.', text),
     owner: about('The agent session that dispatched it.', text),
@@ -195,7 +206,13 @@ const dispatch = about(
 
 const reopen = about(
   'Starts the next attempt with the same fields.',
-  z.object({ type: z.literal('reopen'), ...ofAttempt, note: text, ...attemptStart }),
+  z.object({
+    type: z.literal('reopen'),
+    ...ofAttempt,
+    note: text,
+    awaits_worker: about('No launch was named with it.', z.optional(z.literal(true))),
+    ...attemptStart,
+  }),
 );
 
 const launch = about(
@@ -269,6 +286,10 @@ const observe = about(
     worker: z.optional(workerRun),
     asked: z.optional(asked),
     answer: about('To the question that stood. Empty if it was settled in another way.', text),
+    left_by_earlier_worker: about(
+      'That worker has ended, and these files do not count.',
+      z.optional(z.array(leftover)),
+    ),
     ...ofBranch,
   }),
 );

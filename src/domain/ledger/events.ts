@@ -14,6 +14,7 @@ export type Work = z.infer<typeof schemas.work>;
 export type WorkerRun = z.infer<typeof schemas.workerRun>;
 export type Usage = z.infer<typeof schemas.usage>;
 export type Leftover = z.infer<typeof schemas.leftover>;
+export type EarlierWorker = z.infer<typeof schemas.earlierWorker>;
 export type RecordedProcess = z.infer<typeof schemas.recordedProcess>;
 
 /** An event that has been decided on but has no place in a ledger yet. */

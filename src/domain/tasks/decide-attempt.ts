@@ -2,11 +2,12 @@ import { seriesOfTitle } from '../admission/series-of-title.js';
 import { placeInGit, startingTips } from '../branch/hand-out.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
+import { leftByEarlierWorker, outlivingWorker } from '../detection/earlier-worker.js';
 import { isPresent } from '../detection/facts.js';
 import { findLeftovers, leftoverCandidates, modifiedAfter } from '../detection/leftovers.js';
 import { WatcherError } from '../errors.js';
 import { defaultHost, otherHostOf } from '../hosts/hosts.js';
-import type { Draft, EventOf, Observation } from '../ledger/events.js';
+import type { Draft, EarlierWorker, EventOf, Observation } from '../ledger/events.js';
 import { type LedgerState, requireTask } from '../ledger/state.js';
 import { evolve } from './evolve.js';
 import { assertOwnMarkers } from './marker-owners.js';
@@ -17,7 +18,16 @@ import { filesOf } from './task-files.js';
 type Dispatch = Draft<EventOf<'dispatch'>>;
 type Reopen = Draft<EventOf<'reopen'>>;
 type Decided =
-  'type' | 'at' | 'attempt' | 'leftovers' | 'previous_outcome' | 'branch_tip' | 'base_tips' | 'sent_back';
+  | 'type'
+  | 'at'
+  | 'attempt'
+  | 'leftovers'
+  | 'previous_outcome'
+  | 'branch_tip'
+  | 'base_tips'
+  | 'sent_back'
+  | 'earlier_worker'
+  | 'awaits_worker';
 
 /** `at` is the time of the launch, if the dispatcher gave it. */
 export type RecordCommand = Omit<Dispatch, Decided> & {
@@ -26,6 +36,8 @@ export type RecordCommand = Omit<Dispatch, Decided> & {
   made_on?: string;
   /** The branch that the work folder has checked out, for a base that came without a branch. */
   branch_here?: string;
+  /** The owner wants it run even beside a living worker. */
+  despite_worker?: boolean;
 };
 export type ReopenCommand = Omit<Reopen, Decided> & { at?: string };
 
@@ -41,7 +53,7 @@ export function decideRecord(state: LedgerState, command: RecordCommand, env: De
 
   const { seen, hasEnded } = howAttemptEnded(before, command.at, env);
   if (hasEnded) return [startAttempt(state, { ...event, previous_outcome: seen }, command.at, env)];
-  return [updateAttempt(state, before, update, env)];
+  return [updateAttempt(state, before, update, env, command.at)];
 }
 
 /** As `record`, but the worker has not started, so nothing that is there now can be its work. */
@@ -56,20 +68,28 @@ export function decideRun(state: LedgerState, command: RecordCommand, env: Decis
     const host = otherHostOf(before, env.host);
     // Of another host's process we know only what its files have led that host to publish.
     const seemsAlive = host === undefined ? facts.process === 'alive' : run === 'same';
-    if (before.supervisor && seemsAlive && run !== 'next') {
+    const isBeingRun = before.supervisor && seemsAlive && run !== 'next';
+    if (isBeingRun && !command.despite_worker) {
       throw new WatcherError(
         'already_running',
-        `"${before.id}" is still being run (process ${(before.process ?? before.supervisor).pid}${host ? ` on ${host}` : ''}): wait for it, end it, or use another id`,
+        `"${before.id}" is still being run (process ${(before.process ?? before.supervisor)?.pid}${host ? ` on ${host}` : ''}): wait for it, cancel it${host ? ' there' : ''}, or use another id`,
       );
     }
     if (awaitsMending(before)) return [sendBack(state, before, event, undefined, env)];
-    if (run === 'same') return [updateAttempt(state, before, event, env)];
+    if (run === 'same' && !isBeingRun) return [updateAttempt(state, before, event, env)];
     event.previous_outcome = seen;
   }
   const task = evolve(before, event);
   assertOwnMarkers(task, state, env.eventsDir);
   const leftovers = findLeftovers(env.factsOf(task).files, { at: env.now(), isLaunch: false });
-  return [{ ...event, leftovers, ...startingTips(task, env.tipsOf(task)) }];
+  return [
+    {
+      ...event,
+      leftovers,
+      earlier_worker: earlierWorkerOf(before, env),
+      ...startingTips(task, env.tipsOf(task)),
+    },
+  ];
 }
 
 export function decideReopen(state: LedgerState, command: ReopenCommand, env: DecisionEnv): Reopen[] {
@@ -80,6 +100,7 @@ export function decideReopen(state: LedgerState, command: ReopenCommand, env: De
     task_id: before.id,
     attempt: before.attempt + 1,
     note: command.note,
+    awaits_worker: command.at === undefined || undefined,
     previous_outcome: before.closure ? undefined : howAttemptEnded(before, command.at, env).seen,
   };
   return [startAttempt(state, event, command.at, env)];
@@ -102,6 +123,7 @@ function nextDispatch(state: LedgerState, command: RecordCommand, env: DecisionE
     at = env.now(),
     made_on,
     branch_here: _,
+    despite_worker: __,
     host = made_on ?? defaultHost(before, env.host),
     ...fields
   } = command;
@@ -162,9 +184,16 @@ function startAttempt<Event extends Dispatch | Reopen>(
   return {
     ...event,
     leftovers: findLeftovers(files, { at: event.at, isLaunch: launchedAt !== undefined, previous }),
+    earlier_worker: earlierWorkerOf(previous, env),
     // A worker that is already running may have committed, and then only the commits' dates can tell.
     ...startingTips(task, launchedAt === undefined ? env.tipsOf(task) : undefined),
   };
+}
+
+function earlierWorkerOf(previous: Task | undefined, env: DecisionEnv): EarlierWorker | undefined {
+  if (!previous?.process && !previous?.earlierWorker) return undefined;
+  const facts = env.factsOf(previous);
+  return outlivingWorker(previous, facts, classify(previous, facts, env.stallAfterMs).seen);
 }
 
 function awaitsMending({ verdict }: Task): boolean {
@@ -189,7 +218,13 @@ function sendBack(
   };
 }
 
-function updateAttempt(state: LedgerState, before: Task, next: Dispatch, env: DecisionEnv): Dispatch {
+function updateAttempt(
+  state: LedgerState,
+  before: Task,
+  next: Dispatch,
+  env: DecisionEnv,
+  launchedAt?: string,
+): Dispatch {
   const event = { ...next, attempt: before.attempt };
   const task = evolve(before, event);
   assertOwnMarkers(task, state, env.eventsDir);
@@ -197,5 +232,10 @@ function updateAttempt(state: LedgerState, before: Task, next: Dispatch, env: De
   const newlyExpected = leftoverCandidates(task, env.factsOf(task).files).filter(
     ({ path }) => !known.has(path),
   );
-  return { ...event, leftovers: findLeftovers(newlyExpected, { at: task.dispatchedAt, isLaunch: true }) };
+  const start = { at: event.at, isLaunch: launchedAt !== undefined };
+  const leftovers = [
+    ...(findLeftovers(newlyExpected, { at: task.dispatchedAt, isLaunch: true }) ?? []),
+    ...(before.awaitsWorker ? leftByEarlierWorker(before, env.factsOf(before), start) : []),
+  ];
+  return { ...event, leftovers: leftovers.length > 0 ? leftovers : undefined };
 }

@@ -18,13 +18,14 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
     case 'dispatch':
       return assign(event.sent_back || task.unstarted ? handOver(task, event.at) : task, event, parent);
     case 'reopen':
-      return { ...task, leftovers: event.leftovers ?? [] };
+      return { ...task, leftovers: event.leftovers ?? [], awaitsWorker: event.awaits_worker };
     case 'launch':
       return { ...task, process: event.process, logPath: event.log };
     case 'observe': {
       const endedAt = task.endedAt ?? (event.seen.crash ? event.at : undefined);
       const { worker } = event;
-      const known = worker ? { ...task, worker, usage: addUsage(task.usage, worker.usage) } : task;
+      const settled = withoutEarlierWorker(task, event);
+      const known = worker ? { ...settled, worker, usage: addUsage(task.usage, worker.usage) } : settled;
       return task.closure
         ? known
         : { ...withQuestion(known, event), seen: event.seen, bulletin: event.bulletin, endedAt };
@@ -70,6 +71,10 @@ function withQuestion(task: Task, { asked, answer, at }: Draft<EventOf<'observe'
   return { ...task, question: undefined, answer: { question: task.question.text, text: answer, at } };
 }
 
+function withoutEarlierWorker(task: Task, { left_by_earlier_worker: left }: Draft<EventOf<'observe'>>): Task {
+  return left ? { ...task, earlierWorker: undefined, leftovers: [...task.leftovers, ...left] } : task;
+}
+
 function withBranchFacts(task: Task, event: Draft<TaskEvent>): Task {
   if (event.type === 'dispatch' || event.type === 'reopen') {
     const isOtherWork = event.type === 'dispatch' && namesOtherBranch(task, event);
@@ -108,11 +113,13 @@ function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
 
     workingSince: event.at,
     branchTip: 'branch_tip' in event ? event.branch_tip : undefined,
+    earlierWorker: 'earlier_worker' in event ? event.earlier_worker : undefined,
     work: before?.work,
     leftovers: [],
     receipts: [],
     // With every field in place from the start, the copies that `evolve` makes are ten times as fast.
     unstarted: undefined,
+    awaitsWorker: undefined,
     branchSettled: undefined,
     ranIn: undefined,
     receiptAt: undefined,
@@ -178,6 +185,7 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
     expect,
     deadlineMs: event.deadline_ms ?? old.deadlineMs,
     host: event.host ?? old.host,
+    runId: event.run_id ?? old.runId,
     dir: event.dir ?? old.dir,
     worktree: event.worktree ?? staying?.assignment.worktree,
     check:
@@ -192,6 +200,7 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
     assignment,
     series: hasClue ? (seriesFrom(assignment) ?? task.id) : task.series,
     unstarted: event.diagnosis && true,
+    awaitsWorker: undefined,
     dueAtMs: dueAt(event.at, event.deadline_ms) ?? task.dueAtMs,
     process: event.process ?? staying?.process,
     supervisor: event.supervisor ?? staying?.supervisor,

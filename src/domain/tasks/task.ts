@@ -1,4 +1,5 @@
 import type {
+  EarlierWorker,
   EmptyScope,
   EventOf,
   HostReport,
@@ -39,6 +40,8 @@ export interface Assignment {
   readonly deadlineMs?: number;
   /** If unset, the task is on whichever machine has its files. */
   readonly host?: string;
+  /** Of its last `run`, in any attempt. */
+  readonly runId?: string;
   readonly dir?: string;
   readonly worktree?: string;
   /** The dispatcher's check. One with no `host`, as after an import, is never run. */
@@ -98,6 +101,9 @@ export interface Task {
   readonly attempt: number;
   /** A to-do that the ledger wrote for itself, and that no worker has been given yet. */
   readonly unstarted?: boolean;
+  /** It was reopened, and no worker has been recorded since. */
+  readonly awaitsWorker?: boolean;
+  readonly earlierWorker?: EarlierWorker;
   readonly dispatchedAt: string;
   /** The `seq` at which the attempt began. */
   readonly startSeq: number;

@@ -1,5 +1,4 @@
 import type { ChildProcess } from 'node:child_process';
-import { orUndefined } from '../debug.js';
 
 /** Signals a child that was spawned `detached`, and all that it has started. */
 export function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
@@ -9,11 +8,6 @@ export function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
     // The group is gone, or this system has no groups.
     child.kill(signal);
   }
-}
-
-/** Whether any process is left in the group of a child that was spawned `detached`. */
-export function isGroupAlive({ pid }: ChildProcess): boolean {
-  return pid !== undefined && orUndefined(() => process.kill(-pid, 0)) === true;
 }
 
 /** Node fires a longer timer at once. */

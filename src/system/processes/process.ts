@@ -30,6 +30,13 @@ export function stateOfProcess(recorded: RecordedProcess, table = currentTable()
   return running && !differ(recorded.start_ticks, running.start) ? 'alive' : 'gone';
 }
 
+export function isThisOrAncestor(pid: number): boolean {
+  const table = currentTable();
+  let each: number | undefined = process.pid;
+  while (each && each > 1 && each !== pid) each = table.find(each)?.parent;
+  return each === pid;
+}
+
 export function mayBeOfThisBoot(recorded: RecordedProcess | undefined): boolean {
   return recorded !== undefined && !differ(recorded.boot_id, currentTable().origin().boot_id);
 }

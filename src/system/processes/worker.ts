@@ -3,21 +3,26 @@ import { once } from 'node:events';
 import { closeSync, existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { assert, causeOf, errnoOf } from '../../domain/errors.js';
 import type { ProcessEnd, WorkerEnding } from '../../domain/run/run-ending.js';
 import { outputPipes } from './pipes.js';
-import { isGroupAlive, LONGEST_TIMER_MS, signalGroup } from './process-group.js';
+import { identifyProcess } from './process.js';
+import { LONGEST_TIMER_MS, signalGroup } from './process-group.js';
+import { ProcessTree, RUN_VARIABLE, type RunProcesses } from './process-tree.js';
 import { WorkerOutput } from './worker-output.js';
 
 export interface WorkerSpec {
   readonly command: readonly string[];
   readonly cwd: string;
-  readonly env: Readonly<Record<string, string>>;
+  /** Beside this process's own. One that is undefined is not passed on. */
+  readonly env: Readonly<Record<string, string | undefined>>;
   /** It shares this process's input and output, and gets its signals. */
   readonly attach: boolean;
   readonly timeoutMs?: number;
   readonly inOurGroup?: boolean;
+  /** Of a task's own worker: its run, and the host's others, which are not ended with it. */
+  readonly run?: { readonly id: string; all(): readonly RunProcesses[] };
+  /** Its reason, if that is text, is given as the cause. */
   readonly stop: AbortSignal;
   /** With secrets masked, as are the streams that `onEnd` gets. */
   onOutput?(chunk: Buffer, stream: 'stdout' | 'stderr'): void;
@@ -34,8 +39,7 @@ interface Worker {
 
 const ENDING_SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 const FORWARDED_SIGNALS: readonly NodeJS.Signals[] = [...ENDING_SIGNALS, 'SIGUSR1', 'SIGUSR2'];
-const KILL_AFTER_MS = 5000;
-const GROUP_POLL_MS = 25;
+const TRACK_EVERY_MS = 2000;
 const EXIT = { timedOut: 124, notExecutable: 126, notFound: 127, signalBase: 128 };
 
 /** Runs a command, with no shell, as a rule in a process group of its own, and says how it ended. */
@@ -67,7 +71,14 @@ export async function runWorker(spec: WorkerSpec): Promise<ProcessEnd> {
   }
 }
 
-async function start({ command, cwd, env, attach, inOurGroup }: WorkerSpec): Promise<Worker | ProcessEnd> {
+async function start({
+  command,
+  cwd,
+  env,
+  attach,
+  inOurGroup,
+  run,
+}: WorkerSpec): Promise<Worker | ProcessEnd> {
   const [file, ...args] = command;
   assert(file !== undefined, 'a command has a program');
   const pipes = outputPipes();
@@ -75,7 +86,7 @@ async function start({ command, cwd, env, attach, inOurGroup }: WorkerSpec): Pro
     const output = pipes?.map(({ writeFd }) => writeFd) ?? (['pipe', 'pipe'] as const);
     const child = spawn(file, args, {
       cwd,
-      env: { ...process.env, ...env },
+      env: { ...process.env, ...env, ...(run && { [RUN_VARIABLE]: run.id }) },
       stdio: [attach ? 'inherit' : 'ignore', ...output],
       detached: !inOurGroup,
     });
@@ -102,17 +113,22 @@ async function start({ command, cwd, env, attach, inOurGroup }: WorkerSpec): Pro
 class Interrupter {
   #worker: ChildProcess | undefined;
   #interruption: { cause: string; exitCode?: number } | undefined;
-  #killTimer: NodeJS.Timeout | undefined;
-  #wasKilled = false;
+  #tree: ProcessTree | undefined;
+  #ending: Promise<unknown> | undefined;
 
   readonly forward = (signal: NodeJS.Signals): void => {
     if (ENDING_SIGNALS.includes(signal)) this.#interruption ??= { cause: `interrupted by ${signal}` };
-    this.#signal(signal);
+    if (this.#worker) signalGroup(this.#worker, signal);
   };
 
-  async endOf(worker: ChildProcess, { timeoutMs, stop }: WorkerSpec): Promise<ProcessEnd> {
+  async endOf(worker: ChildProcess, { timeoutMs, stop, run }: WorkerSpec): Promise<ProcessEnd> {
+    assert(worker.pid !== undefined, 'a process that has spawned has an id');
+    const tree = new ProcessTree({ id: run?.id, worker: identifyProcess(worker.pid) }, run?.all);
+    const tracker = setInterval(() => tree.track(), TRACK_EVERY_MS);
     this.#worker = worker;
-    const onStop = (): void => this.#terminate('stopped by its caller');
+    this.#tree = tree;
+    const onStop = (): void =>
+      this.#terminate(typeof stop.reason === 'string' ? stop.reason : 'stopped by its caller');
     const onTimeout = (): void =>
       this.#terminate(`timed out after ${Number(timeoutMs) / 1000}s`, EXIT.timedOut);
     const timer =
@@ -122,10 +138,10 @@ class Interrupter {
 
     const [code, killedBy] = (await once(worker, 'exit')) as [number, null] | [null, NodeJS.Signals];
     // What we ended on purpose leaves no children behind, but they get the same time to end by themselves.
-    while (this.#killTimer && !this.#wasKilled && isGroupAlive(worker)) await sleep(GROUP_POLL_MS);
+    await this.#ending;
     this.#worker = undefined;
     clearTimeout(timer);
-    clearTimeout(this.#killTimer);
+    clearInterval(tracker);
     stop.removeEventListener('abort', onStop);
 
     const exitCode = killedBy === null ? code : EXIT.signalBase + constants.signals[killedBy];
@@ -137,14 +153,6 @@ class Interrupter {
 
   #terminate(cause: string, exitCode?: number): void {
     this.#interruption ??= { cause, exitCode };
-    this.#signal('SIGTERM');
-    this.#killTimer ??= setTimeout(() => {
-      this.#signal('SIGKILL');
-      this.#wasKilled = true;
-    }, KILL_AFTER_MS);
-  }
-
-  #signal(signal: NodeJS.Signals): void {
-    if (this.#worker) signalGroup(this.#worker, signal);
+    this.#ending ??= this.#tree?.end();
   }
 }

@@ -1,0 +1,105 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod/mini';
+import { isStoresFault, WatcherError } from '../../domain/errors.js';
+import { otherHostOf } from '../../domain/hosts/hosts.js';
+import * as field from '../../domain/input/fields.js';
+import { requireTask } from '../../domain/ledger/state.js';
+import { decideClose } from '../../domain/tasks/decide-close.js';
+import type { Task } from '../../domain/tasks/task.js';
+import { despiteFailure } from '../../system/debug.js';
+import { requireProcessGroups } from '../../system/platform.js';
+import { GRACE_MS, ProcessTree } from '../../system/processes/process-tree.js';
+import {
+  isAtWork,
+  isSupervised,
+  type RunRecord,
+  type RunRecords,
+  unfinishedRuns,
+} from '../../system/workspace/run-records.js';
+import type { Context } from '../context.js';
+import { type WriteReport, writeReport } from '../tasks/write-report.js';
+import { recordsOf, stillRunningWarnings } from './living-workers.js';
+
+export interface CancelOptions {
+  note?: string;
+}
+
+export interface CancelReport extends WriteReport {
+  /** The ids of the tasks that had a process to end. */
+  ended: string[];
+}
+
+/** A supervisor that takes longer has been stopped, or is stuck. */
+const SUPERVISOR_MS = GRACE_MS + 3000;
+const POLL_MS = 50;
+
+const optionsSchema = z.strictObject({ note: field.note });
+
+export async function cancel(
+  context: Context,
+  ids: string | readonly string[],
+  options: CancelOptions = {},
+): Promise<CancelReport> {
+  const taskIds = field.validate(field.taskIds, ids);
+  const { note } = field.validate(optionsSchema, options);
+  requireProcessGroups('cancel');
+  const endAll = (): Promise<Ending[]> => Promise.all(taskIds.map((id) => endRuns(recordsOf(context, id))));
+
+  // The close comes first, or for a moment the task would have crashed.
+  const { events } = await context.ledger
+    .update((state) => {
+      const tasks = taskIds.map((id) => requireTask(state, id));
+      for (const task of tasks) assertWorkerIsHere(context, task);
+      const task_ids = tasks.flatMap(({ id, closure }) => (closure ? [] : id));
+      return decideClose(state, { task_ids, status: 'cancelled', note }, context.env);
+    })
+    .catch(async (error: unknown) => {
+      // A worker can be stopped without a ledger.
+      if (isStoresFault(error)) await endAll();
+      throw error;
+    });
+  const endings = await endAll();
+
+  const tasks = await context.view((state) => taskIds.map((id) => requireTask(state, id)));
+  const report = await writeReport(context, events, tasks);
+  const survivors = endings.flatMap((ending) => ending.survivors);
+  report.warnings.push(
+    ...survivors.map((pid) => `process ${pid} could not be ended; it may belong to another user`),
+    ...(survivors.length > 0 ? [] : tasks.flatMap((task) => stillRunningWarnings(context, task))),
+  );
+  return { ...report, ended: taskIds.filter((_, index) => endings[index]?.hadProcess) };
+}
+
+interface Ending {
+  readonly hadProcess: boolean;
+  readonly survivors: readonly number[];
+}
+
+function assertWorkerIsHere({ env }: Context, task: Task): void {
+  const host = otherHostOf(task, env.host);
+  if (host === undefined || !(task.supervisor ?? task.process)) return;
+  throw new WatcherError(
+    'other_host',
+    `the worker of "${task.id}" is on ${host}, and only there can it be ended: cancel it there${task.closure ? '' : ', or leave it running with `close --status cancelled`'}`,
+  );
+}
+
+async function endRuns(records: RunRecords): Promise<Ending> {
+  const endings = await Promise.all(records.all().map((record) => endRun(records, record)));
+  return {
+    hadProcess: endings.some(({ hadProcess }) => hadProcess),
+    survivors: endings.flatMap(({ survivors }) => survivors),
+  };
+}
+
+/** The supervisor goes first, because it has watched the worker's descendants come. We end what is left. */
+async function endRun(records: RunRecords, record: RunRecord): Promise<Ending> {
+  const wasAtWork = isAtWork(record);
+  const latest = (): RunRecord => records.find(record.id) ?? { ...record, stage: 'over' };
+  if (record.stage !== 'over') despiteFailure('asking a run to end', () => records.askToCancel(record));
+  const untilMs = performance.now() + SUPERVISOR_MS;
+  while (records.isCancelled(record) && isSupervised(latest()) && performance.now() < untilMs)
+    await sleep(POLL_MS);
+  const { found, survivors } = await new ProcessTree(latest(), unfinishedRuns()).end();
+  return { hadProcess: wasAtWork || found > 0, survivors };
+}

@@ -1,0 +1,21 @@
+import * as z from 'zod/mini';
+import * as field from '../../domain/input/fields.js';
+
+/** The options of `run` that `retry` repeats. One that is added here and to `limitFields` is stored with the rest. */
+export interface RunLimits {
+  /** A duration such as `45m`, after which the worker is ended and the task has crashed. */
+  timeout?: string;
+}
+
+export const limitFields = {
+  timeout: z.optional(field.positiveDuration),
+} satisfies Record<keyof RunLimits, unknown>;
+
+/** The limits that a request gives, as they were typed. */
+export function limitsIn(request: object): RunLimits {
+  return Object.fromEntries(
+    Object.entries(request).filter(
+      ([name, value]) => Object.hasOwn(limitFields, name) && value !== undefined,
+    ),
+  );
+}

@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { WatcherError } from '../../domain/errors.js';
+import { otherHostOf } from '../../domain/hosts/hosts.js';
+import type { RecordedProcess } from '../../domain/ledger/events.js';
+import { inPhase } from '../../domain/tasks/phase.js';
+import type { Task } from '../../domain/tasks/task.js';
+import { isThisOrAncestor, stateOfProcess } from '../../system/processes/process.js';
+import { isAtWork, isSupervised, RunRecords } from '../../system/workspace/run-records.js';
+import { shellWord } from '../../views/text.js';
+import type { Context } from '../context.js';
+
+/** A worker's last marker comes a moment before its exit, and `wait t && run t` must not fall in between. */
+const WINDING_UP_MS = 2000;
+const POLL_MS = 50;
+
+interface LivingWorker {
+  readonly pid: number;
+  /** `run` started it on this host, so `cancel` can end it. */
+  readonly isOurs: boolean;
+}
+
+export function recordsOf({ workspace }: Context, taskId: string): RunRecords {
+  return RunRecords.ofTask(workspace.root, taskId);
+}
+
+/** The task's workers that live on this host, whichever attempt they were started for. */
+export function livingWorkers(context: Context, task: Task): LivingWorker[] {
+  const records = task.assignment.runId === undefined ? [] : recordsOf(context, task.id).all();
+  const ours = records.filter(isAtWork).map(({ worker, supervisor }) => (worker ?? supervisor).pid);
+  // A dispatcher may have recorded its own process.
+  const isWorker = (process: RecordedProcess): boolean =>
+    !ours.includes(process.pid) && stateOfProcess(process) === 'alive' && !isThisOrAncestor(process.pid);
+  const named = otherHostOf(task, context.env.host) ? [] : [task.process, task.earlierWorker?.process];
+  return [
+    ...ours.map((pid) => ({ pid, isOurs: true })),
+    ...named.flatMap((process) => (process && isWorker(process) ? { pid: process.pid, isOurs: false } : [])),
+  ];
+}
+
+/** For a command that has left them running. */
+export function stillRunningWarnings(context: Context, task: Task): string[] {
+  return livingWorkers(context, task).map(
+    (worker) =>
+      `a worker of "${task.id}" is still running (process ${worker.pid}); ${howToEnd(context, task, worker)}`,
+  );
+}
+
+/** Refuses a second worker beside a living one. */
+export async function assertNoWorker(context: Context, task: Task): Promise<void> {
+  const hasEnded = inPhase(task, context.env.classify(task).seen).wait !== 'goes_on';
+  const isWindingUp = (): boolean =>
+    livingWorkers(context, task).length > 0 ||
+    recordsOf(context, task.id)
+      .all()
+      .some((record) => record.stage === 'running' && isSupervised(record));
+  const untilMs = performance.now() + WINDING_UP_MS;
+  while (hasEnded && isWindingUp() && performance.now() < untilMs) await sleep(POLL_MS);
+
+  const [worker] = livingWorkers(context, task);
+  if (!worker) return;
+  throw new WatcherError(
+    'already_running',
+    `"${task.id}" is still being run (process ${worker.pid}), and gets no second worker; ${howToEnd(context, task, worker)}`,
+  );
+}
+
+function howToEnd({ options }: Context, { id }: Task, { isOurs }: LivingWorker): string {
+  return isOurs
+    ? `\`${options.program} cancel ${shellWord(id)}\` ends it`
+    : '`run` has no record of starting it, so end it yourself';
+}

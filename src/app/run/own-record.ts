@@ -1,0 +1,68 @@
+import { causeOf } from '../../domain/errors.js';
+import { despiteFailure } from '../../system/debug.js';
+import { randomId } from '../../system/ids.js';
+import { identifyProcess } from '../../system/processes/process.js';
+import {
+  isAtWork,
+  isSupervised,
+  type RunRecord,
+  type RunRecords,
+  runsFolder,
+  tidyRunRecords,
+} from '../../system/workspace/run-records.js';
+
+const CANCEL_POLL_MS = 200;
+
+/** Keeps the host's record of the run that this process supervises, and listens for `cancel`. */
+export class OwnRecord {
+  /** Why it could not be kept. The run goes on without it. */
+  problem: string | undefined;
+  readonly #records: RunRecords;
+  readonly #cancel = new AbortController();
+  readonly #listener = setInterval(() => this.isCancelled(), CANCEL_POLL_MS).unref();
+  #record: RunRecord;
+
+  constructor(records: RunRecords, what: Pick<RunRecord, 'command' | 'cwd' | 'limits' | 'session'>) {
+    this.#records = records;
+    this.#record = { ...what, id: randomId(), supervisor: identifyProcess(process.pid), stage: 'starting' };
+    this.update({});
+  }
+
+  get current(): RunRecord {
+    return this.#record;
+  }
+
+  get cancelled(): AbortSignal {
+    return this.#cancel.signal;
+  }
+
+  isCancelled(): boolean {
+    if (this.#records.isCancelled(this.#record)) this.#cancel.abort('cancelled');
+    return this.#cancel.signal.aborted;
+  }
+
+  update(changes: Partial<RunRecord>): void {
+    this.#record = { ...this.#record, ...changes };
+    try {
+      this.#records.save(this.#record);
+    } catch (error) {
+      this.problem = `cannot keep a record of the run in ${runsFolder()} (${causeOf(error)}), so \`cancel\` and \`retry\` will not know it; set XDG_STATE_HOME to a folder of your own`;
+    }
+  }
+
+  /** Once the ledger names this run, the task's finished ones are of no use. */
+  supersedeOthers(): void {
+    despiteFailure('tidying the records of runs', () => {
+      const finished = this.#records.all().filter((other) => !isAtWork(other) && !isSupervised(other));
+      for (const other of finished) this.#records.remove(other);
+      tidyRunRecords();
+    });
+  }
+
+  /** A run that was refused leaves no record. */
+  close(): void {
+    clearInterval(this.#listener);
+    if (this.#record.attempt !== undefined || this.#record.worker) this.update({ stage: 'over' });
+    else despiteFailure('removing the record of a run', () => this.#records.remove(this.#record));
+  }
+}

@@ -1,0 +1,174 @@
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import * as z from 'zod/mini';
+import { recordedProcess } from '../../domain/ledger/event-schemas.js';
+import type { RecordedProcess } from '../../domain/ledger/events.js';
+import { DAY_MS } from '../../domain/time.js';
+import { orUndefined } from '../debug.js';
+import { readText } from '../files/read.js';
+import { digest } from '../ids.js';
+import { stateOfProcess } from '../processes/process.js';
+
+// Only these records say what may be run again and what may be signalled. They are in the user's state folder, where
+// no commit, clone or shared ledger can put one, and `git clean` takes none.
+
+/** One run of a task on this host. It has no environment, which would hold secrets. */
+export interface RunRecord {
+  readonly id: string;
+  readonly attempt?: number;
+  /** As the user gave it, also when a session of it is resumed. */
+  readonly command: readonly string[];
+  readonly cwd: string;
+  /** The options that a retry repeats, as they were typed. */
+  readonly limits: object;
+  readonly supervisor: RecordedProcess;
+  readonly worker?: RecordedProcess;
+  /** `over` once the supervisor has nothing left to do. */
+  readonly stage: 'starting' | 'waiting' | 'running' | 'over';
+  /** The agent client's session, if the worker was one. */
+  readonly session?: { readonly client: string; readonly id: string };
+}
+
+const ENDINGS = { record: '.json', cancel: '.cancel', feedback: '.feedback.txt' };
+const MAX_BYTES = 2 ** 24;
+const KEPT_MS = 30 * DAY_MS;
+
+let schema: z.ZodMiniType<RunRecord> | undefined;
+
+/** The records of one task's runs. */
+export class RunRecords {
+  readonly #folder: string;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  static ofTask(workspaceRoot: string, taskId: string): RunRecords {
+    const root = orUndefined(() => realpathSync(workspaceRoot)) ?? workspaceRoot;
+    return new RunRecords(join(runsFolder(), digest(JSON.stringify([root, taskId]))));
+  }
+
+  all(): RunRecord[] {
+    return namesIn(this.#folder)
+      .filter((name) => name.endsWith(ENDINGS.record))
+      .flatMap((name) => readRecord(join(this.#folder, name)) ?? []);
+  }
+
+  /** The id may come from the ledger, so it never goes into a path. */
+  find(id: string | undefined): RunRecord | undefined {
+    return id === undefined ? undefined : this.all().find((record) => record.id === id);
+  }
+
+  save(record: RunRecord): void {
+    this.#write(record, 'record', JSON.stringify(record));
+  }
+
+  /** Returns the file's path. */
+  saveFeedback(record: RunRecord, text: string): string {
+    return this.#write(record, 'feedback', text);
+  }
+
+  /** A file and no signal, because the supervisor may be some program that has called the library. */
+  askToCancel(record: RunRecord): void {
+    this.#write(record, 'cancel', '');
+  }
+
+  isCancelled(record: RunRecord): boolean {
+    return existsSync(this.#pathOf(record, 'cancel'));
+  }
+
+  remove(record: RunRecord): void {
+    for (const kind of ['feedback', 'cancel', 'record'] as const)
+      rmSync(this.#pathOf(record, kind), { force: true });
+  }
+
+  #write(record: RunRecord, kind: keyof typeof ENDINGS, text: string): string {
+    const path = this.#pathOf(record, kind);
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+    writeFileAtomic.sync(path, text, { mode: 0o600, fsync: false });
+    return path;
+  }
+
+  #pathOf({ id }: RunRecord, kind: keyof typeof ENDINGS): string {
+    return join(this.#folder, id + ENDINGS[kind]);
+  }
+}
+
+/** Its worker lives, or is waiting to be admitted. */
+export function isAtWork(record: RunRecord): boolean {
+  return isAlive(record.worker) || (record.stage === 'waiting' && isSupervised(record));
+}
+
+export function isSupervised({ stage, supervisor }: RunRecord): boolean {
+  return stage !== 'over' && isAlive(supervisor);
+}
+
+/** The runs of every task and workspace that are not over. Asked again, it reads only the folders that have changed. */
+export function unfinishedRuns(): () => RunRecord[] {
+  const known = new Map<string, { changedMs: number; records: RunRecord[] }>();
+  return () =>
+    taskFolders().flatMap((folder) => {
+      const changedMs = modifiedMs(folder);
+      if (known.get(folder)?.changedMs !== changedMs) {
+        const records = new RunRecords(folder).all().filter(({ stage }) => stage !== 'over');
+        known.set(folder, { changedMs, records });
+      }
+      return known.get(folder)?.records ?? [];
+    });
+}
+
+/** Forgets the runs that ended a month ago. It looks once a day. */
+export function tidyRunRecords(): void {
+  const stamp = `${runsFolder()}.tidied`;
+  if (!isOlder(stamp, DAY_MS)) return;
+  writeFileAtomic.sync(stamp, '', { mode: 0o600, fsync: false });
+  for (const folder of taskFolders().filter((each) => isOlder(each, KEPT_MS))) {
+    const records = new RunRecords(folder);
+    for (const record of records.all()) if (!isAtWork(record)) records.remove(record);
+    // It stays unless it is empty.
+    orUndefined(() => rmdirSync(folder));
+  }
+}
+
+export function runsFolder(): string {
+  const { XDG_STATE_HOME: chosen = '' } = process.env;
+  return join(isAbsolute(chosen) ? chosen : join(homedir(), '.local', 'state'), 'watcher', 'runs');
+}
+
+function taskFolders(): string[] {
+  const parent = runsFolder();
+  return namesIn(parent).map((name) => join(parent, name));
+}
+
+function namesIn(folder: string): string[] {
+  return orUndefined(() => readdirSync(folder)) ?? [];
+}
+
+function isOlder(path: string, ageMs: number): boolean {
+  return modifiedMs(path) < Date.now() - ageMs;
+}
+
+function modifiedMs(path: string): number {
+  return orUndefined(() => statSync(path).mtimeMs) ?? 0;
+}
+
+function isAlive(recorded: RecordedProcess | undefined): boolean {
+  return recorded !== undefined && stateOfProcess(recorded) === 'alive';
+}
+
+function readRecord(path: string): RunRecord | undefined {
+  schema ??= z.object({
+    id: z.string().check(z.regex(/^[\w-]+$/)),
+    attempt: z.optional(z.int()),
+    command: z.array(z.string()),
+    cwd: z.string(),
+    limits: z.record(z.string(), z.unknown()),
+    supervisor: recordedProcess,
+    worker: z.optional(recordedProcess),
+    stage: z.enum(['starting', 'waiting', 'running', 'over']),
+    session: z.optional(z.object({ client: z.string(), id: z.string() })),
+  });
+  return orUndefined(() => schema?.parse(JSON.parse(readText(path, MAX_BYTES)?.text ?? '')));
+}
