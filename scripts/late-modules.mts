@@ -7,6 +7,7 @@ const LATE = [
   ...['jsonc-parser', 'picomatch', 'string-width', 'wrap-ansi', 'write-file-atomic'],
   ...[
     'event-schemas',
+    'interactive',
     'line',
     'read-report',
     'template',

@@ -1,6 +1,8 @@
-import { endTurn, forget } from './app/session/memory.js';
+import type { WorkerCall } from './app/session/interactive.js';
+import { endSession, endTurn, forget } from './app/session/memory.js';
 import { trackSubagent } from './app/session/subagents.js';
 import { type Audience, tell, wake } from './app/session/tell.js';
+import { reportAsWorker } from './app/session/worker-session.js';
 import type { SubagentEvent } from './domain/tasks/subagents.js';
 import { openContext } from './open-context.js';
 import { prepareWorkspace } from './system/workspace/prepare-workspace.js';
@@ -12,6 +14,10 @@ export interface Sessions {
   tell(audience: Audience, occasion: Exclude<Occasion, 'wake'>): Promise<string>;
   wake(audience: Audience, turnWaitMs: number): Promise<string>;
   endTurn(session: string): Promise<void>;
+  /** The news of its tasks is then any session's. */
+  end(session: string): Promise<void>;
+  /** False if the session is no task's worker. */
+  reportAsWorker(call: WorkerCall): Promise<boolean>;
   /** The session's next prompt gets the whole briefing. */
   forget(session: string): void;
   track(session: string, events: readonly SubagentEvent[]): Promise<void>;
@@ -30,6 +36,8 @@ export async function openSessions(options: OpenOptions, untilMs: number): Promi
     tell: (audience, occasion) => tell(context, audience, occasion),
     wake: (audience, turnWaitMs) => wake(context, audience, turnWaitMs),
     endTurn: (session) => endTurn(workspace, session),
+    end: (session) => endSession(workspace, session),
+    reportAsWorker: (call) => reportAsWorker(context, call),
     forget: (session) => forget(workspace, session),
     async track(session, events) {
       if (!workspace.config.hooks.subagents) return;

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { validate } from '../domain/input/fields.js';
 import { parseTaskId } from '../domain/input/names.js';
+import type { TurnEvent } from '../domain/tasks/interactive.js';
 import type { SubagentEvent } from '../domain/tasks/subagents.js';
 import type { Occasion } from '../views/news.js';
 import { shorten } from '../views/text.js';
@@ -9,6 +10,7 @@ import { codex } from './adapters/codex.js';
 import { gemini } from './adapters/gemini.js';
 import type { Client, Scope } from './client.js';
 import { NAME_CHARS, payloadSchema } from './payload.js';
+import { turnEvent } from './turns.js';
 
 export const CLIENT_NAMES = ['claude', 'codex', 'gemini'] as const;
 export type ClientName = (typeof CLIENT_NAMES)[number];
@@ -23,6 +25,7 @@ export interface HookCall {
   /** Undefined if there is nothing to tell the caller. */
   readonly occasion: Occasion | 'rest' | undefined;
   readonly subagents: readonly SubagentEvent[];
+  readonly turn: TurnEvent | undefined;
 }
 
 export function readHookCall(name: ClientName, input: unknown): HookCall {
@@ -37,6 +40,7 @@ export function readHookCall(name: ClientName, input: unknown): HookCall {
     cwd,
     // We have blocked this stop once already, and some clients would let us block it for ever.
     occasion: occasion === 'stop' && stop_hook_active ? 'rest' : occasion,
+    turn: turnEvent(payload, occasion),
     subagents: subagentEvents(payload).filter((each) => !('id' in each) || parseTaskId(each.id) === each.id),
   };
 }

@@ -20,8 +20,24 @@ export const payloadSchema = z.object({
   last_assistant_message: text,
   error: text,
   reason: text,
+  source: text,
+  transcript_path: text,
+  prompt_response: text,
+  notification_type: text,
+  message: text,
   tool_name: text,
-  tool_input: z.catch(z.object({ description: text, subagent_type: text, message: text }), {}),
+  tool_input: z.catch(
+    z.object({
+      description: text,
+      subagent_type: text,
+      message: text,
+      command: text,
+      file_path: text,
+      url: text,
+      questions: z.catch(z.optional(z.array(z.object({ question: z.string() }))), undefined),
+    }),
+    {},
+  ),
   tool_response: z.optional(z.unknown()),
 });
 

@@ -49,17 +49,23 @@ export async function runHook(args: readonly string[]): Promise<void> {
     const timer = setTimeout(() => process.stdin.destroy(new Error('no payload came')), INPUT_TIMEOUT_MS);
     const input = await text(process.stdin).finally(() => clearTimeout(timer));
     // A delegate that was started in the same project runs the same hooks, but has only its own task to mind.
-    if (!process.env.WATCHER_TASK_ID)
+    if (!process.env.WATCHER_TASK_ID || taskUnderTty())
       await answer(CLIENTS[client], readHookCall(client, JSON.parse(input)), flags);
   } catch (error) {
     complain(error);
   }
 }
 
+/** The task for which `run --tty` started this client. A task that it hands on in turn has another id. */
+function taskUnderTty(): { id: string; attempt: number } | undefined {
+  const { WATCHER_TASK_ID: id, WATCHER_TTY: ofTerminal, WATCHER_ATTEMPT: attempt } = process.env;
+  return id && id === ofTerminal ? { id, attempt: Number(attempt) } : undefined;
+}
+
 async function answer({ hooks }: Client, call: HookCall, { C, wired }: Flags): Promise<void> {
   const cwd = call.cwd && existsSync(call.cwd) ? call.cwd : process.cwd();
   const workspace = findWorkspace(C, cwd, hooks.projectDir());
-  if (workspace === undefined || (!call.occasion && call.subagents.length === 0)) return;
+  if (workspace === undefined || (!call.occasion && !call.turn && call.subagents.length === 0)) return;
   const program = isFoundFrom(cwd, workspace) ? programFor(cwd) : withWorkspace(programFor(cwd), workspace);
   const replies = wired ? hooks.wiredReplies : PLAIN_REPLIES;
   const briefs = call.occasion === 'start' || call.occasion === 'prompt';
@@ -69,11 +75,19 @@ async function answer({ hooks }: Client, call: HookCall, { C, wired }: Flags): P
       { workspace, cwd },
       Date.now() + (briefs ? REBUILD_MS : BRIEF_REBUILD_MS),
     );
+    const asWorker = {
+      session: call.session,
+      event: call.turn,
+      folder: hooks.projectDir() || cwd,
+      given: taskUnderTty(),
+    };
+    if (await sessions.reportAsWorker(asWorker)) return;
+    if (call.turn?.kind === 'ended') await sessions.end(call.session);
     await sessions.track(call.session, call.subagents).catch(complain);
     if (leftToPrompt) sessions.forget(call.session);
     else await speak(sessions, call, program, replies);
   } catch (error) {
-    if (leftToPrompt || !briefs) throw error;
+    if (leftToPrompt || !briefs || taskUnderTty()) throw error;
     debug('briefing the session', error);
     const cause = shorten(withoutTags(oneLine(messageOf(error))), MAX_ERROR_CHARS);
     addContext(

@@ -28,6 +28,8 @@ export interface BriefingStyle {
   readonly program: string;
   /** The tasks are only those that the reader has not heard of. */
   readonly onlyNews?: boolean;
+  /** Whether another session has dispatched the task, and may still deal with it. */
+  isAnothers?(task: TaskStatus): boolean;
   /** A path as the reader would type it. */
   shortPath(absolutePath: string): string;
 }
@@ -62,14 +64,24 @@ export function briefing(
     ...holdLines(holds, style),
   ];
   let bytes = sizeOf(lines);
-  let shown = 0;
+  const listed: { task: TaskStatus; line: number }[] = [];
   for (const task of tasks) {
-    const entry = task.group === tasks[shown - 1]?.group ? [] : [heading(task)];
+    const entry = task.group === listed.at(-1)?.task.group ? [] : [heading(task)];
     entry.push(describeTask(task, silent_hosts, style));
-    if (bytes + sizeOf([...entry, ...leftOut(tasks.length - shown - 1, style)]) > style.maxBytes) break;
-    lines.push(...entry);
+    if (bytes + sizeOf([...entry, ...leftOut(tasks.length - listed.length - 1, style)]) > style.maxBytes)
+      break;
+    listed.push({ task, line: lines.push(...entry) - 1 });
     bytes += sizeOf(entry);
-    shown += 1;
+  }
+  const shown = listed.length;
+  // Results get the room that is left, so that none of them pushes a task out.
+  let room = style.maxBytes - bytes - sizeOf(leftOut(tasks.length - shown, style));
+  for (const { task, line } of listed.filter(({ task }) => task.summary && task.question === null)) {
+    const fuller = describeTask(task, silent_hosts, style, task.summary);
+    const cost = sizeOf([fuller]) - sizeOf(lines.slice(line, line + 1));
+    if (cost > room) continue;
+    lines[line] = fuller;
+    room -= cost;
   }
   lines.push(...leftOut(tasks.length - shown, style));
   if (sizeOf(lines) <= style.maxBytes) return report(lines, shown);
@@ -127,7 +139,12 @@ function heading(task: TaskStatus): string {
   return `${capitalised(label)} (${advice}):`;
 }
 
-function describeTask(task: TaskStatus, silent: readonly SilentHost[], style: BriefingStyle): string {
+function describeTask(
+  task: TaskStatus,
+  silent: readonly SilentHost[],
+  style: BriefingStyle,
+  summary?: string | null,
+): string {
   const host = task.remote ? task.host : null;
   const about = [
     task.agent === null ? 'no agent' : wordOrQuote(task.agent, MAX_CHARS.agent),
@@ -135,6 +152,7 @@ function describeTask(task: TaskStatus, silent: readonly SilentHost[], style: Br
     task.stalled && task.last_activity_at && `last active ${age(task.last_activity_at, style.nowMs)} ago`,
     task.attempt > 1 && `attempt ${task.attempt}`,
     host && `on ${hostName(host)}`,
+    style.isAnothers?.(task) && "another session's",
   ];
   const { kind, reason, exit_code } = task.failure ?? {};
   const [warning] = task.warnings;
@@ -142,6 +160,7 @@ function describeTask(task: TaskStatus, silent: readonly SilentHost[], style: Br
     `- ${task.task_id} (${about.filter(Boolean).join(', ')})${task.title ? ` ${quote(task.title, MAX_CHARS.title)}` : ''}`,
     task.question && `asks ${quote(task.question, MAX_CHARS.question)}`,
     task.question && HOW_TO_ANSWER[task.next_action],
+    summary && `says ${quote(summary, MAX_CHARS.summary)}`,
     changesInWords(task),
     task.open && task.crash && task.group !== 'crashed_with_deliverable' && 'crashed',
     task.status_detected === 'done' &&

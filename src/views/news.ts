@@ -16,14 +16,24 @@ export interface Memory {
   readonly holds: readonly string[];
   /** Between a prompt and a stop that was not held. */
   readonly inTurn: boolean;
+  readonly hasEnded?: boolean;
+  /** The task whose interactive worker it is. Such a session is told nothing. */
+  readonly worksOn?: string;
 }
 
 export const NO_MEMORY: Memory = { told: {}, woken: {}, damage: [], holds: [], inTurn: false };
 
 const NAMED_IN_A_WAKE_UP = 10;
+const OWNERS_TURN_MS = 10 * 60_000;
 
 function stateOf(task: TaskStatus): string {
-  return `${task.attempt} ${task.status_detected} ${task.group} ${task.crash} ${task.verdict} ${task.verdict_outdated}`;
+  const state = `${task.attempt} ${task.status_detected} ${task.group} ${task.crash} ${task.verdict} ${task.verdict_outdated}`;
+  return task.question === null ? state : `${state} ${task.question}`;
+}
+
+/** News is its owner's alone, unless that session has ended or has not taken it in time. */
+export function isLeftToOwner(task: TaskStatus, owner: Memory | undefined, ageMs: number): boolean {
+  return !owner?.hasEnded && (ageMs < OWNERS_TURN_MS || owner?.told[task.task_id] === stateOf(task));
 }
 
 /** The tasks that a session should hear of now. */

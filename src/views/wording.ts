@@ -112,7 +112,10 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
         ...(event.type === 'dispatch'
           ? [event.agent, event.host && `on ${event.host}`, quoted(event.title)]
           : [quoted(event.note)]),
-        event.type === 'dispatch' && event.sent_back && 'sent back to be mended',
+        event.type === 'dispatch' &&
+          event.sent_back &&
+          (event.worker_session ? 'a new prompt' : 'sent back to be mended'),
+        event.type === 'dispatch' && event.worker_session && `in the session ${event.worker_session}`,
         event.type === 'dispatch' && event.admission?.probe && 'a probe',
         event.type === 'dispatch' &&
           event.admission?.override &&

@@ -104,3 +104,16 @@ test('much damage does not crowd out the tasks', async () => {
   expect(stdout).toContain('ledger line 2 ');
   expect(idsIn(stdout)).toEqual(['t1']);
 });
+
+test('each delivered task has a line of its result, but none pushes a task out', async () => {
+  const box = sandbox();
+  const watcher = await box.open();
+  for (const id of ['t1', 't2', 't3']) {
+    await watcher.record({ task_id: id });
+    box.marker(`${id}.result.json`, JSON.stringify({ summary: `Fixed <b>${id}</b>\nand more` }));
+  }
+  const { text } = await watcher.briefing();
+  expect(text.match(/says "Fixed ‹b›t\d‹\/b›";/g)).toHaveLength(3);
+  const tight = await watcher.briefing({ max_bytes: Buffer.byteLength(text) - 10 });
+  expect([tight.shown, tight.text.match(/says/g).length]).toEqual([3, 2]);
+});

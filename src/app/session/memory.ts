@@ -30,6 +30,8 @@ const memorySchema = z.object({
   damage: z.array(z.string()),
   holds: z.array(z.string()),
   inTurn: z.boolean(),
+  hasEnded: z.optional(z.boolean()),
+  worksOn: z.optional(z.string()),
 });
 
 function fileOf(session: string): string {
@@ -64,6 +66,17 @@ export function withMemory<Result>(
 export async function endTurn(workspace: Workspace, session: string): Promise<void> {
   if (!recall(workspace, session)?.inTurn) return;
   await withMemory(workspace, session, (memory = NO_MEMORY) => [undefined, { ...memory, inTurn: false }]);
+}
+
+export async function endSession(workspace: Workspace, session: string): Promise<void> {
+  await withMemory(workspace, session, (memory = NO_MEMORY) => [
+    undefined,
+    { ...memory, inTurn: false, hasEnded: true },
+  ]);
+}
+
+export function hasEnded(workspace: Workspace, session: string): boolean {
+  return recall(workspace, session)?.hasEnded === true;
 }
 
 export function forget(workspace: Workspace, session: string): void {

@@ -9,7 +9,7 @@ import type { Context } from '../context.js';
 import { signalsOf, writeMarker } from '../tasks/markers.js';
 
 /** A client waits for its hooks, so they do not wait long for the ledger's lock. */
-const IN_A_HURRY = { lockTimeoutMs: 1000 };
+export const IN_A_HURRY = { lockTimeoutMs: 1000 };
 
 /** Keeps the ledger and the markers in step with a client's own subagents. */
 export async function trackSubagent(context: Context, session: string, event: SubagentEvent): Promise<void> {
@@ -69,7 +69,7 @@ export async function trackSubagent(context: Context, session: string, event: Su
 }
 
 /** A failure is reported more than once, and the first report has the most to say. */
-function fail(context: Context, task: Task, reason: string, code?: string): void {
+export function fail(context: Context, task: Task, reason: string, code?: string): void {
   if (signalsOf(context, task).has('failure')) return;
   const { cause, retry_at } = diagnose({ text: reason, codes: [code] }, localClock(context.env.now()));
   writeMarker(context, task, 'failure', { reason, cause, retry_at, ...kindFrom(cause) });

@@ -11,11 +11,13 @@ import {
   wakeUpText,
 } from '../../views/news.js';
 import type { StatusReport } from '../../views/status-report.js';
+import type { TaskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
 import { briefingStyle } from '../tasks/briefing.js';
 import { status } from '../tasks/status.js';
 import { ledgerWarnings } from '../warnings.js';
-import { recall, withMemory } from './memory.js';
+import { hasEnded, recall, withMemory } from './memory.js';
+import { concerns } from './owners.js';
 
 export interface Audience {
   readonly session: string;
@@ -34,13 +36,21 @@ export async function tell(
   occasion: Exclude<Occasion, 'wake'>,
 ): Promise<string> {
   const report = await status(context);
+  const isOurs = concerns(context, await context.ledger.read(), audience.session);
   const { result: text, saved } = await withMemory(context.workspace, audience.session, (known) => {
     // A session that we have no memory of gets the whole briefing.
     const whole = occasion === 'start' || (occasion === 'prompt' && !known);
     const [text, memory] = whole
       ? compose(context, audience, report, 'start')
-      : compose(context, audience, report, occasion, known);
-    return [text, { ...memory, inTurn: occasion === 'prompt' || (occasion === 'stop' && text !== '') }];
+      : compose(context, audience, report, occasion, known, isOurs);
+    return [
+      text,
+      {
+        ...memory,
+        hasEnded: undefined,
+        inTurn: occasion === 'prompt' || (occasion === 'stop' && text !== ''),
+      },
+    ];
   });
   // With no way to remember it, the same news would hold every stop. The next prompt repeats it instead.
   return saved || occasion !== 'stop' ? text : '';
@@ -52,9 +62,10 @@ function compose(
   report: StatusReport,
   occasion: Occasion,
   memory: Memory = NO_MEMORY,
+  isOurs: (task: TaskStatus) => boolean = () => true,
 ): [string, Memory] {
-  const news = newsFor(session, occasion, memory, report.tasks);
-  const unmerged = newsFor(session, occasion, memory, report.unmerged);
+  const news = newsFor(session, occasion, memory, report.tasks).filter(isOurs);
+  const unmerged = newsFor(session, occasion, memory, report.unmerged).filter(isOurs);
   const damage =
     occasion === 'stop' ? memory.damage : ledgerWarnings(context, context.ledger.damage(), program);
   const freshDamage = damage.filter((warning) => !memory.damage.includes(warning));
@@ -62,7 +73,9 @@ function compose(
   const mayTellHolds = occasion !== 'stop' || news.length > 0;
   const holds = mayTellHolds ? report.holds.map(holdState) : memory.holds;
   const freshHolds = report.holds.filter((hold) => mayTellHolds && !memory.holds.includes(holdState(hold)));
-  const style = { ...briefingStyle(context, { program }), onlyNews: occasion !== 'start' };
+  const isAnothers = ({ owner }: TaskStatus): boolean =>
+    owner !== null && owner !== session && !hasEnded(context.workspace, owner);
+  const style = { ...briefingStyle(context, { program }), onlyNews: occasion !== 'start', isAnothers };
   const { text, shown } = briefing(
     { ...report, tasks: news, unmerged, holds: freshHolds },
     freshDamage,
@@ -88,8 +101,9 @@ export async function wake(
   const { workspace } = context;
   await sleep(SETTLE_MS);
   const { tasks } = await status(context);
+  const isOurs = concerns(context, await context.ledger.read(), session);
   const { result: news } = await withMemory(workspace, session, (memory = NO_MEMORY) => {
-    const fresh = newsFor(session, 'wake', memory, tasks);
+    const fresh = newsFor(session, 'wake', memory, tasks).filter(isOurs);
     return [fresh, { ...memory, woken: remember(memory.woken, fresh, tasks) }];
   });
   if (news.length === 0) return '';

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
+import { ownSession } from '../../clients/own-session.js';
 import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import { withoutPasswords } from '../../domain/secrets.js';
@@ -94,6 +95,7 @@ export async function recordCommand(
     ...(isHere && gitFields(context, fields, resolve(context.options.cwd, dir ?? '.'))),
     expect: expect && [...new Set(expect.map((path) => context.paths.stored(path)))],
     deadline_ms: deadline,
+    owner: ownSession(),
     check_host: mayBeChecked ? context.env.host.name() : undefined,
     check_seal:
       mayBeChecked && context.store.shared

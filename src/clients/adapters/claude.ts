@@ -30,6 +30,7 @@ export const claude: Client = {
       { event: 'PostToolUse', matcher: SUBAGENT_TOOLS.join('|'), timeout: HOOK_SECONDS },
       { event: 'PostToolUseFailure', matcher: SUBAGENT_TOOLS.join('|'), timeout: HOOK_SECONDS },
       { event: 'StopFailure', timeout: HOOK_SECONDS },
+      { event: 'PermissionRequest', timeout: HOOK_SECONDS },
       { event: 'SessionEnd', timeout: HOOK_SECONDS },
     ],
     // biome-ignore lint/suspicious/noTemplateCurlyInString: the shell expands it

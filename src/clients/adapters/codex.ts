@@ -26,6 +26,7 @@ export const codex: Client = {
       { event: 'SubagentStart', timeout: HOOK_SECONDS },
       { event: 'SubagentStop', timeout: HOOK_SECONDS },
       { event: 'PostToolUse', matcher: 'spawn_agent', timeout: HOOK_SECONDS },
+      { event: 'PermissionRequest', timeout: HOOK_SECONDS },
       // Codex allows 3 s at most here, and warns at every start if asked for more.
       { event: 'SessionEnd', timeout: 3 },
     ],

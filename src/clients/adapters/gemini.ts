@@ -16,7 +16,9 @@ export const gemini: Client = {
   settings: {
     projectFiles: ['.gemini/settings.json'],
     userFile: () => join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', 'settings.json'),
-    registrations: ['SessionStart', 'BeforeAgent', 'AfterAgent'].map((event) => ({ event, timeout })),
+    registrations: ['SessionStart', 'BeforeAgent', 'AfterAgent', 'Notification', 'SessionEnd'].map(
+      (event) => ({ event, timeout }),
+    ),
     project: { inShell: '.', folder: (projectDir) => projectDir },
     approvals: {
       project: [

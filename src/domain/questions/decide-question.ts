@@ -41,7 +41,8 @@ export function answerRouteOf(task: Task, env: DecisionEnv): AnswerRoute {
       `"${task.id}" has asked nothing: \`watcher retry --note\` sends its work back with a note`,
     );
   }
-  if (phaseOf(task, seen) === 'ended_asking') return 'retry';
+  if (phaseOf(task, seen) === 'ended_asking')
+    return task.workerSession && !task.supervisor ? 'terminal' : 'retry';
   if (task.question?.asker && isAwaitingAnswer(task, facts)) return 'ask';
   return task.workerSession ? 'terminal' : 'later';
 }

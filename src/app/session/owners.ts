@@ -1,0 +1,28 @@
+import { stallsAtMs } from '../../domain/detection/classify.js';
+import type { OpenState } from '../../domain/ledger/state.js';
+import { isLeftToOwner } from '../../views/news.js';
+import type { TaskStatus } from '../../views/task-status.js';
+import type { Context } from '../context.js';
+import { recall } from './memory.js';
+
+/** Tells the tasks whose news this session may have from those that are another's business. */
+export function concerns(context: Context, state: OpenState, session: string): (task: TaskStatus) => boolean {
+  const memories = new Map<string, ReturnType<typeof recall>>();
+  return (status) => {
+    const { owner } = status;
+    if (owner === null || owner === session) return true;
+    if (!memories.has(owner)) memories.set(owner, recall(context.workspace, owner));
+    return !isLeftToOwner(status, memories.get(owner), Date.now() - sinceMs(context, state, status));
+  };
+}
+
+/** When the task came to be as it is. A process that vanishes leaves no time, so the last one known stands in. */
+function sinceMs({ env }: Context, state: OpenState, status: TaskStatus): number {
+  const task = state.openTask(status.task_id);
+  if (task && status.stalled)
+    return stallsAtMs(task, env.stallAfterMs, Date.parse(status.last_activity_at ?? task.workingSince));
+  const times = [status.closed_at, status.marker_at, task?.question?.at, task?.endedAt].flatMap(
+    (at) => at ?? [],
+  );
+  return Date.parse(times.sort().at(-1) ?? task?.workingSince ?? status.dispatched_at);
+}

@@ -1,0 +1,72 @@
+import type { DecisionEnv } from '../decision-env.js';
+import { classify } from '../detection/classify.js';
+import { findLeftovers } from '../detection/leftovers.js';
+import type { Draft } from '../ledger/events.js';
+import type { LedgerState } from '../ledger/state.js';
+import { decideRecord } from './decide-attempt.js';
+import { inPhase, phaseOf } from './phase.js';
+import type { Task } from './task.js';
+
+// An interactive worker is a client's session with a person at it. Its hooks report for its task.
+
+/** What such a session does, whichever client it is. */
+export type TurnEvent =
+  /** A session that was cleared goes on under a new id. */
+  | { readonly kind: 'started'; readonly isCleared: boolean }
+  | { readonly kind: 'prompted' }
+  | { readonly kind: 'asks'; readonly text: string; readonly transcript?: string }
+  | { readonly kind: 'answered'; readonly message: string }
+  | { readonly kind: 'failed'; readonly reason: string; readonly code?: string }
+  | { readonly kind: 'ended' };
+
+/** Whether a session that is started by hand may take the task. It has no worker and no delivery. */
+export function isVacant(task: Task, env: DecisionEnv, hasEnded: (session: string) => boolean): boolean {
+  const facts = env.factsOf(task);
+  const { seen } = classify(task, facts, env.stallAfterMs);
+  const hasProcess = (task.process ?? task.supervisor) !== undefined && facts.process !== 'gone';
+  // A client that is killed tells no hook of its end.
+  const hasSession = task.workerSession !== undefined && !hasEnded(task.workerSession) && !seen.stalled;
+  return !facts.elsewhere && !hasProcess && !hasSession && !task.session && !seen.deliverable_ok;
+}
+
+/** The session joins the attempt as it is. */
+export function decideJoin({ id, attempt }: Task, worker_session: string, env: DecisionEnv): Draft[] {
+  return [{ type: 'dispatch', at: env.now(), task_id: id, attempt, worker_session }];
+}
+
+/** Merely opening a session, perhaps to look at a failure, starts no new attempt. */
+export function decideTake(
+  state: LedgerState,
+  task: Task,
+  { session, event }: { session: string; event: TurnEvent },
+  env: DecisionEnv,
+): Draft[] {
+  const isOver = inPhase(task, classify(task, env.factsOf(task), env.stallAfterMs).seen).record === 'next';
+  if (isOver && event.kind === 'started') return [];
+  return decideRecord(state, { task_id: task.id, worker_session: session }, env);
+}
+
+/** A new prompt makes the task pending again: the same worker has it back, and its markers are leftovers. */
+export function decideNewTurn(task: Task, env: DecisionEnv): Draft[] {
+  const facts = env.factsOf(task);
+  const { seen } = classify(task, facts, env.stallAfterMs);
+  if (phaseOf(task, seen) === 'running' && !task.question && task.verdict?.sentBack !== false) return [];
+  const at = env.now();
+  const markers = facts.files.filter(({ role }) => role !== 'artifact');
+  const { id: task_id, attempt, process, supervisor, ranIn: ran_in, workerSession: worker_session } = task;
+  const leftovers = findLeftovers(markers, { at, isLaunch: false });
+  return [
+    {
+      type: 'dispatch',
+      at,
+      task_id,
+      attempt,
+      sent_back: true,
+      process,
+      supervisor,
+      ran_in,
+      worker_session,
+      leftovers,
+    },
+  ];
+}
