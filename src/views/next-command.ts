@@ -64,9 +64,9 @@ export function nextAction(
 
 /** `answer` needs an `ask` that waits, or a worker that `run` can start again. */
 function answerAction(task: Task, { seen }: Classification): NextAction {
-  if (isDetected(seen)) return task.supervisor ? 'answer' : task.workerSession ? 'inspect' : 'record';
   // Only the person at an interactive worker's terminal can answer it.
-  return task.workerSession && !task.question?.asker ? 'inspect' : 'answer';
+  if (task.workerSession && (isDetected(seen) || !task.question?.asker)) return 'inspect';
+  return isDetected(seen) && !task.supervisor ? 'record' : 'answer';
 }
 
 /** Where there is evidence to judge, the gate is a better next step than a close on trust, which it might refuse. */

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -91,6 +91,7 @@ export async function project(
     heard,
     tasks: () => box.json(['status', '--all']).tasks,
     headless: (...more: string[]) => finish(client, [...setup.headless, ...more]),
+    headlessLine: [client, ...setup.headless].join(' '),
     putOnPath: () => symlinkSync(LAUNCHER, join(commands, 'watcher')),
     shell: (line: string) => finish('sh', ['-c', line]),
     underRun: (id: string, flags: string[] = [], more: string[] = []) =>
@@ -101,13 +102,14 @@ export async function project(
         env: { ...env, ...more },
       }),
     /** The client's own interface, in a terminal of its own. */
-    interactive(...args: string[]) {
+    interactive(before: string[] = [], args: string[] = []) {
       const socket = join(home, 'tmux');
       const tmux = (...words: string[]) =>
         execFileSync('tmux', ['-S', socket, '-f', '/dev/null', ...words], { ...options, encoding: 'utf8' });
-      tmux('new-session', '-d', '-x', '150', '-y', '50', 'env', client, ...args);
+      tmux('new-session', '-d', '-x', '150', '-y', '50', 'env', ...before, client, ...args);
       onTestFinished(async () => {
-        tmux('kill-server');
+        // Its server ends with the client, if that has exited.
+        spawnSync('tmux', ['-S', socket, 'kill-server']);
         await sleep(2000); // It saves its session on the way out, into folders that are about to be removed.
       });
       return {

@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { LAUNCHER } from '../support/sandbox.js';
 import { project } from './harness.js';
 
 const SHELL_CALL = {
@@ -24,5 +26,49 @@ test.each(['claude', 'codex'] as const)(
     expect(box.tasks()).toMatchObject([{ owner: expect.stringMatching(`^${client}/`) }]);
     expect(other).toEqual([expect.stringContaining('1 pending')]);
     expect(box.heard.slice(3)).toEqual([expect.stringContaining('read ledger/events/t1.done')]);
+  },
+);
+
+test('under `run --tty`, Claude Code asks at a permission prompt, and delivers at the end of each turn', async () => {
+  let endTurn = () => {};
+  const box = await project('claude', async (heard) => {
+    if (heard.includes('"GO"')) return { tool: SHELL_CALL.claude('touch made') };
+    if (heard.includes('AGAIN')) await new Promise<void>((resolve) => (endTurn = resolve));
+    return undefined;
+  });
+  const task = () => box.tasks()[0];
+  const session = box.interactive(
+    [LAUNCHER, 'run', 't1', '--tty', '--'],
+    ['--permission-mode', 'default', 'GO'],
+  );
+  await expect.poll(session.screen).toContain('Do you want to proceed?');
+  await expect.poll(task).toMatchObject({ group: 'needs_answer', question: 'May it use Bash? touch made' });
+  await sleep(4000);
+  expect(task().group).toBe('needs_answer');
+  session.press('Enter');
+  await expect.poll(task).toMatchObject({ group: 'awaiting_adjudication', summary: 'THE ANSWER' });
+  await session.say('AGAIN');
+  await expect.poll(() => box.heard.at(-1)).toContain('AGAIN');
+  expect(task()).toMatchObject({ group: 'pending', attempt: 1 });
+  endTurn();
+  await expect.poll(task).toMatchObject({ group: 'awaiting_adjudication' });
+  await session.say('/exit');
+  await expect.poll(task).toMatchObject({ status_detected: 'done', crash: false });
+  expect(box.heard.join()).not.toContain('watcher: ');
+});
+
+test.each(['claude', 'codex'] as const)(
+  '%s, started by hand in the worktree of a failed task, is its worker',
+  async (client) => {
+    const box = await project(client, undefined, 'user');
+    box.git('init', '-b', 'main');
+    box.git('commit', '--allow-empty', '-m', 'first');
+    box.write('watcher.config.json', '{"worktrees_dir": "trees"}');
+    box.run(['run', 't1', '--worktree', '--', 'false']);
+    await box.shell(`cd trees/t1 && ${box.headlessLine}`);
+    expect(box.heard).toEqual([expect.not.stringContaining('watcher: ')]);
+    expect(box.tasks()).toMatchObject([
+      { attempt: 2, group: 'awaiting_adjudication', summary: 'THE ANSWER' },
+    ]);
   },
 );

@@ -5,10 +5,13 @@ import * as field from '../../domain/input/fields.js';
 export interface RunLimits {
   /** A duration such as `45m`, after which the worker is ended and the task has crashed. */
   timeout?: string;
+  /** Gives the worker this process's terminal. Its output is then not logged, and its hooks report for it. */
+  tty?: boolean;
 }
 
 export const limitFields = {
   timeout: z.optional(field.positiveDuration),
+  tty: field.flag,
 } satisfies Record<keyof RunLimits, unknown>;
 
 /** The limits that a request gives, as they were typed. */

@@ -60,6 +60,7 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
   const {
     command,
     timeout,
+    tty,
     attach = false,
     signal,
     on_start,
@@ -69,6 +70,11 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
     ...asked
   } = field.validate(requestSchema, request);
   requireProcessGroups('run');
+  if (tty && !process.stdin.isTTY)
+    throw new WatcherError(
+      'bad_input',
+      '--tty needs a terminal: run it in one, such as a tmux window, and without --detach',
+    );
   if (asked.host !== undefined && !context.env.host.is(asked.host)) {
     throw new WatcherError(
       'other_host',
@@ -133,9 +139,11 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
         WATCHER_ATTEMPT: own.current.attempt?.toString(),
         WATCHER_WORKSPACE: context.workspace.root,
         WATCHER_RESULT: supervision?.resultPath ?? devNull,
+        WATCHER_TTY: tty ? fields.task_id : undefined,
         WATCHER_FEEDBACK: undefined,
       },
       attach,
+      tty,
       timeoutMs: timeout,
       run: { id: own.current.id, all: unfinishedRuns() },
       stop: AbortSignal.any([stop, own.cancelled]),

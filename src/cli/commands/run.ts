@@ -23,6 +23,7 @@ export function addRun(program: Command): void {
     .argument('<command...>', 'the worker; no shell reads it')
     .option('--worktree', 'make the branch task/ID (or --branch) and its worktree, and run there')
     .option('--timeout <duration>', 'end the worker after this, as a crash, and exit 124')
+    .option('--tty', "give the worker this terminal; an agent client's hooks then report for the task")
     .option('--detach', 'return once the worker has started; it outlives the terminal')
     .option(
       '--override <reason>',
@@ -34,7 +35,8 @@ export function addRun(program: Command): void {
       withWatcher(command, async (invocation) => {
         assertIdBeforeDashes(words);
         const { timeout, detach, ...flags } = ownFlags<{ timeout?: string; detach?: boolean }>(command);
-        const request = { ...recordRequest(id, flags), command: words, timeout, attach: true };
+        const request: RunRequest = { ...recordRequest(id, flags), command: words, timeout, attach: true };
+        if (process.stdin.isTTY && !request.tty) await hintAtTty(words);
         if (!detach) return runInForeground(invocation, request);
         const { detachSupervisor, isDetachedSupervisor } = await import('../detach.js');
         if (isDetachedSupervisor()) return superviseDetached(invocation, request);
@@ -51,6 +53,11 @@ function assertIdBeforeDashes(words: readonly string[]): void {
   if (dashes !== -1 && process.argv.length - dashes - 1 !== words.length) {
     throw new WatcherError('bad_input', 'give one task id before `--` and the whole command after it');
   }
+}
+
+async function hintAtTty(words: readonly string[]): Promise<void> {
+  if ((await import('../../clients/wants-terminal.js')).wantsTerminal(words))
+    warn(`${words[0]} gets no terminal, so you cannot talk with it; for that, use \`run --tty\``);
 }
 
 /** Standard output is the worker's, so all that we have to say goes to standard error. */

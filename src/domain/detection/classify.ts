@@ -65,7 +65,8 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   const { signals, stalePaths, warnings } = found;
   const activeMs = lastActivityMs(task, facts, found.heartbeatMs);
   // A living worker may still be writing its artifacts.
-  const artifactsEndIt = !task.workerSession && facts.process !== 'alive' && !wereSentBack(task, signals.get('artifacts'));
+  const artifactsEndIt =
+    !task.workerSession && facts.process !== 'alive' && !wereSentBack(task, signals.get('artifacts'));
   const counts = (signal: Signal): boolean =>
     signals.has(signal) && (signal !== 'artifacts' || artifactsEndIt);
 

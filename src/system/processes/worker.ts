@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync } from 'node:fs';
 import { constants } from 'node:os';
-import type { Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { assert, causeOf, errnoOf } from '../../domain/errors.js';
 import type { ProcessEnd, WorkerEnding } from '../../domain/run/run-ending.js';
 import { outputPipes } from './pipes.js';
@@ -18,6 +18,8 @@ export interface WorkerSpec {
   readonly env: Readonly<Record<string, string | undefined>>;
   /** It shares this process's input and output, and gets its signals. */
   readonly attach: boolean;
+  /** It has our terminal, and so is in our group. Its output cannot be read. */
+  readonly tty?: boolean;
   readonly timeoutMs?: number;
   readonly inOurGroup?: boolean;
   /** Of a task's own worker: its run, and the host's others, which are not ended with it. */
@@ -39,14 +41,19 @@ interface Worker {
 
 const ENDING_SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 const FORWARDED_SIGNALS: readonly NodeJS.Signals[] = [...ENDING_SIGNALS, 'SIGUSR1', 'SIGUSR2'];
+/** A terminal sends these to its worker too, whose business they are. */
+const KEYBOARD_SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
 const TRACK_EVERY_MS = 2000;
 const EXIT = { timedOut: 124, notExecutable: 126, notFound: 127, signalBase: 128 };
 
 /** Runs a command, with no shell, as a rule in a process group of its own, and says how it ended. */
 export async function runWorker(spec: WorkerSpec): Promise<ProcessEnd> {
   const interrupter = new Interrupter();
-  const forwarded = spec.attach ? FORWARDED_SIGNALS : [];
-  for (const signal of forwarded) process.on(signal, interrupter.forward);
+  const forwarded = spec.attach || spec.tty ? FORWARDED_SIGNALS : [];
+  const forward = (signal: NodeJS.Signals): void => {
+    if (!spec.tty || !KEYBOARD_SIGNALS.includes(signal)) interrupter.forward(signal);
+  };
+  for (const signal of forwarded) process.on(signal, forward);
   try {
     const worker = await start(spec);
     if ('kind' in worker) {
@@ -67,7 +74,7 @@ export async function runWorker(spec: WorkerSpec): Promise<ProcessEnd> {
     await spawned;
     return end;
   } finally {
-    for (const signal of forwarded) process.off(signal, interrupter.forward);
+    for (const signal of forwarded) process.off(signal, forward);
   }
 }
 
@@ -76,25 +83,26 @@ async function start({
   cwd,
   env,
   attach,
+  tty,
   inOurGroup,
   run,
 }: WorkerSpec): Promise<Worker | ProcessEnd> {
   const [file, ...args] = command;
   assert(file !== undefined, 'a command has a program');
-  const pipes = outputPipes();
+  const pipes = tty ? undefined : outputPipes();
   try {
     const output = pipes?.map(({ writeFd }) => writeFd) ?? (['pipe', 'pipe'] as const);
     const child = spawn(file, args, {
       cwd,
       env: { ...process.env, ...env, ...(run && { [RUN_VARIABLE]: run.id }) },
-      stdio: [attach ? 'inherit' : 'ignore', ...output],
-      detached: !inOurGroup,
+      stdio: tty ? 'inherit' : [attach ? 'inherit' : 'ignore', ...output],
+      detached: !inOurGroup && !tty,
     });
     await once(child, 'spawn');
     return {
       child,
-      stdout: pipes?.[0].reader ?? (child.stdout as Readable),
-      stderr: pipes?.[1].reader ?? (child.stderr as Readable),
+      stdout: pipes?.[0].reader ?? child.stdout ?? Readable.from([]),
+      stderr: pipes?.[1].reader ?? child.stderr ?? Readable.from([]),
     };
   } catch (error) {
     for (const { reader } of pipes ?? []) reader.destroy();
