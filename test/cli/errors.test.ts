@@ -6,12 +6,12 @@ import { LEDGER, sandbox } from '../support/sandbox.js';
 test.each([
   ['record ../x', 2, 'bad_input', 'is not a task id'],
   ['record', 2, 'bad_input', "missing required argument 'id'"],
-  ['record t2 --deadline 5', 2, 'bad_input', 'deadline: "5" is not a duration such as'],
-  ['record t2 --at yesterday', 2, 'bad_input', 'at: "yesterday" is not an ISO 8601 time'],
-  ['record t2 --pid 0', 2, 'bad_input', 'pid: 0 is not a whole number from 1'],
+  ['record t2 --deadline 5', 2, 'bad_input', '--deadline: "5" is not a duration such as'],
+  ['record t2 --at yesterday', 2, 'bad_input', '--at: "yesterday" is not an ISO 8601 time'],
+  ['record t2 --pid 0', 2, 'bad_input', '--pid: 0 is not a whole number from 1'],
   ['record t2 --agnet x', 2, 'bad_input', 'Did you mean --agent?'],
   ['record OPEN', 3, 'marker_conflict', 'letter case'],
-  ['close open', 2, 'bad_input', 'status: missing; give one of done'],
+  ['close open', 2, 'bad_input', '--status: missing; give one of done'],
   ['close open --status finito', 2, 'bad_input', '"finito" is not one of done'],
   ['close open nobody --status done', 2, 'unknown_task', 'unknown task "nobody"'],
   ['close closed --status failure', 3, 'already_closed', 'watcher reopen'],
@@ -21,13 +21,23 @@ test.each([
   ['log nobody', 2, 'unknown_task', 'unknown task'],
   ['wait nobody', 2, 'unknown_task', 'unknown task'],
   ['wait open --timeout 0s', 124, 'timed_out', 'still pending: open'],
-  ['briefing --max-bytes 5', 2, 'bad_input', '100 or more'],
+  ['briefing --max-bytes 5', 2, 'bad_input', '--max-bytes: 5 is not a whole number of 100 or more'],
   ['watch --exec-timeout soon', 2, 'bad_input', 'is not a duration'],
   ['import nowhere.jsonl', 2, 'bad_input', 'nowhere.jsonl cannot be read'],
   ['hook install --client vi', 2, 'bad_input', '"vi" is not one of claude'],
   ['hook uninstall --client codex --scope all', 2, 'bad_input', '--scope: "all" is not one of project, user'],
+  ['--state asleep', 2, 'bad_input', '--state: "asleep"'],
+  ['step --task ../x true', 2, 'bad_input', '--task: "../x" is not a task id'],
+  ['breakers reset --agent a', 2, 'bad_input', '--note: missing'],
+  ['clsoe open --status done', 2, 'bad_input', 'unknown command "clsoe"; did you mean close?'],
+  ['logs open', 2, 'bad_input', 'unknown command "logs"; did you mean tail?'],
+  ['frobnicate open', 2, 'bad_input', 'unknown command "frobnicate"; --help lists them'],
+  ['breakers rest', 2, 'bad_input', 'unknown command "rest"; did you mean reset?'],
+  ['docter', 2, 'unknown_task', 'did you mean the command doctor?'],
+  ['nobody', 2, 'unknown_task', 'nor is it a command'],
+  ['t9 --limt 1', 2, 'bad_input', 'Did you mean --limit?'],
   ['run t2', 2, 'bad_input', "missing required argument 'command'"],
-  ['run t2 true --timeout 5', 2, 'bad_input', 'timeout: "5" is not a duration'],
+  ['run t2 true --timeout 5', 2, 'bad_input', '--timeout: "5" is not a duration'],
   ['run OPEN true --detach', 3, 'marker_conflict', 'letter case'],
 ])('watcher %s exits %i', async (command, exit, code, cause) => {
   const box = sandbox();
@@ -43,11 +53,19 @@ test.each([
   expect(box.read(LEDGER)).toBe(before);
 });
 
+test('the library names its option, where the command line names the flag that was typed', async () => {
+  const box = sandbox();
+  const agent = 'x'.repeat(600);
+  await expect((await box.open()).record({ task_id: 't1', agent })).rejects.toThrow(/^agent: longer/);
+  expect(box.run(['record', 't1', `--bot=${agent}`]).stderr).toMatch(/^watcher: --bot: longer/);
+  expect(box.run(['record', '../x']).stderr).toMatch(/^watcher: "..\/x" is not a task id/);
+});
+
 test('a title past the limit is refused', () => {
   const { code, stderr } = sandbox().run(['record', 't1', '--title', 'x'.repeat(4001)]);
   expect([code, stderr]).toEqual([
     2,
-    'watcher: title: longer than the limit of 4000 characters; shorten it\n',
+    'watcher: --title: longer than the limit of 4000 characters; shorten it\n',
   ]);
 });
 

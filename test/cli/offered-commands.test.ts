@@ -1,5 +1,6 @@
 import { execSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { wrap } from '../../src/cli/terminal/layout.js';
 import { payload } from '../support/hooks.js';
 import { LAUNCHER, sandbox } from '../support/sandbox.js';
 
@@ -17,6 +18,7 @@ async function twoWorkspaces() {
   return { here, other, paste };
 }
 
+const NARROW = { env: { COLUMNS: '24' } };
 const hookText = (stdout: string) => JSON.parse(stdout).hookSpecificOutput.additionalContext;
 
 test.each([
@@ -25,6 +27,8 @@ test.each([
     'the table, with the variable',
     (here, root) => here.run([], { env: { WATCHER_WORKSPACE: root } }).stdout.match(/run +(.*)/)[1],
   ],
+  ['a narrow table', (here, root) => here.run(['-C', root], NARROW).stdout.match(/run +(.*)/)[1]],
+  ['a narrow page', (here, root) => here.run(['t1', '-C', root], NARROW).stdout.trim().split('\n').at(-1)],
   ["a task's page", (here, root) => here.run(['status', 't1', '-C', root]).stdout.trim().split('\n').at(-1)],
   ['JSON', (here, root) => here.json(['-C', root]).tasks[0].next_command],
   ['the briefing', (here, root) => here.run(['-C', root, 'briefing']).stdout.match(/next: (.*)/)[1]],
@@ -59,5 +63,14 @@ test("the briefing's paths lead there too, and a workspace that is found anyway 
   );
   expect(here.json(['-C', here.root]).tasks).toMatchObject([
     { next_action: 'close_as_done', next_command: 'watcher close t1 --status done' },
+  ]);
+});
+
+test('a command inside a sentence is never wrapped', () => {
+  expect(wrap('2 more warnings: see `watcher -C /srv/jobs doctor`, then go on', { columns: 18 })).toEqual([
+    '2 more warnings:',
+    '  see',
+    '  `watcher -C /srv/jobs doctor`,',
+    '  then go on',
   ]);
 });

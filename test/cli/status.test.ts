@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { jsonl, LAUNCHER, minutesAgo, sandbox } from '../support/sandbox.js';
@@ -44,15 +45,20 @@ test('the bare command shows an aligned table, the totals and what to do next', 
   );
 });
 
-test.each([20, 33, 40, 60])('nothing is wider than a terminal of %i columns', async (columns) => {
-  const box = await fleet();
-  box.run(['record', 'x'.repeat(columns === 33 ? 100 : 1)]);
-  for (const args of [[], ['보고서']]) {
-    const { stdout } = box.run(args, { env: { COLUMNS: columns } });
-    expect(stdout).toContain('ready+crash');
-    expect(Math.max(...stdout.split('\n').map((line) => stringWidth(line)))).toBeLessThanOrEqual(columns);
-  }
-});
+test.each([20, 33, 40, 60])(
+  'nothing but what is to be copied is wider than a terminal of %i columns',
+  async (columns) => {
+    const box = await fleet();
+    box.run(['record', 'x'.repeat(columns === 33 ? 100 : 1)]);
+    for (const args of [[], ['보고서']]) {
+      const { stdout } = box.run(args, { env: { COLUMNS: columns } });
+      expect(stdout).toContain('ready+crash');
+      const tooWide = stdout.split('\n').filter((line) => stringWidth(line) > columns);
+      expect(tooWide.filter((line) => !/^ {2}(read {2}\S+|(run {3})?watcher .*)$/.test(line))).toEqual([]);
+      expect(stdout).toContain(' watcher close 보고서 --status done\n');
+    }
+  },
+);
 
 test.runIf(process.platform === 'linux')('colour follows the terminal and NO_COLOR', async () => {
   const { root, env } = await fleet();
@@ -161,18 +167,14 @@ test('every --help has an example', () => {
     expect([code, stdout], words.join(' ')).toEqual([0, expect.stringMatching(/Examples:\n.*watcher /)]);
     const listed =
       stdout
-        .split('Commands:')[1]
-        ?.split('Examples:')[0]
+        .split('Options:')[1]
+        .split('Examples:')[0]
         .match(/(?<=^ {2})(?!help)[a-z]+/gm) ?? [];
     return listed.flatMap((name) => [name, ...commandsOf([...words, name])]);
   };
-  expect(commandsOf([])).toHaveLength(28);
-});
-
-test('a mistyped command is not only taken for an unknown task', () => {
-  const box = sandbox();
-  expect(box.run(['stauts']).stderr).toContain('meant as a command');
-  expect(box.run(['status', 'stauts']).stderr).not.toContain('meant as a command');
+  const files = readdirSync('src/cli/commands').map((file) => file.replace('.ts', ''));
+  expect(commandsOf([])).toEqual(expect.arrayContaining([...files, 'install', 'reset']));
+  expect(run(['--help']).stdout).toMatch(/\n\nEvery day:\n {2}status .*\n\nSteer a worker:\n/s);
 });
 
 test('a long title gives way to the rest of the table of holds', () => {

@@ -42,7 +42,7 @@ export function taskDetail(
   );
   const next =
     task.open || isListedAsUnmerged(task)
-      ? ['', `Next: ${adviceFor(task)}.`, `  ${commandAfterDetail(task, program)}`]
+      ? ['', ...wrap(`Next: ${adviceFor(task)}.`, screen), `  ${commandAfterDetail(task, program)}`]
       : [];
   return [
     ...wrap(`${screen.paint('bold', task.task_id)}  ${paintedState(task, screen)}`, screen),
@@ -51,6 +51,7 @@ export function taskDetail(
       values.flatMap((value, index) => field(index === 0 ? label : '', value)),
     ),
     '',
-    ...[...events, ...next].flatMap((line) => wrap(line, screen)),
+    ...events.flatMap((line) => wrap(line, screen)),
+    ...next,
   ];
 }

@@ -4,7 +4,7 @@ import { commandToCopy } from '../../views/next-command.js';
 import { age, oneLine, plural, shorten } from '../../views/text.js';
 import { adviceFor, changesInWords, detailOf, stateOf } from '../../views/wording.js';
 import { COLOURS, taskPath } from '../terminal/format.js';
-import { type Column, table, wrap } from '../terminal/layout.js';
+import { type Column, table, toCopy, wrap } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
 import { holdTable } from './hold-table.js';
 
@@ -30,7 +30,7 @@ export function taskTable(
     return [
       ...unmerged,
       ...held(report, program, screen),
-      ...wrap(nothingToShow(report, filtered, program), screen),
+      ...nothingToShow(report, filtered, program, screen),
     ];
 
   const nowMs = Date.now();
@@ -45,12 +45,13 @@ export function taskTable(
     CHANGES,
     { heading: 'TITLE', text: detailOf, shrinksTo: 10 },
   ];
-  const footer = [...taskWarnings(tasks, program), totals(report), ...nextStep(tasks[0], screen)];
+  const footer = [...taskWarnings(tasks, program), totals(report)];
   return [
     ...(tasks.length > 0 ? [...table(columns, tasks, screen), ''] : []),
     ...unmerged,
     ...held(report, program, screen),
     ...footer.flatMap((line) => wrap(line, screen)),
+    ...nextStep(tasks[0], screen),
   ];
 }
 
@@ -67,11 +68,12 @@ function unmergedLines({ unmerged }: StatusReport, program: string, screen: Scre
     CHANGES,
     { heading: 'TITLE', text: detailOf, shrinksTo: 10 },
   ];
-  const footer = [
-    ...taskWarnings(unmerged, program),
-    `${screen.paint('bold', 'Review')}, then merge: ${commandToCopy(oldest)}`,
+  return [
+    ...table(columns, unmerged, screen),
+    ...taskWarnings(unmerged, program).flatMap((line) => wrap(line, screen)),
+    ...toCopy(`${screen.paint('bold', 'Review')}, then merge:`, commandToCopy(oldest), screen),
+    '',
   ];
-  return [...table(columns, unmerged, screen), ...footer.flatMap((line) => wrap(line, screen)), ''];
 }
 
 function held({ holds }: StatusReport, program: string, screen: Screen): string[] {
@@ -81,10 +83,15 @@ function held({ holds }: StatusReport, program: string, screen: Screen): string[
   return [...holdTable(holds.slice(0, HOLDS_SHOWN), screen), ...more, ''];
 }
 
-function nothingToShow({ warnings }: StatusReport, filtered: boolean, program: string): string {
-  if (filtered) return 'No task matches.';
-  if (warnings.length > 0) return 'No open task was found, but see the warnings.';
-  return `No open tasks. A dispatcher adds one with: ${program} record ID --agent NAME`;
+function nothingToShow(
+  { warnings }: StatusReport,
+  filtered: boolean,
+  program: string,
+  screen: Screen,
+): string[] {
+  if (filtered) return ['No task matches.'];
+  if (warnings.length > 0) return wrap('No open task was found, but see the warnings.', screen);
+  return toCopy('No open tasks. A dispatcher adds one with:', `${program} record ID --agent NAME`, screen);
 }
 
 function taskWarnings(tasks: readonly TaskStatus[], program: string): string[] {
@@ -112,7 +119,7 @@ function nextStep(task: TaskStatus | undefined, screen: Screen): string[] {
   if (!task?.open) return [];
   const read = task.read_path === null ? [] : [`  read  ${taskPath(task, task.read_path)}`];
   return [
-    `${screen.paint('bold', 'Next')}, ${task.task_id}: ${adviceFor(task)}.`,
+    ...wrap(`${screen.paint('bold', 'Next')}, ${task.task_id}: ${adviceFor(task)}.`, screen),
     ...read,
     `  run   ${commandToCopy(task)}`,
   ];

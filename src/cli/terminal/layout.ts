@@ -13,6 +13,8 @@ export interface Column<Row> {
 
 /** Text that can be measured without a library: one cell a letter, and two for a Korean one. */
 const OF_KNOWN_WIDTH = /^[ -~→…가-힣]*$/;
+/** With the punctuation that follows it. */
+const OFFERED_COMMAND = /(`watcher [^`]*`\S*)/;
 const GAP = '  ';
 
 type Sized<Row> = Column<Row> & { readonly width: number };
@@ -62,12 +64,28 @@ function totalWidth(columns: readonly { width: number }[]): number {
   return columns.reduce((sum, { width }) => sum + width + GAP.length, -GAP.length);
 }
 
-/** Lines after the first are indented by `hanging`; the first keeps its own indent, up to as much. */
+/**
+ * Lines after the first are indented by `hanging`; the first keeps its own indent, up to as much.
+ * A command in backticks stays whole, since a line break would be copied with it.
+ */
 export function wrap(text: string, { columns }: Screen, hanging = 2): string[] {
   if (cellsOf(stripVTControlCharacters(text)) <= columns) return [text];
   const indent = Math.min(text.length - text.trimStart().length, hanging);
-  const lines = wrapAnsi(text, Math.max(columns - hanging, 2), { hard: true }).split('\n');
+  const lines = text
+    .split(OFFERED_COMMAND)
+    .flatMap((part, index) =>
+      index % 2 === 1 ? part : wrapAnsi(part, Math.max(columns - hanging, 2), { hard: true }).split('\n'),
+    )
+    .filter(Boolean);
   return lines.map((line, index) => ' '.repeat(index === 0 ? indent : hanging) + line);
+}
+
+/** A command or a path after its label, or under it if they do not fit together. Only the terminal may wrap it. */
+export function toCopy(label: string, text: string, screen: Screen): string[] {
+  const line = `${label} ${text}`;
+  return cellsOf(stripVTControlCharacters(line)) <= screen.columns
+    ? [line]
+    : [...wrap(label, screen), `  ${text}`];
 }
 
 function cut(text: string, width: number): string {
