@@ -45,7 +45,7 @@ export interface Watcher {
   status(options?: string | api.StatusOptions): Promise<api.StatusReport>;
   /** What an orchestrating agent should know, within a budget of bytes. */
   briefing(options?: api.BriefingOptions): Promise<api.Briefing>;
-  /** Resolves once the tasks are detected, crashed or closed. */
+  /** Resolves once the tasks are detected, crashed or closed. With `any`, the ids may be `[]`. */
   wait(ids: string | readonly string[], options?: api.WaitOptions): Promise<api.WaitReport>;
   /** The end of a worker's output, with an agent client's JSON as readable lines. */
   tail(id: string, options?: api.TailOptions): AsyncIterable<api.TailLine>;

@@ -7,9 +7,9 @@ import { holdEnd, whyHeld } from './holds.js';
 import { commandFor, isListedAsUnmerged, needsItsHost } from './next-command.js';
 import { hostName, type SilentHost } from './silent-hosts.js';
 import type { Counts, StatusReport } from './status-report.js';
-import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
+import { isJudged, isRejected, reasonCodes, type TaskStatus } from './task-status.js';
 import { age, capitalised, plural, quote, withoutTags, wordOrQuote } from './text.js';
-import { changesInWords } from './wording.js';
+import { changesInWords, verdictInWords } from './wording.js';
 
 export interface Briefing {
   /** Empty when nothing is open or held, and the ledger is sound. */
@@ -166,7 +166,9 @@ function describeTask(
     task.status_detected === 'done' &&
       task.group === 'awaiting_adjudication' &&
       !isRejected(task) &&
+      !isJudged(task) &&
       'marked both done and failed',
+    isJudged(task) && verdictInWords(task),
     isRejected(task) &&
       `rejected for ${reasonCodes(task)
         .slice(0, MAX_CODES)
@@ -176,7 +178,9 @@ function describeTask(
       .slice(0, MAX_CODES)
       .map(({ code }) => `caution ${wordOrQuote(code, MAX_CHARS.agent)}`),
     task.verdict_outdated &&
-      (task.detected ? 'rejected earlier, and to be judged afresh' : 'sent back to be mended'),
+      (task.detected
+        ? `${task.verdict === 'rejected' ? 'rejected' : 'judged'} earlier, and to be judged afresh`
+        : 'sent back to be mended'),
     task.cause && `cause ${wordOrQuote(task.cause, MAX_CHARS.agent)}`,
     task.retry_at && `retry at ${task.retry_at}`,
     reason && `reason ${quote(reason, MAX_CHARS.reason)}`,

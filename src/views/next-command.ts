@@ -74,7 +74,8 @@ function gateAction(task: Task, classification: Classification, required: boolea
   const { seen, resultClaims, isAlive } = classification;
   // A report that was passed to `adjudicate` is not there for `verify`, but `status ID` shows its reasons.
   const hasResult = seen.signals.includes('result') || seen.signals.includes('broken_result');
-  if (hasStandingVerdict(task, seen)) return hasResult ? 'verify' : 'inspect';
+  if (task.verdict?.verdict === 'rejected' && hasStandingVerdict(task, seen))
+    return hasResult ? 'verify' : 'inspect';
   const hasEvidence = hasEvidenceToJudge(task) || task.receipts.length > 0 || resultClaims === 'report';
   // The owner may overrule a failure envelope, which the gate never does.
   if (!required && (!hasEvidence || reportsFailure(seen))) return undefined;

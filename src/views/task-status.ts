@@ -108,7 +108,7 @@ export interface TaskStatus {
   check: string | null;
   /** The output of the check, if the stored verdict says that it failed. */
   check_log_path: string | null;
-  /** The last verdict that `adjudicate` stored in this attempt. */
+  /** The last verdict that `adjudicate` or `run --verify` stored in this attempt. */
   verdict: Verdict | null;
   /** The strongest thing that the verdict rests on. */
   verdict_basis: Basis | null;
@@ -273,6 +273,11 @@ function expectedPaths(task: Task, eventsDir: string): readonly string[] {
 /** It waits to be sent back to its worker. */
 export function isRejected({ open, verdict, verdict_outdated }: TaskStatus): boolean {
   return open && verdict === 'rejected' && !verdict_outdated;
+}
+
+/** It has a verdict that would close it, as `run --verify` leaves one. */
+export function isJudged({ open, verdict, verdict_outdated }: TaskStatus): boolean {
+  return open && verdict !== null && verdict !== 'rejected' && !verdict_outdated;
 }
 
 export function reasonCodes({ verdict_reasons }: TaskStatus): string[] {

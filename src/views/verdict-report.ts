@@ -72,7 +72,7 @@ export function verdictReport({ verdict, basis, reasons, cautions, given }: Judg
   };
 }
 
-/** For a task that an earlier adjudication has closed. */
+/** For a task whose verdict is in the ledger. */
 export function storedVerdictReport({ id, attempt, verdict: stored }: Task): VerdictReport {
   assert(stored, 'an adjudicated task has a verdict');
   const { verdict, reasons, cautions = [] } = stored;

@@ -4,7 +4,7 @@ import { isContradictory } from '../domain/tasks/phase.js';
 import { remedyFor } from './causes.js';
 import { ABOUT_GROUP, UNMERGED } from './groups.js';
 import { isLeftToGate, isListedAsUnmerged } from './next-command.js';
-import { isRejected, reasonCodes, type TaskStatus } from './task-status.js';
+import { isJudged, isRejected, reasonCodes, type TaskStatus } from './task-status.js';
 import { basisText, dollars, oneLine, plural, shorten, wordOrQuote } from './text.js';
 
 // Tasks and events in words for a person. Whatever came from a user or a worker passes through `oneLine`.
@@ -21,6 +21,7 @@ export function stateOf(task: TaskStatus): string {
   if (!task.open) return `closed:${task.close_status}`;
   if (task.question !== null) return 'asking';
   if (isRejected(task)) return 'rejected';
+  if (isJudged(task)) return `judged:${task.verdict}`;
   if (task.group === 'not_started') return 'to-do';
   return stateOfFlags(task, task.status_detected === 'done' && task.group === 'awaiting_adjudication');
 }
@@ -54,9 +55,18 @@ export function adviceFor(task: TaskStatus): string {
   if (task.next_action === 'record') return 'it has no worker yet; dispatch one, and record it';
   if (isRejected(task))
     return 'its report was rejected; give the worker the reasons, and record or run the task again';
+  if (isJudged(task) && isLeftToGate(task)) return `the gate's verdict is ${task.verdict}; close it by that`;
   return isLeftToGate(task)
     ? 'the work is delivered; have the gate judge its evidence'
     : (remedyFor(task) ?? ABOUT_GROUP[task.group].advice);
+}
+
+/** "verdict done (basis: check)", or "verdict failed for check_failed" */
+export function verdictInWords(task: TaskStatus): string {
+  const codes = reasonCodes(task)
+    .slice(0, 5)
+    .map((code) => wordOrQuote(code, 40));
+  return `verdict ${task.verdict}${basisText(task.verdict, task.verdict_basis)}${codes.length > 0 ? ` for ${codes.join(', ')}` : ''}`;
 }
 
 export function failureOf({ failure }: TaskStatus): string {
@@ -85,7 +95,7 @@ export function usageInWords({ usage }: TaskStatus): string {
 
 /** The title, then why it failed. */
 export function detailOf(task: TaskStatus): string {
-  const why = isRejected(task) || !task.open ? oneLine(reasonCodes(task).join(', ')) : '';
+  const why = isRejected(task) || isJudged(task) || !task.open ? oneLine(reasonCodes(task).join(', ')) : '';
   const cautions = oneLine(task.verdict_cautions.map(({ code }) => `caution: ${code}`).join(', '));
   const failure = shorten(
     [oneLine(task.question ?? ''), withCause(task, failureOf(task) || why), cautions]

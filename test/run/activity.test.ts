@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { IdleLimit } from '../../src/app/run/idle-limit.js';
 import { classify } from '../../src/domain/detection/classify.js';
 import { ago, DAY, dispatched, event, given, HOUR } from '../support/given.js';
 import { minutesAgo, sandbox } from '../support/sandbox.js';
+import { DELIVER, steered, WATCHER } from '../support/steering.js';
 
 describe('a task that was dispatched three days ago', () => {
   const commit = (at) => ({ branch: { exists: true, work: { files: 1, tip: 'b', committed_at: at } } });
@@ -42,4 +44,49 @@ test('a worker that prints is not stalled, and status tells how long ago it did'
   expect(box.run(['status']).stdout).toMatch(/ACTIVE\nt1 +pending +3d +\d+s ago\n/);
   stop.abort();
   await running;
+});
+
+describe('--idle-timeout', () => {
+  test('ends a silent worker as idle, and keeps what it delivered', () => {
+    const box = steered();
+    expect(box.sh(`${DELIVER}; exec sleep 60`, '--idle-timeout', '1s')).toMatchObject({
+      code: 124,
+      stderr: expect.stringContaining('showed no activity for 1s'),
+    });
+    expect(box.status()).toMatchObject({ crash: true, cause: 'idle', deliverable_ok: true });
+  });
+
+  /** How often it looks before it gives up on a worker that does `each` before its first 20 looks. */
+  async function looksUntilIdle(each, { events = [], facts = {} } = {}) {
+    const { state, env } = given([dispatched('t1'), ...events], { facts });
+    let looks = 0;
+    const view = async (read) => {
+      if (++looks <= 20) each({ limit, facts, state, looks });
+      return read(state);
+    };
+    const limit = new IdleLimit({ ledger: { view }, env }, 't1', 150);
+    await limit.passed(new AbortController().signal);
+    return looks;
+  }
+
+  test('counts from the last output or other sign of life', async () => {
+    expect(await looksUntilIdle(() => {})).toBe(4);
+    expect(await looksUntilIdle(({ limit }) => limit.notePrinting())).toBe(23);
+    const beat = ({ facts, looks }) => Object.assign(facts, { outputMs: Date.parse(ago(30 - looks)) });
+    expect(await looksUntilIdle(beat)).toBe(23);
+  });
+
+  test('spares a worker that waits for an answer, until it has one', async () => {
+    const box = steered();
+    const asks = `(while [ ! -e asked ]; do echo; sleep 0.05; done) & ${WATCHER} ask Which? > answer; exec sleep 60`;
+    const run = box.start(['run', 't1', '--idle-timeout', '1s', '--', 'sh', '-c', asks]);
+    const watcher = await box.open();
+    await expect.poll(async () => (await watcher.status()).tasks[0]?.question).toBe('Which?');
+    box.write('asked');
+    // A second run with twice the limit is the clock.
+    await watcher.run({ task_id: 't2', command: ['sleep', '60'], idle_timeout: '2s' });
+    expect(await box.task('t1')).toMatchObject({ group: 'needs_answer', status_detected: 'pending' });
+    await watcher.answer('t1', 'This one');
+    expect(await run.closed).toBe(124);
+  });
 });

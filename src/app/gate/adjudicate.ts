@@ -7,6 +7,7 @@ import { type Judgement, owesEvidence } from '../../domain/gate/judge.js';
 import { isAccepted } from '../../domain/gate/verdicts.js';
 import { assertJudgedHere, isJudgedElsewhere } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
+import type { Draft } from '../../domain/ledger/events.js';
 import { type LedgerState, requireTask } from '../../domain/ledger/state.js';
 import type { CloseStatus } from '../../domain/ledger/vocabulary.js';
 import { LIMITS } from '../../domain/limits.js';
@@ -152,15 +153,22 @@ function closedEarlier(task: Task): Adjudication {
 }
 
 async function store(context: Context, task: Task, judgement: Judgement): Promise<Adjudication> {
+  const { state } = await context.ledger.update(await draftsOf(context, judgement));
+  return { ...verdictReport(judgement), close_status: state.task(task.id)?.closure?.status ?? null };
+}
+
+/** The verdict and the close that follows from it, for `Ledger.update`. */
+export async function draftsOf(
+  context: Context,
+  judgement: Judgement,
+): Promise<(state: LedgerState) => Draft[]> {
   const { findings } = judgement.given;
   const artifacts = await hashed(
     context,
     findings.artifacts.length > 0 ? findings.artifacts : findings.written,
   );
-  const { state } = await context.ledger.update((now) =>
-    decideAdjudicate(now, judgement, { artifacts, source: emptyScopeOf(context, judgement) }, context.env),
-  );
-  return { ...verdictReport(judgement), close_status: state.task(task.id)?.closure?.status ?? null };
+  const source = emptyScopeOf(context, judgement);
+  return (state) => decideAdjudicate(state, judgement, { artifacts, source }, context.env);
 }
 
 async function hashed(context: Context, artifacts: readonly Found[]): Promise<HashedArtifact[]> {

@@ -5,12 +5,18 @@ import * as field from '../../domain/input/fields.js';
 export interface RunLimits {
   /** A duration such as `45m`, after which the worker is ended and the task has crashed. */
   timeout?: string;
+  /** The same, counted from its last output, heartbeat, commit or receipt. Waiting for an answer is not idle. */
+  idle_timeout?: string;
+  /** Stores the gate's verdict when the worker has ended well, and closes nothing. */
+  verify?: boolean;
   /** Gives the worker this process's terminal. Its output is then not logged, and its hooks report for it. */
   tty?: boolean;
 }
 
 export const limitFields = {
   timeout: z.optional(field.positiveDuration),
+  idle_timeout: z.optional(field.positiveDuration),
+  verify: field.flag,
   tty: field.flag,
 } satisfies Record<keyof RunLimits, unknown>;
 

@@ -13,6 +13,7 @@ import { notRecorded } from '../tasks/best-effort.js';
 import { dispatch } from '../tasks/dispatch.js';
 import { type RecordRequest, recordCommand, recordFields } from '../tasks/record-request.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
+import { IdleLimit } from './idle-limit.js';
 import { limitFields, limitsIn, type RunLimits } from './limits.js';
 import { assertNoWorker, recordsOf } from './living-workers.js';
 import { OwnRecord } from './own-record.js';
@@ -61,6 +62,8 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
     command,
     timeout,
     tty,
+    idle_timeout,
+    verify,
     attach = false,
     signal,
     on_start,
@@ -70,6 +73,11 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
     ...asked
   } = field.validate(requestSchema, request);
   requireProcessGroups('run');
+  if (tty && idle_timeout)
+    throw new WatcherError(
+      'bad_input',
+      '--idle-timeout cannot see the output of a worker under --tty: give --timeout instead',
+    );
   if (tty && !process.stdin.isTTY)
     throw new WatcherError(
       'bad_input',
@@ -98,6 +106,7 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
   const record = {
     ...toRecord,
     supervisor: own.current.supervisor,
+    verify: verify || undefined,
     run_id: own.current.id,
     ran_in: fields.dir === undefined ? context.paths.stored(cwd) : undefined,
     despite_worker: override !== undefined,
@@ -131,6 +140,7 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
     }
 
     const report = async (): Promise<WriteReport> => (await supervision?.report()) ?? recorded;
+    const idle = idle_timeout ? new IdleLimit(context, fields.task_id, idle_timeout) : undefined;
     const ending = await runWorker({
       command,
       cwd,
@@ -145,6 +155,7 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
       attach,
       tty,
       timeoutMs: timeout,
+      idle,
       run: { id: own.current.id, all: unfinishedRuns() },
       stop: AbortSignal.any([stop, own.cancelled]),
       onOutput: (chunk, stream) => supervision?.read(chunk, stream),
@@ -154,7 +165,7 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
         await supervision?.recordLaunch(worker);
         on_start?.(await report());
       },
-      onEnd: async (ending) => supervision?.leaveMarkers(ending),
+      onEnd: async (ending, stopped) => supervision?.leaveMarkers(ending, stopped),
     });
     return {
       ...(await report()),

@@ -75,7 +75,7 @@ export class Supervision {
     }
   }
 
-  async leaveMarkers(ending: WorkerEnding): Promise<void> {
+  async leaveMarkers(ending: WorkerEnding, stopped: AbortSignal): Promise<void> {
     this.#log.end();
     const { attempt, dispatchedAt } = this.#task;
     await this.#refresh();
@@ -108,12 +108,27 @@ export class Supervision {
         ? undefined
         : await questionAtClose(this.#context, task, outcome?.message),
     };
-    for (const { marker, content } of markersFor(ending, outcome, left)) {
+    const markers = markersFor(ending, outcome, left);
+    const done = markers.find(({ marker }) => marker === 'done');
+    const isJudged = task.runVerifies && (done !== undefined || signals.has('done'));
+    for (const { marker, content } of markers.filter((each) => !isJudged || each !== done)) {
       try {
         writeMarker(this.#context, task, marker, content);
       } catch (error) {
         this.#warnings.push(`cannot write ${markerPath(this.#context, task, marker)}: ${causeOf(error)}`);
       }
+    }
+    if (isJudged) await this.#judge(done?.content, stopped);
+  }
+
+  async #judge(done: object | undefined, stopped: AbortSignal): Promise<void> {
+    try {
+      const { judgeAtEnd } = await import('./judge-at-end.js');
+      await this.#refresh();
+      this.#events.push(...(await judgeAtEnd(this.#context, this.#task, done, stopped)));
+      await this.#refresh();
+    } catch (error) {
+      this.#warnings.push(`no verdict was stored: ${messageOf(error)}`);
     }
   }
 

@@ -14,15 +14,18 @@ export function markerPath(context: Context, task: Task, marker: Marker): string
   return context.paths.absolute(file.path);
 }
 
-export function writeMarker(context: Context, task: Task, marker: Marker, content: object): void {
+export function writeMarker(
+  context: Context,
+  task: Task,
+  marker: Marker,
+  content: object,
+  path = markerPath(context, task, marker),
+): void {
   const mask = (_key: string, value: unknown): unknown =>
     typeof value === 'string' ? withoutOwnSecrets(value) : value;
   // The time makes it differ from a leftover with the same content, for which it would be mistaken.
   const stamp = task.leftovers.length > 0 ? { written_at: context.env.now() } : {};
-  writeJsonFile(
-    markerPath(context, task, marker),
-    JSON.parse(JSON.stringify({ ...content, ...stamp }, mask)),
-  );
+  writeJsonFile(path, JSON.parse(JSON.stringify({ ...content, ...stamp }, mask)));
 }
 
 export function signalsOf(context: Context, task: Task): FileSignals['signals'] {

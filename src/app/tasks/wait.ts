@@ -1,24 +1,29 @@
 import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
-import { requireTask } from '../../domain/ledger/state.js';
+import { type LedgerState, requireTask } from '../../domain/ledger/state.js';
 import { inPhase } from '../../domain/tasks/phase.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { type FileWakeups, watchFiles } from '../../system/files/file-wakeups.js';
 import type { TaskStatus } from '../../views/task-status.js';
+import { shellWord } from '../../views/text.js';
+import type { VerdictReport } from '../../views/verdict-report.js';
 import type { Context } from '../context.js';
+import type { Acceptance, Acceptances } from '../gate/acceptance.js';
 import { Outage } from '../ledger/outage.js';
 import { warningsOf } from '../warnings.js';
-import { Alarm, SWEEP_MS } from '../watch/loop.js';
+import { Alarm, eachOnce, SWEEP_MS } from '../watch/loop.js';
 import { silencesOf, statusesOf, statusOf } from './statuses.js';
 
 export interface WaitOptions {
-  /** Returns with the first task that ends. */
+  /** Returns with the first task that ends. With no ids, of all that are open or opened meanwhile. */
   any?: boolean;
+  /** Waits until the gate can judge, and is `ok` only if it accepts. It stores nothing. */
+  accepted?: boolean;
   /** A duration such as `10m`, after which the call rejects with the code `timed_out`. */
   timeout?: string;
   signal?: AbortSignal;
-  /** Told when the database goes away. The wait goes on. */
+  /** Told when a task stalls, or the database goes away. The wait goes on. */
   on_warning?: (message: string) => void;
 }
 
@@ -29,11 +34,14 @@ export interface WaitReport {
   tasks: TaskStatus[];
   /** With `any`, the ids of the others. */
   waiting: string[];
+  /** With `accepted`, those of the tasks that had work to judge. */
+  verdicts?: VerdictReport[];
   warnings: string[];
 }
 
 const optionsSchema = z.strictObject({
   any: field.flag,
+  accepted: field.flag,
   timeout: z.optional(field.duration),
   signal: field.abortSignal,
   on_warning: field.listener<string>(),
@@ -44,27 +52,41 @@ export async function wait(
   ids: string | readonly string[],
   options: WaitOptions = {},
 ): Promise<WaitReport> {
-  const taskIds = field.validate(field.taskIds, ids);
   const {
     any,
+    accepted,
     timeout = Number.POSITIVE_INFINITY,
     signal,
     on_warning,
   } = field.validate(optionsSchema, options);
+  const isOpenEnded = [ids ?? []].flat().length === 0;
+  if (isOpenEnded && !any) throw new WatcherError('bad_input', 'give task ids, or --any for all open tasks');
+  const taskIds = new Set(isOpenEnded ? [] : field.validate(field.taskIds, ids));
+  const tasksIn = (state: LedgerState): Task[] => {
+    for (const task of isOpenEnded ? state.openTasks() : []) if (!task.unstarted) taskIds.add(task.id);
+    return [...taskIds].map((id) => requireTask(state, id));
+  };
   const endMs = performance.now() + timeout;
   const { stop, end } = context.lifetimes.begin(signal);
   const alarm = new Alarm();
   const outage = new Outage(context.store, on_warning);
+  const warnOfStalls = eachOnce(on_warning);
   let tasks: Task[] = [];
   let files: FileWakeups | undefined;
   try {
+    const gate = accepted
+      ? new (await import('../gate/acceptance.js')).Acceptances(context, stop)
+      : undefined;
     for (;;) {
       stop.throwIfAborted();
-      tasks =
-        (await outage.tolerate(context.view((state) => taskIds.map((id) => requireTask(state, id))))) ??
-        tasks;
-      const report = look(context, tasks);
+      tasks = (await outage.tolerate(context.view(tasksIn))) ?? tasks;
+      if (taskIds.size === 0)
+        throw (
+          outage.error ?? new WatcherError('bad_input', 'no task is open, so there is nothing to wait for')
+        );
+      const { report, stalls } = await look(context, tasks, gate);
       if (any ? report.tasks.length > 0 : report.waiting.length === 0) return report;
+      warnOfStalls(stalls);
       if (performance.now() >= endMs) {
         const waiting = tasks.filter(({ id }) => report.waiting.includes(id));
         throw outage.error ?? (await timedOut(context, waiting, options.timeout));
@@ -85,16 +107,39 @@ export async function wait(
   }
 }
 
-function look(context: Context, tasks: readonly Task[]): WaitReport {
-  const report: WaitReport = { ok: true, tasks: [], waiting: [], warnings: warningsOf(context) };
+async function look(
+  context: Context,
+  tasks: readonly Task[],
+  gate: Acceptances | undefined,
+): Promise<{ report: WaitReport; stalls: string[] }> {
+  const report: WaitReport = {
+    ok: true,
+    tasks: [],
+    waiting: [],
+    ...(gate && { verdicts: [] }),
+    warnings: warningsOf(context),
+  };
+  const stalls: string[] = [];
   for (const task of tasks) {
     const classification = context.env.classify(task);
     const { wait } = inPhase(task, classification.seen);
-    if (wait === 'goes_on') report.waiting.push(task.id);
-    else report.tasks.push(statusOf(context, task, classification));
-    if (wait === 'failed') report.ok = false;
+    const ending: Acceptance | false | undefined =
+      wait !== 'goes_on' && (gate ? await gate.of(task) : { accepted: wait === 'ok' });
+    if (classification.seen.stalled) stalls.push(stallWarning(task, context.options.program));
+    if (!ending) {
+      report.waiting.push(task.id);
+      continue;
+    }
+    report.tasks.push(statusOf(context, task, classification));
+    report.ok &&= ending.accepted;
+    if (ending.verdict) report.verdicts?.push(ending.verdict);
   }
-  return report;
+  return { report, stalls };
+}
+
+function stallWarning({ id, logPath }: Task, program: string): string {
+  const command = `${program} ${logPath ? 'tail' : 'status'} ${shellWord(id)}`;
+  return `"${id}" has stalled, and the wait goes on; look at it with \`${command}\``;
 }
 
 async function timedOut(
@@ -102,8 +147,9 @@ async function timedOut(
   tasks: readonly Task[],
   timeout: string | undefined,
 ): Promise<WatcherError> {
-  const { warnings } = await silencesOf(context, statusesOf(context, tasks));
-  const waiting = tasks.map(({ id }) => id);
+  const statuses = statusesOf(context, tasks);
+  const { warnings } = await silencesOf(context, statuses);
+  const waiting = statuses.map(({ task_id, stalled }) => task_id + (stalled ? ' (stalled)' : ''));
   const names =
     waiting.slice(0, 10).join(', ') + (waiting.length > 10 ? ` and ${waiting.length - 10} more` : '');
   return new WatcherError(

@@ -1,11 +1,11 @@
 import { type Command, Option } from 'commander';
 import { reportsFailure } from '../../domain/tasks/phase.js';
 import { type RunReport, type RunRequest, WatcherError, type WriteReport } from '../../index.js';
-import { failureOf } from '../../views/wording.js';
+import { failureOf, verdictInWords } from '../../views/wording.js';
 import { defineCommand, ownFlags } from '../command.js';
 import { type Invocation, withWatcher } from '../invocation.js';
 import { printReport } from '../output.js';
-import { outliveOutput, warn } from '../terminal/terminal.js';
+import { outliveOutput, printError, warn } from '../terminal/terminal.js';
 import { recordRequest, withRecordFlags } from './record.js';
 
 export function addRun(program: Command): void {
@@ -23,6 +23,8 @@ export function addRun(program: Command): void {
     .argument('<command...>', 'the worker; no shell reads it')
     .option('--worktree', 'make the branch task/ID (or --branch) and its worktree, and run there')
     .option('--timeout <duration>', 'end the worker after this, as a crash, and exit 124')
+    .option('--idle-timeout <duration>', 'the same, after this long with no output, commit or other activity')
+    .option('--verify', "store the gate's verdict when the worker has ended, and close nothing")
     .option('--tty', "give the worker this terminal; an agent client's hooks then report for the task")
     .option('--detach', 'return once the worker has started; it outlives the terminal')
     .option(
@@ -34,8 +36,15 @@ export function addRun(program: Command): void {
     .action((id: string, words: string[]) =>
       withWatcher(command, async (invocation) => {
         assertIdBeforeDashes(words);
-        const { timeout, detach, ...flags } = ownFlags<{ timeout?: string; detach?: boolean }>(command);
-        const request: RunRequest = { ...recordRequest(id, flags), command: words, timeout, attach: true };
+        const { idleTimeout, detach, ...flags } = ownFlags<{ idleTimeout?: string; detach?: boolean }>(
+          command,
+        );
+        const request: RunRequest = {
+          ...recordRequest(id, flags),
+          command: words,
+          idle_timeout: idleTimeout,
+          attach: true,
+        };
         if (process.stdin.isTTY && !request.tty) await hintAtTty(words);
         if (!detach) return runInForeground(invocation, request);
         const { detachSupervisor, isDetachedSupervisor } = await import('../detach.js');
@@ -86,6 +95,8 @@ async function superviseDetached({ watcher }: Invocation, request: RunRequest): 
 /** Exits as the worker did, and warns of what its exit code does not show. */
 function endAs({ exit_code, cause, events, tasks: [task] }: RunReport): void {
   process.exitCode = exit_code;
+  if (task && events.some(({ type }) => type === 'verdict'))
+    printError(`${task.task_id}: ${verdictInWords(task)}`);
   if (cause) warn(cause);
   else if (exit_code === 0 && events.length > 0 && task && reportsFailure(task)) {
     warn(

@@ -1,29 +1,44 @@
 import type { Command } from 'commander';
+import type { WaitReport } from '../../index.js';
 import { detailOf } from '../../views/wording.js';
 import { defineCommand, ownFlags } from '../command.js';
 import { EXIT_NO } from '../exit-codes.js';
 import { withWatcher } from '../invocation.js';
 import { printReport } from '../output.js';
+import { verdictLines } from '../screens/verdict-text.js';
+import { interruptible } from '../signals.js';
 import { paintedState } from '../terminal/format.js';
-import { warn } from '../terminal/terminal.js';
+import { type Screen, warn } from '../terminal/terminal.js';
 
 export function addWait(program: Command): void {
   defineCommand(
     program,
     'wait',
     'wait until tasks are detected, crashed or closed; exit 1 if one failed or asks',
-    ['watcher wait t1 t2 --timeout 30m', 'watcher wait t1 t2 t3 --any --json'],
+    [
+      'watcher wait t1 t2 --timeout 30m',
+      'watcher wait --any --json',
+      'watcher wait t1 --accepted && watcher run t2 -- ./deploy',
+    ],
   )
-    .argument('<id...>', 'the tasks')
-    .option('--any', 'return with the first one')
+    .argument('[id...]', 'the tasks')
+    .option('--any', 'return with the first one; with no ids, of all open tasks')
+    .option('--accepted', 'exit 0 only if the gate accepts the work')
     .option('--timeout <duration>', 'give up after this, with exit 124 (90s, 45m, 6h, 7d)')
     .action((ids: string[], _flags, command: Command) =>
       withWatcher(command, async (invocation) => {
-        const report = await invocation.watcher.wait(ids, { ...ownFlags(command), on_warning: warn });
+        const options = { ...ownFlags(command), on_warning: warn };
+        const report = await interruptible((signal) => invocation.watcher.wait(ids, { ...options, signal }));
         if (!report.ok) process.exitCode = EXIT_NO;
-        printReport(invocation, report, ({ tasks }, screen) =>
-          tasks.map((task) => `${task.task_id}  ${paintedState(task, screen)}  ${detailOf(task)}`.trimEnd()),
-        );
+        printReport(invocation, report, describe);
       }),
     );
+}
+
+function describe({ tasks, verdicts }: WaitReport, screen: Screen): string[] {
+  return tasks.flatMap((task) => {
+    const verdict = verdicts?.find(({ task_id }) => task_id === task.task_id);
+    if (verdict) return verdictLines(verdict, screen);
+    return `${task.task_id}  ${paintedState(task, screen)}  ${detailOf(task)}`.trimEnd();
+  });
 }

@@ -40,6 +40,7 @@ const STATUS_TABLE: readonly [DetectedStatus, readonly Signal[]][] = [
   ['ready_for_adjudication', ['result', 'broken_result', 'pr', 'artifacts']],
 ];
 const DELIVERABLES: readonly Signal[] = ['done', 'result', 'pr', 'artifacts'];
+const LAST_WORDS: readonly Signal[] = ['done', 'failure', 'crash'];
 const READING_ORDER: readonly Signal[] = [
   'result',
   'pr',
@@ -67,8 +68,10 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   // A living worker may still be writing its artifacts.
   const artifactsEndIt =
     !task.workerSession && facts.process !== 'alive' && !wereSentBack(task, signals.get('artifacts'));
+  const awaitsVerdict =
+    task.runVerifies && facts.process === 'alive' && !LAST_WORDS.some((end) => signals.has(end));
   const counts = (signal: Signal): boolean =>
-    signals.has(signal) && (signal !== 'artifacts' || artifactsEndIt);
+    !awaitsVerdict && signals.has(signal) && (signal !== 'artifacts' || artifactsEndIt);
 
   const status = STATUS_TABLE.find(([, ofStatus]) => ofStatus.some(counts))?.[0] ?? 'pending';
   // A supervisor (`watcher run`) always writes a final marker, so a result without one was cut short.

@@ -179,6 +179,7 @@ const dispatch = about(
     deadline_ms: about('Counted from `at`.', z.optional(z.int().check(z.nonnegative()))),
     process: z.optional(recordedProcess),
     supervisor: about('The `run` that writes the markers for the worker.', z.optional(recordedProcess)),
+    verify: about('That `run` stores a verdict before it leaves the done marker.', z.optional(z.boolean())),
     run_id: about("Names that run's record, which only its host has.", text),
     host: about('The machine that has its files and its process.', text),
     session: about('The agent session whose subagent this is.', text),

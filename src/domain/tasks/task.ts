@@ -131,6 +131,8 @@ export interface Task {
   readonly rejections?: readonly string[];
   readonly process?: RecordedProcess;
   readonly supervisor?: RecordedProcess;
+  /** Its `run` has the gate judge it, so nothing is delivered until that has had its last word. */
+  readonly runVerifies?: boolean;
   readonly logPath?: string;
   readonly session?: string;
   /** The interactive session that works on it, as `CLIENT/ID`. */

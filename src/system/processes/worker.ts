@@ -21,6 +21,8 @@ export interface WorkerSpec {
   /** It has our terminal, and so is in our group. Its output cannot be read. */
   readonly tty?: boolean;
   readonly timeoutMs?: number;
+  /** Says when the worker has been idle for too long, and why. */
+  readonly idle?: { notePrinting(): void; passed(ended: AbortSignal): Promise<string> };
   readonly inOurGroup?: boolean;
   /** Of a task's own worker: its run, and the host's others, which are not ended with it. */
   readonly run?: { readonly id: string; all(): readonly RunProcesses[] };
@@ -29,8 +31,8 @@ export interface WorkerSpec {
   /** With secrets masked, as are the streams that `onEnd` gets. */
   onOutput?(chunk: Buffer, stream: 'stdout' | 'stderr'): void;
   onSpawn?(pid: number): Promise<void>;
-  /** Until it is done, a second Ctrl-C cannot end this process. */
-  onEnd(ending: WorkerEnding): Promise<void>;
+  /** Until it is done, a second Ctrl-C cannot end this process. It aborts `stopped` instead, as `stop` does. */
+  onEnd(ending: WorkerEnding, stopped: AbortSignal): Promise<void>;
 }
 
 interface Worker {
@@ -38,6 +40,8 @@ interface Worker {
   readonly stdout: Readable;
   readonly stderr: Readable;
 }
+
+type Limit = 'timeout' | 'idle';
 
 const ENDING_SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 const FORWARDED_SIGNALS: readonly NodeJS.Signals[] = [...ENDING_SIGNALS, 'SIGUSR1', 'SIGUSR2'];
@@ -49,28 +53,31 @@ const EXIT = { timedOut: 124, notExecutable: 126, notFound: 127, signalBase: 128
 /** Runs a command, with no shell, as a rule in a process group of its own, and says how it ended. */
 export async function runWorker(spec: WorkerSpec): Promise<ProcessEnd> {
   const interrupter = new Interrupter();
+  const stopped = AbortSignal.any([spec.stop, interrupter.signalled.signal]);
   const forwarded = spec.attach || spec.tty ? FORWARDED_SIGNALS : [];
   const forward = (signal: NodeJS.Signals): void => {
-    if (!spec.tty || !KEYBOARD_SIGNALS.includes(signal)) interrupter.forward(signal);
+    if (!spec.tty || !KEYBOARD_SIGNALS.includes(signal) || interrupter.exited.signal.aborted)
+      interrupter.forward(signal);
   };
   for (const signal of forwarded) process.on(signal, forward);
   try {
     const worker = await start(spec);
     if ('kind' in worker) {
-      await spec.onEnd({ end: worker, stdout: '', stderr: '' });
+      await spec.onEnd({ end: worker, stdout: '', stderr: '' }, stopped);
       return worker;
     }
     const outputOf = (stream: 'stdout' | 'stderr'): WorkerOutput =>
-      new WorkerOutput(worker[stream], spec.attach ? process[stream] : undefined, (chunk) =>
-        spec.onOutput?.(chunk, stream),
-      );
+      new WorkerOutput(worker[stream], spec.attach ? process[stream] : undefined, (chunk) => {
+        spec.idle?.notePrinting();
+        spec.onOutput?.(chunk, stream);
+      });
     const [stdout, stderr] = [outputOf('stdout'), outputOf('stderr')];
     assert(worker.child.pid !== undefined, 'a process that has spawned has an id');
     // Even if the caller's `onSpawn` fails, the worker is seen to its end first.
     const spawned = Promise.resolve(spec.onSpawn?.(worker.child.pid));
     const [end] = await Promise.all([interrupter.endOf(worker.child, spec), spawned.catch(() => {})]);
     const [stdoutTail, stderrTail] = await Promise.all([stdout.tail(), stderr.tail()]);
-    await spec.onEnd({ end, stdout: stdoutTail, stderr: stderrTail });
+    await spec.onEnd({ end, stdout: stdoutTail, stderr: stderrTail }, stopped);
     await spawned;
     return end;
   } finally {
@@ -119,17 +126,22 @@ async function start({
 
 /** Remembers that a worker was told to stop, because one that then exits 0 has not finished. */
 class Interrupter {
+  readonly signalled = new AbortController();
+  readonly exited = new AbortController();
   #worker: ChildProcess | undefined;
-  #interruption: { cause: string; exitCode?: number } | undefined;
+  #interruption: { cause: string; limit?: Limit } | undefined;
   #tree: ProcessTree | undefined;
   #ending: Promise<unknown> | undefined;
 
   readonly forward = (signal: NodeJS.Signals): void => {
-    if (ENDING_SIGNALS.includes(signal)) this.#interruption ??= { cause: `interrupted by ${signal}` };
+    if (ENDING_SIGNALS.includes(signal)) {
+      this.#interruption ??= { cause: `interrupted by ${signal}` };
+      this.signalled.abort(this.#interruption.cause);
+    }
     if (this.#worker) signalGroup(this.#worker, signal);
   };
 
-  async endOf(worker: ChildProcess, { timeoutMs, stop, run }: WorkerSpec): Promise<ProcessEnd> {
+  async endOf(worker: ChildProcess, { timeoutMs, idle, stop, run }: WorkerSpec): Promise<ProcessEnd> {
     assert(worker.pid !== undefined, 'a process that has spawned has an id');
     const tree = new ProcessTree({ id: run?.id, worker: identifyProcess(worker.pid) }, run?.all);
     const tracker = setInterval(() => tree.track(), TRACK_EVERY_MS);
@@ -137,14 +149,19 @@ class Interrupter {
     this.#tree = tree;
     const onStop = (): void =>
       this.#terminate(typeof stop.reason === 'string' ? stop.reason : 'stopped by its caller');
-    const onTimeout = (): void =>
-      this.#terminate(`timed out after ${Number(timeoutMs) / 1000}s`, EXIT.timedOut);
+    const onTimeout = (): void => this.#terminate(`timed out after ${Number(timeoutMs) / 1000}s`, 'timeout');
     const timer =
       timeoutMs === undefined ? undefined : setTimeout(onTimeout, Math.min(timeoutMs, LONGEST_TIMER_MS));
+    const { exited } = this;
+    idle?.passed(exited.signal).then(
+      (cause) => exited.signal.aborted || this.#terminate(cause, 'idle'),
+      () => {},
+    );
     if (stop.aborted) onStop();
     else stop.addEventListener('abort', onStop);
 
     const [code, killedBy] = (await once(worker, 'exit')) as [number, null] | [null, NodeJS.Signals];
+    exited.abort();
     // What we ended on purpose leaves no children behind, but they get the same time to end by themselves.
     await this.#ending;
     this.#worker = undefined;
@@ -155,12 +172,12 @@ class Interrupter {
     const exitCode = killedBy === null ? code : EXIT.signalBase + constants.signals[killedBy];
     const cause = this.#interruption?.cause ?? (killedBy && `killed by ${killedBy}`);
     if (!cause) return { kind: 'exited', exitCode };
-    const by = this.#interruption?.exitCode === EXIT.timedOut ? 'timeout' : 'killed';
-    return { kind: 'interrupted', cause, by, exitCode: this.#interruption?.exitCode ?? exitCode };
+    const limit = this.#interruption?.limit;
+    return { kind: 'interrupted', cause, by: limit ?? 'killed', exitCode: limit ? EXIT.timedOut : exitCode };
   }
 
-  #terminate(cause: string, exitCode?: number): void {
-    this.#interruption ??= { cause, exitCode };
+  #terminate(cause: string, limit?: Limit): void {
+    this.#interruption ??= { cause, limit };
     this.#ending ??= this.#tree?.end();
   }
 }
