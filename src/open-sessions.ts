@@ -1,3 +1,4 @@
+import { type Caller, isFirstCaller } from './app/session/first-caller.js';
 import type { WorkerCall } from './app/session/interactive.js';
 import { endSession, endTurn, forget } from './app/session/memory.js';
 import { trackSubagent } from './app/session/subagents.js';
@@ -11,6 +12,7 @@ import type { OpenOptions } from './watcher.js';
 
 /** What the hooks need of a workspace. It is not part of the public library. */
 export interface Sessions {
+  isFirstCaller(session: string, event: string, caller: Caller): Promise<boolean>;
   tell(audience: Audience, occasion: Exclude<Occasion, 'wake'>): Promise<string>;
   wake(audience: Audience, turnWaitMs: number): Promise<string>;
   endTurn(session: string): Promise<void>;
@@ -33,6 +35,7 @@ export async function openSessions(options: OpenOptions, untilMs: number): Promi
   await context.outbox.tryToDeliver({ untilMs });
   const { workspace } = context;
   return {
+    isFirstCaller: (session, event, caller) => isFirstCaller(workspace, session, event, caller),
     tell: (audience, occasion) => tell(context, audience, occasion),
     wake: (audience, turnWaitMs) => wake(context, audience, turnWaitMs),
     endTurn: (session) => endTurn(workspace, session),

@@ -2,10 +2,11 @@ import { execSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { pluginFiles } from '../scripts/plugin.mjs';
 import { schemaFiles } from '../scripts/schemas.mjs';
 import { CLIENT_NAMES } from '../src/clients/clients.js';
 
-test.each(Object.entries(schemaFiles()))(
+test.each(Object.entries({ ...schemaFiles(), ...pluginFiles() }))(
   '%s is what the code generates; `npm run schemas` renews it',
   (path, content) => {
     expect(readFileSync(path, 'utf8')).toBe(content);

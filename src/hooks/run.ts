@@ -30,12 +30,14 @@ const FLAGS = {
   client: { type: 'string' },
   C: { type: 'string', short: 'C' },
   wired: { type: 'boolean' },
+  plugin: { type: 'boolean' },
 } as const;
 
 interface Flags {
   C?: string;
   /** All the hooks of `hook install` are in place, so one may leave its work to another. */
   wired?: boolean;
+  plugin?: boolean;
 }
 
 /**
@@ -62,7 +64,7 @@ function taskUnderTty(): { id: string; attempt: number } | undefined {
   return id && id === ofTerminal ? { id, attempt: Number(attempt) } : undefined;
 }
 
-async function answer({ hooks }: Client, call: HookCall, { C, wired }: Flags): Promise<void> {
+async function answer({ hooks }: Client, call: HookCall, { C, wired, plugin }: Flags): Promise<void> {
   const cwd = call.cwd && existsSync(call.cwd) ? call.cwd : process.cwd();
   const workspace = findWorkspace(C, cwd, hooks.projectDir());
   if (workspace === undefined || (!call.occasion && !call.turn && call.subagents.length === 0)) return;
@@ -75,6 +77,7 @@ async function answer({ hooks }: Client, call: HookCall, { C, wired }: Flags): P
       { workspace, cwd },
       Date.now() + (briefs ? REBUILD_MS : BRIEF_REBUILD_MS),
     );
+    if (!(await sessions.isFirstCaller(call.session, call.event, plugin ? 'plugin' : 'settings'))) return;
     const asWorker = {
       session: call.session,
       event: call.turn,

@@ -54,7 +54,7 @@ export async function project(
   scope = 'project',
 ) {
   const box = sandbox();
-  const { url, heard } = await modelApi(model);
+  const { url, heard, requests } = await modelApi(model);
   const setup = SETUPS[client](url, box.root);
   const home = box.env.HOME;
   for (const [name, content] of Object.entries(setup.files)) {
@@ -89,6 +89,7 @@ export async function project(
   return {
     ...box,
     heard,
+    requests,
     tasks: () => box.json(['status', '--all']).tasks,
     headless: (...more: string[]) => finish(client, [...setup.headless, ...more]),
     headlessLine: [client, ...setup.headless].join(' '),

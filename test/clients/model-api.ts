@@ -65,13 +65,18 @@ const DIALECTS: [RegExp, (reply: Reply, id: string) => object[]][] = [
   ],
   [
     /:streamGenerateContent/,
-    ({ text }) => [{ candidates: [{ finishReason: 'STOP', content: { role: 'model', parts: [{ text }] } }] }],
+    ({ text, tool }) => {
+      const part = tool ? { functionCall: { name: tool.name, args: tool.input } } : { text };
+      return [{ candidates: [{ finishReason: 'STOP', content: { role: 'model', parts: [part] } }] }];
+    },
   ],
 ];
 
 /** A stand-in for the three vendors' APIs, on loopback. */
 export async function modelApi(model: Model) {
   const heard: string[] = [];
+  /** The same turns, each with all that the client sent. */
+  const requests: string[] = [];
   const server = createServer(async (request, response) => {
     const body = await text(request);
     const eventsOf = DIALECTS.find(([address]) => address.test(request.url))?.[1];
@@ -86,6 +91,7 @@ export async function modelApi(model: Model) {
     // A request with no tools is the client's own housekeeping, such as finding a title for the session.
     const isTurn = tools.length > 0;
     if (isTurn) heard.push(news);
+    if (isTurn) requests.push(body);
     const id = `reply${heard.length}`;
     const reply = { text: 'THE ANSWER', ...(isTurn ? await model(news) : {}) };
     if (reply.errorStatus) {
@@ -107,5 +113,5 @@ export async function modelApi(model: Model) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${server.address().port}`, heard };
+  return { url: `http://127.0.0.1:${server.address().port}`, heard, requests };
 }

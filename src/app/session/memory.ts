@@ -34,7 +34,7 @@ const memorySchema = z.object({
   worksOn: z.optional(z.string()),
 });
 
-function fileOf(session: string): string {
+export function fileOf(session: string): string {
   return join(FOLDER, `${session.replace(/[^\w-]/g, '_').slice(0, NAME_CHARS)}-${crc32(session)}.json`);
 }
 

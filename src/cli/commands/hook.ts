@@ -39,6 +39,7 @@ export function addHook(program: Command): void {
     .option(...CLIENT_FLAG)
     .option('-C <dir>', 'the workspace')
     .option('--wired', 'all the hooks of `hook install` are in place, so one may leave its work to another')
+    .option('--plugin', 'the plugin calls; of it and the hooks in the settings, only the first acts')
     .addHelpText(
       'after',
       exampleText([`echo '{"hook_event_name":"SessionStart"}' | watcher hook run --client claude`]),
