@@ -28,6 +28,7 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
     briefing: (options) => use(import('./app/tasks/briefing.js'), (m) => m.briefing(context, options)),
     wait: (ids, options) => use(import('./app/tasks/wait.js'), (m) => m.wait(context, ids, options)),
     run: (request) => use(import('./app/run/run.js'), (m) => m.run(context, request)),
+    retry: (id, options) => use(import('./app/run/retry.js'), (m) => m.retry(context, id, options)),
     cancel: (ids, options) => use(import('./app/run/cancel.js'), (m) => m.cancel(context, ids, options)),
     step: (request) => use(import('./app/run/step.js'), (m) => m.step(context, request)),
     ask: (question, options) =>

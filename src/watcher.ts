@@ -21,6 +21,8 @@ export interface Watcher {
   record(request: api.RecordRequest): Promise<api.RecordReport>;
   /** Asks the breakers, records a task, runs its worker, and leaves the markers for it. */
   run(request: api.RunRequest): Promise<api.RunReport>;
+  /** Runs a task's stored command again in the same folder, and tells the worker what was wrong. */
+  retry(id: string, options?: api.RetryOptions): Promise<api.RunReport>;
   /** Ends the workers that `run` started on this host, with their descendants, and closes the tasks as cancelled. */
   cancel(ids: string | readonly string[], options?: api.CancelOptions): Promise<api.CancelReport>;
   /** Runs a command for a task, and records its real exit code. */

@@ -44,6 +44,8 @@ export class Context {
   readonly ledger: Ledger;
   readonly outbox: Outbox;
   readonly lifetimes = new Lifetimes();
+  /** The ledger as any of its readers last saw it. For offers, which cannot wait for a read and decide nothing. */
+  lastRead: LedgerState | undefined;
   readonly #cache: StateCache;
 
   constructor(workspace: Workspace, store: Store, options: ContextOptions) {
@@ -71,7 +73,10 @@ export class Context {
     };
     const onProgress = (share: number): void =>
       this.options.onProgress?.({ step: 'reading the ledger', share });
-    return new Ledger(this.store, beforeWrite, { cache: this.#cache, onProgress, ...options });
+    const onRead = (state: LedgerState): void => {
+      this.lastRead = state;
+    };
+    return new Ledger(this.store, beforeWrite, { cache: this.#cache, onProgress, onRead, ...options });
   }
 
   /** Reads the ledger. Unlike a write, it fails in a workspace that does not exist. */

@@ -16,6 +16,7 @@ const JOBS: Record<string, Record<string, LoadCommand>> = {
   },
   'Steer a worker': {
     answer: async () => (await import('./commands/answer.js')).addAnswer,
+    retry: async () => (await import('./commands/retry.js')).addRetry,
     cancel: async () => (await import('./commands/cancel.js')).addCancel,
   },
   'Track a worker that you start yourself': {

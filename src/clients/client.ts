@@ -1,5 +1,6 @@
 import type { SubagentEvent } from '../domain/tasks/subagents.js';
 import type { Occasion } from '../views/news.js';
+import type { CommandLine } from './command-line.js';
 import type { Fields } from './output/fields.js';
 import type { Transcript } from './output/transcript.js';
 import type { Payload } from './payload.js';
@@ -25,6 +26,7 @@ export interface Registration {
 /** An agent client as a worker under `run`. No code outside its adapter asks which client it has. */
 export interface WorkerClient {
   readonly title: string;
+  readonly commandLine: CommandLine;
 
   readonly output: {
     /** Whether this client printed the object. Other programs print JSON too, so a `type` alone is seldom enough. */

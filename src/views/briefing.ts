@@ -9,7 +9,7 @@ import { hostName, type SilentHost } from './silent-hosts.js';
 import type { Counts, StatusReport } from './status-report.js';
 import { isJudged, isRejected, reasonCodes, type TaskStatus } from './task-status.js';
 import { age, capitalised, plural, quote, withoutTags, wordOrQuote } from './text.js';
-import { changesInWords, verdictInWords } from './wording.js';
+import { changesInWords, verdictInWords, waitInWords } from './wording.js';
 
 export interface Briefing {
   /** Empty when nothing is open or held, and the ledger is sound. */
@@ -182,7 +182,7 @@ function describeTask(
         ? `${task.verdict === 'rejected' ? 'rejected' : 'judged'} earlier, and to be judged afresh`
         : 'sent back to be mended'),
     task.cause && `cause ${wordOrQuote(task.cause, MAX_CHARS.agent)}`,
-    task.retry_at && `retry at ${task.retry_at}`,
+    task.waiting ? waitInWords(task.waiting) : task.retry_at && `retry at ${task.retry_at}`,
     reason && `reason ${quote(reason, MAX_CHARS.reason)}`,
     kind && `kind ${quote(kind, MAX_CHARS.agent)}`,
     typeof exit_code === 'number' && `exit code ${exit_code}`,
@@ -193,7 +193,7 @@ function describeTask(
     remedyFor(task),
     task.read_path &&
       `read ${wordOrQuote(host ? task.read_path : style.shortPath(task.read_path), MAX_CHARS.path)}${host ? ' there' : ''}`,
-    `next${host && needsItsHost(task) ? ', there' : ''}: ${commandFor(task.next_action, task.task_id, style.program)}`,
+    `next${host && needsItsHost(task) ? ', there' : ''}: ${commandFor(task.next_action, task.task_id, style.program, task.next_flags)}`,
   ];
   return parts.filter(Boolean).join('; ');
 }

@@ -1,4 +1,5 @@
 import { LIMITS } from '../domain/limits.js';
+import { whatIsAwaited } from './holds.js';
 import type { TaskStatus } from './task-status.js';
 import { basisText } from './text.js';
 import { changesInWords, failureOf, usageInWords } from './wording.js';
@@ -14,7 +15,7 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
   const path = (given: string | null): Line => [given && { path: given }];
   const list = (...pieces: Line): Line =>
     pieces.filter(Boolean).flatMap((piece, index) => (index ? [', ', piece] : [piece]));
-  const { diagnosis } = task;
+  const { diagnosis, waiting } = task;
 
   const facts: Record<string, Line[]> = {
     title: [[task.title]],
@@ -53,7 +54,10 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
     summary: [[task.summary]],
     failure: [[failureOf(task)]],
     cause: [[task.cause]],
-    'retry at': [[time(task.retry_at, false)]],
+    'retry at': [[!waiting && time(task.retry_at, false)]],
+    waiting: waiting
+      ? [[`for ${whatIsAwaited(waiting.reason)}`, waiting.until && ', until ', time(waiting.until, false)]]
+      : [],
     PR: [[task.pr_url]],
     check: [[task.check], [task.check_log_path && 'its output: ', ...path(task.check_log_path)]],
     verdict: [

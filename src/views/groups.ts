@@ -8,6 +8,7 @@ export type NextAction =
   | 'close_as_done'
   | 'close_as_failure'
   | 'record'
+  | 'retry'
   | 'inspect'
   | 'wait'
   | 'review'
@@ -44,7 +45,7 @@ export const ABOUT_GROUP: Record<Group, AboutGroup> = {
   },
   failed_or_crashed: {
     label: 'failed or crashed',
-    advice: 'close it, or dispatch and record it again',
+    advice: 'try it again, or close it',
     action: 'close_as_failure',
     needsAttention: true,
   },
@@ -67,6 +68,12 @@ export const ABOUT_GROUP: Record<Group, AboutGroup> = {
     needsAttention: true,
   },
   pending: { label: 'pending', advice: 'no result yet', action: 'wait', needsAttention: false },
+  waiting: {
+    label: 'waiting to be admitted',
+    advice: 'it starts by itself; do not dispatch it again',
+    action: 'wait',
+    needsAttention: false,
+  },
   closed: { label: 'closed', advice: 'nothing is left to do', action: 'read_log', needsAttention: false },
 };
 

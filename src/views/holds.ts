@@ -12,10 +12,21 @@ const WHY_HELD: Record<BreakerRule, string> = {
   max_running: 'reaching its limit of running tasks',
 };
 
+const REFUSED_LOGIN = 'a refused login, key or credit';
+
 /** What follows "after". */
 export function whyHeld({ rule, cause }: Hold): string {
   if (cause === null) return WHY_HELD[rule];
-  return cause === 'auth' ? 'a refused login, key or credit' : 'a usage limit';
+  return cause === 'auth' ? REFUSED_LOGIN : 'a usage limit';
+}
+
+/** What follows "waiting for". The reason is from the ledger, so one that is not known is not repeated. */
+export function whatIsAwaited(reason: string): string {
+  if (reason === 'usage_limit') return 'a usage limit to reset';
+  if (reason === 'max_running') return 'a running task of its agent to end';
+  if (reason === 'probe') return 'a probe to end';
+  const why = { ...WHY_HELD, auth: REFUSED_LOGIN };
+  return `a hold to end${Object.hasOwn(why, reason) ? `, which came after ${why[reason as keyof typeof why]}` : ''}`;
 }
 
 export function concerns(hold: Hold, agent: string | undefined, series: string | undefined): boolean {

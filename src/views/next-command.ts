@@ -1,5 +1,7 @@
 import { standsUnmerged } from '../domain/branch/work.js';
 import type { Classification } from '../domain/detection/classify.js';
+import { isAdverse } from '../domain/gate/verdicts.js';
+import { causeOfEnding, needsAnotherCommand } from '../domain/run/causes.js';
 import {
   type Group,
   hasStandingVerdict,
@@ -19,6 +21,7 @@ const COMMANDS: Record<NextAction, (id: string) => string> = {
   close_as_done: (id) => `close ${id} --status done`,
   close_as_failure: (id) => `close ${id} --status failure`,
   record: (id) => `record ${id}`,
+  retry: (id) => `retry ${id}`,
   inspect: (id) => `status ${id}`,
   wait: (id) => `wait ${id} --timeout 10m`,
   review: (id) => `diff ${id}`,
@@ -36,8 +39,13 @@ interface Offer {
 }
 
 /** `program` is how the reader starts `watcher`. */
-export function commandFor(action: NextAction, taskId: string, program: string): string {
-  return `${program} ${COMMANDS[action](shellWord(taskId))}`;
+export function commandFor(
+  action: NextAction,
+  taskId: string,
+  program: string,
+  flags: readonly string[] = [],
+): string {
+  return [program, COMMANDS[action](shellWord(taskId)), ...flags].join(' ');
 }
 
 /** For a reader from whose folder `program` alone would find another workspace. */
@@ -60,6 +68,17 @@ export function nextAction(
     gateAction(task, classification, gateRequired) ??
     (classification.resultClaims === 'failure' ? 'close_as_failure' : action)
   );
+}
+
+/** Whether running the same command again is a better step than `action`, if `retry` would take it. */
+export function fitsRetry(task: Task, { seen }: Classification, action: NextAction): boolean {
+  if (needsAnotherCommand(causeOfEnding(task, seen).cause)) return false;
+  const isFaulted = isAdverse(task.verdict?.verdict);
+  if (task.closure) return isFaulted && task.closure.status === 'failure';
+  if (task.awaitsWorker) return action === 'record';
+  // The last `run` may be of an earlier attempt, and of another agent.
+  if (!task.supervisor || action === 'answer') return false;
+  return action === 'close_as_failure' || (isFaulted && hasStandingVerdict(task, seen));
 }
 
 /** `answer` needs an `ask` that waits, or a worker that `run` can start again. */

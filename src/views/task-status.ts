@@ -14,7 +14,7 @@ import type { Task } from '../domain/tasks/task.js';
 import { defaultPath, type Marker } from '../domain/tasks/task-files.js';
 import { isoTime, ledgerTime } from '../domain/time.js';
 import type { NextAction } from './groups.js';
-import { commandFor, needsItsHost, nextAction } from './next-command.js';
+import { commandFor, fitsRetry, needsItsHost, nextAction } from './next-command.js';
 
 /** A task as `status --json` prints it. Times are in UTC. Paths are absolute, unless the task is `remote`. */
 export interface TaskStatus {
@@ -94,6 +94,8 @@ export interface TaskStatus {
   retry_at: string | null;
   /** What the worker waits to be told. Its `group` is then `needs_answer`. */
   question: string | null;
+  /** Why `when_admitted` holds its worker back: a hold's cause or rule, or `probe`. And until when, if that is known. */
+  waiting: { reason: string; until: string | null } | null;
   /** One line of the result. */
   summary: string | null;
   /** What the attempt's agent clients reported under `run`. `input_tokens` includes cached ones. */
@@ -128,6 +130,8 @@ export interface TaskStatus {
   /** What `next_command` does. Later releases add values. */
   next_action: NextAction;
   next_command: string;
+  /** The flags in `next_command` that `next_action` does not imply. */
+  next_flags: string[];
   warnings: string[];
 }
 
@@ -142,6 +146,8 @@ interface StatusEnv {
   readonly env: Pick<DecisionEnv, 'eventsDir' | 'host'>;
   readonly gate: Pick<Config['gate'], 'required' | 'check'>;
   checkLogOf(taskId: string): string;
+  /** Undefined if `retry` would be refused. It reads files, so ask only where a retry fits. */
+  retryFlags(): string[] | undefined;
   readonly program: string;
 }
 
@@ -160,7 +166,10 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
   const { assignment, closure } = task;
   const { seen, readPath } = classification;
   const group = groupOf(task, seen);
-  const next_action = nextAction(task, classification, group, here.gate.required);
+  const usual = nextAction(task, classification, group, here.gate.required);
+  const retryFlags = fitsRetry(task, classification, usual) ? here.retryFlags() : undefined;
+  const next_action = retryFlags ? 'retry' : usual;
+  const waiting = group === 'waiting' ? task.waiting : undefined;
   const hasCheckLog = !remote && task.verdict?.reasons.some(({ code }) => code === 'check_failed');
   return {
     task_id: task.id,
@@ -203,6 +212,8 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     pr_url: classification.prUrl ?? null,
     failure: envelopeOf(seen),
     ...whyItEnded(task, seen),
+    ...(waiting?.reason === 'usage_limit' && { retry_at: waiting.until ?? null }),
+    waiting: waiting ? { reason: waiting.reason, until: waiting.until ?? null } : null,
     question: closure ? null : (seen.question ?? null),
     summary: classification.summary ?? task.worker?.summary ?? null,
     usage: usageOf(task),
@@ -226,7 +237,9 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
       next_action,
       task.id,
       remote && needsItsHost({ next_action }) ? 'watcher' : here.program,
+      retryFlags,
     ),
+    next_flags: retryFlags ?? [],
     warnings: [...classification.warnings],
   };
 }

@@ -3,6 +3,7 @@ import type { LedgerEvent, Leftover, Observation } from '../domain/ledger/events
 import { isContradictory } from '../domain/tasks/phase.js';
 import { remedyFor } from './causes.js';
 import { ABOUT_GROUP, UNMERGED } from './groups.js';
+import { whatIsAwaited } from './holds.js';
 import { isLeftToGate, isListedAsUnmerged } from './next-command.js';
 import { isJudged, isRejected, reasonCodes, type TaskStatus } from './task-status.js';
 import { basisText, dollars, oneLine, plural, shorten, wordOrQuote } from './text.js';
@@ -23,6 +24,7 @@ export function stateOf(task: TaskStatus): string {
   if (isRejected(task)) return 'rejected';
   if (isJudged(task)) return `judged:${task.verdict}`;
   if (task.group === 'not_started') return 'to-do';
+  if (task.waiting) return 'waiting';
   return stateOfFlags(task, task.status_detected === 'done' && task.group === 'awaiting_adjudication');
 }
 
@@ -53,6 +55,10 @@ export function describeChanges({
 export function adviceFor(task: TaskStatus): string {
   if (isListedAsUnmerged(task)) return UNMERGED.advice;
   if (task.next_action === 'record') return 'it has no worker yet; dispatch one, and record it';
+  if (task.next_action === 'retry' && task.group !== 'failed_or_crashed')
+    return task.verdict
+      ? "send it back to its worker, with the gate's reasons"
+      : 'it has no worker yet; run its command again';
   if (isRejected(task))
     return 'its report was rejected; give the worker the reasons, and record or run the task again';
   if (isJudged(task) && isLeftToGate(task)) return `the gate's verdict is ${task.verdict}; close it by that`;
@@ -67,6 +73,11 @@ export function verdictInWords(task: TaskStatus): string {
     .slice(0, 5)
     .map((code) => wordOrQuote(code, 40));
   return `verdict ${task.verdict}${basisText(task.verdict, task.verdict_basis)}${codes.length > 0 ? ` for ${codes.join(', ')}` : ''}`;
+}
+
+/** "waiting for a usage limit to reset, until 2026-01-05T13:00:00.000Z" */
+export function waitInWords({ reason, until }: { reason: string; until?: string | null }): string {
+  return `waiting for ${whatIsAwaited(reason)}${until ? `, until ${until}` : ''}`;
 }
 
 export function failureOf({ failure }: TaskStatus): string {
@@ -98,7 +109,12 @@ export function detailOf(task: TaskStatus): string {
   const why = isRejected(task) || isJudged(task) || !task.open ? oneLine(reasonCodes(task).join(', ')) : '';
   const cautions = oneLine(task.verdict_cautions.map(({ code }) => `caution: ${code}`).join(', '));
   const failure = shorten(
-    [oneLine(task.question ?? ''), withCause(task, failureOf(task) || why), cautions]
+    [
+      oneLine(task.question ?? ''),
+      withCause(task, failureOf(task) || why),
+      task.waiting && waitInWords(task.waiting),
+      cautions,
+    ]
       .filter(Boolean)
       .join('; '),
     120,
@@ -126,6 +142,10 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
           event.sent_back &&
           (event.worker_session ? 'a new prompt' : 'sent back to be mended'),
         event.type === 'dispatch' && event.worker_session && `in the session ${event.worker_session}`,
+        event.type === 'dispatch' &&
+          event.retry &&
+          `a retry${event.retry.note ? `: ${quoted(event.retry.note)}` : ''}`,
+        event.type === 'dispatch' && event.waiting && waitInWords(event.waiting),
         event.type === 'dispatch' && event.admission?.probe && 'a probe',
         event.type === 'dispatch' &&
           event.admission?.override &&
@@ -149,6 +169,7 @@ function factsOf(event: LedgerEvent): (string | false | undefined)[] {
       if (event.answer !== undefined)
         return [event.answer ? `answered ${quoted(event.answer)}` : 'no longer asking'];
       if (event.branch_settled) return ['its branch has nothing left to merge'];
+      if (event.waiting) return [waitInWords(event.waiting)];
       if (event.left_by_earlier_worker)
         return ["an earlier attempt's worker has ended", leftoverCount(event.left_by_earlier_worker)];
       if (event.worker)

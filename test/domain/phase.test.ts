@@ -117,7 +117,17 @@ test('the groups have these phases', () => {
     stalled: ['stalled'],
     not_started: ['not_started'],
     pending: ['running'],
+    waiting: [],
     closed: [],
+  });
+});
+
+test('a waiter keeps a wait going, and is neither a probe nor a strike', () => {
+  const waiter = { waiting: { reason: 'usage_limit' } };
+  expect(inPhase(waiter, NOTHING_SEEN)).toMatchObject({
+    group: 'waiting',
+    wait: 'goes_on',
+    breakers: 'no_strike',
   });
 });
 

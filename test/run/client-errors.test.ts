@@ -9,7 +9,9 @@ const CLOCK = { nowMs: Date.parse('2026-10-23T10:00:30Z'), timeZone: 'Asia/Seoul
 test.each([
   ['resets 1pm (Europe/Lisbon)', '2026-10-23T12:00:00Z'],
   ['resets 3:46am (UTC)', '2026-10-24T03:46:00Z'],
-  ['resets 10am (UTC)', '2026-10-23T10:00:00Z'],
+  // The minute has begun, so the reset is in the rest of it.
+  ['resets 10am (UTC)', '2026-10-23T10:01:00Z'],
+  ['resets 9:58am (UTC)', '2026-10-23T09:58:00Z'],
   ['resets 12am (America/Argentina/Buenos_Aires)', '2026-10-24T03:00:00Z'],
   ['Your limit will reset at 5pm (Etc/GMT+5).', '2026-10-23T22:00:00Z'],
   ['resets 18:15 (Asia/Kathmandu)', '2026-10-23T12:30:00Z'],

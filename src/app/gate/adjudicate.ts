@@ -18,6 +18,7 @@ import { sha256Of } from '../../system/files/hash.js';
 import { storedVerdictReport, type VerdictReport, verdictReport } from '../../views/verdict-report.js';
 import { recordMerges } from '../branch/merges.js';
 import type { Context } from '../context.js';
+import { statusOf } from '../tasks/statuses.js';
 import { warningsOf } from '../warnings.js';
 import { emptyScopeOf, investigate, reportOf } from './investigate.js';
 import { givenReport, type ReportOptions, reportFields } from './report-source.js';
@@ -30,6 +31,8 @@ export interface AdjudicateOptions extends ReportOptions {
 export interface Adjudication extends VerdictReport {
   /** Null if the task is still open. */
   close_status: CloseStatus | null;
+  /** The `retry` that gives the worker these reasons, if one would be admitted. */
+  retry_command: string | null;
 }
 
 /** For a single task, its adjudication is at the top level too, as in the report of `verify`. */
@@ -73,7 +76,7 @@ export async function adjudicate(
   for (const task of tasks) {
     try {
       if (task.closure) {
-        results.push(closedEarlier(task));
+        results.push(closedEarlier(context, task));
         continue;
       }
       const judgement = await investigate(context, task, { given, signal });
@@ -148,13 +151,18 @@ function assertJudgeable(context: Context, task: Task, hasReport: boolean): void
   }
 }
 
-function closedEarlier(task: Task): Adjudication {
-  return { ...storedVerdictReport(task), close_status: task.closure?.status ?? null };
+function closedEarlier(context: Context, task: Task): Adjudication {
+  return { ...storedVerdictReport(task), ...standing(context, task) };
+}
+
+function standing(context: Context, task: Task): Pick<Adjudication, 'close_status' | 'retry_command'> {
+  const { close_status, next_action, next_command } = statusOf(context, task);
+  return { close_status, retry_command: next_action === 'retry' ? next_command : null };
 }
 
 async function store(context: Context, task: Task, judgement: Judgement): Promise<Adjudication> {
   const { state } = await context.ledger.update(await draftsOf(context, judgement));
-  return { ...verdictReport(judgement), close_status: state.task(task.id)?.closure?.status ?? null };
+  return { ...verdictReport(judgement), ...standing(context, requireTask(state, task.id)) };
 }
 
 /** The verdict and the close that follows from it, for `Ledger.update`. */

@@ -18,6 +18,8 @@ export interface ReplicaOptions {
   readonly listener?: LedgerListener;
   /** Every event is read, whatever the cache has. The cache is then renewed. */
   readonly fromStart?: boolean;
+  /** Given the state after each read. */
+  readonly onRead?: (state: LedgerState) => void;
   /** Told the share that has been read, while a long read goes on and when it ends. */
   readonly onProgress?: (share: number) => void;
 }
@@ -70,6 +72,7 @@ export class Replica {
       else if (Date.now() >= untilMs) throw this.#stillReading();
     }
     if (listener) this.#maySkip = false;
+    this.#options.onRead?.(this.#fold);
     return this.#fold;
   }
 

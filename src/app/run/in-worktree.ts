@@ -6,6 +6,7 @@ import { decideRun } from '../../domain/tasks/decide-attempt.js';
 import { makeWorktree, planWorktree } from '../branch/hand-out.js';
 import type { Context } from '../context.js';
 import { recordCommand, type recordRequestSchema } from '../tasks/record-request.js';
+import type { Job } from './job.js';
 
 type Fields = z.infer<typeof recordRequestSchema>;
 
@@ -16,7 +17,7 @@ type Fields = z.infer<typeof recordRequestSchema>;
 export async function inWorktree(
   context: Context,
   asked: Fields,
-  { override, best_effort }: { override?: string; best_effort?: boolean },
+  { override, best_effort, when_admitted }: Job['options'],
 ): Promise<Fields> {
   // With `--best-effort` the worker starts even if the ledger cannot be read.
   const tolerate = (error: unknown): undefined => {
@@ -39,7 +40,7 @@ export async function inWorktree(
   const isRepeat = await context.ledger
     .view((state) => {
       const [draft] = decideRun(state, { ...command, despite_worker: override !== undefined }, context.env);
-      if (draft) decideAdmission(state, draft, context.env, override);
+      if (draft && !when_admitted) decideAdmission(state, draft, context.env, override);
       return !draft;
     })
     .catch(tolerate);

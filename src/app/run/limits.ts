@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 
 /** The options of `run` that `retry` repeats. One that is added here and to `limitFields` is stored with the rest. */
@@ -26,5 +27,18 @@ export function limitsIn(request: object): RunLimits {
     Object.entries(request).filter(
       ([name, value]) => Object.hasOwn(limitFields, name) && value !== undefined,
     ),
+  );
+}
+
+export function assertCanBeMet({ tty, idle_timeout }: RunLimits): void {
+  if (tty && idle_timeout)
+    throw new WatcherError(
+      'bad_input',
+      '--idle-timeout cannot see the output of a worker under --tty: give --timeout instead',
+    );
+  if (!tty || process.stdin.isTTY) return;
+  throw new WatcherError(
+    'bad_input',
+    '--tty needs a terminal: run it in one, such as a tmux window, and without --detach',
   );
 }

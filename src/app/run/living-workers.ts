@@ -26,7 +26,10 @@ export function recordsOf({ workspace }: Context, taskId: string): RunRecords {
 /** The task's workers that live on this host, whichever attempt they were started for. */
 export function livingWorkers(context: Context, task: Task): LivingWorker[] {
   const records = task.assignment.runId === undefined ? [] : recordsOf(context, task.id).all();
-  const ours = records.filter(isAtWork).map(({ worker, supervisor }) => (worker ?? supervisor).pid);
+  // A waiter gives up by itself once its task is closed or has moved on.
+  const ours = records
+    .filter((record) => isAtWork(record) && (record.worker || (task.waiting && !task.closure)))
+    .map(({ worker, supervisor }) => (worker ?? supervisor).pid);
   // A dispatcher may have recorded its own process.
   const isWorker = (process: RecordedProcess): boolean =>
     !ours.includes(process.pid) && stateOfProcess(process) === 'alive' && !isThisOrAncestor(process.pid);
@@ -60,7 +63,7 @@ export async function assertNoWorker(context: Context, task: Task): Promise<void
   if (!worker) return;
   throw new WatcherError(
     'already_running',
-    `"${task.id}" is still being run (process ${worker.pid}), and gets no second worker; ${howToEnd(context, task, worker)}`,
+    `"${task.id}" is ${task.waiting ? 'waiting to be' : 'still being'} run (process ${worker.pid}), and gets no second worker; ${howToEnd(context, task, worker)}`,
   );
 }
 

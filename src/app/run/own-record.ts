@@ -1,4 +1,5 @@
 import { causeOf } from '../../domain/errors.js';
+import type { RecordCommand } from '../../domain/tasks/decide-attempt.js';
 import { despiteFailure } from '../../system/debug.js';
 import { randomId } from '../../system/ids.js';
 import { identifyProcess } from '../../system/processes/process.js';
@@ -10,6 +11,7 @@ import {
   runsFolder,
   tidyRunRecords,
 } from '../../system/workspace/run-records.js';
+import { limitsIn } from './limits.js';
 
 const CANCEL_POLL_MS = 200;
 
@@ -22,7 +24,10 @@ export class OwnRecord {
   readonly #listener = setInterval(() => this.isCancelled(), CANCEL_POLL_MS).unref();
   #record: RunRecord;
 
-  constructor(records: RunRecords, what: Pick<RunRecord, 'command' | 'cwd' | 'limits' | 'session'>) {
+  constructor(
+    records: RunRecords,
+    what: Pick<RunRecord, 'command' | 'cwd' | 'limits' | 'session' | 'isDetached'>,
+  ) {
     this.#records = records;
     this.#record = { ...what, id: randomId(), supervisor: identifyProcess(process.pid), stage: 'starting' };
     this.update({});
@@ -30,6 +35,12 @@ export class OwnRecord {
 
   get current(): RunRecord {
     return this.#record;
+  }
+
+  /** The fields by which a dispatch names this run. */
+  get inLedger(): Pick<RecordCommand, 'supervisor' | 'run_id' | 'verify'> {
+    const { supervisor, id, limits } = this.#record;
+    return { supervisor, run_id: id, verify: limitsIn(limits).verify || undefined };
   }
 
   get cancelled(): AbortSignal {
@@ -50,6 +61,14 @@ export class OwnRecord {
     }
   }
 
+  /** Returns the path of the file that holds it. */
+  keepFeedback(text: string | undefined): string | undefined {
+    return (
+      text &&
+      despiteFailure('keeping the feedback', () => this.#records.saveFeedback(this.#record, `${text}\n`))
+    );
+  }
+
   /** Once the ledger names this run, the task's finished ones are of no use. */
   supersedeOthers(): void {
     despiteFailure('tidying the records of runs', () => {
@@ -62,7 +81,9 @@ export class OwnRecord {
   /** A run that was refused leaves no record. */
   close(): void {
     clearInterval(this.#listener);
-    if (this.#record.attempt !== undefined || this.#record.worker) this.update({ stage: 'over' });
-    else despiteFailure('removing the record of a run', () => this.#records.remove(this.#record));
+    const wasRefused = this.#record.attempt === undefined && !this.#record.worker;
+    despiteFailure('closing the record of a run', () =>
+      wasRefused ? this.#records.remove(this.#record) : this.#records.markOver(this.#record),
+    );
   }
 }

@@ -8,7 +8,7 @@ import { shellWord } from '../../views/text.js';
 import type { Context } from '../context.js';
 import { workersTask } from '../tasks/workers-task.js';
 import { warningsOf } from '../warnings.js';
-import type { RunReport } from './run.js';
+import type { RunReport } from './job.js';
 
 export interface StepRequest {
   /** The default is `WATCHER_TASK_ID`. */

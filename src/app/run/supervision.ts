@@ -1,10 +1,19 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { ClientOutput } from '../../clients/output/client-output.js';
+import { decideResumption, isWaitingFor } from '../../domain/admission/decide-waiting.js';
 import { hasNewCommits, isBranchTask } from '../../domain/branch/work.js';
 import { readSignals } from '../../domain/detection/file-signals.js';
+import { failureDetails } from '../../domain/detection/read-marker.js';
 import { causeOf, messageOf } from '../../domain/errors.js';
-import type { Draft, LedgerEvent, RecordedProcess } from '../../domain/ledger/events.js';
+import type {
+  Draft,
+  LedgerEvent,
+  Observation,
+  RecordedProcess,
+  WorkerRun,
+} from '../../domain/ledger/events.js';
+import type { LedgerState } from '../../domain/ledger/state.js';
 import { decideLateEnd, decideWorkerEnd } from '../../domain/run/decide-worker-end.js';
 import { markersFor, type WorkerEnding } from '../../domain/run/run-ending.js';
 import type { Task } from '../../domain/tasks/task.js';
@@ -23,6 +32,9 @@ import type { OwnRecord } from './own-record.js';
 /** Keeps the log, the process id and the markers of one `run`. A failure here is a warning, and the worker goes on. */
 export class Supervision {
   readonly resultPath: string;
+  /** The task, if its worker has met a usage limit and it now waits for the reset. */
+  nextAttempt: Task | undefined;
+  readonly #resumesAfterLimit: boolean;
   readonly #log: BoundedLog;
   readonly #output = new ClientOutput();
   readonly #context: Context;
@@ -32,7 +44,14 @@ export class Supervision {
   readonly #warnings: string[] = [];
   #task: Task;
 
-  constructor(context: Context, task: Task, events: readonly LedgerEvent[], record: OwnRecord) {
+  constructor(
+    context: Context,
+    task: Task,
+    events: readonly LedgerEvent[],
+    record: OwnRecord,
+    { resumesAfterLimit }: { resumesAfterLimit: boolean },
+  ) {
+    this.#resumesAfterLimit = resumesAfterLimit;
     this.#record = record;
     this.#context = context;
     this.#task = task;
@@ -88,7 +107,7 @@ export class Supervision {
     }
     const { outcome, worker } = this.#output.finish(ending, localClock(this.#context.env.now()));
     // Before the markers, so that whoever waits for those never judges without it.
-    if (worker?.session) this.#record.update({ session: { client: worker.client, id: worker.session } });
+    this.#keepSession(worker, ending);
     if (worker || isBranchTask(task)) {
       await this.#recordEnd((latest) =>
         latest.attempt === task.attempt ? decideWorkerEnd(latest, worker, this.#context.env) : [],
@@ -109,6 +128,11 @@ export class Supervision {
         : await questionAtClose(this.#context, task, outcome?.message),
     };
     const markers = markersFor(ending, outcome, left);
+    if (this.#resumesAfterLimit && ending.end.kind === 'exited') {
+      const ours = markers.find(({ marker }) => marker === 'failure')?.content;
+      await this.#waitIfLimited(envelope ? failureDetails(envelope) : ours);
+      if (this.nextAttempt) return;
+    }
     const done = markers.find(({ marker }) => marker === 'done');
     const isJudged = task.runVerifies && (done !== undefined || signals.has('done'));
     for (const { marker, content } of markers.filter((each) => !isJudged || each !== done)) {
@@ -132,11 +156,33 @@ export class Supervision {
     }
   }
 
-  async #recordEnd(decide: (task: Task) => Draft[]): Promise<void> {
+  /** A client that has ended by itself and named no session may have lost the one that it was to resume. */
+  #keepSession(worker: WorkerRun | undefined, { end }: WorkerEnding): void {
+    if (worker?.session) this.#record.update({ session: { client: worker.client, id: worker.session } });
+    else if (end.kind === 'exited') this.#record.update({ session: undefined });
+  }
+
+  async #waitIfLimited({
+    kind,
+    kind_from_cause,
+    reason,
+    exit_code,
+    cause,
+    retry_at,
+  }: Observation['failure'] = {}): Promise<void> {
+    if (cause !== 'usage_limit') return;
+    const failure = { kind, kind_from_cause, reason, exit_code, cause, retry_at };
+    const run = { task_id: this.#task.id, ...this.#record.inLedger, ran_in: this.#task.ranIn };
+    await this.#recordEnd((_, state) => decideResumption(state, run, failure, this.#context.env));
+    await this.#refresh();
+    if (isWaitingFor(this.#task, run)) this.nextAttempt = this.#task;
+  }
+
+  async #recordEnd(decide: (task: Task, state: LedgerState) => Draft[]): Promise<void> {
     try {
       const { events } = await this.#context.ledger.update((state) => {
         const task = state.task(this.#task.id);
-        return task ? decide(task) : [];
+        return task ? decide(task, state) : [];
       });
       this.#events.push(...events);
     } catch (error) {

@@ -5,6 +5,7 @@ import { logPathsOf } from '../../system/workspace/workspace.js';
 import { type SilentHost, silenceWarning, silentHosts } from '../../views/silent-hosts.js';
 import { type TaskStatus, taskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
+import { retryFlags } from '../run/retry-offer.js';
 
 /** The task as reports show it. */
 export function statusOf(
@@ -18,6 +19,7 @@ export function statusOf(
     env,
     gate: workspace.config.gate,
     checkLogOf: (id) => logPathsOf(workspace, id).check,
+    retryFlags: () => retryFlags(context, task),
     program: options.program,
   });
 }

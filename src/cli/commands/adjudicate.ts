@@ -49,7 +49,10 @@ function outcomeOf({ close_status, reasons }: AdjudicateReport['results'][number
 
 function describe({ results, skipped, merged }: AdjudicateReport, screen: Screen): string[] {
   const lines = [
-    ...results.flatMap((result) => verdictLines(result, screen, outcomeOf(result))),
+    ...results.flatMap((result) => [
+      ...verdictLines(result, screen, outcomeOf(result)),
+      ...(result.retry_command ? [`  To give the worker these reasons: ${result.retry_command}`] : []),
+    ]),
     ...merged.map((id) => `${id}  recorded as merged`),
     ...skipped.map(({ task_id, reason }) => `${task_id}  not judged: ${SKIPPED[reason]}`),
   ];

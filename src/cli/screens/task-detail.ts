@@ -1,6 +1,6 @@
 import type { StatusReport, TaskStatus } from '../../index.js';
 import { factSheet, type Piece } from '../../views/fact-sheet.js';
-import { commandAfterDetail, isListedAsUnmerged } from '../../views/next-command.js';
+import { commandAfterDetail } from '../../views/next-command.js';
 import { age, oneLine } from '../../views/text.js';
 import { adviceFor, describeEvent } from '../../views/wording.js';
 import { localTime, paintedState, taskPath } from '../terminal/format.js';
@@ -41,7 +41,7 @@ export function taskDetail(
     (event) => `${localTime(event.at)}  ${event.type.padEnd(8)}  ${describeEvent(event)}`,
   );
   const next =
-    task.open || isListedAsUnmerged(task)
+    task.open || task.next_action !== 'read_log'
       ? ['', ...wrap(`Next: ${adviceFor(task)}.`, screen), `  ${commandAfterDetail(task, program)}`]
       : [];
   return [

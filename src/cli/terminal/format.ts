@@ -24,6 +24,7 @@ export const COLOURS: Record<Group, Colour> = {
   done_not_closed: 'green',
   stalled: 'yellow',
   not_started: 'yellow',
+  waiting: 'dim',
   pending: 'dim',
   closed: 'dim',
 };

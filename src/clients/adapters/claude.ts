@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import type { SubagentEvent } from '../../domain/tasks/subagents.js';
 import { type Client, HOOK_SECONDS, TURN_WAIT_SECONDS } from '../client.js';
+import type { CommandLine } from '../command-line.js';
 import { claudeFormatReader, isInClaudeFormat } from '../output/claude-format.js';
 import type { ToolNames } from '../output/tools.js';
 import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
@@ -15,8 +16,21 @@ const TOOLS: ToolNames = {
 const CUT_OFF = /stopped at its \d+-turn limit[^"]*$/;
 const SUBAGENT_TOOLS = ['Agent', 'Task'];
 
+const COMMAND_LINE: CommandLine = {
+  programs: 'claude claude-code',
+  switches: `-p --print --verbose -c --continue --fork-session --dangerously-skip-permissions --bare --brief
+    --allow-dangerously-skip-permissions --chrome --no-chrome --ide --disable-slash-commands --restricted --safe-mode
+    --include-hook-events --include-partial-messages --forward-subagent-text --no-session-persistence --strict-mcp-config`,
+  lists: `--add-dir --allowedTools --allowed-tools --disallowedTools --disallowed-tools --tools --mcp-config --betas --file`,
+  ofFirstRun: '-c --continue -r --resume --fork-session --session-id --from-pr',
+  unresumable: '--no-session-persistence',
+  // The prompt first, where no list of tools can swallow it.
+  resume: (kept, session, prompt) => [prompt, ...kept, '--resume', session],
+};
+
 export const claude: Client = {
   title: 'Claude Code',
+  commandLine: COMMAND_LINE,
   settings: {
     projectFiles: ['.claude/settings.json', '.claude/settings.local.json'],
     userFile: () => join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'settings.json'),

@@ -5,6 +5,7 @@ import type { SubagentEvent } from '../../domain/tasks/subagents.js';
 import { findCheckout } from '../../system/git/checkout.js';
 import { shellWord } from '../../views/text.js';
 import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
+import type { CommandLine } from '../command-line.js';
 import { type Fields, fields, integer, isOneOf, list, text, total } from '../output/fields.js';
 import type { ToolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
@@ -14,8 +15,22 @@ const ITEM_TYPES = ['agent_message', 'assistant_message', 'reasoning', 'command_
 const READ_ONLY = /\b(sandbox|workspace|file ?system) is (\w+ )?read-only|read-only (sandbox|file ?system)/i;
 const APPROVAL = 'Start `codex` and approve the hooks when it asks. Until then it skips them without a word.';
 
+const COMMAND_LINE: CommandLine = {
+  programs: 'codex',
+  subcommands: 'exec e resume review',
+  switches: `--json --oss --full-auto --yolo --search --skip-git-repo-check --trust --ephemeral --last --all --worktree
+    --approve-for-me --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --strict-config
+    --ignore-user-config --ignore-rules`,
+  lists: '-i --image',
+  ofFirstRun: 'resume --last --all -i --image',
+  unresumable: '--ephemeral review',
+  // The options stay with `exec`, since `resume` does not take those for the sandbox and the folder.
+  resume: (kept, session, prompt) => [...kept, 'resume', session, prompt],
+};
+
 export const codex: Client = {
   title: 'Codex',
+  commandLine: COMMAND_LINE,
   settings: {
     projectFiles: ['.codex/hooks.json'],
     userFile: () => join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'hooks.json'),

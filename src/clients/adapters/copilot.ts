@@ -1,4 +1,5 @@
 import type { WorkerClient } from '../client.js';
+import type { CommandLine } from '../command-line.js';
 import {
   type Fields,
   fields,
@@ -25,8 +26,18 @@ const OWN_EVENTS = [
 ];
 const EXIT_CODE = /<[^<>]*with exit code (\d+)>\s*$/;
 
+const COMMAND_LINE: CommandLine = {
+  programs: 'copilot',
+  switches: '--continue --allow-all-tools --allow-all-paths --allow-all-urls --allow-all --yolo -s --silent',
+  lists: `--allow-tool --deny-tool --available-tools --excluded-tools --allow-url --deny-url --secret-env-vars`,
+  promptOptions: '-p --prompt -i --interactive',
+  ofFirstRun: '--continue -r --resume --session-id -n --name --attachment',
+  resume: (kept, session, prompt) => [...kept, `--resume=${session}`, '--prompt', prompt],
+};
+
 export const copilot: WorkerClient = {
   title: 'Copilot CLI',
+  commandLine: COMMAND_LINE,
   output: { recognises, reader: (run) => (event) => read(run, event) },
 };
 

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
 import type { ClientError } from '../../domain/run/client-errors.js';
 import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
+import type { CommandLine } from '../command-line.js';
 import { type Fields, fields, integer, isObject, isOneOf, list, text, total } from '../output/fields.js';
 import { type ToolNames, toolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
@@ -11,8 +12,21 @@ const TOOLS: ToolNames = { shell: ['run_shell_command'], write: ['write_file', '
 const REFUSALS = ['policy_violation', 'permission_denied'];
 const timeout = HOOK_SECONDS * 1000;
 
+const COMMAND_LINE: CommandLine = {
+  programs: 'gemini gemini-cli',
+  switches:
+    '-y --yolo -d --debug -s --sandbox --skip-trust --screen-reader --raw-output --accept-raw-output-risk',
+  lists: `-e --extensions --allowed-tools --allowed-mcp-server-names --include-directories --policy --admin-policy`,
+  promptOptions: '-p --prompt -i --prompt-interactive',
+  ofFirstRun: '-r --resume --session-id --session-file',
+  resume: (kept, session, prompt) => [...kept, '--resume', session, '--prompt', prompt],
+  // It would read the file that follows an `@`.
+  literal: (text) => text.replaceAll('@', '\\@'),
+};
+
 export const gemini: Client = {
   title: 'Gemini CLI',
+  commandLine: COMMAND_LINE,
   settings: {
     projectFiles: ['.gemini/settings.json'],
     userFile: () => join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', 'settings.json'),

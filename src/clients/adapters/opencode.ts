@@ -1,5 +1,6 @@
 import { LIMITS } from '../../domain/limits.js';
 import type { WorkerClient } from '../client.js';
+import type { CommandLine } from '../command-line.js';
 import { type Fields, fields, integer, isObject, isOneOf, text, total } from '../output/fields.js';
 import { type ToolNames, toolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
@@ -7,8 +8,18 @@ import type { Transcript } from '../output/transcript.js';
 const TOOLS: ToolNames = { shell: ['bash'], write: ['write', 'edit', 'multiedit', 'patch', 'apply_patch'] };
 const REFUSAL = /rejected permission|specified a rule which prevents/;
 
+const COMMAND_LINE: CommandLine = {
+  programs: 'opencode opencode-ai',
+  subcommands: 'run',
+  switches: '-c --continue --fork --share --print-logs --pure --thinking --auto -i --interactive',
+  lists: '-f --file',
+  ofFirstRun: '-c --continue -s --session --fork --command -f --file',
+  resume: (kept, session, prompt) => [...kept, '--session', session, prompt],
+};
+
 export const opencode: WorkerClient = {
   title: 'OpenCode',
+  commandLine: COMMAND_LINE,
   output: { recognises, reader: (run) => (event) => read(run, event) },
 };
 

@@ -1,4 +1,5 @@
 import type { WorkerClient } from '../client.js';
+import type { CommandLine } from '../command-line.js';
 import { contentText, type Fields, fields, isOneOf, numberIn, text, total } from '../output/fields.js';
 import { type ToolNames, toolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
@@ -6,7 +7,16 @@ import type { Transcript } from '../output/transcript.js';
 const TOOLS: ToolNames = { shell: ['bash'], write: ['write', 'edit'] };
 const EXIT_CODE = /Command exited with code (\d+)\s*$/;
 
-export const pi: WorkerClient = { title: 'pi', output: { recognises, reader } };
+const COMMAND_LINE: CommandLine = {
+  programs: 'pi pi-coding-agent',
+  switches: `-p --print -c --continue -r --resume --no-session --no-tools -nt --no-builtin-tools -nbt --no-extensions -ne
+    --no-skills -ns --no-prompt-templates -np --no-themes --no-context-files -nc --verbose --offline`,
+  ofFirstRun: '-c --continue -r --resume --session --fork',
+  unresumable: '--no-session',
+  resume: (kept, session, prompt) => [...kept, '--session', session, prompt],
+};
+
+export const pi: WorkerClient = { title: 'pi', commandLine: COMMAND_LINE, output: { recognises, reader } };
 
 function recognises(event: Fields): boolean {
   if (event.type === 'session')

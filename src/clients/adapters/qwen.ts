@@ -1,12 +1,28 @@
 import type { WorkerClient } from '../client.js';
+import type { CommandLine } from '../command-line.js';
 import { claudeFormatReader, isInClaudeFormat } from '../output/claude-format.js';
 import { fields, isObject } from '../output/fields.js';
 import type { ToolNames } from '../output/tools.js';
 
 const TOOLS: ToolNames = { shell: ['run_shell_command'], write: ['write_file', 'edit', 'replace'] };
 
+const COMMAND_LINE: CommandLine = {
+  programs: 'qwen qwen-code',
+  switches: `-y --yolo -d --debug -s --sandbox -c --continue --fork-session --bare --safe-mode --insecure --telemetry
+    --include-partial-messages --chat-recording --no-chat-recording --openai-logging --screen-reader`,
+  lists: `-e --extensions --allowed-tools --core-tools --exclude-tools --allowed-mcp-server-names --include-directories
+    --add-dir --fallback-model`,
+  promptOptions: '-p --prompt -i --prompt-interactive',
+  ofFirstRun: '-c --continue -r --resume --session-id --fork-session',
+  unresumable: '--no-chat-recording',
+  resume: (kept, session, prompt) => [...kept, '--resume', session, '--prompt', prompt],
+  // It would read the file that follows an `@`.
+  literal: (text) => text.replaceAll('@', '\\@'),
+};
+
 export const qwen: WorkerClient = {
   title: 'Qwen Code',
+  commandLine: COMMAND_LINE,
   output: {
     recognises: (event) =>
       isInClaudeFormat(event) && ('qwen_code_version' in event || isObject(fields(event.stats).models)),

@@ -17,11 +17,23 @@ export function workOf(task: Task): WorkToAdmit {
   return { agent, series: task.series, title, task };
 }
 
+/** Admits a dispatch, or throws. */
+export function decideAdmission(
+  state: LedgerState,
+  dispatch: Dispatch,
+  env: DecisionEnv,
+  override?: string,
+): { event: Dispatch; admission: Admission } {
+  const asked = askBreakers(state, dispatch, env, override);
+  if (!asked.admission.admitted && override === undefined) throw refusal(dispatch.task_id, asked.admission);
+  return asked;
+}
+
 /**
- * Admits a dispatch, or throws. What the breakers read from files is stored in the event, so that `replay` can reach
+ * The answer, and the event for a dispatch that goes ahead. What the breakers read from files is stored in the event, so that `replay` can reach
  * the same answer when the files are gone.
  */
-export function decideAdmission(
+export function askBreakers(
   state: LedgerState,
   dispatch: Dispatch,
   env: DecisionEnv,
@@ -43,7 +55,6 @@ export function decideAdmission(
     arrivalIn: (...question) => (arrival_at ??= env.arrivalIn(...question)),
   };
   const admission = admit(workOf(task), states, notingArrival);
-  if (!admission.admitted && override === undefined) throw refusal(task.id, admission);
 
   const used = subjectsOfTask(task).flatMap((subject) => states.of(subject).known.map(({ fact }) => fact));
   const { agent } = task.assignment;

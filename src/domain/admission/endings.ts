@@ -83,6 +83,8 @@ function resultOf(task: Task, seen: Observation): Result | undefined {
     if (closure.status === 'zero_source') return { outcome: 'empty' };
     return isSuccess(closure.status) ? { outcome: 'success' } : undefined;
   }
+  // A waiter that was stopped has not tried the agent.
+  if (task.waiting && !task.verdict) return undefined;
   if (inPhase(task, seen).breakers === 'strike' || hasAdverseVerdict(task)) return failureOf(task, seen);
   return seen.deliverable_ok && !seen.signals.includes('failure') ? { outcome: 'success' } : undefined;
 }

@@ -193,7 +193,7 @@ function isUntouched(task: Task, { files, process }: Facts): boolean {
 }
 
 export function stallsAtMs(task: Task, stallAfterMs: number, activeMs = 0): number {
-  if (task.unstarted) return Number.POSITIVE_INFINITY;
+  if (task.unstarted || task.waiting) return Number.POSITIVE_INFINITY;
   return task.dueAtMs ?? Math.max(Date.parse(task.answer?.at ?? task.workingSince), activeMs) + stallAfterMs;
 }
 

@@ -9,7 +9,7 @@ import type { PresentFile } from './facts.js';
 const HALF_WRITTEN_MS = 2000;
 const ENVELOPE_FIELD_CHARS = 1000;
 /** The longest limit of a provider is weekly. A wrong date must not hold an agent for longer. */
-const LONGEST_RETRY_MS = 8 * DAY_MS;
+export const LONGEST_RETRY_MS = 8 * DAY_MS;
 
 /** What one file says. A file with no signal does not count yet. */
 export interface Reading {

@@ -26,3 +26,7 @@ export function supports(verdict: Verdict, status: CloseStatus): boolean {
   if (status === 'zero_source') return verdict === 'zero_source';
   return verdict === 'done' || verdict === 'zero_source' || (verdict === 'partial' && status === 'partial');
 }
+
+export function isAdverse(verdict: Verdict | undefined): boolean {
+  return verdict === 'rejected' || verdict === 'failed';
+}

@@ -24,7 +24,7 @@ export function advance(
   const last = { ...before, seen: ('previous_outcome' in event && event.previous_outcome) || before.seen };
   const ending = endingOf(last);
   // A result that nobody accepted is no success. But a routine that is recorded again after its `.done` has succeeded.
-  const counts =
-    ending?.outcome !== 'success' || (event.type !== 'reopen' && last.seen?.status_detected === 'done');
+  const isSentBack = event.type === 'reopen' || ('retry' in event && event.retry !== undefined);
+  const counts = ending?.outcome !== 'success' || (!isSentBack && last.seen?.status_detected === 'done');
   return { task, ended: { task: last, status: 'superseded', ending: counts ? ending : undefined } };
 }

@@ -136,6 +136,18 @@ const admission = about(
   }),
 );
 
+export const waiting = about(
+  '`--when-admitted` holds the worker back. A later dispatch without this starts it.',
+  z.object({
+    reason: about("A hold's cause or rule, or `probe`.", z.string()),
+    until: about('When that is to end, if it is known.', z.optional(time)),
+    not_before: about(
+      'The reset of its own usage limit, which it awaits whatever the breakers say.',
+      z.optional(time),
+    ),
+  }),
+);
+
 const envelope = {
   v: z.literal(FORMAT_VERSION),
   seq: about('The place in the ledger, from 1. It is the only order; `at` is not.', ordinal),
@@ -197,6 +209,8 @@ const dispatch = about(
       z.optional(z.literal(true)),
     ),
     admission: z.optional(admission),
+    waiting: z.optional(waiting),
+    retry: about('`retry` made it, so the last result was not taken.', z.optional(z.object({ note: text }))),
     diagnosis: about(
       "Nobody has started this task. It is to find out why that series' source is empty.",
       z.optional(z.object({ series: z.string(), last_task_id: taskId, source: z.optional(emptyScope) })),
@@ -287,6 +301,7 @@ const observe = about(
     worker: z.optional(workerRun),
     asked: z.optional(asked),
     answer: about('To the question that stood. Empty if it was settled in another way.', text),
+    waiting: z.optional(waiting),
     left_by_earlier_worker: about(
       'That worker has ended, and these files do not count.',
       z.optional(z.array(leftover)),

@@ -10,6 +10,7 @@ export type Observation = z.infer<typeof schemas.observation>;
 export type HostReport = z.infer<typeof schemas.bulletin>;
 export type AttemptFact = z.infer<typeof schemas.attemptFact>;
 export type EmptyScope = z.infer<typeof schemas.emptyScope>;
+export type Waiting = z.infer<typeof schemas.waiting>;
 export type Work = z.infer<typeof schemas.work>;
 export type WorkerRun = z.infer<typeof schemas.workerRun>;
 export type Usage = z.infer<typeof schemas.usage>;

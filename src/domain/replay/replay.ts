@@ -80,7 +80,8 @@ export class Replay {
     const { task, ended } = advance(state, event);
     if (event.type === 'dispatch' && event.admission) this.#compare(event, task, state);
     const mayStart = event.type === 'dispatch' || event.type === 'reopen';
-    if (mayStart && !task.unstarted && task.startSeq === event.seq) this.#ask(event, task, state);
+    const isFirst = task.startSeq === event.seq || state.task(task.id)?.waiting !== undefined;
+    if (mayStart && isFirst && !task.unstarted && !task.waiting) this.#ask(event, task, state);
     if (ended && !this.#refused.has(ended.task.startSeq)) this.#histories.add(ended);
     this.#track(task);
   }

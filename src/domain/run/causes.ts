@@ -22,6 +22,11 @@ export function knownCause(name: string | null | undefined): Cause | undefined {
   return CAUSES.find((cause) => cause === name);
 }
 
+/** The same command would only fail in the same way. */
+export function needsAnotherCommand(cause: string | undefined): boolean {
+  return cause === 'not_started' || cause === 'denied' || cause === 'context_limit';
+}
+
 /** The closer's cause, else the marker's, else the gate's. An attempt that was closed as no failure has none. */
 export function causeOfEnding(task: Task, seen: Observation): { cause?: string; retryAt?: string } {
   const { closure } = task;

@@ -59,7 +59,11 @@ function atMoment(phrase: string, clock: Clock): number | undefined {
     .filter(Number.isFinite)
     // Twice, because the offset may change between the wall time taken as UTC and the real moment.
     .map((wallMs) => wallMs - offsetAt(wallMs - offsetAt(wallMs)));
-  return times.find((time) => time > clock.nowMs - JUST_PASSED_MS) ?? times.at(-1);
+  const time = times.find((each) => each > clock.nowMs - JUST_PASSED_MS) ?? times.at(-1);
+  // The minute that has begun stands for some moment in the rest of it.
+  const isThisMinute =
+    time !== undefined && !said.second && time <= clock.nowMs && clock.nowMs < time + MINUTE_MS;
+  return isThisMinute ? time + MINUTE_MS : time;
 }
 
 /** The days that the words could mean, earliest first. Like `wallNowMs`, each is a wall time taken as UTC. */

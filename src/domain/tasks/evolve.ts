@@ -16,7 +16,7 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
   );
   switch (event.type) {
     case 'dispatch':
-      return assign(event.sent_back || task.unstarted ? handOver(task, event.at) : task, event, parent);
+      return assign(givesNewWorker(task, event) ? handOver(task, event.at) : task, event, parent);
     case 'reopen':
       return { ...task, leftovers: event.leftovers ?? [], awaitsWorker: event.awaits_worker };
     case 'launch':
@@ -28,7 +28,13 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
       const known = worker ? { ...settled, worker, usage: addUsage(task.usage, worker.usage) } : settled;
       return task.closure
         ? known
-        : { ...withQuestion(known, event), seen: event.seen, bulletin: event.bulletin, endedAt };
+        : {
+            ...withQuestion(known, event),
+            seen: event.seen,
+            bulletin: event.bulletin,
+            endedAt,
+            waiting: event.waiting ?? task.waiting,
+          };
     }
     case 'receipt': {
       const { command, exit_code: exitCode, ok_exit: okExits = [] } = event;
@@ -58,6 +64,10 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
       return { ...task, seen, endedAt: endedAt(task, at), closure };
     }
   }
+}
+
+function givesNewWorker({ unstarted, waiting }: Task, event: Draft<EventOf<'dispatch'>>): boolean {
+  return Boolean(event.sent_back || unstarted || (waiting && (event.supervisor ?? event.process)));
 }
 
 function rejectionsAfter(task: Task, { verdict, reasons }: Draft<EventOf<'verdict'>>): Task['rejections'] {
@@ -120,6 +130,7 @@ function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
     // With every field in place from the start, the copies that `evolve` makes are ten times as fast.
     unstarted: undefined,
     awaitsWorker: undefined,
+    waiting: undefined,
     branchSettled: undefined,
     ranIn: undefined,
     receiptAt: undefined,
@@ -146,6 +157,7 @@ function handOver(task: Task, at: string): Task {
   return {
     ...task,
     workingSince: at,
+    waiting: undefined,
     dueAtMs: dueAt(at, task.assignment.deadlineMs),
     process: undefined,
     supervisor: undefined,
@@ -202,6 +214,7 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
     assignment,
     series: hasClue ? (seriesFrom(assignment) ?? task.id) : task.series,
     unstarted: event.diagnosis && true,
+    waiting: event.waiting ?? task.waiting,
     awaitsWorker: undefined,
     dueAtMs: dueAt(event.at, event.deadline_ms) ?? task.dueAtMs,
     process: event.process ?? staying?.process,

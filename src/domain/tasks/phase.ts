@@ -14,6 +14,7 @@ export const GROUPS = [
   'stalled',
   'not_started',
   'pending',
+  'waiting',
   'closed',
 ] as const;
 
@@ -21,6 +22,7 @@ export type Group = (typeof GROUPS)[number];
 
 export type Phase =
   | 'not_started'
+  | 'waiting'
   | 'running'
   | 'stalled'
   | 'asking'
@@ -56,6 +58,7 @@ type Answers = readonly [
 const ANSWERS: Record<Phase, Answers> = {
   //                                    group                       wait       record  run             judge      breakers
   not_started:                         ['not_started',              'goes_on', 'same', 'same',         'no',      'no_strike'],
+  waiting:                             ['waiting',                  'goes_on', 'same', 'same',         'no',      'no_strike'],
   running:                             ['pending',                  'goes_on', 'same', 'same',         'no',      'probe'],
   stalled:                             ['stalled',                  'goes_on', 'next', 'next_if_gone', 'no',      'no_strike'],
   asking:                              ['needs_answer',             'failed',  'same', 'next_if_gone', 'no',      'no_strike'],
@@ -74,9 +77,9 @@ const ANSWERS: Record<Phase, Answers> = {
   closed_badly:                        ['closed',                   'failed',  'next', 'next',         'yes',     'strike'],
 };
 
-type Flags = Pick<Task, 'closure' | 'unstarted'>;
+type Flags = Pick<Task, 'closure' | 'unstarted' | 'waiting'>;
 
-export function phaseOf({ closure, unstarted }: Flags, seen: Observation): Phase {
+export function phaseOf({ closure, unstarted, waiting }: Flags, seen: Observation): Phase {
   if (closure)
     return closure.status === 'failure' || closure.status === 'cancelled' ? 'closed_badly' : 'closed_well';
   if (seen.question !== undefined) return isDetected(seen) ? 'ended_asking' : 'asking';
@@ -94,6 +97,7 @@ export function phaseOf({ closure, unstarted }: Flags, seen: Observation): Phase
     case 'pending':
       if (crash) return deliverable_ok ? 'crashed_with_deliverable' : 'crashed';
       if (unstarted) return 'not_started';
+      if (waiting) return 'waiting';
       return seen.stalled ? 'stalled' : 'running';
   }
 }

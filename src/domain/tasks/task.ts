@@ -7,6 +7,7 @@ import type {
   Observation,
   RecordedProcess,
   Usage,
+  Waiting,
   Work,
   WorkerRun,
 } from '../ledger/events.js';
@@ -103,6 +104,8 @@ export interface Task {
   readonly unstarted?: boolean;
   /** It was reopened, and no worker has been recorded since. */
   readonly awaitsWorker?: boolean;
+  /** Its worker is held back until the breakers admit it. */
+  readonly waiting?: Waiting;
   readonly earlierWorker?: EarlierWorker;
   readonly dispatchedAt: string;
   /** The `seq` at which the attempt began. */

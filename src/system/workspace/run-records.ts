@@ -23,6 +23,7 @@ export interface RunRecord {
   readonly cwd: string;
   /** The options that a retry repeats, as they were typed. */
   readonly limits: object;
+  readonly isDetached?: boolean;
   readonly supervisor: RecordedProcess;
   readonly worker?: RecordedProcess;
   /** `over` once the supervisor has nothing left to do. */
@@ -31,7 +32,7 @@ export interface RunRecord {
   readonly session?: { readonly client: string; readonly id: string };
 }
 
-const ENDINGS = { record: '.json', cancel: '.cancel', feedback: '.feedback.txt' };
+const ENDINGS = { record: '.json', open: '.open', cancel: '.cancel', feedback: '.feedback.txt' };
 const MAX_BYTES = 2 ** 24;
 const KEPT_MS = 30 * DAY_MS;
 
@@ -53,7 +54,8 @@ export class RunRecords {
   all(): RunRecord[] {
     return namesIn(this.#folder)
       .filter((name) => name.endsWith(ENDINGS.record))
-      .flatMap((name) => readRecord(join(this.#folder, name)) ?? []);
+      .flatMap((name) => readRecord(join(this.#folder, name)) ?? [])
+      .map((record) => (existsSync(this.#pathOf(record, 'open')) ? record : { ...record, stage: 'over' }));
   }
 
   /** The id may come from the ledger, so it never goes into a path. */
@@ -62,12 +64,22 @@ export class RunRecords {
   }
 
   save(record: RunRecord): void {
+    if (!existsSync(this.#pathOf(record, 'open'))) this.#write(record, 'open', '');
     this.#write(record, 'record', JSON.stringify(record));
+  }
+
+  /** By a removal, so that nothing is created after the markers, when a caller may already be clearing up. */
+  markOver(record: RunRecord): void {
+    rmSync(this.#pathOf(record, 'open'), { force: true });
   }
 
   /** Returns the file's path. */
   saveFeedback(record: RunRecord, text: string): string {
     return this.#write(record, 'feedback', text);
+  }
+
+  feedbackOf(record: RunRecord): string | undefined {
+    return readText(this.#pathOf(record, 'feedback'), MAX_BYTES)?.text?.trim();
   }
 
   /** A file and no signal, because the supervisor may be some program that has called the library. */
@@ -80,7 +92,7 @@ export class RunRecords {
   }
 
   remove(record: RunRecord): void {
-    for (const kind of ['feedback', 'cancel', 'record'] as const)
+    for (const kind of ['feedback', 'cancel', 'open', 'record'] as const)
       rmSync(this.#pathOf(record, kind), { force: true });
   }
 
@@ -165,6 +177,7 @@ function readRecord(path: string): RunRecord | undefined {
     command: z.array(z.string()),
     cwd: z.string(),
     limits: z.record(z.string(), z.unknown()),
+    isDetached: z.optional(z.boolean()),
     supervisor: recordedProcess,
     worker: z.optional(recordedProcess),
     stage: z.enum(['starting', 'waiting', 'running', 'over']),

@@ -12,6 +12,7 @@ const PATHS = {
   failed_or_crashed: `${RING}M5.75 5.75l4.5 4.5M10.25 5.75l-4.5 4.5`,
   done_not_closed: `${RING}M5.25 8.25l2 2l3.5-4`,
   stalled: 'M4 2h8M4 14h8M5 2v2.5L8 8l3-3.5V2M5 14v-2.5L8 8l3 3.5V14',
+  waiting: 'M6 3v10M10 3v10',
   not_started: 'M3 3h10v10H3z',
   pending: `${RING}M8 4.75V8l2.25 1.5`,
   closed: 'M2 3h12v3H2zM3 6v7h10V6M6.5 9h3',

@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import type { Hold } from '../../domain/admission/answer.js';
+import { resetAwaitedBy } from '../../domain/admission/decide-waiting.js';
+import { otherHostOf } from '../../domain/hosts/hosts.js';
+import type { Task } from '../../domain/tasks/task.js';
+import { despiteFailure } from '../../system/debug.js';
+import { forAMoment } from '../../system/for-a-moment.js';
+import { concerns } from '../../views/holds.js';
+import { holdsNow } from '../admission/breakers.js';
+import type { Context } from '../context.js';
+import { limitsIn } from './limits.js';
+import { livingWorkers, recordsOf } from './living-workers.js';
+
+const WAITING = ['--when-admitted', '--detach'];
+
+const holdsOf = new WeakMap<Context, () => Hold[] | undefined>();
+
+/** The flags with which `retry` would not be refused. Undefined if there are none. */
+export function retryFlags(context: Context, task: Task): string[] | undefined {
+  const { runId, agent } = task.assignment;
+  if (runId === undefined || otherHostOf(task, context.env.host)) return undefined;
+  const record = recordsOf(context, task.id).find(runId);
+  if (!record || !existsSync(record.cwd) || livingWorkers(context, task).length > 0) return undefined;
+  // Whoever reads the offer may have no terminal.
+  if (limitsIn(record.limits).tty) return undefined;
+
+  const holds = currentHolds(context)?.filter((hold) => concerns(hold, agent, task.series));
+  // Waiting mends a limit or a full agent. After any other hold, the same command would most likely fail again.
+  if (!holds?.every(({ cause, rule }) => cause === 'usage_limit' || rule === 'max_running')) return undefined;
+  if (holds.length > 0 || resetAwaitedBy(task, context.env)) return [...WAITING];
+  return record.isDetached ? ['--detach'] : [];
+}
+
+/** By the ledger as it was last read, and worked out once for a list of tasks. */
+function currentHolds(context: Context): Hold[] | undefined {
+  const ask = (): Hold[] | undefined =>
+    despiteFailure('asking the breakers', () => context.lastRead && holdsNow(context, context.lastRead));
+  if (!holdsOf.has(context)) holdsOf.set(context, forAMoment(ask));
+  return holdsOf.get(context)?.();
+}

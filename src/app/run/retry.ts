@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { ownSession } from '../../clients/own-session.js';
+import { WatcherError } from '../../domain/errors.js';
+import { otherHostOf } from '../../domain/hosts/hosts.js';
+import * as field from '../../domain/input/fields.js';
+import { requireTask } from '../../domain/ledger/state.js';
+import type { Task } from '../../domain/tasks/task.js';
+import { requireProcessGroups } from '../../system/platform.js';
+import { paragraphs } from '../../views/feedback.js';
+import { shellWord } from '../../views/text.js';
+import type { Context } from '../context.js';
+import { statusOf } from '../tasks/statuses.js';
+import { feedbackOn, judgeBeforeRetry } from './feedback.js';
+import { type RunReport, runJob } from './job.js';
+import { assertCanBeMet, limitFields, limitsIn, type RunLimits } from './limits.js';
+import { assertNoWorker, recordsOf } from './living-workers.js';
+import { type RunOptions, runOptionFields } from './run-options.js';
+
+/** A limit that is not given is the last run's. */
+export interface RetryOptions extends RunLimits, RunOptions {
+  /** What the worker is to be told, besides the gate's reasons. */
+  note?: string;
+  /** In place of the stored command. An agent client then starts a new session. */
+  command?: readonly string[];
+  /** Who works on it from now on. */
+  agent?: string;
+}
+
+const optionsSchema = z.strictObject({
+  note: field.note,
+  command: z.optional(field.commandLine),
+  agent: field.name,
+  ...limitFields,
+  ...runOptionFields,
+});
+
+export async function retry(context: Context, id: string, options: RetryOptions = {}): Promise<RunReport> {
+  const task_id = field.validate(field.taskId, id);
+  const { note, command: given, agent, ...how } = field.validate(optionsSchema, options);
+  requireProcessGroups('retry');
+  const load = (): Promise<Task> => context.view((state) => requireTask(state, task_id));
+  const found = await load();
+  assertRunsHere(context, found);
+  if (how.override === undefined) await assertNoWorker(context, found);
+
+  const records = recordsOf(context, task_id);
+  const last = records.find(found.assignment.runId);
+  const command = given ?? last?.command ?? refuseWithoutCommand(context, found);
+  const limits = limitsIn({ ...last?.limits, ...limitsIn(options) });
+  assertCanBeMet(limits);
+  const cwd = last?.cwd ?? context.paths.workDirOf(found);
+  if (!existsSync(cwd)) {
+    throw new WatcherError(
+      'bad_input',
+      `the folder in which "${task_id}" ran, ${cwd}, is gone: restore it, or start afresh with \`run\``,
+    );
+  }
+
+  await judgeBeforeRetry(context, await load(), how.signal);
+  const task = await load();
+  // A retry that was never admitted has not passed its feedback on.
+  const unheard = task.waiting && last && records.feedbackOf(last);
+  const isSessionFull = statusOf(context, task).cause === 'context_limit';
+  return runJob(context, {
+    dispatch: {
+      task_id,
+      agent,
+      owner: ownSession(),
+      ran_in: task.assignment.dir === undefined ? context.paths.stored(cwd) : undefined,
+      retry: { note },
+    },
+    command,
+    cwd,
+    limits,
+    session: given || isSessionFull ? undefined : last?.session,
+    feedback: unheard ? paragraphs(unheard, note) : feedbackOn(context, task, note),
+    options: how,
+  });
+}
+
+function assertRunsHere({ env }: Context, task: Task): void {
+  const host = otherHostOf(task, env.host);
+  if (host === undefined) return;
+  throw new WatcherError(
+    'other_host',
+    `"${task.id}" is on ${host}, which alone has its command and its folder: retry it there, or start it here with \`run\``,
+  );
+}
+
+function refuseWithoutCommand({ options }: Context, { id }: Task): never {
+  throw new WatcherError(
+    'bad_input',
+    `no command is stored for "${id}", as this user has not lately started it here with \`run\`: give one, as in \`${options.program} retry ${shellWord(id)} -- COMMAND\``,
+  );
+}

@@ -1,0 +1,99 @@
+import type { Command } from 'commander';
+import { reportsFailure } from '../domain/tasks/phase.js';
+import { type RunReport, type RunRequest, WatcherError, type WriteReport } from '../index.js';
+import { failureOf, verdictInWords, waitInWords } from '../views/wording.js';
+import { ownFlags } from './command.js';
+import type { Invocation } from './invocation.js';
+import { printReport } from './output.js';
+import { outliveOutput, printError, warn } from './terminal/terminal.js';
+
+// What `run` and `retry` share on the command line.
+
+type Hooks = Pick<RunRequest, 'on_wait' | 'on_start'>;
+
+interface SupervisorFlags {
+  idleTimeout?: string;
+  detach?: boolean;
+  whenAdmitted?: boolean;
+}
+
+export function withSupervisorFlags(command: Command): Command {
+  return command
+    .option('--timeout <duration>', 'end the worker after this, as a crash, and exit 124')
+    .option('--idle-timeout <duration>', 'the same, after this long with no output, commit or other activity')
+    .option('--verify', "store the gate's verdict when the worker has ended, and close nothing")
+    .option('--detach', 'return once the worker has started, or waits; it outlives the terminal')
+    .option('--when-admitted', 'wait for the breakers instead of exiting 3, and go on after a usage limit')
+    .option(
+      '--override <reason>',
+      'for the owner: run it although a breaker refuses it or a worker lives; the reason is stored',
+    );
+}
+
+/** In `run -- make report` the id is missing, and must not be taken to be `make`. */
+export function assertIdBeforeDashes(words: readonly string[]): void {
+  const dashes = process.argv.indexOf('--');
+  if (dashes !== -1 && process.argv.length - dashes - 1 !== words.length) {
+    throw new WatcherError('bad_input', 'give one task id before `--` and the whole command after it');
+  }
+}
+
+/** Makes the call here, or with `--detach` in a process of its own, and exits as the worker did. */
+export async function supervise<Options extends object>(
+  invocation: Invocation,
+  command: Command,
+  call: (options: Options) => Promise<RunReport>,
+): Promise<void> {
+  const { detach, whenAdmitted, idleTimeout, ...flags } = ownFlags<SupervisorFlags>(command);
+  const options = { ...flags, detached: detach, when_admitted: whenAdmitted, idle_timeout: idleTimeout };
+  const start = (hooks: Hooks): Promise<RunReport> => call({ ...options, ...hooks, attach: true } as Options);
+  if (!detach) return inForeground(start);
+  const { detachSupervisor, isDetachedSupervisor, tellParent } = await import('./detach.js');
+  if (!isDetachedSupervisor()) {
+    const report = await detachSupervisor();
+    printReport(invocation, report, describeStart);
+    if ('exit_code' in report) endAs(report);
+    return;
+  }
+  try {
+    tellParent(await start({ on_wait: tellParent, on_start: tellParent }));
+  } catch (error) {
+    if (!(error instanceof WatcherError)) throw error;
+    tellParent(error);
+  }
+}
+
+/** Standard output is the worker's, so all that we have to say goes to standard error. */
+async function inForeground(start: (hooks: Hooks) => Promise<RunReport>): Promise<void> {
+  outliveOutput();
+  const told = new Set<string>();
+  const warnOnce = ({ warnings }: WriteReport): void => {
+    for (const warning of warnings.filter((each) => !told.has(each))) warn(warning);
+    for (const warning of warnings) told.add(warning);
+  };
+  const on_wait = (report: WriteReport): void => describeStart(report).forEach(warn);
+  const report = await start({ on_wait, on_start: warnOnce });
+  warnOnce(report);
+  endAs(report);
+}
+
+/** Exits as the worker did, and warns of what its exit code does not show. */
+function endAs({ exit_code, cause, events, tasks: [task] }: RunReport): void {
+  process.exitCode = exit_code;
+  if (task && events.some(({ type }) => type === 'verdict'))
+    printError(`${task.task_id}: ${verdictInWords(task)}`);
+  if (cause) warn(cause);
+  else if (exit_code === 0 && events.length > 0 && task && reportsFailure(task)) {
+    warn(
+      `${task.task_id} has failed although its command exited 0: ${failureOf(task) || 'it left a failure envelope'}`,
+    );
+  }
+}
+
+function describeStart({ events, tasks }: WriteReport): string[] {
+  return tasks.flatMap((task) => {
+    if (task.waiting) return `${task.task_id} is ${waitInWords(task.waiting)}`;
+    if (!events.some(({ type }) => type === 'launch')) return [];
+    return `started ${task.task_id} (attempt ${task.attempt}, process ${task.pid}); its output is in ${task.log_path}`;
+  });
+}

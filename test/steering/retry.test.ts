@@ -1,0 +1,170 @@
+import { chmodSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { withFeedback } from '../../src/clients/with-feedback.js';
+import { DELIVER, steered, until } from '../support/steering.js';
+
+const TELL = 'test -z "$WATCHER_FEEDBACK" || cat "$WATCHER_FEEDBACK"';
+const CHECK = 'echo "not ok 1 - adds two numbers"; test -e fixed';
+
+test('runs the same command in the same folder with the same limit, wherever it is asked from', async () => {
+  const box = steered();
+  box.write('sub/file');
+  const script = `pwd; echo $WATCHER_ATTEMPT; ${TELL}; test $WATCHER_ATTEMPT = 2 && ${until()}; echo disk full >&2; exit 1`;
+  box.run(['run', 't1', '-C', box.root, '--dir', 'sub', '--timeout', '2s', '--', 'sh', '-c', script]);
+  expect(box.status()).toMatchObject({ next_action: 'retry', next_command: 'watcher retry t1' });
+  const { code, stdout } = box.run(['retry', 't1', '--note', 'Free some space', '-C', box.root], {
+    cwd: '/',
+  });
+  expect([code, ...stdout.split('\n', 2)]).toEqual([124, box.path('sub'), '2']);
+  expect(stdout).toMatch(/Free some space.*disk full/s);
+  expect(box.run(['log', 't1']).stdout).toContain('a retry: "Free some space"');
+});
+
+test.each([true, false])(
+  "gives the gate's reasons, remedies and the check's output; adjudicated: %s",
+  (isJudged) => {
+    const box = steered();
+    box.sh(TELL, '--check', CHECK);
+    if (isJudged) expect(box.run(['adjudicate', 't1']).stdout).toContain('these reasons: watcher retry t1');
+    const { stdout } = box.run(['retry', 't1']);
+    const [verdict] = box.json(['status', 't1']).history.filter(({ type }) => type === 'verdict');
+    expect(verdict.reasons).toMatchObject([{ code: 'check_failed' }]);
+    expect(stdout).toMatch(/check_failed: .*\n {2}\w.*\n\n.*\n\n {4}not ok 1 - adds two numbers\n$/);
+  },
+);
+
+test('a loop of retries is stopped by the breakers, and is then no longer offered', () => {
+  const box = steered();
+  box.sh('true', '--check', 'false');
+  const codes = [1, 2, 3].map(() => box.run(['retry', 't1']).code);
+  expect([codes[0], codes.at(-1), box.status().next_action]).toEqual([0, 3, 'read_log']);
+});
+
+test('a rejected report is mended in the same attempt, and the offer keeps --detach', async () => {
+  const box = steered();
+  box.sh(`${TELL} > told; echo work > out.md; ${DELIVER}`, '--expect', 'out.md', '--detach');
+  box.run(['wait', 't1']);
+  await expect.poll(() => box.status().status_detected).toBe('done');
+  expect(box.json(['adjudicate', 't1'])).toMatchObject({
+    verdict: 'rejected',
+    retry_command: 'watcher retry t1 --detach',
+  });
+  expect(box.run(['briefing']).stdout).toContain('next: watcher retry t1 --detach');
+  expect(box.run(['retry', 't1', '--detach']).stdout).toContain('started t1 (attempt 1,');
+  await expect.poll(() => box.read('told')).toContain('not accepted');
+  box.run(['cancel', 't1']);
+});
+
+test('a command that is given replaces the stored one', () => {
+  const box = steered();
+  box.run(['run', 't1', '--', 'no-such-program']);
+  expect(box.status().next_action).toBe('close_as_failure');
+  expect(box.run(['retry', 't1', '--', 'echo', 'new']).stdout).toBe('new\n');
+  expect(box.run(['retry', 't1']).stdout).toBe('new\n');
+});
+
+test("an agent client's session is resumed", () => {
+  const box = steered();
+  box.write(
+    'claude',
+    `#!/bin/sh\nprintf '%s\\n' "$@" > args; cat "${resolve('test/fixtures/headless/claude-ok.txt')}"`,
+  );
+  chmodSync(box.path('claude'), 0o755);
+  box.run(['run', 't1', '--', './claude', '-p', 'FIRST', '--output-format', 'json']);
+  const session = box.status().worker_session;
+  box.run(['retry', 't1', '--note', 'THE NOTE']);
+  expect(box.read('args')).toMatch(
+    new RegExp(`THE NOTE\n-p\n--output-format\njson\n--resume\n${session}\n$`),
+  );
+});
+
+describe('is refused in one line, and not offered', () => {
+  const refusal = (code: number, words: string) => ({
+    code,
+    stdout: '',
+    stderr: expect.stringMatching(`^.*${words}.*\n$`),
+  });
+
+  test('for a task that was only recorded', () => {
+    const box = steered();
+    box.run(['record', 't1']);
+    box.marker('t1.failure-envelope.json');
+    expect(box.run(['retry', 't1'])).toEqual(refusal(2, 'no command is stored.*retry t1 -- COMMAND'));
+    expect(box.run(['retry', 't1', 't2'])).toEqual(refusal(2, 'one task id'));
+    expect(box.status().next_action).toBe('close_as_failure');
+  });
+
+  test('for a ledger that came from elsewhere', () => {
+    const [box, other] = [steered(), steered()];
+    box.sh('false');
+    other.write('ledger/delegations.jsonl', box.read('ledger/delegations.jsonl'));
+    expect(other.run(['retry', 't1'], { env: box.env })).toEqual(refusal(2, 'no command is stored'));
+    expect(other.status().next_action).toBe('close_as_failure');
+  });
+
+  test("for another host's task, a folder that is gone, and a living worker", () => {
+    const box = steered();
+    box.run(['record', 'far', '--host', 'elsewhere']);
+    expect(box.run(['retry', 'far'])).toEqual(refusal(3, 'retry it there'));
+    box.write('sub/file');
+    box.sh('false', '--dir', 'sub');
+    box.remove('sub');
+    expect([box.run(['retry', 't1']), box.status().next_action]).toEqual([
+      refusal(2, 'is gone'),
+      'close_as_failure',
+    ]);
+    box.run(['run', 't2', '--detach', '--', 'sh', '-c', until()]);
+    expect(box.run(['retry', 't2'])).toEqual(refusal(3, 'watcher cancel t2'));
+    box.run(['cancel', 't2']);
+  });
+});
+
+describe("a client's command line", () => {
+  const given = (line: string, client?: string, id = 'S') =>
+    withFeedback(line.split(' '), 'NEWS', client && { client, id })?.join(' ');
+
+  test.each([
+    [
+      'claude',
+      'claude -p OLD --allowedTools Bash Edit',
+      'claude NEWS -p --allowedTools Bash Edit --resume S',
+    ],
+    [
+      'claude',
+      '/bin/claude --model=x --session-id U --verbose OLD -p',
+      '/bin/claude NEWS --model=x --verbose -p --resume S',
+    ],
+    [
+      'claude',
+      'env A=1 npx @anthropic-ai/claude-code@2 -p -- OLD',
+      'env A=1 npx @anthropic-ai/claude-code@2 NEWS -p --resume S',
+    ],
+    [
+      'codex',
+      'codex -a never exec -s workspace-write --json OLD',
+      'codex -a never exec -s workspace-write --json resume S NEWS',
+    ],
+    ['codex', 'codex exec --json resume --last -', 'codex exec --json resume S NEWS'],
+    ['gemini', 'gemini -y OLD -o json', 'gemini -y -o json --resume S --prompt NEWS'],
+    ['qwen', 'qwen --prompt=OLD -c -o json', 'qwen -o json --resume S --prompt NEWS'],
+    ['copilot', 'copilot -p OLD --allow-all-tools', 'copilot --allow-all-tools --resume=S --prompt NEWS'],
+    [
+      'opencode',
+      'opencode run --format json OLD WORDS -f a b',
+      'opencode run --format json --session S NEWS',
+    ],
+    ['pi', 'pi --mode json -p @a.md OLD', 'pi --mode json -p --session S NEWS'],
+  ])('resumes %s: %s', (client, line, resumed) => expect(given(line, client)).toBe(resumed));
+
+  test.each([
+    ['claude -p OLD --session-id U', undefined, 'S', 'claude -p OLD\n\nNEWS'],
+    ['claude -p OLD', 'codex', 'S', 'claude -p OLD\n\nNEWS'],
+    ['claude -p OLD', 'claude', '--dangerously-skip-permissions', 'claude -p OLD\n\nNEWS'],
+    ['codex exec --ephemeral OLD', 'codex', 'S', 'codex exec --ephemeral OLD\n\nNEWS'],
+    ['claude -p', undefined, 'S', undefined],
+    ['./wrapper claude -p OLD', 'claude', 'S', undefined],
+  ])('with no session to resume: %s, %s, %s', (line, client, id, result) =>
+    expect(given(line, client, id)).toBe(result),
+  );
+});
