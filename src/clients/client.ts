@@ -4,6 +4,7 @@ import type { CommandLine } from './command-line.js';
 import type { Fields } from './output/fields.js';
 import type { Transcript } from './output/transcript.js';
 import type { Payload } from './payload.js';
+import type { Place } from './settings/places.js';
 
 export const SCOPES = ['project', 'user'] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -23,11 +24,12 @@ export interface Registration {
   readonly wakes?: true;
 }
 
-/** An agent client as a worker under `run`. No code outside its adapter asks which client it has. */
-export interface WorkerClient {
+/** An agent client. No code outside its adapter asks which client it has. */
+export interface Client {
   readonly title: string;
   readonly commandLine: CommandLine;
 
+  /** As a worker under `run`. */
   readonly output: {
     /** Whether this client printed the object. Other programs print JSON too, so a `type` alone is seldom enough. */
     recognises(event: Fields): boolean;
@@ -38,21 +40,19 @@ export interface WorkerClient {
     /** A line by which it reports an error when it was not asked for JSON. */
     readonly plainError?: RegExp;
   };
-}
 
-/** An agent client that can also be the orchestrator, through hooks. */
-export interface Client extends WorkerClient {
   readonly settings: {
     /** The files that it reads in a project, relative to that. We install into the first. */
     readonly projectFiles: readonly [string, ...string[]];
     userFile(): string;
     readonly registrations: readonly Registration[];
-    /** How a hook's command can name the project: as shell text, and the folder that this text stands for. */
-    readonly project: { readonly inShell: string; folder(projectDir: string): string | undefined };
+    /** For a client that loads a script instead of reading hooks from JSON: its own part of that script. */
+    readonly script?: string;
+    readonly project: Place;
     /** What the user must still do before the hooks run. */
     readonly approvals: Record<Scope, readonly string[]>;
     /** What to tell the user, if the client skips a changed or moved hook until it is approved again. */
-    readonly reapproval: string | undefined;
+    readonly reapproval?: string;
     /** Why it would not run the hooks in a settings file with this text. Worded to follow the file's name. */
     obstacles(text: string): string[];
   };
@@ -65,6 +65,10 @@ export interface Client extends WorkerClient {
     projectDir(): string | undefined;
     /** How to answer when all the hooks of `hook install` are in place. A single hook gets `PLAIN_REPLIES`. */
     readonly wiredReplies: Replies;
+    /** It takes added context at the top level of a reply. */
+    readonly wantsBareContext?: true;
+    /** Whether the caller is another client, which runs this one's hooks too and would drop the answer. */
+    isBorrowed?(payload: Payload): boolean;
   };
 }
 

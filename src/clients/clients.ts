@@ -7,30 +7,37 @@ import type { Occasion } from '../views/news.js';
 import { shorten } from '../views/text.js';
 import { claude } from './adapters/claude.js';
 import { codex } from './adapters/codex.js';
+import { copilot } from './adapters/copilot.js';
 import { gemini } from './adapters/gemini.js';
+import { opencode } from './adapters/opencode.js';
+import { pi } from './adapters/pi.js';
+import { qwen } from './adapters/qwen.js';
 import type { Client, Scope } from './client.js';
 import { NAME_CHARS, payloadSchema } from './payload.js';
 import { turnEvent } from './turns.js';
 
-export const CLIENT_NAMES = ['claude', 'codex', 'gemini'] as const;
+export const CLIENT_NAMES = ['claude', 'codex', 'gemini', 'copilot', 'qwen', 'opencode', 'pi'] as const;
 export type ClientName = (typeof CLIENT_NAMES)[number];
 
-export const CLIENTS: Record<ClientName, Client> = { claude, codex, gemini };
+export const CLIENTS: Record<ClientName, Client> = { claude, codex, gemini, copilot, qwen, opencode, pi };
 
 /** A hook's payload, in terms that do not depend on the client. */
 export interface HookCall {
   readonly event: string;
   readonly session: string;
   readonly cwd: string | undefined;
+  readonly wantsBareContext: boolean;
   /** Undefined if there is nothing to tell the caller. */
   readonly occasion: Occasion | 'rest' | undefined;
   readonly subagents: readonly SubagentEvent[];
   readonly turn: TurnEvent | undefined;
 }
 
-export function readHookCall(name: ClientName, input: unknown): HookCall {
-  const { occasions, subagentEvents } = CLIENTS[name].hooks;
+/** Undefined if the call is not this client's own. */
+export function readHookCall(name: ClientName, input: unknown): HookCall | undefined {
+  const { occasions, subagentEvents, isBorrowed, wantsBareContext } = CLIENTS[name].hooks;
   const payload = validate(payloadSchema, input, 'the payload: ');
+  if (isBorrowed?.(payload)) return undefined;
   const { hook_event_name: event, session_id = '', cwd, agent_id, stop_hook_active } = payload;
   // A subagent has a task of its own; the open tasks are its parent's business.
   const occasion = !agent_id && Object.hasOwn(occasions, event) ? occasions[event] : undefined;
@@ -38,6 +45,7 @@ export function readHookCall(name: ClientName, input: unknown): HookCall {
     event,
     session: `${name}/${shorten(session_id, NAME_CHARS)}`,
     cwd,
+    wantsBareContext: wantsBareContext === true,
     // We have blocked this stop once already, and some clients would let us block it for ever.
     occasion: occasion === 'stop' && stop_hook_active ? 'rest' : occasion,
     turn: turnEvent(payload, occasion),

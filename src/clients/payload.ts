@@ -15,6 +15,7 @@ export const payloadSchema = z.object({
   cwd: text,
   agent_id: text,
   agent_type: text,
+  timestamp: z.optional(z.unknown()),
   stop_hook_active: z.optional(z.unknown()),
   prompt: text,
   last_assistant_message: text,

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
+import type { Client } from './client.js';
+import { CLIENTS } from './clients.js';
 import { type Argument, isAmong, readArguments } from './command-line.js';
-import { WORKER_CLIENTS } from './output/client-reader.js';
 
 /** Programs that go on to run the command that follows their own arguments. */
 const LAUNCHERS = 'env timeout nice nohup stdbuf caffeinate npx bunx pnpx pnpm npm yarn node';
@@ -41,13 +42,11 @@ export function withFeedback(
   return [...program, ...wordsOf(kept.map((each) => (each === last ? longer : each)))];
 }
 
-function clientIn(
-  command: readonly string[],
-): { index: number; name: string; client: (typeof WORKER_CLIENTS)[string] } | undefined {
+function clientIn(command: readonly string[]): { index: number; name: string; client: Client } | undefined {
   const candidates = isAmong(LAUNCHERS, basename(command[0] ?? '')) ? command : command.slice(0, 1);
   for (const [index, word] of candidates.entries()) {
     const program = basename(word).replace(/@.*/, '');
-    for (const [name, client] of Object.entries(WORKER_CLIENTS)) {
+    for (const [name, client] of Object.entries(CLIENTS)) {
       if (isAmong(client.commandLine.programs, program) && !word.includes('='))
         return { index, name, client };
     }

@@ -64,7 +64,12 @@ function taskUnderTty(): { id: string; attempt: number } | undefined {
   return id && id === ofTerminal ? { id, attempt: Number(attempt) } : undefined;
 }
 
-async function answer({ hooks }: Client, call: HookCall, { C, wired, plugin }: Flags): Promise<void> {
+async function answer(
+  { hooks }: Client,
+  call: HookCall | undefined,
+  { C, wired, plugin }: Flags,
+): Promise<void> {
+  if (!call) return;
   const cwd = call.cwd && existsSync(call.cwd) ? call.cwd : process.cwd();
   const workspace = findWorkspace(C, cwd, hooks.projectDir());
   if (workspace === undefined || (!call.occasion && !call.turn && call.subagents.length === 0)) return;
@@ -139,9 +144,11 @@ function findWorkspace(
 }
 
 /** Codex loses the whole output over one key that it does not know. */
-function addContext({ event }: HookCall, news: string, watchPaths?: string[]): void {
+function addContext({ event, wantsBareContext }: HookCall, news: string, watchPaths?: string[]): void {
   if (news === '' && !watchPaths) return;
-  print({ hookSpecificOutput: { hookEventName: event, additionalContext: news || undefined, watchPaths } });
+  if (wantsBareContext) print({ additionalContext: news });
+  else
+    print({ hookSpecificOutput: { hookEventName: event, additionalContext: news || undefined, watchPaths } });
 }
 
 function print(output: object): void {

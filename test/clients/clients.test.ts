@@ -2,9 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { CLIENT_NAMES } from '../../src/clients/clients.js';
 import { project } from './harness.js';
 
-describe.each(['claude', 'codex', 'gemini'] as const)('%s', (client) => {
+describe.each(CLIENT_NAMES)('%s', (client) => {
   test.each(['project', 'user'])(
     'the briefing reaches the model once, and running work holds no stop: %s scope',
     async (scope) => {
@@ -16,8 +17,8 @@ describe.each(['claude', 'codex', 'gemini'] as const)('%s', (client) => {
     },
   );
 
-  // With a slow model, Claude Code's wake-up comes before the stop.
-  test.each([0, 3000])(
+  // With a slow model, Claude Code's wake-up comes before the stop. `opencode run` cannot be held.
+  test.each({ claude: [0, 3000], opencode: [] }[client] ?? [0])(
     'a stop is held exactly once for a task that finishes during a turn of %i ms',
     async (delayMs) => {
       const box = await project(client, async (heard) => {
@@ -53,6 +54,38 @@ describe.each(['claude', 'codex', 'gemini'] as const)('%s', (client) => {
       },
     ]);
   });
+});
+
+test("Copilot, which also runs Claude Code's hooks, is told once, and uses up nothing of theirs", async () => {
+  const box = await project('copilot');
+  box.run(['hook', 'install', '--client', 'claude']);
+  box.run(['record', 't1']);
+  await box.headless();
+  expect(box.heard.join().match(/- t1 /g)).toHaveLength(1);
+  expect(readdirSync(box.path('ledger/.cache/sessions')).filter((name) => name.startsWith('claude'))).toEqual(
+    [],
+  );
+});
+
+test("in OpenCode's interface, a task that finishes during a turn costs one more turn", async () => {
+  const box = await project('opencode', () => void (box.heard.length === 1 && box.marker('t1.done')));
+  box.run(['record', 't1']);
+  box.interactive('--prompt', 'GO');
+  await expect.poll(() => box.heard[1]).toContain('read ledger/events/t1.done');
+  await sleep(4000);
+  expect(box.heard).toHaveLength(2);
+});
+
+test("OpenCode's subagent is not briefed", async () => {
+  const tool = {
+    name: 'task',
+    input: { description: 'Child', prompt: 'CHILD PROMPT', subagent_type: 'general' },
+  };
+  const box = await project('opencode', () => (box.heard.length === 1 ? { tool } : undefined));
+  box.run(['record', 't1']);
+  await box.headless();
+  expect(box.heard[1]).toContain('CHILD PROMPT');
+  expect(box.heard.map((heard) => heard.includes('- t1 '))).toEqual([true, false, false]);
 });
 
 test('a resumed Gemini session gets the whole briefing again', async () => {

@@ -45,6 +45,69 @@ const SETUPS = {
       '.gemini/trustedFolders.json': JSON.stringify({ [project]: 'TRUST_FOLDER' }),
     },
   }),
+  copilot: (url: string, project: string) => ({
+    headless: ['-p', 'GO', '--output-format', 'json'],
+    env: {
+      COPILOT_OFFLINE: 'true',
+      COPILOT_AUTO_UPDATE: 'false',
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_PROVIDER_API_KEY: KEY,
+      COPILOT_MODEL: 'stand-in',
+      // Or it unpacks itself into each new home.
+      XDG_CACHE_HOME: join(process.env.TEST_CLIENTS_DIR, 'cache'),
+    },
+    files: { '.copilot/config.json': JSON.stringify({ trustedFolders: [project] }) },
+  }),
+  qwen: (url: string) => ({
+    headless: ['-p', 'GO', '-o', 'json'],
+    env: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: KEY, OPENAI_MODEL: 'stand-in' },
+    files: {
+      '.qwen/settings.json': JSON.stringify({
+        security: { auth: { selectedType: 'openai' } },
+        general: { enableAutoUpdate: false },
+        privacy: { usageStatisticsEnabled: false },
+        memory: { enableManagedAutoMemory: false },
+      }),
+    },
+  }),
+  opencode: (url: string) => ({
+    headless: ['run', '--format', 'json', '--title', 'test', 'GO'],
+    // It installs a package into each folder of plugins, which should fail at once.
+    env: {
+      OPENCODE_DISABLE_MODELS_FETCH: '1',
+      OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
+      npm_config_offline: 'true',
+    },
+    files: {
+      '.config/opencode/opencode.json': JSON.stringify({
+        model: 'stand-in/stand-in',
+        autoupdate: false,
+        provider: {
+          'stand-in': {
+            npm: '@ai-sdk/openai-compatible',
+            options: { baseURL: `${url}/v1`, apiKey: KEY },
+            models: { 'stand-in': {} },
+          },
+        },
+      }),
+    },
+  }),
+  pi: (url: string) => ({
+    headless: ['--provider', 'stand-in', '--model', 'stand-in', '--mode', 'json', '-p', 'GO'],
+    env: { PI_OFFLINE: '1' },
+    files: {
+      '.pi/agent/models.json': JSON.stringify({
+        providers: {
+          'stand-in': {
+            baseUrl: `${url}/v1`,
+            api: 'openai-completions',
+            apiKey: KEY,
+            models: [{ id: 'stand-in' }],
+          },
+        },
+      }),
+    },
+  }),
 };
 
 /** A new project with the hooks installed, and a real client with a new home and nothing else in its environment. */
@@ -67,7 +130,7 @@ export async function project(
   const PATH = [
     commands,
     join(process.env.TEST_CLIENTS_DIR, 'node_modules/.bin'),
-    dirname(process.execPath),
+    client === 'qwen' ? join(process.env.TEST_CLIENTS_DIR, 'node/bin') : dirname(process.execPath),
     '/usr/bin',
     '/bin',
   ].join(':');

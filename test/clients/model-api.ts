@@ -64,6 +64,34 @@ const DIALECTS: [RegExp, (reply: Reply, id: string) => object[]][] = [
     ],
   ],
   [
+    /\/chat\/completions$/,
+    ({ text, tool }, id) => {
+      const call = tool && {
+        index: 0,
+        id,
+        type: 'function',
+        function: { name: tool.name, arguments: JSON.stringify(tool.input) },
+      };
+      const chunk = (choice: object) => ({
+        id,
+        object: 'chat.completion.chunk',
+        created: 1,
+        model: 'stand-in',
+        choices: [{ index: 0, ...choice }],
+      });
+      return [
+        chunk({
+          delta: { role: 'assistant', ...(call ? { tool_calls: [call] } : { content: text }) },
+          finish_reason: null,
+        }),
+        {
+          ...chunk({ delta: {}, finish_reason: call ? 'tool_calls' : 'stop' }),
+          usage: { prompt_tokens: 3, completion_tokens: 2, total_tokens: 5 },
+        },
+      ];
+    },
+  ],
+  [
     /:streamGenerateContent/,
     ({ text, tool }) => {
       const part = tool ? { functionCall: { name: tool.name, args: tool.input } } : { text };
@@ -72,7 +100,7 @@ const DIALECTS: [RegExp, (reply: Reply, id: string) => object[]][] = [
   ],
 ];
 
-/** A stand-in for the three vendors' APIs, on loopback. */
+/** A stand-in for the vendors' APIs, on loopback. */
 export async function modelApi(model: Model) {
   const heard: string[] = [];
   /** The same turns, each with all that the client sent. */
@@ -109,7 +137,7 @@ export async function modelApi(model: Model) {
     for (const event of eventsOf(reply, id)) {
       response.write(`${'type' in event ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
     }
-    response.end();
+    response.end(request.url.endsWith('/completions') ? 'data: [DONE]\n\n' : '');
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());

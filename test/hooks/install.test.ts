@@ -19,6 +19,7 @@ describe.each([
   ['claude', CLAUDE, 'UserPromptSubmit', 10],
   ['codex', CODEX, 'UserPromptSubmit', 10],
   ['gemini', '.gemini/settings.json', 'BeforeAgent', 10_000],
+  ['qwen', '.qwen/settings.json', 'UserPromptSubmit', 10_000],
 ])('%s', (client, file, event, timeout) => {
   test('install registers a command that works, says what to approve, and can be repeated', () => {
     const box = sandbox();
@@ -36,7 +37,7 @@ describe.each([
       { hooks: [{ type: 'command', command: expect.stringMatching(/ \|\| true$/), timeout }] },
     ]);
     box.run(['record', 't1']);
-    const input = payload(`${client}-${event}`, { cwd: box.root });
+    const input = payload('claude-UserPromptSubmit', { cwd: box.root, hook_event_name: event });
     expect(
       spawnSync('sh', ['-c', groups[0].hooks[0].command], { input, env: box.env, encoding: 'utf8' }).stdout,
     ).toContain('- t1 ');
@@ -63,6 +64,44 @@ describe.each([
     expect(box.json(uninstall(client, '--dry-run')).changed).toBe(true);
     expect(existsSync(box.path(file))).toBe(true);
   });
+});
+
+test.each([
+  ['copilot', '.github/hooks/watcher.json', '.copilot/hooks/watcher.json'],
+  ['opencode', '.opencode/plugins/watcher.js', '.config/opencode/plugins/watcher.js'],
+  ['pi', '.pi/extensions/watcher.js', '.pi/agent/extensions/watcher.js'],
+])('%s gets a file of its own, which uninstall takes away with its folders', (client, ...files) => {
+  const box = sandbox();
+  box.write('watcher.config.json', '{}');
+  const paths = [box.path(files[0]), join(box.env.HOME, files[1])];
+  for (const [index, scope] of ['project', 'user'].entries()) {
+    const settings_path = paths[index];
+    expect(box.json(install(client, '--scope', scope))).toMatchObject({ changed: true, settings_path });
+    expect(box.json(install(client, '--scope', scope)).changed).toBe(false);
+    expect(box.json(['doctor']).clients).toMatchObject([
+      { client, settings_path, command_found: true, missing_events: [] },
+    ]);
+    box.run(uninstall(client, '--scope', scope));
+  }
+  expect(
+    [...readdirSync(box.env.HOME), ...readdirSync(box.root)].filter((name) => name.startsWith('.')),
+  ).toEqual([]);
+});
+
+test('a script of an earlier release is renewed, and one that the user has made their own is kept', () => {
+  const box = sandbox();
+  const file = '.pi/extensions/watcher.js';
+  box.run(install('pi'));
+  const script = box.read(file);
+  box.write(file, script.replace('session_compact', 'older'));
+  box.run(install('pi'));
+  expect(box.read(file)).toBe(script);
+
+  const edited = script.slice(script.indexOf('\n') + 1);
+  box.write(file, edited);
+  expect(box.run(install('pi'))).toMatchObject({ code: 2, stderr: expect.stringContaining('is your own') });
+  expect(box.json(uninstall('pi')).changed).toBe(false);
+  expect(box.read(file)).toBe(edited);
 });
 
 test.each([

@@ -265,3 +265,14 @@ test.each([
 test('it does not wait for ever on an input that never ends', async () => {
   expect(await sandbox().start(RUN).closed).toBe(0);
 });
+
+test("Copilot gets context in its own shape, and nothing from Claude Code's hooks, whose answer it drops", async () => {
+  const box = hookedInProcess();
+  await (await box.open()).record({ task_id: 't1' });
+  const [fields, env] = [{ timestamp: '2026-01-05T10:00:00Z' }, { COPILOT_CLI: '1' }];
+  expect(await box.say('claude-UserPromptSubmit', fields, { env })).toBe('');
+  const own = await box.hook('claude-UserPromptSubmit', fields, { env, flags: ['--client', 'copilot'] });
+  expect(JSON.parse(own.stdout)).toEqual({ additionalContext: expect.stringContaining('- t1 ') });
+  // A Claude Code that was started from Copilot's shell.
+  expect(await box.idsIn('claude-UserPromptSubmit', {}, { env })).toEqual(['t1']);
+});

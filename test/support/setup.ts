@@ -9,7 +9,7 @@ fc.configureGlobal({ seed: 20260105, numRuns: 200 });
 // Nothing in the environment of whoever runs the tests may choose a workspace, a server, a colour or a width.
 for (const name of Object.keys(process.env)) {
   if (
-    /^(WATCHER_|XDG_STATE_HOME$|PG|CLAUDE_|CODEX_|GEMINI_|GIT_(DIR|WORK_TREE|INDEX_FILE)$|NO_COLOR$|FORCE_COLOR$|COLUMNS$)/.test(
+    /^(WATCHER_|XDG_STATE_HOME$|PG|CLAUDE_|CODEX_|GEMINI_|COPILOT_|QWEN_|PI_|OPENCODE_|XDG_CONFIG_HOME$|GITHUB_SHA$|GIT_(DIR|WORK_TREE|INDEX_FILE)$|NO_COLOR$|FORCE_COLOR$|COLUMNS$)/.test(
       name,
     )
   )

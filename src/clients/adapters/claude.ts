@@ -53,7 +53,6 @@ export const claude: Client = {
       project: ["Start `claude` in the project's top folder, and approve trusting that folder if it asks."],
       user: ['An interactive session runs hooks only in a folder that you have approved as trusted.'],
     },
-    reapproval: undefined,
     obstacles: (text) =>
       parse(text)?.disableAllHooks === true ? ['has disableAllHooks, so no hook runs'] : [],
   },
@@ -67,6 +66,8 @@ export const claude: Client = {
       SessionEnd: 'rest',
     },
     subagentEvents,
+    // Copilot CLI. A Claude Code that it has started inherits the variable, but sends no time.
+    isBorrowed: ({ timestamp }) => timestamp !== undefined && 'COPILOT_CLI' in process.env,
     projectDir: () => process.env.CLAUDE_PROJECT_DIR,
     // Added context keeps the agent from stopping too. A block would reach the model twice and look like an error.
     wiredReplies: { briefsAt: 'start', holdsStopBy: 'context', watchesFiles: true },

@@ -2,7 +2,6 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { stripComments } from 'jsonc-parser';
 import type { SubagentEvent } from '../../domain/tasks/subagents.js';
-import { findCheckout } from '../../system/git/checkout.js';
 import { shellWord } from '../../views/text.js';
 import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
 import type { CommandLine } from '../command-line.js';
@@ -10,6 +9,7 @@ import { type Fields, fields, integer, isOneOf, list, text, total } from '../out
 import type { ToolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
 import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
+import { TOP_OF_CHECKOUT } from '../settings/places.js';
 
 const ITEM_TYPES = ['agent_message', 'assistant_message', 'reasoning', 'command_execution', 'file_change'];
 const READ_ONLY = /\b(sandbox|workspace|file ?system) is (\w+ )?read-only|read-only (sandbox|file ?system)/i;
@@ -45,11 +45,7 @@ export const codex: Client = {
       // Codex allows 3 s at most here, and warns at every start if asked for more.
       { event: 'SessionEnd', timeout: 3 },
     ],
-    // Codex runs hooks in whichever subfolder it was started in.
-    project: {
-      inShell: '"$(git rev-parse --show-toplevel)"',
-      folder: (projectDir) => findCheckout(projectDir)?.root,
-    },
+    project: TOP_OF_CHECKOUT,
     approvals: { project: ['Trust this project in Codex.', APPROVAL], user: [APPROVAL] },
     reapproval: 'Hooks that came after ours have moved up, so approve them again in `codex`.',
     obstacles: (text) =>

@@ -1,4 +1,6 @@
-import type { WorkerClient } from '../client.js';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import {
   type Fields,
@@ -13,6 +15,7 @@ import {
 } from '../output/fields.js';
 import { type ToolNames, type ToolResult, toolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
+import { TOP_OF_CHECKOUT } from '../settings/places.js';
 
 const TOOLS: ToolNames = {
   shell: ['bash', 'powershell'],
@@ -35,9 +38,33 @@ const COMMAND_LINE: CommandLine = {
   resume: (kept, session, prompt) => [...kept, `--resume=${session}`, '--prompt', prompt],
 };
 
-export const copilot: WorkerClient = {
+export const copilot: Client = {
   title: 'Copilot CLI',
   commandLine: COMMAND_LINE,
+  settings: {
+    projectFiles: ['.github/hooks/watcher.json'],
+    userFile: () => join(process.env.COPILOT_HOME || join(homedir(), '.copilot'), 'hooks', 'watcher.json'),
+    // Under Claude Code's names for the events, it sends payloads of that shape. Its own have no event name.
+    registrations: ['SessionStart', 'UserPromptSubmit', 'Stop', 'SessionEnd'].map((event) => ({
+      event,
+      timeout: HOOK_SECONDS,
+    })),
+    project: TOP_OF_CHECKOUT,
+    approvals: {
+      project: [
+        'Start `copilot` and approve trusting the folder for good. Until then `copilot -p` skips the hooks.',
+      ],
+      user: [],
+    },
+    obstacles: () => [],
+  },
+  hooks: {
+    occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop', SessionEnd: 'rest' },
+    subagentEvents: () => [],
+    projectDir: () => process.env.COPILOT_PROJECT_DIR,
+    wiredReplies: PLAIN_REPLIES,
+    wantsBareContext: true,
+  },
   output: { recognises, reader: (run) => (event) => read(run, event) },
 };
 

@@ -40,7 +40,6 @@ export const gemini: Client = {
       ],
       user: [],
     },
-    reapproval: undefined,
     obstacles: () => [],
   },
   hooks: {

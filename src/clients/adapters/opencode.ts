@@ -1,9 +1,12 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
-import type { WorkerClient } from '../client.js';
+import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { type Fields, fields, integer, isObject, isOneOf, text, total } from '../output/fields.js';
 import { type ToolNames, toolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
+import { TOP_OF_CHECKOUT } from '../settings/places.js';
 
 const TOOLS: ToolNames = { shell: ['bash'], write: ['write', 'edit', 'multiedit', 'patch', 'apply_patch'] };
 const REFUSAL = /rejected permission|specified a rule which prevents/;
@@ -17,9 +20,68 @@ const COMMAND_LINE: CommandLine = {
   resume: (kept, session, prompt) => [...kept, '--session', session, prompt],
 };
 
-export const opencode: WorkerClient = {
+/** Nothing holds a stop, so news at the end of a turn becomes a new prompt. */
+const PLUGIN = `
+export const Watcher = async ({ client, directory }) => {
+  const sessions = new Map();
+  const start = async (id) => {
+    const { data } = await client.session.get({ path: { id } });
+    sessions.set(id, { fields: { agent_id: data?.parentID && id } });
+    call('SessionStart', id, directory, sessions.get(id).fields);
+  };
+  return {
+    'chat.message': async ({ sessionID }, { message, parts }) => {
+      if (!sessions.has(sessionID)) await start(sessionID);
+      const session = sessions.get(sessionID);
+      session.speaker = { agent: message.agent, model: message.model };
+      // A prompt of ours follows a held stop, and the user's begins a turn that may be held again.
+      session.isHeld &&= parts.every((part) => part.synthetic);
+      const text = call('UserPromptSubmit', sessionID, directory, session.fields);
+      const id = (parts.at(-1)?.id ?? message.id.replace('msg', 'prt')) + 'w';
+      if (text) parts.push({ id, sessionID, messageID: message.id, type: 'text', text, synthetic: true });
+    },
+    event: async ({ event: { type, properties } }) => {
+      const id = properties?.sessionID;
+      const session = sessions.get(id);
+      if (!session) return;
+      if (type === 'session.compacted') call('SessionStart', id, directory, session.fields);
+      // A turn that failed, or that the user has interrupted, is not prolonged.
+      if (type === 'session.error') session.isHeld = true;
+      // "opencode run" exits now, and the news would be lost.
+      if (type !== 'session.idle' || process.argv.includes('run')) return;
+      const text = call('Stop', id, directory, { ...session.fields, stop_hook_active: session.isHeld });
+      if (!text) return;
+      session.isHeld = true;
+      const parts = [{ type: 'text', text, synthetic: true }];
+      await client.session.promptAsync({ path: { id }, body: { ...session.speaker, parts } });
+    },
+  };
+};
+`;
+
+export const opencode: Client = {
   title: 'OpenCode',
   commandLine: COMMAND_LINE,
+  settings: {
+    projectFiles: ['.opencode/plugins/watcher.js'],
+    userFile: () =>
+      join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode', 'plugins', 'watcher.js'),
+    registrations: ['SessionStart', 'UserPromptSubmit', 'Stop'].map((event) => ({
+      event,
+      timeout: HOOK_SECONDS,
+    })),
+    script: PLUGIN,
+    project: TOP_OF_CHECKOUT,
+    approvals: { project: [], user: [] },
+    obstacles: () => [],
+  },
+  hooks: {
+    occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop' },
+    subagentEvents: () => [],
+    projectDir: () => undefined,
+    // Only a prompt can carry context.
+    wiredReplies: { ...PLAIN_REPLIES, briefsAt: 'prompt' },
+  },
   output: { recognises, reader: (run) => (event) => read(run, event) },
 };
 

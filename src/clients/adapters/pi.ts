@@ -1,8 +1,11 @@
-import type { WorkerClient } from '../client.js';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { contentText, type Fields, fields, isOneOf, numberIn, text, total } from '../output/fields.js';
 import { type ToolNames, toolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
+import { WHERE_STARTED } from '../settings/places.js';
 
 const TOOLS: ToolNames = { shell: ['bash'], write: ['write', 'edit'] };
 const EXIT_CODE = /Command exited with code (\d+)\s*$/;
@@ -16,7 +19,53 @@ const COMMAND_LINE: CommandLine = {
   resume: (kept, session, prompt) => [...kept, '--session', session, prompt],
 };
 
-export const pi: WorkerClient = { title: 'pi', commandLine: COMMAND_LINE, output: { recognises, reader } };
+const EXTENSION = `
+export default function (pi) {
+  let isHeld = false;
+  const hook = (event, { sessionManager, cwd }, fields) => call(event, sessionManager.getSessionId(), cwd, fields);
+  const asMessage = (content) => ({ customType: 'watcher', content, display: false });
+  for (const event of ['session_start', 'session_compact'])
+    pi.on(event, (_event, context) => void hook('SessionStart', context));
+  pi.on('before_agent_start', (_event, context) => {
+    isHeld = false;
+    const news = hook('UserPromptSubmit', context);
+    return news && { message: asMessage(news) };
+  });
+  pi.on('turn_end', ({ message }, context) => {
+    if (message.stopReason !== 'stop') return;
+    const last_assistant_message = message.content.map((part) => part.text ?? '').join('');
+    const news = hook('Stop', context, { stop_hook_active: isHeld, last_assistant_message });
+    isHeld = Boolean(news);
+    if (news) pi.sendMessage(asMessage(news), { deliverAs: 'followUp', triggerTurn: true });
+  });
+}
+`;
+
+export const pi: Client = {
+  title: 'pi',
+  commandLine: COMMAND_LINE,
+  settings: {
+    projectFiles: ['.pi/extensions/watcher.js'],
+    userFile: () =>
+      join(process.env.PI_CODING_AGENT_DIR || join(homedir(), '.pi', 'agent'), 'extensions', 'watcher.js'),
+    registrations: ['SessionStart', 'UserPromptSubmit', 'Stop'].map((event) => ({
+      event,
+      timeout: HOOK_SECONDS,
+    })),
+    script: EXTENSION,
+    project: WHERE_STARTED,
+    approvals: { project: ["Start `pi` in the project's top folder."], user: [] },
+    obstacles: () => [],
+  },
+  hooks: {
+    occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop' },
+    subagentEvents: () => [],
+    projectDir: () => undefined,
+    // Only a prompt can carry context.
+    wiredReplies: { ...PLAIN_REPLIES, briefsAt: 'prompt' },
+  },
+  output: { recognises, reader },
+};
 
 function recognises(event: Fields): boolean {
   if (event.type === 'session')

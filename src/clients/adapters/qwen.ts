@@ -1,8 +1,11 @@
-import type { WorkerClient } from '../client.js';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { claudeFormatReader, isInClaudeFormat } from '../output/claude-format.js';
 import { fields, isObject } from '../output/fields.js';
 import type { ToolNames } from '../output/tools.js';
+import { WHERE_STARTED } from '../settings/places.js';
 
 const TOOLS: ToolNames = { shell: ['run_shell_command'], write: ['write_file', 'edit', 'replace'] };
 
@@ -20,9 +23,30 @@ const COMMAND_LINE: CommandLine = {
   literal: (text) => text.replaceAll('@', '\\@'),
 };
 
-export const qwen: WorkerClient = {
+export const qwen: Client = {
   title: 'Qwen Code',
   commandLine: COMMAND_LINE,
+  settings: {
+    projectFiles: ['.qwen/settings.json'],
+    userFile: () => join(process.env.QWEN_HOME || join(homedir(), '.qwen'), 'settings.json'),
+    // From 1000 on, every version takes a timeout for milliseconds.
+    registrations: ['SessionStart', 'UserPromptSubmit', 'Stop', 'SessionEnd'].map((event) => ({
+      event,
+      timeout: HOOK_SECONDS * 1000,
+    })),
+    project: WHERE_STARTED,
+    approvals: {
+      project: ["Start `qwen` in the project's top folder, and approve trusting that folder if it asks."],
+      user: [],
+    },
+    obstacles: () => [],
+  },
+  hooks: {
+    occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop', SessionEnd: 'rest' },
+    subagentEvents: () => [],
+    projectDir: () => process.env.QWEN_PROJECT_DIR,
+    wiredReplies: PLAIN_REPLIES,
+  },
   output: {
     recognises: (event) =>
       isInClaudeFormat(event) && ('qwen_code_version' in event || isObject(fields(event.stats).models)),

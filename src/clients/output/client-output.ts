@@ -8,7 +8,8 @@ import {
   lastLines,
   type WorkerEnding,
 } from '../../domain/run/run-ending.js';
-import { ClientReader, type Stream, WORKER_CLIENTS } from './client-reader.js';
+import { CLIENTS } from '../clients.js';
+import { ClientReader, type Stream } from './client-reader.js';
 import { JsonObjects } from './json-objects.js';
 
 /** Reads a worker's output as it passes, and says what it adds up to. */
@@ -57,7 +58,7 @@ export class ClientOutput {
 function plainErrorOf({ end, stdout, stderr }: WorkerEnding, clock: Clock): Failure | undefined {
   if (end.kind !== 'exited' || end.exitCode === 0) return undefined;
   const lines = [...lastLines(stdout), ...lastLines(stderr)];
-  for (const { title, output } of Object.values(WORKER_CLIENTS)) {
+  for (const { title, output } of Object.values(CLIENTS)) {
     const text = lines.findLast((line) => output.plainError?.test(line));
     if (text) return failureFrom(title, { text }, clock);
   }

@@ -1,30 +1,17 @@
-import { claude } from '../adapters/claude.js';
-import { codex } from '../adapters/codex.js';
-import { copilot } from '../adapters/copilot.js';
-import { gemini } from '../adapters/gemini.js';
-import { opencode } from '../adapters/opencode.js';
-import { pi } from '../adapters/pi.js';
-import { qwen } from '../adapters/qwen.js';
-import type { WorkerClient } from '../client.js';
+import type { Client } from '../client.js';
+import { CLIENTS } from '../clients.js';
 import type { Fields } from './fields.js';
 import { type Onlooker, Transcript } from './transcript.js';
 
 /** Qwen Code comes before Claude Code, whose format it has adopted. */
-export const WORKER_CLIENTS: Record<string, WorkerClient> = {
-  qwen,
-  claude,
-  codex,
-  gemini,
-  copilot,
-  opencode,
-  pi,
-};
+const { qwen, ...others } = CLIENTS;
+const IN_ORDER: Record<string, Client> = { qwen, ...others };
 
 export type Stream = 'stdout' | 'stderr';
 
 interface Reading {
   readonly name: string;
-  readonly client: WorkerClient;
+  readonly client: Client;
   readonly transcript: Transcript;
   read(event: Fields): void;
 }
@@ -43,18 +30,18 @@ export class ClientReader {
   }
 
   read(event: Fields, stream: Stream): void {
-    const isItsOwn = ({ output }: WorkerClient): boolean =>
+    const isItsOwn = ({ output }: Client): boolean =>
       (stream === 'stdout' || output.endsOnStderr === true) && output.recognises(event);
     const current = this.reading;
     // A wrapper may fall back on another client after one has failed.
     if (!current || (current.transcript.error && !isItsOwn(current.client))) {
-      const found = Object.entries(WORKER_CLIENTS).find(([, client]) => isItsOwn(client));
+      const found = Object.entries(IN_ORDER).find(([, client]) => isItsOwn(client));
       if (found) this.#start(...found);
     }
     if (this.reading && (stream === 'stdout' || isItsOwn(this.reading.client))) this.reading.read(event);
   }
 
-  #start(name: string, client: WorkerClient): void {
+  #start(name: string, client: Client): void {
     const transcript = new Transcript(this.#onlooker);
     this.reading = { name, client, transcript, read: client.output.reader(transcript) };
   }

@@ -1,5 +1,5 @@
 import { lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { causeOf, WatcherError } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
@@ -22,13 +22,12 @@ export function readSettings(path: string): SettingsFile {
   return { path, bom, text: text.slice(bom.length) };
 }
 
-/** Keeps the file's mode, and a link to it. A file with nothing left in it is removed, and so is its empty folder. */
+/** Keeps the file's mode, and a link to it. A file with nothing left in it is removed, and so are its empty folders. */
 export function writeSettings({ path, bom }: SettingsFile, text: string): void {
   try {
     if (text === '' && !lstatSync(path).isSymbolicLink()) {
       rmSync(path);
-      if (lstatSync(dirname(path)).isDirectory() && readdirSync(dirname(path)).length === 0)
-        rmdirSync(dirname(path));
+      removeEmptyFolders(dirname(path));
     } else {
       mkdirSync(dirname(path), { recursive: true });
       writeFileAtomic.sync(path, bom + text);
@@ -36,4 +35,11 @@ export function writeSettings({ path, bom }: SettingsFile, text: string): void {
   } catch (error) {
     throw new WatcherError('bad_input', `cannot write ${path}: ${causeOf(error)}; check its permissions`);
   }
+}
+
+/** Up to the client's own folder, such as `.pi`, and never beyond. */
+function removeEmptyFolders(folder: string): void {
+  if (!lstatSync(folder).isDirectory() || readdirSync(folder).length > 0) return;
+  rmdirSync(folder);
+  if (!basename(folder).startsWith('.') && folder.includes('/.')) removeEmptyFolders(dirname(folder));
 }

@@ -4,8 +4,9 @@ import { WatcherError } from '../../domain/errors.js';
 import { anObject, expecting, validate } from '../../domain/input/fields.js';
 import { CLIENTS, type ClientName } from '../clients.js';
 import { appendTo, removeAt, replaceAt } from './json-text.js';
+import { isOurScript, scriptFor } from './script.js';
 
-// Finds, adds and removes our hooks in the text of a client's settings. All clients share one layout.
+// Finds, adds and removes our hooks in the text of a client's settings. That is JSON of one layout, or a script.
 
 export interface OurHook {
   readonly event: string;
@@ -29,24 +30,21 @@ const groups = z.optional(
 );
 
 export function findOurHooks(text: string, client: ClientName, file: string): OurHook[] {
-  const { registrations } = CLIENTS[client].settings;
+  const { registrations, script } = CLIENTS[client].settings;
+  if (script) return hooksInScript(text, client);
   const shape = Object.fromEntries(registrations.map(({ event }) => [event, groups]));
   const schema = z.object({ hooks: z.optional(z.object(shape, anObject)) }, anObject);
   const settings = validate(schema, parseJson(text, file), `${file} was left as it is: `);
-  const ours = new RegExp(`^(.*watcher(?:\\.js)?['"]?) hook run --client ${client}\\b(.*)`, 's');
 
   return registrations.flatMap(({ event, matcher: ourMatcher }) =>
     (settings.hooks?.[event] ?? []).flatMap(({ hooks = [], matcher }, groupIndex, all) =>
       hooks.flatMap(({ command }, index) => {
-        const [, program, rest = ''] = (typeof command === 'string' && command.match(ours)) || [];
-        if (!program) return [];
-        const isPlain =
-          /^( --wired)?( \|\| true)?$/.test(rest) && !/[;&|]/.test(program.replace(/'[^']*'/g, ''));
+        const ours = readCommand(command, client);
+        if (!ours) return [];
         return {
+          ...ours,
           event,
-          command: String(command),
-          program,
-          isManaged: isPlain && (matcher || undefined) === ourMatcher,
+          isManaged: ours.isManaged && (matcher || undefined) === ourMatcher,
           path: ['hooks', event, groupIndex, 'hooks', index],
           isAloneInGroup: hooks.length === 1,
           isInLastGroup: groupIndex === all.length - 1,
@@ -54,6 +52,31 @@ export function findOurHooks(text: string, client: ClientName, file: string): Ou
       }),
     ),
   );
+}
+
+/** A script has one command for all its events. */
+function hooksInScript(text: string, client: ClientName): OurHook[] {
+  const ours = readCommand(parse(text.match(/^const COMMAND =\s+(".*");/m)?.[1] ?? ''), client);
+  if (!ours) return [];
+  const alone = { isManaged: isOurScript(text), path: [], isAloneInGroup: true, isInLastGroup: true };
+  return CLIENTS[client].settings.registrations.map(({ event }) => ({ ...ours, ...alone, event }));
+}
+
+function readCommand(
+  command: unknown,
+  client: ClientName,
+): Pick<OurHook, 'command' | 'program' | 'isManaged'> | undefined {
+  if (typeof command !== 'string') return undefined;
+  const ours = new RegExp(`^(.*watcher(?:\\.js)?['"]?) hook run --client ${client}\\b(.*)`, 's');
+  const [, program, rest = ''] = command.match(ours) ?? [];
+  if (!program) return undefined;
+  const isManaged = /^( --wired)?( \|\| true)?$/.test(rest) && !/[;&|]/.test(program.replace(/'[^']*'/g, ''));
+  return { command, program, isManaged };
+}
+
+/** `|| true`, because a launcher that has gone missing would block every prompt in Gemini. */
+export function hookCommand(program: string, client: ClientName, wakes?: true): string {
+  return `${program} hook run --client ${client} --wired${wakes ? '' : ' || true'}`;
 }
 
 /** New entries go last, because Codex knows an approved hook by its position. */
@@ -65,9 +88,18 @@ export function withOurHooks(
   keep: (hook: OurHook) => boolean = () => false,
 ): string {
   const present = findOurHooks(text, client, file).filter(({ isManaged }) => isManaged);
-  return CLIENTS[client].settings.registrations.reduce((edited, { event, matcher, timeout, wakes }) => {
-    // `|| true`, because a launcher that has gone missing would block every prompt in Gemini.
-    const command = `${program} hook run --client ${client} --wired${wakes ? '' : ' || true'}`;
+  const { registrations, script } = CLIENTS[client].settings;
+  if (script) {
+    if (text !== '' && !isOurScript(text))
+      throw new WatcherError(
+        'bad_input',
+        `${file} is your own and was left as it is; rename it and try again`,
+      );
+    const renewed = scriptFor(present.find(keep)?.command ?? hookCommand(program, client), script);
+    return renewed === text.replaceAll('\r\n', '\n') ? text : renewed;
+  }
+  return registrations.reduce((edited, { event, matcher, timeout, wakes }) => {
+    const command = hookCommand(program, client, wakes);
     const found = present.find((hook) => hook.event === event);
     if (found)
       return found.command === command || keep(found)
@@ -83,6 +115,7 @@ export function withOurHooks(
 export function withoutOurHooks(text: string, client: ClientName, file: string): string {
   const last = findOurHooks(text, client, file).findLast(({ isManaged }) => isManaged);
   if (!last) return text;
+  if (CLIENTS[client].settings.script) return '';
   const path = last.isAloneInGroup ? last.path.slice(0, -2) : last.path;
   return withoutOurHooks(removeAt(text, path), client, file);
 }
