@@ -7,7 +7,8 @@ import { updateCopy } from './store/jsonl/copies.js';
 import { jsonlStore } from './store/jsonl/jsonl-store.js';
 import type { Store } from './store/store.js';
 import { watchFiles } from './system/files/file-wakeups.js';
-import { findWorkspaceRoot, loadWorkspace, type Workspace } from './system/workspace/workspace.js';
+import { findWorkspaceRoot } from './system/workspace/find-workspace.js';
+import { loadWorkspace, type Workspace } from './system/workspace/workspace.js';
 import type { OpenOptions } from './watcher.js';
 
 const optionsSchema = z.strictObject(

@@ -1,5 +1,5 @@
 import { horizonOf } from '../domain/admission/history/hold-horizon.js';
-import { JSONL } from '../domain/config/setting.js';
+import { JSONL } from '../domain/config/names.js';
 import type { LedgerState } from '../domain/ledger/state.js';
 import { StateCache } from '../store/cache/state-cache.js';
 import type { Store } from '../store/store.js';

@@ -1,7 +1,7 @@
 import { isAbsolute, resolve, sep } from 'node:path';
 import { isBranchTask } from '../domain/branch/work.js';
 import type { Task } from '../domain/tasks/task.js';
-import { shortPath } from '../system/workspace/workspace.js';
+import { shortPath } from '../system/workspace/find-workspace.js';
 import type { Branches } from './branch/branches.js';
 
 /** Turns paths into the form that the ledger stores (relative to the workspace if inside it), and back. */

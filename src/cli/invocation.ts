@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { type OpenOptions, openWatcher, type Watcher } from '../index.js';
-import { isFoundFrom } from '../system/workspace/workspace.js';
+import { isFoundFrom } from '../system/workspace/find-workspace.js';
 import { withWorkspace } from '../views/next-command.js';
 import type { CommonFlags } from './command.js';
 import { ProgressLine } from './terminal/progress.js';

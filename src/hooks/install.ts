@@ -14,8 +14,9 @@ import {
 import { readSettings, writeSettings } from '../clients/settings/settings-file.js';
 import { causeOf, WatcherError } from '../domain/errors.js';
 import * as field from '../domain/input/fields.js';
+import { findWorkspaceRoot, isWorkspace } from '../system/workspace/find-workspace.js';
 import { prepareWorkspace } from '../system/workspace/prepare-workspace.js';
-import { findWorkspaceRoot, isWorkspace, loadWorkspace } from '../system/workspace/workspace.js';
+import { loadWorkspace } from '../system/workspace/workspace.js';
 
 interface InstallRequest {
   client?: string;

@@ -14,7 +14,7 @@ import {
   findWorkspaceRoot,
   isFoundFrom,
   isWorkspace,
-} from '../system/workspace/workspace.js';
+} from '../system/workspace/find-workspace.js';
 import { withWorkspace } from '../views/next-command.js';
 import { oneLine, shorten, withoutTags } from '../views/text.js';
 

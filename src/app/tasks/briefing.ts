@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import * as field from '../../domain/input/fields.js';
 import { LIMITS } from '../../domain/limits.js';
-import { shortPath } from '../../system/workspace/workspace.js';
+import { shortPath } from '../../system/workspace/find-workspace.js';
 import { type Briefing, type BriefingStyle, briefing as render } from '../../views/briefing.js';
 import type { Context } from '../context.js';
 import { ledgerWarnings } from '../warnings.js';

@@ -1,5 +1,5 @@
 import type { Group } from '../../domain/tasks/phase.js';
-import { shortPath } from '../../system/workspace/workspace.js';
+import { shortPath } from '../../system/workspace/find-workspace.js';
 import type { TaskStatus } from '../../views/task-status.js';
 import { oneLine } from '../../views/text.js';
 import { stateOf } from '../../views/wording.js';

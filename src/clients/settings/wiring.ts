@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { messageOf } from '../../domain/errors.js';
 import { findCheckout, foldersUpFrom } from '../../system/git/checkout.js';
-import { isWorkspace } from '../../system/workspace/workspace.js';
+import { isWorkspace } from '../../system/workspace/find-workspace.js';
 import type { Scope } from '../client.js';
 import { CLIENT_NAMES, CLIENTS, type ClientName } from '../clients.js';
 import { programExists } from './launcher.js';

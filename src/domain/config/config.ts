@@ -16,10 +16,8 @@ import { about } from '../input/schema-tools.js';
 import { whyNotJson } from '../input/unreadable.js';
 import { LIMITS } from '../limits.js';
 import { admissionSettings } from './admission.js';
-import { JSONL, section, setting, storeAddress } from './setting.js';
-
-export const CONFIG_FILE = 'watcher.config.json';
-export const DEFAULT_LEDGER_PATH = 'ledger/delegations.jsonl';
+import { DEFAULT_LEDGER_PATH, JSONL } from './names.js';
+import { section, setting, storeAddress } from './setting.js';
 
 const briefing = section({
   max_bytes: setting(

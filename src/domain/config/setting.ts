@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { anObject } from '../input/fields.js';
 import { about } from '../input/schema-tools.js';
+import { JSONL } from './names.js';
 
 export function setting<Schema extends z.ZodMiniType>(
   schema: Schema,
@@ -16,8 +17,6 @@ export function section<Shape extends z.core.$ZodShape>(
   const object = z.object(shape, anObject);
   return z.prefault(object, {} as z.core.util.NoUndefined<z.input<typeof object>>);
 }
-
-export const JSONL = 'jsonl';
 
 /** Its message, unlike the others, does not quote the value, which may hold a password. */
 export const storeAddress = z.pipe(

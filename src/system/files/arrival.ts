@@ -2,7 +2,8 @@ import { type Stats, statSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { EmptyScope } from '../../domain/ledger/events.js';
 import { LIMITS } from '../../domain/limits.js';
-import { shortPath, type Workspace } from '../workspace/workspace.js';
+import { shortPath } from '../workspace/find-workspace.js';
+import type { Workspace } from '../workspace/workspace.js';
 import { matcher } from './name-pattern.js';
 import { walkFiles } from './walk.js';
 

@@ -5,8 +5,9 @@ import { MARKER_ENDINGS } from '../../domain/tasks/task-files.js';
 import { despiteFailure } from '../debug.js';
 import { noteMainCheckout } from '../git/checkout.js';
 import { prepareCopyFolder } from './copy-folder.js';
+import { shortPath } from './find-workspace.js';
 import { hasEmptyGitignore, ignore, prepareIgnoredFolder } from './ignored-folder.js';
-import { shortPath, type Workspace } from './workspace.js';
+import type { Workspace } from './workspace.js';
 
 /** Creates what a write needs, and keeps the live files out of git. `startMs` is when that write began. */
 export function prepareWorkspace(workspace: Workspace, startMs = Date.now()): void {

@@ -1,18 +1,13 @@
-import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
-import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import {
-  CONFIG_FILE,
-  DEFAULT_LEDGER_PATH,
-  type ParsedConfig,
-  parseConfig,
-} from '../../domain/config/config.js';
-import { JSONL, storeAddress } from '../../domain/config/setting.js';
-import { errnoOf, WatcherError } from '../../domain/errors.js';
+import { existsSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { type ParsedConfig, parseConfig } from '../../domain/config/config.js';
+import { CONFIG_FILE, JSONL } from '../../domain/config/names.js';
+import { storeAddress } from '../../domain/config/setting.js';
+import { WatcherError } from '../../domain/errors.js';
 import { validate } from '../../domain/input/fields.js';
 import { LIMITS } from '../../domain/limits.js';
-import { orUndefined } from '../debug.js';
 import { readText } from '../files/read.js';
-import { findCheckout, foldersUpFrom, inMainCheckout, mainCheckoutOf } from '../git/checkout.js';
+import { CACHE_DIR, copyDirOf, hasCopy, LOCAL_DIR, storeInEnvironment } from './find-workspace.js';
 
 export interface Workspace extends ParsedConfig {
   readonly root: string;
@@ -32,68 +27,9 @@ export interface Workspace extends ParsedConfig {
   readonly copyDir: string | undefined;
 }
 
-const LOCAL_DIR = 'ledger/.local';
-
-/** The search starts from the same place in the main checkout, so that all worktrees share one ledger. */
-export function findWorkspaceRoot(cwd: string): string {
-  const checkout = findCheckout(cwd);
-  if (!checkout) return [...foldersUpFrom(cwd)].find(isWorkspace) ?? cwd;
-  const { root, commonDir, linked } = checkout;
-  // A ledger that was begun in a git folder, or in a worktree's submodule, stays in use.
-  const ownRoot = linked ? commonDir : root;
-  const ownFolders = [...foldersUpFrom(join(ownRoot, relative(root, cwd)))];
-  const isPlain = basename(commonDir) === '.git';
-  const shared = foldersUpFrom(inMainCheckout(cwd, checkout));
-  const places = isPlain
-    ? shared
-    : new Set([...ownFolders.slice(0, ownFolders.indexOf(ownRoot) + 1), ...shared, ...ownFolders, commonDir]);
-  return [...places].find(isWorkspace) ?? inMainCheckout(root, checkout);
-}
-
 /** Where the output of a task's worker and of its check are kept. */
 export function logPathsOf({ logsDir }: Workspace, taskId: string): { worker: string; check: string } {
   return { worker: join(logsDir, `${taskId}.log`), check: join(logsDir, 'checks', `${taskId}.log`) };
-}
-
-/** Whether a command that is typed in `cwd` finds this workspace with no `-C`. */
-export function isFoundFrom(cwd: string, root: string): boolean {
-  // The variable may have been set for one command only, so the search has to agree with it.
-  return resolve(cwd, process.env.WATCHER_WORKSPACE || root) === root && findWorkspaceRoot(cwd) === root;
-}
-
-export function isWorkspace(folder: string): boolean {
-  const signs = [CONFIG_FILE, DEFAULT_LEDGER_PATH, ...(environmentNamesDatabase() ? [LOCAL_DIR] : [])];
-  return signs.some((sign) => mayExist(join(folder, sign))) || hasCopy(folder);
-}
-
-/** Cleaning the checkout can take every other sign of a workspace, and its folder too. */
-function hasCopy(root: string): boolean {
-  const copyDir = copyDirOf(root);
-  return copyDir !== undefined && orUndefined(() => readdirSync(copyDir).length > 0) === true;
-}
-
-/** It goes by the workspace's place in the checkout, so it still fits when the repository is moved. */
-function copyDirOf(root: string): string | undefined {
-  const checkout = findCheckout(root);
-  if (!checkout || !existsSync(join(checkout.commonDir, 'HEAD'))) return undefined;
-  return join(checkout.commonDir, 'watcher', shortPath(mainCheckoutOf(checkout), root), 'ledger');
-}
-
-export function environmentNamesDatabase(): boolean {
-  return (storeInEnvironment() ?? JSONL) !== JSONL;
-}
-
-function storeInEnvironment(): string | undefined {
-  return process.env.WATCHER_STORE?.trim() || undefined;
-}
-
-/** A ledger that may not be looked at must end the search, or it would pass for no ledger. */
-function mayExist(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
-  } catch (error) {
-    return errnoOf(error) !== 'ENOTDIR';
-  }
 }
 
 export function loadWorkspace(root: string): Workspace {
@@ -121,7 +57,7 @@ export function loadWorkspace(root: string): Workspace {
     databaseUrl: store === JSONL ? undefined : store,
     ledgerPath: resolve(root, config.ledger_path),
     eventsDir: resolve(root, config.events_dir),
-    cacheDir: join(root, 'ledger', '.cache'),
+    cacheDir: join(root, CACHE_DIR),
     logsDir: join(root, 'ledger', 'logs'),
     localDir: join(root, LOCAL_DIR),
     outboxDir: join(root, LOCAL_DIR, 'outbox'),
@@ -145,10 +81,4 @@ export function assertWorkspaceExists({ root }: Workspace): void {
     return; // It may exist. Reading the ledger will say what is wrong.
   }
   throw new WatcherError('bad_input', `the workspace ${root} does not exist; check -C and WATCHER_WORKSPACE`);
-}
-
-/** Relative with `/` if inside `root`, else absolute. In this form a workspace's ledger can be moved with it. */
-export function shortPath(root: string, absolutePath: string): string {
-  const inside = relative(root, absolutePath).split(sep).join('/');
-  return inside === '..' || inside.startsWith('../') || isAbsolute(inside) ? absolutePath : inside || '.';
 }
