@@ -15,13 +15,12 @@ test.each(['claude', 'codex'] as const)(
     let other: string[];
     const box = await project(client, async (heard) => {
       const turn = box.heard.length;
-      if (turn === 1) return { tool: SHELL_CALL[client]('watcher record t1') };
+      if (turn === 1) return { tool: SHELL_CALL[client](`'${process.execPath}' '${LAUNCHER}' record t1`) };
       // The second session runs from start to end while the first is in its turn, and the task finishes meanwhile.
       if (turn === 2) other = await box.headless().then(() => box.heard.slice(2));
       if (turn === 3 && heard.includes('GO')) box.marker('t1.done');
       return undefined;
     });
-    box.putOnPath();
     expect((await box.headless(...MAY_RUN[client])).code).toBe(0);
     expect(box.tasks()).toMatchObject([{ owner: expect.stringMatching(`^${client}/`) }]);
     expect(other).toEqual([expect.stringContaining('1 pending')]);
