@@ -7,7 +7,7 @@ export interface OpenOptions {
   cwd?: string;
   /** Called while work goes on that takes long, such as rebuilding the cache or an import. */
   on_progress?: (progress: api.Progress) => void;
-  /** With false, a call that would run a task's check rejects with `gate_refused` instead. */
+  /** With false, no check is run: a stored verdict stands in for it, or the call rejects with `gate_refused`. */
   run_checks?: boolean;
   /** How the commands that reports offer begin, such as `watcher -C /srv/jobs`. The default is `watcher`. */
   program?: string;

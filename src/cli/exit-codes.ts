@@ -12,6 +12,7 @@ export const EXIT_CODES: Record<ErrorCode, number> = {
   already_closed: 3,
   already_running: 3,
   still_at_work: 3,
+  needs_retry: 3,
   gate_refused: 3,
   task_changed: 3,
   other_host: 3,

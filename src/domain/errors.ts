@@ -9,6 +9,7 @@ export type ErrorCode =
   | 'already_closed'
   | 'already_running'
   | 'still_at_work'
+  | 'needs_retry'
   | 'gate_refused'
   | 'task_changed'
   | 'other_host'

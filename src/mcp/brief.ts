@@ -5,6 +5,7 @@ import { shorten } from '../views/text.js';
 // The library's reports under the same keys, without what an agent has no use for.
 
 const TITLE_CHARS = 120;
+const REASONS = 3;
 const LAST_EVENTS = 10;
 const TASK_KEYS: readonly (keyof TaskStatus)[] = [
   'task_id',
@@ -25,6 +26,7 @@ const TASK_KEYS: readonly (keyof TaskStatus)[] = [
   'retry_at',
   'verdict',
   'verdict_basis',
+  'verdict_reasons',
   'verdict_cautions',
   'verdict_outdated',
   'close_status',
@@ -89,7 +91,11 @@ export function briefAdmission<Answer extends Pick<AdmitReport, 'blocks'>>(answe
 
 export function briefTask(task: TaskStatus): object {
   const title = task.title && shorten(task.title, TITLE_CHARS);
-  return withoutBlanks({ ...only(TASK_KEYS, { ...task, title }), remedy: remedyFor(task) });
+  return withoutBlanks({
+    ...only(TASK_KEYS, { ...task, title, verdict_reasons: task.verdict_reasons.slice(0, REASONS) }),
+    verdict_reasons_omitted: Math.max(task.verdict_reasons.length - REASONS, 0),
+    remedy: remedyFor(task),
+  });
 }
 
 /** The message names the tasks that tripped it, its probe and its diagnosis. */

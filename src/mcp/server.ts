@@ -29,10 +29,12 @@ const FIXES: Partial<Record<ErrorCode, string>> = {
   unknown_task: 'Call status to see the ids of the open tasks, or record to add this one.',
   marker_conflict: 'Choose another task_id or other expect paths, or close the other task first.',
   already_closed: 'Call status with the task_id to see how it ended, or reopen for a new attempt.',
+  already_running: 'Do as the message says, or call cancel to end the worker.',
+  needs_retry: 'No tool starts a worker. Run the command that the message names in a shell, or tell the user.',
   gate_refused:
     'Do as the message says, until the evidence bears the work out. If the work has failed, call close with status failure.',
   task_changed: 'Call status with the task_id, then call again if it still applies.',
-  other_host: 'Only that host can judge it. Leave it to an agent there, or tell the user.',
+  other_host: 'Only that host can do this. Leave it to an agent there, or tell the user.',
   not_admitted: 'Do not launch the worker. Call again at retry_at, or with fallback_agent if there is one.',
 };
 

@@ -24,6 +24,7 @@ interface Definition<Shape extends z.ZodRawShape> extends Pick<Tool<z.output<z.Z
 const EFFECTS = {
   reads: { readOnlyHint: true, openWorldHint: false },
   appends: { destructiveHint: false, openWorldHint: false },
+  ends: { destructiveHint: true, openWorldHint: false },
 } satisfies Record<string, ToolAnnotations>;
 
 const DEFAULT_TASKS = 20;
@@ -94,9 +95,28 @@ export const TOOLS: Record<string, Tool> = {
     call: async (watcher, { task_id, note }) => briefWrite(await watcher.reopen(task_id, { note })),
   }),
 
+  cancel: tool({
+    description: 'Close a task as cancelled, and end its worker if `watcher run` started that on this machine.',
+    effect: 'ends',
+    input: { task_id, note: text },
+    call: async (watcher, { task_id, note }) => {
+      const report = await watcher.cancel(task_id, { note });
+      return { ...briefWrite(report), ended: report.ended };
+    },
+  }),
+
+  answer: tool({
+    description:
+      "Answer a task's question, if its worker waits in `watcher ask`. One that has ended is answered in a shell, which runs it again.",
+    effect: 'appends',
+    input: { task_id, text: z.string() },
+    call: async (watcher, { task_id, text }, signal) =>
+      briefWrite(await watcher.answer(task_id, text, { no_retry: true, signal })),
+  }),
+
   wait: tool({
     description:
-      'Wait until the tasks have delivered, failed, crashed or been closed. If the answer has timed_out, call it again.',
+      'Wait until the tasks have delivered, asked, failed, crashed or been closed. If the answer has timed_out, call it again.',
     effect: 'reads',
     input: {
       task_ids: z.array(task_id).min(1).max(MOST_TASKS),

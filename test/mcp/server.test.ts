@@ -3,7 +3,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test } from 'vitest';
 import { SOUND, WORK } from '../support/gate.js';
-import { jsonl, LAUNCHER, LEDGER, sandbox } from '../support/sandbox.js';
+import { jsonl, LAUNCHER, LEDGER, minutesAgo, sandbox } from '../support/sandbox.js';
 
 /** The official client, connected to `watcher mcp` in a new workspace. */
 async function connected(maxOpenFiles = '$(ulimit -n)') {
@@ -66,10 +66,10 @@ test('the official client records, waits for, verifies, closes and reopens a tas
   expect((await box.call('status', { task_id: 't1' })).history).toHaveLength(3);
 });
 
-test('the whole tool list is under 6,000 bytes', async () => {
+test('the whole tool list is under 7,000 bytes', async () => {
   const list = await (await connected()).client.listTools();
-  expect(list.tools.map(({ name }) => name).join(' ')).toBe('status record close reopen wait verify admit');
-  expect(Buffer.byteLength(JSON.stringify(list))).toBeLessThan(6000);
+  expect(list.tools.map(({ name }) => name).join(' ')).toBe('status record close reopen cancel answer wait verify admit');
+  expect(Buffer.byteLength(JSON.stringify(list))).toBeLessThan(7000);
 });
 
 test('an answer is bounded, counts what it leaves out, and holds no tag', async () => {
@@ -170,4 +170,57 @@ test('it ends when the client hangs up', async () => {
   const { child, closed, output } = sandbox().start(['mcp']);
   child.stdin.end();
   expect([await closed, output]).toEqual([0, { stdout: '', stderr: '' }]);
+});
+
+test('cancel ends a worker, and answer reaches a waiting ask but starts no command', async () => {
+  const box = await connected();
+  box.run(['run', 't1', '--detach', '--', 'sleep', '600']);
+  expect(await box.call('cancel', { task_id: 't1' })).toMatchObject({
+    ended: ['t1'],
+    tasks: [{ close_status: 'cancelled' }],
+  });
+
+  await box.watcher.record({ task_id: 't2' });
+  const asking = box.watcher.ask('Which?', { task_id: 't2' });
+  expect(await box.call('wait', { task_ids: ['t2'] })).toMatchObject({ ok: false, tasks: [{ question: 'Which?' }] });
+  await box.call('answer', { task_id: 't2', text: 'This one' });
+  expect((await asking).answer).toBe('This one');
+
+  box.run(['run', 't3', '--', 'sh', '-c', `echo '{"status":"blocked"}' > "$WATCHER_RESULT"`]);
+  expect(await box.text('answer', { task_id: 't3', text: 'Go on' })).toMatch(/^ERROR .*needs_retry.*watcher answer t3/);
+  expect(await box.task('t3')).toMatchObject({ attempt: 1, group: 'needs_answer' });
+});
+
+test('a verdict that `run --verify` has stored stands in for the check, until the work changes', async () => {
+  const box = await connected();
+  const command = ['sh', '-c', `echo work > $WATCHER_TASK_ID.md; echo '{"summary":"Wrote it"}' > "$WATCHER_RESULT"`];
+  for (const [task_id, exit] of Object.entries({ passes: 0, fails: 1, changes: 0 })) {
+    const check = `echo >> checked; exit ${exit}`;
+    await box.watcher.run({ task_id, expect: [`${task_id}.md`], check, verify: true, command });
+  }
+  box.write('changes.md', 'other work', minutesAgo(-1));
+  expect((await box.call('status')).tasks).toContainEqual(
+    expect.objectContaining({
+      task_id: 'fails',
+      summary: 'Wrote it',
+      verdict_reasons: [expect.objectContaining({ code: 'check_failed' })],
+    }),
+  );
+  const close = (task_id: string) => box.text('close', { task_id, status: 'done' });
+  expect(await close('passes')).toContain('"verified":true');
+  expect(await close('fails')).toMatch(/^ERROR .*check_failed/);
+  expect(await close('changes')).toMatch(/^ERROR .*in a shell/);
+  expect(box.read('checked')).toBe('\n\n\n');
+});
+
+test('nor does it stand for a later commit', async () => {
+  const box = await connected();
+  box.git('init', '-b', 'main');
+  box.git('commit', '--allow-empty', '-m', 'first');
+  box.write('watcher.config.json', '{"worktrees_dir": "trees"}');
+  const commit = 'date +%s%N >> work; git add work; git -c user.name=a -c user.email=a@example.com commit -qm work';
+  await box.watcher.run({ task_id: 't1', worktree: true, check: 'true', verify: true, command: ['sh', '-c', commit] });
+  expect(await box.call('verify', { task_id: 't1' })).toMatchObject({ verdict: 'done', basis: 'check' });
+  await box.shell(`cd trees/t1; ${commit}`).closed;
+  expect(await box.text('close', { task_id: 't1', status: 'done' })).toMatch(/^ERROR .*in a shell/);
 });

@@ -3,6 +3,7 @@ import { isBranchTask } from '../../domain/branch/work.js';
 import { WatcherError } from '../../domain/errors.js';
 import { failingLines } from '../../domain/gate/failing-lines.js';
 import type { CheckFinding, Findings } from '../../domain/gate/findings.js';
+import { storedCheck } from '../../domain/gate/stored-check.js';
 import { lastWords } from '../../domain/run/run-ending.js';
 import type { Check, Task } from '../../domain/tasks/task.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
@@ -17,16 +18,19 @@ const INSIDE_CHECK = 'WATCHER_INSIDE_CHECK';
 /** Runs the task's check, the only command of a user's that the gate ever runs. */
 export async function runCheck(
   context: Context,
-  { task, branch }: Pick<Findings, 'task' | 'branch'>,
+  findings: Findings,
   check: Check,
   signal: AbortSignal | undefined,
 ): Promise<CheckFinding> {
+  const { task, branch } = findings;
   const { command } = check;
   const notRun = (detail: string): CheckFinding => ({ command, state: 'not_run', detail });
   const objection = objectionTo(context, task, check);
   if (objection) return notRun(objection);
   if (process.env[INSIDE_CHECK] === task.id) return notRun('it would call itself');
   if (!context.options.runsChecks) {
+    const stored = storedCheck(findings, command);
+    if (stored) return stored;
     throw new WatcherError(
       'gate_refused',
       `"${task.id}" has a check, and none is run from here: judge it with \`watcher verify\` or \`watcher adjudicate\` in a shell`,

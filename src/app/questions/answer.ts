@@ -8,10 +8,12 @@ import { type WriteReport, writeReport } from '../tasks/write-report.js';
 import { Alarm } from '../watch/loop.js';
 
 export interface AnswerOptions {
+  /** Rejects with `needs_retry` if the worker has ended, and so starts no command. */
+  no_retry?: boolean;
   signal?: AbortSignal;
 }
 
-const optionsSchema = z.strictObject({ signal: field.abortSignal });
+const optionsSchema = z.strictObject({ no_retry: field.flag, signal: field.abortSignal });
 
 /** A worker that has asked without waiting is as a rule about to end, or to ask again. */
 const WINDING_UP_MS = 10_000;

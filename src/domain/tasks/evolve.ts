@@ -51,6 +51,8 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
           basis: event.basis,
           reasons: event.reasons,
           cautions: event.cautions,
+          at: event.at,
+          tip: task.work?.tip,
           markerAt: event.marker_at,
           agent: task.assignment.agent,
           sentBack: false,

@@ -84,6 +84,9 @@ export interface Receipt {
 
 export interface StoredVerdict
   extends Pick<EventOf<'verdict'>, 'verdict' | 'basis' | 'reasons' | 'cautions'> {
+  readonly at: string;
+  /** The commit of its branch that was judged. */
+  readonly tip?: string;
   readonly markerAt?: string;
   /** The agent whose report was judged. The task may have gone to another since. */
   readonly agent?: string;
