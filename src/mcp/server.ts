@@ -30,7 +30,8 @@ const FIXES: Partial<Record<ErrorCode, string>> = {
   marker_conflict: 'Choose another task_id or other expect paths, or close the other task first.',
   already_closed: 'Call status with the task_id to see how it ended, or reopen for a new attempt.',
   already_running: 'Do as the message says, or call cancel to end the worker.',
-  needs_retry: 'No tool starts a worker. Run the command that the message names in a shell, or tell the user.',
+  needs_retry:
+    'No tool starts a worker. Run the command that the message names in a shell, or tell the user.',
   gate_refused:
     'Do as the message says, until the evidence bears the work out. If the work has failed, call close with status failure.',
   task_changed: 'Call status with the task_id, then call again if it still applies.',

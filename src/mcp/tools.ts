@@ -96,7 +96,8 @@ export const TOOLS: Record<string, Tool> = {
   }),
 
   cancel: tool({
-    description: 'Close a task as cancelled, and end its worker if `watcher run` started that on this machine.',
+    description:
+      'Close a task as cancelled, and end its worker if `watcher run` started that on this machine.',
     effect: 'ends',
     input: { task_id, note: text },
     call: async (watcher, { task_id, note }) => {

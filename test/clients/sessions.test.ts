@@ -74,7 +74,9 @@ test.each(['claude', 'codex'] as const)(
 
 test('under `run --tty`, Codex asks at a permission prompt too', async () => {
   const input = { cmd: 'touch made', sandbox_permissions: 'require_escalated', justification: 'To make it' };
-  const box = await project('codex', (heard) => (heard.includes('"GO"') ? { tool: { name: 'exec_command', input } } : undefined));
+  const box = await project('codex', (heard) =>
+    heard.includes('"GO"') ? { tool: { name: 'exec_command', input } } : undefined,
+  );
   const task = () => box.tasks()[0];
   const session = box.interactive([LAUNCHER, 'run', 't1', '--tty', '--'], ['-a', 'on-request']);
   await expect.poll(session.screen).toContain('2. Trust all and continue');
@@ -83,7 +85,9 @@ test('under `run --tty`, Codex asks at a permission prompt too', async () => {
   session.press('Enter');
   await expect.poll(session.screen).toContain('Ask Codex');
   await session.say('GO');
-  await expect.poll(task).toMatchObject({ group: 'needs_answer', question: expect.stringContaining('touch made') });
+  await expect
+    .poll(task)
+    .toMatchObject({ group: 'needs_answer', question: expect.stringContaining('touch made') });
   await sleep(4000);
   expect(task().group).toBe('needs_answer');
   session.press('Enter');

@@ -122,6 +122,14 @@ describe('a session in the worktree of a task', () => {
     expect(await task('t1')).toMatchObject({ attempt: 2, crash: true, cause: 'killed' });
   });
 
+  test('gives way to a later `run`', async () => {
+    const { say, task, there, open, run } = await worktree('false');
+    await (await open()).reopen('t1');
+    for (const name of ['SessionStart', 'SessionEnd']) await say(`claude-${name}`, there);
+    run(['run', 't1', '--', 'true']);
+    expect(await task('t1')).toMatchObject({ attempt: 2, worker_session: null });
+  });
+
   test('is briefed if the task is delivered', async () => {
     const { idsIn, there } = await worktree('true');
     expect(await idsIn('claude-SessionStart', there)).toEqual(['t1']);

@@ -68,7 +68,9 @@ test('the official client records, waits for, verifies, closes and reopens a tas
 
 test('the whole tool list is under 7,000 bytes', async () => {
   const list = await (await connected()).client.listTools();
-  expect(list.tools.map(({ name }) => name).join(' ')).toBe('status record close reopen cancel answer wait verify admit');
+  expect(list.tools.map(({ name }) => name).join(' ')).toBe(
+    'status record close reopen cancel answer wait verify admit',
+  );
   expect(Buffer.byteLength(JSON.stringify(list))).toBeLessThan(7000);
 });
 
@@ -182,18 +184,27 @@ test('cancel ends a worker, and answer reaches a waiting ask but starts no comma
 
   await box.watcher.record({ task_id: 't2' });
   const asking = box.watcher.ask('Which?', { task_id: 't2' });
-  expect(await box.call('wait', { task_ids: ['t2'] })).toMatchObject({ ok: false, tasks: [{ question: 'Which?' }] });
+  expect(await box.call('wait', { task_ids: ['t2'] })).toMatchObject({
+    ok: false,
+    tasks: [{ question: 'Which?' }],
+  });
   await box.call('answer', { task_id: 't2', text: 'This one' });
   expect((await asking).answer).toBe('This one');
 
   box.run(['run', 't3', '--', 'sh', '-c', `echo '{"status":"blocked"}' > "$WATCHER_RESULT"`]);
-  expect(await box.text('answer', { task_id: 't3', text: 'Go on' })).toMatch(/^ERROR .*needs_retry.*watcher answer t3/);
+  expect(await box.text('answer', { task_id: 't3', text: 'Go on' })).toMatch(
+    /^ERROR .*needs_retry.*watcher answer t3/,
+  );
   expect(await box.task('t3')).toMatchObject({ attempt: 1, group: 'needs_answer' });
 });
 
 test('a verdict that `run --verify` has stored stands in for the check, until the work changes', async () => {
   const box = await connected();
-  const command = ['sh', '-c', `echo work > $WATCHER_TASK_ID.md; echo '{"summary":"Wrote it"}' > "$WATCHER_RESULT"`];
+  const command = [
+    'sh',
+    '-c',
+    `echo work > $WATCHER_TASK_ID.md; echo '{"summary":"Wrote it"}' > "$WATCHER_RESULT"`,
+  ];
   for (const [task_id, exit] of Object.entries({ passes: 0, fails: 1, changes: 0 })) {
     const check = `echo >> checked; exit ${exit}`;
     await box.watcher.run({ task_id, expect: [`${task_id}.md`], check, verify: true, command });
@@ -218,8 +229,15 @@ test('nor does it stand for a later commit', async () => {
   box.git('init', '-b', 'main');
   box.git('commit', '--allow-empty', '-m', 'first');
   box.write('watcher.config.json', '{"worktrees_dir": "trees"}');
-  const commit = 'date +%s%N >> work; git add work; git -c user.name=a -c user.email=a@example.com commit -qm work';
-  await box.watcher.run({ task_id: 't1', worktree: true, check: 'true', verify: true, command: ['sh', '-c', commit] });
+  const commit =
+    'date +%s%N >> work; git add work; git -c user.name=a -c user.email=a@example.com commit -qm work';
+  await box.watcher.run({
+    task_id: 't1',
+    worktree: true,
+    check: 'true',
+    verify: true,
+    command: ['sh', '-c', commit],
+  });
   expect(await box.call('verify', { task_id: 't1' })).toMatchObject({ verdict: 'done', basis: 'check' });
   await box.shell(`cd trees/t1; ${commit}`).closed;
   expect(await box.text('close', { task_id: 't1', status: 'done' })).toMatch(/^ERROR .*in a shell/);

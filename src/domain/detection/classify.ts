@@ -69,7 +69,10 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   const artifactsEndIt =
     !task.workerSession && facts.process !== 'alive' && !wereSentBack(task, signals.get('artifacts'));
   const awaitsVerdict =
-    task.runVerifies && facts.process === 'alive' && !LAST_WORDS.some((end) => signals.has(end));
+    task.runVerifies &&
+    !task.workerSession &&
+    facts.process === 'alive' &&
+    !LAST_WORDS.some((end) => signals.has(end));
   const counts = (signal: Signal): boolean =>
     !awaitsVerdict && signals.has(signal) && (signal !== 'artifacts' || artifactsEndIt);
 

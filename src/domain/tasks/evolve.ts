@@ -224,7 +224,8 @@ function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | un
     runVerifies: event.supervisor ? event.verify : staying?.runVerifies,
     ranIn: event.supervisor ? event.ran_in : staying?.ranIn,
     session: event.session ?? task.session,
-    workerSession: event.worker_session ?? task.workerSession,
+    workerSession:
+      event.worker_session ?? ((event.supervisor ?? event.process) ? undefined : task.workerSession),
     leftovers: event.leftovers ? [...task.leftovers, ...event.leftovers] : task.leftovers,
     seen: sameFiles || task.closure || !task.seen ? task.seen : withoutArtifacts(task.seen),
   };

@@ -65,6 +65,7 @@ export function decideNewTurn(task: Task, env: DecisionEnv): Draft[] {
       process,
       supervisor,
       ran_in,
+      verify: task.runVerifies || undefined,
       worker_session,
       leftovers,
     },
