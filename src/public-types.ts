@@ -12,7 +12,7 @@ export type { VerifyOptions, VerifyReport } from './app/gate/verify.js';
 export type { DoctorOptions, DoctorReport } from './app/ledger/doctor.js';
 export type { ImportReport, ImportSource } from './app/ledger/import.js';
 export type { LogOptions } from './app/ledger/log.js';
-export type { AnswerOptions } from './app/questions/answer.js';
+export type { AnswerOptions, AnswerReport } from './app/questions/answer.js';
 export type { AskOptions, AskReport } from './app/questions/ask.js';
 export type { CancelOptions, CancelReport } from './app/run/cancel.js';
 export type { RunReport } from './app/run/job.js';

@@ -30,7 +30,7 @@ export interface Watcher {
   /** For a worker: puts a question to the task's owner, and resolves with the answer. */
   ask(question: string, options?: api.AskOptions): Promise<api.AskReport>;
   /** Gives the text to a waiting `ask`, or else runs the worker again with it. */
-  answer(id: string, text: string, options?: api.AnswerOptions): Promise<api.WriteReport>;
+  answer(id: string, text: string, options?: api.AnswerOptions): Promise<api.AnswerReport>;
   /** Judges a task's report on the facts, and stores nothing. */
   verify(id: string, options?: api.VerifyOptions): Promise<api.VerifyReport>;
   /** Judges tasks, stores the verdicts and closes by them. With `all`, the ids are `[]`. */

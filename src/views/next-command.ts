@@ -53,7 +53,22 @@ export function withWorkspace(program: string, root: string): string {
   return `${program} -C ${shellWord(root)}`;
 }
 
-export function nextAction(
+/** `retryFlags` gives the flags with which `retry` would be admitted, if there are any. It reads the disk. */
+export function nextStep(
+  task: Task,
+  classification: Classification,
+  group: Group,
+  here: { readonly gate: { readonly required: boolean }; retryFlags(): string[] | undefined },
+): { action: NextAction; flags: string[] } {
+  const action = usualAction(task, classification, group, here.gate.required);
+  // The answer to a worker that has ended is a retry.
+  if (action === 'answer')
+    return { action, flags: (isDetected(classification.seen) && here.retryFlags()) || [] };
+  const flags = fitsRetry(task, classification, action) && here.retryFlags();
+  return flags ? { action: 'retry', flags } : { action, flags: [] };
+}
+
+function usualAction(
   task: Task,
   classification: Classification,
   group: Group,
@@ -71,13 +86,13 @@ export function nextAction(
 }
 
 /** Whether running the same command again is a better step than `action`, if `retry` would take it. */
-export function fitsRetry(task: Task, { seen }: Classification, action: NextAction): boolean {
+function fitsRetry(task: Task, { seen }: Classification, action: NextAction): boolean {
   if (needsAnotherCommand(causeOfEnding(task, seen).cause)) return false;
   const isFaulted = isAdverse(task.verdict?.verdict);
   if (task.closure) return isFaulted && task.closure.status === 'failure';
   if (task.awaitsWorker) return action === 'record';
   // The last `run` may be of an earlier attempt, and of another agent.
-  if (!task.supervisor || action === 'answer') return false;
+  if (!task.supervisor) return false;
   return action === 'close_as_failure' || (isFaulted && hasStandingVerdict(task, seen));
 }
 

@@ -14,7 +14,7 @@ import type { Task } from '../domain/tasks/task.js';
 import { defaultPath, type Marker } from '../domain/tasks/task-files.js';
 import { isoTime, ledgerTime } from '../domain/time.js';
 import type { NextAction } from './groups.js';
-import { commandFor, fitsRetry, needsItsHost, nextAction } from './next-command.js';
+import { commandFor, needsItsHost, nextStep } from './next-command.js';
 
 /** A task as `status --json` prints it. Times are in UTC. Paths are absolute, unless the task is `remote`. */
 export interface TaskStatus {
@@ -166,9 +166,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
   const { assignment, closure } = task;
   const { seen, readPath } = classification;
   const group = groupOf(task, seen);
-  const usual = nextAction(task, classification, group, here.gate.required);
-  const retryFlags = fitsRetry(task, classification, usual) ? here.retryFlags() : undefined;
-  const next_action = retryFlags ? 'retry' : usual;
+  const { action: next_action, flags: next_flags } = nextStep(task, classification, group, here);
   const waiting = group === 'waiting' ? task.waiting : undefined;
   const hasCheckLog = !remote && task.verdict?.reasons.some(({ code }) => code === 'check_failed');
   return {
@@ -237,9 +235,9 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
       next_action,
       task.id,
       remote && needsItsHost({ next_action }) ? 'watcher' : here.program,
-      retryFlags,
+      next_flags,
     ),
-    next_flags: retryFlags ?? [],
+    next_flags,
     warnings: [...classification.warnings],
   };
 }

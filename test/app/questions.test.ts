@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { closingQuestion } from '../../src/domain/questions/closing-question.js';
 import { refusal } from '../support/given.js';
 import { sandbox } from '../support/sandbox.js';
+import { steered, until, WATCHER } from '../support/steering.js';
 
 async function recorded() {
   const box = sandbox();
@@ -89,6 +90,44 @@ test.each([
   expect((await watcher.breakers()).holds).toEqual([]);
   expect((await watcher.verify('t1')).reasons[0].code).toBe('question_unanswered');
   await expect(watcher.adjudicate('t1')).rejects.toThrow(refusal('still_at_work', 'answer it'));
+});
+
+describe('an answer that no `ask` waits for', () => {
+  const worker = (asking: string) =>
+    `test -z "$WATCHER_FEEDBACK" || exec cp "$WATCHER_FEEDBACK" heard; ${asking}`;
+
+  test('is a retry with the text, and the offered command works as the run did', async () => {
+    const box = steered();
+    box.sh(worker(`echo '{"status":"blocked","question":"Which?"}' > "$WATCHER_RESULT"`), '--detach');
+    await expect.poll(() => box.status().next_command).toBe('watcher answer t1 TEXT --detach');
+    expect(box.run(['answer', 't1', 'This one', '--detach']).stdout).toContain('started t1 (attempt 2');
+    expect(box.run(['wait', 't1']).code).toBe(0);
+    expect(box.read('heard')).toContain('You asked: Which?\n\nThe answer: This one');
+  });
+
+  test('waits for a worker that has asked and is about to end', async () => {
+    const box = steered();
+    const watcher = await box.open();
+    const command = ['sh', '-c', worker(`${WATCHER} ask --no-wait Which?; ${until()}`)];
+    await new Promise((on_start) => watcher.run({ task_id: 't1', command, on_start }));
+    expect((await watcher.wait('t1')).tasks).toMatchObject([
+      { status_detected: 'pending', question: 'Which?' },
+    ]);
+    const answering = watcher.answer('t1', 'This one');
+    box.write('go');
+    expect(await answering).toMatchObject({
+      exit_code: 0,
+      tasks: [{ attempt: 2, group: 'done_not_closed' }],
+    });
+    expect(box.read('heard')).toContain('This one');
+  });
+
+  test('is refused, and not offered, if no command is stored', async () => {
+    const { watcher, marker, task } = await recorded();
+    marker('t1.result.json', '{"status":"blocked"}');
+    await expect(watcher.answer('t1', 'Go on')).rejects.toThrow(refusal('bad_input', 'no command is stored'));
+    expect(await task('t1')).toMatchObject({ group: 'needs_answer', next_action: 'record' });
+  });
 });
 
 describe("a client's last message", () => {

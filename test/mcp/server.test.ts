@@ -231,7 +231,7 @@ test('nor does it stand for a later commit', async () => {
   box.write('watcher.config.json', '{"worktrees_dir": "trees"}');
   const commit =
     'date +%s%N >> work; git add work; git -c user.name=a -c user.email=a@example.com commit -qm work';
-  await box.watcher.run({
+  await (await box.open()).run({
     task_id: 't1',
     worktree: true,
     check: 'true',
@@ -239,6 +239,7 @@ test('nor does it stand for a later commit', async () => {
     command: ['sh', '-c', commit],
   });
   expect(await box.call('verify', { task_id: 't1' })).toMatchObject({ verdict: 'done', basis: 'check' });
-  await box.shell(`cd trees/t1; ${commit}`).closed;
+  const later = box.shell(`cd trees/t1 && ${commit}`);
+  expect([await later.closed, later.output.stderr]).toEqual([0, '']);
   expect(await box.text('close', { task_id: 't1', status: 'done' })).toMatch(/^ERROR .*in a shell/);
 });

@@ -4,16 +4,23 @@ import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
 import { answerRouteOf, decideAnswer } from '../../domain/questions/decide-question.js';
 import type { Context } from '../context.js';
+import type { RunReport } from '../run/job.js';
+import { limitFields, type RunLimits } from '../run/limits.js';
+import { type RunOptions, runOptionFields } from '../run/run-options.js';
+import { statusOf } from '../tasks/statuses.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
 import { Alarm } from '../watch/loop.js';
 
-export interface AnswerOptions {
+/** Those of `retry` apply if the worker has ended. */
+export interface AnswerOptions extends RunLimits, RunOptions {
   /** Rejects with `needs_retry` if the worker has ended, and so starts no command. */
   no_retry?: boolean;
-  signal?: AbortSignal;
 }
 
-const optionsSchema = z.strictObject({ no_retry: field.flag, signal: field.abortSignal });
+/** It has the fields of a `retry` if it was one. */
+export interface AnswerReport extends WriteReport, Partial<Pick<RunReport, 'exit_code' | 'cause'>> {}
+
+const optionsSchema = z.strictObject({ no_retry: field.flag, ...limitFields, ...runOptionFields });
 
 /** A worker that has asked without waiting is as a rule about to end, or to ask again. */
 const WINDING_UP_MS = 10_000;
@@ -24,15 +31,18 @@ export async function answer(
   id: string,
   text: string,
   options: AnswerOptions = {},
-): Promise<WriteReport> {
+): Promise<AnswerReport> {
   const taskId = field.validate(field.taskId, id);
-  const words = field.validate(field.message, text, 'the answer: ');
+  const note = field.validate(field.message, text, 'the answer: ');
   const { signal } = field.validate(optionsSchema, options);
-  const given = await giveToAsk(context, taskId, words, signal);
+  const given = await giveToAsk(context, taskId, note, signal);
   if (given) return given;
+  const { no_retry, ...ofRetry } = options;
+  if (!no_retry) return (await import('../run/retry.js')).retry(context, taskId, { ...ofRetry, note });
+  const { next_command } = statusOf(context, await context.view((state) => requireTask(state, taskId)));
   throw new WatcherError(
-    'bad_input',
-    `no \`ask\` of "${taskId}" is waiting: dispatch it again with the answer, and record it`,
+    'needs_retry',
+    `the worker of "${taskId}" has ended, so it has to be started again with the answer; next: \`${next_command}\``,
   );
 }
 

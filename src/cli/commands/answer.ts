@@ -1,16 +1,31 @@
 import type { Command } from 'commander';
+import { hasCode } from '../../domain/errors.js';
+import type { RetryOptions } from '../../index.js';
 import { defineCommand } from '../command.js';
 import { withWatcher } from '../invocation.js';
 import { printReport } from '../output.js';
+import { supervise, withSupervisorFlags } from '../supervise.js';
 
 export function addAnswer(program: Command): void {
-  defineCommand(program, 'answer', "answer a worker's question", ['watcher answer t1 "Use PostgreSQL"'])
+  const command = defineCommand(
+    program,
+    'answer',
+    "answer a worker's question; one that has ended is retried with the answer, and with these flags",
+    ['watcher answer t1 "Use PostgreSQL"', 'watcher answer t2 "Yes, drop it" --detach'],
+  )
     .argument('<id>', 'the task')
-    .argument('<text>', 'the answer')
-    .action((id: string, text: string, _flags, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const report = await invocation.watcher.answer(id, text);
-        printReport(invocation, report, ({ tasks }) => tasks.map((task) => `answered ${task.task_id}`));
-      }),
-    );
+    .argument('<text>', 'the answer');
+  withSupervisorFlags(command).action((id: string, text: string) =>
+    withWatcher(command, async (invocation) => {
+      const { watcher } = invocation;
+      try {
+        printReport(invocation, await watcher.answer(id, text, { no_retry: true }), () => [`answered ${id}`]);
+      } catch (error) {
+        if (!hasCode(error, 'needs_retry')) throw error;
+        await supervise<RetryOptions>(invocation, command, (options) =>
+          watcher.retry(id, { ...options, note: text }),
+        );
+      }
+    }),
+  );
 }
