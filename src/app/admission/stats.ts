@@ -1,11 +1,10 @@
 import * as z from 'zod/mini';
 import * as field from '../../domain/input/fields.js';
+import { seriesTitleOf } from '../../domain/tasks/series.js';
 import { isoTime } from '../../domain/time.js';
-import { withScratch } from '../../store/cache/scratch.js';
 import { type Statistics, Tally } from '../../views/stats/tally.js';
 import type { Context } from '../context.js';
-import { attemptsSince } from '../ledger/period.js';
-import { eachAttempt } from '../ledger/whole-history.js';
+import { attemptsSince, tasksStartedAt } from '../ledger/period.js';
 import { warningsOf } from '../warnings.js';
 
 export interface StatsOptions {
@@ -30,16 +29,16 @@ const optionsSchema = z.strictObject({
 export async function stats(context: Context, options: StatsOptions = {}): Promise<StatsReport> {
   const { since: periodMs, limit = DEFAULT_SERIES } = field.validate(optionsSchema, options);
   const since = periodMs === undefined ? null : isoTime(Date.now() - periodMs);
-  return withScratch(async (scratch) => {
-    let tally = new Tally(scratch.newStore(), since);
-    if (since !== null) {
-      for await (const attempt of attemptsSince(context, since)) tally.count(attempt);
-      return { since, ...tally.statistics(limit), warnings: warningsOf(context) };
-    }
-    const warnings = await eachAttempt(context, {
-      onAttempt: (attempt) => tally.count(attempt),
-      onRestart: () => (tally = new Tally(scratch.newStore(), since)),
-    });
-    return { since, ...tally.statistics(limit), warnings };
+  const tally = new Tally(since);
+  for await (const attempt of attemptsSince(context, since ?? '')) tally.count(attempt);
+  const tallied = tally.statistics(limit);
+  const latest = await tasksStartedAt(
+    context,
+    tallied.series.map(({ lastSeq }) => lastSeq),
+  );
+  const series = tallied.series.flatMap(({ lastSeq, figures }) => {
+    const task = latest.get(lastSeq);
+    return task ? { series: task.series, title: seriesTitleOf(task) ?? null, ...figures } : [];
   });
+  return { since, ...tallied, series, warnings: warningsOf(context) };
 }

@@ -1,8 +1,8 @@
 import { type AttemptResult, standingOf } from '../../domain/ledger/attempt-result.js';
 import { type LedgerEvent, segmentOf } from '../../domain/ledger/events.js';
 import type { LedgerState } from '../../domain/ledger/state.js';
+import type { Task } from '../../domain/tasks/task.js';
 import { pagesOf } from '../../store/store.js';
-import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
 
 /** Reads those segments, which are in ascending order, a page at a time. */
@@ -22,20 +22,36 @@ export async function* eventsIn(
   }
 }
 
-/** The events that are dated `since` or later, in the ledger's order. It reads only the segments that have any. */
-export async function* eventsSince(context: Context, since: string): AsyncGenerator<LedgerEvent[]> {
-  assertWorkspaceExists(context.workspace);
-  const segments = await context.ledger.view((state) => state.segmentsSince(since));
-  for await (const events of eventsIn(context, segments)) yield events.filter(({ at }) => at >= since);
-}
-
 /**
  * The attempts that an event of the period has begun, added to or ended, as they stand now, however long ago they
  * began. One whose events are far apart comes more than once.
  */
 export async function* attemptsSince(context: Context, since: string): AsyncGenerator<AttemptResult> {
-  for await (const events of eventsSince(context, since))
-    yield* await context.ledger.view((state) => attemptsOf(context, state, events));
+  const segments = await context.view((state) => state.segmentsSince(since));
+  const tell = (share: number): void => context.options.onProgress?.({ step: 'summing up', share });
+  for await (const events of eventsIn(context, segments)) {
+    const ofPeriod = events.filter(({ at }) => at >= since);
+    yield* await context.ledger.view((state) => attemptsOf(context, state, ofPeriod));
+    const [first] = events;
+    if (first) tell(segments.indexOf(segmentOf(first.seq)) / segments.length);
+    await new Promise(setImmediate);
+  }
+  tell(1);
+}
+
+/** The task as it was in the attempt that began at each `seq`. */
+export async function tasksStartedAt(context: Context, seqs: readonly number[]): Promise<Map<number, Task>> {
+  const wanted = new Set(seqs);
+  const found = new Map<number, Task>();
+  for await (const events of eventsIn(
+    context,
+    [...new Set(seqs.map(segmentOf))].sort((a, b) => a - b),
+  )) {
+    const starts = events.filter(({ seq }) => wanted.has(seq));
+    for (const { task } of await context.ledger.view((state) => attemptsOf(context, state, starts)))
+      found.set(task.startSeq, task);
+  }
+  return found;
 }
 
 function attemptsOf(context: Context, state: LedgerState, events: readonly LedgerEvent[]): AttemptResult[] {

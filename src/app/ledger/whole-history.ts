@@ -7,7 +7,7 @@ import { warningsOf } from '../warnings.js';
 import type { LedgerListener } from './replica.js';
 
 interface AttemptListener {
-  /** Once for each attempt, and again after each event that follows its close. */
+  /** Once for each attempt, and again if its close is amended. */
   onAttempt(attempt: AttemptResult): void;
   onRestart(): void;
 }
@@ -27,11 +27,8 @@ export async function readWhole(
 export async function eachAttempt(context: Context, listener: AttemptListener): Promise<string[]> {
   const { state, warnings } = await readWhole(context, {
     onEvent(event, state) {
-      if (!('task_id' in event)) return;
-      const { task, ended } = advance(state, event);
-      // A worker's cost can come after the close.
-      const result = ended ?? (task.closure && standingOf(task));
-      if (result) listener.onAttempt(result);
+      const ended = 'task_id' in event && advance(state, event).ended;
+      if (ended) listener.onAttempt(ended);
     },
     onRestart: () => listener.onRestart(),
   });

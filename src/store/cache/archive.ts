@@ -20,6 +20,8 @@ type Entry = [key: string, value: unknown];
 const ENTRIES_IN_A_RECORD = 16;
 const MOST_UNWRITTEN = 500;
 const MOST_REMEMBERED = 2000;
+/** Until it is saved, the index is on the heap, where each byte costs several. */
+const MOST_UNSAVED_KEYS = 100_000;
 
 /** The cache's key-value store: an append-only file with a hash index. If writes fail, it keeps entries in memory. */
 export class Archive implements KeyValueStore {
@@ -31,6 +33,8 @@ export class Archive implements KeyValueStore {
   #warm: ArchivePlace['warm'];
   #disk: { file: RecordFile; index: HashIndex } | undefined;
   #mostUnwritten = MOST_UNWRITTEN;
+  #unsavedKeys = 0;
+  #lastRead: { offset: number; entries: Entry[] } | undefined;
 
   /** A new archive calls `open` only once it has something to write, so that reading nothing creates nothing. */
   constructor(name: string, open: () => RecordFile, from?: ArchivePlace) {
@@ -47,8 +51,7 @@ export class Archive implements KeyValueStore {
     if (known !== undefined) return known ?? undefined;
     const offset = this.#disk?.index.get(key);
     if (offset === undefined) return undefined;
-    const entries: Entry[] = JSON.parse(Buffer.from(this.#onDisk().file.read(offset)).toString());
-    const value = entries.find(([storedKey]) => storedKey === key)?.[1];
+    const value = this.#recordAt(offset).find(([storedKey]) => storedKey === key)?.[1];
     if (value === undefined) throw new StaleCache('has two keys with one hash');
     this.#remembered.set(key, value);
     return value;
@@ -69,6 +72,7 @@ export class Archive implements KeyValueStore {
     try {
       this.#write();
       this.#remembered = new Map();
+      if (this.#unsavedKeys > MOST_UNSAVED_KEYS) this.#saveIndex();
     } catch (error) {
       if (error instanceof StaleCache) throw error;
       debug('writing the cache', error);
@@ -80,9 +84,23 @@ export class Archive implements KeyValueStore {
   save(warmKeys: Iterable<string>): ArchivePlace {
     this.#warm = Array.from(warmKeys, (key) => [key, this.get(key) ?? null]);
     for (const [key, value] of [...this.#warm, ...this.#write()]) this.#remembered.set(key, value);
-    const { file, index } = this.#onDisk();
-    const heads = index.save();
-    return { name: this.name, bytes: file.bytes, heads, warm: this.#warm };
+    const heads = this.#saveIndex();
+    return { name: this.name, bytes: this.#onDisk().file.bytes, heads, warm: this.#warm };
+  }
+
+  /** A pass over the history asks for neighbours, which share a record. */
+  #recordAt(offset: number): Entry[] {
+    if (this.#lastRead?.offset !== offset)
+      this.#lastRead = {
+        offset,
+        entries: JSON.parse(Buffer.from(this.#onDisk().file.read(offset)).toString()),
+      };
+    return this.#lastRead.entries;
+  }
+
+  #saveIndex(): Heads {
+    this.#unsavedKeys = 0;
+    return this.#onDisk().index.save();
   }
 
   #write(): Entry[] {
@@ -98,6 +116,7 @@ export class Archive implements KeyValueStore {
       assert(offset !== undefined, 'each record has an offset');
       for (const [key] of record) index.set(key, offset);
     }
+    this.#unsavedKeys += entries.length;
     // Not `clear`, after which the collector holds on to the old values for much longer.
     this.#unwritten = new Map();
     return entries;

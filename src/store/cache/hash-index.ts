@@ -1,9 +1,9 @@
 import { assert } from '../../domain/errors.js';
+import { fingerprintOf } from '../../domain/ledger/fingerprint.js';
 import { Bucket, NO_BLOCK } from './bucket.js';
 import type { RecordFile } from './record-file.js';
 
 const BUCKETS = 1024;
-const LANE = 2 ** 32;
 
 /** The offset of each bucket's newest block. They are all that changes, and they live in the snapshot. */
 export type Heads = readonly number[];
@@ -60,16 +60,7 @@ export class HashIndex {
   }
 }
 
-/** Two independent 32-bit hashes, which give the bucket and 52 bits within it. */
 function hashOf(key: string, salt: number): { place: number; hash: number } {
-  let a = salt;
-  let b = ~salt;
-  for (let index = 0; index < key.length; index++) {
-    const unit = key.charCodeAt(index);
-    a = Math.imul(a ^ unit, 0x9e3779b1);
-    a ^= a >>> 15;
-    b = Math.imul(b + unit, 0x85ebca6b);
-    b ^= b >>> 13;
-  }
-  return { place: a & (BUCKETS - 1), hash: (a >>> 12) * LANE + (b >>> 0) };
+  const { hash, spare } = fingerprintOf(key, salt);
+  return { place: spare & (BUCKETS - 1), hash };
 }

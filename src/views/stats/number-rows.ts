@@ -1,38 +1,49 @@
 type Row = readonly (number | undefined)[];
 
-const ROWS_IN_A_PAGE = 1024;
+const CELLS_IN_A_PAGE = 8192;
 
-/**
- * Rows of numbers, by a whole number. It takes a small part of the memory of a `Map` of objects, and none of it is the
- * collector's to copy. A row's first cell must have a value.
- */
+/** Rows of numbers, by a whole number. They take a small part of the memory of a `Map` of objects, and none of the heap. */
 export class NumberRows {
-  readonly #width: number;
-  readonly #pages = new Map<number, Float64Array>();
-
-  constructor(width: number) {
-    this.#width = width;
-  }
+  size = 0;
+  #firstKey = Number.POSITIVE_INFINITY;
+  /** For each key, its row's place in the columns. */
+  readonly #places = new Column();
+  readonly #columns: Column[] = [];
 
   set(key: number, row: Row): void {
-    const number = Math.floor(key / ROWS_IN_A_PAGE);
-    const page = this.#pages.get(number) ?? new Float64Array(ROWS_IN_A_PAGE * this.#width).fill(Number.NaN);
-    this.#pages.set(number, page);
-    page.set(
-      row.map((cell) => cell ?? Number.NaN),
-      (key % ROWS_IN_A_PAGE) * this.#width,
-    );
+    const place = this.#places.get(key) ?? this.size++;
+    this.#places.set(key, place);
+    this.#firstKey = Math.min(this.#firstKey, key);
+    for (const [index, cell] of row.entries()) {
+      this.#columns[index] ??= new Column();
+      this.#columns[index].set(place, cell);
+    }
   }
 
   /** In the order of their keys. */
-  *[Symbol.iterator](): Generator<Row> {
-    for (const [, page] of [...this.#pages].sort(([a], [b]) => a - b)) {
-      for (let start = 0; start < page.length; start += this.#width) {
-        if (Number.isNaN(page[start])) continue;
-        yield Array.from(page.subarray(start, start + this.#width), (cell) =>
-          Number.isNaN(cell) ? undefined : cell,
-        );
-      }
+  *[Symbol.iterator](): Generator<[key: number, row: Row]> {
+    for (let key = this.#firstKey, left = this.size; left > 0; key++) {
+      const place = this.#places.get(key);
+      if (place === undefined) continue;
+      left -= 1;
+      yield [key, this.#columns.map((column) => column.get(place))];
     }
+  }
+}
+
+/** An array of numbers that grows without being copied, and in which a long gap takes no room. */
+class Column {
+  readonly #pages: (Float64Array | undefined)[] = [];
+
+  get(index: number): number | undefined {
+    const cell = this.#pages[Math.floor(index / CELLS_IN_A_PAGE)]?.[index % CELLS_IN_A_PAGE];
+    return Number.isNaN(cell) ? undefined : cell;
+  }
+
+  set(index: number, value: number | undefined): void {
+    if (value === this.get(index)) return;
+    const page = Math.floor(index / CELLS_IN_A_PAGE);
+    this.#pages[page] ??= new Float64Array(CELLS_IN_A_PAGE).fill(Number.NaN);
+    this.#pages[page][index % CELLS_IN_A_PAGE] = value ?? Number.NaN;
   }
 }
