@@ -4,7 +4,7 @@ import { LONG_HISTORY, machine, rounded, target } from './figures.mjs';
 import { inTemporaryFolder, medianMs, run, watcher } from './processes.mjs';
 
 const ROUNDS = 20;
-const COMMANDS = ['stats --since 24h'];
+const COMMANDS = ['status --since 12h', 'stats --since 24h'];
 
 await inTemporaryFolder((folder) => {
   // At half the usual pace, 1,000 events reach back beyond a day, so both ledgers have the same one.

@@ -1,4 +1,6 @@
+import type { RefusedRequest } from './app/admission/refusals.js';
 import { withLossNamed } from './app/ledger/losses.js';
+import { hasCode } from './domain/errors.js';
 import { openContext } from './open-context.js';
 import type { OpenOptions, Watcher } from './watcher.js';
 
@@ -17,18 +19,29 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
       .catch((error: unknown) =>
         Promise.reject(withLossNamed(error, context.workspace, context.options.program)),
       );
+  // Here, where the caller is given it, so that a dispatch which waits and is then admitted has no refusal.
+  const notingRefusal = <Result>(request: RefusedRequest, dispatch: Promise<Result>): Promise<Result> =>
+    dispatch.catch(async (error: unknown) => {
+      if (hasCode(error, 'not_admitted') && error.admission)
+        await (await import('./app/admission/refusals.js')).noteRefusal(context, request, error.admission);
+      throw error;
+    });
 
   // Each method's module loads at its first call, so that a command pays for no other.
   return {
     workspace: context.workspace.root,
-    record: async (request) => (await import('./app/tasks/record.js')).record(context, request),
+    record: async (request) =>
+      notingRefusal(request, (await import('./app/tasks/record.js')).record(context, request)),
     close: (ids, options) => use(import('./app/tasks/close.js'), (m) => m.close(context, ids, options)),
     reopen: (id, options) => use(import('./app/tasks/reopen.js'), (m) => m.reopen(context, id, options)),
     status: (options) => use(import('./app/tasks/status.js'), (m) => m.status(context, options)),
     briefing: (options) => use(import('./app/tasks/briefing.js'), (m) => m.briefing(context, options)),
     wait: (ids, options) => use(import('./app/tasks/wait.js'), (m) => m.wait(context, ids, options)),
-    run: (request) => use(import('./app/run/run.js'), (m) => m.run(context, request)),
-    retry: (id, options) => use(import('./app/run/retry.js'), (m) => m.retry(context, id, options)),
+    run: (request) => use(import('./app/run/run.js'), (m) => notingRefusal(request, m.run(context, request))),
+    retry: (id, options) =>
+      use(import('./app/run/retry.js'), (m) =>
+        notingRefusal({ task_id: id, agent: options?.agent }, m.retry(context, id, options)),
+      ),
     cancel: (ids, options) => use(import('./app/run/cancel.js'), (m) => m.cancel(context, ids, options)),
     step: (request) => use(import('./app/run/step.js'), (m) => m.step(context, request)),
     ask: (question, options) =>

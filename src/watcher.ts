@@ -43,7 +43,7 @@ export interface Watcher {
   diff(id: string, options?: api.DiffOptions): Promise<api.DiffReport>;
   /** Removes the finished worktrees and merged branches that `worktree` made, and old logs. */
   clean(options?: api.CleanOptions): Promise<api.CleanReport>;
-  /** The open tasks, or the one task whose id is given. */
+  /** The open tasks, the one task whose id is given, or with `since` a digest. */
   status(options?: string | api.StatusOptions): Promise<api.StatusReport>;
   /** What an orchestrating agent should know, within a budget of bytes. */
   briefing(options?: api.BriefingOptions): Promise<api.Briefing>;

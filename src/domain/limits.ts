@@ -19,6 +19,9 @@ export const LIMITS = {
   clientTextChars: MIB,
   clientFiles: 200,
   logBytes: MIB,
+  /** When the file of refusals outgrows this, repeats are joined and only so many are kept. */
+  refusalsBytes: MIB,
+  refusals: 1000,
   gitOutputBytes: 64 * MIB,
   reportBytes: 2 * MIB,
   reportPaths: 1000,

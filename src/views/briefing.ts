@@ -5,6 +5,7 @@ import { remedyFor } from './causes.js';
 import { ABOUT_GROUP, describeCounts, type NextAction, UNMERGED } from './groups.js';
 import { holdEnd, whyHeld } from './holds.js';
 import { commandFor, isListedAsUnmerged, needsItsHost } from './next-command.js';
+import { overdueLines } from './overdue.js';
 import { hostName, type SilentHost } from './silent-hosts.js';
 import type { Counts, StatusReport } from './status-report.js';
 import { isJudged, isRejected, reasonCodes, type TaskStatus } from './task-status.js';
@@ -12,10 +13,11 @@ import { age, capitalised, plural, quote, withoutTags, wordOrQuote } from './tex
 import { changesInWords, verdictInWords, waitInWords } from './wording.js';
 
 export interface Briefing {
-  /** Empty when nothing is open or held, and the ledger is sound. */
+  /** Empty when nothing is open, held or overdue, and the ledger is sound. */
   text: string;
   counts: Counts;
   holds: Hold[];
+  overdue: StatusReport['overdue'];
   shown: number;
   omitted: number;
   warnings: string[];
@@ -45,7 +47,7 @@ const PREFACE_SHARE = 1 / 4;
 const TASKS_OF_A_HOLD = 3;
 
 export function briefing(
-  { tasks: open, unmerged, counts, holds, silent_hosts, warnings }: StatusReport,
+  { tasks: open, unmerged, counts, holds, overdue, silent_hosts, warnings }: StatusReport,
   damage: readonly string[],
   style: BriefingStyle,
 ): Briefing {
@@ -54,14 +56,15 @@ export function briefing(
   const tasks = [...open.filter(isUrgent), ...unmerged, ...open.filter((task) => !isUrgent(task))];
   const report = (lines: readonly string[], shown: number): Briefing => {
     const text = withoutTags(lines.map((line) => `${line}\n`).join(''));
-    return { text, counts, holds, shown, omitted: tasks.length - shown, warnings };
+    return { text, counts, holds, overdue, shown, omitted: tasks.length - shown, warnings };
   };
-  if (tasks.length + damage.length + holds.length === 0) return report([], 0);
+  if (tasks.length + damage.length + holds.length + overdue.length === 0) return report([], 0);
 
   const lines = [
     totals(counts, style.onlyNews ? tasks.length : 0, damage.length > 0),
     ...damageLines(damage, style),
     ...holdLines(holds, style),
+    ...overdueLines(overdue, style.nowMs, style.maxBytes * PREFACE_SHARE),
   ];
   let bytes = sizeOf(lines);
   const listed: { task: TaskStatus; line: number }[] = [];
@@ -88,7 +91,8 @@ export function briefing(
 
   const damaged = damage.length > 0 ? ' The ledger is damaged.' : '';
   const held = holds.length > 0 ? `; ${holds.length} held` : '';
-  const shortest = `watcher: ${plural(counts.open, 'open task')}; ${tasks.length} not shown${held}.${damaged}`;
+  const late = overdue.length > 0 ? `; ${overdue.length} overdue` : '';
+  const shortest = `watcher: ${plural(counts.open, 'open task')}; ${tasks.length} not shown${held}${late}.${damaged}`;
   return report([shortest], 0);
 }
 

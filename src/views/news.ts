@@ -12,7 +12,7 @@ export interface Memory {
   readonly woken: Readonly<Record<string, string>>;
   /** The warnings about the ledger that it has had. */
   readonly damage: readonly string[];
-  /** The holds that it has heard of. */
+  /** The holds and the overdue routines that it has heard of. */
   readonly holds: readonly string[];
   /** Between a prompt and a stop that was not held. */
   readonly inTurn: boolean;

@@ -3,14 +3,18 @@ import { nameKey } from '../domain/input/names.js';
 import type { LedgerEvent } from '../domain/ledger/events.js';
 import { CLOSE_STATUSES, DETECTED_STATUSES } from '../domain/ledger/vocabulary.js';
 import { GROUPS, type Group } from '../domain/tasks/phase.js';
+import type { OverdueRoutine } from '../domain/tasks/routines.js';
+import type { Digest } from './digest.js';
 import { holdsFacing } from './holds.js';
+import { type InRepo, isInRepo } from './repos.js';
 import type { SilentHost } from './silent-hosts.js';
 import type { TaskStatus } from './task-status.js';
 
 /** Of the tasks that match, before `limit`. Each open task is in exactly one group. */
 export type Counts = Record<'open' | 'needs_adjudication' | Group, number>;
 
-export interface StatusReport {
+/** With `since`, it has the fields of a `Digest` too. */
+export interface StatusReport extends Partial<Digest> {
   /** Most urgent first, and the oldest first among equals; then closed tasks, the latest first. */
   tasks: TaskStatus[];
   counts: Counts;
@@ -18,10 +22,16 @@ export interface StatusReport {
   unmerged: TaskStatus[];
   /** The agents and series that the breakers refuse; for one task, its own. */
   holds: Hold[];
+  /** The longest overdue first. Empty for one task. */
+  overdue: OverdueRoutine[];
   silent_hosts: SilentHost[];
   /** The task's events, when one task was asked for. */
   history?: LedgerEvent[];
   warnings: string[];
+}
+
+export function hasDigest(report: StatusReport): report is StatusReport & Digest {
+  return report.since !== undefined;
 }
 
 const FLAGS = ['crash', 'stalled', 'needs_adjudication', 'detected', 'open'] as const;
@@ -47,21 +57,40 @@ function isIn(task: TaskStatus, state: State): boolean {
   return flag ? task[flag] : state === (task.close_status ?? task.status_detected);
 }
 
-export interface Selection {
+/** Whose work is asked for. */
+export interface Scope {
   readonly agent?: string;
+  readonly team?: string;
+  readonly repo?: string;
+  readonly workspace: string;
+}
+
+export function isInScope(
+  item: Pick<TaskStatus, 'agent' | 'team'> & InRepo,
+  { agent, team, repo, workspace }: Scope,
+): boolean {
+  const isNamed = (name: string | null, wanted: string | undefined): boolean =>
+    wanted === undefined || nameKey(name ?? '') === nameKey(wanted);
+  return (
+    isNamed(item.agent, agent) &&
+    isNamed(item.team, team) &&
+    (repo === undefined || isInRepo(item, repo, workspace))
+  );
+}
+
+export interface Selection extends Scope {
   readonly state?: State;
   readonly limit?: number;
 }
 
 export function statusReport(
-  all: Pick<StatusReport, 'tasks' | 'unmerged' | 'holds' | 'silent_hosts'>,
+  all: Pick<StatusReport, 'tasks' | 'unmerged' | 'holds' | 'overdue' | 'silent_hosts'>,
   selection: Selection,
   warnings: string[],
 ): StatusReport {
   const { agent, state, limit } = selection;
   const isSelected = (task: TaskStatus): boolean =>
-    (agent === undefined || nameKey(task.agent ?? '') === nameKey(agent)) &&
-    (state === undefined || isIn(task, state));
+    isInScope(task, selection) && (state === undefined || isIn(task, state));
   const tasks = all.tasks.filter(isSelected).sort(byUrgency);
   const holds = holdsFacing(agent, all.holds);
   return {
@@ -69,6 +98,7 @@ export function statusReport(
     counts: countTasks(tasks),
     unmerged: all.unmerged.filter(isSelected),
     holds,
+    overdue: all.overdue,
     silent_hosts: all.silent_hosts,
     warnings,
   };

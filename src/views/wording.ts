@@ -1,5 +1,6 @@
 import { isChange } from '../domain/detection/decide-observe.js';
 import type { LedgerEvent, Leftover, Observation } from '../domain/ledger/events.js';
+import { isSuccess } from '../domain/ledger/vocabulary.js';
 import { isContradictory } from '../domain/tasks/phase.js';
 import { remedyFor } from './causes.js';
 import { ABOUT_GROUP, UNMERGED } from './groups.js';
@@ -26,6 +27,12 @@ export function stateOf(task: TaskStatus): string {
   if (task.group === 'not_started') return 'to-do';
   if (task.waiting) return 'waiting';
   return stateOfFlags(task, task.status_detected === 'done' && task.group === 'awaiting_adjudication');
+}
+
+/** What a change of `watch` is to: "ready", or "judged done (basis: check)". */
+export function newsOf(notice: TaskStatus & { type: string }): string {
+  const { type, verdict, verdict_basis } = notice;
+  return type === 'judged' ? `judged ${verdict}${basisText(verdict, verdict_basis)}` : stateOf(notice);
 }
 
 /** "task/t1: 3 commits, 4 files +120 -8" */
@@ -120,6 +127,18 @@ export function detailOf(task: TaskStatus): string {
     120,
   );
   return [shorten(oneLine(task.title ?? ''), 80), failure && `(${failure})`].filter(Boolean).join(' ');
+}
+
+/** What has come of the attempt, in one line: its question, else what went wrong, else what the worker reported. */
+export function resultOf(task: TaskStatus): string {
+  const reasons = task.verdict_outdated ? '' : oneLine(reasonCodes(task).join(', '));
+  const hasEndedBadly = task.close_status === null || !isSuccess(task.close_status);
+  const trouble =
+    hasEndedBadly && withCause(task, failureOf(task) || reasons || (task.crash && !task.cause && 'crashed'));
+  const cautions = task.verdict_cautions.map(({ code }) => `caution: ${code}`);
+  const parts = [...cautions, task.question || trouble, task.close_note];
+  if (!task.question && !trouble) parts.push(task.summary);
+  return shorten(oneLine(parts.filter(Boolean).join('; ')), 200);
 }
 
 export function describeEvent(event: LedgerEvent): string {

@@ -1,6 +1,8 @@
 import { decideMerges } from '../../domain/branch/decide-merges.js';
 import { standsUnmerged } from '../../domain/branch/work.js';
+import type { Classification } from '../../domain/detection/classify.js';
 import type { OpenState } from '../../domain/ledger/state.js';
+import type { Task } from '../../domain/tasks/task.js';
 import type { TaskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
 import { statusOf } from '../tasks/statuses.js';
@@ -20,9 +22,13 @@ export async function recordMerges(context: Context): Promise<string[]> {
 }
 
 /** The accepted tasks whose branches are not in their bases, the oldest first. */
-export function unmergedTasks(context: Context, state: OpenState): TaskStatus[] {
+export function unmergedTasks(
+  context: Context,
+  state: OpenState,
+  lookAt = (task: Task): Classification => context.env.classify(task),
+): TaskStatus[] {
   return state.awaitingMerge().flatMap((task) => {
-    const classification = context.env.classify(task);
+    const classification = lookAt(task);
     return standsUnmerged(task, classification.branch) ? statusOf(context, task, classification) : [];
   });
 }

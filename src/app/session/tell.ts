@@ -10,6 +10,7 @@ import {
   remember,
   wakeUpText,
 } from '../../views/news.js';
+import { overdueState } from '../../views/overdue.js';
 import type { StatusReport } from '../../views/status-report.js';
 import type { TaskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
@@ -71,13 +72,16 @@ function compose(
   const freshDamage = damage.filter((warning) => !memory.damage.includes(warning));
   // A hold asks for nothing to be done, so it is no reason to hold a stop. It goes with the failure that made it.
   const mayTellHolds = occasion !== 'stop' || news.length > 0;
-  const holds = mayTellHolds ? report.holds.map(holdState) : memory.holds;
+  const holds = mayTellHolds
+    ? [...report.holds.map(holdState), ...report.overdue.map(overdueState)]
+    : memory.holds;
   const freshHolds = report.holds.filter((hold) => mayTellHolds && !memory.holds.includes(holdState(hold)));
+  const overdue = report.overdue.filter((each) => mayTellHolds && !memory.holds.includes(overdueState(each)));
   const isAnothers = ({ owner }: TaskStatus): boolean =>
     owner !== null && owner !== session && !hasEnded(context.workspace, owner);
   const style = { ...briefingStyle(context, { program }), onlyNews: occasion !== 'start', isAnothers };
   const { text, shown } = briefing(
-    { ...report, tasks: news, unmerged, holds: freshHolds },
+    { ...report, tasks: news, unmerged, holds: freshHolds, overdue },
     freshDamage,
     style,
   );

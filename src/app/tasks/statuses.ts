@@ -1,5 +1,5 @@
 import type { Change } from '../../domain/detection/change-feed.js';
-import type { Classification } from '../../domain/detection/classify.js';
+import { type Classification, classifyClosed } from '../../domain/detection/classify.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import { type SilentHost, silenceWarning, silentHosts } from '../../views/silent-hosts.js';
@@ -32,13 +32,19 @@ export function statusesOf(
   return tasks.map((task) => statusOf(context, task, classified?.get(task)));
 }
 
-export type ChangeNotice = { type: 'changed' } & TaskStatus;
+/** Unlike `env.classify`, it looks at a closed task's files too: for its result, and for one that came late. */
+export function withItsFiles({ env }: Context, task: Task): Classification {
+  return task.closure ? classifyClosed(task, env.factsOf(task)) : env.classify(task);
+}
 
-/** The status is the one in the ledger; the files may have moved on, and give only paths and warnings. */
-export function noticeOf(context: Context, { task }: Change): ChangeNotice {
-  const classification = context.env.classify(task);
+/** `judged` is for a verdict. */
+export type ChangeNotice = { type: 'changed' | 'judged' } & TaskStatus;
+
+/** The status is the one in the ledger; the files may have moved on, and give only paths, a summary and warnings. */
+export function noticeOf(context: Context, { task, isVerdict }: Change): ChangeNotice {
+  const classification = withItsFiles(context, task);
   const seen = task.seen ?? classification.seen;
-  return { type: 'changed', ...statusOf(context, task, { ...classification, seen }) };
+  return { type: isVerdict ? 'judged' : 'changed', ...statusOf(context, task, { ...classification, seen }) };
 }
 
 /** Which hosts of these tasks have gone silent, and a warning for each. */

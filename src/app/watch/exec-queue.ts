@@ -7,9 +7,9 @@ import { causeOf } from '../../domain/errors.js';
 import { digest } from '../../system/ids.js';
 import { runShellCommand } from '../../system/processes/shell-command.js';
 import { readCacheFile, writeCacheFile } from '../../system/workspace/cache-file.js';
-import { stateOf } from '../../views/wording.js';
 import type { Context } from '../context.js';
 import { type ChangeNotice, noticeOf } from '../tasks/statuses.js';
+import { execEnv } from './exec-env.js';
 import { eachOnce } from './loop.js';
 
 const COMMANDS_AT_ONCE = 8;
@@ -88,12 +88,7 @@ export class ExecQueue {
 
   #run(notice: ChangeNotice): Promise<string | undefined> {
     const { command, timeoutMs, stop } = this.#settings;
-    const env = {
-      WATCHER_TASK_ID: notice.task_id,
-      WATCHER_STATUS: notice.status_detected,
-      WATCHER_STATE: stateOf(notice),
-      WATCHER_WORKSPACE: this.#context.workspace.root,
-    };
+    const env = execEnv(notice, this.#context.workspace.root);
     const stdin = `${JSON.stringify(notice)}\n`;
     return runShellCommand({ command, cwd: this.#context.options.cwd, env, stdin, timeoutMs, signal: stop });
   }

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import type { WatchNotice } from '../../index.js';
 import { oneLine } from '../../views/text.js';
-import { detailOf } from '../../views/wording.js';
+import { detailOf, newsOf } from '../../views/wording.js';
 import { defineCommand } from '../command.js';
 import { withWatcher } from '../invocation.js';
 import { printStream } from '../output.js';
 import { stopSignal } from '../signals.js';
-import { localTime, paintedState } from '../terminal/format.js';
+import { COLOURS, localTime } from '../terminal/format.js';
 import { currentScreen, warn } from '../terminal/terminal.js';
 
 interface Flags {
@@ -18,9 +18,12 @@ interface Flags {
 export function addWatch(program: Command): void {
   defineCommand(program, 'watch', 'report each change of an open task as it happens', [
     'watcher watch',
-    `watcher watch --exec 'notify-send "$WATCHER_TASK_ID is $WATCHER_STATE"'`,
+    `watcher watch --exec 'notify-send watcher "$WATCHER_MESSAGE"'`,
   ])
-    .option('--exec <command>', 'run at least once for each change, with the task as JSON on standard input')
+    .option(
+      '--exec <command>',
+      'run at least once for each change, question and verdict, with the task as JSON on standard input',
+    )
     .option('--exec-timeout <duration>', 'end a run after this (default: watch.exec_timeout, 30s)')
     .option('--poll', 'use no file notifications, only a sweep each second')
     .action(({ exec, execTimeout, poll }: Flags, command: Command) =>
@@ -36,6 +39,6 @@ export function addWatch(program: Command): void {
 
 function describe(notice: WatchNotice, workspace: string): string {
   if (notice.type === 'ready') return `Watching the open tasks of ${oneLine(workspace)}. Ctrl-C stops.`;
-  const state = paintedState(notice, currentScreen());
+  const state = currentScreen().paint(COLOURS[notice.group], newsOf(notice));
   return [localTime(new Date()), notice.task_id, state, detailOf(notice)].filter(Boolean).join('  ');
 }

@@ -49,6 +49,15 @@ const gate = section({
   ),
 });
 
+const routines = z.record(
+  z.string(),
+  z.object(
+    { every: about('How long after its last dispatch it is overdue.', positiveDuration) },
+    expecting('an object such as {"every":"25h"}'),
+  ),
+  anObject,
+);
+
 export const configSchema = z.object(
   {
     $schema: z.optional(z.string(expecting('text'))),
@@ -65,6 +74,7 @@ export const configSchema = z.object(
     ),
     stall_after: setting(positiveDuration, '4h', 'How long a task with no deadline may stay silent.'),
     host_silent_after: setting(positiveDuration, '30s', "How long another host's `watch` may go unheard."),
+    routines: setting(routines, {}, 'The work that is expected regularly, by its series or its title.'),
     briefing,
     watch,
     hooks,

@@ -1,15 +1,16 @@
-import type { LedgerEvent, TaskEvent } from '../ledger/events.js';
+import type { EventOf, LedgerEvent, TaskEvent } from '../ledger/events.js';
 import type { LedgerState, OpenState } from '../ledger/state.js';
 import { evolve } from '../tasks/evolve.js';
 import type { Task } from '../tasks/task.js';
 import { isChange } from './decide-observe.js';
 
-/** An event that moved a task's classification. */
+/** An event that moved a task's classification, or gave it a new verdict. */
 export interface Change {
   readonly eventId: string;
   readonly at: string;
   /** As it stood just after the event. */
   readonly task: Task;
+  readonly isVerdict: boolean;
 }
 
 /** How far a consumer of changes has come. */
@@ -59,7 +60,7 @@ export class ChangeFeed {
     const task = 'task_id' in event && changedBy(event, state.task(event.task_id));
     if (!task) return;
 
-    const change = { eventId: event.event_id, at: event.at, task };
+    const change = { eventId: event.event_id, at: event.at, task, isVerdict: event.type === 'verdict' };
     this.#lastRead = change.eventId;
     if (this.#pastPosition || this.#pending.has(change.eventId)) this.#fresh.push(change);
     else if (!task.closure) this.#latestOfTask.set(task.id, change);
@@ -86,10 +87,19 @@ export class ChangeFeed {
 
 /** A change that no watcher saw in time is still in the close, or in the start of the next attempt. */
 function changedBy(event: TaskEvent, before: Task | undefined): Task | undefined {
+  if (event.type === 'verdict') return judgedBy(event, before);
   const ended = before && 'previous_outcome' in event && event.previous_outcome;
   if (ended) return isChange(before.seen, ended) ? { ...before, seen: ended } : undefined;
   if (!('seen' in event) || !event.seen) return undefined;
   const task = evolve(before, event);
   const earlier = before?.attempt === task.attempt ? before.seen : undefined;
   return task.seen === event.seen && isChange(earlier, event.seen) ? task : undefined;
+}
+
+/** The same verdict on the same report is no change, or a command that adjudicates would set itself off for ever. */
+function judgedBy(event: EventOf<'verdict'>, before: Task | undefined): Task | undefined {
+  const task = evolve(before, event);
+  const gist = ({ attempt, verdict }: Task): string =>
+    JSON.stringify([attempt, verdict?.verdict, verdict?.markerAt, verdict?.sentBack]);
+  return before && gist(before) === gist(task) ? undefined : task;
 }

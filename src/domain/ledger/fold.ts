@@ -4,6 +4,7 @@ import { type OutcomeHistory, type Subject, subjectsOfTask } from '../admission/
 import { awaitsMerge } from '../branch/work.js';
 import { nameKey } from '../input/names.js';
 import { LIMITS } from '../limits.js';
+import { IN_REPO, titleBehindSeries } from '../tasks/series.js';
 import type { Task } from '../tasks/task.js';
 import { advance } from './advance.js';
 import { type AttemptResult, standingOf } from './attempt-result.js';
@@ -174,9 +175,13 @@ export class Fold implements LedgerState {
     if (result) this.#earlierAttempts.set(`${result.task.id} ${result.task.attempt}`, result);
   }
 
-  #noteDispatch({ series, dispatchedAt, unstarted }: Task): void {
-    if (!unstarted && dispatchedAt > (this.lastDispatchOf(series) ?? ''))
-      this.#lastDispatches.set(nameKey(series), dispatchedAt);
+  #noteDispatch(task: Task): void {
+    if (task.unstarted) return;
+    // A routine that is named by its title may be in any repository.
+    const bare = titleBehindSeries(task) && task.series.split(IN_REPO)[0];
+    for (const series of new Set([task.series, bare || task.series]))
+      if (task.workingSince > (this.lastDispatchOf(series) ?? ''))
+        this.#lastDispatches.set(nameKey(series), task.workingSince);
   }
 
   #link({ task_id, key, parent, repo }: EventOf<'dispatch'>): void {

@@ -28,7 +28,7 @@ export interface LedgerState extends OpenState {
   segmentsSince(time: string): number[];
   /** How an attempt ended that is not the task's current one. */
   earlierAttempt(id: string, attempt: number): AttemptResult | undefined;
-  /** When the latest attempt of the series began. */
+  /** When a worker was last given a task of the series. */
   lastDispatchOf(series: string): string | undefined;
   /** The latest tasks, open or closed, that have this one as their parent. */
   childrenOf(id: string): Task[];
