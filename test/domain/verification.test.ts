@@ -20,6 +20,9 @@ describe('what a command is', () => {
       node node_modules/jest/bin/jest.js ¦ bundle exec rspec ¦ ruby -Itest test/a_test.rb ¦ vendor/bin/phpunit ¦ bun test ¦
       dotnet test ¦ mix test ¦ ctest --output-on-failure ¦ bash run_tests.sh ¦ python /tmp/test_fix.py ¦ sbt "testOnly a.B" ¦
       (cd web && npm test) ¦ source venv/bin/activate; pytest > log 2>&1 ¦ watcher step -- npm test ¦ npx playwright test ¦
+      docker compose exec -T web pytest ¦ docker run --rm image npm test ¦ rustup run stable cargo test ¦ mvn -q clean install ¦
+      dbus-run-session -- xvfb-run -a pytest ¦ command python -m pytest ¦ Rscript -e 'stopifnot(f(1) == 2)' ¦
+      julia -e 'using Pkg; Pkg.test()' ¦ python -c 'if f() != 1: raise AssertionError' ¦
       docker exec -w /app box pytest ¦ python -c 'import a; assert a.f() == 1' ¦ pwsh.exe -Command 'python -m unittest'`),
     `/bin/bash -lc "python - <<'PY'\nimport a\nassert a.f(\\"it's\\") == 1\nPY"`,
     'python - <<PY\nimport public_tests\npublic_tests.run()\nPY',
@@ -32,7 +35,8 @@ describe('what a command is', () => {
   test.each(
     each(`npx tsc --noEmit ¦ npm run build ¦ pnpm lint ¦ cargo check ¦ cargo test --no-run ¦ go vet ./... ¦ go test -c ¦ make -j8 ¦
       python -m py_compile a.py ¦ ruff check . ¦ node --check a.js ¦ mvn package -DskipTests ¦ gcc -o test test.c ¦
-      ./gradlew build -x test ¦ ./gradlew compileTestJava ¦ cmake --build build ¦ python verify.py ¦ tox -e lint`),
+      ./gradlew build -x test ¦ ./gradlew compileTestJava ¦ cmake --build build ¦ python verify.py ¦ tox -e lint ¦
+      cargo fmt --check ¦ python -m sphinx docs out ¦ R CMD check . ¦ docker build . ¦ mvn install -DskipTests`),
   )('a build or lint: %s', (command) => {
     expect(folded([command, 0])).toMatchObject({ kind: 'build', result: 'green' });
   });
@@ -88,6 +92,12 @@ test.each([
   ['node --test | grep pass', 0, '# pass 3', 'unknown'],
   ['npm test || true', 0, '', 'unknown'],
   ['npm test; git status', 0, '', 'unknown'],
+  ['npm test || exit 0', 0, '', 'unknown'],
+  ['npm test || exit 1\ngit status', 0, '', 'green'],
+  ['npm test; rc=$?; rm -r tmp; exit "$rc"', 0, '', 'green'],
+  ['npm test; rc=$?; rm -r tmp', 0, '', 'unknown'],
+  ['npm test; rc=$?; true; rc=$?; exit $rc', 0, '', 'unknown'],
+  ['npm test | tail; rc=$?; exit $rc', 0, '', 'unknown'],
   ['npm test &', 0, '', 'unknown'],
   ["bash -c 'npm test' | cat", 0, '', 'unknown'],
   ['timeout 9 pytest', 124, '....', 'unknown'],

@@ -71,6 +71,9 @@ describe.each([
 test.each([
   ['Summary: Fixed.\nVerification: npm test → exit 1', {}, 'failed verification_failed'],
   ['Summary: Fixed.\nVerification: `npm test` still fails on two cases', {}, 'failed verification_failed'],
+  ['Fixed.\nVerification: `npm test` failed before the change and passes now', {}, 'done observed'],
+  ['Fixed.\nVerification: `npm test` failed before it reached the tests', {}, 'failed verification_failed'],
+  ['Fixed.\nVerification: `npm test` passed; the full suite still fails on two cases', {}, 'done observed'],
   ['Summary: Fixed.\nArtifacts: src/b.js', {}, 'failed artifact_missing'],
   ['Summary: Fixed, but untested.\nVerification: npm test → exit 0', {}, 'rejected unconfirmed_claim'],
   ['Artifacts: src/a.js\nVerification: `npm test`', {}, 'done observed'],

@@ -94,6 +94,7 @@ function outcomeOf(
 function ownExit(commands: readonly SimpleCommand[], at: number, run: CommandRun): number | undefined {
   const exitCode = run.exitCode ?? (run.isError === undefined ? undefined : Number(run.isError));
   if (commands[at]?.joint === '&') return undefined;
+  if (handsOnExit(commands.slice(at))) return exitCode === 0 ? 0 : undefined;
   const joints = commands.slice(at, -1).map(({ joint }) => joint);
   const onlyEchoes = commands.slice(at + 1).every(({ words }) => words[0] === 'echo');
   if (onlyEchoes && joints.every((joint) => joint === '&&')) return exitCode;
@@ -102,6 +103,19 @@ function ownExit(commands: readonly SimpleCommand[], at: number, run: CommandRun
   if (stopsAtFailure && joints[0] === ';') return 0;
   // In `test && diff | head`, a failed test would have ended the line.
   return joints.every((joint) => joint === '&&' || joint === '|') ? 0 : undefined;
+}
+
+/** `npm test || exit 1`, or `npm test; rc=$?; rm -r tmp; exit $rc`: the line cannot succeed unless the runner does. */
+function handsOnExit([runner, next, ...rest]: readonly SimpleCommand[]): boolean {
+  const said = next?.words.join(' ') ?? '';
+  if (runner?.joint === '||') return /^exit( [1-9]\d*| \$\?)?$/.test(said);
+  const variable = runner?.joint === ';' && /^(\w+)=\$\?$/.exec(said)?.[1];
+  const isSetAgain = rest.some(({ words }) => words[0]?.startsWith(`${variable}=`));
+  return (
+    Boolean(variable) &&
+    !isSetAgain &&
+    rest.at(-1)?.words.join(' ').replace(/[{}]/g, '') === `exit $${variable}`
+  );
 }
 
 /** `npm test; echo "exit: $?"` prints the exit code that it hides. */

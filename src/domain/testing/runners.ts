@@ -7,12 +7,12 @@ export type RunKind = 'test' | 'build';
 const TEST_RUNNER =
   anyOf(String.raw`py\.?test(-3)? unittest2? doctest nose2? nosetests trial stestr tox nox behave
   jest vitest mocha _mocha ava tap tape jasmine karma uvu qunit borp rspec cucumber(-js)? phpunit pest paratest
-  behat ctest gotestsum ginkgo bats prove busted pg_prove ansible-test`);
+  behat ctest gotestsum ginkgo bats prove busted pg_prove ansible-test testtools\.run`);
 const BUILDER =
   anyOf(String.raw`tsc tsgo vue-tsc eslint oxlint stylelint webpack rollup esbuild mypy pyright basedpyright
-  flake8 pylint pyflakes pycodestyle py_compile compileall sphinx-build golangci-lint staticcheck rustc javac kotlinc scalac
+  flake8 pylint pyflakes pycodestyle py_compile compileall sphinx(-build)? golangci-lint staticcheck rustc javac kotlinc scalac
   swiftc ghc ocamlopt gfortran cobc coqc nvcc gcc g\+\+ cc c\+\+ clang clang\+\+ rubocop phpstan psalm phpcs shellcheck
-  yamllint actionlint hadolint markdownlint(-cli2)? luacheck pdflatex latexmk msbuild`);
+  yamllint actionlint hadolint markdownlint(-cli2)? luacheck sqlfluff pdflatex latexmk msbuild`);
 
 /** Its arguments name what it is to do. */
 const TASK_RUNNER =
@@ -41,12 +41,15 @@ const TEST_SCRIPT = /(^|[._-])(run_?)?(unit|self|doc)?(tests?|spec)\d*([._-]|$)|
 const MAKES_TEST_DATA = /^(gen|generate|create|make|setup|update|add|fix|patch)[_-]|[_-](data|server)\b/;
 const CHECK_SCRIPT = /(^|[._-])(verify|validate|check|repro|reproduce|smoke|lint|build)([._-]|$)/i;
 
+const ASSERTS = /\bassert(\b|_|[A-Z])|\braise AssertionError|\bstopifnot\(/;
+const STARTS_RUNNER = /\b(pytest|unittest)\.main\(|\bdoctest\.test|\b(testthat|devtools)::test|\bPkg\.test\(/;
+
 const ONLY_TELLS =
   anyOf(`--version --help -h --collect-only --co --fixtures --markers --list --list-?[tT]ests --listenvs
   --show-?[cC]onfig --show-only --dry-run --init -list`);
 const SKIPS_TESTS = anyOf('--no-run --notest -DskipTests(=true)? -Dmaven.test.skip(=true)?');
 const CHECKS_ONLY =
-  /^(node (--check|-c)|(ba|z)?sh -n|(ruby|perl) -w?c|php -l|nginx -t|cmake --build|(black|prettier|isort|rustfmt) (.* )?--check)\b/;
+  /^(node (--check|-c)|(ba|z)?sh -n|(ruby|perl) -w?c|php -l|nginx -t|cmake --build|R CMD (check|build)|docker build|(black|prettier|isort|rustfmt|cargo fmt) (.* )?--check)\b/;
 
 /** Undefined for a command that checks nothing, however many runners it mentions. */
 export function kindOf({ words, input }: Pick<SimpleCommand, 'words' | 'input'>): RunKind | undefined {
@@ -82,6 +85,7 @@ function kindOfTask(tool: string, args: readonly string[]): RunKind | undefined 
   if (BUILDS_BY_DEFAULT.test(tool) && args.includes('-n')) return undefined;
   if (first === undefined) return BUILDS_BY_DEFAULT.test(tool) ? 'build' : undefined;
   if (tool === 'go' && first === 'test' && args.includes('-c')) return 'build';
+  if (/^mvnw?$/.test(tool) && tasks.includes('install')) return 'test';
   if (OTHER_TASK.test(first) || /^(go|cargo|dotnet) run$/.test(`${tool} ${first}`)) return undefined;
   for (const task of tasks.filter((each) => !/[./]/.test(each) || each.startsWith(':'))) {
     if (TEST_RUNNER.test(task) || ALSO_TESTS.test(`${tool} ${task}`)) return 'test';
@@ -112,8 +116,7 @@ function kindOfScript(name: string): RunKind | undefined {
 
 /** Code that is typed in is a test if it asserts something, or calls tests. One that edits a file asserts only that the text is there. */
 function kindOfCode(code: string): RunKind | undefined {
-  const asserts =
-    /\bassert(\b|_|[A-Z])|\b(pytest|unittest)\.main\(|\bdoctest\.test|\b(testthat|devtools)::test/.test(code);
+  const asserts = ASSERTS.test(code) || STARTS_RUNNER.test(code);
   const callsTests = /^(import|from) (\w+[._])?tests?\b/m.test(code);
   const edits = /\.(replace|sub)\(/.test(code) && /\.write(_text|FileSync)?\(/.test(code);
   return (asserts || callsTests) && !edits ? 'test' : undefined;

@@ -102,9 +102,16 @@ const FAILURES = [
 ];
 const FAILURE = new RegExp(FAILURES.map(({ source }) => source).join('|'), 'i');
 
+/** "failed before the change, and passes now" */
+const MENDED =
+  /^\W{0,6}failed (before|without|initially|at first)\b.{0,80}\b(now pass(es)?|pass(es|ed) (now|after))\b/i;
+/** "passed; the full suite still fails" tells of another command. */
+const OF_WIDER_RUN =
+  /^\W{0,6}(\d+ )?passed[;.,( ]{1,3}(but )?(the |a )?(broader|wider|full|whole) (test )?(suite|run)\b.*/i;
+
 /** For a result with no exit code: it opens with the word, counts failures, or is a crash in a tool's own words. */
 export function saysFailed(result: string): boolean {
-  return FAILURE.test(result);
+  return FAILURE.test(result) && FAILURE.test(result.replace(MENDED, '').replace(OF_WIDER_RUN, ''));
 }
 
 export function tellsOutcome(text: string): boolean {
