@@ -1,14 +1,15 @@
-import { COMMANDS, workspaceWith } from './everyday.mjs';
+import { COMMANDS, hookWithNoNews, NO_NEWS, workspaceWith } from './everyday.mjs';
 import { LONG_HISTORY, machine, rounded, target } from './figures.mjs';
 import { emptyProcess, inTemporaryFolder, medianMs, peakMegabytes } from './processes.mjs';
 
 const ROUNDS = 40;
+const TIMED: typeof COMMANDS = { [NO_NEWS]: hookWithNoNews, ...COMMANDS };
 
 function timeAll(
   workspaces: readonly string[],
   rounds: number,
 ): (command: string, workspace?: string) => number {
-  const contenders = Object.entries(COMMANDS).flatMap(([command, call]) =>
+  const contenders = Object.entries(TIMED).flatMap(([command, call]) =>
     workspaces.map((workspace) => [`${command} ${workspace}`, (round: number) => call(workspace, round)]),
   );
   const times = medianMs<string>({ 'empty ': emptyProcess, ...Object.fromEntries(contenders) }, rounds);
@@ -19,7 +20,7 @@ await inTemporaryFolder((folder) => {
   const young = workspaceWith(folder, { events: 1000, open: 100 });
   const old = workspaceWith(folder, LONG_HISTORY);
   const ms = timeAll([young, old], ROUNDS);
-  const rows = Object.entries(COMMANDS).map(([command, call]) => ({
+  const rows = Object.entries(TIMED).map(([command, call]) => ({
     command,
     ms: rounded(ms(command, old)),
     '× empty': rounded(ms(command, old) / ms('empty'), 2),
@@ -30,7 +31,7 @@ await inTemporaryFolder((folder) => {
   console.log(`An empty Node process takes ${rounded(ms('empty'))} ms.`);
   console.table(rows);
   for (const row of rows) {
-    const most = row.command === 'hook run' ? 1.5 : 2;
+    const most = row.command === NO_NEWS ? 1.3 : 2;
     target(`${row.command} within ${most} times the empty process`, row['× empty'] <= most);
   }
   target(

@@ -9,6 +9,20 @@ const hook = (workspace: string, round: number): Call => ({
   input: JSON.stringify({ hook_event_name: 'SessionStart', session_id: `s${round}`, cwd: workspace }),
 });
 
+const quietHook = (workspace: string): Call => ({
+  ...watcher(workspace, 'hook', 'run', '--client', 'claude'),
+  input: JSON.stringify({ hook_event_name: 'UserPromptSubmit', session_id: 'quiet', cwd: workspace }),
+});
+
+export const NO_NEWS = 'the hook with no news';
+
+/** One call takes any news, and the next leaves the note that the timed one finds. */
+export function hookWithNoNews(workspace: string): Call {
+  run(quietHook(workspace));
+  if (run(quietHook(workspace)).stdout !== '') throw new Error('the hook has news');
+  return quietHook(workspace);
+}
+
 /** Each round closes the tasks that it records, so the number of open ones stays put. */
 export const COMMANDS: Record<string, (workspace: string, round: number) => Call> = {
   'hook run': hook,

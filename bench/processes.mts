@@ -17,7 +17,9 @@ export type Contender = (round: number) => Call;
 
 // It would add the same 40 ms to every start, and flatter each ratio.
 const { NODE_EXTRA_CA_CERTS: _, ...plainEnv } = process.env;
-export const env = plainEnv;
+/** With a cache of bytecode that starts empty, and is not the user's. */
+export const env = { ...plainEnv, XDG_CACHE_HOME: mkdtempSync(join(tmpdir(), 'watcher-bench-cache-')) };
+process.once('exit', () => rmSync(env.XDG_CACHE_HOME, { recursive: true }));
 
 export const REPORT_USAGE = ['--require', resolve('bench/programs/report-usage.cjs')];
 export const emptyProcess: Contender = () => ({ args: [resolve('bench/programs/empty.cjs')] });

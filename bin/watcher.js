@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-const { load } = require('./bytecode.js');
+const load = (bundle, use) => require('./bytecode.js').load(bundle, use);
 
 /** The commands that are run all day. The others share their bytecode. */
 const WITH_OWN_BYTECODE = ['status', 'briefing', 'record', 'run', 'admit', 'close', 'verify'];
@@ -11,7 +11,7 @@ const [command = 'status', subcommand] = words;
 // With nothing left to do or to write, there is no need to take the heap apart.
 process.once('beforeExit', () => process.exit());
 
-// The hook has a small bundle of its own, because it runs at every prompt.
+// The hook runs at every prompt, so it has bundles of its own: a tiny one for when there is no news, and one for the rest.
 if (command === 'hook' && subcommand === 'run' && !args.includes('--help') && !args.includes('-h'))
-  load('hook', 'run').runHook(args);
+  require('../dist/hook-start.js').startHook(args, (input) => load('hook', 'run').runHook(input));
 else load('cli', WITH_OWN_BYTECODE.includes(command) ? command : 'other').main(args);

@@ -24,6 +24,7 @@ const { metafile } = await build({
   entryPoints: {
     index: 'src/index.ts',
     cli: 'src/cli/main.ts',
+    'hook-start': 'src/hooks/start.ts',
     hook: 'src/hooks/run.ts',
     postgres: 'src/store/postgres/postgres-store.ts',
   },

@@ -1,11 +1,13 @@
 import { type Caller, isFirstCaller } from './app/session/first-caller.js';
 import type { WorkerCall } from './app/session/interactive.js';
-import { endSession, endTurn, forget } from './app/session/memory.js';
+import { endSession, forget } from './app/session/memory.js';
+import type { QuietCall } from './app/session/quiet.js';
 import { trackSubagent } from './app/session/subagents.js';
 import { type Audience, tell, wake } from './app/session/tell.js';
 import { reportAsWorker } from './app/session/worker-session.js';
 import type { SubagentEvent } from './domain/tasks/subagents.js';
 import { openContext } from './open-context.js';
+import { setInTurn } from './system/session/call-files.js';
 import { prepareWorkspace } from './system/workspace/prepare-workspace.js';
 import type { Occasion } from './views/news.js';
 import type { OpenOptions } from './watcher.js';
@@ -13,9 +15,14 @@ import type { OpenOptions } from './watcher.js';
 /** What the hooks need of a workspace. It is not part of the public library. */
 export interface Sessions {
   isFirstCaller(session: string, event: string, caller: Caller): Promise<boolean>;
-  tell(audience: Audience, occasion: Exclude<Occasion, 'wake'>): Promise<string>;
+  /** If there is no news, it leaves a note from which the same `call` can be answered. */
+  tell(
+    audience: Audience,
+    occasion: Exclude<Occasion, 'wake'>,
+    call: Pick<QuietCall, 'identity' | 'startedMs'>,
+  ): Promise<string>;
   wake(audience: Audience, turnWaitMs: number): Promise<string>;
-  endTurn(session: string): Promise<void>;
+  endTurn(session: string): void;
   /** The news of its tasks is then any session's. */
   end(session: string): Promise<void>;
   /** False if the session is no task's worker. */
@@ -36,9 +43,9 @@ export async function openSessions(options: OpenOptions, untilMs: number): Promi
   const { workspace } = context;
   return {
     isFirstCaller: (session, event, caller) => isFirstCaller(workspace, session, event, caller),
-    tell: (audience, occasion) => tell(context, audience, occasion),
+    tell: (audience, occasion, call) => tell(context, audience, occasion, call),
     wake: (audience, turnWaitMs) => wake(context, audience, turnWaitMs),
-    endTurn: (session) => endTurn(workspace, session),
+    endTurn: (session) => setInTurn(workspace.root, session, false),
     end: (session) => endSession(workspace, session),
     reportAsWorker: (call) => reportAsWorker(context, call),
     forget: (session) => forget(workspace, session),

@@ -1,4 +1,6 @@
 export const DAY_MS = 86_400_000;
+/** Linux stamps files from a clock that can lag by up to this much. */
+export const FILE_CLOCK_TICK_MS = 11;
 
 /** How far ahead of the time of asking something may be dated and still have happened. */
 const CLOCK_SKEW_MS = 60_000;

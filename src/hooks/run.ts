@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { parseArgs } from 'node:util';
 import { type Client, PLAIN_REPLIES, type Replies, TURN_WAIT_SECONDS } from '../clients/client.js';
 import { CLIENT_NAMES, CLIENTS, type HookCall, readHookCall } from '../clients/clients.js';
@@ -17,12 +16,11 @@ import {
 } from '../system/workspace/find-workspace.js';
 import { withWorkspace } from '../views/next-command.js';
 import { oneLine, shorten, withoutTags } from '../views/text.js';
+import type { HookInput } from './start.js';
 
 /** Time budgets for rebuilding a missing cache. Clients allow a hook 10 s, and Codex 3 s when a session ends. */
 const REBUILD_MS = 4000;
 const BRIEF_REBUILD_MS = 1200;
-/** Clients write the payload at once. One that does not must not hold up the session. */
-const INPUT_TIMEOUT_MS = 3000;
 const MAX_ERROR_CHARS = 600;
 const EXIT_WAKE = 2;
 
@@ -44,15 +42,14 @@ interface Flags {
  * `watcher hook run`. It never fails, because a client takes exit 2 as an order to discard the user's prompt;
  * only a wake-up uses that code. It runs at every prompt, so it does without commander.
  */
-export async function runHook(args: readonly string[]): Promise<void> {
+export async function runHook(input: HookInput): Promise<void> {
   try {
-    const { values: flags } = parseArgs({ args: [...args], options: FLAGS, allowPositionals: true });
+    const { values: flags } = parseArgs({ args: [...input.args], options: FLAGS, allowPositionals: true });
     const client = validate(wordOf(CLIENT_NAMES), flags.client, '--client: ');
-    const timer = setTimeout(() => process.stdin.destroy(new Error('no payload came')), INPUT_TIMEOUT_MS);
-    const input = await text(process.stdin).finally(() => clearTimeout(timer));
+    if (input.payload === undefined) throw new Error('no payload came');
     // A delegate that was started in the same project runs the same hooks, but has only its own task to mind.
     if (!process.env.WATCHER_TASK_ID || taskUnderTty())
-      await answer(CLIENTS[client], readHookCall(client, JSON.parse(input)), flags);
+      await answer(CLIENTS[client], readHookCall(client, JSON.parse(input.payload)), flags, input);
   } catch (error) {
     complain(error);
   }
@@ -68,6 +65,7 @@ async function answer(
   { hooks }: Client,
   call: HookCall | undefined,
   { C, wired, plugin }: Flags,
+  input: HookInput,
 ): Promise<void> {
   if (!call) return;
   const cwd = call.cwd && existsSync(call.cwd) ? call.cwd : process.cwd();
@@ -93,7 +91,7 @@ async function answer(
     if (call.turn?.kind === 'ended') await sessions.end(call.session);
     await sessions.track(call.session, call.subagents).catch(complain);
     if (leftToPrompt) sessions.forget(call.session);
-    else await speak(sessions, call, program, replies);
+    else await speak(sessions, call, program, replies, input);
   } catch (error) {
     if (leftToPrompt || !briefs || taskUnderTty()) throw error;
     debug('briefing the session', error);
@@ -110,6 +108,7 @@ async function speak(
   call: HookCall,
   program: string,
   { watchesFiles, holdsStopBy }: Replies,
+  { identity, startedMs }: HookInput,
 ): Promise<void> {
   const { session, occasion } = call;
   if (occasion === undefined) return;
@@ -124,7 +123,7 @@ async function speak(
     watchesFiles && occasion === 'start'
       ? await sessions.pathsToWatch().catch((error) => void debug('listing the paths to watch', error))
       : undefined;
-  const news = await sessions.tell({ session, program }, occasion);
+  const news = await sessions.tell({ session, program }, occasion, { identity, startedMs });
   if (occasion !== 'stop' || holdsStopBy === 'context') addContext(call, news, watchPaths);
   else if (news !== '') print({ decision: 'block', reason: news });
 }

@@ -14,17 +14,15 @@ export interface Memory {
   readonly damage: readonly string[];
   /** The holds and the overdue routines that it has heard of. */
   readonly holds: readonly string[];
-  /** Between a prompt and a stop that was not held. */
-  readonly inTurn: boolean;
   readonly hasEnded?: boolean;
   /** The task whose interactive worker it is. Such a session is told nothing. */
   readonly worksOn?: string;
 }
 
-export const NO_MEMORY: Memory = { told: {}, woken: {}, damage: [], holds: [], inTurn: false };
+export const NO_MEMORY: Memory = { told: {}, woken: {}, damage: [], holds: [] };
 
 const NAMED_IN_A_WAKE_UP = 10;
-const OWNERS_TURN_MS = 10 * 60_000;
+export const OWNERS_TURN_MS = 10 * 60_000;
 
 function stateOf(task: TaskStatus): string {
   const state = `${task.attempt} ${task.status_detected} ${task.group} ${task.crash} ${task.verdict} ${task.verdict_outdated}`;

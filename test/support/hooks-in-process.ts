@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { vi } from 'vitest';
 import { runHook } from '../../src/hooks/run.js';
+import { startHook } from '../../src/hooks/start.js';
 import { idsInText, payload, textForModel } from './hooks.js';
 import { sandbox } from './sandbox.js';
 
@@ -9,6 +10,7 @@ export function hookedInProcess() {
   const box = sandbox();
   box.write('watcher.config.json', '{}');
 
+  const calls: { tookShortWay: boolean }[] = [];
   const hook = async (name: string, fields = {}, { flags = [], env = {} } = {}) => {
     const output = { stdout: '', stderr: '' };
     const input = Readable.from([payload(name, { cwd: box.root, session_id: 'one', ...fields })]);
@@ -23,7 +25,12 @@ export function hookedInProcess() {
       collect('stderr'),
     ];
     for (const [key, value] of Object.entries(env)) vi.stubEnv(key, value);
-    await runHook(['--client', name.split('-')[0], ...flags]);
+    let tookShortWay = true;
+    await startHook(['--client', name.split('-')[0], ...flags], (call) => {
+      tookShortWay = false;
+      return runHook(call);
+    });
+    calls.push({ tookShortWay });
     const code = process.exitCode ?? 0;
     process.exitCode = undefined;
     vi.unstubAllEnvs();
@@ -32,5 +39,5 @@ export function hookedInProcess() {
   };
   const say = async (...args: Parameters<typeof hook>) => textForModel(await hook(...args));
   const idsIn = async (...args: Parameters<typeof hook>) => idsInText(await say(...args));
-  return { ...box, hook, say, idsIn };
+  return { ...box, hook, say, idsIn, calls };
 }

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { withFolderLock } from '../../store/folder-lock.js';
 import { despiteFailure } from '../../system/debug.js';
+import { callFile } from '../../system/session/call-files.js';
 import { readCacheFile, writeCacheFile } from '../../system/workspace/cache-file.js';
 import type { Workspace } from '../../system/workspace/workspace.js';
-import { fileOf } from './memory.js';
 
 export type Caller = 'plugin' | 'settings';
 
@@ -24,7 +24,7 @@ export function isFirstCaller(
   event: string,
   caller: Caller,
 ): Promise<boolean> {
-  const file = fileOf(`${session} ${event}`);
+  const file = callFile(`${session} ${event}`, 'caller');
   return withFolderLock(join(workspace.cacheDir, 'callers.lock'), LOCK_TIMEOUT_MS, async () => {
     const last = readCacheFile(workspace, file, callSchema);
     if (last && last.caller !== caller && Math.abs(Date.now() - last.atMs) < SAME_CALL_MS) return false;

@@ -14,11 +14,12 @@ import { realPathOf } from '../../system/gate/roots.js';
 import { Git } from '../../system/git/git.js';
 import { worktreesMadeIn } from '../../system/git/worktrees.js';
 import { withoutOwnSecrets } from '../../system/own-secrets.js';
+import { isInTurn, setInTurn } from '../../system/session/call-files.js';
 import { NO_MEMORY } from '../../views/news.js';
 import type { Context } from '../context.js';
 import { questionAtClose } from '../questions/closing.js';
 import { signalsOf, writeMarker } from '../tasks/markers.js';
-import { hasEnded, recall, withMemory } from './memory.js';
+import { hasEnded, withMemory } from './memory.js';
 import { fail, IN_A_HURRY } from './subagents.js';
 
 export interface WorkerCall {
@@ -37,7 +38,7 @@ export async function report(
   call: WorkerCall & { event: TurnEvent },
 ): Promise<void> {
   const { session, event } = call;
-  const memory = recall(context.workspace, session);
+  const wasInTurn = isInTurn(context.workspace.root, session);
   const update = async (decide: (task: Task, state: LedgerState) => Draft[]): Promise<Task | undefined> => {
     const { state } = await context.ledger.update((now) => {
       const task = now.openTask(id);
@@ -46,12 +47,12 @@ export async function report(
     return state.openTask(id);
   };
   const task = await update((open, state) => claim(context, state, open, call));
-  const inTurn =
-    event.kind === 'prompted' || event.kind === 'asks' || (event.kind === 'started' && !!memory?.inTurn);
   await withMemory(context.workspace, session, (known = NO_MEMORY) => [
     undefined,
-    { ...known, worksOn: id, inTurn, hasEnded: event.kind === 'ended' },
+    { ...known, worksOn: id, hasEnded: event.kind === 'ended' },
   ]);
+  if (event.kind !== 'started')
+    setInTurn(context.workspace.root, session, event.kind === 'prompted' || event.kind === 'asks');
   if (task?.workerSession !== session || event.kind === 'started') return;
 
   const { env } = context;
@@ -64,7 +65,7 @@ export async function report(
     } as const;
     await update((open) => decideAsk(open, asked, env));
   } else {
-    await leaveMarker(context, task, event, memory?.inTurn === true);
+    await leaveMarker(context, task, event, wasInTurn);
     await update((open) => decideWithdraw(open, env));
   }
 }

@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import { DAY_MS } from '../../domain/time.js';
 import { withFolderLock } from '../../store/folder-lock.js';
 import { despiteFailure } from '../../system/debug.js';
+import { CALLS_FOLDER, setInTurn } from '../../system/session/call-files.js';
 import {
   pruneCacheFolder,
   readCacheFile,
@@ -29,13 +30,16 @@ const memorySchema = z.object({
   woken: states,
   damage: z.array(z.string()),
   holds: z.array(z.string()),
-  inTurn: z.boolean(),
   hasEnded: z.optional(z.boolean()),
   worksOn: z.optional(z.string()),
 });
 
-export function fileOf(session: string): string {
+function fileOf(session: string): string {
   return join(FOLDER, `${session.replace(/[^\w-]/g, '_').slice(0, NAME_CHARS)}-${crc32(session)}.json`);
+}
+
+export function memoryPath({ cacheDir }: Workspace, session: string): string {
+  return join(cacheDir, fileOf(session));
 }
 
 export function recall(workspace: Workspace, session: string): Memory | undefined {
@@ -56,23 +60,17 @@ export function withMemory<Result>(
       const stored = { ...after, told: Object.entries(after.told), woken: Object.entries(after.woken) };
       if (JSON.stringify(after) !== JSON.stringify(before))
         writeCacheFile(workspace, fileOf(session), stored);
-      if (!before) pruneCacheFolder(workspace, FOLDER, FORGET_AFTER_MS);
+      if (!before)
+        for (const folder of [FOLDER, CALLS_FOLDER]) pruneCacheFolder(workspace, folder, FORGET_AFTER_MS);
       return true;
     });
     return { result, saved: saved === true };
   });
 }
 
-export async function endTurn(workspace: Workspace, session: string): Promise<void> {
-  if (!recall(workspace, session)?.inTurn) return;
-  await withMemory(workspace, session, (memory = NO_MEMORY) => [undefined, { ...memory, inTurn: false }]);
-}
-
 export async function endSession(workspace: Workspace, session: string): Promise<void> {
-  await withMemory(workspace, session, (memory = NO_MEMORY) => [
-    undefined,
-    { ...memory, inTurn: false, hasEnded: true },
-  ]);
+  setInTurn(workspace.root, session, false);
+  await withMemory(workspace, session, (memory = NO_MEMORY) => [undefined, { ...memory, hasEnded: true }]);
 }
 
 export function hasEnded(workspace: Workspace, session: string): boolean {

@@ -1,6 +1,6 @@
 import { stallsAtMs } from '../../domain/detection/classify.js';
 import type { OpenState } from '../../domain/ledger/state.js';
-import { isLeftToOwner } from '../../views/news.js';
+import { isLeftToOwner, OWNERS_TURN_MS } from '../../views/news.js';
 import type { TaskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
 import { recall } from './memory.js';
@@ -14,6 +14,11 @@ export function concerns(context: Context, state: OpenState, session: string): (
     if (!memories.has(owner)) memories.set(owner, recall(context.workspace, owner));
     return !isLeftToOwner(status, memories.get(owner), Date.now() - sinceMs(context, state, status));
   };
+}
+
+/** When its news becomes any session's, unless the owner has taken it by then. */
+export function ownersTurnEndsMs(context: Context, state: OpenState, status: TaskStatus): number {
+  return sinceMs(context, state, status) + OWNERS_TURN_MS;
 }
 
 /** When the task came to be as it is. A process that vanishes leaves no time, so the last one known stands in. */

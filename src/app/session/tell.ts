@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { debug } from '../../system/debug.js';
+import { isInTurn, setInTurn } from '../../system/session/call-files.js';
 import { briefing } from '../../views/briefing.js';
 import { holdState } from '../../views/holds.js';
 import {
@@ -19,6 +21,7 @@ import { status } from '../tasks/status.js';
 import { ledgerWarnings } from '../warnings.js';
 import { hasEnded, recall, withMemory } from './memory.js';
 import { concerns } from './owners.js';
+import { livingProcesses, noteQuiet, type QuietCall } from './quiet.js';
 
 export interface Audience {
   readonly session: string;
@@ -35,24 +38,26 @@ export async function tell(
   context: Context,
   audience: Audience,
   occasion: Exclude<Occasion, 'wake'>,
+  call: Pick<QuietCall, 'identity' | 'startedMs'>,
 ): Promise<string> {
+  const { session } = audience;
+  const living = occasion === 'start' ? [] : await context.view(livingProcesses);
   const report = await status(context);
-  const isOurs = concerns(context, await context.ledger.read(), audience.session);
-  const { result: text, saved } = await withMemory(context.workspace, audience.session, (known) => {
+  const isOurs = concerns(context, await context.ledger.read(), session);
+  const { result: text, saved } = await withMemory(context.workspace, session, (known) => {
     // A session that we have no memory of gets the whole briefing.
     const whole = occasion === 'start' || (occasion === 'prompt' && !known);
     const [text, memory] = whole
       ? compose(context, audience, report, 'start')
       : compose(context, audience, report, occasion, known, isOurs);
-    return [
-      text,
-      {
-        ...memory,
-        hasEnded: undefined,
-        inTurn: occasion === 'prompt' || (occasion === 'stop' && text !== ''),
-      },
-    ];
+    return [text, { ...memory, hasEnded: undefined }];
   });
+  const inTurn = occasion === 'prompt' || (occasion === 'stop' && text !== '');
+  setInTurn(context.workspace.root, session, inTurn);
+  if (saved && text === '' && occasion !== 'start')
+    await context
+      .view((state) => noteQuiet(context, state, { ...call, session, inTurn, report, living }))
+      .catch((error) => debug('noting that there was no news', error));
   // With no way to remember it, the same news would hold every stop. The next prompt repeats it instead.
   return saved || occasion !== 'stop' ? text : '';
 }
@@ -113,7 +118,7 @@ export async function wake(
   if (news.length === 0) return '';
 
   const endMs = performance.now() + turnWaitMs;
-  while (recall(workspace, session)?.inTurn && performance.now() < endMs) await sleep(TURN_POLL_MS);
+  while (isInTurn(workspace.root, session) && performance.now() < endMs) await sleep(TURN_POLL_MS);
 
   const claimed = new Set(news.map(({ task_id }) => task_id));
   const stillOpen = (await status(context)).tasks.filter(({ task_id }) => claimed.has(task_id));

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { futureStartWarning } from '../../domain/detection/classify.js';
-import { FILE_CLOCK_TICK_MS } from '../../domain/detection/leftovers.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
 import type { Task } from '../../domain/tasks/task.js';
+import { FILE_CLOCK_TICK_MS } from '../../domain/time.js';
 import type { TaskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
 import { warningsOf } from '../warnings.js';

@@ -1,11 +1,10 @@
 import type { Leftover } from '../ledger/events.js';
 import type { Task } from '../tasks/task.js';
+import { FILE_CLOCK_TICK_MS } from '../time.js';
 import type { Facts, FileFact, PresentFile } from './facts.js';
 
 // A leftover is a file from before an attempt began. It does not count as that attempt's work.
 
-/** Linux stamps files from a clock that can lag by up to this much. */
-export const FILE_CLOCK_TICK_MS = 11;
 /** tar keeps whole seconds of a file's time, and zip even ones. */
 const ARCHIVE_ROUNDING_MS = 2000;
 /** How long copying may take: of one file, as a base and a rate, and of a workspace. */

@@ -6,7 +6,7 @@ import { withoutPasswords } from '../secrets.js';
 import { DAY_MS, epochMsOf, hasHappened, ledgerTime } from '../time.js';
 import type { PresentFile } from './facts.js';
 
-const HALF_WRITTEN_MS = 2000;
+export const HALF_WRITTEN_MS = 2000;
 const ENVELOPE_FIELD_CHARS = 1000;
 /** The longest limit of a provider is weekly. A wrong date must not hold an agent for longer. */
 export const LONGEST_RETRY_MS = 8 * DAY_MS;

@@ -13,23 +13,36 @@ export interface OverdueRoutine {
   last_dispatched_at: string | null;
 }
 
-/** The longest overdue first. A routine is named by its series, or by a title of that. */
+type Dispatches = Pick<LedgerState, 'lastDispatchOf'>;
+
+/** The longest overdue first. */
 export function overdueRoutines(
   routines: Config['routines'],
-  state: Pick<LedgerState, 'lastDispatchOf'>,
+  state: Dispatches,
   nowMs: number,
 ): OverdueRoutine[] {
   const overdue = Object.entries(routines).flatMap(([series, { every }]): OverdueRoutine[] => {
-    const isInTime = (at: string): boolean => nowMs <= Date.parse(at) + every;
-    const named = state.lastDispatchOf(series);
-    // This spares the hook the loading of the rules for titles.
-    if (named && isInTime(named)) return [];
-    const titled = [keyOfTitle(series), keyByFirstRule(series)].map((key) => state.lastDispatchOf(key));
-    const last = [named, ...titled].filter(Boolean).sort().at(-1);
+    const last = lastDispatch(series, state, nowMs - every);
     if (!last) return [{ series, due_at: null, last_dispatched_at: null }];
-    return isInTime(last)
-      ? []
-      : [{ series, due_at: isoTime(Date.parse(last) + every), last_dispatched_at: last }];
+    const dueMs = Date.parse(last) + every;
+    return nowMs <= dueMs ? [] : [{ series, due_at: isoTime(dueMs), last_dispatched_at: last }];
   });
   return overdue.sort((a, b) => Date.parse(a.due_at ?? isoTime(0)) - Date.parse(b.due_at ?? isoTime(0)));
+}
+
+/** A routine can become overdue only at one of these times. */
+export function routinesDueMs(routines: Config['routines'], state: Dispatches, nowMs: number): number[] {
+  return Object.entries(routines).flatMap(([series, { every }]) => {
+    const last = lastDispatch(series, state, nowMs - every);
+    return last ? Date.parse(last) + every : [];
+  });
+}
+
+/** A routine is named by its series, or by a title of that. Any dispatch from `inTimeMs` on will do for the last. */
+function lastDispatch(name: string, state: Dispatches, inTimeMs: number): string | undefined {
+  const named = state.lastDispatchOf(name);
+  // This spares the hook the loading of the rules for titles.
+  if (named && Date.parse(named) >= inTimeMs) return named;
+  const titled = [keyOfTitle(name), keyByFirstRule(name)].map((key) => state.lastDispatchOf(key));
+  return [named, ...titled].filter(Boolean).sort().at(-1);
 }

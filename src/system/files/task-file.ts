@@ -48,13 +48,18 @@ export function modifiedMs(path: string): number | undefined {
 }
 
 /** Ids are stored composed, but a worker names its files as the dispatcher spelled the id. */
-function locate(path: string): { path: string; stats: Stats } | undefined {
-  const stats = lstatSync(path, { throwIfNoEntry: false });
-  // Following a link that leads nowhere throws, which makes it a warning.
-  if (stats) return { path, stats: stats.isSymbolicLink() ? statSync(path) : stats };
-  if (path.normalize('NFD') === path) return undefined;
-  const decomposed = join(dirname(path), basename(path).normalize('NFD'));
-  return decomposed === path ? undefined : locate(decomposed);
+export function spellingsOf(path: string): string[] {
+  if (path.normalize('NFD') === path) return [path];
+  return [...new Set([path, join(dirname(path), basename(path).normalize('NFD'))])];
+}
+
+function locate(stored: string): { path: string; stats: Stats } | undefined {
+  for (const path of spellingsOf(stored)) {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    // Following a link that leads nowhere throws, which makes it a warning.
+    if (stats) return { path, stats: stats.isSymbolicLink() ? statSync(path) : stats };
+  }
+  return undefined;
 }
 
 function measureFile(path: string, stats: Stats): Measures {

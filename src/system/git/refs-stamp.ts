@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { FILE_CLOCK_TICK_MS } from '../../domain/detection/leftovers.js';
+import { FILE_CLOCK_TICK_MS } from '../../domain/time.js';
 import { findCheckout } from './checkout.js';
 
 /**
@@ -9,19 +9,14 @@ import { findCheckout } from './checkout.js';
  * dates its folder. Undefined just after a change, when a second one could still get the same date.
  */
 export function refsStamp(repo: string): string | undefined {
-  const checkout = findCheckout(repo);
-  // A bare repository is its own git folder.
-  const commonDir = checkout?.root === repo ? checkout.commonDir : repo;
-  if (!existsSync(join(commonDir, 'HEAD'))) return undefined;
-
-  const times = placesOfRefs(commonDir).map(
-    (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0,
-  );
+  if (!existsSync(join(commonDirOf(repo), 'HEAD'))) return undefined;
+  const times = placesOfRefs(repo).map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
   const isSettled = times.every((ms) => Math.abs(Date.now() - ms) > 2 * FILE_CLOCK_TICK_MS);
   return isSettled ? String(crc32(times.join())) : undefined;
 }
 
-function placesOfRefs(commonDir: string): string[] {
+export function placesOfRefs(repo: string): string[] {
+  const commonDir = commonDirOf(repo);
   const ofEachWorktree = existsSync(`${commonDir}/reftable`)
     ? ['HEAD', 'gitdir', 'reftable']
     : ['HEAD', 'gitdir'];
@@ -32,6 +27,12 @@ function placesOfRefs(commonDir: string): string[] {
       ofEachWorktree.map((name) => `${folder}/${name}`),
     ),
   ];
+}
+
+function commonDirOf(repo: string): string {
+  const checkout = findCheckout(repo);
+  // A bare repository is its own git folder.
+  return checkout?.root === repo ? checkout.commonDir : repo;
 }
 
 function withSubfolders(folder: string): string[] {

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type * as z from 'zod/mini';
 import { LIMITS } from '../../domain/limits.js';
@@ -37,6 +37,7 @@ export function removeCacheFile(workspace: Workspace, name: string): void {
 /** Deletes old files, once a day at most, because it looks at every one. */
 export function pruneCacheFolder(workspace: Workspace, folder: string, olderThanMs: number): void {
   const stamp = join(workspace.cacheDir, `${folder}.pruned`);
+  if (!existsSync(join(workspace.cacheDir, folder))) return;
   if (Date.now() - (statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < DAY_MS) return;
   writeFileSync(stamp, '');
   for (const name of readdirSync(join(workspace.cacheDir, folder))) {

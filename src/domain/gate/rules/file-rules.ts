@@ -1,5 +1,5 @@
-import { FILE_CLOCK_TICK_MS } from '../../detection/leftovers.js';
 import { whyNotUtf8 } from '../../input/unreadable.js';
+import { FILE_CLOCK_TICK_MS } from '../../time.js';
 import type { ArtifactFinding, Findings, Found, LogFinding } from '../findings.js';
 import type { CitedLog } from '../report/report.js';
 import { comparable } from '../report/words.js';
