@@ -21,8 +21,19 @@ const MAY_IMPORT = {
   clients: ['domain', 'views', 'system', 'any package'],
   app: ['domain', 'views', 'store', 'system', 'clients', 'any package'],
   hooks: ['open-sessions.js', 'clients', 'domain', 'views', 'system', 'any package'],
-  cli: ['index.js', 'domain', 'views', 'system', 'clients', 'hooks', 'web', 'mcp', 'any package'],
-  web: ['index.js', 'domain', 'views', 'any package'],
+  cli: [
+    'index.js',
+    'open-inspector.js',
+    'domain',
+    'views',
+    'system',
+    'clients',
+    'hooks',
+    'web',
+    'mcp',
+    'any package',
+  ],
+  web: ['index.js', 'open-inspector.js', 'domain', 'views', 'any package'],
   mcp: ['index.js', 'domain', 'views', 'system', 'any package'],
 };
 

@@ -32,7 +32,7 @@ export const LIMITS = {
   /** How many endings since its last success are kept of an agent or a series. */
   endingsOfASubject: 128,
   breakerStrikes: 100,
-  /** How many of a task's latest children are indexed. Only the gate's check of a hand-off reads them. */
+  /** How many of a task's latest children are indexed. The gate's check of a hand-off and the dashboard read them. */
   childrenOfATask: 100,
   /** The totals and the count of what was left out always fit in this. */
   minBriefingBytes: 100,

@@ -3,6 +3,7 @@ import { getCookie, setCookie } from 'hono/cookie';
 import { secureHeaders } from 'hono/secure-headers';
 import { timingSafeEqual } from 'hono/utils/buffer';
 import { type Access, isOwnName } from './access.js';
+import { LOOKS, tokenPage, wantsPage } from './plain-pages.js';
 
 const SELF = ["'self'"];
 const NONE = ["'none'"];
@@ -20,7 +21,7 @@ const headers = secureHeaders({
     imgSrc: SELF,
     connectSrc: SELF,
     baseUri: NONE,
-    formAction: NONE,
+    formAction: SELF,
     frameAncestors: NONE,
     requireTrustedTypesFor: ["'script'"],
   },
@@ -56,18 +57,20 @@ function tokenOnly(token: string): MiddlewareHandler {
     // A browser keeps one set of cookies for all of a host's ports.
     const cookie = `watcher_token_${url.port}`;
     const bearer = c.req.header('Authorization')?.match(/^Bearer +(\S+)$/i)?.[1];
-    // A token has no spaces, but a query turns its plus signs into them.
-    if (await isRight(url.searchParams.get('token')?.replaceAll(' ', '+'))) {
+    const given = url.searchParams.get('token');
+    // A token has no spaces, but a query turns its plus signs into them, and a pasted one may bring some.
+    if ((await isRight(given?.replaceAll(' ', '+'))) || (await isRight(given?.trim()))) {
       setCookie(c, cookie, token, { httpOnly: true, sameSite: 'Lax' });
-      if (!c.req.header('Accept')?.includes('text/html')) return next();
+      if (!wantsPage(c)) return next();
       url.searchParams.delete('token');
       return c.redirect(url.pathname.replace(/^\/+/, '/') + url.search, 303);
     }
-    if (await isRight(bearer ?? getCookie(c, cookie))) return next();
+    if (LOOKS.includes(url.pathname) || (await isRight(bearer ?? getCookie(c, cookie)))) return next();
+    c.header('WWW-Authenticate', 'Bearer');
+    if (wantsPage(c)) return c.html(tokenPage(url.searchParams), 401);
     return c.text(
       'This dashboard needs its token. Add ?token=TOKEN to the address, or send "Authorization: Bearer TOKEN".\n',
       401,
-      { 'WWW-Authenticate': 'Bearer' },
     );
   };
 }

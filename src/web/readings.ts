@@ -1,15 +1,32 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { WatcherError } from '../domain/errors.js';
 import { isDelivered } from '../domain/tasks/phase.js';
 import type { LedgerEvent, StatusReport, VerifyReport, Watcher } from '../index.js';
+import type { Inspector } from '../open-inspector.js';
+import type { PeriodReport } from '../views/attempt-summary.js';
+import type { Dossier } from '../views/dossier.js';
 import { isLeftToGate } from '../views/next-command.js';
+import { Shared } from './shared.js';
+import { type DiffView, diffView } from './views/diff.js';
+import { lengthOf, type Range } from './views/filters.js';
 import { type Recent, recentAttempts } from './views/recent.js';
 
-/** The charts and the metrics are made from this many of the latest events, whatever the ledger's length. */
+export interface Sources {
+  readonly watcher: Watcher;
+  readonly inspector: Inspector;
+  /** How the commands on the page begin. */
+  readonly program: string;
+}
+
+/** The list of closed tasks and the metrics are made from this many of the latest events, whatever the ledger's length. */
 const WINDOW_EVENTS = 10_000;
 
 const STATUS_LIFE_MS = 400;
 /** A verdict also depends on files that no task object mentions. */
 const DRY_RUN_LIFE_MS = 10_000;
+const DIFF_LIFE_MS = 5000;
+/** Well within the time after which the page takes the server for lost. */
+const PERIOD_WAIT_MS = 2000;
 
 /**
  * Reads the ledger when a request asks, and never writes. Requests that come together share one reading, so ten open
@@ -17,12 +34,18 @@ const DRY_RUN_LIFE_MS = 10_000;
  */
 export class Readings {
   readonly #watcher: Watcher;
+  readonly #inspector: Inspector;
   readonly #status = new Shared<StatusReport>(STATUS_LIFE_MS);
-  readonly #recent = new Shared<Recent>(Number.POSITIVE_INFINITY);
+  readonly #period = new Shared<PeriodReport>(STATUS_LIFE_MS);
+  readonly #dossier = new Shared<Dossier>(STATUS_LIFE_MS);
+  readonly #diff = new Shared<DiffView>(DIFF_LIFE_MS);
   readonly #dryRun = new Shared<VerifyReport | undefined>(DRY_RUN_LIFE_MS);
+  readonly #lastPeriods = new Map<Range, PeriodReport>();
+  #recent: { readonly head: string; readonly value: Recent } | undefined;
   #window: readonly LedgerEvent[] = [];
 
-  constructor(watcher: Watcher) {
+  constructor({ watcher, inspector }: Sources) {
+    this.#inspector = inspector;
     this.#watcher = watcher;
   }
 
@@ -36,8 +59,33 @@ export class Readings {
 
   async recent(): Promise<Recent> {
     const last = await this.lastEvent();
-    return this.#recent.get(`${last?.seq} ${last?.event_id}`, async () =>
-      recentAttempts(await this.#windowUpTo(last?.seq ?? 0)),
+    const head = `${last?.seq} ${last?.event_id}`;
+    if (this.#recent?.head !== head)
+      this.#recent = { head, value: recentAttempts(await this.#windowUpTo(last?.seq ?? 0)) };
+    return this.#recent.value;
+  }
+
+  /** While a long history is being counted, this is the count before it, if there is one. */
+  async period(range: Range): Promise<PeriodReport | undefined> {
+    const counting = this.#period.get(range, async () => {
+      const report = await this.#inspector.period(lengthOf(range));
+      this.#lastPeriods.set(range, report);
+      return report;
+    });
+    await Promise.race([counting, sleep(PERIOD_WAIT_MS, undefined, { ref: false })]);
+    return this.#lastPeriods.get(range);
+  }
+
+  dossier(id: string, paths: readonly string[]): Promise<Dossier> {
+    return this.#dossier.get(JSON.stringify([id, paths]), () => this.#inspector.dossier(id, paths));
+  }
+
+  diff(id: string): Promise<DiffView> {
+    return this.#diff.get(id, () =>
+      this.#watcher.diff(id).then(diffView, (error: unknown) => {
+        if (error instanceof WatcherError) return { problem: error.message };
+        throw error;
+      }),
     );
   }
 
@@ -72,26 +120,5 @@ export class Readings {
     const events: LedgerEvent[] = [];
     for await (const event of this.#watcher.log({ last: count })) events.push(event);
     return events;
-  }
-}
-
-/** The latest reading, kept while it is under way and for a time after that. A failure is not kept. */
-class Shared<Value> {
-  readonly #lifeMs: number;
-  #latest: { key: string; value: Promise<Value>; endsAtMs: number } | undefined;
-
-  constructor(lifeMs: number) {
-    this.#lifeMs = lifeMs;
-  }
-
-  get(key: string, read: () => Promise<Value>): Promise<Value> {
-    if (this.#latest?.key === key && performance.now() < this.#latest.endsAtMs) return this.#latest.value;
-    const latest = { key, value: read(), endsAtMs: Number.POSITIVE_INFINITY };
-    latest.value.then(
-      () => (latest.endsAtMs = performance.now() + this.#lifeMs),
-      () => (latest.endsAtMs = 0),
-    );
-    this.#latest = latest;
-    return latest.value;
   }
 }

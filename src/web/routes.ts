@@ -1,15 +1,18 @@
 import { Hono } from 'hono';
 import { etag } from 'hono/etag';
 import { messageOf, WatcherError } from '../domain/errors.js';
-import type { ErrorCode, StatusOptions, Watcher } from '../index.js';
+import type { ErrorCode, StatusOptions } from '../index.js';
 import type { Access } from './access.js';
 import { guards } from './guards.js';
 import { pageRoutes } from './page-routes.js';
-import type { Readings } from './readings.js';
+import { notFoundPage, wantsPage } from './plain-pages.js';
+import type { Readings, Sources } from './readings.js';
 import { type ActivityQuery, activity } from './views/activity.js';
+import { filesOf } from './views/files.js';
 import { readFilters } from './views/filters.js';
-import { METRICS_TYPE, metrics } from './views/metrics.js';
-import { overview } from './views/overview.js';
+import { METRICS_TYPE, metrics, PERIODS_MS } from './views/metrics.js';
+import { taskIn } from './views/one-task.js';
+import { needsHistory, overview } from './views/overview.js';
 import { taskPage } from './views/task-page.js';
 
 type Query = Readonly<Record<string, string>>;
@@ -30,7 +33,7 @@ const HTTP_STATUSES: Partial<Record<ErrorCode, 400 | 404 | 503>> = {
 };
 
 /** `/api/status` and `/metrics` are for other programs. `/data` is the page's own, and changes with it. */
-export function routes(watcher: Watcher, readings: Readings, access: Access, program: string): Hono {
+export function routes({ watcher, program }: Sources, readings: Readings, access: Access): Hono {
   return new Hono()
     .use(...guards(access))
     .use(etag(), async (c, next) => {
@@ -40,26 +43,43 @@ export function routes(watcher: Watcher, readings: Readings, access: Access, pro
     .route('/', pageRoutes())
     .get('/api/status', async (c) => c.json(await watcher.status(statusOptionsOf(c.req.query()))))
     .get('/metrics', async (c) => {
-      const text = metrics(await watcher.status(), await readings.recent(), Date.now());
+      const periods = [];
+      for (const since of Object.keys(PERIODS_MS))
+        periods.push({ period: since, agents: (await watcher.stats({ since, limit: 0 })).agents });
+      const text = metrics(await watcher.status(), await readings.recent(), periods, Date.now());
       return c.body(text, 200, { 'Content-Type': METRICS_TYPE });
     })
     .get('/data/overview', async (c) => {
       const filters = readFilters(c.req.query());
       const status = await readings.status();
       // The open tasks do not wait for history.
-      const recent = filters.show === 'closed' ? await readings.recent() : undefined;
+      const recent = needsHistory(status, filters) ? await readings.recent() : undefined;
       const isEmpty = status.counts.open === 0 && (await readings.lastEvent()) === undefined;
       return c.json(overview({ workspace: watcher.workspace, program, status, recent, isEmpty }, filters));
     })
     .get('/data/activity', async (c) => {
       const query = activityQuery(c.req.query(), Date.now());
-      return c.json(activity(await readings.status(), await readings.recent(), query));
+      const report = await readings.period(query.range);
+      return c.json(report ? activity(report, query) : null);
     })
     .get('/data/tasks/:id', async (c) => {
       const report = await watcher.status(c.req.param('id'));
-      return c.json(taskPage(report, await readings.dryRun(report), watcher.workspace, program));
+      const { workspace } = watcher;
+      const files = filesOf(report, workspace);
+      const dossier = await readings.dossier(
+        taskIn(report).task_id,
+        files.map(({ path }) => path),
+      );
+      return c.json(
+        taskPage({ workspace, program, report, files, dossier, dryRun: await readings.dryRun(report) }),
+      );
     })
-    .notFound((c) => c.text('There is no such page. The dashboard is at /.\n', 404))
+    .get('/data/tasks/:id/diff', async (c) => c.json(await readings.diff(c.req.param('id'))))
+    .notFound((c) =>
+      wantsPage(c)
+        ? c.html(notFoundPage(), 404)
+        : c.text('There is no such page. The dashboard is at /.\n', 404),
+    )
     .onError((error, c) => {
       const code = error instanceof WatcherError ? error.code : undefined;
       const status = (code && HTTP_STATUSES[code]) ?? 500;

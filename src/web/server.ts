@@ -3,9 +3,8 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { causeOf, errnoOf, WatcherError } from '../domain/errors.js';
-import type { Watcher } from '../index.js';
 import { type Access, refusalOf, urlOf, warningsOf, withoutBrackets } from './access.js';
-import { Readings } from './readings.js';
+import { Readings, type Sources } from './readings.js';
 import { routes } from './routes.js';
 
 interface Dashboard {
@@ -15,16 +14,15 @@ interface Dashboard {
   close(): Promise<void>;
 }
 
-/** `program` is how the commands on the page begin. */
-export async function serveDashboard(watcher: Watcher, access: Access, program: string): Promise<Dashboard> {
+export async function serveDashboard(sources: Sources, access: Access): Promise<Dashboard> {
   const refusal = refusalOf(access);
   if (refusal) throw new WatcherError('bad_input', refusal);
   // A ledger that cannot be read is reported at once, and a long one is ready before the first visit.
-  const readings = new Readings(watcher);
-  const { warnings } = await watcher.status();
+  const readings = new Readings(sources);
+  const { warnings } = await sources.watcher.status();
   await readings.recent();
 
-  const app = routes(watcher, readings, access, program);
+  const app = routes(sources, readings, access);
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   try {
     await once(server.listen(access.port, withoutBrackets(access.host)), 'listening');

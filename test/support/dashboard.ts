@@ -6,8 +6,7 @@ import { startDashboard } from '../../scripts/programs.mjs';
 import { sandbox } from './sandbox.js';
 
 /** A workspace with `watcher serve` running on it. */
-export async function dashboard(flags: string[] = [], env = {}) {
-  const box = sandbox();
+export async function dashboard(flags: string[] = [], env = {}, box = sandbox()) {
   const serve = async (...more: string[]) => {
     const server = await startDashboard(box.root, [...flags, ...more], { ...box.env, ...env });
     onTestFinished(async () => void (await server.stop()));

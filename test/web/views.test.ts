@@ -1,16 +1,17 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { openInspector } from '../../src/open-inspector.js';
 import { Readings } from '../../src/web/readings.js';
 import { activity } from '../../src/web/views/activity.js';
-import { NO_FILTERS, readFilters, writeFilters } from '../../src/web/views/filters.js';
+import { lengthOf, NO_FILTERS, readFilters, writeFilters } from '../../src/web/views/filters.js';
 import { overview } from '../../src/web/views/overview.js';
-import { recentAttempts } from '../../src/web/views/recent.js';
-import { DAY, fleet, HOUR } from '../support/fleet.js';
-import { collect, jsonl, LEDGER } from '../support/sandbox.js';
+import { DAY, fleet } from '../support/fleet.js';
+import { jsonl, LEDGER } from '../support/sandbox.js';
 
-async function charts(box, minutes: number, { last = 100, ...query } = {}) {
-  const recent = recentAttempts(await collect(box.watcher.log({ last })));
-  const nowMs = box.at(minutes).getTime();
-  return activity(await box.watcher.status(), recent, { ...NO_FILTERS, nowMs, zoneOffsetMs: 0, ...query });
+async function charts(box, query = {}) {
+  const inspector = await openInspector({ workspace: box.root });
+  onTestFinished(() => inspector.dispose());
+  const asked = { ...NO_FILTERS, range: '30d', nowMs: Date.now(), zoneOffsetMs: 0, ...query };
+  return activity(await inspector.period(lengthOf(asked.range)), asked);
 }
 
 const total = ({ outcomes }, result: string) => outcomes.reduce((sum, column) => sum + column[result], 0);
@@ -23,29 +24,20 @@ test('filters survive the address, and a value that means nothing is the default
 
 test('each attempt is one outcome, and an amended close counts as amended', async () => {
   const box = await fleet();
-  await box.failed('t1', 0, { agent: 'codex' });
-  await box.ended('t1', 10, 'done');
-  await box.failed('t2', 20, { agent: 'claude' });
-  await box.close('t2', 30, 'essence_pass', { note: 'sound after all' });
-  await box.ended('t3', 40, 'cancelled', { agent: 'claude' });
+  await box.failed('t1', 2 * DAY, { agent: 'codex' });
+  await box.ended('t1', 3 * DAY, 'done');
+  await box.failed('t2', 4 * DAY, { agent: 'claude' });
+  await box.close('t2', 5 * DAY, 'essence_pass', { note: 'sound after all' });
+  await box.ended('t3', 28 * DAY, 'cancelled', { agent: 'claude' });
   const totals = (view) => ['succeeded', 'failed', 'other'].map((result) => total(view, result));
-  expect(totals(await charts(box, HOUR))).toEqual([2, 1, 1]);
-  expect(totals(await charts(box, HOUR, { agent: 'CODEX' }))).toEqual([1, 1, 0]);
-  expect(totals(await charts(box, 2 * DAY))).toEqual([0, 0, 0]);
-  expect(totals(await charts(box, 2 * DAY, { range: '7d' }))).toEqual([2, 1, 1]);
-});
-
-test('the charts say when they do not reach back to the start of the ledger', async () => {
-  const box = await fleet();
-  for (const n of [0, 1, 2]) await box.ended(`t${n}`, n * 10, 'done');
-  expect((await charts(box, HOUR)).window).toBeNull();
-  const partial = await charts(box, HOUR, { last: 3 });
-  expect([partial.window, total(partial, 'succeeded')]).toEqual([{ events: 3, sinceMs: +box.at(10) }, 1]);
+  expect(totals(await charts(box))).toEqual([2, 1, 1]);
+  expect(totals(await charts(box, { agent: 'CODEX' }))).toEqual([1, 1, 0]);
+  expect(totals(await charts(box, { range: '7d' }))).toEqual([0, 0, 1]);
 });
 
 test('the recent attempts follow a ledger that grows, and one that is replaced', async () => {
   const [box, other] = [await fleet(), await fleet()];
-  const readings = new Readings(box.watcher);
+  const readings = new Readings({ watcher: box.watcher });
   const ids = async () => (await readings.recent()).attempts.map(({ task_id }) => task_id);
   await box.record('t1', 0);
   expect(await ids()).toEqual([]);
@@ -57,13 +49,14 @@ test('the recent attempts follow a ledger that grows, and one that is replaced',
   expect(await ids()).toEqual(['u1', 'u2', 'u3']);
 });
 
-test('attempts that overlap get rows of their own, and those without room are counted', async () => {
+test('attempts that overlap get rows of their own, and those without room are piled up, failures last', async () => {
   const box = await fleet();
-  await box.ended('early', 0, 'done', { agent: 'codex' });
-  for (let n = 0; n < 8; n++) await box.record(`t${n}`, 2 * HOUR, { agent: 'codex' });
-  const { lanes, omitted } = (await charts(box, 3 * HOUR)).timeline;
-  expect(lanes).toMatchObject([{ agent: 'codex', total: 9 }]);
-  expect([lanes[0].bars.map(({ row }) => row), omitted]).toEqual([[0, 0, 1, 2, 3, 4, 5], 2]);
+  await box.ended('early', 2 * DAY, 'done', { agent: 'codex' });
+  await box.failed('failed', 9 * DAY, { agent: 'codex' });
+  for (let n = 0; n < 7; n++) await box.ended(`t${n}`, 9 * DAY, 'done', { agent: 'codex' });
+  const [{ timeline }] = (await charts(box)).lanes;
+  expect(timeline.bars.map(({ row }) => row)).toEqual([0, 0, 1, 2, 3, 4]);
+  expect([timeline.bars[1].id, timeline.piles]).toMatchObject(['failed', [{ total: 3, failed: 0 }]]);
 });
 
 test('a long group is previewed among others and paged alone, up to its last page', async () => {
@@ -76,7 +69,6 @@ test('a long group is previewed among others and paged alone, up to its last pag
     overview(sources, { ...NO_FILTERS, ...filters }).sections.map(
       ({ skipped, rows, total }) => `${skipped}+${rows.length} of ${total}`,
     );
-  expect(shown({})).toEqual([]);
   expect(shown({ show: 'open' })).toEqual(['0+5 of 120']);
   expect(shown({ show: 'pending', page: 2 })).toEqual(['50+50 of 120']);
   expect(shown({ show: 'pending', page: 9 })).toEqual(['100+20 of 120']);

@@ -182,7 +182,7 @@ function ownFiles(context: Context, task: Task): (realPath: string) => boolean {
   return (path) => own.has(path) || isOthersMarker(path) || folders.some((folder) => isWithin(path, folder));
 }
 
-function handoffOf(
+export function handoffOf(
   state: LedgerState,
   task: Task,
   { handoff }: Report,

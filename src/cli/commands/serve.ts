@@ -38,10 +38,12 @@ export function addServe(program: Command): void {
 }
 
 async function serve(invocation: Invocation, { host, port, token, allowHost = [] }: Flags): Promise<void> {
-  const { watcher } = invocation;
+  const { watcher, program } = invocation;
   const { serveDashboard } = await import('../../web/server.js');
   const access = { host, port, token: token ?? (process.env.WATCHER_TOKEN || undefined), names: allowHost };
-  const { close, ...dashboard } = await serveDashboard(watcher, access, invocation.program);
+  const { openInspector } = await import('../../open-inspector.js');
+  const inspector = await openInspector({ workspace: watcher.workspace, program });
+  const { close, ...dashboard } = await serveDashboard({ watcher, inspector, program }, access);
   if (token === undefined && process.env.WATCHER_TOKEN === '')
     dashboard.warnings.push('WATCHER_TOKEN is set but empty, so no token is asked for');
   const stopped = once(stopSignal(), 'abort');
@@ -50,4 +52,5 @@ async function serve(invocation: Invocation, { host, port, token, allowHost = []
   ]);
   await stopped;
   await close();
+  inspector.dispose();
 }

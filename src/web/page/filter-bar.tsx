@@ -1,45 +1,94 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { nameKey } from '../../domain/input/names.js';
-import { type Filters, isNarrowed, isShown } from '../views/filters.js';
+import { capitalised } from '../../views/text.js';
+import {
+  about,
+  type Filters,
+  isNarrowed,
+  LISTINGS,
+  NO_FILTERS,
+  type Show,
+  usualShow,
+} from '../views/filters.js';
 import type { Overview } from '../views/overview.js';
 import { filtersHref, go, Link } from './navigation.js';
 import { numeral, printable } from './parts/text.js';
 
 const TABS = {
-  attention: 'Needs attention',
+  attention: 'Attention',
   pending: 'Pending',
-  open: 'All open',
+  open: 'Open',
   closed: 'Closed',
+  all: 'All',
 } as const;
 
-interface Props extends Pick<Overview, 'counts' | 'agents' | 'hosts'> {
+interface Props extends Pick<Overview, 'agents' | 'hosts' | 'repos'> {
   readonly filters: Filters;
+  readonly counts: Partial<Record<keyof typeof TABS, number>> | undefined;
 }
 
-export function FilterBar({ filters, counts, agents, hosts }: Props): JSX.Element {
-  const { show } = filters;
-  const current = show === 'open' || show === 'attention' || !isShown(show, 'attention') ? show : 'attention';
+export function FilterBar({ filters, counts, agents, hosts, repos }: Props): JSX.Element {
+  const isTab = filters.show in TABS;
+  const cleared = {
+    agent: '',
+    host: '',
+    repo: '',
+    q: '',
+    show: isTab ? showFor('', filters) : NO_FILTERS.show,
+  };
   return (
     <div class="filters">
       <nav class="tabs" aria-label="Tasks to show">
         {(Object.keys(TABS) as (keyof typeof TABS)[]).map((tab) => (
-          <Link key={tab} href={filtersHref(filters, { show: tab })} aria-current={tab === current && 'page'}>
-            {TABS[tab]} {tab !== 'closed' && <span class="count">{numeral(counts[tab])}</span>}
+          <Link
+            key={tab}
+            href={filtersHref(filters, { show: tab })}
+            aria-current={tab === filters.show && 'page'}
+          >
+            {TABS[tab]} {counts?.[tab] !== undefined && <span class="count">{numeral(counts[tab])}</span>}
           </Link>
         ))}
       </nav>
       <search>
-        {isNarrowed(filters) && (
-          <Link href={filtersHref(filters, { agent: '', host: '', q: '' })} class="clear">
+        <SearchBox filters={filters} />
+        <StateChoice filters={filters} />
+        <Choice filters={filters} of="agent" names={agents} />
+        {(repos.length > 1 || filters.repo !== '') && <Choice filters={filters} of="repo" names={repos} />}
+        {(hosts.length > 1 || filters.host !== '') && <Choice filters={filters} of="host" names={hosts} />}
+        {(isNarrowed(filters) || !isTab) && (
+          <Link href={filtersHref(filters, cleared)} class="clear" toLists>
             Clear
           </Link>
         )}
-        <SearchBox filters={filters} />
-        <Choice filters={filters} of="agent" names={agents} />
-        {(hosts.length > 1 || filters.host !== '') && <Choice filters={filters} of="host" names={hosts} />}
       </search>
     </div>
+  );
+}
+
+/** A tab that the reader chose stays. One that came with the search, or with the lack of one, goes with it. */
+function showFor(q: string, filters: Filters): Show {
+  return filters.show === usualShow(filters.q) ? usualShow(q) : filters.show;
+}
+
+function StateChoice({ filters }: { filters: Filters }): JSX.Element {
+  const chosen = LISTINGS.find((listing) => listing === filters.show) ?? '';
+  return (
+    <select
+      aria-label="Filter by state"
+      data-chosen={chosen || undefined}
+      value={chosen}
+      onChange={({ currentTarget }) =>
+        go(filtersHref(filters, { show: (currentTarget.value || 'all') as Show }))
+      }
+    >
+      <option value="">Any state</option>
+      {LISTINGS.map((listing) => (
+        <option key={listing} value={listing}>
+          {capitalised(about(listing).label)}
+        </option>
+      ))}
+    </select>
   );
 }
 
@@ -54,6 +103,9 @@ function SearchBox({ filters }: { filters: Filters }): JSX.Element {
     addEventListener('keydown', focusOnSlash);
     return () => removeEventListener('keydown', focusOnSlash);
   }, []);
+  // A search is one step for Back, however many keys it takes.
+  const search = (q: string): void =>
+    go(filtersHref(filters, { q, show: showFor(q, filters) }), { replace: filters.q !== '' && q !== '' });
   return (
     <input
       ref={input}
@@ -62,14 +114,14 @@ function SearchBox({ filters }: { filters: Filters }): JSX.Element {
       aria-keyshortcuts="/"
       placeholder="Search id or title"
       value={filters.q}
-      onInput={({ currentTarget }) => go(filtersHref(filters, { q: currentTarget.value }), { replace: true })}
+      onInput={({ currentTarget }) => search(currentTarget.value)}
     />
   );
 }
 
 interface ChoiceProps {
   readonly filters: Filters;
-  readonly of: 'agent' | 'host';
+  readonly of: 'agent' | 'host' | 'repo';
   readonly names: string[];
 }
 
@@ -80,6 +132,7 @@ function Choice({ filters, of, names }: ChoiceProps): JSX.Element {
   return (
     <select
       aria-label={`Filter by ${of}`}
+      data-chosen={chosen || undefined}
       value={chosen}
       onChange={({ currentTarget }) => go(filtersHref(filters, { [of]: currentTarget.value }))}
     >

@@ -8,7 +8,8 @@ import { FilterBar } from './filter-bar.js';
 import { FirstSteps } from './first-steps.js';
 import { Frame } from './frame.js';
 import { Holds } from './holds.js';
-import { useLive } from './live.js';
+import { type Live, useLive } from './live.js';
+import { LISTS_ID } from './navigation.js';
 import { numeral } from './parts/text.js';
 import { TaskList } from './task-list.js';
 
@@ -22,26 +23,31 @@ export function FrontPage({ address }: { address: URL }): JSX.Element {
         (overview.isEmpty ? (
           <FirstSteps workspace={overview.workspace} />
         ) : (
-          <Board overview={overview} filters={filters} />
+          <Board overview={overview} live={live} filters={filters} />
         ))}
     </Frame>
   );
 }
 
+interface BoardProps {
+  readonly overview: Overview;
+  readonly live: Live<Overview>;
+  readonly filters: Filters;
+}
+
 /** It asks for the charts only once the tasks are there, which therefore never wait for them. */
-function Board({ overview, filters }: { overview: Overview; filters: Filters }): JSX.Element {
-  const { agent, host, q, range } = filters;
+function Board({ overview, live, filters }: BoardProps): JSX.Element {
+  const { agent, range } = filters;
   const zone = String(-new Date().getTimezoneOffset());
-  const activity = useLive<Activity>(
-    `/data/activity?${new URLSearchParams({ agent, host, q, range, zone })}`,
-  );
+  const activity = useLive<Activity | null>(`/data/activity?${new URLSearchParams({ agent, range, zone })}`);
   const { counts, holds, holdCount } = overview;
   const agents = [...overview.agents, ...(activity.data?.agents ?? [])];
+  const isUnknown = live.isOutdated && live.problem;
   return (
-    <>
-      <div class="headline">
-        <h1 aria-live="polite">{headline(overview, filters)}</h1>
-        <p class="muted">
+    <div class="stack" data-outdated={live.isOutdated || undefined}>
+      <div class="headline answer">
+        <h1 aria-live="polite">{isUnknown ? 'Tasks' : headline(overview, filters)}</h1>
+        <p class="muted" hidden={Boolean(isUnknown)}>
           {numeral(counts.open)} open, {numeral(counts.pending)} of them pending
           {holdCount > 0 && (
             <>
@@ -51,15 +57,26 @@ function Board({ overview, filters }: { overview: Overview; filters: Filters }):
           )}
         </p>
       </div>
-      <FilterBar filters={filters} counts={counts} agents={agents} hosts={overview.hosts} />
+      <FilterBar {...overview} filters={filters} counts={isUnknown ? undefined : counts} agents={agents} />
       <div class="columns">
-        <TaskList overview={overview} filters={filters} />
+        <section class="stack" id={LISTS_ID} tabIndex={-1} aria-label="Tasks">
+          {isUnknown ? <NotKnown /> : <TaskList overview={overview} filters={filters} />}
+        </section>
         <div class="stack" id="holds">
-          <Holds holds={holds} total={holdCount} />
+          {!isUnknown && <Holds holds={holds} total={holdCount} />}
           <Charts live={activity} filters={filters} />
         </div>
       </div>
-    </>
+    </div>
+  );
+}
+
+function NotKnown(): JSX.Element {
+  return (
+    <div class="card nothing">
+      <h2>Not known yet</h2>
+      <p class="muted">The tasks for these filters will be here when the server answers.</p>
+    </div>
   );
 }
 

@@ -1,9 +1,10 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Hold } from '../../index.js';
 import { holdEnd, whyHeld } from '../../views/holds.js';
+import type { HoldView } from '../views/holds.js';
 import { Link, taskHref } from './navigation.js';
 import { Card } from './parts/card.js';
+import { Command } from './parts/command.js';
 import { Icon } from './parts/icon.js';
 import { numeral } from './parts/text.js';
 import { exactly, useNow } from './parts/time.js';
@@ -11,7 +12,7 @@ import { exactly, useNow } from './parts/time.js';
 const SHOWN_AT_FIRST = 4;
 const TASKS_NAMED = 3;
 
-export function Holds({ holds, total = holds.length }: { holds: Hold[]; total?: number }): JSX.Element {
+export function Holds({ holds, total = holds.length }: { holds: HoldView[]; total?: number }): JSX.Element {
   const [isExpanded, setExpanded] = useState(false);
   const shown = isExpanded ? holds : holds.slice(0, SHOWN_AT_FIRST);
   return (
@@ -43,7 +44,7 @@ export function Holds({ holds, total = holds.length }: { holds: Hold[]; total?: 
   );
 }
 
-function HoldRow({ hold }: { hold: Hold }): JSX.Element {
+function HoldRow({ hold }: { hold: HoldView }): JSX.Element {
   const { rule, agent, series, title, task_ids, diagnosis_task_id: diagnosis } = hold;
   return (
     <li class="hold" data-tone="stalled">
@@ -67,6 +68,7 @@ function HoldRow({ hold }: { hold: Hold }): JSX.Element {
           </>
         )}
       </p>
+      <Command>{hold.command}</Command>
     </li>
   );
 }

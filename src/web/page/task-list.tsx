@@ -1,15 +1,14 @@
 import type { JSX } from 'preact';
 import { parseTaskId } from '../../domain/input/names.js';
-import { ABOUT_GROUP } from '../../views/groups.js';
 import { capitalised } from '../../views/text.js';
-import { type Filters, isNarrowed, ROWS_OF_A_PAGE } from '../views/filters.js';
+import { about, type Filters, isNarrowed, ROWS_OF_A_PAGE } from '../views/filters.js';
+import { repoName } from '../views/matching.js';
 import type { Overview, Section } from '../views/overview.js';
 import type { TaskRow } from '../views/task-row.js';
 import { filtersHref, Link, taskHref } from './navigation.js';
-import { Command } from './parts/command.js';
-import { Badge, Icon } from './parts/icon.js';
-import { numeral, sentence, Text } from './parts/text.js';
-import { Ago } from './parts/time.js';
+import { Icon } from './parts/icon.js';
+import { numeral, printable, sentence } from './parts/text.js';
+import { TaskRows } from './task-rows.js';
 
 interface Props {
   readonly overview: Overview;
@@ -17,74 +16,58 @@ interface Props {
 }
 
 export function TaskList({ overview, filters }: Props): JSX.Element {
-  const { sections, hosts, show } = overview;
-  if (sections.length === 0) return <Nothing overview={overview} filters={filters} />;
+  const { sections, isInstead } = overview;
   return (
-    <div class="stack">
-      {sections.map((section) => {
-        const { group, total, rows } = section;
-        const { label, advice } = ABOUT_GROUP[group];
-        return (
-          <section class="card group" key={group} aria-label={label}>
-            <header data-tone={group}>
-              <h2>
-                {capitalised(label)} <span class="count">{numeral(total)}</span>
-              </h2>
-              <p>
-                {group === 'closed' ? (
-                  <>
-                    From the latest events. <LookUp q={filters.q} />
-                  </>
-                ) : (
-                  sentence(advice)
-                )}
-              </p>
-            </header>
-            <ul>
-              {rows.map((row) => (
-                <Row key={row.id} row={row} withHost={hosts.length > 1} />
-              ))}
-            </ul>
-            {rows.length < total && (
-              <footer>
-                {show === group ? (
-                  <Pages section={section} filters={filters} />
-                ) : (
-                  <Link href={filtersHref(filters, { show: group })} toTop>
-                    Show all {numeral(total)}
-                  </Link>
-                )}
-              </footer>
-            )}
-          </section>
-        );
-      })}
+    <div class="stack answer">
+      {sections.length === 0 ? <Nothing filters={filters} /> : isInstead && <Instead filters={filters} />}
+      {sections.map((section) => (
+        <Listed key={section.listing} section={section} overview={overview} filters={filters} />
+      ))}
     </div>
   );
 }
 
-function Row({ row, withHost }: { row: TaskRow; withHost: boolean }): JSX.Element {
+function Listed({ section, overview, filters }: Props & { section: Section }): JSX.Element {
+  const { listing, total, rows } = section;
+  const { label, advice } = about(listing);
   return (
-    <li class="task">
-      <Link href={taskHref(row.id)} class="name">
-        <bdi>{row.title || row.id}</bdi>
-      </Link>
-      <Badge tone={row.tone}>{row.state}</Badge>
-      <p class="details">
-        {row.title && <bdi class="id">{row.id}</bdi>}
-        {row.agent && <bdi>{row.agent}</bdi>}
-        {withHost && row.host && <bdi>on {row.host}</bdi>}
-        {row.attempt > 1 && <span>attempt {row.attempt}</span>}
-        <Ago ms={row.atMs} />
-      </p>
-      <Command>{row.command}</Command>
-      {row.trouble && (
-        <p class="trouble">
-          <Text>{row.trouble}</Text>
+    <section class="card group" aria-label={label}>
+      <header data-tone={listing}>
+        <h2>
+          {capitalised(label)} <span class="count">{numeral(total)}</span>
+        </h2>
+        <p>
+          {listing === 'closed' ? (
+            <>
+              From the latest events. <LookUp q={filters.q} />
+            </>
+          ) : (
+            sentence(advice)
+          )}
         </p>
+      </header>
+      <TaskRows rows={rows} placeOf={(row) => placeOf(row, overview)} />
+      {rows.length < total && (
+        <footer>
+          {filters.show === listing ? (
+            <Pages section={section} filters={filters} />
+          ) : (
+            <Link href={filtersHref(filters, { show: listing })} toLists>
+              Show all {numeral(total)}
+            </Link>
+          )}
+        </footer>
       )}
-    </li>
+    </section>
   );
+}
+
+function placeOf({ repo, host }: TaskRow, { repos, hosts, workspace }: Overview): string {
+  const place = [
+    repos.length > 1 && repo && `in ${repoName(repo, workspace)}`,
+    hosts.length > 1 && host && `on ${host}`,
+  ];
+  return printable(place.filter(Boolean).join(' '));
 }
 
 function Pages({ section, filters }: { section: Section; filters: Filters }): JSX.Element {
@@ -97,12 +80,12 @@ function Pages({ section, filters }: { section: Section; filters: Filters }): JS
         {numeral(skipped + 1)} to {numeral(last)} of {numeral(total)}
       </span>
       {page > 1 && (
-        <Link href={filtersHref(filters, { page: page - 1 })} toTop>
+        <Link href={filtersHref(filters, { page: page - 1 })} toLists>
           Previous
         </Link>
       )}
       {last < total && (
-        <Link href={filtersHref(filters, { page: page + 1 })} toTop>
+        <Link href={filtersHref(filters, { page: page + 1 })} toLists>
           Next
         </Link>
       )}
@@ -110,17 +93,28 @@ function Pages({ section, filters }: { section: Section; filters: Filters }): JS
   );
 }
 
-function Nothing({ overview: { show, counts }, filters }: Props): JSX.Element {
-  const isCalm = show === 'attention' && !isNarrowed(filters);
+function Instead({ filters }: Pick<Props, 'filters'>): JSX.Element {
+  return isNarrowed(filters) ? (
+    <p class="notice" data-tone="other">
+      None in the chosen state. These match in the others.
+    </p>
+  ) : (
+    <p class="notice" data-tone="succeeded">
+      <Icon name="done_not_closed" />
+      Nothing waits for you. A task moves up here when its worker asks, delivers, fails, crashes or stalls.
+    </p>
+  );
+}
+
+function Nothing({ filters }: Pick<Props, 'filters'>): JSX.Element {
+  const isSearch = isNarrowed(filters);
   return (
     <section class="card nothing">
-      {isCalm && <Icon name="done_not_closed" />}
-      <h2>{isCalm ? 'All clear' : 'No task matches'}</h2>
-      {isCalm && <p class="muted">A task appears here when its worker delivers, fails, crashes or stalls.</p>}
-      {show !== 'open' && counts.open > 0 && (
-        <Link href={filtersHref(filters, { show: 'open' })}>Show the {numeral(counts.open)} open</Link>
-      )}
-      {show !== 'closed' && <Link href={filtersHref(filters, { show: 'closed' })}>Show the closed</Link>}
+      <h2>{isSearch ? 'No task matches' : 'No task is in this state'}</h2>
+      {isSearch && <p class="muted">That is, none that is open or was closed lately.</p>}
+      <Link href={filtersHref(filters, { show: 'all', agent: '', host: '', repo: '', q: '' })} toLists>
+        Show all tasks
+      </Link>
       <LookUp q={filters.q} />
     </section>
   );

@@ -1,5 +1,5 @@
 import { GROUPS, type Group } from '../../domain/tasks/phase.js';
-import { ABOUT_GROUP } from '../../views/groups.js';
+import { ABOUT_GROUP, UNMERGED } from '../../views/groups.js';
 
 // The page writes these into its address, and the server reads them from there.
 
@@ -13,12 +13,28 @@ export const RANGES = {
 } as const;
 
 export type Range = keyof typeof RANGES;
-export type Show = 'attention' | 'open' | Group;
+
+export function lengthOf(range: Range): number {
+  return RANGES[range].columns * RANGES[range].columnMs;
+}
+
+/** A list of tasks: a group, or the closed ones that wait for their merge. */
+export type Listing = Group | 'unmerged';
+export type Show = 'attention' | 'open' | 'all' | Listing;
+
+const URGENT = GROUPS.filter((group) => ABOUT_GROUP[group].needsAttention);
+/** In the page's order. */
+export const LISTINGS: readonly Listing[] = [
+  ...URGENT,
+  'unmerged',
+  ...GROUPS.filter((group) => !URGENT.includes(group)),
+];
 
 export interface Filters {
   readonly show: Show;
   readonly agent: string;
   readonly host: string;
+  readonly repo: string;
   /** Words that must all be in a task's id, title, agent, team or branch. */
   readonly q: string;
   readonly range: Range;
@@ -27,17 +43,31 @@ export interface Filters {
 }
 
 export const ROWS_OF_A_PAGE = 50;
-export const NO_FILTERS: Filters = { show: 'attention', agent: '', host: '', q: '', range: '24h', page: 1 };
+export const NO_FILTERS: Filters = {
+  show: 'attention',
+  agent: '',
+  host: '',
+  repo: '',
+  q: '',
+  range: '24h',
+  page: 1,
+};
 
-const SHOWS: readonly Show[] = ['attention', 'open', ...GROUPS];
+const SHOWS: readonly Show[] = ['attention', 'open', 'all', ...LISTINGS];
+
+/** Someone who searches does not know which state the task is in. */
+export function usualShow(q: string): Show {
+  return q.trim() === '' ? NO_FILTERS.show : 'all';
+}
 
 /** People edit addresses and keep old ones, so a value that means nothing counts as not given. */
 export function readFilters(query: Readonly<Record<string, string>>): Filters {
-  const { show, agent = '', host = '', q = '', range = '', page } = query;
+  const { show, agent = '', host = '', repo = '', q = '', range = '', page } = query;
   return {
-    show: SHOWS.find((known) => known === show) ?? NO_FILTERS.show,
+    show: SHOWS.find((known) => known === show) ?? usualShow(q),
     agent,
     host,
+    repo,
     q,
     range: Object.hasOwn(RANGES, range) ? (range as Range) : NO_FILTERS.range,
     page: Math.max(Math.trunc(Number(page)) || 1, 1),
@@ -46,15 +76,21 @@ export function readFilters(query: Readonly<Record<string, string>>): Filters {
 
 /** With its `?`, and without what is the default. */
 export function writeFilters(filters: Filters): string {
-  const given = Object.entries(filters).filter(([key, value]) => value !== NO_FILTERS[key as keyof Filters]);
+  const usual = { ...NO_FILTERS, show: usualShow(filters.q) };
+  const given = Object.entries(filters).filter(([key, value]) => value !== usual[key as keyof Filters]);
   return given.length === 0 ? '' : `?${new URLSearchParams(given)}`;
 }
 
-export function isShown(group: Group, show: Show): boolean {
-  if (show === 'attention') return ABOUT_GROUP[group].needsAttention;
-  return show === 'open' ? group !== 'closed' : group === show;
+export function isShown(listing: Listing, show: Show): boolean {
+  if (show === 'attention') return listing === 'unmerged' || ABOUT_GROUP[listing].needsAttention;
+  if (show === 'open') return listing !== 'unmerged' && listing !== 'closed';
+  return show === 'all' || listing === show;
 }
 
-export function isNarrowed({ agent, host, q }: Filters): boolean {
-  return agent !== '' || host !== '' || q.trim() !== '';
+export function about(listing: Listing): { label: string; advice: string } {
+  return listing === 'unmerged' ? UNMERGED : ABOUT_GROUP[listing];
+}
+
+export function isNarrowed({ agent, host, repo, q }: Filters): boolean {
+  return [agent, host, repo, q.trim()].some(Boolean);
 }

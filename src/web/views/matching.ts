@@ -3,9 +3,14 @@ import type { TaskStatus } from '../../index.js';
 import type { Filters } from './filters.js';
 
 /** What the filters look at, which tasks and attempts both have. */
-export type Described = Pick<TaskStatus, 'task_id' | 'title' | 'agent' | 'team' | 'branch' | 'host'>;
+export type Described = Pick<TaskStatus, 'task_id' | 'title' | 'agent' | 'team' | 'branch' | 'host' | 'repo'>;
 
-export function matcher({ agent, host, q }: Filters): (task: Described) => boolean {
+/** A repository goes by its folder's name. The ledger has `.` for the one that is the workspace. */
+export function repoName(path: string | null, workspace: string): string | undefined {
+  return (path === '.' ? workspace : path)?.split(/[/\\]/).at(-1);
+}
+
+export function matcher({ agent, host, repo, q }: Filters, workspace: string): (task: Described) => boolean {
   const words = nameKey(q).split(/\s+/).filter(Boolean);
   const isAsAsked = (name: string | null | undefined, asked: string): boolean =>
     asked === '' || nameKey(name ?? '') === nameKey(asked);
@@ -14,7 +19,10 @@ export function matcher({ agent, host, q }: Filters): (task: Described) => boole
     return words.every((word) => text.includes(word));
   };
   return (task) =>
-    isAsAsked(task.agent, agent) && isAsAsked(task.host, host) && (words.length === 0 || hasWords(task));
+    isAsAsked(task.agent, agent) &&
+    isAsAsked(task.host, host) &&
+    isAsAsked(repoName(task.repo, workspace), repo) &&
+    (words.length === 0 || hasWords(task));
 }
 
 interface Named<Item> {

@@ -3,8 +3,11 @@ import { BREAKER_RULES } from '../../domain/ledger/vocabulary.js';
 import { GROUPS } from '../../domain/tasks/phase.js';
 import { DAY_MS } from '../../domain/time.js';
 import type { StatusReport } from '../../index.js';
+import { RESULTS } from '../../views/attempt-summary.js';
+import type { Figures } from '../../views/stats/figures.js';
+import type { Statistics } from '../../views/stats/tally.js';
 import { groupedByName } from './matching.js';
-import { RESULTS, type Recent } from './recent.js';
+import type { Recent } from './recent.js';
 import { name } from './task-row.js';
 
 export const METRICS_TYPE = 'text/plain; version=0.0.4; charset=utf-8';
@@ -16,8 +19,12 @@ interface Metric {
   readonly samples: readonly Sample[];
 }
 
+interface Period extends Pick<Statistics, 'agents'> {
+  readonly period: string;
+}
+
 const OPEN_GROUPS = GROUPS.filter((group) => group !== 'closed');
-const PERIODS_MS = { '1h': 3_600_000, '24h': DAY_MS };
+export const PERIODS_MS = { '1h': 3_600_000, '24h': DAY_MS };
 /** Agents' names are free text, and each label value is a time series that Prometheus has to keep. */
 const MOST_AGENTS = 50;
 
@@ -25,6 +32,7 @@ const MOST_AGENTS = 50;
 export function metrics(
   { tasks, counts, holds, warnings }: StatusReport,
   recent: Recent,
+  periods: readonly Period[],
   nowMs: number,
 ): string {
   const oldestMs = (group: string): number =>
@@ -66,6 +74,25 @@ export function metrics(
         RESULTS.map((result): Sample => [{ period, result }, endedWithin(periodMs, result)]),
       ),
     },
+    cost_usd: {
+      help: 'What the attempts dispatched within the period cost, as their clients reported it.',
+      samples: spent(periods, ({ cost_usd }) => cost_usd),
+    },
+    attempts_without_cost: {
+      help: 'Attempts dispatched within the period whose cost is not known.',
+      samples: spent(periods, ({ attempts_without_cost }) => attempts_without_cost),
+    },
+    tokens: {
+      help: 'Tokens of the attempts dispatched within the period, as their clients reported them.',
+      samples: [
+        ...spent(periods, ({ input_tokens }) => input_tokens, { direction: 'input' }),
+        ...spent(periods, ({ output_tokens }) => output_tokens, { direction: 'output' }),
+      ],
+    },
+    attempts_without_tokens: {
+      help: 'Attempts dispatched within the period whose tokens are not known.',
+      samples: spent(periods, ({ attempts_without_tokens }) => attempts_without_tokens),
+    },
     warnings: {
       help: 'Warnings about the ledger and the config, such as damaged lines.',
       samples: [[{}, warnings.length]],
@@ -82,6 +109,28 @@ function byAgent(items: readonly { agent: string | null }[]): Sample[] {
   return groupedByName(items, ({ agent }) => name(agent))
     .slice(0, MOST_AGENTS)
     .map((group) => [{ agent: nameKey(group.name) }, group.items.length]);
+}
+
+/** Of the agents that have the most. What is not known has no sample, so that it does not pass for 0. */
+function spent(
+  periods: readonly Period[],
+  amountOf: (figures: Figures) => number | null,
+  labels: Sample[0] = {},
+): Sample[] {
+  return periods.flatMap(({ period, agents }) =>
+    groupedByName(
+      agents.filter((figures) => amountOf(figures) !== null),
+      ({ agent }) => name(agent),
+    )
+      .map(
+        (group): Sample => [
+          { period, agent: nameKey(group.name), ...labels },
+          group.items.reduce((sum, figures) => sum + (amountOf(figures) ?? 0), 0),
+        ],
+      )
+      .sort(([, a], [, b]) => b - a)
+      .slice(0, MOST_AGENTS),
+  );
 }
 
 function linesOf(metric: string, { help, samples }: Metric): string[] {

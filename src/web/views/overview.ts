@@ -1,14 +1,22 @@
-import { GROUPS, type Group } from '../../domain/tasks/phase.js';
-import type { Hold, StatusReport, TaskStatus } from '../../index.js';
+import type { StatusReport } from '../../index.js';
 import { holdsFacing } from '../../views/holds.js';
 import { oneLine } from '../../views/text.js';
-import { type Filters, isShown, ROWS_OF_A_PAGE, type Show } from './filters.js';
-import { type Described, groupedByName, matcher } from './matching.js';
+import {
+  type Filters,
+  isNarrowed,
+  isShown,
+  LISTINGS,
+  type Listing,
+  ROWS_OF_A_PAGE,
+  type Show,
+} from './filters.js';
+import { type HoldView, holdView } from './holds.js';
+import { type Described, groupedByName, matcher, repoName } from './matching.js';
 import type { Recent } from './recent.js';
-import { closedRow, line, openRow, type TaskRow } from './task-row.js';
+import { closedRow, rowOf, type TaskRow } from './task-row.js';
 
 export interface Section {
-  readonly group: Group;
+  readonly listing: Listing;
   readonly total: number;
   /** How many of the total come before the rows. */
   readonly skipped: number;
@@ -20,14 +28,16 @@ export interface Overview {
   readonly workspace: string;
   /** Nothing has ever been recorded. */
   readonly isEmpty: boolean;
-  readonly show: Show;
-  /** Of the tasks that match the agent, the host and the search. */
+  /** Of the tasks that match the names and the search. */
   readonly counts: Record<'attention' | 'pending' | 'open', number>;
   readonly sections: Section[];
-  readonly holds: Hold[];
+  /** The chosen state has no task, so the sections are those of the other states. */
+  readonly isInstead: boolean;
+  readonly holds: HoldView[];
   readonly holdCount: number;
   readonly agents: string[];
   readonly hosts: string[];
+  readonly repos: string[];
   readonly warnings: string[];
 }
 
@@ -37,51 +47,51 @@ interface Sources {
   readonly workspace: string;
   readonly isEmpty: boolean;
   readonly status: StatusReport;
-  /** Needed only to list closed tasks. */
+  /** Only where `needsHistory` says so. */
   readonly recent: Recent | undefined;
 }
 
-/** The rows of a group that is listed among others, so that a long one does not push the next out of sight. */
+/** The rows of a list that stands among others, so that a long one does not push the next out of sight. */
 const ROWS_OF_A_PREVIEW = 5;
 const MOST = { holds: 50, names: 100, warnings: 10 };
 
+/** Whether closed tasks may be listed. */
+export function needsHistory({ counts }: StatusReport, filters: Filters): boolean {
+  return isShown('closed', filters.show) || isNarrowed(filters) || counts.open === 0;
+}
+
 export function overview({ status, recent, program, ...ledger }: Sources, filters: Filters): Overview {
-  const matches = matcher(filters);
-  const open = status.tasks.filter(matches);
+  const matches = matcher(filters, ledger.workspace);
   const ended = recent?.attempts ?? [];
-  const closed = ended.filter((each) => each.isLatest && matches(each)).sort((a, b) => b.endMs - a.endMs);
-  const openIn = (show: Show): TaskStatus[] => open.filter(({ group }) => isShown(group, show));
-  const count = (show: Show): number => openIn(show).length;
-  const sectionOf = (group: Group): Section =>
-    group === 'closed'
-      ? section(group, closed, (attempt) => closedRow(attempt, program), filters)
-      : section(group, openIn(group), openRow, filters);
+  const unmerged = status.unmerged.filter(matches);
+  // Beside the list of the unmerged, the closed would name each of them again.
+  const listedApart = new Set(filters.show === 'closed' ? [] : unmerged.map(({ task_id }) => task_id));
+  const closed = ended
+    .filter((each) => each.isLatest && !listedApart.has(each.task_id) && matches(each))
+    .sort((a, b) => b.endMs - a.endMs);
+  const open = status.tasks.filter(matches);
+  const all = LISTINGS.map((listing) => {
+    if (listing === 'closed') return section(listing, closed, (each) => closedRow(each, program), filters);
+    const tasks = listing === 'unmerged' ? unmerged : open.filter(({ group }) => group === listing);
+    return section(listing, tasks, rowOf, filters);
+  }).filter(({ total }) => total > 0);
+  const sectionsIn = (show: Show): Section[] => all.filter(({ listing }) => isShown(listing, show));
+  const count = (show: Show): number => sectionsIn(show).reduce((sum, { total }) => sum + total, 0);
+  const isInstead = count(filters.show) === 0 && (filters.show === 'attention' || isNarrowed(filters));
 
   const holds = holdsFacing(filters.agent, status.holds);
-  const known: Described[] = [...status.tasks, ...ended];
+  const known: Described[] = [...status.tasks, ...status.unmerged, ...ended];
   return {
     ...ledger,
-    show: filters.show,
     counts: { attention: count('attention'), pending: count('pending'), open: count('open') },
-    sections: GROUPS.filter((group) => isShown(group, filters.show))
-      .map(sectionOf)
-      .filter(({ total }) => total > 0),
-    holds: holds.slice(0, MOST.holds).map(printableHold),
+    sections: sectionsIn(isInstead ? 'all' : filters.show),
+    isInstead,
+    holds: holds.slice(0, MOST.holds).map((hold) => holdView(hold, program)),
     holdCount: holds.length,
     agents: namesIn(known, ({ agent }) => agent),
     hosts: namesIn(known, ({ host }) => host),
+    repos: namesIn(known, ({ repo }) => repoName(repo, ledger.workspace)),
     warnings: status.warnings.slice(0, MOST.warnings).map(oneLine),
-  };
-}
-
-export function printableHold(hold: Hold): Hold {
-  const { agent, series, title, message } = hold;
-  return {
-    ...hold,
-    agent: agent && line(agent),
-    series: series && line(series),
-    title: title && line(title),
-    message: oneLine(message),
   };
 }
 
@@ -95,14 +105,15 @@ export function namesIn<Item>(
 }
 
 function section<Item>(
-  group: Group,
+  listing: Listing,
   items: Item[],
-  rowOf: (item: Item) => TaskRow,
+  asRow: (item: Item) => TaskRow,
   { show, page }: Filters,
 ): Section {
   const total = items.length;
-  if (show !== group) return { group, total, skipped: 0, rows: items.slice(0, ROWS_OF_A_PREVIEW).map(rowOf) };
+  if (show !== listing)
+    return { listing, total, skipped: 0, rows: items.slice(0, ROWS_OF_A_PREVIEW).map(asRow) };
   // The list shrinks under its reader as tasks are closed.
   const skipped = Math.max(Math.min(page, Math.ceil(total / ROWS_OF_A_PAGE)) - 1, 0) * ROWS_OF_A_PAGE;
-  return { group, total, skipped, rows: items.slice(skipped, skipped + ROWS_OF_A_PAGE).map(rowOf) };
+  return { listing, total, skipped, rows: items.slice(skipped, skipped + ROWS_OF_A_PAGE).map(asRow) };
 }

@@ -1,22 +1,20 @@
-import { isStrike } from '../../domain/admission/endings.js';
 import { advance, type EndedAttempt } from '../../domain/ledger/advance.js';
+import { NOTHING_SEEN } from '../../domain/ledger/events.js';
+import { causeOfEnding } from '../../domain/run/causes.js';
 import type { Task } from '../../domain/tasks/task.js';
 import type { CloseStatus, LedgerEvent } from '../../index.js';
+import { type Result, resultOf } from '../../views/attempt-summary.js';
 import type { Described } from './matching.js';
 
-/** How an attempt ended. `other` is an empty source, a hand-over, a cancellation or a retry with no result. */
-export const RESULTS = ['succeeded', 'failed', 'other'] as const;
-export type Result = (typeof RESULTS)[number];
-
-export interface RecentAttempt extends Described {
+export interface RecentAttempt extends Described, Pick<Task, 'work' | 'usage' | 'verdict'> {
   readonly attempt: number;
   readonly status: CloseStatus | 'superseded';
   readonly result: Result;
+  readonly summary: string | undefined;
+  /** All that the ledger has of what went wrong. */
+  readonly why: string[];
   /** No later attempt has begun. */
   readonly isLatest: boolean;
-  readonly startMs: number;
-  /** When its worker finished, as far as is known. */
-  readonly finishMs: number;
   /** When it was closed, or the next attempt began. */
   readonly endMs: number;
 }
@@ -26,8 +24,6 @@ export interface Recent {
   /** The attempts that began and ended within these events. */
   readonly attempts: readonly RecentAttempt[];
   readonly headSeq: number;
-  /** The extent of these events. Null if they are the whole ledger. */
-  readonly window: { readonly events: number; readonly sinceMs: number } | null;
 }
 
 export function recentAttempts(events: readonly LedgerEvent[]): Recent {
@@ -44,23 +40,23 @@ export function recentAttempts(events: readonly LedgerEvent[]): Recent {
       endings.set(ended.task.startSeq, { ended, at: endings.get(ended.task.startSeq)?.at ?? event.at });
   }
 
-  const [first] = events;
   return {
     attempts: [...endings.values()].map(({ ended, at }) => summarised(ended, at, tasks.get(ended.task.id))),
     headSeq: events.at(-1)?.seq ?? 0,
-    window: first && first.seq > 1 ? { events: events.length, sinceMs: Date.parse(first.at) } : null,
   };
 }
 
-function summarised(
-  { task, status, ending }: EndedAttempt,
-  at: string,
-  latest: Task | undefined,
-): RecentAttempt {
-  const { agent = null, title = null, team = null, branch = null, host = null } = task.assignment;
-  const outcome = ending?.outcome;
-  const startMs = Date.parse(task.dispatchedAt);
-  const endMs = Date.parse(at);
+function summarised(ended: EndedAttempt, at: string, latest: Task | undefined): RecentAttempt {
+  const { task, status } = ended;
+  const {
+    agent = null,
+    title = null,
+    team = null,
+    branch = null,
+    host = null,
+    repo = null,
+  } = task.assignment;
+  const result = resultOf(ended);
   return {
     task_id: task.id,
     attempt: task.attempt,
@@ -69,11 +65,34 @@ function summarised(
     team,
     branch,
     host,
+    repo,
     status,
-    result: outcome === 'success' ? 'succeeded' : isStrike(outcome) ? 'failed' : 'other',
+    result,
+    work: task.work,
+    usage: task.usage,
+    verdict: task.verdict,
+    summary: task.worker?.summary,
+    why: result === 'succeeded' ? [] : troublesOf(task),
     isLatest: latest?.attempt === task.attempt,
-    startMs,
-    finishMs: Math.max(startMs, Math.min(endMs, Date.parse(task.seen?.marker_at ?? at))),
-    endMs,
+    endMs: Date.parse(at),
   };
+}
+
+function troublesOf(task: Task): string[] {
+  const { seen = NOTHING_SEEN, verdict, closure } = task;
+  const exitCode = seen.failure?.exit_code;
+  const reasons = verdict?.reasons ?? [];
+  const { cause } = causeOfEnding(task, seen);
+  const ending = [
+    seen.crash && 'crashed',
+    seen.stalled && 'stalled',
+    !reasons.some(({ code }) => code === cause) && cause,
+    seen.failure?.reason,
+    exitCode !== undefined && `exit code ${exitCode}`,
+  ];
+  return [
+    ending.filter(Boolean).join(', '),
+    ...reasons.map(({ code, message }) => `${code}: ${message}`),
+    closure?.note ?? '',
+  ].filter(Boolean);
 }

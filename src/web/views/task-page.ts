@@ -1,20 +1,17 @@
-import { assert } from '../../domain/errors.js';
-import { RULES } from '../../domain/gate/rules/rules.js';
+import { hasFailed } from '../../domain/gate/last-runs.js';
 import type { EventOf } from '../../domain/ledger/events.js';
-import type { Hold, LedgerEvent, StatusReport, TaskStatus, Verdict, VerifyReport } from '../../index.js';
-import { commandAfterDetail } from '../../views/next-command.js';
+import { LIMITS } from '../../domain/limits.js';
+import type { LedgerEvent, StatusReport, TaskStatus, VerifyReport } from '../../index.js';
+import type { Dossier } from '../../views/dossier.js';
 import { oneLine } from '../../views/text.js';
-import { adviceFor, describeEvent, failureOf } from '../../views/wording.js';
-import { printableHold } from './overview.js';
-import { recentAttempts } from './recent.js';
-import { openRow, type TaskRow } from './task-row.js';
-
-export interface TaskFile {
-  readonly role: 'read this' | 'log' | 'left over' | 'judged' | 'expected';
-  /** Relative to the workspace if inside it. */
-  readonly path: string;
-  readonly sha256?: string;
-}
+import { describeEvent, failureOf } from '../../views/wording.js';
+import type { TaskFile } from './files.js';
+import { type HoldView, holdView } from './holds.js';
+import { eventsOfAttempt, taskIn } from './one-task.js';
+import { type RecentAttempt, recentAttempts } from './recent.js';
+import { type ResultView, resultView } from './result.js';
+import { rowOf, type TaskRow } from './task-row.js';
+import { type NextStep, nextStep, type VerdictView, verdictView } from './verdict.js';
 
 interface Step {
   readonly seq: number;
@@ -23,118 +20,106 @@ interface Step {
   readonly text: string;
 }
 
-export interface VerdictView {
-  readonly verdict: Verdict;
-  readonly basis: TaskStatus['verdict_basis'];
-  /** A dry run is what `verify` says now, and an outdated verdict was stored before the worker wrote again. */
-  readonly source: 'stored' | 'outdated' | 'dry_run';
-  readonly reasons: { readonly code: string; readonly message: string; readonly fix?: string }[];
-  readonly cautions: TaskStatus['verdict_cautions'];
-  readonly observed: string[];
-  readonly claimed: string[];
+export interface ReceiptView extends EventOf<'receipt'> {
+  readonly tone: TaskRow['tone'];
 }
 
-export interface TaskPage {
+/** The end of a list that may be long. */
+export interface Latest<Item> {
+  readonly items: Item[];
+  readonly earlier: number;
+}
+
+export interface TaskPage extends NextStep, Pick<Dossier, 'log' | 'checkLog'> {
   readonly workspace: string;
+  readonly program: string;
   readonly task: TaskStatus;
   readonly state: string;
   readonly tone: TaskRow['tone'];
-  readonly advice: string;
-  readonly command: string;
   readonly failure: string;
-  readonly files: TaskFile[];
+  readonly crash: string;
+  readonly result: ResultView | undefined;
+  readonly files: (TaskFile & { readonly isMissing: boolean })[];
   /** Of the current attempt. */
-  readonly receipts: EventOf<'receipt'>[];
+  readonly receipts: Latest<ReceiptView>;
   readonly verdict: VerdictView | null;
-  /** The latest first. */
-  readonly history: Step[];
-  readonly earlierEvents: number;
-  readonly holds: Hold[];
+  readonly earlierAttempts: Latest<RecentAttempt>;
+  readonly delegate: TaskRow | undefined;
+  readonly children: TaskRow[];
+  /** It may have older children than those. */
+  readonly hasManyChildren: boolean;
+  readonly history: Latest<Step>;
+  readonly holds: HoldView[];
   readonly warnings: string[];
 }
 
-const MOST = { events: 200, receipts: 50 };
+interface Sources {
+  readonly workspace: string;
+  readonly program: string;
+  readonly report: StatusReport;
+  readonly files: readonly TaskFile[];
+  readonly dossier: Dossier;
+  readonly dryRun: VerifyReport | undefined;
+}
 
-export function taskPage(
-  { tasks, history = [], holds, warnings }: StatusReport,
-  dryRun: VerifyReport | undefined,
-  workspace: string,
-  program: string,
-): TaskPage {
-  const [task] = tasks;
-  assert(task, 'the status of one task has that task');
-  const ofAttempt = history.filter((event) => 'attempt' in event && event.attempt === task.attempt);
-  const { state, tone } = openRow(task);
-  const result = task.open
-    ? undefined
-    : recentAttempts(history).attempts.find(({ isLatest }) => isLatest)?.result;
+const MOST = { events: 200, receipts: 50, attempts: 20 };
+
+export function taskPage({ workspace, program, report, files, dossier, dryRun }: Sources): TaskPage {
+  const { history = [], holds, warnings } = report;
+  const task = taskIn(report);
+  const { attempts } = recentAttempts(history);
+  const { state, tone } = rowOf(task);
+  const verdict = verdictView(task, dryRun);
+  const receipts = eventsOfAttempt(report).filter((event) => event.type === 'receipt');
   return {
     workspace,
+    program,
     task,
     state,
-    tone: result ?? tone,
-    advice: adviceFor(task),
-    command: commandAfterDetail(task, program),
+    tone,
+    ...nextStep(task, verdict, program),
     failure: failureOf(task),
-    files: filesOf(task, ofAttempt, workspace),
-    receipts: ofAttempt.filter((event) => event.type === 'receipt').slice(-MOST.receipts),
-    verdict: verdictView(task, dryRun),
-    history: history.slice(-MOST.events).map(stepOf).reverse(),
-    earlierEvents: Math.max(history.length - MOST.events, 0),
-    holds: holds.map(printableHold),
+    crash: task.crash ? (dossier.crash ?? whyCrashed(task)) : '',
+    result: dossier.result && resultView(dossier.result),
+    log: dossier.log,
+    checkLog: dossier.checkLog,
+    files: files.map((file) => ({ ...file, isMissing: dossier.missingPaths.includes(file.path) })),
+    receipts: latest(receipts, MOST.receipts, receiptView),
+    verdict,
+    earlierAttempts: latest(
+      attempts.filter(({ isLatest }) => !isLatest),
+      MOST.attempts,
+      (attempt) => attempt,
+    ),
+    delegate: dossier.delegate && rowOf(dossier.delegate),
+    children: dossier.children.map(rowOf),
+    hasManyChildren: dossier.children.length >= LIMITS.childrenOfATask,
+    history: latest(history, MOST.events, stepOf),
+    holds: holds.map((hold) => holdView(hold, program)),
     warnings: [...task.warnings, ...warnings].map(oneLine),
   };
+}
+
+function latest<Item, View>(
+  items: readonly Item[],
+  most: number,
+  viewOf: (item: Item) => View,
+): Latest<View> {
+  return { items: items.slice(-most).map(viewOf), earlier: Math.max(items.length - most, 0) };
+}
+
+/** For a crash of which this machine has no marker. */
+function whyCrashed({ remote, host }: TaskStatus): string {
+  return remote ? `see its files on ${host}` : 'its process ended, and left no marker to say how';
 }
 
 function stepOf(event: LedgerEvent): Step {
   return { seq: event.seq, atMs: Date.parse(event.at), type: event.type, text: describeEvent(event) };
 }
 
-/** Each path once, in the role that says most about it. */
-function filesOf(task: TaskStatus, events: readonly LedgerEvent[], workspace: string): TaskFile[] {
-  const judged = events.findLast((event) => event.type === 'verdict')?.artifacts ?? [];
-  const roles: [TaskFile['role'], (string | null)[]][] = [
-    ['read this', [task.read_path]],
-    ['log', [task.log_path]],
-    ['left over', task.stale_paths],
-    ['judged', judged.map(({ path }) => path)],
-    ['expected', task.expected_result_paths],
-  ];
-  const files = new Map<string, TaskFile>();
-  for (const [role, paths] of roles) {
-    for (const given of paths.flatMap((path) => path ?? [])) {
-      const path = given.startsWith(`${workspace}/`) ? given.slice(workspace.length + 1) : given;
-      const sha256 = judged.find((artifact) => artifact.path === path)?.sha256;
-      if (!files.has(path)) files.set(path, { role, path, sha256 });
-    }
-  }
-  return [...files.values()];
-}
-
-/** The stored verdict while it stands, and otherwise the dry run's. Only a dry run knows the facts behind either. */
-function verdictView(task: TaskStatus, dryRun: VerifyReport | undefined): VerdictView | null {
-  const { observed = [], claimed = [] } = dryRun ?? {};
-  if (dryRun && (task.verdict === null || task.verdict_outdated))
-    return {
-      verdict: dryRun.verdict,
-      basis: dryRun.basis,
-      source: 'dry_run',
-      reasons: dryRun.reasons,
-      cautions: dryRun.cautions,
-      observed,
-      claimed,
-    };
-  if (task.verdict === null) return null;
-  return {
-    verdict: task.verdict,
-    basis: task.verdict_basis,
-    source: task.verdict_outdated ? 'outdated' : 'stored',
-    reasons: task.verdict_reasons.map((reason) => ({
-      ...reason,
-      fix: RULES.find(({ code }) => code === reason.code)?.fix,
-    })),
-    cautions: task.verdict_cautions,
-    observed,
-    claimed,
-  };
+/** Red only for what the gate takes as a failure, which a search that found nothing is not. */
+function receiptView(event: EventOf<'receipt'>): ReceiptView {
+  const receipt = { command: event.command, exitCode: event.exit_code, okExits: event.ok_exit ?? [] };
+  if (hasFailed({ ...receipt, receipt, verifies: false })) return { ...event, tone: 'failed' };
+  return { ...event, tone: event.exit_code === 0 ? 'succeeded' : 'other' };
 }

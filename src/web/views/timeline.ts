@@ -1,106 +1,66 @@
-import type { TaskStatus } from '../../index.js';
-import { ABOUT_GROUP } from '../../views/groups.js';
-import { stateOf } from '../../views/wording.js';
-import { groupedByName } from './matching.js';
-import type { RecentAttempt, Result } from './recent.js';
-import { line, name } from './task-row.js';
+import type { AttemptSummary } from '../../views/attempt-summary.js';
+import { line } from './task-row.js';
 
 export interface Period {
   readonly fromMs: number;
   readonly toMs: number;
 }
 
-/** One attempt, from its dispatch until its worker finished. */
-export interface Bar {
-  readonly id: string;
-  readonly attempt: number;
-  readonly title: string;
-  readonly state: string;
-  readonly kind: Result | 'attention' | 'pending';
-  readonly startMs: number;
-  /** Null while it goes on. */
-  readonly finishMs: number | null;
+/** One attempt, from its dispatch until its worker finished. No two with the same `row` overlap. */
+export interface Bar extends AttemptSummary {
+  readonly row: number;
 }
 
-export interface Lane {
-  /** Empty for the attempts whose agent is not known. */
-  readonly agent: string;
-  readonly total: number;
-  /** The earliest first. No two with the same `row` overlap. */
-  readonly bars: (Bar & { readonly row: number })[];
+/** Attempts that began close together, and found no room for bars of their own. */
+export interface Pile {
+  /** Which of the period's `PILES` equal parts they began in. */
+  readonly place: number;
+  total: number;
+  failed: number;
 }
 
+/** Each of an agent's attempts is a bar, or is counted in a pile. */
 export interface Timeline {
-  readonly lanes: Lane[];
-  /** The attempts that found no room, in a lane or for want of one. */
-  readonly omitted: number;
+  /** The earliest first. */
+  readonly bars: Bar[];
+  readonly piles: Pile[];
 }
 
-const MOST_LANES = 8;
-const MOST_ROWS = 6;
+const MOST_ROWS = 5;
+export const PILES = 10;
 /** The page draws no bar narrower than this share of the period, which also bounds the bars of a row. */
 export const NARROWEST_BAR = 1 / 100;
 
-export function timeline(
-  open: readonly TaskStatus[],
-  ended: readonly RecentAttempt[],
-  period: Period,
-): Timeline {
-  // In the order in which they get room: what is most urgent, then what is latest.
-  const attempts = [
-    ...open
-      .filter(({ group }) => group !== 'not_started')
-      .map((task) => ({ agent: task.agent, bar: openBar(task) })),
-    ...ended
-      .toSorted((a, b) => b.startMs - a.startMs)
-      .map((attempt) => ({ agent: attempt.agent, bar: endedBar(attempt) })),
-  ].filter(({ bar }) => bar.startMs < period.toMs && (bar.finishMs ?? period.toMs) >= period.fromMs);
-
-  const lanes = groupedByName(attempts, ({ agent }) => agent)
-    .slice(0, MOST_LANES)
-    .map((group) => ({
-      agent: name(group.name),
-      total: group.items.length,
-      bars: inRows(
-        group.items.map(({ bar }) => bar),
-        period,
-      ),
-    }))
-    .sort((a, b) => a.agent.localeCompare(b.agent));
-  return { lanes, omitted: attempts.length - lanes.reduce((drawn, { bars }) => drawn + bars.length, 0) };
-}
-
-function openBar(task: TaskStatus): Bar {
-  const startMs = Date.parse(task.dispatched_at);
-  return {
-    id: task.task_id,
-    attempt: task.attempt,
-    title: task.title ?? '',
-    state: stateOf(task),
-    kind: ABOUT_GROUP[task.group].needsAttention ? 'attention' : 'pending',
-    startMs,
-    finishMs: task.marker_at === null ? null : Math.max(startMs, Date.parse(task.marker_at)),
-  };
-}
-
-function endedBar({ task_id, attempt, title, status, result, startMs, finishMs }: RecentAttempt): Bar {
-  return { id: task_id, attempt, title: title ?? '', state: status, kind: result, startMs, finishMs };
-}
-
-/** Gives each bar the first row in which it fits, and leaves out those that fit in none. */
-function inRows(bars: readonly Bar[], { fromMs, toMs }: Period): Lane['bars'] {
+/** Gives each attempt the first row in which it fits. Failures get room first, and then the latest. */
+export function timeline(attempts: readonly AttemptSummary[], { fromMs, toMs }: Period): Timeline {
   const rows: Period[][] = Array.from({ length: MOST_ROWS }, () => []);
-  const placed = bars.flatMap((bar) => {
-    const startMs = Math.max(bar.startMs, fromMs);
+  const bars: Bar[] = [];
+  const piles = new Map<number, Pile>();
+  const failed = ({ result }: AttemptSummary): number => Number(result === 'failed');
+  for (const attempt of attempts.toSorted((a, b) => failed(b) - failed(a) || b.startMs - a.startMs)) {
+    const { startMs, finishMs } = attempt;
     const room = {
       fromMs: startMs,
-      toMs: Math.max(bar.finishMs ?? toMs, startMs + (toMs - fromMs) * NARROWEST_BAR),
+      toMs: Math.max(finishMs ?? toMs, startMs + (toMs - fromMs) * NARROWEST_BAR),
     };
     const row = rows.findIndex((taken) =>
       taken.every((other) => other.toMs <= room.fromMs || room.toMs <= other.fromMs),
     );
-    rows[row]?.push(room);
-    return row === -1 ? [] : { ...bar, title: line(bar.title), row };
-  });
-  return placed.sort((a, b) => a.startMs - b.startMs);
+    if (row === -1) {
+      const place = partOf(startMs, { fromMs, toMs }, PILES);
+      const pile = piles.get(place) ?? { place, total: 0, failed: 0 };
+      pile.total += 1;
+      pile.failed += failed(attempt);
+      piles.set(place, pile);
+    } else {
+      rows[row]?.push(room);
+      bars.push({ ...attempt, title: line(attempt.title), row });
+    }
+  }
+  return { bars: bars.sort((a, b) => a.startMs - b.startMs), piles: [...piles.values()] };
+}
+
+/** Which of the period's equal parts a time is in. One outside the period, as from a wrong clock, is in the nearest. */
+export function partOf(ms: number, { fromMs, toMs }: Period, parts: number): number {
+  return Math.min(Math.max(Math.floor(((ms - fromMs) * parts) / (toMs - fromMs)), 0), parts - 1);
 }

@@ -16,18 +16,12 @@ export function placeOf(ms: number, { fromMs, toMs }: Period): number {
   return Math.min(Math.max((ms - fromMs) / (toMs - fromMs), 0), 1) * 100;
 }
 
-/** What lies behind both charts: the times, their grid lines, and the part of the period that was not read. */
+/** What lies behind both charts: the times and their grid lines. */
 export function Axis({ activity }: { activity: Activity }): JSX.Element {
   const { isTick, label } = TICKS[activity.range];
   const ticks = activity.outcomes.slice(1).filter(({ startMs }) => isTick(new Date(startMs)));
-  const unread = activity.window ? placeOf(activity.window.sinceMs, activity) : 0;
   return (
     <div class="axis" aria-hidden="true">
-      {unread > 0 && (
-        <div class="unread" style={{ width: `${unread}%` }}>
-          not covered
-        </div>
-      )}
       {ticks.map(({ startMs }) => (
         <div class="tick" key={startMs} style={{ left: `${placeOf(startMs, activity)}%` }}>
           <span>{label(startMs)}</span>

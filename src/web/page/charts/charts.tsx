@@ -4,13 +4,12 @@ import { type Filters, RANGES, type Range } from '../../views/filters.js';
 import type { Live } from '../live.js';
 import { filtersHref, Link } from '../navigation.js';
 import { Card } from '../parts/card.js';
-import { numeral } from '../parts/text.js';
-import { dayAndClock } from '../parts/time.js';
+import { Lanes } from './lanes.js';
 import { Outcomes } from './outcomes.js';
-import { Timeline } from './timeline.js';
 
-export function Charts({ live, filters }: { live: Live<Activity>; filters: Filters }): JSX.Element {
-  const { data, problem } = live;
+export function Charts({ live, filters }: { live: Live<Activity | null>; filters: Filters }): JSX.Element {
+  const { problem, isOutdated } = live;
+  const data = isOutdated && problem ? undefined : live.data;
   const ranges = (
     <nav class="tabs small" aria-label="Period of the charts">
       {(Object.keys(RANGES) as Range[]).map((range) => (
@@ -24,25 +23,20 @@ export function Charts({ live, filters }: { live: Live<Activity>; filters: Filte
       ))}
     </nav>
   );
-  const waiting = <p class="quiet">{problem ? 'Not available.' : 'Reading the latest events…'}</p>;
+  const waiting = <p class="quiet">{problem ? 'Not available.' : 'Counting the attempts…'}</p>;
   return (
-    <>
+    <div class="stack" data-outdated={isOutdated || undefined}>
       <Card title="Attempts by agent" aside={ranges}>
-        {data ? <Timeline activity={data} /> : waiting}
+        {data ? <Lanes activity={data} filters={filters} /> : waiting}
       </Card>
-      <Card title="Outcomes over time">{data ? <Outcomes activity={data} /> : waiting}</Card>
+      <Card title="Outcomes by time of dispatch">{data ? <Outcomes activity={data} /> : waiting}</Card>
       {data && (
         <p class="coverage">
           {problem && 'The charts are not being updated. '}
-          {coverage(data)}
+          The figures are those of <code>watcher stats --since {data.range}</code>, open tasks included. Of
+          the filters, only the agent applies.
         </p>
       )}
-    </>
+    </div>
   );
-}
-
-function coverage({ fromMs, window }: Activity): string {
-  if (!window) return `The charts cover every attempt since ${dayAndClock(fromMs)}.`;
-  const source = `The charts cover the open tasks and the attempts that began within the last ${numeral(window.events)} events`;
-  return `${source}, which go back to ${dayAndClock(window.sinceMs)}. For all of the history, run watcher stats.`;
 }

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
+import type { Result } from '../../../views/attempt-summary.js';
 import type { Activity, Column } from '../../views/activity.js';
-import type { Result } from '../../views/recent.js';
 import { numeral } from '../parts/text.js';
 import { dayAndClock } from '../parts/time.js';
 import { Axis } from './axis.js';
@@ -13,9 +13,9 @@ export function Outcomes({ activity }: { activity: Activity }): JSX.Element {
   const heightOf = (column: Column): number => STACK.reduce((sum, result) => sum + column[result], 0);
   const totalOf = (result: Result): number => outcomes.reduce((sum, column) => sum + column[result], 0);
   const highest = Math.max(...outcomes.map(heightOf));
-  if (highest === 0) return <p class="quiet">No attempt was closed in this period.</p>;
+  if (highest === 0) return <p class="quiet">No attempt in this period.</p>;
   return (
-    <div class="chart">
+    <div class="chart answer">
       <div class="plot outcomes">
         <Axis activity={activity} />
         <p class="scale" aria-hidden="true">

@@ -16,6 +16,8 @@ const PATHS = {
   not_started: 'M3 3h10v10H3z',
   pending: `${RING}M8 4.75V8l2.25 1.5`,
   closed: 'M2 3h12v3H2zM3 6v7h10V6M6.5 9h3',
+  unmerged:
+    'M4.5 2v8.5M4.5 10.5a1.75 1.75 0 1 0 0 3.5a1.75 1.75 0 0 0 0-3.5M11.5 2.5a1.75 1.75 0 1 0 0 3.5a1.75 1.75 0 0 0 0-3.5M11.5 6c0 3.5-2 5.5-5.25 6.25',
   succeeded: 'M3 8.5l3.25 3.25L13 4.5',
   failed: 'M4 4l8 8M12 4l-8 8',
   other: 'M3.5 8h9',

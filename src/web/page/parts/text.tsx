@@ -5,8 +5,8 @@ import { capitalised, oneLine } from '../../../views/text.js';
 const WEB_ADDRESS = /(\bhttps?:\/\/[\w.~:/?#[\]@!$&()*+,;=%-]*[\w/#=])/i;
 /** What follows an address that lost its end, and would lead somewhere else. */
 const CUT_SHORT = /^[^\s\w]*…/;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes begin with one
-const COLOUR_CODE = /\u001b\[[\d;]*m/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's codes begin with one
+const TERMINAL_CODE = /\u001b\[[\d;?]*[a-zA-Z]/g;
 
 /** Text from a user or a worker. Nothing in it becomes markup but its http and https addresses. */
 export function Text({ children }: { children: string }): JSX.Element {
@@ -26,10 +26,11 @@ export function Text({ children }: { children: string }): JSX.Element {
   );
 }
 
-/** Keeps the lines and their indentation, but no colour code, control or direction override. */
+/** Keeps the lines, their indentation and their tabs, but no terminal code, control or direction override. */
 export function printable(text: string): string {
-  const lines = text.replace(COLOUR_CODE, '').trimEnd().split('\n');
-  return lines.map((line) => (line.match(/^[ \t]*/)?.[0] ?? '') + oneLine(line)).join('\n');
+  const cell = (piece: string): string => (piece.match(/^ */)?.[0] ?? '') + oneLine(piece);
+  const lines = text.replace(TERMINAL_CODE, '').trimEnd().split('\n');
+  return lines.map((line) => line.split('\t').map(cell).join('\t')).join('\n');
 }
 
 export function numeral(count: number): string {

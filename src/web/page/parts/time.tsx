@@ -8,12 +8,18 @@ const DAY = { month: 'short', day: 'numeric' } as const;
 export const clock = formatter(CLOCK);
 export const day = formatter(DAY);
 export const weekday = formatter({ weekday: 'short' });
-export const dayAndClock = formatter({ ...DAY, ...CLOCK });
-export const exactly = formatter({ ...DAY, ...CLOCK, second: '2-digit' });
+export const dayAndClock = dated({ ...DAY, ...CLOCK });
+export const exactly = dated({ ...DAY, ...CLOCK, second: '2-digit' });
 
 /** In the reader's zone, and in the page's language. */
 function formatter(options: Intl.DateTimeFormatOptions): (ms: number) => string {
   return new Intl.DateTimeFormat('en', options).format;
+}
+
+/** With the year, unless it is this one. */
+function dated(options: Intl.DateTimeFormatOptions): (ms: number) => string {
+  const [short, long] = [formatter(options), formatter({ ...options, year: 'numeric' })];
+  return (ms) => (new Date(ms).getFullYear() === new Date().getFullYear() ? short(ms) : long(ms));
 }
 
 export function useNow(everyMs = 1000): number {

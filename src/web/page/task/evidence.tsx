@@ -1,13 +1,14 @@
-import type { ComponentChild, JSX } from 'preact';
-import type { EventOf } from '../../../domain/ledger/events.js';
+import type { JSX } from 'preact';
 import type { Verdict as Word } from '../../../domain/ledger/vocabulary.js';
 import { span } from '../../../views/text.js';
-import type { TaskPage, VerdictView } from '../../views/task-page.js';
+import type { ReceiptView, TaskPage } from '../../views/task-page.js';
 import type { Tone } from '../../views/task-row.js';
+import type { VerdictView } from '../../views/verdict.js';
 import { Card } from '../parts/card.js';
 import { Badge } from '../parts/icon.js';
 import { printable, Text } from '../parts/text.js';
-import { FactList } from './facts.js';
+import { FactList, lines } from './facts.js';
+import { Earlier } from './history.js';
 
 const TONES: Record<Word, Tone> = {
   done: 'succeeded',
@@ -50,7 +51,7 @@ export function Verdict({ page: { verdict, task } }: { page: TaskPage }): JSX.El
         ))}
         {verdict.cautions.map(({ code, message }) => (
           <li key={code}>
-            <Badge tone="other">caution</Badge> <code>{printable(code)}</code> <Text>{message}</Text>
+            <Badge tone="stalled">caution</Badge> <code>{printable(code)}</code> <Text>{message}</Text>
           </li>
         ))}
       </ul>
@@ -58,43 +59,31 @@ export function Verdict({ page: { verdict, task } }: { page: TaskPage }): JSX.El
   );
 }
 
-export function Evidence({ page: { task, failure, verdict, receipts } }: { page: TaskPage }): JSX.Element {
+export function Evidence({ page: { task, verdict, receipts } }: { page: TaskPage }): JSX.Element {
   const facts = {
     deliverable: task.deliverable_ok ? 'yes' : 'no',
-    crashed: task.crash && 'yes',
-    failure,
     'pull request': task.pr_url,
     check: task.check && <code>{printable(task.check)}</code>,
     observed: lines(verdict?.observed),
     'only claimed': lines(verdict?.claimed),
     receipts:
-      receipts.length > 0 && receipts.map((receipt) => <Receipt key={receipt.seq} receipt={receipt} />),
+      receipts.items.length > 0 &&
+      receipts.items.map((receipt) => <Receipt key={receipt.seq} receipt={receipt} />),
   };
   return (
     <Card title="Evidence">
       <FactList facts={facts} />
+      <Earlier count={receipts.earlier} noun="receipt" />
     </Card>
   );
 }
 
-function lines(texts: readonly string[] = []): ComponentChild {
-  if (texts.length === 0) return null;
-  return texts.map((text) => (
-    <p key={text}>
-      <Text>{text}</Text>
-    </p>
-  ));
-}
-
-function Receipt({ receipt }: { receipt: EventOf<'receipt'> }): JSX.Element {
-  const { command, exit_code, ok_exit = [], duration_ms, output_tail } = receipt;
+function Receipt({ receipt }: { receipt: ReceiptView }): JSX.Element {
+  const { command, exit_code, tone, duration_ms, output_tail } = receipt;
   return (
     <details class="receipt">
       <summary>
-        <code>{printable(command)}</code>{' '}
-        <Badge
-          tone={exit_code === 0 || ok_exit.includes(exit_code) ? 'succeeded' : 'failed'}
-        >{`exit ${exit_code}`}</Badge>{' '}
+        <code>{printable(command)}</code> <Badge tone={tone}>{`exit ${exit_code}`}</Badge>{' '}
         <span class="muted">{span(duration_ms, Math.ceil)}</span>
       </summary>
       <pre>{printable(output_tail ?? '') || 'It printed nothing.'}</pre>

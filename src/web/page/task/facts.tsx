@@ -22,15 +22,29 @@ export function FactList({ facts }: { facts: Record<string, ComponentChild> }): 
   );
 }
 
+/** Several values of one fact. */
+export function lines(texts: readonly string[] = []): ComponentChild {
+  if (texts.length === 0) return null;
+  return texts.map((text, index) => (
+    <p key={index}>
+      <Text>{text}</Text>
+    </p>
+  ));
+}
+
 /** The page has these in its heading and its other cards. */
 const SHOWN_ELSEWHERE = [
   'title',
+  'question',
   'log',
   'expects',
   'left over',
   'delivered',
   'crashed',
+  'summary',
   'failure',
+  'cause',
+  'retry at',
   'PR',
   'check',
   'verdict',
@@ -49,7 +63,8 @@ export function Facts({ task }: Pick<TaskPage, 'task'>): JSX.Element {
 }
 
 function shown(piece: Piece): ComponentChild {
-  if (typeof piece === 'string') return <Text>{piece}</Text>;
+  // `Text` drops a space at the end, which here parts the piece from the next.
+  if (typeof piece === 'string') return [<Text key="text">{piece}</Text>, piece.endsWith(' ') && ' '];
   if ('task' in piece) return <Link href={taskHref(piece.task)}>{piece.task}</Link>;
   if ('path' in piece) return <code>{printable(piece.path)}</code>;
   const ms = Date.parse(piece.time);

@@ -3,21 +3,25 @@ import type { TaskPage as Page } from '../../views/task-page.js';
 import { Frame } from '../frame.js';
 import { Holds } from '../holds.js';
 import { useLive } from '../live.js';
-import { Link, listHref } from '../navigation.js';
+import { Link, lastList } from '../navigation.js';
 import { Card } from '../parts/card.js';
 import { Command } from '../parts/command.js';
 import { Badge, Icon } from '../parts/icon.js';
-import { numeral, printable, sentence, Text } from '../parts/text.js';
-import { exactly } from '../parts/time.js';
+import { printable, sentence, Text } from '../parts/text.js';
+import { TaskRows } from '../task-rows.js';
+import { Result, Trouble } from './delivery.js';
+import { Diff } from './diff.js';
 import { Evidence, Verdict } from './evidence.js';
 import { Facts } from './facts.js';
+import { EarlierAttempts, History } from './history.js';
+import { Output } from './output.js';
 
 export function TaskPage({ id }: { id: string }): JSX.Element {
   const live = useLive<Page>(`/data/tasks/${encodeURIComponent(id)}`);
   const isUnknown = live.problem?.code === 'unknown_task' || live.problem?.code === 'bad_input';
   return (
     <Frame title={id} live={isUnknown ? { data: { workspace: '', warnings: [] } } : live}>
-      <Link href={listHref()} class="back">
+      <Link {...lastList()} class="back">
         <Icon name="back" /> Tasks
       </Link>
       {isUnknown ? (
@@ -52,17 +56,45 @@ function TaskDetail({ page }: { page: Page }): JSX.Element {
       </section>
       <div class="columns">
         <div class="stack">
+          {task.question && (
+            <Card title="Question">
+              <p class="note">
+                <Text>{task.question}</Text>
+              </p>
+            </Card>
+          )}
+          <Trouble page={page} />
+          {page.delegate && (
+            <Card title="Delegated to">
+              <TaskRows rows={[page.delegate]} />
+            </Card>
+          )}
           <Verdict page={page} />
+          <Result page={page} />
+          <Output title="Output of the check" excerpt={page.checkLog} />
+          {(task.changes || task.base) && <Diff page={page} />}
+          <Output title="Log" excerpt={page.log} />
+          <Children page={page} />
+          <EarlierAttempts page={page} />
           <Evidence page={page} />
-          <History page={page} />
         </div>
         <div class="stack">
           {holds.length > 0 && <Holds holds={holds} />}
           <Facts task={task} />
           <Files page={page} />
+          <History page={page} />
         </div>
       </div>
     </>
+  );
+}
+
+function Children({ page: { children, hasManyChildren } }: { page: Page }): JSX.Element | null {
+  if (children.length === 0) return null;
+  return (
+    <Card title="Children" aside={hasManyChildren && <span class="muted">The latest {children.length}</span>}>
+      <TaskRows rows={children} />
+    </Card>
   );
 }
 
@@ -70,39 +102,16 @@ function Files({ page: { files } }: { page: Page }): JSX.Element {
   return (
     <Card title="Files">
       <dl class="facts">
-        {files.map(({ role, path, sha256 }) => (
-          <div key={path}>
+        {files.map(({ role, path, sha256, isMissing }) => (
+          <div key={path} class={isMissing ? 'missing' : undefined}>
             <dt>{role}</dt>
             <dd>
-              <code>{printable(path)}</code>
+              <code>{printable(path)}</code> {isMissing && <span class="tag">not there</span>}
               {sha256 && <small title={sha256}>sha256 {sha256.slice(0, 12)}</small>}
             </dd>
           </div>
         ))}
       </dl>
-    </Card>
-  );
-}
-
-function History({ page: { history, earlierEvents } }: { page: Page }): JSX.Element {
-  return (
-    <Card title="History">
-      <ol class="history">
-        {history.map(({ seq, atMs, type, text }) => (
-          <li key={seq}>
-            <time dateTime={new Date(atMs).toISOString()}>{exactly(atMs)}</time>
-            <strong>{type}</strong>
-            <Text>{text}</Text>
-          </li>
-        ))}
-      </ol>
-      {earlierEvents > 0 && (
-        <footer>
-          <span>
-            {numeral(earlierEvents)} earlier: see <code>watcher log</code>
-          </span>
-        </footer>
-      )}
     </Card>
   );
 }

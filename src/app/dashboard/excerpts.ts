@@ -1,0 +1,76 @@
+import { closeSync, fstatSync, openSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { causeOf } from '../../domain/errors.js';
+import { withoutPasswords } from '../../domain/secrets.js';
+import type { Task } from '../../domain/tasks/task.js';
+import { READ, readAt } from '../../system/files/read.js';
+import { Roots } from '../../system/gate/roots.js';
+import { withoutPartsOfOwnSecrets } from '../../system/own-secrets.js';
+import type { Excerpt } from '../../views/dossier.js';
+import type { Context } from '../context.js';
+
+type Piece = Extract<Excerpt, { text: string }>;
+export type Reader = (path: string) => Piece | Promise<Piece>;
+
+const UTF8 = new TextDecoder();
+
+/**
+ * Reads a task's files for someone who may have no account on this machine. So the folders are those that the config
+ * and git name, and unlike the gate's, none is there because the ledger names it.
+ */
+export class Excerpts {
+  readonly #roots: Roots;
+
+  constructor({ workspace, branches }: Context, task: Task) {
+    const { root, eventsDir, logsDir, config } = workspace;
+    const named = config.gate.roots.map((folder) => resolve(root, folder));
+    this.#roots = new Roots(
+      [root, eventsDir, logsDir, branches.worktreeOf(task) ?? root, ...named],
+      [],
+      [root],
+    );
+  }
+
+  /** Undefined if there is no such file. */
+  async read(path: string, reader: Reader): Promise<Excerpt | undefined> {
+    const found = this.#roots.find({ path, spellings: [] });
+    if (found.state === 'outside')
+      return { problem: 'is outside the folders that the dashboard may read; gate.roots adds one' };
+    if (found.state !== 'present') return found.problem ? { problem: found.problem } : undefined;
+    if (basename(found.realPath).normalize() !== basename(path).normalize())
+      return { problem: 'is a link to another file, which the dashboard does not follow' };
+    // Nor has a FIFO a size, and opening one would release a writer that waits on it.
+    if (found.size === 0) return { text: '', isCut: false };
+    try {
+      const { text, isCut } = await reader(found.realPath);
+      return { text: withoutPartsOfOwnSecrets(withoutPasswords(text)), isCut };
+    } catch (error) {
+      return { problem: `cannot be read (${causeOf(error)})` };
+    }
+  }
+}
+
+export function startOf(maxBytes: number): Reader {
+  return (path) => readPart(path, () => 0, maxBytes);
+}
+
+export function endOf(maxBytes: number): Reader {
+  return (path) => {
+    const { text, isCut } = readPart(path, (size) => Math.max(size - maxBytes, 0), maxBytes);
+    // It begins with a whole line, unless it has only one.
+    return { text: isCut ? text.replace(/^[^\n]*\n(?!$)/, '') : text, isCut };
+  };
+}
+
+function readPart(path: string, positionIn: (size: number) => number, maxBytes: number): Piece {
+  const fd = openSync(path, READ);
+  try {
+    const { size } = fstatSync(fd);
+    return {
+      text: UTF8.decode(readAt(fd, positionIn(size), Math.min(size, maxBytes))),
+      isCut: size > maxBytes,
+    };
+  } finally {
+    closeSync(fd);
+  }
+}

@@ -1,0 +1,70 @@
+import type { JSX } from 'preact';
+import type { TaskRow } from '../views/task-row.js';
+import { Link, taskHref } from './navigation.js';
+import { Command } from './parts/command.js';
+import { Badge } from './parts/icon.js';
+import { Text } from './parts/text.js';
+import { Ago, dayAndClock } from './parts/time.js';
+
+interface Props {
+  readonly rows: readonly TaskRow[];
+  /** Where it is, for a ledger that has several hosts or repositories. */
+  placeOf?(row: TaskRow): string;
+}
+
+export function TaskRows({ rows, placeOf }: Props): JSX.Element {
+  return (
+    <ul class="rows">
+      {rows.map((row) => (
+        <Row key={row.id} row={row} place={placeOf?.(row)} />
+      ))}
+    </ul>
+  );
+}
+
+function Row({ row, place }: { row: TaskRow; place: string | undefined }): JSX.Element {
+  return (
+    <li class="task">
+      <Link href={taskHref(row.id)} class="name">
+        <bdi>{row.title || row.id}</bdi>
+      </Link>
+      <Badge tone={row.tone}>{row.state}</Badge>
+      <p class="details">
+        {row.title && <bdi class="id">{row.id}</bdi>}
+        {row.agent && <bdi>{row.agent}</bdi>}
+        {place && <bdi class="place">{place}</bdi>}
+        {row.attempt > 1 && <span>attempt {row.attempt}</span>}
+        {row.basis && <span>basis: {row.basis}</span>}
+        {row.cost && <span>{row.cost}</span>}
+        <Ago ms={row.atMs} />
+        {row.activeMs !== null && (
+          <span>
+            active <Ago ms={row.activeMs} />
+          </span>
+        )}
+      </p>
+      <Command>{row.command}</Command>
+      {row.question && (
+        <p class="remark" data-tone="needs_answer">
+          <Text>{row.question}</Text>
+        </p>
+      )}
+      {(row.summary || row.changes) && (
+        <p class="remark">
+          <Text>{row.summary}</Text> <span class="muted">{row.changes}</span>
+        </p>
+      )}
+      {row.trouble && (
+        <p class="remark trouble">
+          <Text>{row.trouble}</Text>
+          {row.retryAtMs !== null && <span class="muted"> · retry at {dayAndClock(row.retryAtMs)}</span>}
+        </p>
+      )}
+      {row.cautions.length > 0 && (
+        <p class="remark" data-tone="stalled">
+          Caution: <code>{row.cautions.join(', ')}</code>
+        </p>
+      )}
+    </li>
+  );
+}

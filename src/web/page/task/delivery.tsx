@@ -1,0 +1,66 @@
+import type { JSX } from 'preact';
+import type { TaskPage } from '../../views/task-page.js';
+import { Card } from '../parts/card.js';
+import { printable, Text } from '../parts/text.js';
+import { exactly } from '../parts/time.js';
+import { FactList, lines } from './facts.js';
+
+export function Trouble({ page: { task, failure, crash } }: { page: TaskPage }): JSX.Element | null {
+  const facts = {
+    cause: task.cause && <code>{printable(task.cause)}</code>,
+    failure,
+    crashed: crash,
+    'retry at': task.retry_at && exactly(Date.parse(task.retry_at)),
+  };
+  if (!Object.values(facts).some(Boolean)) return null;
+  return (
+    <Card title="What went wrong">
+      <FactList facts={facts} />
+    </Card>
+  );
+}
+
+export function Result({ page }: { page: TaskPage }): JSX.Element | null {
+  const { result, task } = page;
+  if (!result && !task.summary && !(task.remote && task.deliverable_ok)) return null;
+  return (
+    <Card title="Result">{result && 'parts' in result ? <Parts {...result} /> : <Unread page={page} />}</Card>
+  );
+}
+
+function Parts({ parts, isCut }: Extract<TaskPage['result'], { parts: unknown }>): JSX.Element {
+  const labelled = parts.filter(({ label }) => label !== '');
+  const notes = parts.flatMap((part) => (part.label === '' ? part.lines : []));
+  return (
+    <>
+      {parts.length === 0 && <p class="quiet">The result is empty.</p>}
+      {notes.length > 0 && <div class="note">{lines(notes)}</div>}
+      {labelled.length > 0 && (
+        <dl class="facts">
+          {labelled.map((part, index) => (
+            <div key={index}>
+              <dt>{printable(part.label)}</dt>
+              <dd>{lines(part.lines) ?? <span class="muted">none</span>}</dd>
+            </div>
+          ))}
+        </dl>
+      )}
+      {isCut && <footer>This is only its beginning. The file has the rest.</footer>}
+    </>
+  );
+}
+
+/** What the ledger has of a result whose file is not to be had. */
+function Unread({ page: { result, task } }: { page: TaskPage }): JSX.Element {
+  const where = task.remote ? `Its files are on ${printable(task.host ?? '')}.` : 'There is no result file.';
+  return (
+    <>
+      {task.summary && (
+        <p class="note">
+          <Text>{task.summary}</Text>
+        </p>
+      )}
+      <p class="quiet">{result && 'problem' in result ? `The result ${result.problem}.` : where}</p>
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+import { RULES } from '../../domain/gate/rules/rules.js';
+import { closeStatusFor } from '../../domain/gate/verdicts.js';
+import type { CloseStatus, TaskStatus, Verdict, VerifyReport } from '../../index.js';
+import type { NextAction } from '../../views/groups.js';
+import { commandAfterDetail, commandFor } from '../../views/next-command.js';
+import { isRejected } from '../../views/task-status.js';
+import { adviceFor } from '../../views/wording.js';
+
+export interface VerdictView {
+  readonly verdict: Verdict;
+  readonly basis: TaskStatus['verdict_basis'];
+  /** A dry run is what `verify` says now, and an outdated verdict was stored before the worker wrote again. */
+  readonly source: 'stored' | 'outdated' | 'dry_run';
+  readonly reasons: { readonly code: string; readonly message: string; readonly fix?: string }[];
+  readonly cautions: TaskStatus['verdict_cautions'];
+  readonly observed: string[];
+  readonly claimed: string[];
+}
+
+export interface NextStep {
+  readonly advice: string;
+  readonly command: string;
+}
+
+/** The actions that presume how the attempt went. */
+const TAKES_IT_FOR: Partial<Record<NextAction, CloseStatus>> = {
+  close_as_done: 'done',
+  close_as_failure: 'failure',
+  retry: 'failure',
+};
+
+/** The stored verdict while it stands, and otherwise the dry run's. Only a dry run knows the facts behind either. */
+export function verdictView(task: TaskStatus, dryRun: VerifyReport | undefined): VerdictView | null {
+  const { observed = [], claimed = [] } = dryRun ?? {};
+  if (dryRun && (task.verdict === null || task.verdict_outdated))
+    return {
+      verdict: dryRun.verdict,
+      basis: dryRun.basis,
+      source: 'dry_run',
+      reasons: dryRun.reasons,
+      cautions: dryRun.cautions,
+      observed,
+      claimed,
+    };
+  if (task.verdict === null) return null;
+  return {
+    verdict: task.verdict,
+    basis: task.verdict_basis,
+    source: task.verdict_outdated ? 'outdated' : 'stored',
+    reasons: task.verdict_reasons.map((reason) => ({
+      ...reason,
+      fix: RULES.find(({ code }) => code === reason.code)?.fix,
+    })),
+    cautions: task.verdict_cautions,
+    observed,
+    claimed,
+  };
+}
+
+/** `status` offers its command without asking the gate. Above a verdict, it must not say the opposite. */
+export function nextStep(task: TaskStatus, verdict: VerdictView | null, program: string): NextStep {
+  const { task_id, next_action } = task;
+  if (isRejected(task) && next_action !== 'retry')
+    return { advice: adviceFor(task), command: commandFor('record', task_id, program) };
+  const offered = TAKES_IT_FOR[next_action];
+  if (offered && verdict?.source === 'dry_run' && closeStatusFor(verdict.verdict) !== offered)
+    return {
+      advice: `the gate's verdict would be ${verdict.verdict}; read why, then have it stored`,
+      command: commandFor('adjudicate', task_id, program),
+    };
+  return { advice: adviceFor(task), command: commandAfterDetail(task, program) };
+}
