@@ -1,7 +1,7 @@
 // The main job from end to end, in a temporary workspace: real workers, seen by the real watcher.
 import { type ChildProcess, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -72,6 +72,8 @@ function dispatch({ id, agent, title, worker }: Job): void {
 }
 
 try {
+  // The first worker may finish before the first `record` has made this.
+  mkdirSync(join(workspace, 'ledger', 'events'), { recursive: true });
   const watch = spawn(process.execPath, [launcher, 'watch'], {
     ...options,
     stdio: ['ignore', 'pipe', 'inherit'],
