@@ -44,15 +44,18 @@ await inTemporaryFolder((folder) => {
   console.log(
     `${LONG_HISTORY.events} events, medians of ${ROUNDS} rounds (one for the last three); ${machine()}`,
   );
-  console.table(
-    Object.entries({ ...contenders, ...streaming }).map(([command, call]) => ({
-      command,
-      s: rounded((ms[command] ?? 0) / 1000),
-      '× bare': ratio(command),
-      'peak MB': Math.round(peakMegabytes(call())),
-    })),
-  );
+  const rows = Object.entries({ ...contenders, ...streaming }).map(([command, call]) => ({
+    command,
+    s: rounded((ms[command] ?? 0) / 1000),
+    '× bare': ratio(command),
+    'peak MB': Math.round(peakMegabytes(call())),
+  }));
+  console.table(rows);
   target('rebuilding the cache within 3 times the bare pass', ratio('rebuilding the cache') <= 3);
   target('doctor within 3 times', ratio('doctor') <= 3);
   target('import within 10 times', ratio('import') <= 10);
+  target(
+    'stats in under 200 MB',
+    rows.some((row) => row.command === 'stats' && row['peak MB'] < 200),
+  );
 });
