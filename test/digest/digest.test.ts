@@ -33,6 +33,7 @@ test('the digest has what ended in its time, whenever that began, and all that i
     total: { attempts: 0 },
   });
   expect(box.run(['status', '--since', '12h']).stdout).toMatch(/^long +done +trust +It +\[31mworks\.$/m);
+  expect(box.run(['status', '--since', '12h', '--limit', '1']).stdout).toContain('leaves out 2 tasks');
   await expect(watcher.status({ task_id: 'old', since: '1h' })).rejects.toThrow(
     'either a task id or --since',
   );

@@ -47,7 +47,9 @@ export function digestText(
   const under = (heading: string): Column<TaskStatus>[] => taskColumns(heading, repo, screen.columns);
 
   const { urgent, running, accepted, failed, others } = sorted(report);
+  const hidden = report.counts.open + report.counts.closed - tasks.length;
   const notes = [
+    ...(hidden > 0 ? [`--limit leaves out ${plural(hidden, 'task')}.`] : []),
     ...taskWarnings([...urgent, ...running, ...unmerged], program),
     ...(running.length > 0 ? [`Still pending: ${named(running)}.`] : []),
     totals(report),
