@@ -1,5 +1,6 @@
-import { describe, expect, test } from 'vitest';
-import { minutesAgo } from '../support/sandbox.js';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { LocalEnv } from '../../src/app/local-env.js';
+import { minutesAgo, sandbox } from '../support/sandbox.js';
 import { DELIVER, lives, steered, until } from '../support/steering.js';
 
 const WORK = 'echo new > out.md; echo \'{"summary":"Wrote it."}\' > "$WATCHER_RESULT"';
@@ -108,4 +109,19 @@ test('wait --any needs no ids, warns once of a stall, and takes in a task that i
   expect(await wait.closed).toBe(1);
   expect(wait.lines()).toMatchObject([{ tasks: [{ task_id: 't1' }], waiting: ['slow'] }]);
   expect(wait.output.stderr).toMatch(/^.*`watcher status slow`\n$/);
+});
+
+test('a wait has the verdict that was stored between its reading of the ledger and its look at the files', async () => {
+  const box = sandbox();
+  const worker = 'until [ -e go ]; do sleep 0.05; done';
+  box.run(['run', 't', '--detach', '--verify', '--check', 'false', '--', 'sh', '-c', worker]);
+  const watcher = await box.open();
+  const { classify } = LocalEnv.prototype;
+  const late = vi.spyOn(LocalEnv.prototype, 'classify').mockImplementationOnce(function (task) {
+    box.write('go');
+    box.run(['wait', 't']);
+    return classify.call(this, task);
+  });
+  onTestFinished(() => late.mockRestore());
+  expect((await watcher.wait('t')).tasks).toMatchObject([{ verdict: 'failed' }]);
 });

@@ -85,7 +85,9 @@ export async function wait(
           outage.error ?? new WatcherError('bad_input', 'no task is open, so there is nothing to wait for')
         );
       const { report, stalls } = await look(context, tasks, gate);
-      if (any ? report.tasks.length > 0 : report.waiting.length === 0) return report;
+      const isOver = any ? report.tasks.length > 0 : report.waiting.length === 0;
+      if (isOver && (await gotVerdict(context, tasks))) continue;
+      if (isOver) return report;
       warnOfStalls(stalls);
       if (performance.now() >= endMs) {
         const waiting = tasks.filter(({ id }) => report.waiting.includes(id));
@@ -135,6 +137,16 @@ async function look(
     if (ending.verdict) report.verdicts?.push(ending.verdict);
   }
   return { report, stalls };
+}
+
+/** `run --verify` stores its verdict and then its marker, perhaps both between our reading and our look at the files. */
+async function gotVerdict(context: Context, tasks: readonly Task[]): Promise<boolean> {
+  const verifying = tasks.filter(({ runVerifies }) => runVerifies);
+  if (verifying.length === 0) return false;
+  const isJudged = (state: LedgerState): boolean =>
+    verifying.some(({ id, verdict }) => state.task(id)?.verdict?.at !== verdict?.at);
+  // The loop deals with an outage.
+  return context.view(isJudged).catch(() => false);
 }
 
 function stallWarning({ id, logPath }: Task, program: string): string {
