@@ -8,7 +8,7 @@ import { commandFor, isListedAsUnmerged, needsItsHost } from './next-command.js'
 import { overdueLines } from './overdue.js';
 import { hostName, type SilentHost } from './silent-hosts.js';
 import type { Counts, StatusReport } from './status-report.js';
-import { isJudged, isRejected, reasonCodes, type TaskStatus } from './task-status.js';
+import { isJudged, isRejected, pathToRead, reasonCodes, type TaskStatus } from './task-status.js';
 import { age, capitalised, plural, quote, withoutTags, wordOrQuote } from './text.js';
 import { changesInWords, verdictInWords, waitInWords } from './wording.js';
 
@@ -160,6 +160,7 @@ function describeTask(
   ];
   const { kind, reason, exit_code } = task.failure ?? {};
   const [warning] = task.warnings;
+  const toRead = pathToRead(task);
   const parts = [
     `- ${task.task_id} (${about.filter(Boolean).join(', ')})${task.title ? ` ${quote(task.title, MAX_CHARS.title)}` : ''}`,
     task.question && `asks ${quote(task.question, MAX_CHARS.question)}`,
@@ -195,8 +196,8 @@ function describeTask(
       silent.some((each) => isSameHost(each.host, host)) &&
       'its host is silent, so this may be out of date',
     remedyFor(task),
-    task.read_path &&
-      `read ${wordOrQuote(host ? task.read_path : style.shortPath(task.read_path), MAX_CHARS.path)}${host ? ' there' : ''}`,
+    toRead &&
+      `read ${wordOrQuote(host ? toRead : style.shortPath(toRead), MAX_CHARS.path)}${host ? ' there' : ''}`,
     `next${host && needsItsHost(task) ? ', there' : ''}: ${commandFor(task.next_action, task.task_id, style.program, task.next_flags)}`,
   ];
   return parts.filter(Boolean).join('; ');

@@ -1,6 +1,6 @@
 import { LIMITS } from '../domain/limits.js';
 import { whatIsAwaited } from './holds.js';
-import type { TaskStatus } from './task-status.js';
+import { pathToRead, type TaskStatus } from './task-status.js';
 import { basisText } from './text.js';
 import { changesInWords, failureOf, usageInWords } from './wording.js';
 
@@ -65,7 +65,7 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
       ...task.verdict_reasons.map(({ code, message }) => [`${code}: ${message}`]),
       ...task.verdict_cautions.map(({ code, message }) => [`caution ${code}: ${message}`]),
     ],
-    read: [path(task.read_path)],
+    read: [path(pathToRead(task))],
     closed: [list(task.close_status, task.close_kind, task.verified && 'verified', time(task.closed_at))],
     note: [[task.close_note]],
   };

@@ -11,7 +11,7 @@ import type { Group } from '../domain/tasks/phase.js';
 import { groupOf, isDetected, isVerdictOutdated, needsAdjudication } from '../domain/tasks/phase.js';
 import { seriesTitleOf } from '../domain/tasks/series.js';
 import type { Task } from '../domain/tasks/task.js';
-import { defaultPath, type Marker } from '../domain/tasks/task-files.js';
+import { defaultPath, MARKER_ENDINGS, type Marker } from '../domain/tasks/task-files.js';
 import { isoTime, ledgerTime } from '../domain/time.js';
 import type { NextAction } from './groups.js';
 import { commandFor, needsItsHost, nextStep } from './next-command.js';
@@ -289,6 +289,11 @@ export function isRejected({ open, verdict, verdict_outdated }: TaskStatus): boo
 /** It has a verdict that would close it, as `run --verify` leaves one. */
 export function isJudged({ open, verdict, verdict_outdated }: TaskStatus): boolean {
   return open && verdict !== null && verdict !== 'rejected' && !verdict_outdated;
+}
+
+/** The file to offer a reader. The done marker of a `run` is empty, so a log says more. */
+export function pathToRead({ read_path, check_log_path, log_path }: TaskStatus): string | null {
+  return (read_path?.endsWith(MARKER_ENDINGS.done) && (check_log_path ?? log_path)) || read_path;
 }
 
 export function reasonCodes({ verdict_reasons }: TaskStatus): string[] {

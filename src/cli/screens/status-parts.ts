@@ -2,6 +2,7 @@ import type { StatusReport, TaskStatus } from '../../index.js';
 import { commandToCopy } from '../../views/next-command.js';
 import { lateness } from '../../views/overdue.js';
 import { type InRepo, repoNamer } from '../../views/repos.js';
+import { pathToRead } from '../../views/task-status.js';
 import { oneLine, plural, shorten } from '../../views/text.js';
 import { adviceFor } from '../../views/wording.js';
 import { taskPath } from '../terminal/format.js';
@@ -56,7 +57,8 @@ export function reviewStep(task: TaskStatus, screen: Screen): string[] {
 
 export function nextStep(task: TaskStatus | undefined, screen: Screen): string[] {
   if (!task?.open) return [];
-  const read = task.read_path === null ? [] : [`  read  ${taskPath(task, task.read_path)}`];
+  const toRead = pathToRead(task);
+  const read = toRead === null ? [] : [`  read  ${taskPath(task, toRead)}`];
   return [
     ...wrap(`${screen.paint('bold', 'Next')}, ${task.task_id}: ${adviceFor(task)}.`, screen),
     ...read,
