@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parseConfig } from '../src/domain/config/config.js';
@@ -38,8 +38,8 @@ describe.each([
   ['sh', 'sh', 'dispatch.sh'],
   ['js', 'node', 'dispatch.mjs'],
   ['python', 'python3', 'dispatch.py'],
-])("the README's %s dispatcher", (language, interpreter, file) => {
-  const code = example('README.md', language, './worker');
+])("the manual's %s dispatcher", (language, interpreter, file) => {
+  const code = example('docs/dispatchers.md', language, './worker');
 
   test('records a retry whose worker may finish before the record', () => {
     const box = project({ installed: true });
@@ -63,13 +63,63 @@ describe.each([
   });
 });
 
+/** A repository whose test passes once `fixed` exists, with a `claude` that runs this script. */
+function repositoryWithAgent(script: string) {
+  const box = project({ installed: true });
+  box.write('node_modules/.bin/claude', `#!/bin/sh\n${script}\n`);
+  box.write('node_modules/.bin/npm', '#!/bin/sh\n[ "$1" = ci ] || [ -e fixed ]\n');
+  for (const name of ['claude', 'npm']) chmodSync(box.path(`node_modules/.bin/${name}`), 0o755);
+  writeFileSync(join(box.env.HOME, '.gitconfig'), '[user]\nname = test\nemail = test@example.com\n');
+  box.execute('sh', 'init.sh', 'git init -q shop && git -C shop commit -q --allow-empty -m first');
+  const inShop = (code: string) => box.execute('sh', 'steps.sh', `cd shop\n${code}`);
+  return { ...box, inShop };
+}
+
+const commitOf = (file: string) => `touch ${file} && git add . && git commit -qm work`;
+
 test("the README's first steps work", () => {
-  const { status, stdout } = project({ installed: true }).execute(
-    'sh',
-    'steps.sh',
-    example('README.md', 'sh', 'hook install'),
-  );
-  expect([status, stdout]).toEqual([0, expect.stringMatching(/t1 +ready.*closed t1 as done/s)]);
+  const box = repositoryWithAgent(commitOf('"$([ -n "$WATCHER_FEEDBACK" ] && echo fixed || echo wrong)"'));
+  const { status, stdout } = box.inShop(example('README.md', 'sh', 'hook install'));
+  expect([status, stdout]).toEqual([
+    0,
+    expect.stringMatching(/check_failed.*closed as done.*removed the branch/s),
+  ]);
+  expect(existsSync(box.path('shop/fixed'))).toBe(true);
+});
+
+describe('the recipe for', () => {
+  const recipe = (language: string, containing: string) => example('docs/recipes.md', language, containing);
+
+  test('a night', () => {
+    const box = repositoryWithAgent(commitOf('fixed'));
+    box.write('shop/watcher.config.json', recipe('json', 'max_running'));
+    box.write('shop/tonight.txt', 'a Fix the login.\nb Add a search.\n');
+    const steps = [recipe('sh', 'tonight.txt'), 'watcher wait a b', recipe('sh', 'adjudicate')];
+    const { status, stdout } = box.inShop(steps.join('\n'));
+    expect([status, stdout]).toEqual([0, expect.stringMatching(/UNMERGED.*2 attempts, 2 succeeded/s)]);
+  });
+
+  test('a routine', () => {
+    const box = project({ installed: true });
+    box.write('watcher.config.json', recipe('json', 'routines'));
+    box.write('make-report', '#!/bin/sh\nmkdir -p out && echo sold >> "$1"\n');
+    chmodSync(box.path('make-report'), 0o755);
+    expect(box.json(['status']).overdue).toMatchObject([{ series: 'sales' }]);
+    for (const _ of [1, 2])
+      expect(box.execute('python3', 'sales.py', recipe('python', 'sales')).status).toBe(0);
+    const [task] = box.json(['wait', '--any']).tasks;
+    expect([task.status_detected, box.read(`out/${task.task_id}.md`)]).toEqual(['done', 'sold\n']);
+    expect(box.json(['status']).overdue).toEqual([]);
+  });
+
+  test('several repositories', () => {
+    const box = repositoryWithAgent('');
+    box.write('shop/update', `#!/bin/sh\n${commitOf('fixed')}\n`);
+    box.inShop('chmod +x update && git add . && git commit -qm update && cp -r . ../api && cp -r . ../web');
+    const { status, stdout } = box.execute('sh', 'steps.sh', recipe('sh', 'api-deps'));
+    expect([status, stdout.match(/^\w+-deps/gm)]).toEqual([0, ['api-deps']]);
+    expect(box.json(['status']).tasks).toHaveLength(2);
+  });
 });
 
 test('every example report in the manual gets the verdict that it is said to', async () => {

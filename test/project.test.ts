@@ -98,8 +98,11 @@ test('the lock file names no registry', () => {
   expect(readFileSync('package-lock.json', 'utf8')).not.toContain('"resolved"');
 });
 
-test('npm start shows each outcome', () => {
-  const output = execSync('npm start', { encoding: 'utf8' });
+test('npm start shows a task from hand-out to merge, and each outcome', () => {
+  const output = execSync('npm start', { encoding: 'utf8', stdio: 'pipe' });
+  expect(output).toMatch(
+    /verdict failed for check_failed.*closed as done \(basis: check\).*removed the branch task\/cart/s,
+  );
   for (const row of [
     /^crashes +ready\+crash/m,
     /^fails +failure/m,

@@ -1,4 +1,4 @@
-// The main job from end to end, in a temporary workspace: real workers, seen by the real watcher.
+// Workers that another program starts, and that leave marker files.
 import { type ChildProcess, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
+import { step } from './step.mjs';
 
 interface Job {
   id: string;
@@ -59,10 +60,6 @@ function watcher(...args: string[]): void {
   execFileSync(process.execPath, [launcher, ...args], { ...options, stdio: 'inherit' });
 }
 
-function step(text: string): void {
-  console.log(`\n── ${text}\n`);
-}
-
 function dispatch({ id, agent, title, worker }: Job): void {
   const launchedAt = new Date().toISOString();
   const env = { ...options.env, M: join('ledger', 'events', id) };
@@ -83,7 +80,7 @@ try {
   const lines = createInterface({ input: watch.stdout })[Symbol.asyncIterator]();
   const ready = await lines.next();
 
-  step('A dispatcher launches five workers, and calls `watcher record` for each');
+  step('Any other worker will do. A dispatcher launches five, and calls `watcher record` for each');
   JOBS.forEach(dispatch);
 
   step('`watcher watch` sees the files that they leave');

@@ -1,0 +1,3 @@
+export function step(text: string): void {
+  console.log(`\n── ${text}\n`);
+}
