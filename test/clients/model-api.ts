@@ -9,6 +9,7 @@ export interface Reply {
   errorStatus?: number;
   /** Further fields of that error. */
   error?: object;
+  headers?: object;
 }
 
 /** Is given what the client has added to the conversation since the model last spoke, as JSON. */
@@ -130,7 +131,7 @@ export async function modelApi(model: Model) {
         ...reply.error,
       };
       return void response
-        .writeHead(reply.errorStatus, { 'content-type': 'application/json' })
+        .writeHead(reply.errorStatus, { 'content-type': 'application/json', ...reply.headers })
         .end(JSON.stringify({ type: 'error', error }));
     }
     response.writeHead(200, { 'content-type': 'text/event-stream' });
