@@ -26,6 +26,8 @@ const COMMAND_LINE: CommandLine = {
   unresumable: '--no-session-persistence',
   // The prompt first, where no list of tools can swallow it.
   resume: (kept, session, prompt) => [prompt, ...kept, '--resume', session],
+  // It would read the file that follows an `@` at the start of a word.
+  literal: (text) => text.replace(/(?<!\w)@/g, '\\@'),
 };
 
 export const claude: Client = {
