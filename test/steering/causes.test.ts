@@ -16,7 +16,12 @@ test.each([
     ['agent_infra'],
     ['agent_infra'],
   ]),
-  ...['claude-overload', 'codex-overload', 'codex-cut-stream'].map((name) => ['overload', printing(name), [], []]),
+  ...['claude-overload', 'codex-overload', 'codex-cut-stream'].map((name) => [
+    'overload',
+    printing(name),
+    [],
+    [],
+  ]),
   ['not_started', printing('claude-blocked'), [], BOTH],
   ['not_started', { command: ['no-such-program'] }, [], BOTH],
   ['killed', { command: ['sh', '-c', 'kill -9 $$'] }, [], BOTH],
@@ -31,7 +36,9 @@ test.each([
   const watcher = await sandbox().open();
   const work = { agent: 'a', series: 's' };
   for (const [task_id, rules] of Object.entries({ t1: afterOne, t2: afterTwo })) {
-    expect((await watcher.run({ task_id, ...work, ...request, override: 'a test' })).tasks).toMatchObject([{ cause }]);
+    expect((await watcher.run({ task_id, ...work, ...request, override: 'a test' })).tasks).toMatchObject([
+      { cause },
+    ]);
     expect((await watcher.admit(work)).blocks.map(({ rule }) => rule)).toEqual(rules);
   }
 });
