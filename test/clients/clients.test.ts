@@ -7,11 +7,13 @@ import { project } from './harness.js';
 
 describe.each(CLIENT_NAMES)('%s', (client) => {
   test.each(['project', 'user'])(
-    'the briefing reaches the model once, and running work holds no stop: %s scope',
+    'the briefing and the skill reach the model once, and running work holds no stop: %s scope',
     async (scope) => {
       const box = await project(client, undefined, scope);
       box.run(['record', 't1', '--title', '보고서']);
+      box.run(['hook', 'install', '--client', client, '--scope', scope, '--skill']);
       expect((await box.headless()).code).toBe(0);
+      expect(box.requests.join()).toMatch(/Hand work to another agent|delegate\/SKILL\.md/);
       expect(box.heard).toHaveLength(1);
       expect(box.heard[0].match(/- t1 \(no agent, \w+ old\) \\"보고서/g)).toHaveLength(1);
     },

@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { CLIENT_NAMES, CLIENTS } from '../../clients/clients.js';
 import { findProjectDir } from '../../clients/settings/wiring.js';
 import { type InstallReport, installHooks, uninstallHooks } from '../../hooks/install.js';
+import { installSkill, type SkillReport, uninstallSkill } from '../../hooks/skill.js';
 import { oneLine } from '../../views/text.js';
 import { type CommonFlags, defineCommand, exampleText } from '../command.js';
 import { printReport } from '../output.js';
@@ -24,6 +25,13 @@ const EDITS = {
 
 type Edit = keyof typeof EDITS;
 
+interface EditFlags {
+  client?: string;
+  scope?: string;
+  dryRun?: boolean;
+  skill?: boolean;
+}
+
 export function addHook(program: Command): void {
   const hook = program
     .command('hook')
@@ -32,7 +40,7 @@ export function addHook(program: Command): void {
   addEdit(hook, 'install');
   addEdit(hook, 'uninstall');
 
-  // Here for its help alone: the launcher hands `hook run` straight to src/hooks/run.ts.
+  // Here for its help alone: the launcher hands `hook run` straight to src/hooks/start.ts.
   hook
     .command('run')
     .description("what the client calls, with the event's JSON on standard input; it never fails")
@@ -51,17 +59,31 @@ function addEdit(hook: Command, edit: Edit): void {
     `watcher hook ${edit} --client claude`,
     `watcher hook ${edit} --client codex --scope user --dry-run`,
   ];
-  defineCommand(hook, edit, EDITS[edit].description, examples)
+  const defined = defineCommand(hook, edit, EDITS[edit].description, examples)
     .option(...CLIENT_FLAG)
     .option('--scope <scope>', 'project (the default) or user')
-    .option('--dry-run', 'say what would change, and write nothing')
-    .action((flags: { client?: string; scope?: string; dryRun?: boolean }, command: Command) => {
-      const { C: dir, json = false } = command.optsWithGlobals<CommonFlags>();
-      const projectDir = dir === undefined ? findProjectDir(process.cwd()) : resolve(dir);
-      const request = { client: flags.client, scope: flags.scope, dry_run: flags.dryRun };
-      const report = (edit === 'install' ? installHooks : uninstallHooks)(request, projectDir);
-      printReport({ json }, report, () => describe(report, edit).map(oneLine));
-    });
+    .option('--dry-run', 'say what would change, and write nothing');
+  if (edit === 'install')
+    defined.option('--skill', 'also add a short skill that teaches the agent to delegate');
+  defined.action((flags: EditFlags, command: Command) => {
+    const { C: dir, json = false } = command.optsWithGlobals<CommonFlags>();
+    const projectDir = dir === undefined ? findProjectDir(process.cwd()) : resolve(dir);
+    const request = { client: flags.client, scope: flags.scope, dry_run: flags.dryRun };
+    const hooks = (edit === 'install' ? installHooks : uninstallHooks)(request, projectDir);
+    const skill = edit === 'install' ? installSkill(hooks, flags.skill === true) : uninstallSkill(hooks);
+    printReport({ json }, { ...hooks, skill }, () =>
+      [...describe(hooks, edit), ...describeSkill(skill, edit, flags)].map(oneLine),
+    );
+  });
+}
+
+function describeSkill({ path, state }: SkillReport, edit: Edit, { skill, dryRun }: EditFlags): string[] {
+  if (state === 'installed') return [`The skill ${dryRun ? 'would be' : 'is'} in ${path}.`];
+  if (state === 'removed') return [`The skill ${dryRun ? 'would be' : 'was'} removed from ${path}.`];
+  if (state === 'foreign') return skill ? [`${path} is not watcher's, and was left as it is.`] : [];
+  return edit === 'install'
+    ? ['To teach the agent to delegate with watcher, run this again with --skill.']
+    : [];
 }
 
 function describe(
