@@ -201,3 +201,13 @@ test.each([
   );
   expect(broken.map(([link]) => link)).toEqual([]);
 });
+
+test('every message that the troubleshooting page lists is one of ours', () => {
+  const firstCells = readFileSync('docs/troubleshooting.md', 'utf8').match(/^\| `[^|]*/gm);
+  const messages = firstCells.flatMap((cell) => cell.split('`').filter((_, index) => index % 2 === 1));
+  const source = readdirSync('src', { recursive: true })
+    .flatMap((file) => (file.endsWith('.ts') ? readFileSync(join('src', file), 'utf8') : []))
+    .join();
+  expect(messages.length).toBeGreaterThan(10);
+  expect(messages.filter((message) => !source.includes(message))).toEqual([]);
+});
