@@ -31,6 +31,7 @@ export async function writeSampleDay(workspace: string): Promise<void> {
   await closedTasks(day);
   await branchTasks(day);
   await openTasks(day);
+  await undispatched(day);
   await day.watcher.dispose();
 }
 
@@ -83,9 +84,22 @@ async function openTasks(day: Day): Promise<void> {
   await day.record('login-test', 47, { agent: 'codex', title: 'Fix the login test', dir: 'shop' });
   day.marker('login-test.done', '', 6);
 
+  const ports = { agent: 'claude', title: 'Add a health check', dir: 'shop' };
+  await day.run('health-check', [52, 49], ports, answer('Which port should the health check use?', 0.31));
+
   await day.record('search-index', 290, { agent: 'claude', title: 'Rebuild the search index', dir: 'shop' });
   await day.record('migration', 75, { agent: 'codex', title: 'Migrate the database', dir: 'shop' });
   await day.record('api-review', 18, { agent: 'claude', title: 'Review the new API', dir: 'shop' });
+}
+
+async function undispatched(day: Day): Promise<void> {
+  await day.record('backup', 2100, { agent: 'codex', series: 'nightly backup' });
+  await day.watcher.close('backup', { status: 'done', at: ago(2080) });
+  day.write('watcher.config.json', JSON.stringify({ routines: { 'nightly backup': { every: '25h' } } }));
+  const glossary = { task_id: 'glossary', agent: 'gemini', title: 'Translate the glossary', dir: 'manual' };
+  await day.watcher.record({ ...glossary, if_admitted: true }).catch((error) => {
+    if (error.code !== 'not_admitted') throw error;
+  });
 }
 
 /** A shell command that prints what Claude Code does at its end. */
@@ -108,7 +122,7 @@ class Day {
   }
 
   repository(name: string, files: Record<string, string>): void {
-    for (const [file, text] of Object.entries(files)) this.#write(join(name, file), text);
+    for (const [file, text] of Object.entries(files)) this.write(join(name, file), text);
     const identity = 'git config user.name sample && git config user.email sample@example.com';
     const script = `git init -qb main && ${identity} && git add -A && git commit -qm Begin`;
     execFileSync('sh', ['-c', script], { cwd: join(this.watcher.workspace, name) });
@@ -133,10 +147,10 @@ class Day {
 
   marker(name: string, content: object | string, minutes: number): void {
     const text = typeof content === 'string' ? content : JSON.stringify(content);
-    utimesSync(this.#write(`ledger/events/${name}`, text), ago(minutes), ago(minutes));
+    utimesSync(this.write(`ledger/events/${name}`, text), ago(minutes), ago(minutes));
   }
 
-  #write(path: string, text: string): string {
+  write(path: string, text: string): string {
     const file = join(this.watcher.workspace, path);
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text);

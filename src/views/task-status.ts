@@ -159,8 +159,17 @@ const AS_RECORDED: Paths = {
   workDirOf: ({ assignment: { dir, worktree } }) => dir ?? worktree ?? '.',
 };
 
-export function taskStatus(task: Task, classification: Classification, here: StatusEnv): TaskStatus {
+export function repoOf(
+  task: Task,
+  here: Pick<StatusEnv, 'env' | 'paths'>,
+): Pick<TaskStatus, 'repo' | 'remote'> {
+  const { repo } = task.assignment;
   const remote = otherHostOf(task, here.env.host) !== undefined;
+  return { remote, repo: repo === undefined || remote ? (repo ?? null) : here.paths.absolute(repo) };
+}
+
+export function taskStatus(task: Task, classification: Classification, here: StatusEnv): TaskStatus {
+  const { repo, remote } = repoOf(task, here);
   const paths = remote ? AS_RECORDED : here.paths;
   const absolute = (path: string): string => paths.absolute(path);
   const { assignment, closure } = task;
@@ -177,7 +186,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     team: assignment.team ?? null,
     branch: assignment.branch ?? null,
     base: assignment.base ?? null,
-    repo: assignment.repo === undefined ? null : absolute(assignment.repo),
+    repo,
     changes: changesOf(
       classification.branch?.work ?? (classification.branch && !closure ? undefined : task.work),
     ),

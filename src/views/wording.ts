@@ -1,4 +1,5 @@
 import { isChange } from '../domain/detection/decide-observe.js';
+import { isAccepted } from '../domain/gate/verdicts.js';
 import type { LedgerEvent, Leftover, Observation } from '../domain/ledger/events.js';
 import { isSuccess } from '../domain/ledger/vocabulary.js';
 import { isContradictory } from '../domain/tasks/phase.js';
@@ -131,14 +132,30 @@ export function detailOf(task: TaskStatus): string {
 
 /** What has come of the attempt, in one line: its question, else what went wrong, else what the worker reported. */
 export function resultOf(task: TaskStatus): string {
-  const reasons = task.verdict_outdated ? '' : oneLine(reasonCodes(task).join(', '));
-  const hasEndedBadly = task.close_status === null || !isSuccess(task.close_status);
-  const trouble =
-    hasEndedBadly && withCause(task, failureOf(task) || reasons || (task.crash && !task.cause && 'crashed'));
+  const trouble = troubleOf(task);
   const cautions = task.verdict_cautions.map(({ code }) => `caution: ${code}`);
   const parts = [...cautions, task.question || trouble, task.close_note];
   if (!task.question && !trouble) parts.push(task.summary);
   return shorten(oneLine(parts.filter(Boolean).join('; ')), 200);
+}
+
+/** What went wrong. Empty once the task is accepted all the same. */
+export function troubleOf(task: TaskStatus): string {
+  if (isClosedWell(task)) return '';
+  const reasons = task.verdict_outdated ? '' : oneLine(reasonCodes(task).join(', '));
+  return withCause(task, failureOf(task) || reasons || (task.crash && !task.cause && 'crashed'));
+}
+
+export function isClosedWell({ close_status }: TaskStatus): boolean {
+  return close_status !== null && isSuccess(close_status);
+}
+
+/** What a close as a success rests on: `trust` if the gate did not bear it out. Of an open task, what its verdict does. */
+export function basisOfAcceptance(task: TaskStatus): string {
+  if (task.open)
+    return (isJudged(task) && task.verdict && isAccepted(task.verdict) && task.verdict_basis) || '';
+  if (!isClosedWell(task)) return '';
+  return task.verified ? (task.verdict_basis ?? 'gate') : 'trust';
 }
 
 export function describeEvent(event: LedgerEvent): string {

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WatcherError } from '../domain/errors.js';
 import { isDelivered } from '../domain/tasks/phase.js';
-import type { LedgerEvent, StatusReport, VerifyReport, Watcher } from '../index.js';
-import type { Inspector } from '../open-inspector.js';
+import type { LedgerEvent, StatusReport, TaskStatus, VerifyReport, Watcher } from '../index.js';
+import type { Inspector, Refusals } from '../open-inspector.js';
 import type { PeriodReport } from '../views/attempt-summary.js';
 import type { Dossier } from '../views/dossier.js';
 import { isLeftToGate } from '../views/next-command.js';
 import { Shared } from './shared.js';
 import { type DiffView, diffView } from './views/diff.js';
 import { lengthOf, type Range } from './views/filters.js';
-import { type Recent, recentAttempts } from './views/recent.js';
+import { type Recent, recentIn } from './views/recent.js';
 
 export interface Sources {
   readonly watcher: Watcher;
@@ -37,10 +37,12 @@ export class Readings {
   readonly #inspector: Inspector;
   readonly #status = new Shared<StatusReport>(STATUS_LIFE_MS);
   readonly #period = new Shared<PeriodReport>(STATUS_LIFE_MS);
+  readonly #refusals = new Shared<Refusals>(STATUS_LIFE_MS);
+  readonly #tasks = new Shared<TaskStatus[]>(STATUS_LIFE_MS);
   readonly #dossier = new Shared<Dossier>(STATUS_LIFE_MS);
   readonly #diff = new Shared<DiffView>(DIFF_LIFE_MS);
   readonly #dryRun = new Shared<VerifyReport | undefined>(DRY_RUN_LIFE_MS);
-  readonly #lastPeriods = new Map<Range, PeriodReport>();
+  readonly #lastPeriods = new Map<Range, { readonly repo: string; readonly report: PeriodReport }>();
   #recent: { readonly head: string; readonly value: Recent } | undefined;
   #window: readonly LedgerEvent[] = [];
 
@@ -60,20 +62,31 @@ export class Readings {
   async recent(): Promise<Recent> {
     const last = await this.lastEvent();
     const head = `${last?.seq} ${last?.event_id}`;
-    if (this.#recent?.head !== head)
-      this.#recent = { head, value: recentAttempts(await this.#windowUpTo(last?.seq ?? 0)) };
+    if (this.#recent?.head !== head) {
+      const events = await this.#windowUpTo(last?.seq ?? 0);
+      this.#recent = { head, value: recentIn(events, this.#inspector.repoOf) };
+    }
     return this.#recent.value;
   }
 
   /** While a long history is being counted, this is the count before it, if there is one. */
-  async period(range: Range): Promise<PeriodReport | undefined> {
-    const counting = this.#period.get(range, async () => {
-      const report = await this.#inspector.period(lengthOf(range));
-      this.#lastPeriods.set(range, report);
+  async period(range: Range, repo: string): Promise<PeriodReport | undefined> {
+    const counting = this.#period.get(`${range} ${repo}`, async () => {
+      const report = await this.#inspector.period(lengthOf(range), repo);
+      this.#lastPeriods.set(range, { repo, report });
       return report;
     });
-    await Promise.race([counting, sleep(PERIOD_WAIT_MS, undefined, { ref: false })]);
-    return this.#lastPeriods.get(range);
+    const report = await Promise.race([counting, sleep(PERIOD_WAIT_MS, undefined, { ref: false })]);
+    const last = this.#lastPeriods.get(range);
+    return report ?? (last?.repo === repo ? last.report : undefined);
+  }
+
+  refusals(range: Range): Promise<Refusals> {
+    return this.#refusals.get(range, () => this.#inspector.refusals(lengthOf(range)));
+  }
+
+  async tasks(ids: readonly string[]): Promise<TaskStatus[]> {
+    return ids.length === 0 ? [] : this.#tasks.get(JSON.stringify(ids), () => this.#inspector.tasks(ids));
   }
 
   dossier(id: string, paths: readonly string[]): Promise<Dossier> {

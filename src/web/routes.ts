@@ -9,7 +9,7 @@ import { notFoundPage, wantsPage } from './plain-pages.js';
 import type { Readings, Sources } from './readings.js';
 import { type ActivityQuery, activity } from './views/activity.js';
 import { filesOf } from './views/files.js';
-import { readFilters } from './views/filters.js';
+import { type Filters, readFilters } from './views/filters.js';
 import { METRICS_TYPE, metrics, PERIODS_MS } from './views/metrics.js';
 import { taskIn } from './views/one-task.js';
 import { needsHistory, overview } from './views/overview.js';
@@ -52,14 +52,21 @@ export function routes({ watcher, program }: Sources, readings: Readings, access
     .get('/data/overview', async (c) => {
       const filters = readFilters(c.req.query());
       const status = await readings.status();
-      // The open tasks do not wait for history.
-      const recent = needsHistory(status, filters) ? await readings.recent() : undefined;
-      const isEmpty = status.counts.open === 0 && (await readings.lastEvent()) === undefined;
-      return c.json(overview({ workspace: watcher.workspace, program, status, recent, isEmpty }, filters));
+      const sources = {
+        workspace: watcher.workspace,
+        program,
+        status,
+        isEmpty: status.counts.open === 0 && (await readings.lastEvent()) === undefined,
+        refusals: await readings.refusals(filters.range),
+        // The open tasks do not wait for history.
+        closed: needsHistory(status, filters) ? (await readings.recent()).closed : [],
+        lookUp: (ids: readonly string[]) => readings.tasks(ids),
+      };
+      return c.json(await overview(sources, filters));
     })
     .get('/data/activity', async (c) => {
       const query = activityQuery(c.req.query(), Date.now());
-      const report = await readings.period(query.range);
+      const report = await readings.period(query.range, query.repo);
       return c.json(report ? activity(report, query) : null);
     })
     .get('/data/tasks/:id', async (c) => {
@@ -97,6 +104,6 @@ function statusOptionsOf({ token: _, id, all, limit, ...rest }: Query): StatusOp
   } as StatusOptions;
 }
 
-function activityQuery(query: Query, nowMs: number): ActivityQuery {
+function activityQuery(query: Query, nowMs: number): ActivityQuery & Filters {
   return { ...readFilters(query), nowMs, zoneOffsetMs: ((Number(query.zone) || 0) % (24 * 60)) * 60_000 };
 }

@@ -24,3 +24,10 @@ export async function dashboard(flags: string[] = [], env = {}, box = sandbox())
   const data = async (path: string) => JSON.parse((await get(path)).body);
   return { ...box, ...server, serve, get, data, watcher: await box.open() };
 }
+
+/** The server reads its config only at its start. */
+export function configured(config: object) {
+  const box = sandbox();
+  box.write('watcher.config.json', JSON.stringify(config));
+  return dashboard([], {}, box);
+}

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { GROUPS } from '../../src/domain/tasks/phase.js';
 import { inChromium } from '../support/browser.js';
-import { dashboard } from '../support/dashboard.js';
+import { configured, dashboard } from '../support/dashboard.js';
 import { jsonl, LAUNCHER, minutesAgo } from '../support/sandbox.js';
 
 async function withPending(count: number) {
@@ -167,11 +167,75 @@ inChromium('the front page', (visit) => {
 
     await page.getByLabel('Filter by repo').selectOption('manual');
     await shows('.task .name').toEqual(['in-manual']);
+    await shows('.lane .counts').toEqual(['0 failed · 0 succeeded · 1 attempt']);
     await follow('Clear');
     await page.getByLabel('Filter by state').selectOption('Failed or crashed');
     await shows('.task .name').toEqual(['in-shop']);
     await page.reload();
     await shows(chosen).toEqual(['Failed or crashed']);
+  });
+
+  test('two repositories of one name are told apart, among the closed tasks too', async () => {
+    const box = await dashboard();
+    for (const task_id of ['shop', 'bank']) {
+      box.git('init', '-q', `${task_id}/api`);
+      await box.watcher.record({ task_id, dir: `${task_id}/api` });
+    }
+    await box.watcher.close('bank', { status: 'done' });
+    const { page, shows } = await visit(box, '?show=all');
+    await shows('.task .place').toEqual(['in shop/api', 'in bank/api']);
+    await page.getByLabel('Filter by repo').selectOption('bank/api');
+    await shows('.task .name').toEqual(['bank']);
+  });
+
+  test("a closed task's row has its result, what its close rests on, and why it failed", async () => {
+    const box = await dashboard();
+    for (const task_id of ['trusted', 'checked', 'broken'])
+      await box.watcher.record({ task_id, check: { checked: 'true', broken: 'false' }[task_id] });
+    box.marker('trusted.result.json', '{"summary": "Mended the cart."}');
+    await box.watcher.close('trusted', { status: 'done', override: 'read it', note: 'looks right' });
+    for (const id of ['checked', 'broken']) {
+      box.marker(`${id}.done`);
+      await box.watcher.adjudicate(id);
+    }
+    const { shows } = await visit(box, '?show=closed');
+    await shows('.task').toEqual([
+      expect.stringMatching(/^broken\sclosed:failure.*check_failed/s),
+      expect.stringMatching(/^checked\sclosed:done.*basis: check/s),
+      expect.stringMatching(/^trusted.*basis: trust.*Mended the cart\..*looks right/s),
+    ]);
+  });
+
+  test('it names the work that has not started: overdue, refused or waiting', async () => {
+    const box = await configured({ routines: { backup: { every: '1d' } } });
+    const { page, shows, card, complaints } = await visit(box);
+    await shows('h1').toEqual(['No tasks yet']);
+    await card('Overdue routines').toBe('Overdue routines backup Never dispatched.');
+
+    await box.watcher.record({ task_id: 'limited', agent: 'codex' });
+    const limit = { cause: 'usage_limit', retry_at: minutesAgo(-60) };
+    box.marker('limited.failure-envelope.json', JSON.stringify(limit));
+    const dispatch = (id: string, ...flags: string[]) =>
+      box.run(['run', id, '--agent', 'codex', ...flags, '--', 'true']).code;
+    expect([dispatch('search'), dispatch('search')]).toEqual([3, 3]);
+    await card('Refused dispatches').toMatch(
+      /search not started agent_infra 2 times, last \d+s ago · codex$/,
+    );
+    await shows('.headline a').toEqual(['1 overdue routine', '1 hold', '1 refusal']);
+    await card('failed or crashed').toMatch(/usage_limit · retry at \w+ \d+/);
+
+    dispatch('patient', '--when-admitted', '--detach');
+    await page.goto(`${box.url}?q=patient`);
+    await card('waiting to be admitted').toMatch(/Waiting for a usage limit to reset, until \w+ \d+/);
+    await card('Refused dispatches').toBe('');
+
+    await page.goto(box.url);
+    expect(box.run(['breakers', 'reset', '--agent', 'codex', '--note', 'paid']).code).toBe(0);
+    await box.watcher.wait(['patient']);
+    expect(dispatch('search', '--series', 'backup')).toBe(0);
+    await card('Refused dispatches').toContain('search admitted since');
+    await card('Overdue routines').toBe('');
+    expect(complaints).toEqual([]);
   });
 
   test('"Show all" keeps the focus in the list, and Back from a task finds the list where it was', async () => {
@@ -200,9 +264,9 @@ inChromium('the front page', (visit) => {
       box.marker(`${task_id}.failure-envelope.json`, '{}');
     }
     const { page, shows } = await visit(box);
-    const command = await page.locator('.hold .command code').innerText();
+    const command = await page.locator('#holds .entry .command code').innerText();
     expect(await box.shell(`watcher() { node "$0" "$@"; }; ${command}`, LAUNCHER).closed).toBe(0);
-    await shows('.hold').toEqual([]);
+    await shows('#holds .entry').toEqual([]);
   });
 
   test('each agent has its whole name and the figures of `stats`, the worst first', async () => {

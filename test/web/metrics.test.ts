@@ -2,10 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { findProgram } from '../../scripts/programs.mjs';
-import { dashboard } from '../support/dashboard.js';
+import { configured, dashboard } from '../support/dashboard.js';
 
 async function metricsOfAFleet() {
-  const box = await dashboard();
+  const box = await configured({ routines: { backup: { every: '1d' } } });
   for (const [task_id, agent] of [
     ['job-1', 'codex'],
     ['job-2', 'Codex'],
@@ -38,6 +38,8 @@ test('the metrics count tasks, holds, outcomes and known costs, name no task, an
       'watcher_open_tasks{group="pending"} 2',
       'watcher_open_tasks{group="stalled"} 0',
       'watcher_agent_open_tasks{agent="codex"} 2',
+      'watcher_overdue_routines 1',
+      'watcher_unmerged_tasks 0',
       'watcher_holds{rule="agent_infra"} 1',
       'watcher_agent_holds{agent="codex"} 1',
       'watcher_ended_attempts{period="1h",result="succeeded"} 1',

@@ -7,11 +7,16 @@ import { overview } from '../../src/web/views/overview.js';
 import { DAY, fleet } from '../support/fleet.js';
 import { jsonl, LEDGER } from '../support/sandbox.js';
 
-async function charts(box, query = {}) {
+async function inspectorOf(box) {
   const inspector = await openInspector({ workspace: box.root });
   onTestFinished(() => inspector.dispose());
+  return inspector;
+}
+
+async function charts(box, query = {}) {
+  const inspector = await inspectorOf(box);
   const asked = { ...NO_FILTERS, range: '30d', nowMs: Date.now(), zoneOffsetMs: 0, ...query };
-  return activity(await inspector.period(lengthOf(asked.range)), asked);
+  return activity(await inspector.period(lengthOf(asked.range), ''), asked);
 }
 
 const total = ({ outcomes }, result: string) => outcomes.reduce((sum, column) => sum + column[result], 0);
@@ -37,8 +42,8 @@ test('each attempt is one outcome, and an amended close counts as amended', asyn
 
 test('the recent attempts follow a ledger that grows, and one that is replaced', async () => {
   const [box, other] = [await fleet(), await fleet()];
-  const readings = new Readings({ watcher: box.watcher });
-  const ids = async () => (await readings.recent()).attempts.map(({ task_id }) => task_id);
+  const readings = new Readings({ watcher: box.watcher, inspector: await inspectorOf(box) });
+  const ids = async () => (await readings.recent()).closed.map(({ task_id }) => task_id).sort();
   await box.record('t1', 0);
   expect(await ids()).toEqual([]);
   await box.close('t1', 1, 'done');
@@ -64,13 +69,19 @@ test('a long group is previewed among others and paged alone, up to its last pag
   const lines = Array.from({ length: 120 }, (_, n) => ({ task_id: `t${n}`, status: 'pending' }));
   box.write('tasks.jsonl', jsonl(...lines));
   await box.watcher.import(box.path('tasks.jsonl'));
-  const sources = { workspace: box.root, isEmpty: false, status: await box.watcher.status() };
-  const shown = (filters: object) =>
-    overview(sources, { ...NO_FILTERS, ...filters }).sections.map(
+  const sources = {
+    workspace: box.root,
+    status: await box.watcher.status(),
+    refusals: { refused: [], warnings: [] },
+    closed: [],
+    lookUp: async () => [],
+  };
+  const shown = async (filters: object) =>
+    (await overview(sources, { ...NO_FILTERS, ...filters })).sections.map(
       ({ skipped, rows, total }) => `${skipped}+${rows.length} of ${total}`,
     );
-  expect(shown({ show: 'open' })).toEqual(['0+5 of 120']);
-  expect(shown({ show: 'pending', page: 2 })).toEqual(['50+50 of 120']);
-  expect(shown({ show: 'pending', page: 9 })).toEqual(['100+20 of 120']);
-  expect(shown({ show: 'pending', q: 'T11' })).toEqual(['0+11 of 11']);
+  expect(await shown({ show: 'open' })).toEqual(['0+5 of 120']);
+  expect(await shown({ show: 'pending', page: 2 })).toEqual(['50+50 of 120']);
+  expect(await shown({ show: 'pending', page: 9 })).toEqual(['100+20 of 120']);
+  expect(await shown({ show: 'pending', q: 'T11' })).toEqual(['0+11 of 11']);
 });

@@ -9,6 +9,7 @@ import { repositoryAround } from '../../system/git/checkout.js';
 import { randomId } from '../../system/ids.js';
 import { prepareLocalFolder } from '../../system/workspace/prepare-workspace.js';
 import type { Workspace } from '../../system/workspace/workspace.js';
+import type { RefusedDispatch } from '../../views/digest.js';
 import { shorten } from '../../views/text.js';
 import type { Context } from '../context.js';
 import type { RecordRequest } from '../tasks/record-request.js';
@@ -58,16 +59,23 @@ export async function noteRefusal(
   });
 }
 
-export function refusalsSince(
-  workspace: Workspace,
-  since: string,
-): { refusals: Refusal[]; warnings: string[] } {
-  const file = fileIn(workspace);
+export interface Refusals {
+  /** The latest first. */
+  readonly refused: RefusedDispatch[];
+  readonly warnings: string[];
+}
+
+export async function refusedSince(context: Context, since: string): Promise<Refusals> {
+  const file = fileIn(context.workspace);
   const { text, problem } = readText(file, READ_BYTES) ?? {};
-  return {
-    refusals: withRepeatsJoined(parse(text).filter(({ at }) => at >= since)),
-    warnings: problem ? [`${file} ${problem}, so no refusal is listed; delete it`] : [],
-  };
+  const refusals = withRepeatsJoined(parse(text).filter(({ at }) => at >= since)).reverse();
+  const refused = await context.view((state) =>
+    refusals.map((refusal) => ({
+      ...refusal,
+      admitted_later: (state.task(refusal.task_id)?.workingSince ?? '') > refusal.at,
+    })),
+  );
+  return { refused, warnings: problem ? [`${file} ${problem}, so no refusal is listed; delete it`] : [] };
 }
 
 function fileIn({ localDir }: Workspace): string {

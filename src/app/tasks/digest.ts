@@ -7,7 +7,7 @@ import { commandFor } from '../../views/next-command.js';
 import { Tally } from '../../views/stats/tally.js';
 import { isInScope, type Scope } from '../../views/status-report.js';
 import type { TaskStatus } from '../../views/task-status.js';
-import { refusalsSince } from '../admission/refusals.js';
+import { refusedSince } from '../admission/refusals.js';
 import type { Context } from '../context.js';
 import { attemptsSince } from '../ledger/period.js';
 import { statusOf } from './statuses.js';
@@ -26,20 +26,14 @@ export async function digestOf(
   const { total, agents } = tally.statistics(0);
 
   const ended = attempts.filter((attempt) => attempt.status !== 'open' && endOf(attempt) >= since);
-  const { refusals, warnings } = refusalsSince(context.workspace, since);
+  const { refused: refusals, warnings } = await refusedSince(context, since);
+  const refused = refusals.filter((refusal) => isInScope(refusal, scope));
   return context.view((state) => {
     const isLatest = ({ task }: AttemptResult): boolean => state.task(task.id)?.attempt === task.attempt;
     const earlier_attempts = ended
       .filter((attempt) => !isLatest(attempt))
       .sort((a, b) => Date.parse(endOf(b)) - Date.parse(endOf(a)))
       .map((attempt) => earlierAttempt(context, attempt));
-    const refused = refusals
-      .filter((refusal) => isInScope(refusal, scope))
-      .map((refusal) => ({
-        ...refusal,
-        admitted_later: (state.task(refusal.task_id)?.workingSince ?? '') > refusal.at,
-      }))
-      .reverse();
     const closed = ended.filter(isLatest).map(({ task }) => task);
     return { digest: { since, total, agents, earlier_attempts, refused }, closed, warnings };
   });

@@ -1,11 +1,10 @@
-import { isSuccess } from '../../domain/ledger/vocabulary.js';
 import type { StatusReport, TaskStatus } from '../../index.js';
 import type { Digest, RefusedDispatch } from '../../views/digest.js';
 import { ABOUT_GROUP } from '../../views/groups.js';
 import type { InRepo } from '../../views/repos.js';
 import { spendingOf } from '../../views/stats/spending.js';
 import { age, dollars, oneLine, plural, shorten } from '../../views/text.js';
-import { resultOf, stateOf } from '../../views/wording.js';
+import { basisOfAcceptance, isClosedWell, resultOf, stateOf } from '../../views/wording.js';
 import { COLOURS, localTime } from '../terminal/format.js';
 import { type Column, table, wrap } from '../terminal/layout.js';
 import {
@@ -91,14 +90,10 @@ function sorted({
   return {
     urgent: open.filter(isUrgent),
     running: open.filter((task) => !isUrgent(task)),
-    accepted: ended.filter(isAccepted),
+    accepted: ended.filter(isClosedWell),
     failed: ended.filter(hasFailed),
-    others: ended.filter((task) => !isAccepted(task) && !hasFailed(task)),
+    others: ended.filter((task) => !isClosedWell(task) && !hasFailed(task)),
   };
-}
-
-function isAccepted({ close_status }: TaskStatus): boolean {
-  return close_status !== null && isSuccess(close_status);
 }
 
 /** The result comes last, and `table` drops the last column first, so it has to shrink far. */
@@ -113,7 +108,7 @@ function taskColumns(heading: string, repo: Column<InRepo>, width: number): Colu
     { heading, text: ({ task_id, attempt }) => task_id + (attempt > 1 ? ` #${attempt}` : '') },
     repo,
     { heading: 'STATE', text: stateIn, colour: ({ group }) => COLOURS[group] },
-    { heading: 'BASIS', text: basisOf },
+    { heading: 'BASIS', text: basisOfAcceptance },
     { heading: 'CHANGES', text: changesOf },
     {
       heading: 'COST',
@@ -126,12 +121,6 @@ function taskColumns(heading: string, repo: Column<InRepo>, width: number): Colu
 
 function stateIn(task: TaskStatus): string {
   return task.open ? stateOf(task) : (task.close_status ?? 'redone');
-}
-
-/** What an acceptance rests on. */
-function basisOf(task: TaskStatus): string {
-  if (!isAccepted(task)) return '';
-  return task.verified ? (task.verdict_basis ?? 'gate') : 'trust';
 }
 
 function changesOf({ changes }: TaskStatus): string {

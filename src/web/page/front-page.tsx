@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { plural } from '../../views/text.js';
 import type { Activity } from '../views/activity.js';
-import { type Filters, isNarrowed, NO_FILTERS, readFilters, writeFilters } from '../views/filters.js';
+import { type Filters, isNarrowed, readFilters, writeFilters } from '../views/filters.js';
 import type { Overview } from '../views/overview.js';
 import { Charts } from './charts/charts.js';
 import { FilterBar } from './filter-bar.js';
@@ -12,16 +12,20 @@ import { type Live, useLive } from './live.js';
 import { LISTS_ID } from './navigation.js';
 import { numeral } from './parts/text.js';
 import { TaskList } from './task-list.js';
+import { Overdue, Refused } from './undispatched.js';
 
 export function FrontPage({ address }: { address: URL }): JSX.Element {
   const filters = readFilters(Object.fromEntries(address.searchParams));
-  const live = useLive<Overview>(`/data/overview${writeFilters({ ...filters, range: NO_FILTERS.range })}`);
+  const live = useLive<Overview>(`/data/overview${writeFilters(filters)}`);
   const overview = live.data;
   return (
     <Frame title={overview && !overview.isEmpty ? headline(overview, filters) : ''} live={live}>
       {overview &&
         (overview.isEmpty ? (
-          <FirstSteps workspace={overview.workspace} />
+          <>
+            <Overdue overdue={overview.overdue} />
+            <FirstSteps workspace={overview.workspace} />
+          </>
         ) : (
           <Board overview={overview} live={live} filters={filters} />
         ))}
@@ -37,10 +41,12 @@ interface BoardProps {
 
 /** It asks for the charts only once the tasks are there, which therefore never wait for them. */
 function Board({ overview, live, filters }: BoardProps): JSX.Element {
-  const { agent, range } = filters;
+  const { agent, repo, range } = filters;
   const zone = String(-new Date().getTimezoneOffset());
-  const activity = useLive<Activity | null>(`/data/activity?${new URLSearchParams({ agent, range, zone })}`);
-  const { counts, holds, holdCount } = overview;
+  const activity = useLive<Activity | null>(
+    `/data/activity?${new URLSearchParams({ agent, repo, range, zone })}`,
+  );
+  const { counts, holds, overdue, refused } = overview;
   const agents = [...overview.agents, ...(activity.data?.agents ?? [])];
   const isUnknown = live.isOutdated && live.problem;
   return (
@@ -49,12 +55,9 @@ function Board({ overview, live, filters }: BoardProps): JSX.Element {
         <h1 aria-live="polite">{isUnknown ? 'Tasks' : headline(overview, filters)}</h1>
         <p class="muted" hidden={Boolean(isUnknown)}>
           {numeral(counts.open)} open, {numeral(counts.pending)} of them pending
-          {holdCount > 0 && (
-            <>
-              {' '}
-              · <a href="#holds">{plural(holdCount, 'hold')}</a>
-            </>
-          )}
+          <Mention card="overdue" count={overdue.total} noun="overdue routine" />
+          <Mention card="holds" count={holds.total} noun="hold" />
+          <Mention card="refused" count={refused.total} noun="refusal" />
         </p>
       </div>
       <FilterBar {...overview} filters={filters} counts={isUnknown ? undefined : counts} agents={agents} />
@@ -62,12 +65,29 @@ function Board({ overview, live, filters }: BoardProps): JSX.Element {
         <section class="stack" id={LISTS_ID} tabIndex={-1} aria-label="Tasks">
           {isUnknown ? <NotKnown /> : <TaskList overview={overview} filters={filters} />}
         </section>
-        <div class="stack" id="holds">
-          {!isUnknown && <Holds holds={holds} total={holdCount} />}
+        <div class="stack">
+          {!isUnknown && (
+            <>
+              <Overdue overdue={overdue} />
+              <Holds holds={holds} />
+              <Refused refused={refused} range={range} />
+            </>
+          )}
           <Charts live={activity} filters={filters} />
         </div>
       </div>
     </div>
+  );
+}
+
+/** On a phone, the card is far below the tasks. */
+function Mention({ card, count, noun }: { card: string; count: number; noun: string }): JSX.Element | null {
+  if (count === 0) return null;
+  return (
+    <>
+      {' · '}
+      <a href={`#${card}`}>{plural(count, noun)}</a>
+    </>
   );
 }
 

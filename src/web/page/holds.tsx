@@ -1,45 +1,23 @@
 import type { JSX } from 'preact';
-import { useState } from 'preact/hooks';
 import { holdEnd, whyHeld } from '../../views/holds.js';
 import type { HoldView } from '../views/holds.js';
+import type { First } from '../views/overview.js';
 import { Link, taskHref } from './navigation.js';
 import { Card } from './parts/card.js';
 import { Command } from './parts/command.js';
 import { Icon } from './parts/icon.js';
-import { numeral } from './parts/text.js';
+import { ShortList } from './parts/short-list.js';
 import { exactly, useNow } from './parts/time.js';
 
-const SHOWN_AT_FIRST = 4;
 const TASKS_NAMED = 3;
 
-export function Holds({ holds, total = holds.length }: { holds: HoldView[]; total?: number }): JSX.Element {
-  const [isExpanded, setExpanded] = useState(false);
-  const shown = isExpanded ? holds : holds.slice(0, SHOWN_AT_FIRST);
+export function Holds({ holds }: { holds: First<HoldView> }): JSX.Element {
   return (
-    <Card title="Breakers and holds">
-      {total === 0 && <p class="quiet">Nothing is held.</p>}
-      <ul>
-        {shown.map((hold) => (
-          <HoldRow key={JSON.stringify([hold.rule, hold.agent, hold.series])} hold={hold} />
-        ))}
-      </ul>
-      {holds.length > SHOWN_AT_FIRST && (
-        <footer>
-          <button
-            type="button"
-            class="link"
-            aria-expanded={isExpanded}
-            onClick={() => setExpanded(!isExpanded)}
-          >
-            {isExpanded ? 'Show fewer' : `Show ${holds.length - SHOWN_AT_FIRST} more`}
-          </button>
-          {total > holds.length && (
-            <span>
-              <code>watcher breakers</code> lists all {numeral(total)}
-            </span>
-          )}
-        </footer>
-      )}
+    <Card title="Breakers and holds" id="holds">
+      {holds.total === 0 && <p class="quiet">Nothing is held.</p>}
+      <ShortList list={holds} command="watcher breakers">
+        {(hold) => <HoldRow key={JSON.stringify([hold.rule, hold.agent, hold.series])} hold={hold} />}
+      </ShortList>
     </Card>
   );
 }
@@ -47,7 +25,7 @@ export function Holds({ holds, total = holds.length }: { holds: HoldView[]; tota
 function HoldRow({ hold }: { hold: HoldView }): JSX.Element {
   const { rule, agent, series, title, task_ids, diagnosis_task_id: diagnosis } = hold;
   return (
-    <li class="hold" data-tone="stalled">
+    <li class="entry" data-tone="stalled">
       <Icon name="held" />
       <p>
         <span class="muted">{agent === null ? 'Series' : 'Agent'}</span>{' '}

@@ -2,12 +2,10 @@ import type { JSX } from 'preact';
 import { parseTaskId } from '../../domain/input/names.js';
 import { capitalised } from '../../views/text.js';
 import { about, type Filters, isNarrowed, ROWS_OF_A_PAGE } from '../views/filters.js';
-import { repoName } from '../views/matching.js';
 import type { Overview, Section } from '../views/overview.js';
-import type { TaskRow } from '../views/task-row.js';
 import { filtersHref, Link, taskHref } from './navigation.js';
 import { Icon } from './parts/icon.js';
-import { numeral, printable, sentence } from './parts/text.js';
+import { numeral, sentence } from './parts/text.js';
 import { TaskRows } from './task-rows.js';
 
 interface Props {
@@ -21,13 +19,13 @@ export function TaskList({ overview, filters }: Props): JSX.Element {
     <div class="stack answer">
       {sections.length === 0 ? <Nothing filters={filters} /> : isInstead && <Instead filters={filters} />}
       {sections.map((section) => (
-        <Listed key={section.listing} section={section} overview={overview} filters={filters} />
+        <Listed key={section.listing} section={section} filters={filters} />
       ))}
     </div>
   );
 }
 
-function Listed({ section, overview, filters }: Props & { section: Section }): JSX.Element {
+function Listed({ section, filters }: { section: Section; filters: Filters }): JSX.Element {
   const { listing, total, rows } = section;
   const { label, advice } = about(listing);
   return (
@@ -46,7 +44,7 @@ function Listed({ section, overview, filters }: Props & { section: Section }): J
           )}
         </p>
       </header>
-      <TaskRows rows={rows} placeOf={(row) => placeOf(row, overview)} />
+      <TaskRows rows={rows} />
       {rows.length < total && (
         <footer>
           {filters.show === listing ? (
@@ -60,14 +58,6 @@ function Listed({ section, overview, filters }: Props & { section: Section }): J
       )}
     </section>
   );
-}
-
-function placeOf({ repo, host }: TaskRow, { repos, hosts, workspace }: Overview): string {
-  const place = [
-    repos.length > 1 && repo && `in ${repoName(repo, workspace)}`,
-    hosts.length > 1 && host && `on ${host}`,
-  ];
-  return printable(place.filter(Boolean).join(' '));
 }
 
 function Pages({ section, filters }: { section: Section; filters: Filters }): JSX.Element {
@@ -101,7 +91,7 @@ function Instead({ filters }: Pick<Props, 'filters'>): JSX.Element {
   ) : (
     <p class="notice" data-tone="succeeded">
       <Icon name="done_not_closed" />
-      Nothing waits for you. A task moves up here when its worker asks, delivers, fails, crashes or stalls.
+      No task waits for you. One moves up here when its worker asks, delivers, fails, crashes or stalls.
     </p>
   );
 }

@@ -6,23 +6,17 @@ import { Badge } from './parts/icon.js';
 import { Text } from './parts/text.js';
 import { Ago, dayAndClock } from './parts/time.js';
 
-interface Props {
-  readonly rows: readonly TaskRow[];
-  /** Where it is, for a ledger that has several hosts or repositories. */
-  placeOf?(row: TaskRow): string;
-}
-
-export function TaskRows({ rows, placeOf }: Props): JSX.Element {
+export function TaskRows({ rows }: { rows: readonly TaskRow[] }): JSX.Element {
   return (
     <ul class="rows">
       {rows.map((row) => (
-        <Row key={row.id} row={row} place={placeOf?.(row)} />
+        <Row key={row.id} row={row} />
       ))}
     </ul>
   );
 }
 
-function Row({ row, place }: { row: TaskRow; place: string | undefined }): JSX.Element {
+function Row({ row }: { row: TaskRow }): JSX.Element {
   return (
     <li class="task">
       <Link href={taskHref(row.id)} class="name">
@@ -32,7 +26,7 @@ function Row({ row, place }: { row: TaskRow; place: string | undefined }): JSX.E
       <p class="details">
         {row.title && <bdi class="id">{row.id}</bdi>}
         {row.agent && <bdi>{row.agent}</bdi>}
-        {place && <bdi class="place">{place}</bdi>}
+        {row.place && <bdi class="place">{row.place}</bdi>}
         {row.attempt > 1 && <span>attempt {row.attempt}</span>}
         {row.basis && <span>basis: {row.basis}</span>}
         {row.cost && <span>{row.cost}</span>}
@@ -58,6 +52,17 @@ function Row({ row, place }: { row: TaskRow; place: string | undefined }): JSX.E
         <p class="remark trouble">
           <Text>{row.trouble}</Text>
           {row.retryAtMs !== null && <span class="muted"> · retry at {dayAndClock(row.retryAtMs)}</span>}
+        </p>
+      )}
+      {row.waiting && (
+        <p class="remark">
+          Waiting for {row.waiting.awaited}
+          {row.waiting.untilMs !== null && `, until ${dayAndClock(row.waiting.untilMs)}`}
+        </p>
+      )}
+      {row.note && (
+        <p class="remark">
+          <span class="muted">Note:</span> <Text>{row.note}</Text>
         </p>
       )}
       {row.cautions.length > 0 && (

@@ -2,8 +2,7 @@ import { nameKey } from '../../domain/input/names.js';
 import type { AttemptSummary, PeriodReport, Result } from '../../views/attempt-summary.js';
 import type { Figures } from '../../views/stats/figures.js';
 import { type Filters, RANGES, type Range } from './filters.js';
-import { groupedByName } from './matching.js';
-import { namesIn } from './overview.js';
+import { groupedByName, namesIn } from './matching.js';
 import { type Period, partOf, type Timeline, timeline } from './timeline.js';
 
 export interface ActivityQuery extends Pick<Filters, 'agent' | 'range'> {

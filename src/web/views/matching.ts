@@ -1,14 +1,15 @@
 import { nameKey } from '../../domain/input/names.js';
 import type { TaskStatus } from '../../index.js';
+import { type InRepo, isInRepo } from '../../views/repos.js';
 import type { Filters } from './filters.js';
 
-/** What the filters look at, which tasks and attempts both have. */
-export type Described = Pick<TaskStatus, 'task_id' | 'title' | 'agent' | 'team' | 'branch' | 'host' | 'repo'>;
+/** What the filters look at, of a task or of a refused dispatch. */
+export interface Described
+  extends InRepo,
+    Pick<TaskStatus, 'task_id' | 'title' | 'agent' | 'team'>,
+    Partial<Pick<TaskStatus, 'branch' | 'host'>> {}
 
-/** A repository goes by its folder's name. The ledger has `.` for the one that is the workspace. */
-export function repoName(path: string | null, workspace: string): string | undefined {
-  return (path === '.' ? workspace : path)?.split(/[/\\]/).at(-1);
-}
+const MOST_NAMES = 100;
 
 export function matcher({ agent, host, repo, q }: Filters, workspace: string): (task: Described) => boolean {
   const words = nameKey(q).split(/\s+/).filter(Boolean);
@@ -21,8 +22,18 @@ export function matcher({ agent, host, repo, q }: Filters, workspace: string): (
   return (task) =>
     isAsAsked(task.agent, agent) &&
     isAsAsked(task.host, host) &&
-    isAsAsked(repoName(task.repo, workspace), repo) &&
+    (repo === '' || isInRepo(task, repo, workspace)) &&
     (words.length === 0 || hasWords(task));
+}
+
+/** The choices of a filter, the most used first. */
+export function namesIn<Item>(
+  items: readonly Item[],
+  nameOf: (item: Item) => string | null | undefined,
+): string[] {
+  return groupedByName(items, nameOf)
+    .flatMap(({ name }) => name || [])
+    .slice(0, MOST_NAMES);
 }
 
 interface Named<Item> {

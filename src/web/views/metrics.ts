@@ -30,7 +30,7 @@ const MOST_AGENTS = 50;
 
 /** In Prometheus' text format. No label names a task or a series, which is often one task. */
 export function metrics(
-  { tasks, counts, holds, warnings }: StatusReport,
+  { tasks, counts, unmerged, overdue, holds, warnings }: StatusReport,
   recent: Recent,
   periods: readonly Period[],
   nowMs: number,
@@ -41,7 +41,7 @@ export function metrics(
       nowMs,
     );
   const endedWithin = (periodMs: number, result: string): number =>
-    recent.attempts.filter((attempt) => attempt.result === result && attempt.endMs > nowMs - periodMs).length;
+    recent.endings.filter((attempt) => attempt.result === result && attempt.endMs > nowMs - periodMs).length;
 
   const all: Record<string, Metric> = {
     open_tasks: {
@@ -55,6 +55,14 @@ export function metrics(
     tasks_needing_adjudication: {
       help: 'Open tasks that are ready, crashed, stalled, or marked both done and failed.',
       samples: [[{}, counts.needs_adjudication]],
+    },
+    unmerged_tasks: {
+      help: 'Accepted branch tasks whose commits are not in their bases.',
+      samples: [[{}, unmerged.length]],
+    },
+    overdue_routines: {
+      help: 'Routines that have not been dispatched in their time.',
+      samples: [[{}, overdue.length]],
     },
     agent_open_tasks: {
       help: `Open tasks of the ${MOST_AGENTS} agents that have the most.`,

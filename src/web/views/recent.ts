@@ -1,18 +1,12 @@
 import { advance, type EndedAttempt } from '../../domain/ledger/advance.js';
-import { NOTHING_SEEN } from '../../domain/ledger/events.js';
-import { causeOfEnding } from '../../domain/run/causes.js';
 import type { Task } from '../../domain/tasks/task.js';
-import type { CloseStatus, LedgerEvent } from '../../index.js';
+import type { LedgerEvent } from '../../index.js';
 import { type Result, resultOf } from '../../views/attempt-summary.js';
+import type { InRepo } from '../../views/repos.js';
 import type { Described } from './matching.js';
 
-export interface RecentAttempt extends Described, Pick<Task, 'work' | 'usage' | 'verdict'> {
-  readonly attempt: number;
-  readonly status: CloseStatus | 'superseded';
+export interface PastAttempt extends EndedAttempt {
   readonly result: Result;
-  readonly summary: string | undefined;
-  /** All that the ledger has of what went wrong. */
-  readonly why: string[];
   /** No later attempt has begun. */
   readonly isLatest: boolean;
   /** When it was closed, or the next attempt began. */
@@ -21,12 +15,29 @@ export interface RecentAttempt extends Described, Pick<Task, 'work' | 'usage' | 
 
 /** What the latest events of a ledger tell. */
 export interface Recent {
-  /** The attempts that began and ended within these events. */
-  readonly attempts: readonly RecentAttempt[];
+  readonly endings: readonly Pick<PastAttempt, 'result' | 'endMs'>[];
+  /** The latest close first. */
+  readonly closed: readonly Described[];
   readonly headSeq: number;
 }
 
-export function recentAttempts(events: readonly LedgerEvent[]): Recent {
+export function recentIn(events: readonly LedgerEvent[], repoOf: (task: Task) => InRepo): Recent {
+  const attempts = pastAttempts(events);
+  return {
+    endings: attempts.map(({ result, endMs }) => ({ result, endMs })),
+    closed: attempts
+      .filter(({ isLatest }) => isLatest)
+      .sort((a, b) => b.endMs - a.endMs)
+      .map(({ task }) => {
+        const { agent = null, title = null, team = null, branch = null, host = null } = task.assignment;
+        return { task_id: task.id, agent, title, team, branch, host, ...repoOf(task) };
+      }),
+    headSeq: events.at(-1)?.seq ?? 0,
+  };
+}
+
+/** The attempts that began and ended within these events. */
+export function pastAttempts(events: readonly LedgerEvent[]): PastAttempt[] {
   const tasks = new Map<string, Task>();
   // By the `seq` at which each began, so that an amended close replaces the first.
   const endings = new Map<number, { ended: EndedAttempt; at: string }>();
@@ -39,60 +50,10 @@ export function recentAttempts(events: readonly LedgerEvent[]): Recent {
     if (ended)
       endings.set(ended.task.startSeq, { ended, at: endings.get(ended.task.startSeq)?.at ?? event.at });
   }
-
-  return {
-    attempts: [...endings.values()].map(({ ended, at }) => summarised(ended, at, tasks.get(ended.task.id))),
-    headSeq: events.at(-1)?.seq ?? 0,
-  };
-}
-
-function summarised(ended: EndedAttempt, at: string, latest: Task | undefined): RecentAttempt {
-  const { task, status } = ended;
-  const {
-    agent = null,
-    title = null,
-    team = null,
-    branch = null,
-    host = null,
-    repo = null,
-  } = task.assignment;
-  const result = resultOf(ended);
-  return {
-    task_id: task.id,
-    attempt: task.attempt,
-    agent,
-    title,
-    team,
-    branch,
-    host,
-    repo,
-    status,
-    result,
-    work: task.work,
-    usage: task.usage,
-    verdict: task.verdict,
-    summary: task.worker?.summary,
-    why: result === 'succeeded' ? [] : troublesOf(task),
-    isLatest: latest?.attempt === task.attempt,
+  return [...endings.values()].map(({ ended, at }) => ({
+    ...ended,
+    result: resultOf(ended),
+    isLatest: tasks.get(ended.task.id)?.attempt === ended.task.attempt,
     endMs: Date.parse(at),
-  };
-}
-
-function troublesOf(task: Task): string[] {
-  const { seen = NOTHING_SEEN, verdict, closure } = task;
-  const exitCode = seen.failure?.exit_code;
-  const reasons = verdict?.reasons ?? [];
-  const { cause } = causeOfEnding(task, seen);
-  const ending = [
-    seen.crash && 'crashed',
-    seen.stalled && 'stalled',
-    !reasons.some(({ code }) => code === cause) && cause,
-    seen.failure?.reason,
-    exitCode !== undefined && `exit code ${exitCode}`,
-  ];
-  return [
-    ending.filter(Boolean).join(', '),
-    ...reasons.map(({ code, message }) => `${code}: ${message}`),
-    closure?.note ?? '',
-  ].filter(Boolean);
+  }));
 }

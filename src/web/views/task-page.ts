@@ -5,10 +5,11 @@ import type { LedgerEvent, StatusReport, TaskStatus, VerifyReport } from '../../
 import type { Dossier } from '../../views/dossier.js';
 import { oneLine } from '../../views/text.js';
 import { describeEvent, failureOf } from '../../views/wording.js';
+import { type EarlierAttemptView, earlierAttemptView } from './earlier-attempt.js';
 import type { TaskFile } from './files.js';
 import { type HoldView, holdView } from './holds.js';
 import { eventsOfAttempt, taskIn } from './one-task.js';
-import { type RecentAttempt, recentAttempts } from './recent.js';
+import { pastAttempts } from './recent.js';
 import { type ResultView, resultView } from './result.js';
 import { rowOf, type TaskRow } from './task-row.js';
 import { type NextStep, nextStep, type VerdictView, verdictView } from './verdict.js';
@@ -43,7 +44,7 @@ export interface TaskPage extends NextStep, Pick<Dossier, 'log' | 'checkLog'> {
   /** Of the current attempt. */
   readonly receipts: Latest<ReceiptView>;
   readonly verdict: VerdictView | null;
-  readonly earlierAttempts: Latest<RecentAttempt>;
+  readonly earlierAttempts: Latest<EarlierAttemptView>;
   readonly delegate: TaskRow | undefined;
   readonly children: TaskRow[];
   /** It may have older children than those. */
@@ -67,7 +68,7 @@ const MOST = { events: 200, receipts: 50, attempts: 20 };
 export function taskPage({ workspace, program, report, files, dossier, dryRun }: Sources): TaskPage {
   const { history = [], holds, warnings } = report;
   const task = taskIn(report);
-  const { attempts } = recentAttempts(history);
+  const earlier = pastAttempts(history).filter(({ isLatest }) => !isLatest);
   const { state, tone } = rowOf(task);
   const verdict = verdictView(task, dryRun);
   const receipts = eventsOfAttempt(report).filter((event) => event.type === 'receipt');
@@ -86,13 +87,9 @@ export function taskPage({ workspace, program, report, files, dossier, dryRun }:
     files: files.map((file) => ({ ...file, isMissing: dossier.missingPaths.includes(file.path) })),
     receipts: latest(receipts, MOST.receipts, receiptView),
     verdict,
-    earlierAttempts: latest(
-      attempts.filter(({ isLatest }) => !isLatest),
-      MOST.attempts,
-      (attempt) => attempt,
-    ),
+    earlierAttempts: latest(earlier, MOST.attempts, earlierAttemptView),
     delegate: dossier.delegate && rowOf(dossier.delegate),
-    children: dossier.children.map(rowOf),
+    children: dossier.children.map((child) => rowOf(child)),
     hasManyChildren: dossier.children.length >= LIMITS.childrenOfATask,
     history: latest(history, MOST.events, stepOf),
     holds: holds.map((hold) => holdView(hold, program)),

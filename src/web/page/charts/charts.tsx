@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { shellWord } from '../../../views/text.js';
 import type { Activity } from '../../views/activity.js';
 import { type Filters, RANGES, type Range } from '../../views/filters.js';
 import type { Live } from '../live.js';
@@ -6,6 +7,11 @@ import { filtersHref, Link } from '../navigation.js';
 import { Card } from '../parts/card.js';
 import { Lanes } from './lanes.js';
 import { Outcomes } from './outcomes.js';
+
+/** `stats` has no filter by repository, but the digest has the same figures. */
+function commandFor({ range, repo }: Filters): string {
+  return repo === '' ? `stats --since ${range}` : `status --since ${range} --repo ${shellWord(repo)}`;
+}
 
 export function Charts({ live, filters }: { live: Live<Activity | null>; filters: Filters }): JSX.Element {
   const { problem, isOutdated } = live;
@@ -33,8 +39,8 @@ export function Charts({ live, filters }: { live: Live<Activity | null>; filters
       {data && (
         <p class="coverage">
           {problem && 'The charts are not being updated. '}
-          The figures are those of <code>watcher stats --since {data.range}</code>, open tasks included. Of
-          the filters, only the agent applies.
+          The figures are those of <code>watcher {commandFor(filters)}</code>, open tasks included. Of the
+          filters, only the agent and the repository apply.
         </p>
       )}
     </div>

@@ -3,17 +3,19 @@ import { useId } from 'preact/hooks';
 
 interface CardProps {
   readonly title: string;
+  /** For a link to it. */
+  readonly id?: string;
   /** Beside the title. */
   readonly aside?: ComponentChildren;
   readonly children: ComponentChildren;
 }
 
-export function Card({ title, aside, children }: CardProps): JSX.Element {
-  const id = useId();
+export function Card({ title, id, aside, children }: CardProps): JSX.Element {
+  const titleId = useId();
   return (
-    <section class="card" aria-labelledby={id}>
+    <section class="card" id={id} aria-labelledby={titleId}>
       <header>
-        <h2 id={id}>{title}</h2>
+        <h2 id={titleId}>{title}</h2>
         {aside}
       </header>
       {children}

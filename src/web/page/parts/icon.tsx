@@ -22,6 +22,7 @@ const PATHS = {
   failed: 'M4 4l8 8M12 4l-8 8',
   other: 'M3.5 8h9',
   held: `${RING}M6.25 5.75v4.5M9.75 5.75v4.5`,
+  refused: `${RING}M3.6 3.6l8.8 8.8`,
   warning: 'M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.01',
   copy: 'M5.5 5.5h8v8h-8zM10.5 3.25V2.5h-8v8h.75',
   back: 'M13 8H3M7 4L3 8l4 4',

@@ -3,7 +3,7 @@ import { plural } from '../../../views/text.js';
 import type { TaskPage } from '../../views/task-page.js';
 import { Card } from '../parts/card.js';
 import { Badge } from '../parts/icon.js';
-import { printable, Text } from '../parts/text.js';
+import { Text } from '../parts/text.js';
 import { exactly } from '../parts/time.js';
 import { lines } from './facts.js';
 
@@ -29,14 +29,12 @@ export function EarlierAttempts({ page: { earlierAttempts } }: { page: TaskPage 
   return (
     <Card title="Earlier attempts">
       <ol class="reasons">
-        {earlierAttempts.items.toReversed().map(({ attempt, agent, status, result, why, endMs }) => (
+        {earlierAttempts.items.toReversed().map(({ attempt, agent, state, result, cost, why, endMs }) => (
           <li key={attempt}>
             <p class="attempt">
               <strong>Attempt {attempt}</strong>
-              <span class="muted">
-                {[printable(agent ?? ''), exactly(endMs)].filter(Boolean).join(' · ')}
-              </span>
-              <Badge tone={result}>{status === 'superseded' && result !== 'other' ? result : status}</Badge>
+              <span class="muted">{[agent, cost, exactly(endMs)].filter(Boolean).join(' · ')}</span>
+              <Badge tone={result}>{state}</Badge>
             </p>
             {lines(why)}
           </li>

@@ -79,7 +79,7 @@ function TaskDetail({ page }: { page: Page }): JSX.Element {
           <Evidence page={page} />
         </div>
         <div class="stack">
-          {holds.length > 0 && <Holds holds={holds} />}
+          {holds.length > 0 && <Holds holds={{ items: holds, total: holds.length }} />}
           <Facts task={task} />
           <Files page={page} />
           <History page={page} />

@@ -1,0 +1,45 @@
+import { NOTHING_SEEN } from '../../domain/ledger/events.js';
+import { causeOfEnding } from '../../domain/run/causes.js';
+import type { Task } from '../../domain/tasks/task.js';
+import type { PastAttempt } from './recent.js';
+import { costOf, name } from './task-row.js';
+
+export interface EarlierAttemptView extends Pick<PastAttempt, 'result' | 'endMs'> {
+  readonly attempt: number;
+  readonly agent: string;
+  readonly state: string;
+  readonly cost: string;
+  /** All that the ledger has of what went wrong. */
+  readonly why: string[];
+}
+
+export function earlierAttemptView({ task, status, result, endMs }: PastAttempt): EarlierAttemptView {
+  return {
+    attempt: task.attempt,
+    agent: name(task.assignment.agent),
+    state: status === 'superseded' && result !== 'other' ? result : status,
+    result,
+    endMs,
+    cost: costOf(task.usage),
+    why: result === 'succeeded' ? [] : troublesOf(task),
+  };
+}
+
+function troublesOf(task: Task): string[] {
+  const { seen = NOTHING_SEEN, verdict, closure } = task;
+  const exitCode = seen.failure?.exit_code;
+  const reasons = verdict?.reasons ?? [];
+  const { cause } = causeOfEnding(task, seen);
+  const ending = [
+    seen.crash && 'crashed',
+    seen.stalled && 'stalled',
+    !reasons.some(({ code }) => code === cause) && cause,
+    seen.failure?.reason,
+    exitCode !== undefined && `exit code ${exitCode}`,
+  ];
+  return [
+    ending.filter(Boolean).join(', '),
+    ...reasons.map(({ code, message }) => `${code}: ${message}`),
+    closure?.note ?? '',
+  ].filter(Boolean);
+}
