@@ -167,18 +167,46 @@ test('the report is not lost to a later remark, and the cost is counted once', (
 });
 
 test("Codex's early format is read too", () => {
-  const events = [
-    { type: 'task_started' },
-    { type: 'patch_apply_begin', call_id: 'a', changes: { '/p/a.txt': { add: {} } } },
-    { type: 'patch_apply_end', call_id: 'a', success: true },
-    { type: 'exec_command_begin', call_id: 'b', command: ['bash', '-lc', 'npm test'] },
-    { type: 'exec_command_end', call_id: 'b', stdout: '', exit_code: 0 },
-    { type: 'agent_message', message: 'Fixed.' },
-  ];
-  expect(read(jsonl(...events.map((msg) => ({ id: '0', msg }))))).toMatchObject({
+  const early = (...events) =>
+    read(jsonl(...[{ type: 'task_started' }, ...events].map((msg) => ({ id: '0', msg }))));
+  const tokens = (input_tokens: number) => ({ input_tokens, output_tokens: 1 });
+  const soFar = (input: number) => ({ type: 'token_count', info: { total_token_usage: tokens(input) } });
+  const changes = { '/p/a.txt': { add: {} }, '/p/b.txt': { update: { move_path: '/p/c.txt' } } };
+  expect(
+    early(
+      { type: 'session_configured', session_id: 's', model: 'm' },
+      { type: 'patch_apply_begin', call_id: 'a', changes },
+      { type: 'patch_apply_end', call_id: 'a', success: true },
+      soFar(10),
+      { type: 'stream_error', message: 'stream disconnected before completion; retrying 1/5' },
+      { type: 'exec_command_begin', call_id: 'b', command: ['bash', '-lc', 'npm test'] },
+      { type: 'exec_command_end', call_id: 'b', stdout: '', exit_code: 0 },
+      { type: 'agent_message', message: 'Fixed.' },
+      soFar(30),
+      { type: 'token_count', info: null },
+    ),
+  ).toMatchObject({
     done: {},
-    worker: { summary: 'Fixed.', files: ['/p/a.txt'], verification: { result: 'green' } },
+    worker: {
+      session: 's',
+      usage: { ...tokens(30), model: 'm' },
+      summary: 'Fixed.',
+      files: ['/p/a.txt', '/p/c.txt'],
+      verification: { result: 'green' },
+    },
   });
+
+  const request = { type: 'token_count', ...tokens(5) };
+  expect(early(request, request, { type: 'task_complete', last_agent_message: 'Yes.' }).worker).toMatchObject(
+    {
+      summary: 'Yes.',
+      usage: { input_tokens: 10 },
+    },
+  );
+  const limit = { type: 'error', message: "You've hit your usage limit." };
+  expect(early(limit, { type: 'task_complete' }).failure.cause).toBe('usage_limit');
+  const remark = { type: 'agent_message', message: 'Looking.' };
+  expect(early(remark, { type: 'turn_aborted' }).failure.cause).toBe('no_answer');
 });
 
 test('a wrapper can fall back on another client', () => {

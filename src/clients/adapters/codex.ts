@@ -2,10 +2,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { stripComments } from 'jsonc-parser';
 import type { SubagentEvent } from '../../domain/tasks/subagents.js';
-import { shellWord } from '../../views/text.js';
 import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
 import type { CommandLine } from '../command-line.js';
-import { type Fields, fields, integer, isOneOf, list, text, total } from '../output/fields.js';
+import { readEarlyEvent, tokensIn } from '../output/codex-early-format.js';
+import { type Fields, fields, integer, isOneOf, list, text } from '../output/fields.js';
 import type { ToolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
 import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
@@ -80,7 +80,9 @@ function subagentEvents(payload: Payload): SubagentEvent[] {
 
 function recognises({ type, thread_id, item, id, msg }: Fields): boolean {
   if (type === undefined)
-    return id !== undefined && isOneOf(fields(msg).type, 'task_started', 'agent_message');
+    return (
+      id !== undefined && isOneOf(fields(msg).type, 'session_configured', 'task_started', 'agent_message')
+    );
   if (type === 'thread.started') return text(thread_id) !== undefined;
   if (type === 'item.completed') return isOneOf(typeOf(fields(item)), ...ITEM_TYPES);
   return isOneOf(type, 'turn.completed', 'turn.failed');
@@ -160,7 +162,7 @@ function callOf(item: Fields): ToolCall | undefined {
 }
 
 function endTurn(run: Transcript, usage: Fields): void {
-  run.spent({ input_tokens: total(usage.input_tokens), output_tokens: total(usage.output_tokens) });
+  run.spent(tokensIn(usage));
   // A command that its sandbox stopped is left out of the stream, so only the answer can tell of it.
   if (!run.hasRunCommands && !run.hasWritten && READ_ONLY.test(run.answer ?? ''))
     run.refused({ name: 'shell', kind: 'shell' });
@@ -168,42 +170,4 @@ function endTurn(run: Transcript, usage: Fields): void {
     run.answer === undefined && !usage.input_tokens && !run.hasRunCommands && !run.hasWritten;
   run.trouble = undefined;
   run.end(didNothing ? { wasBlocked: true } : undefined);
-}
-
-/** The format from before threads and items. It may have no closing line, so a message ends the run unless work follows. */
-function readEarlyEvent(run: Transcript, event: Fields): void {
-  switch (event.type) {
-    case 'agent_message':
-      run.said(text(event.message));
-      run.answer = text(event.message);
-      run.end();
-      break;
-    case 'exec_command_begin': {
-      const command = list(event.command)
-        .map((word) => shellWord(text(word) ?? ''))
-        .join(' ');
-      run.called(event.call_id, { name: 'shell', kind: 'shell', command });
-      run.hasEnded = false;
-      break;
-    }
-    case 'patch_apply_begin':
-      run.called(event.call_id, {
-        name: 'apply_patch',
-        kind: 'write',
-        paths: Object.keys(fields(event.changes)),
-      });
-      run.hasEnded = false;
-      break;
-    case 'exec_command_end':
-    case 'patch_apply_end':
-      run.returned(event.call_id, {
-        output: text(event.aggregated_output) ?? `${text(event.stdout) ?? ''}${text(event.stderr) ?? ''}`,
-        exitCode: integer(event.exit_code),
-        isError: event.success === false || undefined,
-      });
-      break;
-    case 'error':
-      run.end({ text: text(event.message) });
-      break;
-  }
 }
