@@ -31,7 +31,7 @@ const BY_WORDS: Signs = [
   ['auth', /credit balance|insufficient[ _](credit|balance|funds|quota)|out of credits|payment required/i],
   [
     'usage_limit',
-    /(?<!not your )usage.limit|(hit|reached) your (?!rate)[\w -]{0,30}limit|out of (extra )?usage/i,
+    /(?<!not your )usage.limit|(hit|reached) your (?!rate)[\w -]{0,30}(limit|cap\b)|out of (extra )?usage/i,
   ],
   [
     'usage_limit',
@@ -46,6 +46,7 @@ const BY_WORDS: Signs = [
     'auth',
     /unauthori[sz]ed|authenticat|not logged in|\/login|(log|sign) in again|token (has |was |is )?(expired|revoked)/i,
   ],
+  ['auth', /disabled .{0,20}subscription access|to use .{0,40} plan, upgrade|missing .{0,40}_API_KEY/i],
   ['context_limit', /(prompt|input) is too long|context (window|length|limit)|token count.{0,40}exceeds/i],
   ['turn_limit', /max(imum)? (number of |session )?turns/i],
 ];
@@ -53,9 +54,9 @@ const BY_WORDS: Signs = [
 const OVERLOAD = [
   /rate.?limit|too many requests|overload|resource.?(has been )?exhausted|high demand|capacity|limiting requests/i,
   /server.error|service unavailable|bad gateway|gateway time|timed out|fetch failed|error sending request/i,
-  /stream (disconnected|closed)|connection (error|reset|closed|refused|lost)|unable to connect|socket|ECONN|ETIMEDOUT/i,
+  /stream (disconnected|closed|idle)|connection (error|reset|closed|refused|lost)|unable to connect|socket|ECONN|ETIMEDOUT/i,
 ];
-const STATUS_IN_TEXT = /(?:^|status|error|code|http)[\s":(]*([45]\d\d)\b/i;
+const STATUS_IN_TEXT = /(?:^|status|error|code|http|rejected)[\s":(]*([45]\d\d)\b/i;
 
 export function failureFrom(title: string, error: ClientError, clock: Clock): Failure {
   const { text } = error;
