@@ -23,6 +23,8 @@ describe('what a command is', () => {
       docker compose exec -T web pytest ¦ docker run --rm image npm test ¦ rustup run stable cargo test ¦ mvn -q clean install ¦
       dbus-run-session -- xvfb-run -a pytest ¦ command python -m pytest ¦ Rscript -e 'stopifnot(f(1) == 2)' ¦
       julia -e 'using Pkg; Pkg.test()' ¦ python -c 'if f() != 1: raise AssertionError' ¦
+      python -c 'from a.tests.test_b import *; run()' ¦ python -c 'import m; m.test_add()' ¦ ./tests/run.sh ¦
+      python -c 'import sympy; sympy.test("core")' ¦ build/all --gtest_filter=A.b ¦ node .yarn/yarn-3.2.0.cjs test ¦
       docker exec -w /app box pytest ¦ python -c 'import a; assert a.f() == 1' ¦ pwsh.exe -Command 'python -m unittest'`),
     `/bin/bash -lc "python - <<'PY'\nimport a\nassert a.f(\\"it's\\") == 1\nPY"`,
     'python - <<PY\nimport public_tests\npublic_tests.run()\nPY',
@@ -36,6 +38,7 @@ describe('what a command is', () => {
     each(`npx tsc --noEmit ¦ npm run build ¦ pnpm lint ¦ cargo check ¦ cargo test --no-run ¦ go vet ./... ¦ go test -c ¦ make -j8 ¦
       python -m py_compile a.py ¦ ruff check . ¦ node --check a.js ¦ mvn package -DskipTests ¦ gcc -o test test.c ¦
       ./gradlew build -x test ¦ ./gradlew compileTestJava ¦ cmake --build build ¦ python verify.py ¦ tox -e lint ¦
+      node test/parser.js ¦
       cargo fmt --check ¦ python -m sphinx docs out ¦ R CMD check . ¦ docker build . ¦ mvn install -DskipTests`),
   )('a build or lint: %s', (command) => {
     expect(folded([command, 0])).toMatchObject({ kind: 'build', result: 'green' });
@@ -48,6 +51,7 @@ describe('what a command is', () => {
       python -c 'import pytest' ¦ python gen_test_data.py ¦ python latest.py ¦ git diff --check ¦ go run . test ¦ gcc -v ¦
       /usr/bin/test -f a ¦ npx playwright install ¦ git stash && pytest; git stash pop`),
     'cat > run.sh <<EOF\npytest\nEOF',
+    `python -c 'print("def test_a(): pass")'`,
     "python - <<'PY'\ns = p.read_text()\nassert old in s\np.write_text(s.replace(old, new))\nPY",
   ])('neither: %s', (command) => {
     expect(folded([command, 0, '3 passed in 0.1s'])).toBeUndefined();
@@ -130,6 +134,24 @@ test.each([
 ])('%j with exit %s and %j has tested nothing', (...run) => {
   expect(folded(run)).toBeUndefined();
   expect(folded(['make test', 2], run)?.result).toBe('red');
+});
+
+test('a Go test that is meant to match nothing is a build', () => {
+  const output = 'ok  \ta/b\t0.1s [no tests to run]';
+  expect(folded(["go test ./... -run '^$'", 0, output])).toMatchObject({ kind: 'build', result: 'green' });
+});
+
+test('tests that have never loaded give way to a later build, and to no earlier one', () => {
+  const unloaded: Parameters<typeof folded>[0] = [
+    'pytest',
+    2,
+    "E   ModuleNotFoundError: No module named 'yaml'",
+  ];
+  const compiled: typeof unloaded = ['python -m py_compile a.py', 0];
+  expect(folded(unloaded, compiled)).toMatchObject({ kind: 'build', result: 'green' });
+  expect(folded(compiled, unloaded)).toMatchObject({ result: 'red', detail: unloaded[2] });
+  expect(folded(['pytest', 0], unloaded, compiled)?.result).toBe('red');
+  expect(folded(['pytest', 1, `${unloaded[2]}\n1 failed in 1s`], compiled)?.result).toBe('red');
 });
 
 test('the last test counts, and a build only where there is none', () => {

@@ -43,7 +43,9 @@ export function caseOf(findings: Findings): Case {
   const hasOwnEvidence = artifacts('sound').length > 0 || hasOtherEvidence(findings);
   // If the client shows neither a write nor a command, what has changed may be someone else's work.
   const hasWritten = findings.written.length > 0 && Boolean(worker?.commands || worker?.files.length);
-  const isVerified = runs.some((run) => standsAsClaimed(run, worker, hasWritten && !hasOwnEvidence));
+  const hasOwnSummary = 'problem' in findings.report || findings.report.summary !== undefined;
+  const restsOnClient = !hasOwnSummary || (hasWritten && !hasOwnEvidence);
+  const isVerified = runs.some((run) => standsAsClaimed(run, worker, restsOnClient));
   return {
     findings,
     needsReport,

@@ -4,6 +4,7 @@ import { commandKey } from './commands.js';
 import type { Findings } from './findings.js';
 import { isCheckable, type LastRun } from './last-runs.js';
 import { isFormal, type Report, type Run } from './report/report.js';
+import { tellsOfOtherRuns } from './report/words.js';
 
 // An agent client's output fills in what a report leaves out. It is not searched for faults.
 
@@ -18,10 +19,10 @@ export function filledIn(report: Report, { task: { worker, receipts } }: Finding
 
   // It is an ordinary message that happens to have headings, so its wording is held to no form.
   // What it says of the very test that was seen to pass still counts, and so does what a receipt bears out.
-  const kept = [...receipts, ...(test.result === 'green' ? [test] : [])].map(({ command }) =>
-    commandKey(command),
-  );
-  const isKept = ({ command }: Run): boolean => kept.includes(commandKey(command));
+  const isKept = ({ command, output = '' }: Run): boolean =>
+    [...receipts, ...(test.result === 'green' && !tellsOfOtherRuns(output) ? [test] : [])].some(
+      (seen) => commandKey(seen.command) === commandKey(command),
+    );
   return {
     ...report,
     summary,
@@ -34,8 +35,8 @@ export function filledIn(report: Report, { task: { worker, receipts } }: Finding
 }
 
 /**
- * Whether the report's own verification stands. One that the client's files alone would carry to `done` does not if
- * the client shows otherwise, since the output cannot be believed for the files and ignored for the tests.
+ * Whether the report's own verification stands. One that needs the client's files or summary to reach `done` does not if
+ * the client shows otherwise, since the output cannot be believed for those and ignored for the tests.
  */
 export function standsAsClaimed(
   run: LastRun,

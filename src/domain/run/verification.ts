@@ -1,7 +1,7 @@
 import { nameOf, programsIn } from '../testing/programs.js';
 import { kindOf, type RunKind } from '../testing/runners.js';
 import type { SimpleCommand } from '../testing/shell-line.js';
-import { plainLines, type Summary, summariesIn } from '../testing/summaries.js';
+import { lackedModule, plainLines, type Summary, summariesIn } from '../testing/summaries.js';
 
 /** The worker's last test run, or with no tests its last build or lint. */
 export interface Verification {
@@ -39,8 +39,13 @@ export function verificationAfter(
   const kind = kinds.includes('test') ? 'test' : 'build';
   const at = kinds.lastIndexOf(kind);
   if (at === -1 || (kind === 'build' && earlier?.kind === 'test')) return earlier;
-  const outcome = outcomeOf(commands, at, kind, run);
-  return outcome ? { command: shown(commands[at]), kind, ...outcome } : earlier;
+  const lines = plainLines(run.output.slice(-READ_CHARS));
+  const outcome = outcomeOf(commands, at, kind, run, lines);
+  if (!outcome) return earlier;
+  const command = shown(commands[at]);
+  // Tests that have never loaded here are a failed build, so a lesser check that follows can take their place.
+  const lack = outcome.result === 'red' && earlier?.kind !== 'test' && lackedModule(lines);
+  return lack ? { command, kind: 'build', result: 'red', detail: lack } : { command, kind, ...outcome };
 }
 
 /** Whether a command line runs a test, a build or a lint. */
@@ -65,8 +70,8 @@ function outcomeOf(
   at: number,
   kind: RunKind,
   run: CommandRun,
+  lines: readonly string[],
 ): Outcome | undefined {
-  const lines = plainLines(run.output.slice(-READ_CHARS));
   const summaries = summariesIn(lines, kind, nameOf(commands[at]?.words[0]));
   const last = (result: Summary['result']): string | undefined =>
     summaries.findLast((summary) => summary.result === result)?.line;
@@ -75,7 +80,8 @@ function outcomeOf(
 
   if (!red && !green) {
     const wasRefused = run.isError && run.exitCode === undefined && (!lines[0] || REFUSED.test(lines[0]));
-    if (last('none') || exitCode === 127 || wasRefused) return undefined;
+    const hasCompiled = kind === 'build' && exitCode === 0;
+    if ((last('none') && !hasCompiled) || exitCode === 127 || wasRefused) return undefined;
   }
   if (exitCode === 0) {
     // A test may print anything, but a script that ends on failing totals has only lost its exit code.

@@ -42,7 +42,11 @@ const MAKES_TEST_DATA = /^(gen|generate|create|make|setup|update|add|fix|patch)[
 const CHECK_SCRIPT = /(^|[._-])(verify|validate|check|repro|reproduce|smoke|lint|build)([._-]|$)/i;
 
 const ASSERTS = /\bassert(\b|_|[A-Z])|\braise AssertionError|\bstopifnot\(/;
-const STARTS_RUNNER = /\b(pytest|unittest)\.main\(|\bdoctest\.test|\b(testthat|devtools)::test|\bPkg\.test\(/;
+const STARTS_RUNNER =
+  /\b(pytest|unittest)\.main\(|\bdoctest\.test|\b(testthat|devtools)::test|\b(Pkg|sympy)\.(doc)?test\(/;
+/** Where no runner is installed, workers import the tests and call them. */
+const CALLS_TESTS =
+  /^(import|from) (\w+_)?tests?\b|(?<!def )(?<![\w-])test_\w+(['"]\])?\(\)|\.tests\.test_\w+/m;
 
 const ONLY_TELLS =
   anyOf(`--version --help -h --collect-only --co --fixtures --markers --list --list-?[tT]ests --listenvs
@@ -66,8 +70,9 @@ function kindOfProgram([program = '', ...args]: readonly string[], input: string
   const ofTask = TASK_RUNNER.test(name) ? kindOfTask(name, args) : undefined;
   if (ofTask) return ofTask;
   if (isPython(name) || INTERPRETER.test(name)) return kindOfInterpreted(args, input);
+  if (args.some((arg) => arg.startsWith('--gtest_filter'))) return 'test';
   // With no folder or ending, `test` is the shell's own.
-  return /[/.]/.test(program) && !/^\/(usr\/)?bin\//.test(program) ? kindOfScript(name) : undefined;
+  return /[/.]/.test(program) && !/^\/(usr\/)?bin\//.test(program) ? kindOfScript(program) : undefined;
 }
 
 function kindOfRunner(name: string, args: readonly string[]): RunKind | undefined {
@@ -84,7 +89,8 @@ function kindOfTask(tool: string, args: readonly string[]): RunKind | undefined 
   const [first] = tasks;
   if (BUILDS_BY_DEFAULT.test(tool) && args.includes('-n')) return undefined;
   if (first === undefined) return BUILDS_BY_DEFAULT.test(tool) ? 'build' : undefined;
-  if (tool === 'go' && first === 'test' && args.includes('-c')) return 'build';
+  if (tool === 'go' && first === 'test' && args.some((arg) => /^(-c|(-run=)?\^\$)$/.test(arg)))
+    return 'build';
   if (/^mvnw?$/.test(tool) && tasks.includes('install')) return 'test';
   if (OTHER_TASK.test(first) || /^(go|cargo|dotnet) run$/.test(`${tool} ${first}`)) return undefined;
   for (const task of tasks.filter((each) => !/[./]/.test(each) || each.startsWith(':'))) {
@@ -101,23 +107,25 @@ function kindOfInterpreted(args: readonly string[], input: string): RunKind | un
   const script = args[at];
   if (script === undefined || script === '-') return kindOfCode(input);
   if (/^(-[ce]|--eval)$/.test(args[at - 1] ?? '')) return kindOfCode(script);
-  const name = nameOf(script);
-  const tool = name.replace(/\.[cm]?js$/, '');
+  const tool = nameOf(script).replace(/(-[\d.]+)?\.[cm]?js$/, '');
   if ([TEST_RUNNER, BUILDER, TASK_RUNNER].some((known) => known.test(tool)))
     return kindOfProgram([tool, ...args.slice(at + 1)], '');
-  return kindOfScript(name) ?? (/(^|\/)tests?\/(run|index|all|main)\.\w+$/.test(script) ? 'test' : undefined);
+  return kindOfScript(script);
 }
 
-function kindOfScript(name: string): RunKind | undefined {
+function kindOfScript(path: string): RunKind | undefined {
+  const name = nameOf(path);
   if (MAKES_TEST_DATA.test(name)) return undefined;
-  if (TEST_SCRIPT.test(name)) return 'test';
-  return CHECK_SCRIPT.test(name) ? 'build' : undefined;
+  const isAmongTests = /(^|\/)tests?\/[^/]+$/.test(path);
+  if (TEST_SCRIPT.test(name) || (isAmongTests && /^(run|index|all|main|testthat)\b/.test(name)))
+    return 'test';
+  // Any other there may be only a helper, so it cannot take the place of a test.
+  return isAmongTests || CHECK_SCRIPT.test(name) ? 'build' : undefined;
 }
 
 /** Code that is typed in is a test if it asserts something, or calls tests. One that edits a file asserts only that the text is there. */
 function kindOfCode(code: string): RunKind | undefined {
-  const asserts = ASSERTS.test(code) || STARTS_RUNNER.test(code);
-  const callsTests = /^(import|from) (\w+[._])?tests?\b/m.test(code);
+  const tests = [ASSERTS, STARTS_RUNNER, CALLS_TESTS].some((sign) => sign.test(code));
   const edits = /\.(replace|sub)\(/.test(code) && /\.write(_text|FileSync)?\(/.test(code);
-  return (asserts || callsTests) && !edits ? 'test' : undefined;
+  return tests && !edits ? 'test' : undefined;
 }

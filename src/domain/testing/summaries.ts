@@ -49,6 +49,10 @@ const NONE = [
 ];
 const NOT_FOUND = /^\S*(sh|env|timeout):.*(not found|No such file or directory)/;
 
+const LACKS_MODULE =
+  /^(E +)?(ModuleNotFound|Import)Error: No module named|^Error: Cannot find (module|package) '[@\w]/;
+const RAN_TESTS = /\b[1-9]\d* (passed|passing|failed|failing)\b|^Ran [1-9]|^[#ℹ] tests [1-9]/;
+
 const LINE_CHARS = 500;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it takes colours out
 const COLOUR = /\x1b\[[\d;]*m/g;
@@ -63,6 +67,13 @@ export function plainLines(output: string): string[] {
 /** Whether it is a runner's line of totals, with failures among them. */
 export function countsFailures(line: string): boolean {
   return TOTALS.test(line) && FAILED_COUNT.test(line);
+}
+
+/** The line with which a run stopped for want of a module, before its first test. */
+export function lackedModule(lines: readonly string[]): string | undefined {
+  return lines.some((line) => RAN_TESTS.test(line))
+    ? undefined
+    : lines.find((line) => LACKS_MODULE.test(line));
 }
 
 /** In the order of the output. `program` is the name that a shell would report as not found. */

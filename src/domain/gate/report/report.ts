@@ -71,11 +71,12 @@ export const EMPTY_REPORT: Report = {
 
 /** Whether it was written as a report. An ordinary message may have a "Summary" and a "Verification" too. */
 export function isFormal(report: Report): boolean {
-  const { structured, emptySource, handoff, logs, artifacts, steps, verification } = report;
+  const { labelled, structured, emptySource, handoff, logs, artifacts, steps, verification } = report;
   return (
     Boolean(structured || emptySource || handoff || logs.length) ||
     (artifacts.length > 0 && verification.length > 0) ||
-    [...steps, ...verification].some(({ exitCode, inPassing }) => exitCode !== undefined && !inPassing)
+    (labelled &&
+      [...steps, ...verification].some(({ exitCode, inPassing }) => exitCode !== undefined && !inPassing))
   );
 }
 

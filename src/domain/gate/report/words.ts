@@ -114,6 +114,11 @@ export function saysFailed(result: string): boolean {
   return FAILURE.test(result) && FAILURE.test(result.replace(MENDED, '').replace(OF_WIDER_RUN, ''));
 }
 
+/** Any failure that such a text names may be an earlier or a wider run's. */
+export function tellsOfOtherRuns(text: string): boolean {
+  return /\b(pass(es|ed|ing)|broader|wider|full|whole|unrelated|pre-?existing)\b|통과/i.test(text);
+}
+
 export function tellsOutcome(text: string): boolean {
   return /\b(pass(es|ed)?|ok|succeed(s|ed)|fail(s|ed)|print(s|ed)|show(s|ed))\b|통과|성공|실패|결과|출력/i.test(
     text,
