@@ -4,7 +4,7 @@ import type { Plugin } from 'esbuild';
 /** Together they take tens of milliseconds to load, and many commands never call them. None has an effect by being imported. */
 const LATE = [
   ...['child_process', 'crypto', 'os', 'timers/promises'].map((name) => `node:${name}`),
-  ...['jsonc-parser', 'picomatch', 'string-width', 'wrap-ansi', 'write-file-atomic'],
+  ...['jsonc-parser', 'picomatch', 'smol-toml', 'string-width', 'wrap-ansi', 'write-file-atomic'],
   ...[
     'event-schemas',
     'interactive',

@@ -5,6 +5,7 @@ import type { Fields } from './output/fields.js';
 import type { Transcript } from './output/transcript.js';
 import type { Payload } from './payload.js';
 import type { Place } from './settings/places.js';
+import type { Site } from './settings/site.js';
 
 export const SCOPES = ['project', 'user'] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -44,6 +45,10 @@ export interface Client {
   readonly settings: {
     /** The files that it reads in a project, relative to that. We install into the first. */
     readonly projectFiles: readonly [string, ...string[]];
+    /** What it reads instead in a linked worktree, given the project's folder there and in the main checkout. */
+    filesInWorktree?(own: string, main: string): [string, ...string[]];
+    /** A folder without which it reads none of them. */
+    readonly neededInWorktree?: string;
     userFile(): string;
     readonly registrations: readonly Registration[];
     /** For a client that loads a script instead of reading hooks from JSON: its own part of that script. */
@@ -53,8 +58,12 @@ export interface Client {
     readonly approvals: Record<Scope, readonly string[]>;
     /** What to tell the user, if the client skips a changed or moved hook until it is approved again. */
     readonly reapproval?: string;
-    /** Why it would not run the hooks in a settings file with this text. Worded to follow the file's name. */
-    obstacles(text: string): string[];
+    /** What JSON with comments allows, and makes this client drop the whole file. */
+    readonly cannotRead?: readonly ('a comment' | 'a byte order mark')[];
+    /** What else keeps it from running the hooks, each with its remedy. */
+    obstacles?(site: Site): string[];
+    /** Those of `approvals` that its own records show to be missing. */
+    missingApprovals?(site: Site): string[];
   };
 
   readonly hooks: {

@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { validate } from '../domain/input/fields.js';
 import { parseTaskId } from '../domain/input/names.js';
 import type { TurnEvent } from '../domain/tasks/interactive.js';
 import type { SubagentEvent } from '../domain/tasks/subagents.js';
+import { inMainCheckout } from '../system/git/checkout.js';
 import type { Occasion } from '../views/news.js';
 import { shorten } from '../views/text.js';
 import { claude } from './adapters/claude.js';
@@ -14,6 +16,7 @@ import { pi } from './adapters/pi.js';
 import { qwen } from './adapters/qwen.js';
 import type { Client, Scope } from './client.js';
 import { NAME_CHARS, payloadSchema } from './payload.js';
+import { MAIN_CHECKOUT } from './settings/places.js';
 import { turnEvent } from './turns.js';
 
 export const CLIENT_NAMES = ['claude', 'codex', 'gemini', 'copilot', 'qwen', 'opencode', 'pi'] as const;
@@ -25,6 +28,8 @@ export const CLIENTS: Record<ClientName, Client> = { claude, codex, gemini, copi
 export interface HookCall {
   readonly event: string;
   readonly session: string;
+  /** Undefined if no session is calling, as when a user tries the command. */
+  readonly caller: ClientName | undefined;
   readonly cwd: string | undefined;
   readonly wantsBareContext: boolean;
   /** Undefined if there is nothing to tell the caller. */
@@ -44,6 +49,7 @@ export function readHookCall(name: ClientName, input: unknown): HookCall | undef
   return {
     event,
     session: `${name}/${shorten(session_id, NAME_CHARS)}`,
+    caller: session_id ? name : undefined,
     cwd,
     wantsBareContext: wantsBareContext === true,
     // We have blocked this stop once already, and some clients would let us block it for ever.
@@ -53,7 +59,23 @@ export function readHookCall(name: ClientName, input: unknown): HookCall | undef
   };
 }
 
+/** The file that we install into. */
 export function settingsPath(name: ClientName, scope: Scope, projectDir: string): string {
-  const { userFile, projectFiles } = CLIENTS[name].settings;
-  return scope === 'user' ? userFile() : join(projectDir, projectFiles[0]);
+  return scope === 'user' ? CLIENTS[name].settings.userFile() : pathsFor(name, projectDir)[0];
+}
+
+/** The project's settings files that the client reads when it is started in this folder. */
+export function projectPaths(name: ClientName, projectDir: string): string[] {
+  const needed = CLIENTS[name].settings.neededInWorktree;
+  return needed && !existsSync(join(projectDir, needed)) ? [] : pathsFor(name, projectDir);
+}
+
+function pathsFor(name: ClientName, projectDir: string): [string, ...string[]] {
+  const {
+    projectFiles: [first, ...others],
+    filesInWorktree,
+  } = CLIENTS[name].settings;
+  const main = MAIN_CHECKOUT.folder(projectDir) ? inMainCheckout(projectDir) : projectDir;
+  if (filesInWorktree && main !== projectDir) return filesInWorktree(projectDir, main);
+  return [join(projectDir, first), ...others.map((file) => join(projectDir, file))];
 }

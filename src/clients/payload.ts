@@ -5,6 +5,8 @@ import { oneLine, shorten } from '../views/text.js';
 // What the clients' hook payloads have in common.
 
 export const NAME_CHARS = 200;
+/** No client's event: `doctor` sends it to try a hook's command, which answers with the workspace that it finds. */
+export const TRIAL_EVENT = 'WatcherTrial';
 
 // Clients change their payloads, so a field of the wrong type is a missing one, not an error.
 const text = z.catch(z.optional(z.string()), undefined);

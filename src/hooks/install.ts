@@ -3,17 +3,14 @@ import { homedir } from 'node:os';
 import * as z from 'zod/mini';
 import { SCOPES, type Scope } from '../clients/client.js';
 import { CLIENT_NAMES, CLIENTS, type ClientName, settingsPath } from '../clients/clients.js';
-import { hookProgram, programExists } from '../clients/settings/launcher.js';
-import {
-  findOurHooks,
-  type OurHook,
-  obstaclesIn,
-  withOurHooks,
-  withoutOurHooks,
-} from '../clients/settings/settings.js';
+import { findProgram, hookProgram, isPortable, mayFetch } from '../clients/settings/hook-program.js';
+import { obstaclesTo } from '../clients/settings/obstacles.js';
+import { findOurHooks, type OurHook, withOurHooks, withoutOurHooks } from '../clients/settings/settings.js';
 import { readSettings, writeSettings } from '../clients/settings/settings-file.js';
+import { shareHooksWith } from '../clients/settings/worktrees.js';
 import { causeOf, WatcherError } from '../domain/errors.js';
 import * as field from '../domain/input/fields.js';
+import { findCheckout } from '../system/git/checkout.js';
 import { findWorkspaceRoot, isWorkspace } from '../system/workspace/find-workspace.js';
 import { prepareWorkspace } from '../system/workspace/prepare-workspace.js';
 import { loadWorkspace } from '../system/workspace/workspace.js';
@@ -47,10 +44,15 @@ const requestSchema = z.object({
 export function installHooks(request: InstallRequest, projectDir: string): InstallReport {
   const { client, scope, dry_run } = field.validate(requestSchema, request, '--');
   const file = readSettings(settingsPath(client, scope, projectDir));
-  // Where a hook that has changed needs approving again, one that still works is left alone.
-  const keep = ({ program }: OurHook): boolean =>
-    CLIENTS[client].settings.reapproval !== undefined && programExists(program, client, projectDir);
-  const text = withOurHooks(file.text, client, hookProgram(client, scope, projectDir), file.path, keep);
+  const works = ({ program, isManaged }: OurHook): boolean =>
+    isManaged && !mayFetch(program) && findProgram(program, client, projectDir) !== undefined;
+  // A teammate's way of starting `watcher` stays if it works here too, or each install would change a shared file.
+  const program =
+    findOurHooks(file.text, client, file.path).find((hook) => works(hook) && isPortable(hook.program))
+      ?.program ?? hookProgram(client, scope, projectDir);
+  // Where a hook that has changed needs approving again, any that works is left alone.
+  const keep = (hook: OurHook): boolean => CLIENTS[client].settings.reapproval !== undefined && works(hook);
+  const text = withOurHooks(file.text, client, program, file.path, keep);
   const found = findOurHooks(text, client, file.path);
   const hooks = managedAmong(found);
   if (hooks.length < CLIENTS[client].settings.registrations.length) {
@@ -62,14 +64,18 @@ export function installHooks(request: InstallRequest, projectDir: string): Insta
 
   const changed = text !== file.text;
   if (changed && !dry_run) writeSettings(file, text);
+  if (scope === 'project' && !dry_run) shareHooksWith(projectDir, [client]);
   const warnings = [
-    ...obstaclesIn(text, client, file.path),
+    ...obstaclesTo(client, scope, projectDir, { ...file, text }).blocked,
     ...found.flatMap(({ isManaged, event }) =>
       isManaged ? [] : `your own ${event} hook also runs watcher, and was kept`,
     ),
     ...(scope === 'project' && !dry_run ? markWorkspace(projectDir) : []),
   ];
-  const approvals = [...CLIENTS[client].settings.approvals[scope]];
+  const approvals = [
+    ...CLIENTS[client].settings.approvals[scope],
+    ...(scope === 'project' && findCheckout(projectDir) ? [adviceOnCommitting(program)] : []),
+  ];
   return { client, scope, settings_path: file.path, changed, dry_run, hooks, approvals, warnings };
 }
 
@@ -85,6 +91,12 @@ export function uninstallHooks(request: InstallRequest, projectDir: string): Ins
   const othersMoved = found.some((hook) => hook.isManaged && !(hook.isInLastGroup && hook.isAloneInGroup));
   const approvals = reapproval && othersMoved ? [reapproval] : [];
   return { client, scope, settings_path: file.path, changed, dry_run, hooks, approvals, warnings: [] };
+}
+
+function adviceOnCommitting(program: string): string {
+  return isPortable(program)
+    ? 'Commit that file, so that new worktrees and your teammates have the hooks too.'
+    : 'The hooks name a path on this machine. For a file that can be committed, install watcher in the project or globally.';
 }
 
 function managedAmong(hooks: readonly OurHook[]): InstallReport['hooks'] {

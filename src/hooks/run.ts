@@ -3,6 +3,8 @@ import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { type Client, PLAIN_REPLIES, type Replies, TURN_WAIT_SECONDS } from '../clients/client.js';
 import { CLIENT_NAMES, CLIENTS, type HookCall, readHookCall } from '../clients/clients.js';
+import { noteCall } from '../clients/last-call.js';
+import { TRIAL_EVENT } from '../clients/payload.js';
 import { programFor } from '../clients/settings/launcher.js';
 import { messageOf } from '../domain/errors.js';
 import { validate, wordOf } from '../domain/input/fields.js';
@@ -70,6 +72,8 @@ async function answer(
   if (!call) return;
   const cwd = call.cwd && existsSync(call.cwd) ? call.cwd : process.cwd();
   const workspace = findWorkspace(C, cwd, hooks.projectDir());
+  if (call.event === TRIAL_EVENT) return print({ workspace: workspace ?? null });
+  if (workspace && call.caller) noteCall(workspace, call.caller);
   if (workspace === undefined || (!call.occasion && !call.turn && call.subagents.length === 0)) return;
   const program = isFoundFrom(cwd, workspace) ? programFor(cwd) : withWorkspace(programFor(cwd), workspace);
   const replies = wired ? hooks.wiredReplies : PLAIN_REPLIES;

@@ -185,7 +185,7 @@ test('doctor names a command that cannot be found, and install mends it in place
   box.write(CODEX, JSON.stringify({ hooks: { SessionStart: groups } }));
   expect(box.run(['doctor'])).toMatchObject({
     stdout: expect.stringMatching(
-      /claude +not wired\ncodex +wired in .*NOT found; no hook for UserPromptSubmit/,
+      /claude +not wired\ncodex +BLOCKED in .*NOT found; no hook for UserPromptSubmit/,
     ),
     stderr: expect.stringContaining('watcher hook install --client codex'),
   });

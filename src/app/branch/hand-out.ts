@@ -1,4 +1,5 @@
 import { join, resolve } from 'node:path';
+import { shareHooksWith } from '../../clients/settings/worktrees.js';
 import { isBranchTask } from '../../domain/branch/work.js';
 import { WatcherError } from '../../domain/errors.js';
 import type { Task } from '../../domain/tasks/task.js';
@@ -81,6 +82,7 @@ export function makeWorktree(
       ? undefined
       : (refs.copiesOf(branch)[0] ?? refs.basesFor(base)[0])?.commit;
     addWorktree(git, { workspace: context.workspace.root, task_id: taskId, branch, folder }, start);
+    shareHooksWith(folder);
   };
   return withWorktreesLock(repo, make);
 }

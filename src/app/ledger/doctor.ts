@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { findProjectDir, findWirings, type Wiring } from '../../clients/settings/wiring.js';
+import { findProjectDir, findWirings, type Wiring, type Wirings } from '../../clients/settings/wiring.js';
 import * as field from '../../domain/input/fields.js';
 import { type Damage, repairDrafts } from '../../domain/ledger/damage.js';
 import { pagesOf } from '../../store/store.js';
@@ -31,6 +31,8 @@ export interface DoctorReport {
   counts: { events: number; open: number };
   /** The agent clients whose settings, in this project or the user's own, have our hooks. */
   clients: Wiring[];
+  /** When each client last called a hook in this workspace. One that never has is left out. */
+  last_called: Wirings['last_called'];
   damage: Damage[];
   /** The damage that this call acknowledged. */
   repaired: Damage[];
@@ -68,7 +70,11 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
     )
     .finally(() => ledger.close());
 
-  const { clients, warnings: wiringWarnings } = findWirings(findProjectDir(context.options.cwd));
+  const {
+    clients,
+    last_called,
+    warnings: wiringWarnings,
+  } = findWirings(findProjectDir(context.options.cwd), workspace.root);
   const open = statusesOf(context, [...state.openTasks()]);
   return {
     ok: ledger.damage().length + lost.length === 0,
@@ -78,6 +84,7 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
     copy_dir: workspace.copyDir ?? null,
     counts: { events: events + repairs.length, open: open.length },
     clients,
+    last_called,
     damage: ledger.damage(),
     repaired,
     lost,

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { CLIENT_NAMES } from '../../clients/clients.js';
+import { CLIENT_NAMES, CLIENTS, type ClientName } from '../../clients/clients.js';
 import { describeDamage } from '../../domain/ledger/damage.js';
 import type { DoctorReport } from '../../index.js';
-import { oneLine, plural } from '../../views/text.js';
+import { age, oneLine, plural } from '../../views/text.js';
 import { defineCommand, ownFlags } from '../command.js';
 import { EXIT_NO } from '../exit-codes.js';
 import { withWatcher } from '../invocation.js';
@@ -12,7 +12,7 @@ export function addDoctor(program: Command): void {
   defineCommand(
     program,
     'doctor',
-    'read the whole ledger and name what is damaged or lost; exit 1 if anything is',
+    'check the ledger and the hooks; exit 1 if anything in the ledger is damaged or lost',
     ['watcher doctor', 'watcher doctor --restore', 'watcher doctor --repair'],
   )
     .option('--restore', 'bring back a ledger that was deleted or cut short, from its copy in .git')
@@ -27,14 +27,13 @@ export function addDoctor(program: Command): void {
 }
 
 function describe(report: DoctorReport, program: string): string[] {
-  const { workspace, ledger, events_dir, copy_dir, counts, clients, damage, repaired, restored, set_aside } =
-    report;
+  const { workspace, ledger, events_dir, copy_dir, counts, damage, repaired, restored, set_aside } = report;
   return [
     `workspace  ${workspace}`,
     `ledger     ${ledger} (${plural(counts.events, 'event')}, ${plural(counts.open, 'open task')})`,
     `markers    ${events_dir}`,
     `copy       ${copy_dir ?? 'none, as this is no git repository'}`,
-    ...CLIENT_NAMES.flatMap((name) => describeWirings(name, clients)),
+    ...CLIENT_NAMES.flatMap((name) => describeClient(name, report)),
     '',
     ...repaired.map((entry) => `acknowledged: ${describeDamage(entry)}`),
     ...(restored ? [describeRestored(restored)] : []),
@@ -56,12 +55,23 @@ function conclusion({ ok, lost }: DoctorReport, program: string): string {
     : `The other lines still count. Record again whatever was lost, then acknowledge with \`${program} doctor --repair\`.`;
 }
 
-function describeWirings(name: string, clients: DoctorReport['clients']): string[] {
-  const lines = clients
-    .filter(({ client }) => client === name)
-    .map(({ settings_path, command_found, missing_events }) => {
-      const missing = missing_events.length > 0 ? `; no hook for ${missing_events.join(', ')}` : '';
-      return `wired in ${settings_path}; its command is ${command_found ? 'found' : 'NOT found'}${missing}`;
-    });
-  return (lines.length > 0 ? lines : ['not wired']).map((line) => `${name.padEnd(10)} ${line}`);
+function describeClient(name: ClientName, { clients, last_called }: DoctorReport): string[] {
+  const wirings = clients.filter(({ client }) => client === name);
+  const calledAt = last_called[name];
+  const lines = wirings.length > 0 ? wirings.map(describeWiring) : ['not wired'];
+  if (calledAt) lines.push(`last called ${age(calledAt, Date.now())} ago`);
+  else if (wirings[0])
+    lines.push(['never called here.', ...CLIENTS[name].settings.approvals[wirings[0].scope]].join(' '));
+  return lines.map((line, index) => `${(index === 0 ? name : '').padEnd(10)} ${line}`);
+}
+
+function describeWiring(wiring: DoctorReport['clients'][number]): string {
+  const { settings_path, command_found, command_works, missing_events, obstacles } = wiring;
+  const untried = command_found ? 'is found' : 'is NOT found';
+  const tried = command_works ? 'works' : 'FAILS';
+  return [
+    `${obstacles.length > 0 ? 'BLOCKED' : 'wired'} in ${settings_path}`,
+    `its command ${command_works === null ? untried : tried}`,
+    ...(missing_events.length > 0 ? [`no hook for ${missing_events.join(', ')}`] : []),
+  ].join('; ');
 }

@@ -1,12 +1,13 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { parse } from 'jsonc-parser';
 import type { SubagentEvent } from '../../domain/tasks/subagents.js';
 import { type Client, HOOK_SECONDS, TURN_WAIT_SECONDS } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { claudeFormatReader, isInClaudeFormat } from '../output/claude-format.js';
+import { isObject } from '../output/fields.js';
 import type { ToolNames } from '../output/tools.js';
 import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
+import { type Site, valueAt } from '../settings/site.js';
 
 const TOOLS: ToolNames = {
   shell: ['Bash', 'PowerShell'],
@@ -30,11 +31,24 @@ const COMMAND_LINE: CommandLine = {
   literal: (text) => text.replace(/(?<!\w)@/g, '\\@'),
 };
 
+const SHARED_FILE = '.claude/settings.json';
+const LOCAL_FILE = '.claude/settings.local.json';
+const NOT_BARE = '`claude --bare` runs no hooks.';
+/** Common settings for which a value of another type makes it drop the whole file. */
+const TYPES_OF_SETTINGS = {
+  'a string': '$schema model apiKeyHelper outputStyle language permissions.defaultMode',
+  'a number': 'cleanupPeriodDays',
+  'a boolean': 'disableAllHooks includeCoAuthoredBy enableAllProjectMcpServers alwaysThinkingEnabled',
+  'an object': 'env permissions statusLine enabledPlugins sandbox',
+  'a list': 'permissions.allow permissions.ask permissions.deny permissions.additionalDirectories',
+};
+
 export const claude: Client = {
   title: 'Claude Code',
   commandLine: COMMAND_LINE,
   settings: {
-    projectFiles: ['.claude/settings.json', '.claude/settings.local.json'],
+    projectFiles: [SHARED_FILE, LOCAL_FILE],
+    filesInWorktree: (own, main) => [join(own, SHARED_FILE), join(main, LOCAL_FILE), join(own, LOCAL_FILE)],
     userFile: () => join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'settings.json'),
     registrations: [
       { event: 'SessionStart', timeout: HOOK_SECONDS },
@@ -52,11 +66,17 @@ export const claude: Client = {
     // biome-ignore lint/suspicious/noTemplateCurlyInString: the shell expands it
     project: { inShell: '"${CLAUDE_PROJECT_DIR:-.}"', folder: (projectDir) => projectDir },
     approvals: {
-      project: ["Start `claude` in the project's top folder, and approve trusting that folder if it asks."],
-      user: ['An interactive session runs hooks only in a folder that you have approved as trusted.'],
+      project: [
+        "Start `claude` in the project's top folder, and approve trusting that folder if it asks.",
+        NOT_BARE,
+      ],
+      user: [
+        'An interactive session runs hooks only in a folder that you have approved as trusted.',
+        NOT_BARE,
+      ],
     },
-    obstacles: (text) =>
-      parse(text)?.disableAllHooks === true ? ['has disableAllHooks, so no hook runs'] : [],
+    cannotRead: ['a comment'],
+    obstacles,
   },
   hooks: {
     occasions: {
@@ -81,6 +101,27 @@ export const claude: Client = {
       /^(You.ve hit your .*limit|.* [·∙] (resets |Please run \/login)|Claude (AI )?usage limit reached|Credit balance is too low|Prompt is too long|Error: Reached max turns|(Failed to authenticate\. )?API Error: \d{3} )/,
   },
 };
+
+function obstacles({ path, files, read, switchedOff }: Site): string[] {
+  const settings = read(path);
+  const mistyped = Object.entries(TYPES_OF_SETTINGS).flatMap(([type, keys]) =>
+    keys.split(' ').flatMap((key) => {
+      const value = valueAt(settings, key);
+      return value === undefined || typeOf(value) === type
+        ? []
+        : `${key} in ${path} is not ${type}, so Claude Code drops the whole file; correct it`;
+    }),
+  );
+  const bare = /^(1|true)$/.test(process.env.CLAUDE_CODE_SIMPLE ?? '')
+    ? ['Claude Code runs no hooks with --bare or CLAUDE_CODE_SIMPLE; start it without']
+    : [];
+  return [...mistyped, ...switchedOff(files, 'disableAllHooks', true), ...bare];
+}
+
+function typeOf(value: unknown): string {
+  if (Array.isArray(value)) return 'a list';
+  return isObject(value) ? 'an object' : `a ${typeof value}`;
+}
 
 function subagentEvents(payload: Payload): SubagentEvent[] {
   const { hook_event_name: event, tool_name = '', tool_input } = payload;

@@ -1,7 +1,8 @@
+import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { stripComments } from 'jsonc-parser';
 import type { SubagentEvent } from '../../domain/tasks/subagents.js';
+import { inMainCheckout, repositoryAround } from '../../system/git/checkout.js';
 import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { readEarlyEvent, tokensIn } from '../output/codex-early-format.js';
@@ -10,6 +11,7 @@ import type { ToolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
 import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
 import { TOP_OF_CHECKOUT } from '../settings/places.js';
+import type { PlacedHook, Site } from '../settings/site.js';
 
 const ITEM_TYPES = ['agent_message', 'assistant_message', 'reasoning', 'command_execution', 'file_change'];
 const READ_ONLY = /\b(sandbox|workspace|file ?system) is (\w+ )?read-only|read-only (sandbox|file ?system)/i;
@@ -33,7 +35,9 @@ export const codex: Client = {
   commandLine: COMMAND_LINE,
   settings: {
     projectFiles: ['.codex/hooks.json'],
-    userFile: () => join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'hooks.json'),
+    filesInWorktree: (_own, main) => [join(main, '.codex/hooks.json')],
+    neededInWorktree: '.codex',
+    userFile: () => inHome('hooks.json'),
     registrations: [
       { event: 'SessionStart', timeout: HOOK_SECONDS },
       { event: 'UserPromptSubmit', timeout: HOOK_SECONDS },
@@ -48,10 +52,14 @@ export const codex: Client = {
     project: TOP_OF_CHECKOUT,
     approvals: { project: ['Trust this project in Codex.', APPROVAL], user: [APPROVAL] },
     reapproval: 'Hooks that came after ours have moved up, so approve them again in `codex`.',
-    obstacles: (text) =>
-      stripComments(text) === text
-        ? []
-        : ['has a comment, so Codex cannot read it and runs none of its hooks'],
+    cannotRead: ['a comment', 'a byte order mark'],
+    obstacles: ({ projectDir, switchedOff }) =>
+      switchedOff(
+        [join(inMainCheckout(projectDir), '.codex/config.toml'), inHome('config.toml')],
+        'features.hooks',
+        false,
+      ),
+    missingApprovals,
   },
   hooks: {
     occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop' },
@@ -66,6 +74,47 @@ export const codex: Client = {
       /^(\[[^\]]+\] )?ERROR: (You.ve hit your usage limit|Selected model is at capacity|stream disconnected before|exceeded retry limit, last status)/,
   },
 };
+
+function inHome(name: string): string {
+  return join(process.env.CODEX_HOME || join(homedir(), '.codex'), name);
+}
+
+function missingApprovals({ path, isUsersOwn, projectDir, hooks, read }: Site): string[] {
+  const config = read(inHome('config.toml'));
+  const isTrusted = [projectDir, repositoryAround(projectDir) ?? projectDir].some(
+    (folder) => fields(fields(config.projects)[folder]).trust_level === 'trusted',
+  );
+  if (!isUsersOwn && !isTrusted)
+    return [
+      `Codex does not trust ${projectDir}, so it skips its hooks; start \`codex\` there and approve it`,
+    ];
+  const skipped = hooks.filter((hook) => !isApproved(hook, path, fields(fields(config.hooks).state)));
+  const events = skipped.map(({ event }) => event).join(', ');
+  return events
+    ? [
+        `Codex skips the hooks for ${events} in ${path}, which are new, changed or switched off; approve them with /hooks in \`codex\``,
+      ]
+    : [];
+}
+
+/** It keeps a hash of each approved hook under that hook's position: of JSON with defaults, and keys in order. */
+function isApproved(
+  { event, position, matcher, handler }: PlacedHook,
+  path: string,
+  states: Fields,
+): boolean {
+  const event_name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
+  const { enabled, trusted_hash } = fields(states[[path, event_name, ...position].join(':')]);
+  const { async = false, command, statusMessage, timeout = 600, type } = handler;
+  const identity = JSON.stringify({
+    event_name,
+    hooks: [{ async, command, statusMessage, timeout, type }],
+    matcher,
+  });
+  return (
+    enabled !== false && trusted_hash === `sha256:${createHash('sha256').update(identity).digest('hex')}`
+  );
+}
 
 function subagentEvents(payload: Payload): SubagentEvent[] {
   const { hook_event_name: event, agent_id, tool_name, tool_input, tool_response } = payload;

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { foldersUpFrom, inMainCheckout } from '../../system/git/checkout.js';
 import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import {
@@ -43,7 +44,7 @@ export const copilot: Client = {
   commandLine: COMMAND_LINE,
   settings: {
     projectFiles: ['.github/hooks/watcher.json'],
-    userFile: () => join(process.env.COPILOT_HOME || join(homedir(), '.copilot'), 'hooks', 'watcher.json'),
+    userFile: () => join(home(), 'hooks', 'watcher.json'),
     // Under Claude Code's names for the events, it sends payloads of that shape. Its own have no event name.
     registrations: ['SessionStart', 'UserPromptSubmit', 'Stop', 'SessionEnd'].map((event) => ({
       event,
@@ -56,7 +57,27 @@ export const copilot: Client = {
       ],
       user: [],
     },
-    obstacles: () => [],
+    cannotRead: ['a comment', 'a byte order mark'],
+    obstacles: ({ path, projectDir, switchedOff }) => {
+      const settings = ['settings.local.json', 'settings.json'].map((name) =>
+        join(projectDir, '.github/copilot', name),
+      );
+      return [
+        ...switchedOff([path], 'disableAllHooks', true),
+        ...switchedOff([...settings, join(home(), 'settings.json')], 'disableAllHooks', true),
+      ];
+    },
+    missingApprovals({ isUsersOwn, projectDir, read }) {
+      const trusted = list(read(join(home(), 'config.json')).trustedFolders);
+      const isTrusted = [projectDir, inMainCheckout(projectDir)].some((start) =>
+        [...foldersUpFrom(start)].some((folder) => trusted.includes(folder)),
+      );
+      return isUsersOwn || isTrusted
+        ? []
+        : [
+            `Copilot CLI does not trust ${projectDir}, so it skips its hooks; start \`copilot\` there and approve it for good`,
+          ];
+    },
   },
   hooks: {
     occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop', SessionEnd: 'rest' },
@@ -67,6 +88,10 @@ export const copilot: Client = {
   },
   output: { recognises, reader: (run) => (event) => read(run, event) },
 };
+
+function home(): string {
+  return process.env.COPILOT_HOME || join(homedir(), '.copilot');
+}
 
 function recognises(event: Fields): boolean {
   if (event.type === 'result') return 'sessionId' in event && 'exitCode' in event && isObject(event.usage);

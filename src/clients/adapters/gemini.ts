@@ -7,6 +7,8 @@ import type { CommandLine } from '../command-line.js';
 import { type Fields, fields, integer, isObject, isOneOf, list, text, total } from '../output/fields.js';
 import { type ToolNames, toolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
+import { WHERE_STARTED } from '../settings/places.js';
+import type { Site } from '../settings/site.js';
 
 const TOOLS: ToolNames = { shell: ['run_shell_command'], write: ['write_file', 'replace'] };
 const REFUSALS = ['policy_violation', 'permission_denied'];
@@ -33,14 +35,15 @@ export const gemini: Client = {
     registrations: ['SessionStart', 'BeforeAgent', 'AfterAgent', 'Notification', 'SessionEnd'].map(
       (event) => ({ event, timeout }),
     ),
-    project: { inShell: '.', folder: (projectDir) => projectDir },
+    project: WHERE_STARTED,
     approvals: {
       project: [
         "Start `gemini` in the project's top folder, and approve trusting that folder; --skip-trust skips the hooks.",
       ],
       user: [],
     },
-    obstacles: () => [],
+    cannotRead: ['a byte order mark'],
+    obstacles,
   },
   hooks: {
     occasions: { SessionStart: 'start', BeforeAgent: 'prompt', AfterAgent: 'stop' },
@@ -56,6 +59,26 @@ export const gemini: Client = {
     endsOnStderr: true,
   },
 };
+
+function obstacles({ files, hooks, read, switchedOff }: Site): string[] {
+  const disablesOurs = (file: string): boolean =>
+    hooks.some(({ handler }) =>
+      list(fields(read(file).hooksConfig).disabled).includes(handler.name ?? handler.command),
+    );
+  const withheld = process.env.GITHUB_SHA
+    ? ['WATCHER_WORKSPACE', 'WATCHER_STORE'].filter((name) => process.env[name])
+    : [];
+  return [
+    ...switchedOff(files, 'hooksConfig.enabled', false),
+    ...files
+      .filter(disablesOurs)
+      .map((file) => `${file} has our hooks in hooksConfig.disabled; take them out of it`),
+    ...withheld.map(
+      (name) =>
+        `with GITHUB_SHA set, Gemini CLI keeps ${name} from its hooks; start it with \`env -u GITHUB_SHA\``,
+    ),
+  ];
+}
 
 /** What `-o json` prints has no `type`, so it takes these fields to tell it from any other JSON. */
 function isWholeRun({ type, session_id, stats, response, error }: Fields): boolean {

@@ -73,7 +73,6 @@ export const opencode: Client = {
     script: PLUGIN,
     project: TOP_OF_CHECKOUT,
     approvals: { project: [], user: [] },
-    obstacles: () => [],
   },
   hooks: {
     occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop' },

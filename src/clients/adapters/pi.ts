@@ -55,7 +55,6 @@ export const pi: Client = {
     script: EXTENSION,
     project: WHERE_STARTED,
     approvals: { project: ["Start `pi` in the project's top folder."], user: [] },
-    obstacles: () => [],
   },
   hooks: {
     occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop' },

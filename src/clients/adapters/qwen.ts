@@ -39,7 +39,8 @@ export const qwen: Client = {
       project: ["Start `qwen` in the project's top folder, and approve trusting that folder if it asks."],
       user: [],
     },
-    obstacles: () => [],
+    cannotRead: ['a byte order mark'],
+    obstacles: (site) => site.switchedOff(site.files, 'disableAllHooks', true),
   },
   hooks: {
     occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop', SessionEnd: 'rest' },

@@ -1,64 +1,64 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
-import { foldersUpFrom } from '../../system/git/checkout.js';
+import { existsSync, lstatSync, realpathSync } from 'node:fs';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { LIMITS } from '../../domain/limits.js';
+import { orUndefined } from '../../system/debug.js';
+import { readText } from '../../system/files/read.js';
+import { foldersUpFrom, inMainCheckout } from '../../system/git/checkout.js';
 import { shellWord } from '../../views/text.js';
-import type { Scope } from '../client.js';
-import { CLIENTS, type ClientName } from '../clients.js';
 
-// How to start this same installation again from a shell, whichever way it was installed.
+// How to start this same installation again from a shell, whichever way it was installed. Never through `npx`, which
+// would fetch a stranger's package of the same name wherever ours is missing.
 
-const LOCAL_BIN = join('node_modules', '.bin', 'watcher');
-const ALSO_ON_PATH = 'PATH="$PATH":';
+export const BIN_FOLDER = join('node_modules', '.bin');
+/** `-B`, or a script of that name in package.json would come first. */
+export const THROUGH_YARN = 'run -B watcher';
+const TARGET_OF_SHIM = /\$basedir\w*"?\/'?([^"'\n]*watcher\.js)/;
 
 /** The path that this process was started by: npm's link, if there is one. */
-function launcher(): string {
+export function launcher(): string {
   return resolve(process.argv[1] ?? 'watcher');
 }
 
-function isThisInstallation(path: string): boolean {
-  return (
-    [path, launcher()].every(existsSync) && realpathSync.native(path) === realpathSync.native(launcher())
-  );
+export function isThisInstallation(path: string): boolean {
+  return orUndefined(() => realpathSync.native(targetOf(path)) === realpathSync.native(launcher())) === true;
 }
 
-function localBinAbove(folder: string): string | undefined {
-  return [...foldersUpFrom(folder)].map((above) => join(above, LOCAL_BIN)).find(isThisInstallation);
+/** Where npm makes a link, pnpm writes a shell script. */
+function targetOf(path: string): string {
+  if (!path.endsWith('/watcher') || lstatSync(path).isSymbolicLink()) return path;
+  const target = readText(path, LIMITS.settingsBytes)?.text?.match(TARGET_OF_SHIM)?.[1];
+  return target ? join(realpathSync.native(dirname(path)), target) : path;
 }
 
-function onPath(name: string): string[] {
-  return (process.env.PATH?.split(delimiter) ?? []).map((folder) => resolve(folder, name));
+/** This installation, if it is a dependency of the project around `folder`. A worktree may use the main checkout's. */
+export function localBin(folder: string): string | undefined {
+  return [folder, inMainCheckout(folder)]
+    .flatMap((start) => [...foldersUpFrom(start)])
+    .map((above) => join(above, BIN_FOLDER, 'watcher'))
+    .find((bin) => existsSync(bin) && isThisInstallation(bin));
 }
 
-/** How a hook starts `watcher`. A project's settings are often committed, so it should work for a teammate too. */
-export function hookProgram(client: ClientName, scope: Scope, projectDir: string): string {
-  const local = localBinAbove(projectDir);
-  const { inShell, folder } = CLIENTS[client].settings.project;
-  const base = scope === 'project' ? folder(projectDir) : undefined;
-  if (local) return base ? `${inShell}/${shellWord(relative(base, local))}` : shellWord(local);
-  const link = basename(launcher()) === 'watcher' ? launcher() : onPath('watcher').find(isThisInstallation);
-  // A client that was started from the desktop may not have npm's global folder on its PATH.
-  return link ? `${ALSO_ON_PATH}${shellWord(dirname(link))} watcher` : `node ${shellWord(launcher())}`;
+/** Under Plug'n'Play the package is in a zip file, and only Yarn can start it, from the package that depends on it. */
+export function yarnFolder(): string | undefined {
+  if (!process.versions.pnp) return undefined;
+  return [...foldersUpFrom(process.cwd())].find((folder) => existsSync(join(folder, 'package.json')));
 }
 
-/** Whether a `hookProgram` can be found. It is never run: the settings may come from a stranger's repository. */
-export function programExists(program: string, client: ClientName, projectDir: string): boolean {
-  const unquote = (word: string): string => word.replace(/^(['"])(.*)\1$/s, '$2').replaceAll("'\\''", "'");
-  const [, last] = program.match(/^[^']*(?:&&|;) *(.*)$/s) ?? [];
-  if (last) return programExists(last, client, projectDir);
-  const { inShell, folder } = CLIENTS[client].settings.project;
-  if (program.startsWith(`${inShell}/`))
-    return existsSync(resolve(folder(projectDir) ?? projectDir, unquote(program.slice(inShell.length + 1))));
-  if (program.startsWith(ALSO_ON_PATH)) {
-    const folder = unquote(program.slice(ALSO_ON_PATH.length, -' watcher'.length));
-    return [...onPath('watcher'), join(folder, 'watcher')].some(existsSync);
-  }
-  if (program.startsWith('npx ')) return [join(projectDir, LOCAL_BIN), ...onPath('watcher')].some(existsSync);
-  const file = unquote(program.replace(/^node /, ''));
-  return (file.includes('/') ? [resolve(projectDir, file)] : onPath(file)).some(existsSync);
+/** PATH without what a package manager has added for this one command. */
+export function usersPath(): string[] {
+  const folders = process.env.PATH?.split(delimiter) ?? [];
+  return folders.filter((folder) => !folder.endsWith(BIN_FOLDER) && folder !== process.env.BERRY_BIN_FOLDER);
+}
+
+export function findIn(folders: readonly string[], name: string): string | undefined {
+  return folders.map((folder) => resolve(folder, name)).find(existsSync);
 }
 
 /** How the agent starts `watcher` from its own shell, for the commands in a briefing. */
 export function programFor(cwd: string): string {
-  if (localBinAbove(cwd)) return 'npx watcher';
-  return onPath('watcher').some(isThisInstallation) ? 'watcher' : shellWord(launcher());
+  const yarn = yarnFolder();
+  if (yarn) return `yarn ${yarn === cwd ? '' : `--cwd ${shellWord(yarn)} `}${THROUGH_YARN}`;
+  // The last folder may be the one that the hook's command has added, which the agent's shell does not have.
+  const onPath = findIn(usersPath().slice(0, -1), 'watcher');
+  return onPath && isThisInstallation(onPath) ? 'watcher' : shellWord(localBin(cwd) ?? launcher());
 }

@@ -1,3 +1,4 @@
+import { basename, dirname } from 'node:path';
 import { findCheckout } from '../../system/git/checkout.js';
 
 /** How a hook's command can name its project: as shell text, and the folder that this text stands for. */
@@ -13,4 +14,14 @@ export const WHERE_STARTED: Place = { inShell: '"$(pwd)"', folder: (projectDir) 
 export const TOP_OF_CHECKOUT: Place = {
   inShell: '"$(git rev-parse --show-toplevel)"',
   folder: (projectDir) => findCheckout(projectDir)?.root,
+};
+
+/** A new worktree has no node_modules of its own. */
+export const MAIN_CHECKOUT: Place = {
+  inShell: '"$(git rev-parse --path-format=absolute --git-common-dir 2>/dev/null)"/..',
+  folder(projectDir) {
+    const checkout = findCheckout(projectDir);
+    // Of a submodule or a bare repository, the git folder is not inside the main checkout.
+    return checkout && basename(checkout.commonDir) === '.git' ? dirname(checkout.commonDir) : undefined;
+  },
 };

@@ -5,7 +5,7 @@ import { causeOf, WatcherError } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
 import { readText } from '../../system/files/read.js';
 
-interface SettingsFile {
+export interface SettingsFile {
   readonly path: string;
   readonly bom: string;
   /** Empty if there is no such file. */

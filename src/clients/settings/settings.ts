@@ -95,7 +95,7 @@ export function withOurHooks(
         'bad_input',
         `${file} is your own and was left as it is; rename it and try again`,
       );
-    const renewed = scriptFor(present.find(keep)?.command ?? hookCommand(program, client), script);
+    const renewed = scriptFor(hookCommand(program, client), script);
     return renewed === text.replaceAll('\r\n', '\n') ? text : renewed;
   }
   return registrations.reduce((edited, { event, matcher, timeout, wakes }) => {
@@ -118,11 +118,6 @@ export function withoutOurHooks(text: string, client: ClientName, file: string):
   if (CLIENTS[client].settings.script) return '';
   const path = last.isAloneInGroup ? last.path.slice(0, -2) : last.path;
   return withoutOurHooks(removeAt(text, path), client, file);
-}
-
-/** Why a client would not run hooks that are in its settings. */
-export function obstaclesIn(text: string, client: ClientName, file: string): string[] {
-  return CLIENTS[client].settings.obstacles(text).map((obstacle) => `${file} ${obstacle}`);
 }
 
 function parseJson(text: string, file: string): unknown {
