@@ -84,7 +84,7 @@ async function openTasks(day: Day): Promise<void> {
   await day.record('login-test', 47, { agent: 'codex', title: 'Fix the login test', dir: 'shop' });
   day.marker('login-test.done', '', 6);
 
-  const ports = { agent: 'claude', title: 'Add a health check', dir: 'shop' };
+  const ports = { agent: 'claude', title: 'Add a health check', dir: 'shop', worktree: true };
   await day.run('health-check', [52, 49], ports, answer('Which port should the health check use?', 0.31));
 
   await day.record('search-index', 290, { agent: 'claude', title: 'Rebuild the search index', dir: 'shop' });

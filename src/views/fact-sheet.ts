@@ -24,7 +24,7 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
     team: [[task.team]],
     branch: [[changesInWords(task, LIMITS.nameChars) ?? task.branch]],
     base: [[task.base ?? task.changes?.base ?? null]],
-    repository: [[task.branch && task.repo]],
+    repository: [[(task.branch !== null || task.repo !== task.work_dir) && task.repo]],
     series: [[task.series]],
     parent: [[task.parent && { task: task.parent }]],
     diagnoses: diagnosis

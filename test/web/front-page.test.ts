@@ -179,13 +179,16 @@ inChromium('the front page', (visit) => {
     const box = await dashboard();
     for (const task_id of ['shop', 'bank']) {
       box.git('init', '-q', `${task_id}/api`);
-      await box.watcher.record({ task_id, dir: `${task_id}/api` });
+      box.write(`${task_id}/api/src/index.js`);
+      await box.watcher.record({ task_id, dir: `${task_id}/api/src` });
     }
     await box.watcher.close('bank', { status: 'done' });
-    const { page, shows } = await visit(box, '?show=all');
+    const { page, shows, card, follow } = await visit(box, '?show=all');
     await shows('.task .place').toEqual(['in shop/api', 'in bank/api']);
     await page.getByLabel('Filter by repo').selectOption('bank/api');
     await shows('.task .name').toEqual(['bank']);
+    await follow('bank');
+    await card('Details').toContain(`repository ${box.path('bank/api')} `);
   });
 
   test("a closed task's row has its result, what its close rests on, and why it failed", async () => {
@@ -208,7 +211,7 @@ inChromium('the front page', (visit) => {
 
   test('it names the work that has not started: overdue, refused or waiting', async () => {
     const box = await configured({ routines: { backup: { every: '1d' } } });
-    const { page, shows, card, complaints } = await visit(box);
+    const { page, shows, card, follow, complaints } = await visit(box);
     await shows('h1').toEqual(['No tasks yet']);
     await card('Overdue routines').toBe('Overdue routines backup Never dispatched.');
 
@@ -228,6 +231,9 @@ inChromium('the front page', (visit) => {
     await page.goto(`${box.url}?q=patient`);
     await card('waiting to be admitted').toMatch(/Waiting for a usage limit to reset, until \w+ \d+/);
     await card('Refused dispatches').toBe('');
+    await follow('patient');
+    await card('Details').toContain('waiting for a usage limit to reset');
+    await card('What went wrong').toBe('');
 
     await page.goto(box.url);
     expect(box.run(['breakers', 'reset', '--agent', 'codex', '--note', 'paid']).code).toBe(0);

@@ -67,12 +67,17 @@ inChromium("a task's page", (visit) => {
     await box.watcher.record({ task_id: 'thin' });
     box.marker('thin.result.json', '{"status": "done", "summary": "Mended the cart."}');
     await box.watcher.adjudicate('thin');
+    box.run(['run', 'ran', '--', 'sh', '-c', `echo '${JSON.stringify(RESULT)}' > "$WATCHER_RESULT"`]);
+    await box.watcher.adjudicate('ran');
     const { page, card } = await visit(box, 'tasks/hollow');
     await card('Verdict').toMatch(/^Verdict failed/);
     await card('Next').toMatch(/watcher adjudicate hollow/);
     await page.goto(`${box.url}tasks/thin`);
     await card('Verdict').toMatch(/^Verdict rejected/);
     await card('Next').toMatch(/rejected.* watcher record thin/);
+    await page.goto(`${box.url}tasks/ran`);
+    await card('Verdict').toMatch(/^Verdict rejected The gate stored this verdict\. missing_/);
+    await card('Next').toMatch(/watcher retry ran/);
   });
 
   test("it has a worker's question with the command that answers it", async () => {
@@ -163,6 +168,10 @@ inChromium("a task's page", (visit) => {
         expect.stringMatching(/^claude\s1 failed · 1 succeeded/),
         expect.stringMatching(/^codex\s0 failed · 1 succeeded/),
       ]);
+
+      there.run(['close', 'broken', '--status', 'failure']);
+      await follow('All');
+      await card('closed').toMatch(/broken closed:failure claude ?on beta.* exit code 1/);
 
       await follow('near');
       await card('Result').toContain('Coupons are untested');

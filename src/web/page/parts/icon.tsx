@@ -36,10 +36,16 @@ export function Icon({ name }: { name: keyof typeof PATHS }): JSX.Element {
   );
 }
 
-export function Badge({ tone, children }: { tone: Tone; children: string }): JSX.Element {
+interface BadgeProps {
+  readonly tone: Tone;
+  readonly icon?: keyof typeof PATHS;
+  readonly children: string;
+}
+
+export function Badge({ tone, icon = tone, children }: BadgeProps): JSX.Element {
   return (
     <span class="badge" data-tone={tone}>
-      <Icon name={tone} />
+      <Icon name={icon} />
       {children}
     </span>
   );

@@ -10,7 +10,7 @@ export function Trouble({ page: { task, failure, crash } }: { page: TaskPage }):
     cause: task.cause && <code>{printable(task.cause)}</code>,
     failure,
     crashed: crash,
-    'retry at': task.retry_at && exactly(Date.parse(task.retry_at)),
+    'retry at': !task.waiting && task.retry_at && exactly(Date.parse(task.retry_at)),
   };
   if (!Object.values(facts).some(Boolean)) return null;
   return (

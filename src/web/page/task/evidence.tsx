@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { isAccepted } from '../../../domain/gate/verdicts.js';
 import type { Verdict as Word } from '../../../domain/ledger/vocabulary.js';
 import { span } from '../../../views/text.js';
 import type { ReceiptView, TaskPage } from '../../views/task-page.js';
@@ -40,7 +41,7 @@ export function Verdict({ page: { verdict, task } }: { page: TaskPage }): JSX.El
     <Card title="Verdict" aside={<Badge tone={TONES[verdict.verdict]}>{verdict.verdict}</Badge>}>
       <p class="quiet">
         {SOURCES[verdict.source]}
-        {verdict.basis && ` Its basis: ${verdict.basis}.`}
+        {verdict.basis && isAccepted(verdict.verdict) && ` Its basis: ${verdict.basis}.`}
       </p>
       <ul class="reasons">
         {verdict.reasons.map(({ code, message, fix }) => (
@@ -51,7 +52,10 @@ export function Verdict({ page: { verdict, task } }: { page: TaskPage }): JSX.El
         ))}
         {verdict.cautions.map(({ code, message }) => (
           <li key={code}>
-            <Badge tone="stalled">caution</Badge> <code>{printable(code)}</code> <Text>{message}</Text>
+            <Badge tone="stalled" icon="warning">
+              caution
+            </Badge>{' '}
+            <code>{printable(code)}</code> <Text>{message}</Text>
           </li>
         ))}
       </ul>
