@@ -83,6 +83,12 @@ test.each([{ status: 'failed' }, { success: false }])('%j is not offered a close
   expect((await task('t1')).next_action).toBe('close_as_failure');
 });
 
+test('sound evidence in a result that says it failed gets a caution', async () => {
+  const { deliver, watcher } = await taskWith();
+  deliver({ ...SOUND, status: 'failed' });
+  expect((await watcher.verify('t1')).cautions).toMatchObject([{ code: 'claims_failure' }]);
+});
+
 test('while its worker lives, a report is offered the dry run, which is not refused', async () => {
   const { deliver, task } = await taskWith({ pid: process.pid });
   deliver(SOUND);

@@ -3,6 +3,7 @@ import { checkOf, isBranchTask } from '../../domain/branch/work.js';
 import { classify } from '../../domain/detection/classify.js';
 import { type Facts, isPresent } from '../../domain/detection/facts.js';
 import { readSignals } from '../../domain/detection/file-signals.js';
+import { claimOfResult } from '../../domain/detection/result-claims.js';
 import { WatcherError } from '../../domain/errors.js';
 import type { ArtifactFinding, Findings, Found } from '../../domain/gate/findings.js';
 import { isHandedOn, type Judgement, judge } from '../../domain/gate/judge.js';
@@ -49,6 +50,7 @@ export async function investigate(
     seen,
     nowMs: facts.nowMs,
     ...named,
+    claimsFailure: claimOfResult(named.text) === 'failure',
     ...(await context.ledger.view((state) => handoffOf(state, task, report))),
     artifacts: artifactsOf(context, task, report, files),
     written: await writtenBy(context, task, files),

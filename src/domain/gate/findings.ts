@@ -67,6 +67,8 @@ export interface Findings {
   readonly nowMs: number;
   readonly reportName: string;
   readonly report: Report | NoReport;
+  /** The report has a field such as `"status": "failed"`. */
+  readonly claimsFailure?: boolean;
   /** The task that has this one's work now. */
   readonly handoffTarget?: string;
   readonly child?: string;

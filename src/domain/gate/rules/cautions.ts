@@ -5,7 +5,12 @@ import { describeTest } from '../observed.js';
 import { branchCautions, type Caution } from './branch-rules.js';
 
 export function cautionsOf(given: Case): Caution[] {
-  return [...branchCautions(given.findings), ...workerCautions(given)];
+  const claim = { code: 'claims_failure', message: "the worker's own result says that it failed" };
+  return [
+    ...branchCautions(given.findings),
+    ...workerCautions(given),
+    ...(given.findings.claimsFailure ? [claim] : []),
+  ];
 }
 
 function workerCautions({ findings, report, lastTest, artifacts }: Case): Caution[] {
