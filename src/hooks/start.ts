@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { noteCall } from '../clients/last-call.js';
 import { orUndefined } from '../system/debug.js';
 import { stampOf } from '../system/files/stamps.js';
 import { setInTurn } from '../system/session/call-files.js';
@@ -7,7 +8,7 @@ import { type CallIdentity, standingNote } from '../system/session/quiet-note.js
 import { findWorkspaceRoot } from '../system/workspace/find-workspace.js';
 
 // The hook runs at every prompt and stop, and nearly always has no news. This bundle finds that out before the
-// product is loaded, so it imports nothing that is slow to load: no schema, and no client.
+// product is loaded, so it imports nothing that is slow to load: no schema, and no adapter.
 
 /** Clients write the payload at once. One that does not must not hold up the session. */
 const INPUT_TIMEOUT_MS = 3000;
@@ -36,8 +37,11 @@ export async function startHook(
 
 function answerFromNote(root: string, identity: CallIdentity): boolean {
   const note = standingNote(root, identity);
-  if (note) setInTurn(root, note.session, note.inTurn);
-  return note !== undefined;
+  if (!note) return false;
+  setInTurn(root, note.session, note.inTurn);
+  const [client, id] = note.session.split('/');
+  if (client && id) noteCall(root, client);
+  return true;
 }
 
 function identify(args: readonly string[], fields: Record<string, unknown>): CallIdentity {

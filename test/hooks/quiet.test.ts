@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
+import { lastCallMs } from '../../src/clients/last-call.js';
 import { isInTurn } from '../../src/system/session/call-files.js';
 import { hooked } from '../support/hooks.js';
 import { hookedInProcess } from '../support/hooks-in-process.js';
@@ -159,13 +160,15 @@ test('workers that only show signs of life leave the short way open', async () =
   expect([await box.say(PROMPT), box.tookShortWay()]).toEqual(['', true]);
 });
 
-test('the short way still begins and ends the turn', async () => {
+test('the short way still notes the call, and begins and ends the turn', async () => {
   const box = await world();
   await box.goQuiet();
+  box.remove('ledger/.cache/called');
   for (const event of [STOP, PROMPT, STOP]) {
     await box.hook(event);
     expect([box.tookShortWay(), isInTurn(box.root, 'claude/one')]).toEqual([true, event === PROMPT]);
   }
+  expect(lastCallMs(box.root, 'claude')).toBeDefined();
 });
 
 test.each([
