@@ -19,7 +19,8 @@ type Entry = [key: string, value: unknown];
 /** Few enough to parse them all for one, and enough to share the cost of a record. */
 const ENTRIES_IN_A_RECORD = 16;
 const MOST_UNWRITTEN = 500;
-const MOST_REMEMBERED = 2000;
+/** Few enough that a pass over the history drops them before the collector has moved them to the old heap. */
+const MOST_REMEMBERED = 200;
 /** Until it is saved, the index is on the heap, where each byte costs several. */
 const MOST_UNSAVED_KEYS = 100_000;
 

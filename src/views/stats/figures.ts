@@ -54,14 +54,16 @@ export interface CountedAttempt {
 /** Adds attempts up to their figures. */
 export class Sums {
   readonly #countsByKind = new Map<Kind, number>();
-  readonly #waitsMs: number[] = [];
+  /** Off the heap, since there may be one for each attempt of a long history. */
+  #waitsMs = new Float64Array(1);
+  #waits = 0;
   #usage: Usage | undefined;
   #withoutCost = 0;
   #withoutTokens = 0;
 
   add({ kind, waitedMs, usage }: CountedAttempt): void {
     this.#countsByKind.set(kind, (this.#countsByKind.get(kind) ?? 0) + 1);
-    if (waitedMs !== undefined) this.#waitsMs.push(waitedMs);
+    if (waitedMs !== undefined) this.#noteWait(waitedMs);
     this.#usage = addUsage(this.#usage, usage);
     this.#withoutCost += Number(usage.cost_usd === undefined);
     this.#withoutTokens += Number(usage.input_tokens === undefined || usage.output_tokens === undefined);
@@ -86,13 +88,22 @@ export class Sums {
         this.#count(({ verified }) => verified !== undefined),
       ),
       rejection_reasons: this.#countBy(({ rejections }) => rejections),
-      result_to_close: percentilesOf(this.#waitsMs),
+      result_to_close: percentilesOf(this.#waitsMs.subarray(0, this.#waits).sort()),
       cost_usd: this.#usage?.cost_usd ?? null,
       input_tokens: this.#usage?.input_tokens ?? null,
       output_tokens: this.#usage?.output_tokens ?? null,
       attempts_without_cost: this.#withoutCost,
       attempts_without_tokens: this.#withoutTokens,
     };
+  }
+
+  #noteWait(ms: number): void {
+    if (this.#waits === this.#waitsMs.length) {
+      const full = this.#waitsMs;
+      this.#waitsMs = new Float64Array(2 * full.length);
+      this.#waitsMs.set(full);
+    }
+    this.#waitsMs[this.#waits++] = ms;
   }
 
   #count(passes: (kind: Kind) => boolean): number {
@@ -108,9 +119,8 @@ export class Sums {
   }
 }
 
-function percentilesOf(waitsMs: readonly number[]): Figures['result_to_close'] {
-  if (waitsMs.length === 0) return null;
-  const sorted = Float64Array.from(waitsMs).sort();
+function percentilesOf(sorted: Float64Array): Figures['result_to_close'] {
+  if (sorted.length === 0) return null;
   const percentile = (share: number): number => sorted[Math.ceil(sorted.length * share) - 1] ?? 0;
   return { median_ms: percentile(0.5), p90_ms: percentile(0.9), sample_size: sorted.length };
 }

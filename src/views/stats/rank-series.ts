@@ -1,35 +1,56 @@
+interface Ranked {
+  readonly series: number;
+  readonly failures: number;
+  readonly size: number;
+}
+
 /**
  * The series with the most failures, then the largest, then the oldest, and how many series there are. Nearly every
- * attempt may be a series of its own, so it sorts arrays of numbers where a `Map` would take ten times the memory.
+ * attempt may be a series of its own, so it counts in sorted arrays where a `Map` would take ten times the memory.
  */
 export function rankSeries(
-  attempts: Iterable<{ series: number; failed: boolean }>,
+  attempts: () => Iterable<{ series: number; failed: boolean }>,
   count: number,
   most: number,
 ): { worst: number[]; total: number } {
-  const [seriesOf, sizes, failures] = [
-    new Float64Array(count),
-    new Uint32Array(count),
-    new Uint32Array(count),
-  ];
-  const rows = new Uint32Array(count);
-  let row = 0;
-  for (const { series, failed } of attempts) {
-    seriesOf[row] = series;
-    failures[row] = Number(failed);
-    rows[row] = row++;
+  const [all, failing] = [new Float64Array(count), new Float64Array(count)];
+  let [row, failed] = [0, 0];
+  for (const attempt of attempts()) {
+    all[row++] = attempt.series;
+    if (attempt.failed) failing[failed++] = attempt.series;
   }
-  const at = (numbers: ArrayLike<number>, index: number): number => numbers[index] ?? 0;
+  all.sort();
+  const failures = failing.subarray(0, failed).sort();
 
-  // Each series' sums go to its first row, and those rows to the front.
-  let [first, total] = [-1, 0];
-  for (const row of rows.sort((a, b) => at(seriesOf, a) - at(seriesOf, b) || a - b)) {
-    if (seriesOf[row] === seriesOf[first]) failures[first] = at(failures, first) + at(failures, row);
-    else first = rows[total++] = row;
-    sizes[first] = at(sizes, first) + 1;
+  const isRanked = new Uint8Array(count);
+  let worst: Ranked[] = [];
+  let total = 0;
+  for (const { series } of attempts()) {
+    const place = countBelow(all, series);
+    if (isRanked[place]) continue;
+    isRanked[place] = 1;
+    total += 1;
+    worst.push({ series, failures: countOf(failures, series), size: countOf(all, series) });
+    if (worst.length > 2 * most) worst = worstOf(worst, most);
   }
-  const ranked = rows
-    .subarray(0, total)
-    .sort((a, b) => at(failures, b) - at(failures, a) || at(sizes, b) - at(sizes, a) || a - b);
-  return { worst: Array.from(ranked.subarray(0, most), (row) => at(seriesOf, row)), total };
+  return { worst: worstOf(worst, most).map(({ series }) => series), total };
+}
+
+/** The sort is stable, so the oldest of equals comes first. */
+function worstOf(ranked: Ranked[], most: number): Ranked[] {
+  return ranked.sort((a, b) => b.failures - a.failures || b.size - a.size).slice(0, most);
+}
+
+function countOf(sorted: Float64Array, whole: number): number {
+  return countBelow(sorted, whole + 1) - countBelow(sorted, whole);
+}
+
+function countBelow(sorted: Float64Array, value: number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] ?? value) < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

@@ -49,7 +49,7 @@ export class Tally {
   statistics(maxSeries: number): Tallied {
     const total = new Sums();
     const agents = new Map<string, { agent: string | null; sums: Sums }>();
-    const ranked = rankSeries(this.#attempts(), this.#rows.size, maxSeries);
+    const ranked = rankSeries(() => this.#attempts(), this.#rows.size, maxSeries);
     const series = new Map(ranked.worst.map((each) => [each, { lastSeq: 0, sums: new Sums() }]));
     for (const attempt of this.#attempts()) {
       const { agent = null } = attempt.kind;
