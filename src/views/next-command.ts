@@ -86,14 +86,14 @@ function usualAction(
 }
 
 /** Whether running the same command again is a better step than `action`, if `retry` would take it. */
-function fitsRetry(task: Task, { seen }: Classification, action: NextAction): boolean {
+function fitsRetry(task: Task, { seen, branch }: Classification, action: NextAction): boolean {
   if (needsAnotherCommand(causeOfEnding(task, seen).cause)) return false;
   const isFaulted = isAdverse(task.verdict?.verdict);
   if (task.closure) return isFaulted && task.closure.status === 'failure';
   if (task.awaitsWorker) return action === 'record';
   // The last `run` may be of an earlier attempt, and of another agent.
   if (!task.supervisor) return false;
-  return action === 'close_as_failure' || (isFaulted && hasStandingVerdict(task, seen));
+  return action === 'close_as_failure' || (isFaulted && hasStandingVerdict(task, seen, branch?.work));
 }
 
 /** `answer` needs an `ask` that waits, or a worker that `run` can start again. */
@@ -105,10 +105,10 @@ function answerAction(task: Task, { seen }: Classification): NextAction {
 
 /** Where there is evidence to judge, the gate is a better next step than a close on trust, which it might refuse. */
 function gateAction(task: Task, classification: Classification, required: boolean): NextAction | undefined {
-  const { seen, resultClaims, isAlive } = classification;
+  const { seen, branch, resultClaims, isAlive } = classification;
   // A report that was passed to `adjudicate` is not there for `verify`, but `status ID` shows its reasons.
   const hasResult = seen.signals.includes('result') || seen.signals.includes('broken_result');
-  if (task.verdict?.verdict === 'rejected' && hasStandingVerdict(task, seen))
+  if (task.verdict?.verdict === 'rejected' && hasStandingVerdict(task, seen, branch?.work))
     return hasResult ? 'verify' : 'inspect';
   const hasEvidence = hasEvidenceToJudge(task) || task.receipts.length > 0 || resultClaims === 'report';
   // The owner may overrule a failure envelope, which the gate never does.

@@ -176,6 +176,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
   const { seen, readPath } = classification;
   const group = groupOf(task, seen);
   const { action: next_action, flags: next_flags } = nextStep(task, classification, group, here);
+  const verdict_outdated = isVerdictOutdated(task, seen, classification.branch?.work);
   const waiting = group === 'waiting' ? task.waiting : undefined;
   const hasCheckLog = !remote && task.verdict?.reasons.some(({ code }) => code === 'check_failed');
   return {
@@ -218,7 +219,8 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     read_path: readPath === undefined ? null : absolute(readPath),
     pr_url: classification.prUrl ?? null,
     failure: envelopeOf(seen),
-    ...whyItEnded(task, seen),
+    // The breakers still count a check that failed before the work went on, but it is no news.
+    ...whyItEnded(verdict_outdated ? { ...task, verdict: undefined } : task, seen),
     ...(waiting?.reason === 'usage_limit' && { retry_at: waiting.until ?? null }),
     waiting: waiting ? { reason: waiting.reason, until: waiting.until ?? null } : null,
     question: closure ? null : (seen.question ?? null),
@@ -231,7 +233,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     verdict_basis: storedBasis(task.verdict),
     verdict_reasons: (task.verdict?.reasons ?? []).map((reason) => ({ ...reason })),
     verdict_cautions: (task.verdict?.cautions ?? []).map((caution) => ({ ...caution })),
-    verdict_outdated: isVerdictOutdated(task, seen),
+    verdict_outdated,
     close_status: closure?.status ?? null,
     verified: closure?.verified ?? null,
     close_kind: closure?.kind ?? null,
@@ -257,9 +259,7 @@ function envelopeOf({ failure }: Observation): TaskStatus['failure'] {
 }
 
 function whyItEnded(task: Task, seen: Observation): Pick<TaskStatus, 'cause' | 'retry_at'> {
-  // The breakers still count a check that failed before the worker had the task back, but it is no news.
-  const current = isVerdictOutdated(task, seen) ? { ...task, verdict: undefined } : task;
-  const { cause = null, retryAt = null } = causeOfEnding(current, seen);
+  const { cause = null, retryAt = null } = causeOfEnding(task, seen);
   return { cause, retry_at: retryAt };
 }
 

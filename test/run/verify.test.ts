@@ -88,6 +88,23 @@ describe('wait --accepted', () => {
     expect(await box.watcher.wait('t2', { accepted: true })).toMatchObject({ ok: false });
   });
 
+  test('a commit outdates the stored verdict', async () => {
+    const box = steered();
+    box.git('init', '-b', 'main');
+    box.git('commit', '--allow-empty', '-m', 'first');
+    box.write('watcher.config.json', '{"worktrees_dir": "trees"}');
+    const commit = (file: string) =>
+      `touch ${file}; git add .; git -c user.name=a -c user.email=a@example.com commit -qm work`;
+    box.sh(commit('good'), '--worktree', '--verify', '--check', 'test ! -e bad');
+    expect(box.status()).toMatchObject({ verdict: 'done', verdict_outdated: false });
+    await box.shell(`cd trees/t1 && ${commit('bad')}`).closed;
+    expect(box.status()).toMatchObject({ verdict_outdated: true, next_action: 'adjudicate' });
+    expect(box.json(['wait', 't1', '--accepted'])).toMatchObject({
+      ok: false,
+      verdicts: [{ verdict: 'failed' }],
+    });
+  });
+
   test('it goes on while a worker that has delivered still runs', async () => {
     const box = await withWatcher();
     box.sh(`${DELIVER}; ${until()}; ${WORK}`, '--detach', '--expect', 'out.md', '--check', 'true');

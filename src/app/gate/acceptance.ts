@@ -34,7 +34,8 @@ export class Acceptances {
     const { seen } = classify(task, facts, env.stallAfterMs);
     if (inPhase(task, seen).wait === 'failed') return { accepted: false };
     const isBorneOut = task.closure?.verified && task.verdict && isAccepted(task.verdict.verdict);
-    if (isBorneOut || hasStandingVerdict(task, seen)) return by(storedVerdictReport(task));
+    if (isBorneOut || hasStandingVerdict(task, seen, facts.branch?.work))
+      return by(storedVerdictReport(task));
     if (isJudgedElsewhere(task, facts)) return task.closure && { accepted: task.closure.verified };
     if (mayStillBeAtWork(task, seen, facts.process)) return undefined;
 

@@ -23,7 +23,8 @@ export async function judgeBeforeRetry(context: Context, task: Task, signal?: Ab
   const { seen } = classify(task, facts, context.env.stallAfterMs);
   const isDelivered = inPhase(task, seen).wait === 'ok' && !seen.crash && facts.process !== 'alive';
   if (!isDelivered && !seen.signals.includes('done')) return;
-  if (facts.elsewhere || seen.question !== undefined || hasStandingVerdict(task, seen)) return;
+  if (facts.elsewhere || seen.question !== undefined) return;
+  if (hasStandingVerdict(task, seen, facts.branch?.work)) return;
   const judgement = await investigate(context, task, { facts, signal });
   if (isAdverse(judgement.verdict)) await context.ledger.update(await draftsOf(context, judgement));
 }

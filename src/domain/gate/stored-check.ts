@@ -5,11 +5,11 @@ import type { CheckFinding, Findings } from './findings.js';
 export function storedCheck(findings: Findings, command: string): CheckFinding | undefined {
   const { task, seen, branch, artifacts, written } = findings;
   const { verdict } = task;
-  if (verdict?.basis !== 'check' || !hasStandingVerdict(task, seen)) return undefined;
+  if (verdict?.basis !== 'check' || !hasStandingVerdict(task, seen, branch?.work)) return undefined;
   const isRewritten = [...artifacts, ...written].some(
     (file) => file.state === 'present' && Math.floor(file.mtimeMs) > Date.parse(verdict.at),
   );
-  if (isRewritten || (branch?.work?.files && branch.work.tip !== verdict.tip)) return undefined;
+  if (isRewritten) return undefined;
   const state = verdict.reasons.some(({ code }) => code === 'check_failed') ? 'failed' : 'passed';
   return { command, state, detail: `${state} at ${verdict.at}, and was not run again` };
 }

@@ -1,5 +1,5 @@
 import type { Facts } from '../detection/facts.js';
-import type { Observation } from '../ledger/events.js';
+import type { Observation, Work } from '../ledger/events.js';
 import type { Task } from './task.js';
 
 // The ledger stores flags (`status_detected`, `crash`, `stalled`...). Rules ask about the one phase that they add up to.
@@ -131,17 +131,17 @@ export function mayStillBeAtWork(task: Task, seen: Observation, process: Facts['
   return judge === 'no' || (judge === 'if_gone' && process === 'alive');
 }
 
-/** Whether an open task has a verdict, and its worker has neither had it back nor written again since. */
-export function hasStandingVerdict(task: Task, seen: Observation): boolean {
-  return !task.closure && task.verdict !== undefined && !isVerdictOutdated(task, seen);
+/** Whether an open task has a verdict that is not outdated. */
+export function hasStandingVerdict(task: Task, seen: Observation, work?: Work): boolean {
+  return !task.closure && task.verdict !== undefined && !isVerdictOutdated(task, seen, work);
 }
 
-export function isVerdictOutdated({ verdict, closure }: Task, seen: Observation): boolean {
-  return (
-    verdict !== undefined &&
-    !closure &&
-    (verdict.sentBack || (seen.marker_at ?? '') > (verdict.markerAt ?? ''))
-  );
+/** Its worker has had it back or has written again, or `work`, its branch as it is now, has moved. */
+export function isVerdictOutdated({ verdict, closure }: Task, seen: Observation, work?: Work): boolean {
+  if (!verdict || closure) return false;
+  // The first release stored neither a basis nor the commit that it judged.
+  const hasMoved = verdict.basis !== undefined && !!work?.files && work.tip !== verdict.tip;
+  return verdict.sentBack || hasMoved || (seen.marker_at ?? '') > (verdict.markerAt ?? '');
 }
 
 // What the worker's files say, whatever has become of its process or the task.
