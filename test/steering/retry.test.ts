@@ -41,6 +41,21 @@ test('a loop of retries is stopped by the breakers, and is then no longer offere
   expect([codes[0], codes.at(-1), box.status().next_action]).toEqual([0, 3, 'read_log']);
 });
 
+test('so is one whose reports are only ever rejected', () => {
+  const box = steered();
+  box.sh('echo work > out.md', '--expect', 'out.md');
+  const codes = [1, 2, 3, 4].map(() => box.run(['retry', 't1']).code);
+  expect([codes[0], codes.at(-1), box.status().attempt]).toEqual([0, 3, 2]);
+});
+
+test('a retry has the idle limit and the --verify of the run before', () => {
+  const box = steered();
+  const script = 'test $WATCHER_ATTEMPT = 3 || sleep 600';
+  box.sh(script, '--idle-timeout', '1s', '--verify', '--check', 'true');
+  expect(box.run(['retry', 't1']).code).toBe(124);
+  expect(box.run(['retry', 't1', '--override', 'a test']).stderr).toContain('verdict done');
+});
+
 test('a rejected report is mended in the same attempt, and the offer keeps --detach', async () => {
   const box = steered();
   box.sh(`${TELL} > told; echo work > out.md; ${DELIVER}`, '--expect', 'out.md', '--detach');

@@ -75,8 +75,10 @@ export function decideRun(state: LedgerState, command: RecordCommand, env: Decis
         `"${before.id}" is still being run (process ${(before.process ?? before.supervisor)?.pid}${host ? ` on ${host}` : ''}): wait for it, cancel it${host ? ' there' : ''}, or use another id`,
       );
     }
-    if (awaitsMending(before)) return [sendBack(state, before, event, undefined, env)];
-    if (run === 'same' && !isBeingRun) return [updateAttempt(state, before, event, env)];
+    // An attempt is one strike at most, so no breaker would stop a loop of retries that stayed in it.
+    const hasHadItsChance = command.retry && before.verdict?.isOfMending;
+    if (awaitsMending(before) && !hasHadItsChance) return [sendBack(state, before, event, undefined, env)];
+    if (run === 'same' && !isBeingRun && !hasHadItsChance) return [updateAttempt(state, before, event, env)];
     event.previous_outcome = seen;
   }
   const task = evolve(before, event);

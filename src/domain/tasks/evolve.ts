@@ -52,6 +52,7 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
           reasons: event.reasons,
           cautions: event.cautions,
           at: event.at,
+          isOfMending: Boolean(task.verdict?.sentBack || task.verdict?.isOfMending),
           tip: task.work?.tip,
           markerAt: event.marker_at,
           agent: task.assignment.agent,

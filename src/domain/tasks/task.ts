@@ -85,6 +85,8 @@ export interface Receipt {
 export interface StoredVerdict
   extends Pick<EventOf<'verdict'>, 'verdict' | 'basis' | 'reasons' | 'cautions'> {
   readonly at: string;
+  /** The attempt had been sent back before. */
+  readonly isOfMending: boolean;
   /** The commit of its branch that was judged. */
   readonly tip?: string;
   readonly markerAt?: string;
