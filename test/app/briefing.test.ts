@@ -105,6 +105,20 @@ test('much damage does not crowd out the tasks', async () => {
   expect(idsIn(stdout)).toEqual(['t1']);
 });
 
+test.each([
+  '{"result_note":"# Done\\n\\nFixed **it**\\nand more"}',
+  '{"status":"done","message":"Fixed it"}',
+  '{"result":"Fixed it"}',
+  '{"summary":["Fixed it","Tested it"],"message":"ok"}',
+  '"Fixed it"',
+])('the line of %s', async (result) => {
+  const box = sandbox();
+  const watcher = await box.open();
+  await watcher.record({ task_id: 't1' });
+  box.marker('t1.result.json', result);
+  expect((await watcher.briefing()).text).toContain('says "Fixed it";');
+});
+
 test('each delivered task has a line of its result, but none pushes a task out', async () => {
   const box = sandbox();
   const watcher = await box.open();

@@ -7,6 +7,7 @@ import { DAY_MS, epochMsOf, hasHappened, ledgerTime } from '../time.js';
 import type { PresentFile } from './facts.js';
 
 export const HALF_WRITTEN_MS = 2000;
+const SUMMARY_KEYS = ['summary', 'result_note', 'result', 'message'];
 const ENVELOPE_FIELD_CHARS = 1000;
 /** The longest limit of a provider is weekly. A wrong date must not hold an agent for longer. */
 export const LONGEST_RETRY_MS = 8 * DAY_MS;
@@ -95,10 +96,14 @@ export function crashDetails(file: PresentFile): Observation['failure'] {
   return details.cause === undefined ? undefined : details;
 }
 
-/** One line of a result that has a summary or a note. */
+/** One line of a result that is text, or has some under one of the usual keys. */
 export function resultSummary(file: PresentFile): string | undefined {
-  const { summary, result_note } = fieldsOf(file);
-  return summaryOf([summary, result_note].find((value) => typeof value === 'string'));
+  const fields = fieldsOf(file);
+  const values = [
+    fields instanceof String ? String(fields) : undefined,
+    ...SUMMARY_KEYS.map((key) => fields[key]),
+  ];
+  return summaryOf(values.flat().find((value) => typeof value === 'string'));
 }
 
 export function fieldsOf({ text = '' }: PresentFile): Record<string, unknown> {
