@@ -36,6 +36,7 @@ interface Offer {
   readonly next_command: string;
   readonly remote: boolean;
   readonly host: string | null;
+  readonly log_path: string | null;
 }
 
 /** `program` is how the reader starts `watcher`. */
@@ -129,6 +130,11 @@ export function isLeftToGate({ next_action }: Pick<Offer, 'next_action'>): boole
   return next_action === 'verify' || next_action === 'adjudicate';
 }
 
+/** Its worker lives, or it would have crashed. A close would leave that running. */
+export function isStalledRun({ group, log_path, remote }: Offer): boolean {
+  return group === 'stalled' && log_path !== null && !remote;
+}
+
 /** The next command, for a person. A gate command is annotated with the host on which it must run. */
 export function commandToCopy(task: Offer): string {
   return task.next_command + (task.remote && needsItsHost(task) ? ` # on ${oneLine(task.host ?? '')}` : '');
@@ -138,5 +144,6 @@ export function commandToCopy(task: Offer): string {
 export function commandAfterDetail(task: Offer, program: string): string {
   if (task.next_action !== 'inspect') return commandToCopy(task);
   if (task.group === 'needs_answer') return commandFor('read_log', task.task_id, program);
+  if (isStalledRun(task)) return `${program} cancel ${shellWord(task.task_id)}`;
   return commandFor(task.group === 'stalled' ? 'close_as_failure' : 'record', task.task_id, program);
 }

@@ -6,7 +6,7 @@ import { isContradictory } from '../domain/tasks/phase.js';
 import { remedyFor } from './causes.js';
 import { ABOUT_GROUP, UNMERGED } from './groups.js';
 import { whatIsAwaited } from './holds.js';
-import { isLeftToGate, isListedAsUnmerged } from './next-command.js';
+import { isLeftToGate, isListedAsUnmerged, isStalledRun } from './next-command.js';
 import { isJudged, isRejected, reasonCodes, type TaskStatus } from './task-status.js';
 import { basisText, dollars, oneLine, plural, shorten, wordOrQuote } from './text.js';
 
@@ -67,6 +67,7 @@ export function adviceFor(task: TaskStatus): string {
     return task.verdict
       ? "send it back to its worker, with the gate's reasons"
       : 'it has no worker yet; run its command again';
+  if (isStalledRun(task)) return 'see with `tail` what its worker is doing, and cancel it if it is stuck';
   if (isRejected(task))
     return 'its report was rejected; give the worker the reasons, and record or run the task again';
   if (isJudged(task) && isLeftToGate(task)) return `the gate's verdict is ${task.verdict}; close it by that`;

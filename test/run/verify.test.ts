@@ -49,6 +49,14 @@ describe('run --verify', () => {
     expect([tasks, box.exists('checked')]).toMatchObject([[{ group, verdict: null }], false]);
   });
 
+  test('cancel ends the check, and no marker comes after it', async () => {
+    const box = steered();
+    box.sh(WORK, '--verify', '--detach', '--check', 'echo $$ > pid; exec sleep 60');
+    const check = await box.pidIn('pid');
+    expect(box.json(['cancel', 't1'])).toMatchObject({ ended: ['t1'], tasks: [{ warnings: [] }] });
+    expect([lives(check), box.exists('ledger/events/t1.done')]).toEqual([false, false]);
+  });
+
   test('Ctrl-C ends the check, and the task is done with no verdict', async () => {
     const box = await withWatcher();
     const run = box.start(['run', 't1', '--verify', '--check', 'echo $$ > pid; exec sleep 60', '--', 'true']);

@@ -14,6 +14,8 @@ describe.runIf(linux)('every descendant is ended', () => {
     const box = steered();
     const supervisor = box.start(['run', 't1', '--', 'sh', '-c', FAMILY]);
     const pids = await Promise.all(['a', 'b', 'c', 'd'].map(box.pidIn));
+    // Until the ledger has the worker, the supervisor's end is a crash.
+    await expect.poll(() => box.status().pid).not.toBeNull();
     if (fate === 'killed') await supervisor.stop('SIGKILL');
     expect(box.run(['cancel', 't1'])).toEqual({
       code: 0,
@@ -176,6 +178,13 @@ describe('a worker that outlives its attempt', () => {
     expect(box.json(['cancel', 't1']).tasks).toMatchObject([{ attempt: 2 }]);
     expect(pids.filter(lives)).toEqual([]);
   });
+});
+
+test('it is what the page of a stalled worker offers, since a close would leave that running', async () => {
+  const box = steered();
+  box.sh(until(), '--detach', '--deadline', '1s');
+  await expect.poll(() => box.run(['status', 't1']).stdout).toMatch(/\n {2}watcher cancel t1\n$/);
+  box.run(['cancel', 't1']);
 });
 
 test('a reopened task is to be dispatched, and stays pending', () => {

@@ -30,6 +30,8 @@ export interface AskReport extends WriteReport {
   answer: string | null;
 }
 
+const UNTIL_ENDED_MS = 3000;
+
 const optionsSchema = z.strictObject({
   task_id: z.optional(field.taskId),
   no_wait: field.flag,
@@ -50,6 +52,9 @@ export async function ask(context: Context, question: string, options: AskOption
       stop.throwIfAborted();
       const task = await outage.tolerate(context.view((state) => requireTask(state, start.id)));
       if (task && isReady(task)) return task;
+      // `cancel` closes first. A script that got its turn back would go on with no answer until it was ended.
+      if (task?.supervisor && task.closure?.status === 'cancelled')
+        await new Alarm().sleep(UNTIL_ENDED_MS, stop);
       if (task) assertStillOurs(start, task);
       if (performance.now() >= endMs)
         throw new WatcherError(

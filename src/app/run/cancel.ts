@@ -94,7 +94,8 @@ async function endRuns(records: RunRecords): Promise<Ending> {
 
 /** The supervisor goes first, because it has watched the worker's descendants come. We end what is left. */
 async function endRun(records: RunRecords, record: RunRecord): Promise<Ending> {
-  const wasAtWork = isAtWork(record);
+  // A supervisor that has outlived its worker is running the check.
+  const wasAtWork = isAtWork(record) || isSupervised(record);
   const latest = (): RunRecord => records.find(record.id) ?? { ...record, stage: 'over' };
   if (record.stage !== 'over') despiteFailure('asking a run to end', () => records.askToCancel(record));
   const untilMs = performance.now() + SUPERVISOR_MS;

@@ -1,4 +1,4 @@
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { classify } from '../../domain/detection/classify.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
 import { inPhase, reportsFailure } from '../../domain/tasks/phase.js';
@@ -8,6 +8,7 @@ import type { Context } from '../context.js';
 import { draftsOf } from '../gate/adjudicate.js';
 import { investigate } from '../gate/investigate.js';
 import { markerPath, writeMarker } from '../tasks/markers.js';
+import { CANCELLED } from './own-record.js';
 
 /**
  * `run --verify`: stores the verdict, and only then leaves the done marker, since that is what wakes whoever waits. The
@@ -34,8 +35,9 @@ export async function judgeAtEnd(
     return (await context.ledger.update((state) => decide(state).filter(({ type }) => type === 'verdict')))
       .events;
   } finally {
+    if (signal.reason === CANCELLED) rmSync(heldBack, { force: true });
     // The check may have cleaned it away.
-    if (done && existsSync(heldBack)) renameSync(heldBack, path);
+    else if (done && existsSync(heldBack)) renameSync(heldBack, path);
     else if (done) writeMarker(context, task, 'done', done);
   }
 }

@@ -13,6 +13,9 @@ import {
 } from '../../system/workspace/run-records.js';
 import { limitsIn } from './limits.js';
 
+/** The reason with which `cancel` stops a run. */
+export const CANCELLED = 'cancelled';
+
 const CANCEL_POLL_MS = 200;
 
 /** Keeps the host's record of the run that this process supervises, and listens for `cancel`. */
@@ -48,7 +51,7 @@ export class OwnRecord {
   }
 
   isCancelled(): boolean {
-    if (this.#records.isCancelled(this.#record)) this.#cancel.abort('cancelled');
+    if (this.#records.isCancelled(this.#record)) this.#cancel.abort(CANCELLED);
     return this.#cancel.signal.aborted;
   }
 

@@ -175,7 +175,8 @@ export function classifyClosed(task: Task, facts?: Facts, branch = facts?.branch
   const late = [...found.signals].flatMap(([signal, file]) => {
     // An imported close comes with no observation, so nothing is known to be late.
     const isLate = task.seen && file && Math.floor(file.mtimeMs) > knownUntilMs;
-    const isNew = task.seen && signal !== 'artifacts' && !seen.signals.includes(signal);
+    // An artifact, or a file that waits for its verdict, may have been there without being counted.
+    const isNew = task.seen && signal !== 'artifacts' && !task.runVerifies && !seen.signals.includes(signal);
     return file && (isLate || isNew)
       ? `${file.path} arrived after the task was closed and changes nothing`
       : [];
