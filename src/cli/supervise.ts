@@ -19,6 +19,7 @@ interface SupervisorFlags {
 
 export function withSupervisorFlags(command: Command): Command {
   return command
+    .option('--tty', "give the worker this terminal; an agent client's hooks then report for the task")
     .option('--timeout <duration>', 'end the worker after this, as a crash, and exit 124')
     .option('--idle-timeout <duration>', 'the same, after this long with no output, commit or other activity')
     .option('--verify', "store the gate's verdict when the worker has ended, and close nothing")
@@ -82,6 +83,8 @@ function endAs({ exit_code, cause, events, tasks: [task] }: RunReport): void {
   process.exitCode = exit_code;
   if (task && events.some(({ type }) => type === 'verdict'))
     printError(`${task.task_id}: ${verdictInWords(task)}`);
+  if (task?.question)
+    printError(`${task.task_id} asks ${JSON.stringify(task.question)}; next: ${task.next_command}`);
   if (cause) warn(cause);
   else if (exit_code === 0 && events.length > 0 && task && reportsFailure(task)) {
     warn(

@@ -72,7 +72,9 @@ function usageError({ code, message }: CommanderError, stray?: string, meant?: s
     const hint = meant ? `did you mean ${meant}?` : '--help lists them';
     return new WatcherError('bad_input', `unknown command ${JSON.stringify(stray)}; ${hint}`);
   }
-  return new WatcherError('bad_input', `${message.replace(/^error: /, '').replace(/\.$/, '')}; see --help`);
+  const isText = /^error: unknown option '[^\s=']*\s/.test(message);
+  const hint = isText ? 'text that begins with a dash goes after `--`' : 'see --help';
+  return new WatcherError('bad_input', `${message.replace(/^error: /, '').replace(/\.$/, '')}; ${hint}`);
 }
 
 /** The flag of one of the library's options. An argument has no name on the command line. */

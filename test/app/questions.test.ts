@@ -55,6 +55,14 @@ describe('ask', () => {
     expect((await box.task('t1')).question).toBeNull();
   });
 
+  test('does not let a cancelled script go on with no answer', () => {
+    const box = steered();
+    box.sh(`${WATCHER} ask "May I?"; touch went-on`, '--detach');
+    expect(box.run(['wait', 't1']).code).toBe(1);
+    box.run(['cancel', 't1']);
+    expect(box.exists('went-on')).toBe(false);
+  });
+
   test('that gave up stands until the worker delivers', async () => {
     const box = await recorded();
     expect(box.run(['ask', '--task', 't1', '--timeout', '0s', 'A?']).code).toBe(124);
@@ -120,6 +128,15 @@ describe('an answer that no `ask` waits for', () => {
       tasks: [{ attempt: 2, group: 'done_not_closed' }],
     });
     expect(box.read('heard')).toContain('This one');
+  });
+
+  test('is asked for by a `run` in the foreground, and may begin with a dash', () => {
+    const box = steered();
+    const { stderr } = box.sh(worker(`${WATCHER} ask --no-wait Which?`));
+    expect(stderr).toBe('watcher: t1 asks "Which?"; next: watcher answer t1 TEXT\n');
+    expect(box.run(['answer', 't1', '- this']).stderr).toContain('goes after `--`');
+    expect(box.run(['answer', 't1', '--', '- this']).code).toBe(0);
+    expect(box.read('heard')).toContain('The answer: - this');
   });
 
   test('is refused, and not offered, if no command is stored', async () => {

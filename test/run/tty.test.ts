@@ -29,6 +29,13 @@ test('its time limit ends only the worker', async () => {
   expect(await box.task('t1')).toMatchObject({ crash: true, cause: 'timeout' });
 });
 
+test('a retry needs the terminal too, unless it has another command', async () => {
+  const box = sandbox();
+  await inTerminal(box, 'run', 't1', '--tty', '--', 'false').closed;
+  expect(box.run(['retry', 't1']).stderr).toContain('needs a terminal');
+  expect(box.run(['retry', 't1', '--', 'true']).code).toBe(0);
+});
+
 test.each([[[]], [['--detach']]])('with no terminal it is refused, and nothing is recorded: %j', (flags) => {
   const box = sandbox();
   const { code, stderr } = box.run(['run', 't1', '--tty', ...flags, '--', 'true']);

@@ -47,7 +47,8 @@ export async function retry(context: Context, id: string, options: RetryOptions 
   const records = recordsOf(context, task_id);
   const last = records.find(found.assignment.runId);
   const command = given ?? last?.command ?? refuseWithoutCommand(context, found);
-  const limits = limitsIn({ ...last?.limits, ...limitsIn(options) });
+  // Whether a worker needs the terminal goes with its command.
+  const limits = limitsIn({ ...last?.limits, ...(given && { tty: undefined }), ...limitsIn(options) });
   assertCanBeMet(limits);
   const cwd = last?.cwd ?? context.paths.workDirOf(found);
   if (!existsSync(cwd)) {

@@ -19,8 +19,7 @@ export function addRun(program: Command): void {
   withRecordFlags(command)
     .usage('[options] <id> -- <command...>')
     .argument('<command...>', 'the worker; no shell reads it')
-    .option('--worktree', 'make the branch task/ID (or --branch) and its worktree, and run there')
-    .option('--tty', "give the worker this terminal; an agent client's hooks then report for the task");
+    .option('--worktree', 'make the branch task/ID (or --branch) and its worktree, and run there');
   withSupervisorFlags(command)
     .addOption(new Option('--if-admitted', 'as it always is').hideHelp())
     .option('--best-effort', 'run the command even if the task cannot be recorded')

@@ -38,7 +38,7 @@ export function answerRouteOf(task: Task, env: DecisionEnv): AnswerRoute {
   if (seen.question === undefined) {
     throw new WatcherError(
       'bad_input',
-      `"${task.id}" has asked nothing: \`watcher retry --note\` sends its work back with a note`,
+      `"${task.id}" has asked nothing: \`watcher retry ${task.id} --note TEXT\` sends its work back with a note`,
     );
   }
   if (phaseOf(task, seen) === 'ended_asking')
