@@ -1,5 +1,6 @@
 import { causeOf } from '../../domain/errors.js';
 import type { RecordCommand } from '../../domain/tasks/decide-attempt.js';
+import type { Task } from '../../domain/tasks/task.js';
 import { despiteFailure } from '../../system/debug.js';
 import { randomId } from '../../system/ids.js';
 import { identifyProcess } from '../../system/processes/process.js';
@@ -44,6 +45,11 @@ export class OwnRecord {
   get inLedger(): Pick<RecordCommand, 'supervisor' | 'run_id' | 'verify'> {
     const { supervisor, id, limits } = this.#record;
     return { supervisor, run_id: id, verify: limitsIn(limits).verify || undefined };
+  }
+
+  /** A further dispatch of a task that this run has already. */
+  dispatchOf({ id, ranIn }: Task): RecordCommand {
+    return { task_id: id, ...this.inLedger, ran_in: ranIn };
   }
 
   get cancelled(): AbortSignal {

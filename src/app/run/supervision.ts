@@ -2,8 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { ClientOutput } from '../../clients/output/client-output.js';
 import { decideResumption, isWaitingFor } from '../../domain/admission/decide-waiting.js';
-import { hasNewCommits, isBranchTask } from '../../domain/branch/work.js';
-import { readSignals } from '../../domain/detection/file-signals.js';
+import { isBranchTask } from '../../domain/branch/work.js';
 import { failureDetails } from '../../domain/detection/read-marker.js';
 import { causeOf, messageOf } from '../../domain/errors.js';
 import type {
@@ -15,7 +14,7 @@ import type {
 } from '../../domain/ledger/events.js';
 import type { LedgerState } from '../../domain/ledger/state.js';
 import { decideLateEnd, decideWorkerEnd } from '../../domain/run/decide-worker-end.js';
-import { markersFor, type WorkerEnding } from '../../domain/run/run-ending.js';
+import { type MarkerToWrite, markersFor, type WorkerEnding } from '../../domain/run/run-ending.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { localClock } from '../../system/clock.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
@@ -24,9 +23,9 @@ import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import { whyFoldersDiffer } from '../branch/hand-out.js';
 import type { Context } from '../context.js';
-import { questionAtClose } from '../questions/closing.js';
 import { markerPath, writeMarker } from '../tasks/markers.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
+import { leftBehind } from './left-behind.js';
 import type { OwnRecord } from './own-record.js';
 
 /** Keeps the log, the process id and the markers of one `run`. A failure here is a warning, and the worker goes on. */
@@ -96,15 +95,8 @@ export class Supervision {
 
   async leaveMarkers(ending: WorkerEnding, stopped: AbortSignal): Promise<void> {
     this.#log.end();
-    const { attempt, dispatchedAt } = this.#task;
-    await this.#refresh();
+    if (await this.#hasMovedOn()) return;
     const task = this.#task;
-    // A restore can give the same attempt another number.
-    if (task.attempt !== attempt && task.dispatchedAt !== dispatchedAt) {
-      this.#warnings.push(`no marker was written: "${task.id}" has moved on to attempt ${task.attempt}`);
-      await this.#recordEnd((latest) => decideLateEnd(latest, attempt, this.#context.env));
-      return;
-    }
     const { outcome, worker } = this.#output.finish(ending, localClock(this.#context.env.now()));
     // Before the markers, so that whoever waits for those never judges without it.
     this.#keepSession(worker, ending);
@@ -114,35 +106,39 @@ export class Supervision {
       );
     }
     if (task.closure && this.#record.isCancelled()) return;
-    // The worker is gone, so a result that does not parse is not being written any more.
-    const facts = { ...this.#context.env.factsOf(task), nowMs: Number.POSITIVE_INFINITY };
-    const { signals, missingArtifacts } = readSignals(task, facts);
-    const envelope = signals.get('failure');
-    if (envelope) maskInPlace(this.#context.paths.absolute(envelope.path));
-    const left = {
-      signals: new Set(signals.keys()),
-      missingArtifacts,
-      hasCommits: hasNewCommits(task, facts.branch?.work),
-      question: outcome?.stream?.hasWritten
-        ? undefined
-        : await questionAtClose(this.#context, task, outcome?.message),
-    };
+
+    const left = await leftBehind(this.#context, task, outcome);
+    if (left.envelope) maskInPlace(this.#context.paths.absolute(left.envelope.path));
     const markers = markersFor(ending, outcome, left);
     if (this.#resumesAfterLimit && ending.end.kind === 'exited') {
       const ours = markers.find(({ marker }) => marker === 'failure')?.content;
-      await this.#waitIfLimited(envelope ? failureDetails(envelope) : ours);
+      await this.#waitIfLimited(left.envelope ? failureDetails(left.envelope) : ours);
       if (this.nextAttempt) return;
     }
     const done = markers.find(({ marker }) => marker === 'done');
-    const isJudged = task.runVerifies && (done !== undefined || signals.has('done'));
-    for (const { marker, content } of markers.filter((each) => !isJudged || each !== done)) {
-      try {
-        writeMarker(this.#context, task, marker, content);
-      } catch (error) {
-        this.#warnings.push(`cannot write ${markerPath(this.#context, task, marker)}: ${causeOf(error)}`);
-      }
-    }
+    const isJudged = task.runVerifies && (done !== undefined || left.signals.has('done'));
+    for (const marker of markers) if (!isJudged || marker !== done) this.#write(marker);
     if (isJudged) await this.#judge(done?.content, stopped);
+  }
+
+  /** Whether a later attempt has begun, which this worker must not finish. The ledger is then told of its end. */
+  async #hasMovedOn(): Promise<boolean> {
+    const { attempt, dispatchedAt } = this.#task;
+    await this.#refresh();
+    const task = this.#task;
+    // A restore can give the same attempt another number.
+    if (task.attempt === attempt || task.dispatchedAt === dispatchedAt) return false;
+    this.#warnings.push(`no marker was written: "${task.id}" has moved on to attempt ${task.attempt}`);
+    await this.#recordEnd((latest) => decideLateEnd(latest, attempt, this.#context.env));
+    return true;
+  }
+
+  #write({ marker, content }: MarkerToWrite): void {
+    try {
+      writeMarker(this.#context, this.#task, marker, content);
+    } catch (error) {
+      this.#warnings.push(`cannot write ${markerPath(this.#context, this.#task, marker)}: ${causeOf(error)}`);
+    }
   }
 
   async #judge(done: object | undefined, stopped: AbortSignal): Promise<void> {
@@ -172,7 +168,7 @@ export class Supervision {
   }: Observation['failure'] = {}): Promise<void> {
     if (cause !== 'usage_limit') return;
     const failure = { kind, kind_from_cause, reason, exit_code, cause, retry_at };
-    const run = { task_id: this.#task.id, ...this.#record.inLedger, ran_in: this.#task.ranIn };
+    const run = this.#record.dispatchOf(this.#task);
     await this.#recordEnd((_, state) => decideResumption(state, run, failure, this.#context.env));
     await this.#refresh();
     if (isWaitingFor(this.#task, run)) this.nextAttempt = this.#task;

@@ -26,7 +26,7 @@ export async function waitForAdmission(
   stop: AbortSignal,
 ): Promise<Waited> {
   const { ledger, env } = context;
-  const run = { task_id: waiter.id, ...record.inLedger, ran_in: waiter.ranIn };
+  const run = record.dispatchOf(waiter);
   const events: LedgerEvent[] = [];
   const alarm = new Alarm();
   let task = waiter;

@@ -38,7 +38,7 @@ export interface HeadlessOutcome {
   };
 }
 
-interface LeftBehind {
+export interface LeftBehind {
   readonly signals: ReadonlySet<Signal>;
   readonly missingArtifacts: readonly string[];
   readonly hasCommits: boolean;
@@ -46,7 +46,7 @@ interface LeftBehind {
   readonly question?: string;
 }
 
-interface MarkerToWrite {
+export interface MarkerToWrite {
   readonly marker: Marker;
   readonly content: object;
 }

@@ -1,17 +1,15 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, existsSync } from 'node:fs';
-import { constants } from 'node:os';
 import { Readable } from 'node:stream';
 import { assert, causeOf, errnoOf } from '../../domain/errors.js';
 import type { ProcessEnd, WorkerEnding } from '../../domain/run/run-ending.js';
+import { type Bounds, ENDING_SIGNALS, Interrupter } from './interrupter.js';
 import { outputPipes } from './pipes.js';
-import { identifyProcess } from './process.js';
-import { LONGEST_TIMER_MS, signalGroup } from './process-group.js';
-import { ProcessTree, RUN_VARIABLE, type RunProcesses } from './process-tree.js';
+import { RUN_VARIABLE } from './process-tree.js';
 import { WorkerOutput } from './worker-output.js';
 
-export interface WorkerSpec {
+export interface WorkerSpec extends Bounds {
   readonly command: readonly string[];
   readonly cwd: string;
   /** Beside this process's own. One that is undefined is not passed on. */
@@ -20,14 +18,7 @@ export interface WorkerSpec {
   readonly attach: boolean;
   /** It has our terminal, and so is in our group. Its output cannot be read. */
   readonly tty?: boolean;
-  readonly timeoutMs?: number;
-  /** Says when the worker has been idle for too long, and why. */
-  readonly idle?: { notePrinting(): void; passed(ended: AbortSignal): Promise<string> };
   readonly inOurGroup?: boolean;
-  /** Of a task's own worker: its run, and the host's others, which are not ended with it. */
-  readonly run?: { readonly id: string; all(): readonly RunProcesses[] };
-  /** Its reason, if that is text, is given as the cause. */
-  readonly stop: AbortSignal;
   /** With secrets masked, as are the streams that `onEnd` gets. */
   onOutput?(chunk: Buffer, stream: 'stdout' | 'stderr'): void;
   onSpawn?(pid: number): Promise<void>;
@@ -41,14 +32,10 @@ interface Worker {
   readonly stderr: Readable;
 }
 
-type Limit = 'timeout' | 'idle';
-
-const ENDING_SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
 const FORWARDED_SIGNALS: readonly NodeJS.Signals[] = [...ENDING_SIGNALS, 'SIGUSR1', 'SIGUSR2'];
 /** A terminal sends these to its worker too, whose business they are. */
 const KEYBOARD_SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
-const TRACK_EVERY_MS = 2000;
-const EXIT = { timedOut: 124, notExecutable: 126, notFound: 127, signalBase: 128 };
+const EXIT = { notExecutable: 126, notFound: 127 };
 
 /** Runs a command, with no shell, as a rule in a process group of its own, and says how it ended. */
 export async function runWorker(spec: WorkerSpec): Promise<ProcessEnd> {
@@ -121,63 +108,5 @@ async function start({
     return { kind: 'not_started', exitCode, cause: `could not start ${file}: ${why}` };
   } finally {
     for (const { writeFd } of pipes ?? []) closeSync(writeFd);
-  }
-}
-
-/** Remembers that a worker was told to stop, because one that then exits 0 has not finished. */
-class Interrupter {
-  readonly signalled = new AbortController();
-  readonly exited = new AbortController();
-  #worker: ChildProcess | undefined;
-  #interruption: { cause: string; limit?: Limit } | undefined;
-  #tree: ProcessTree | undefined;
-  #ending: Promise<unknown> | undefined;
-
-  readonly forward = (signal: NodeJS.Signals): void => {
-    if (ENDING_SIGNALS.includes(signal)) {
-      this.#interruption ??= { cause: `interrupted by ${signal}` };
-      this.signalled.abort(this.#interruption.cause);
-    }
-    if (this.#worker) signalGroup(this.#worker, signal);
-  };
-
-  async endOf(worker: ChildProcess, { timeoutMs, idle, stop, run }: WorkerSpec): Promise<ProcessEnd> {
-    assert(worker.pid !== undefined, 'a process that has spawned has an id');
-    const tree = new ProcessTree({ id: run?.id, worker: identifyProcess(worker.pid) }, run?.all);
-    const tracker = setInterval(() => tree.track(), TRACK_EVERY_MS);
-    this.#worker = worker;
-    this.#tree = tree;
-    const onStop = (): void =>
-      this.#terminate(typeof stop.reason === 'string' ? stop.reason : 'stopped by its caller');
-    const onTimeout = (): void => this.#terminate(`timed out after ${Number(timeoutMs) / 1000}s`, 'timeout');
-    const timer =
-      timeoutMs === undefined ? undefined : setTimeout(onTimeout, Math.min(timeoutMs, LONGEST_TIMER_MS));
-    const { exited } = this;
-    idle?.passed(exited.signal).then(
-      (cause) => exited.signal.aborted || this.#terminate(cause, 'idle'),
-      () => {},
-    );
-    if (stop.aborted) onStop();
-    else stop.addEventListener('abort', onStop);
-
-    const [code, killedBy] = (await once(worker, 'exit')) as [number, null] | [null, NodeJS.Signals];
-    exited.abort();
-    // What we ended on purpose leaves no children behind, but they get the same time to end by themselves.
-    await this.#ending;
-    this.#worker = undefined;
-    clearTimeout(timer);
-    clearInterval(tracker);
-    stop.removeEventListener('abort', onStop);
-
-    const exitCode = killedBy === null ? code : EXIT.signalBase + constants.signals[killedBy];
-    const cause = this.#interruption?.cause ?? (killedBy && `killed by ${killedBy}`);
-    if (!cause) return { kind: 'exited', exitCode };
-    const limit = this.#interruption?.limit;
-    return { kind: 'interrupted', cause, by: limit ?? 'killed', exitCode: limit ? EXIT.timedOut : exitCode };
-  }
-
-  #terminate(cause: string, limit?: Limit): void {
-    this.#interruption ??= { cause, limit };
-    this.#ending ??= this.#tree?.end();
   }
 }

@@ -1,0 +1,84 @@
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { assert } from '../../domain/errors.js';
+import type { ProcessEnd } from '../../domain/run/run-ending.js';
+import { identifyProcess } from './process.js';
+import { LONGEST_TIMER_MS, signalGroup } from './process-group.js';
+import { ProcessTree, type RunProcesses } from './process-tree.js';
+
+/** What ends a worker before its time, and what is ended with it. */
+export interface Bounds {
+  readonly timeoutMs?: number;
+  /** Says when the worker has been idle for too long, and why. */
+  readonly idle?: { notePrinting(): void; passed(ended: AbortSignal): Promise<string> };
+  /** Of a task's own worker: its run, and the host's others, which are not ended with it. */
+  readonly run?: { readonly id: string; all(): readonly RunProcesses[] };
+  /** Its reason, if that is text, is given as the cause. */
+  readonly stop: AbortSignal;
+}
+
+type Limit = 'timeout' | 'idle';
+
+export const ENDING_SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
+const TRACK_EVERY_MS = 2000;
+const EXIT_TIMED_OUT = 124;
+const EXIT_SIGNAL_BASE = 128;
+
+/** Remembers that a worker was told to stop, because one that then exits 0 has not finished. */
+export class Interrupter {
+  readonly signalled = new AbortController();
+  readonly exited = new AbortController();
+  #worker: ChildProcess | undefined;
+  #interruption: { cause: string; limit?: Limit } | undefined;
+  #tree: ProcessTree | undefined;
+  #ending: Promise<unknown> | undefined;
+
+  readonly forward = (signal: NodeJS.Signals): void => {
+    if (ENDING_SIGNALS.includes(signal)) {
+      this.#interruption ??= { cause: `interrupted by ${signal}` };
+      this.signalled.abort(this.#interruption.cause);
+    }
+    if (this.#worker) signalGroup(this.#worker, signal);
+  };
+
+  async endOf(worker: ChildProcess, { timeoutMs, idle, stop, run }: Bounds): Promise<ProcessEnd> {
+    assert(worker.pid !== undefined, 'a process that has spawned has an id');
+    const tree = new ProcessTree({ id: run?.id, worker: identifyProcess(worker.pid) }, run?.all);
+    const tracker = setInterval(() => tree.track(), TRACK_EVERY_MS);
+    this.#worker = worker;
+    this.#tree = tree;
+    const onStop = (): void =>
+      this.#terminate(typeof stop.reason === 'string' ? stop.reason : 'stopped by its caller');
+    const onTimeout = (): void => this.#terminate(`timed out after ${Number(timeoutMs) / 1000}s`, 'timeout');
+    const timer =
+      timeoutMs === undefined ? undefined : setTimeout(onTimeout, Math.min(timeoutMs, LONGEST_TIMER_MS));
+    const { exited } = this;
+    idle?.passed(exited.signal).then(
+      (cause) => exited.signal.aborted || this.#terminate(cause, 'idle'),
+      () => {},
+    );
+    if (stop.aborted) onStop();
+    else stop.addEventListener('abort', onStop);
+
+    const [code, killedBy] = (await once(worker, 'exit')) as [number, null] | [null, NodeJS.Signals];
+    exited.abort();
+    // What we ended on purpose leaves no children behind, but they get the same time to end by themselves.
+    await this.#ending;
+    this.#worker = undefined;
+    clearTimeout(timer);
+    clearInterval(tracker);
+    stop.removeEventListener('abort', onStop);
+
+    const exitCode = killedBy === null ? code : EXIT_SIGNAL_BASE + constants.signals[killedBy];
+    const cause = this.#interruption?.cause ?? (killedBy && `killed by ${killedBy}`);
+    if (!cause) return { kind: 'exited', exitCode };
+    const limit = this.#interruption?.limit;
+    return { kind: 'interrupted', cause, by: limit ?? 'killed', exitCode: limit ? EXIT_TIMED_OUT : exitCode };
+  }
+
+  #terminate(cause: string, limit?: Limit): void {
+    this.#interruption ??= { cause, limit };
+    this.#ending ??= this.#tree?.end();
+  }
+}
