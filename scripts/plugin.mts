@@ -1,16 +1,16 @@
 // The plugin's manifests and hooks. Three clients want the same facts under different names.
 import { readFileSync } from 'node:fs';
 import { CLIENTS, type ClientName } from '../src/clients/clients.js';
+import { pathOfPlugin, pluginCommand } from '../src/clients/settings/hook-program.js';
+import { WHERE_STARTED } from '../src/clients/settings/places.js';
 
 const { version, description, license } = JSON.parse(readFileSync('package.json', 'utf8'));
 const name = 'watcher';
 const about = { name, version, description };
 const author = { name: 'delegation-watcher' };
 
-/** A client copies the plugin away from the package, so it uses whichever `watcher` the user has installed. */
-const withLocalBin = (project: string): string => `PATH="$PATH":${project}/node_modules/.bin`;
 const mcpServers = {
-  watcher: { command: 'sh', args: ['-c', `export ${withLocalBin('.')}; exec watcher mcp`] },
+  watcher: { command: 'sh', args: ['-c', `export ${pathOfPlugin(WHERE_STARTED)}; exec watcher mcp`] },
 };
 
 const NOT_INSTALLED = JSON.stringify({
@@ -19,8 +19,8 @@ const NOT_INSTALLED = JSON.stringify({
 });
 
 function hooksOf(client: ClientName, without?: string): object {
-  const { registrations, project } = CLIENTS[client].settings;
-  const run = `${withLocalBin(project.inShell)} watcher hook run --client ${client} --wired --plugin`;
+  const { registrations } = CLIENTS[client].settings;
+  const run = pluginCommand(client);
   const entries = registrations
     .filter(({ event }) => event !== without)
     .map(({ event, matcher, timeout, wakes }, index) => {

@@ -1,4 +1,5 @@
 import { fork } from 'node:child_process';
+import { assertCanDetach } from '../clients/codex-sandbox.js';
 import { assert } from '../domain/errors.js';
 import { type RunReport, WatcherError, type WriteReport } from '../index.js';
 
@@ -18,6 +19,7 @@ export function isDetachedSupervisor(): boolean {
 
 /** Resolves when the worker has started, or the run is over without one. */
 export async function detachSupervisor(): Promise<WriteReport | RunReport> {
+  assertCanDetach();
   const [, launcher, ...args] = process.argv;
   assert(launcher, 'node was started with a script');
   const env = { ...process.env, [SUPERVISOR]: '1' };

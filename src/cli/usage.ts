@@ -1,4 +1,5 @@
 import { Command, CommanderError } from 'commander';
+import { blamingSandbox } from '../clients/codex-sandbox.js';
 import { messageOf, WatcherError } from '../domain/errors.js';
 
 // Words a failure in terms of what was typed. Only a command that has failed loads this.
@@ -32,7 +33,8 @@ export function asTyped(error: unknown, program: Command, args: readonly string[
     const hint = meant ? `did you mean the command ${meant}?` : 'nor is it a command; --help lists them';
     return new WatcherError(error.code, `unknown task ${JSON.stringify(stray)}; ${hint}`);
   }
-  if (error.code !== 'bad_input') return error;
+  const explained = blamingSandbox(error);
+  if (explained !== error || error.code !== 'bad_input') return explained;
   const chosen = command.parent ? command : program.commands.find((each) => each.name() === 'status');
   return new WatcherError(
     error.code,

@@ -5,7 +5,7 @@ import type { Fields } from './output/fields.js';
 import type { Transcript } from './output/transcript.js';
 import type { Payload } from './payload.js';
 import type { Place } from './settings/places.js';
-import type { Site } from './settings/site.js';
+import type { InstalledPlugin, SettingsView, Site } from './settings/site.js';
 
 export const SCOPES = ['project', 'user'] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -64,6 +64,8 @@ export interface Client {
     obstacles?(site: Site): string[];
     /** Those of `approvals` that its own records show to be missing. */
     missingApprovals?(site: Site): string[];
+    /** Undefined unless our plugin is installed, and switched on in this project. */
+    findPlugin?(view: SettingsView): InstalledPlugin | undefined;
   };
 
   readonly hooks: {

@@ -66,7 +66,7 @@ export function installHooks(request: InstallRequest, projectDir: string): Insta
   if (changed && !dry_run) writeSettings(file, text);
   if (scope === 'project' && !dry_run) shareHooksWith(projectDir, [client]);
   const warnings = [
-    ...obstaclesTo(client, scope, projectDir, { ...file, text }).blocked,
+    ...obstaclesTo({ client, scope, projectDir, file: { ...file, text } }).blocked,
     ...found.flatMap(({ isManaged, event }) =>
       isManaged ? [] : `your own ${event} hook also runs watcher, and was kept`,
     ),

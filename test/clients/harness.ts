@@ -143,8 +143,8 @@ export async function project(
     ...setup.env,
   };
   const options = { cwd: box.root, env };
-  const finish = async (command: string, args: string[]) => {
-    const { child, output, closed } = background(command, args, options);
+  const finish = async (command: string, args: string[], cwd = box.root) => {
+    const { child, output, closed } = background(command, args, { cwd, env });
     child.stdin.end();
     return { code: await closed, ...output };
   };
@@ -157,7 +157,10 @@ export async function project(
     headless: (...more: string[]) => finish(client, [...setup.headless, ...more]),
     headlessLine: [client, ...setup.headless].join(' '),
     putOnPath: () => symlinkSync(LAUNCHER, join(commands, 'watcher')),
-    shell: (line: string) => finish('sh', ['-c', line]),
+    shell: (line: string, cwd?: string) => finish('sh', ['-c', line], cwd),
+    /** As run from the client's own shell. */
+    doctor: async (cwd?: string) =>
+      JSON.parse((await finish(process.execPath, [LAUNCHER, 'doctor', '--json'], cwd)).stdout),
     underRun: (id: string, flags: string[] = [], more: string[] = []) =>
       finish(process.execPath, [LAUNCHER, 'run', id, ...flags, '--', client, ...setup.headless, ...more]),
     watch: (command: string, more: object) =>

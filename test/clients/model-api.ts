@@ -118,7 +118,7 @@ export async function modelApi(model: Model) {
     );
     const news = JSON.stringify(turns.slice(spoke + 1));
     // A request with no tools is the client's own housekeeping, such as finding a title for the session.
-    const isTurn = tools.length > 0;
+    const isTurn = tools.length > 0 || turns.some(({ type }) => type === 'additional_tools');
     if (isTurn) heard.push(news);
     if (isTurn) requests.push(body);
     const id = `reply${heard.length}`;

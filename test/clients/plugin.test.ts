@@ -36,6 +36,7 @@ describe.each(['claude', 'codex', 'gemini'] as const)('the plugin in %s', (clien
     );
     box.putOnPath();
     box.run(['record', 't1', '--title', '보고서']);
+    expect((await box.doctor()).clients).toMatchObject([{ client, plugin: true, command_works: true }]);
     expect((await box.headless(...flags)).code).toBe(0);
     expect(box.heard[0].match(/- t1 \(no agent/g)).toHaveLength(1);
     // Codex gives a model that it does not know only the skills' names.
@@ -58,5 +59,35 @@ describe.each(['claude', 'codex', 'gemini'] as const)('the plugin in %s', (clien
     const box = await withPlugin(client);
     expect((await box.headless()).code).toBe(0);
     expect(box.heard).toHaveLength(1);
+    expect((await box.doctor()).warnings).toContainEqual(expect.stringContaining('install the package'));
   });
+});
+
+test.each([
+  ['claude', 'claude plugin disable watcher@watcher'],
+  ['codex', 'sed -i "s/^enabled = true/enabled = false/" ~/.codex/config.toml'],
+  ['gemini', 'gemini extensions disable watcher --scope workspace'],
+])('`doctor` does not count a plugin that is disabled in %s', async (client, line) => {
+  const box = await withPlugin(client);
+  expect((await box.shell(line)).code).toBe(0);
+  expect((await box.doctor()).clients).toEqual([]);
+});
+
+test("`doctor` knows whether the user has approved Codex's hooks, and the plugin's", async () => {
+  const box = await withPlugin('codex', undefined, { keepsHooks: true });
+  box.putOnPath();
+  const obstacles = async () => (await box.doctor()).clients.map((wiring) => wiring.obstacles);
+  expect(await obstacles()).toEqual(Array(2).fill([expect.stringContaining('approve them with /hooks')]));
+
+  const session = box.interactive();
+  await expect.poll(session.screen).toContain('2. Trust all and continue');
+  await sleep(1000);
+  session.press('Down');
+  session.press('Enter');
+  await expect.poll(session.screen).toContain('Ask Codex');
+  expect(await obstacles()).toEqual([[], []]);
+  expect((await box.doctor()).last_called).toEqual({});
+
+  box.write('.codex/hooks.json', box.read('.codex/hooks.json').replace('"timeout": 3', '"timeout": 2'));
+  expect(await obstacles()).toEqual([[expect.stringContaining('hooks for SessionEnd in')], []]);
 });

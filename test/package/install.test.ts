@@ -1,16 +1,21 @@
 // These need the npm registry, so `npm test` leaves them to `npm run test:package`.
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { background, jsonl, sandbox, temporaryFolder } from '../support/sandbox.js';
 
 const source = mkdtempSync(join(tmpdir(), 'watcher-source-'));
 const packed = mkdtempSync(join(tmpdir(), 'watcher-packed-'));
 const OTHER_NODES = (process.env.OTHER_NODES ?? '').split(':').filter(Boolean);
 const gitUrl = `git+${pathToFileURL(source)}`;
+const HOOKS = {
+  claude: ['.claude/settings.json', 'SessionStart'],
+  codex: ['.codex/hooks.json', 'SessionStart'],
+  gemini: ['.gemini/settings.json', 'BeforeAgent'],
+};
 
 /** As in a user's shell: nothing of the `npm run` around us, except where the registry and the cache are. */
 function shell(box, extraPath = []) {
@@ -78,10 +83,7 @@ function expectMainJob(box, sh, watcher: string) {
     true,
     true,
   ]);
-  for (const [file, event] of [
-    ['.codex/hooks.json', 'SessionStart'],
-    ['.gemini/settings.json', 'BeforeAgent'],
-  ]) {
+  for (const [file, event] of [HOOKS.codex, HOOKS.gemini]) {
     const other = JSON.parse(box.read(file)).hooks[event][0].hooks[0].command;
     expect(
       sh(other, { input: JSON.stringify({ hook_event_name: event }), env: { PATH: env.PATH } }),
@@ -152,4 +154,61 @@ test('globally from a git URL', () => {
 test('a global install that npm would leave dangling fails with the remedy', () => {
   const env = { npm_config_prefix: temporaryFolder() };
   expect(() => shell(sandbox())(`npm install --global "${gitUrl}"`, { env })).toThrow('add --install-links');
+});
+
+describe("the hooks of a project's own installation", () => {
+  const managers = mkdtempSync(join(tmpdir(), 'watcher-managers-'));
+  const bin = (name: string) => join(managers, name, 'node_modules/.bin');
+  let registry: string;
+  beforeAll(() => {
+    const sh = shell({ root: managers, env: process.env });
+    sh('npm install --prefix current pnpm@12.31.0 @yarnpkg/cli-dist@4.19.0 bun@1.5.0');
+    sh('npm install --prefix classic yarn@1.22.22');
+    registry = sh('npm config get registry').trim();
+  });
+  afterAll(() => rmSync(managers, { recursive: true }));
+
+  test.each([
+    ['npm', 'current', 'npm install', 'npx --no watcher'],
+    ['pnpm', 'current', 'pnpm add', 'pnpm exec watcher'],
+    ["Yarn with Plug'n'Play", 'current', 'yarn add', 'yarn watcher'],
+    ['Yarn 1', 'classic', 'yarn add', 'yarn --silent watcher'],
+    ['Bun', 'current', 'bun add', 'bun run watcher'],
+  ])('by %s run in the project, in a worktree and for a teammate', (_name, tools, add, watcher) => {
+    const box = sandbox();
+    Object.assign(box.env, { YARN_NPM_REGISTRY_SERVER: registry, BUN_CONFIG_REGISTRY: registry });
+    box.write('.npmrc', `registry=${registry}\n`);
+    box.write('package.json', '{}');
+    box.write('.gitignore', 'node_modules\n.pnp.*\n.yarn\n');
+    const sh = shell(box, [bin(tools)]);
+    const install = `${add} delegation-watcher@file:${join(
+      packed,
+      readdirSync(packed).find((name) => name.endsWith('.tgz')),
+    )}`;
+    sh(`git init -q && ${install} && ${watcher} record t1`);
+    for (const client of Object.keys(HOOKS)) sh(`${watcher} hook install --client ${client}`);
+    const tried = JSON.parse(sh(`${watcher} doctor --json`)).clients.map((each) => each.command_works);
+    expect(tried).toEqual([true, true, true]);
+    box.git('add', '.');
+    box.git('commit', '-m', 'Start');
+
+    const [worktree, clone] = [temporaryFolder(), temporaryFolder()];
+    box.git('worktree', 'add', '--detach', worktree);
+    box.git('clone', '.', clone);
+    sh(`${install} && ${watcher} record t1`, { cwd: clone });
+    sh(`${watcher} hook install --client claude && git diff --exit-code .claude`, { cwd: clone });
+
+    for (const cwd of [box.root, worktree, clone]) {
+      const briefings = Object.values(HOOKS).map(([file, event]) => {
+        const { command } = JSON.parse(box.read(file)).hooks[event][0].hooks[0];
+        const input = JSON.stringify({ hook_event_name: event, session_id: cwd, cwd });
+        const output = sh(command, { cwd, input, env: { CLAUDE_PROJECT_DIR: cwd } });
+        return JSON.parse(output).hookSpecificOutput.additionalContext;
+      });
+      expect(briefings).toEqual(Array(3).fill(expect.stringContaining('- t1 ')));
+      const [, program] = briefings[0].match(/next: (.*) wait t1/);
+      expect(program).not.toMatch(/npx|dlx|bunx/);
+      expect(sh(`${program} status`, { cwd })).toContain('t1');
+    }
+  });
 });

@@ -66,11 +66,11 @@ function describeClient(name: ClientName, { clients, last_called }: DoctorReport
 }
 
 function describeWiring(wiring: DoctorReport['clients'][number]): string {
-  const { settings_path, command_found, command_works, missing_events, obstacles } = wiring;
+  const { plugin, settings_path, command_found, command_works, missing_events, obstacles } = wiring;
   const untried = command_found ? 'is found' : 'is NOT found';
   const tried = command_works ? 'works' : 'FAILS';
   return [
-    `${obstacles.length > 0 ? 'BLOCKED' : 'wired'} in ${settings_path}`,
+    `${obstacles.length > 0 ? 'BLOCKED' : 'wired'} in ${plugin ? 'the plugin, ' : ''}${settings_path}`,
     `its command ${command_works === null ? untried : tried}`,
     ...(missing_events.length > 0 ? [`no hook for ${missing_events.join(', ')}`] : []),
   ].join('; ');

@@ -4,10 +4,16 @@ import type { SubagentEvent } from '../../domain/tasks/subagents.js';
 import { type Client, HOOK_SECONDS, TURN_WAIT_SECONDS } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { claudeFormatReader, isInClaudeFormat } from '../output/claude-format.js';
-import { isObject } from '../output/fields.js';
+import { fields, isObject, list, text } from '../output/fields.js';
 import type { ToolNames } from '../output/tools.js';
 import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
-import { type Site, valueAt } from '../settings/site.js';
+import {
+  type InstalledPlugin,
+  isOurPlugin,
+  type SettingsView,
+  type Site,
+  valueAt,
+} from '../settings/site.js';
 
 const TOOLS: ToolNames = {
   shell: ['Bash', 'PowerShell'],
@@ -49,7 +55,7 @@ export const claude: Client = {
   settings: {
     projectFiles: [SHARED_FILE, LOCAL_FILE],
     filesInWorktree: (own, main) => [join(own, SHARED_FILE), join(main, LOCAL_FILE), join(own, LOCAL_FILE)],
-    userFile: () => join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'settings.json'),
+    userFile: () => inHome('settings.json'),
     registrations: [
       { event: 'SessionStart', timeout: HOOK_SECONDS },
       { event: 'UserPromptSubmit', timeout: HOOK_SECONDS },
@@ -77,6 +83,7 @@ export const claude: Client = {
     },
     cannotRead: ['a comment'],
     obstacles,
+    findPlugin,
   },
   hooks: {
     occasions: {
@@ -102,7 +109,24 @@ export const claude: Client = {
   },
 };
 
-function obstacles({ path, files, read, switchedOff }: Site): string[] {
+function inHome(name: string): string {
+  return join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), name);
+}
+
+function findPlugin({ files, read }: SettingsView): InstalledPlugin | undefined {
+  const installed = Object.entries(fields(read(inHome('plugins/installed_plugins.json')).plugins));
+  for (const [id, copies] of installed.filter(([id]) => isOurPlugin(id))) {
+    const choiceIn = (file: string): unknown => fields(read(file).enabledPlugins)[id];
+    const enabledIn = files.find((file) => choiceIn(file) !== undefined);
+    const folder = text(fields(list(copies)[0]).installPath);
+    if (folder && enabledIn && choiceIn(enabledIn))
+      return { id, hooksFile: join(folder, 'hooks/claude.json'), enabledIn };
+  }
+  return undefined;
+}
+
+function obstacles({ files, plugin, read, switchedOff, ...site }: Site): string[] {
+  const path = plugin?.enabledIn ?? site.path;
   const settings = read(path);
   const mistyped = Object.entries(TYPES_OF_SETTINGS).flatMap(([type, keys]) =>
     keys.split(' ').flatMap((key) => {

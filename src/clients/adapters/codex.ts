@@ -1,8 +1,6 @@
-import { createHash } from 'node:crypto';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { SubagentEvent } from '../../domain/tasks/subagents.js';
-import { inMainCheckout, repositoryAround } from '../../system/git/checkout.js';
+import { readStart } from '../../system/files/read.js';
 import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { readEarlyEvent, tokensIn } from '../output/codex-early-format.js';
@@ -10,11 +8,12 @@ import { type Fields, fields, integer, isOneOf, list, text } from '../output/fie
 import type { ToolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
 import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
+import { findPlugin, inHome, missingApprovals, obstacles } from '../settings/codex-config.js';
 import { TOP_OF_CHECKOUT } from '../settings/places.js';
-import type { PlacedHook, Site } from '../settings/site.js';
 
 const ITEM_TYPES = ['agent_message', 'assistant_message', 'reasoning', 'command_execution', 'file_change'];
 const READ_ONLY = /\b(sandbox|workspace|file ?system) is (\w+ )?read-only|read-only (sandbox|file ?system)/i;
+const TRANSCRIPT_HEAD_BYTES = 16_384;
 const APPROVAL = 'Start `codex` and approve the hooks when it asks. Until then it skips them without a word.';
 
 const COMMAND_LINE: CommandLine = {
@@ -53,13 +52,9 @@ export const codex: Client = {
     approvals: { project: ['Trust this project in Codex.', APPROVAL], user: [APPROVAL] },
     reapproval: 'Hooks that came after ours have moved up, so approve them again in `codex`.',
     cannotRead: ['a comment', 'a byte order mark'],
-    obstacles: ({ projectDir, switchedOff }) =>
-      switchedOff(
-        [join(inMainCheckout(projectDir), '.codex/config.toml'), inHome('config.toml')],
-        'features.hooks',
-        false,
-      ),
+    obstacles,
     missingApprovals,
+    findPlugin,
   },
   hooks: {
     occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop' },
@@ -75,56 +70,27 @@ export const codex: Client = {
   },
 };
 
-function inHome(name: string): string {
-  return join(process.env.CODEX_HOME || join(homedir(), '.codex'), name);
-}
-
-function missingApprovals({ path, isUsersOwn, projectDir, hooks, read }: Site): string[] {
-  const config = read(inHome('config.toml'));
-  const isTrusted = [projectDir, repositoryAround(projectDir) ?? projectDir].some(
-    (folder) => fields(fields(config.projects)[folder]).trust_level === 'trusted',
-  );
-  if (!isUsersOwn && !isTrusted)
-    return [
-      `Codex does not trust ${projectDir}, so it skips its hooks; start \`codex\` there and approve it`,
-    ];
-  const skipped = hooks.filter((hook) => !isApproved(hook, path, fields(fields(config.hooks).state)));
-  const events = skipped.map(({ event }) => event).join(', ');
-  return events
-    ? [
-        `Codex skips the hooks for ${events} in ${path}, which are new, changed or switched off; approve them with /hooks in \`codex\``,
-      ]
-    : [];
-}
-
-/** It keeps a hash of each approved hook under that hook's position: of JSON with defaults, and keys in order. */
-function isApproved(
-  { event, position, matcher, handler }: PlacedHook,
-  path: string,
-  states: Fields,
-): boolean {
-  const event_name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
-  const { enabled, trusted_hash } = fields(states[[path, event_name, ...position].join(':')]);
-  const { async = false, command, statusMessage, timeout = 600, type } = handler;
-  const identity = JSON.stringify({
-    event_name,
-    hooks: [{ async, command, statusMessage, timeout, type }],
-    matcher,
-  });
-  return (
-    enabled !== false && trusted_hash === `sha256:${createHash('sha256').update(identity).digest('hex')}`
-  );
-}
-
 function subagentEvents(payload: Payload): SubagentEvent[] {
   const { hook_event_name: event, agent_id, tool_name, tool_input, tool_response } = payload;
   // Codex hands a finished subagent's result to the parent by itself: within the turn, or with the next prompt.
   if (!agent_id && (event === 'Stop' || event === 'UserPromptSubmit')) return [{ kind: 'results_received' }];
-  if (event !== 'PostToolUse' || tool_name !== 'spawn_agent') return lifeCycleEvents('codex', payload);
+  if (event !== 'PostToolUse' || tool_name !== 'spawn_agent')
+    return [...lifeCycleEvents('codex', payload), ...titleInTranscript(payload)];
 
   const child = String(tool_response).match(/"agent_id"\s*:\s*"([^"]+)"/)?.[1];
   const title = titleFrom(tool_input.message);
   return child ? [{ kind: 'described', id: `codex-${child}`, agent: agentName('codex'), title }] : [];
+}
+
+/**
+ * The newer tool for subagents encrypts their prompt, and tells hooks no id. But a subagent's transcript begins with
+ * the name that its parent gave it.
+ */
+function titleInTranscript({ hook_event_name, agent_id, transcript_path }: Payload): SubagentEvent[] {
+  if (hook_event_name !== 'SubagentStart' || !agent_id || !transcript_path) return [];
+  const name = readStart(transcript_path, TRANSCRIPT_HEAD_BYTES)?.match(/"agent_path":"[\w/]*\/(\w+)"/)?.[1];
+  const title = titleFrom(name?.replaceAll('_', ' '));
+  return title ? [{ kind: 'described', id: `codex-${agent_id}`, agent: agentName('codex'), title }] : [];
 }
 
 function recognises({ type, thread_id, item, id, msg }: Fields): boolean {

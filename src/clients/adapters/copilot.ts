@@ -67,12 +67,13 @@ export const copilot: Client = {
         ...switchedOff([...settings, join(home(), 'settings.json')], 'disableAllHooks', true),
       ];
     },
-    missingApprovals({ isUsersOwn, projectDir, read }) {
-      const trusted = list(read(join(home(), 'config.json')).trustedFolders);
+    missingApprovals({ isUsersOwn, projectDir, read, wasCalledSince }) {
+      const config = join(home(), 'config.json');
+      const trusted = list(read(config).trustedFolders);
       const isTrusted = [projectDir, inMainCheckout(projectDir)].some((start) =>
         [...foldersUpFrom(start)].some((folder) => trusted.includes(folder)),
       );
-      return isUsersOwn || isTrusted
+      return isUsersOwn || isTrusted || wasCalledSince(config)
         ? []
         : [
             `Copilot CLI does not trust ${projectDir}, so it skips its hooks; start \`copilot\` there and approve it for good`,

@@ -8,7 +8,7 @@ import { type Fields, fields, integer, isObject, isOneOf, list, text, total } fr
 import { type ToolNames, toolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
 import { WHERE_STARTED } from '../settings/places.js';
-import type { Site } from '../settings/site.js';
+import { type InstalledPlugin, type SettingsView, type Site, valueAt } from '../settings/site.js';
 
 const TOOLS: ToolNames = { shell: ['run_shell_command'], write: ['write_file', 'replace'] };
 const REFUSALS = ['policy_violation', 'permission_denied'];
@@ -31,7 +31,7 @@ export const gemini: Client = {
   commandLine: COMMAND_LINE,
   settings: {
     projectFiles: ['.gemini/settings.json'],
-    userFile: () => join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', 'settings.json'),
+    userFile: () => inHome('settings.json'),
     registrations: ['SessionStart', 'BeforeAgent', 'AfterAgent', 'Notification', 'SessionEnd'].map(
       (event) => ({ event, timeout }),
     ),
@@ -44,6 +44,7 @@ export const gemini: Client = {
     },
     cannotRead: ['a byte order mark'],
     obstacles,
+    findPlugin,
   },
   hooks: {
     occasions: { SessionStart: 'start', BeforeAgent: 'prompt', AfterAgent: 'stop' },
@@ -59,6 +60,25 @@ export const gemini: Client = {
     endsOnStderr: true,
   },
 };
+
+function inHome(name: string): string {
+  return join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', name);
+}
+
+/** Its rules are folders, each with a `*` if it covers those below and a `!` if it disables. The last that fits counts. */
+function findPlugin({ projectDir, read }: SettingsView): InstalledPlugin | undefined {
+  const extensions = inHome('extensions');
+  const rules = list(valueAt(read(join(extensions, 'extension-enablement.json')), 'watcher.overrides'));
+  const deciding = rules.map(String).findLast((rule) => {
+    const folder = rule.replace(/^!|\*$/g, '');
+    return rule.endsWith('*') ? `${projectDir}/`.startsWith(folder) : `${projectDir}/` === folder;
+  });
+  const { type, source } = read(join(extensions, 'watcher/.gemini-extension-install.json'));
+  const folder = type === 'link' ? String(source) : join(extensions, 'watcher');
+  return deciding?.startsWith('!')
+    ? undefined
+    : { id: 'watcher', hooksFile: join(folder, 'hooks/hooks.json') };
+}
 
 function obstacles({ files, hooks, read, switchedOff }: Site): string[] {
   const disablesOurs = (file: string): boolean =>

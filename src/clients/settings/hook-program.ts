@@ -42,6 +42,20 @@ export function hookProgram(client: ClientName, scope: Scope, projectDir: string
   return link ? `PATH="$PATH":${shellWord(dirname(link))} watcher` : `node ${shellWord(launcher())}`;
 }
 
+/** A client copies the plugin away from the package, so it uses whichever `watcher` the user has installed. */
+export function pathOfPlugin(project: Place): string {
+  const folders = [project, MAIN_CHECKOUT].map(({ inShell }) => `${inShell}/${BIN_FOLDER}`);
+  return `PATH="$PATH":${folders.join(':')}`;
+}
+
+export function pluginProgram(client: ClientName): string {
+  return `${pathOfPlugin(CLIENTS[client].settings.project)} watcher`;
+}
+
+export function pluginCommand(client: ClientName): string {
+  return `${pluginProgram(client)} hook run --client ${client} --wired --plugin`;
+}
+
 /** Shell text for a path that is the same in every clone and worktree. */
 function seenFrom({ inShell, folder }: Place, projectDir: string, path: string): string | undefined {
   const base = folder(projectDir);

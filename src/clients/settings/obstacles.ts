@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { parse, stripComments } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { LIMITS } from '../../domain/limits.js';
@@ -7,24 +8,28 @@ import type { Scope } from '../client.js';
 import { CLIENTS, type ClientName, projectPaths } from '../clients.js';
 import { type Fields, fields, list } from '../output/fields.js';
 import { findOurHooks } from './settings.js';
-import type { SettingsFile } from './settings-file.js';
-import { type PlacedHook, type Site, valueAt } from './site.js';
+import { readSettings, type SettingsFile } from './settings-file.js';
+import { type InstalledPlugin, type PlacedHook, type SettingsView, type Site, valueAt } from './site.js';
 
-/** Why a client would not run the hooks in a settings file. `unapproved` is what only waits for the user's word. */
-export function obstaclesTo(
-  client: ClientName,
-  scope: Scope,
-  projectDir: string,
-  file: SettingsFile,
-): { blocked: string[]; unapproved: string[] } {
-  const { title, settings } = CLIENTS[client];
-  const site = siteOf(client, scope, projectDir, file);
-  const has = { 'a comment': stripComments(file.text) !== file.text, 'a byte order mark': file.bom !== '' };
+/** A file in which a client finds hooks when it is started in `projectDir`. */
+export interface HookSource {
+  readonly client: ClientName;
+  readonly scope: Scope;
+  readonly projectDir: string;
+  readonly file: SettingsFile;
+  readonly plugin?: InstalledPlugin;
+}
+
+/** Why a client would not run the hooks in a file. `unapproved` is what only waits for the user's word. */
+export function obstaclesTo(source: HookSource, calledMs = 0): { blocked: string[]; unapproved: string[] } {
+  const { title, settings } = CLIENTS[source.client];
+  const site = siteOf(source, calledMs);
+  const { path, text, bom } = source.plugin?.enabledIn ? readSettings(source.plugin.enabledIn) : source.file;
+  const has = { 'a comment': stripComments(text) !== text, 'a byte order mark': bom !== '' };
   const unreadable = (settings.cannotRead ?? [])
     .filter((flaw) => has[flaw])
     .map(
-      (flaw) =>
-        `${file.path} has ${flaw}, so ${title} cannot read it and runs none of its hooks; take that out`,
+      (flaw) => `${path} has ${flaw}, so ${title} cannot read it and runs none of its hooks; take that out`,
     );
   return {
     blocked: [...unreadable, ...(settings.obstacles?.(site) ?? [])],
@@ -32,9 +37,26 @@ export function obstaclesTo(
   };
 }
 
-function siteOf(client: ClientName, scope: Scope, projectDir: string, { path, text }: SettingsFile): Site {
-  const { userFile, script } = CLIENTS[client].settings;
-  const content = script ? {} : fields(parse(text));
+export function settingsView(client: ClientName, projectDir: string, read = readConfig): SettingsView {
+  return {
+    projectDir,
+    files: [...projectPaths(client, projectDir).toReversed(), CLIENTS[client].settings.userFile()],
+    read,
+    switchedOff(files, key, off) {
+      const valueIn = (path: string): unknown => valueAt(read(path), key);
+      const deciding = files.find((path) => valueIn(path) !== undefined);
+      return deciding && valueIn(deciding) === off
+        ? [`${deciding} sets ${key} to ${off}, so no hook runs; take that out`]
+        : [];
+    },
+  };
+}
+
+function siteOf(
+  { client, scope, projectDir, file: { path, text }, plugin }: HookSource,
+  calledMs: number,
+): Site {
+  const content = CLIENTS[client].settings.script ? {} : fields(parse(text));
   const hooks = findOurHooks(text, client, path).map(
     ({ event, path: [, , inEvent, , inGroup] }): PlacedHook => {
       const position = [Number(inEvent), Number(inGroup)] as const;
@@ -42,22 +64,15 @@ function siteOf(client: ClientName, scope: Scope, projectDir: string, { path, te
       return { event, position, matcher, handler: fields(list(hooks)[position[1]]) };
     },
   );
-  // In a dry run, the text is not on disk.
-  const read = (other: string): Fields => (other === path ? content : readConfig(other));
   return {
+    // In a dry run, the text is not on disk.
+    ...settingsView(client, projectDir, (other) => (other === path ? content : readConfig(other))),
     path,
     isUsersOwn: scope === 'user',
-    projectDir,
+    plugin,
     hooks,
-    files: [...projectPaths(client, projectDir).toReversed(), userFile()],
-    read,
-    switchedOff(files, key, off) {
-      const valueIn = (other: string): unknown => valueAt(read(other), key);
-      const deciding = files.find((other) => valueIn(other) !== undefined);
-      return deciding && valueIn(deciding) === off
-        ? [`${deciding} sets ${key} to ${off}, so no hook runs; take that out`]
-        : [];
-    },
+    wasCalledSince: (other) =>
+      [path, other].every((each) => calledMs > (orUndefined(() => statSync(each).mtimeMs) ?? 0)),
   };
 }
 

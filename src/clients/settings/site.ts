@@ -9,18 +9,39 @@ export interface PlacedHook {
   readonly handler: Fields;
 }
 
-/** A settings file with our hooks, and a view of the files around it, for an adapter to say what is in their way. */
-export interface Site {
-  readonly path: string;
-  readonly isUsersOwn: boolean;
+/** A client's settings, as it reads them when it is started in a project. */
+export interface SettingsView {
   readonly projectDir: string;
-  readonly hooks: readonly PlacedHook[];
-  /** The client's settings files, the one that counts most first. */
+  /** The one that counts most first. */
   readonly files: readonly string[];
   /** JSON or TOML, by its name. Empty if it is missing or does not parse. */
   read(path: string): Fields;
   /** An obstacle, if the first of `files` that sets the dotted `key` gives it the value `off`. */
   switchedOff(files: readonly string[], key: string, off: boolean): string[];
+}
+
+/** A client's copy of our plugin. */
+export interface InstalledPlugin {
+  /** The client's name for it. */
+  readonly id: string;
+  readonly hooksFile: string;
+  /** A settings file that the client has to be able to read, or it loses the plugin with it. */
+  readonly enabledIn?: string;
+}
+
+/** A file with our hooks, and what is around it, for an adapter to say what is in their way. */
+export interface Site extends SettingsView {
+  readonly path: string;
+  readonly isUsersOwn: boolean;
+  readonly plugin: InstalledPlugin | undefined;
+  readonly hooks: readonly PlacedHook[];
+  /** Whether a hook was called after this file and that one last changed, which proves more than our reading of them. */
+  wasCalledSince(path: string): boolean;
+}
+
+/** Clients call a plugin NAME@MARKETPLACE. */
+export function isOurPlugin(id: string): boolean {
+  return /^watcher@[\w.-]+$/.test(id);
 }
 
 /** The key has dots between its levels. */

@@ -3,12 +3,12 @@ import { delimiter } from 'node:path';
 import { causeOf } from '../../domain/errors.js';
 import { orUndefined } from '../../system/debug.js';
 import { oneLine, shorten } from '../../views/text.js';
-import { HOOK_SECONDS, type Scope } from '../client.js';
-import type { ClientName } from '../clients.js';
+import { HOOK_SECONDS } from '../client.js';
 import { TRIAL_EVENT } from '../payload.js';
-import { findProgram, hookProgram } from './hook-program.js';
-import { isThisInstallation, usersPath, yarnFolder } from './launcher.js';
-import { hookCommand } from './settings.js';
+import { findProgram, hookProgram, pluginCommand, pluginProgram } from './hook-program.js';
+import { isThisInstallation, usersPath } from './launcher.js';
+import type { HookSource } from './obstacles.js';
+import { hookCommand, type OurHook } from './settings.js';
 
 const SAID_CHARS = 200;
 
@@ -17,15 +17,14 @@ const SAID_CHARS = 200;
  * only if it is to the letter what we would install, and starts the very program that is running. Otherwise undefined.
  */
 export function tryHook(
-  command: string,
-  client: ClientName,
-  scope: Scope,
-  projectDir: string,
+  hooks: readonly OurHook[],
+  { client, scope, projectDir, plugin }: HookSource,
 ): { failure: string | undefined } | undefined {
-  const program = hookProgram(client, scope, projectDir);
+  const program = plugin ? pluginProgram(client) : hookProgram(client, scope, projectDir);
+  const command = plugin ? `${pluginCommand(client)} || true` : hookCommand(program, client);
   const file = findProgram(program, client, projectDir);
-  if (command !== hookCommand(program, client) || !file || !(yarnFolder() || isThisInstallation(file)))
-    return undefined;
+  const startsThis = file !== undefined && (program.startsWith('yarn ') || isThisInstallation(file));
+  if (!startsThis || !hooks.some((hook) => hook.command === command)) return undefined;
 
   const { stdout, stderr, error } = spawnSync('/bin/sh', ['-c', command], {
     cwd: projectDir,
@@ -34,9 +33,7 @@ export function tryHook(
     encoding: 'utf8',
     timeout: HOOK_SECONDS * 1000,
   });
-  const answer = orUndefined(() => JSON.parse(stdout));
-  if (answer?.workspace) return { failure: undefined };
-  if (answer) return { failure: 'it finds no workspace, and is silent until a task is recorded here' };
+  if (orUndefined(() => 'workspace' in JSON.parse(stdout))) return { failure: undefined };
   const said = stderr || stdout || (error ? causeOf(error) : 'it printed nothing');
   return { failure: shorten(oneLine(said), SAID_CHARS) };
 }

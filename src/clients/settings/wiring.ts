@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { messageOf } from '../../domain/errors.js';
 import { isoTime } from '../../domain/time.js';
 import { findCheckout, foldersUpFrom } from '../../system/git/checkout.js';
@@ -7,7 +6,7 @@ import type { Scope } from '../client.js';
 import { CLIENT_NAMES, CLIENTS, type ClientName, projectPaths } from '../clients.js';
 import { lastCallMs } from '../last-call.js';
 import { findProgram, mayFetch } from './hook-program.js';
-import { obstaclesTo } from './obstacles.js';
+import { type HookSource, obstaclesTo, settingsView } from './obstacles.js';
 import { findOurHooks } from './settings.js';
 import { readSettings } from './settings-file.js';
 import { tryHook } from './trial.js';
@@ -17,11 +16,13 @@ import { worktreeWarnings } from './worktrees.js';
 export interface Wiring {
   client: ClientName;
   scope: Scope;
+  /** The hooks are the plugin's, and `settings_path` is in the client's copy of that. */
+  plugin: boolean;
   settings_path: string;
   /** How the hooks start `watcher`. */
   command: string;
   command_found: boolean;
-  /** Null if the command was not tried, because it is not exactly the one that `hook install` would write. */
+  /** Null if the command was not tried, because it is not exactly one that this release installs. */
   command_works: boolean | null;
   /** Events that `hook install` would add. */
   missing_events: string[];
@@ -41,63 +42,72 @@ export function findProjectDir(cwd: string): string {
   return [...foldersUpFrom(cwd)].find((folder) => folder === gitRoot || isWorkspace(folder)) ?? cwd;
 }
 
-/** Finds our hooks in every settings file of every client, for `doctor`. */
+/** Finds our hooks in every settings file and plugin of every client, for `doctor`. */
 export function findWirings(projectDir: string, workspaceRoot: string): Wirings {
   const found: Wirings = { clients: [], last_called: {}, warnings: [] };
   for (const client of CLIENT_NAMES) {
     const calledMs = lastCallMs(workspaceRoot, client);
     if (calledMs !== undefined) found.last_called[client] = isoTime(calledMs);
-    const userFile = CLIENTS[client].settings.userFile();
-    for (const path of new Set([...projectPaths(client, projectDir), userFile])) {
+    const wirings = placesOfHooks(client, projectDir).flatMap(({ path, ...place }) => {
       try {
-        const wiring = inspect(client, path === userFile ? 'user' : 'project', path, projectDir, calledMs);
-        if (wiring) found.clients.push(wiring);
+        return inspect({ client, projectDir, file: readSettings(path), ...place }, calledMs) ?? [];
       } catch (error) {
         found.warnings.push(messageOf(error));
+        return [];
       }
-    }
-    const wirings = found.clients.filter((wiring) => wiring.client === client);
+    });
+    const isWiredEverywhere = wirings.some(({ scope }) => scope === 'user');
+    found.clients.push(...wirings);
     found.warnings.push(
       ...new Set(wirings.flatMap(({ obstacles }) => obstacles)),
       ...wirings.filter(({ command }) => mayFetch(command)).map(fetchWarning),
-      ...(wirings.some(({ scope }) => scope === 'user') ? [] : worktreeWarnings(client, projectDir)),
+      ...(isWiredEverywhere ? [] : worktreeWarnings(client, projectDir)),
     );
   }
   return found;
 }
 
-function inspect(
+function placesOfHooks(
   client: ClientName,
-  scope: Scope,
-  path: string,
   projectDir: string,
-  calledMs = 0,
-): Wiring | undefined {
-  const file = readSettings(path);
-  const hooks = findOurHooks(file.text, client, path);
+): (Pick<HookSource, 'scope' | 'plugin'> & { path: string })[] {
+  const { userFile, findPlugin } = CLIENTS[client].settings;
+  const inProject = projectPaths(client, projectDir).filter((path) => path !== userFile());
+  const plugin = findPlugin?.(settingsView(client, projectDir));
+  const scopeOf = (path = ''): Scope => (inProject.includes(path) ? 'project' : 'user');
+  return [
+    ...[...inProject, userFile()].map((path) => ({ path, scope: scopeOf(path) })),
+    ...(plugin ? [{ path: plugin.hooksFile, scope: scopeOf(plugin.enabledIn), plugin }] : []),
+  ];
+}
+
+function inspect(source: HookSource, calledMs: number | undefined): Wiring | undefined {
+  const { client, scope, projectDir, file, plugin } = source;
+  const hooks = findOurHooks(file.text, client, file.path);
   const lost = hooks.find(({ program }) => !findProgram(program, client, projectDir));
   const hook = lost ?? hooks[0];
   if (!hook) return undefined;
 
-  const events = CLIENTS[client].settings.registrations.map(({ event }) => event);
-  const trial = tryHook(hook.command, client, scope, projectDir);
-  const { blocked, unapproved } = obstaclesTo(client, scope, projectDir, file);
+  const events = plugin ? [] : CLIENTS[client].settings.registrations.map(({ event }) => event);
+  const trial = lost ? undefined : tryHook(hooks, source);
+  const { blocked, unapproved } = obstaclesTo(source, calledMs);
+  const remedy = plugin ? 'install the package delegation-watcher globally' : reinstall(source);
   return {
     client,
     scope,
-    settings_path: path,
+    plugin: plugin !== undefined,
+    settings_path: file.path,
     command: hook.program,
     command_found: !lost,
     command_works: trial ? !trial.failure : null,
     missing_events: events.filter((event) => !hooks.some((each) => each.event === event)),
     obstacles: [
       ...blocked,
-      // A call since the last change proves more than our reading of the client's records.
-      ...(calledMs > statSync(path).mtimeMs ? [] : unapproved),
-      ...(lost
-        ? [`the command of the hooks in ${path} cannot be found; ${reinstall({ client, scope })}`]
+      ...unapproved,
+      ...(lost ? [`the command of the hooks in ${file.path} cannot be found; ${remedy}`] : []),
+      ...(trial?.failure
+        ? [`the command of the hooks in ${file.path} failed a trial: ${trial.failure}`]
         : []),
-      ...(trial?.failure ? [`the command of the hooks in ${path} failed a trial: ${trial.failure}`] : []),
     ],
   };
 }

@@ -1,6 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { causeOf, errnoOf } from '../../domain/errors.js';
 import { mebibytes } from '../../domain/limits.js';
+import { orUndefined } from '../debug.js';
 
 /** The problem is worded to follow the file's name. */
 type TextOrProblem = { text: string; problem?: undefined } | { text?: undefined; problem: string };
@@ -24,6 +25,18 @@ export function readText(path: string, maxBytes: number, decoder = UTF8): TextOr
   } finally {
     if (fd !== undefined) closeSync(fd);
   }
+}
+
+/** Undefined if the file cannot be read. */
+export function readStart(path: string, bytes: number): string | undefined {
+  return orUndefined(() => {
+    const fd = openSync(path, READ);
+    try {
+      return readAt(fd, 0, bytes).toString();
+    } finally {
+      closeSync(fd);
+    }
+  });
 }
 
 /** Shorter than `length` only at the end of the file. */
