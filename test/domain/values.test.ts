@@ -74,6 +74,7 @@ test('an empty config has every default', () => {
   expect(parseConfig(' \n', 'c').config).toEqual({
     store: 'jsonl',
     ledger_path: 'ledger/delegations.jsonl',
+    routines: {},
     events_dir: 'ledger/events',
     stall_after: 4 * 3_600_000,
     host_silent_after: 30_000,
