@@ -149,7 +149,11 @@ test.skipIf(spawnSync('jq', ['--version']).error)(
       box.run(['record', id, '--agent', 'codex']);
       box.marker(`${id}.failure-envelope.json`);
     }
-    const { stdout, stderr } = box.execute('sh', 'loop.sh', example('docs/breakers.md', 'sh', 'queue.txt'));
+    const { stdout, stderr } = box.execute(
+      'sh',
+      'loop.sh',
+      example('docs/dispatchers.md', 'sh', 'queue.txt'),
+    );
     expect([stderr, ...stdout.trim().split('\n').sort()]).toEqual([
       '',
       'claude works on t3',
@@ -176,7 +180,7 @@ test('the manual names every reason code', () => {
 });
 
 test("the manual's library example works", () => {
-  const code = example('docs/commands.md', 'js', 'openWatcher');
+  const code = example('docs/dispatchers.md', 'js', 'watcher.dispose');
   expect(project({ installed: true }).execute('node', 'use.mjs', code).stdout).toBe('dispatch\nclose\n');
 });
 
