@@ -102,13 +102,14 @@ describe('the recipe for', () => {
   test('a routine', () => {
     const box = project({ installed: true });
     box.write('watcher.config.json', recipe('json', 'routines'));
-    box.write('make-report', '#!/bin/sh\nmkdir -p out && echo sold >> "$1"\n');
+    box.write('make-report', '#!/bin/sh\nmkdir -p out && echo Total >> "$1"\n');
     chmodSync(box.path('make-report'), 0o755);
     expect(box.json(['status']).overdue).toMatchObject([{ series: 'sales' }]);
     for (const _ of [1, 2])
       expect(box.execute('python3', 'sales.py', recipe('python', 'sales')).status).toBe(0);
     const [task] = box.json(['wait', '--any']).tasks;
-    expect([task.status_detected, box.read(`out/${task.task_id}.md`)]).toEqual(['done', 'sold\n']);
+    expect([task.status_detected, box.read(`out/${task.task_id}.md`)]).toEqual(['done', 'Total\n']);
+    expect(box.run(['adjudicate', task.task_id]).code).toBe(0);
     expect(box.json(['status']).overdue).toEqual([]);
   });
 

@@ -178,7 +178,7 @@ function describeTask(
       `rejected for ${reasonCodes(task)
         .slice(0, MAX_CODES)
         .map((code) => wordOrQuote(code, MAX_CHARS.agent))
-        .join(', ')}, to be sent back with the reasons`,
+        .join(', ')}${task.next_action === 'close_as_done' ? '' : ', to be sent back with the reasons'}`,
     ...task.verdict_cautions
       .slice(0, MAX_CODES)
       .map(({ code }) => `caution ${wordOrQuote(code, MAX_CHARS.agent)}`),

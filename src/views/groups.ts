@@ -39,7 +39,7 @@ export const ABOUT_GROUP: Record<Group, AboutGroup> = {
   },
   awaiting_adjudication: {
     label: 'awaiting adjudication',
-    advice: 'read the result, then close it as done or as failure',
+    advice: 'read the result, then accept it or send it back',
     action: 'close_as_done',
     needsAttention: true,
   },
@@ -57,7 +57,7 @@ export const ABOUT_GROUP: Record<Group, AboutGroup> = {
   },
   stalled: {
     label: 'stalled',
-    advice: 'look at the worker; if it is dead, close the task or record it again',
+    advice: 'look at the worker; if it is stuck or dead, cancel the task or start it again',
     action: 'inspect',
     needsAttention: true,
   },
@@ -80,7 +80,7 @@ export const ABOUT_GROUP: Record<Group, AboutGroup> = {
 /** These are closed, so they are a list beside the groups. */
 export const UNMERGED = {
   label: 'accepted, but not merged',
-  advice: 'review the branch, then merge it or delete it',
+  advice: 'review the branch, merge it or delete it, then run `clean`',
 };
 
 /** "1 awaiting adjudication, 399 pending" */

@@ -66,6 +66,9 @@ export function nextStep(
   if (action === 'answer')
     return { action, flags: (isDetected(classification.seen) && here.retryFlags()) || [] };
   const flags = fitsRetry(task, classification, action) && here.retryFlags();
+  // A plain program that has been asked for a report once, or cannot be asked now, will not write one.
+  if (!here.gate.required && lacksOnlyReport(task, classification) && (!flags || task.verdict?.isOfMending))
+    return { action: 'close_as_done', flags: [] };
   return flags ? { action: 'retry', flags } : { action, flags: [] };
 }
 
@@ -97,6 +100,22 @@ function fitsRetry(task: Task, { seen, branch }: Classification, action: NextAct
   return action === 'close_as_failure' || (isFaulted && hasStandingVerdict(task, seen, branch?.work));
 }
 
+/** Its worker ended well under `run`, and is no agent client. */
+function lacksOnlyReport(task: Task, { seen, branch }: Classification): boolean {
+  const codes = task.verdict?.reasons.map(({ code }) => code) ?? [];
+  const endedSilently = seen.signals.includes('done') && !hasResult(seen);
+  return (
+    codes.join() === 'missing_report' &&
+    endedSilently &&
+    Boolean(task.supervisor && !task.worker && !task.closure) &&
+    hasStandingVerdict(task, seen, branch?.work)
+  );
+}
+
+function hasResult({ signals }: Classification['seen']): boolean {
+  return signals.includes('result') || signals.includes('broken_result');
+}
+
 /** `answer` needs an `ask` that waits, or a worker that `run` can start again. */
 function answerAction(task: Task, { seen }: Classification): NextAction {
   // Only the person at an interactive worker's terminal can answer it.
@@ -108,9 +127,8 @@ function answerAction(task: Task, { seen }: Classification): NextAction {
 function gateAction(task: Task, classification: Classification, required: boolean): NextAction | undefined {
   const { seen, branch, resultClaims, isAlive } = classification;
   // A report that was passed to `adjudicate` is not there for `verify`, but `status ID` shows its reasons.
-  const hasResult = seen.signals.includes('result') || seen.signals.includes('broken_result');
   if (task.verdict?.verdict === 'rejected' && hasStandingVerdict(task, seen, branch?.work))
-    return hasResult ? 'verify' : 'inspect';
+    return hasResult(seen) ? 'verify' : 'inspect';
   const hasEvidence = hasEvidenceToJudge(task) || task.receipts.length > 0 || resultClaims === 'report';
   // The owner may overrule a failure envelope, which the gate never does.
   if (!required && (!hasEvidence || reportsFailure(seen))) return undefined;

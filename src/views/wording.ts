@@ -68,6 +68,8 @@ export function adviceFor(task: TaskStatus): string {
       ? "send it back to its worker, with the gate's reasons"
       : 'it has no worker yet; run its command again';
   if (isStalledRun(task)) return 'see with `tail` what its worker is doing, and cancel it if it is stuck';
+  if (isRejected(task) && task.next_action === 'close_as_done')
+    return 'its program writes no report, so read its work and close it; next time give it a --check';
   if (isRejected(task))
     return 'its report was rejected; give the worker the reasons, and record or run the task again';
   if (isJudged(task) && isLeftToGate(task)) return `the gate's verdict is ${task.verdict}; close it by that`;

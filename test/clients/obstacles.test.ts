@@ -44,7 +44,7 @@ test('after `claude --bare`, `doctor` says that it never called, and names the f
   expect(wasBriefed(box)).toBe(false);
   expect(box.run(['doctor']).stdout).toMatch(/never called here.*--bare/);
   await box.headless();
-  expect(box.run(['doctor']).stdout).toMatch(/last called \d+s ago/);
+  expect(box.run(['doctor']).stdout).toMatch(/^ {11}last called \d+s ago/m);
 });
 
 test('under GitHub Actions, Gemini CLI is briefed, or `doctor` names the variable that it withholds', async () => {

@@ -48,6 +48,18 @@ test('so is one whose reports are only ever rejected', () => {
   expect([codes[0], codes.at(-1), box.status().attempt]).toEqual([0, 3, 2]);
 });
 
+test('a program that writes no report is sent back once, and is then left to its owner', () => {
+  const box = steered();
+  box.sh('echo work > out.md', '--expect', 'out.md');
+  const offered = [1, 2, 3, 4].map(() => {
+    const { next_command, next_action } = box.status();
+    box.run(next_command.split(' ').slice(1));
+    return next_action;
+  });
+  expect(offered).toEqual(['adjudicate', 'retry', 'adjudicate', 'close_as_done']);
+  expect(box.status()).toMatchObject({ attempt: 1, close_status: 'done' });
+});
+
 test('a retry has the idle limit and the --verify of the run before', () => {
   const box = steered();
   const script = 'test $WATCHER_ATTEMPT = 3 || sleep 600';

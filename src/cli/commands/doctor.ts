@@ -21,9 +21,14 @@ export function addDoctor(program: Command): void {
       withWatcher(command, async (invocation) => {
         const report = await invocation.watcher.doctor(ownFlags(command));
         if (!report.ok) process.exitCode = EXIT_NO;
-        printReport(invocation, report, (report) => describe(report, invocation.program).map(oneLine));
+        printReport(invocation, report, (report) => describe(report, invocation.program).map(asText));
       }),
     );
+}
+
+/** Keeps the indent of a line that goes on from the one before. */
+function asText(line: string): string {
+  return (line.match(/^ */)?.[0] ?? '') + oneLine(line);
 }
 
 function describe(report: DoctorReport, program: string): string[] {

@@ -52,7 +52,7 @@ export function taskWarnings(tasks: readonly TaskStatus[], program: string): str
 }
 
 export function reviewStep(task: TaskStatus, screen: Screen): string[] {
-  return toCopy(`${screen.paint('bold', 'Review')}, then merge:`, commandToCopy(task), screen);
+  return toCopy(`${screen.paint('bold', 'Review')}, then merge and clean:`, commandToCopy(task), screen);
 }
 
 export function nextStep(task: TaskStatus | undefined, screen: Screen): string[] {

@@ -79,7 +79,10 @@ function unmergedLines(
 function nothingToShow({ warnings }: StatusReport, { isFiltered, program, screen }: StatusStyle): string[] {
   if (isFiltered) return ['No task matches.'];
   if (warnings.length > 0) return wrap('No open task was found, but see the warnings.', screen);
-  return toCopy('No open tasks. A dispatcher adds one with:', `${program} record ID --agent NAME`, screen);
+  return [
+    ...toCopy('No open tasks. Start one with:', `${program} run ID -- COMMAND`, screen),
+    ...toCopy('A dispatcher adds one with:', `${program} record ID --agent NAME`, screen),
+  ];
 }
 
 function totals({ tasks, counts }: StatusReport): string {
