@@ -72,7 +72,7 @@ test("Copilot, which also runs Claude Code's hooks, is told once, and uses up no
 test("in OpenCode's interface, a task that finishes during a turn costs one more turn", async () => {
   const box = await project('opencode', () => void (box.heard.length === 1 && box.marker('t1.done')));
   box.run(['record', 't1']);
-  box.interactive('--prompt', 'GO');
+  box.interactive([], ['--prompt', 'GO']);
   await expect.poll(() => box.heard[1]).toContain('read ledger/events/t1.done');
   await sleep(4000);
   expect(box.heard).toHaveLength(2);
