@@ -6,10 +6,11 @@ const ROUNDS = 40;
 const TIMED: typeof COMMANDS = { [NO_NEWS]: hookWithNoNews, ...COMMANDS };
 
 function timeAll(
+  commands: typeof COMMANDS,
   workspaces: readonly string[],
   rounds: number,
 ): (command: string, workspace?: string) => number {
-  const contenders = Object.entries(TIMED).flatMap(([command, call]) =>
+  const contenders = Object.entries(commands).flatMap(([command, call]) =>
     workspaces.map((workspace) => [`${command} ${workspace}`, (round: number) => call(workspace, round)]),
   );
   const times = medianMs<string>({ 'empty ': emptyProcess, ...Object.fromEntries(contenders) }, rounds);
@@ -19,7 +20,7 @@ function timeAll(
 await inTemporaryFolder((folder) => {
   const young = workspaceWith(folder, { events: 1000, open: 100 });
   const old = workspaceWith(folder, LONG_HISTORY);
-  const ms = timeAll([young, old], ROUNDS);
+  const ms = timeAll(TIMED, [young, old], ROUNDS);
   const rows = Object.entries(TIMED).map(([command, call]) => ({
     command,
     ms: rounded(ms(command, old)),
@@ -46,7 +47,7 @@ await inTemporaryFolder((folder) => {
 
 await inTemporaryFolder((folder) => {
   const [some, many] = [1000, 10_000].map((open) => workspaceWith(folder, { events: open + 1000, open }));
-  const ms = timeAll([some ?? '', many ?? ''], 7);
+  const ms = timeAll(COMMANDS, [some ?? '', many ?? ''], 7);
   const rows = Object.keys(COMMANDS).map((command) => ({
     command,
     '1,000 open, ms': rounded(ms(command, some)),

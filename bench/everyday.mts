@@ -16,11 +16,11 @@ const quietHook = (workspace: string): Call => ({
 
 export const NO_NEWS = 'the hook with no news';
 
-/** One call takes any news, and the next leaves the note that the timed one finds. */
+/** News comes a briefing's worth at a time. The first call without any leaves the note that the timed one finds. */
 export function hookWithNoNews(workspace: string): Call {
-  run(quietHook(workspace));
-  if (run(quietHook(workspace)).stdout !== '') throw new Error('the hook has news');
-  return quietHook(workspace);
+  for (let call = 0; call < 20; call++)
+    if (run(quietHook(workspace)).stdout === '') return quietHook(workspace);
+  throw new Error('the hook never runs out of news');
 }
 
 /** Each round closes the tasks that it records, so the number of open ones stays put. */
