@@ -58,4 +58,8 @@ await inTemporaryFolder((folder) => {
     'stats in under 200 MB',
     rows.some((row) => row.command === 'stats' && row['peak MB'] < 200),
   );
+  target(
+    'each in under 400 MB',
+    rows.every((row) => row['peak MB'] < 400),
+  );
 });

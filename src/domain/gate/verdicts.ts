@@ -2,7 +2,7 @@ import type { CloseStatus, Verdict } from '../ledger/vocabulary.js';
 
 // What follows from a verdict. It is apart from the gate, so that a command that judges nothing need not load that.
 
-export const BASES = ['check', 'observed', 'claimed'] as const;
+const BASES = ['check', 'observed', 'claimed'] as const;
 
 /** The strongest thing that a verdict rests on. Only `check` speaks of substance. */
 export type Basis = (typeof BASES)[number];

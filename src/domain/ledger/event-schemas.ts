@@ -278,7 +278,7 @@ export const workerRun = about(
   }),
 );
 
-export const asked = about(
+const asked = about(
   'A question that the worker has put. It stands until an `answer`, or until the task has a new worker.',
   z.object({
     text: z.string(),

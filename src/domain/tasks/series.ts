@@ -51,7 +51,7 @@ export function seriesTitleOf(task: Task): string | undefined {
   return dated && readable(task.series, dated);
 }
 
-export function readable(series: string, { title, at }: DatedTitle): string {
+function readable(series: string, { title, at }: DatedTitle): string {
   const [key = '', ...repo] = series.split(IN_REPO);
   // A key that has all the title's digits has lost no stamp.
   const name = digitsOf(key) === digitsOf(title) ? title : unstamped(title, at);

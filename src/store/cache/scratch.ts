@@ -16,7 +16,11 @@ export class Scratch {
   newStore(): KeyValueStore {
     const archive = new Archive(randomId(), () => this.#open());
     return {
-      get: (key) => archive.get(key),
+      get(key) {
+        // The archive remembers what it has read, so a pass that only reads needs this too.
+        archive.spillToDisk();
+        return archive.get(key);
+      },
       set(key, value) {
         archive.set(key, value);
         archive.spillToDisk();
