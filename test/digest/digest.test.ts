@@ -66,6 +66,15 @@ describe('a refusal', () => {
     ]);
   });
 
+  test('is not called admitted while its task only waits', async () => {
+    const box = await full();
+    await box.refuse('t1');
+    box.run(['run', 't1', '--agent', 'a', '--when-admitted', '--detach', '--', 'true']);
+    const waiting = await box.refused();
+    await box.watcher.cancel('t1');
+    expect([...waiting, ...(await box.refused())]).toMatchObject(Array(2).fill({ admitted_later: false }));
+  });
+
   test('outlasts a storm of others and a torn line, in a file of bounded size', async () => {
     const box = await full();
     await box.refuse('early');

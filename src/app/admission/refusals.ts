@@ -70,10 +70,10 @@ export async function refusedSince(context: Context, since: string): Promise<Ref
   const { text, problem } = readText(file, READ_BYTES) ?? {};
   const refusals = withRepeatsJoined(parse(text).filter(({ at }) => at >= since)).reverse();
   const refused = await context.view((state) =>
-    refusals.map((refusal) => ({
-      ...refusal,
-      admitted_later: (state.task(refusal.task_id)?.workingSince ?? '') > refusal.at,
-    })),
+    refusals.map((refusal) => {
+      const task = state.task(refusal.task_id);
+      return { ...refusal, admitted_later: !!task && !task.waiting && task.workingSince > refusal.at };
+    }),
   );
   return { refused, warnings: problem ? [`${file} ${problem}, so no refusal is listed; delete it`] : [] };
 }
