@@ -47,7 +47,10 @@ export function yarnFolder(): string | undefined {
 /** PATH without what a package manager has added for this one command. */
 export function usersPath(): string[] {
   const folders = process.env.PATH?.split(delimiter) ?? [];
-  return folders.filter((folder) => !folder.endsWith(BIN_FOLDER) && folder !== process.env.BERRY_BIN_FOLDER);
+  // Plug'n'Play adds no node_modules, so such a folder is the user's own, and may be where Yarn is.
+  const isAdded = (folder: string): boolean =>
+    folder === process.env.BERRY_BIN_FOLDER || (!process.versions.pnp && folder.endsWith(BIN_FOLDER));
+  return folders.filter((folder) => !isAdded(folder));
 }
 
 export function findIn(folders: readonly string[], name: string): string | undefined {
