@@ -49,12 +49,24 @@ test.each([0, 1])('both work on one ledger in turn, and agree on it (order %i)',
   box.write('old.md', 'from before');
   box.marker('c.result.json', REPORT);
 
+  const otherOffers = new Set();
   for (const [index, args] of DAY.entries()) {
     expect([old, current][(first + index) % 2](args), args.join(' ')).toMatchObject({ code: 0, stderr: '' });
     const [before, now] = [old, current].map((run) => JSON.parse(run(['status', '--all', '--json']).stdout));
-    expect(now).toMatchObject(before);
+    const tasks = before.tasks.map(({ next_command, ...task }, place) => {
+      const offered = now.tasks[place].next_command;
+      if (offered !== next_command) otherOffers.add(`${offered}, for ${next_command}`);
+      return task;
+    });
+    expect(now).toMatchObject({ ...before, tasks });
     expect(before.warnings).toEqual([]);
   }
+  // The offers that have been corrected: a receipt is for the gate to judge, and a reopened task has no worker to wait for.
+  const reopenedByUs = first === 0 ? ['a', 'c'] : [];
+  expect([...otherOffers]).toEqual([
+    'watcher adjudicate b, for watcher close b --status done',
+    ...reopenedByUs.map((id) => `watcher record ${id}, for watcher wait ${id} --timeout 10m`),
+  ]);
   const ids = (text: string) => parseJsonl(text).map(({ event_id }) => event_id);
   for (const run of [old, current]) {
     expect(ids(run(['log', '--json']).stdout)).toEqual(ids(box.read(LEDGER)));
