@@ -43,6 +43,19 @@ describe('ask', () => {
     expect((await again).answer).toBe('c');
   });
 
+  test('one that looks late still finds its answer, behind that to another question', async () => {
+    const box = await recorded();
+    const late = box.start(['ask', '--task', 't1', '--timeout', '15s', 'A?']);
+    await box.asked('A?');
+    late.child.kill('SIGSTOP');
+    await box.watcher.answer('t1', 'a');
+    const next = box.watcher.ask('B?', { task_id: 't1' });
+    await box.asked('B?');
+    await box.watcher.answer('t1', 'b');
+    late.child.kill('SIGCONT');
+    expect([(await next).answer, await late.closed, late.output.stdout]).toEqual(['b', 0, 'a\n']);
+  });
+
   test.each([
     ['already_closed', (watcher) => watcher.close('t1', { status: 'cancelled' })],
     ['task_changed', (watcher) => watcher.reopen('t1')],

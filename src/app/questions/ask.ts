@@ -4,7 +4,7 @@ import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
 import { decideAsk } from '../../domain/questions/decide-question.js';
-import type { Task } from '../../domain/tasks/task.js';
+import type { Answer, Task } from '../../domain/tasks/task.js';
 import { withoutOwnSecrets } from '../../system/own-secrets.js';
 import { identifyProcess, stateOfProcesses } from '../../system/processes/process.js';
 import type { Context } from '../context.js';
@@ -79,9 +79,11 @@ export async function ask(context: Context, question: string, options: AskOption
     }
     if (no_wait) return { ...(await writeReport(context, events, [task])), answer: null };
 
-    const earlier = task.answer;
-    task = await until(({ answer }) => answer?.question === text && answer.at !== earlier?.at);
-    return { ...(await writeReport(context, events, [task])), answer: task.answer?.text ?? null };
+    const lastAnswer = ({ answers }: Task): Answer | undefined =>
+      answers?.findLast(({ question }) => question === text);
+    const earlierAt = lastAnswer(task)?.at;
+    task = await until((now) => (lastAnswer(now)?.at ?? earlierAt) !== earlierAt);
+    return { ...(await writeReport(context, events, [task])), answer: lastAnswer(task)?.text ?? null };
   } finally {
     end();
   }

@@ -198,7 +198,10 @@ function isUntouched(task: Task, { files, process }: Facts): boolean {
 
 export function stallsAtMs(task: Task, stallAfterMs: number, activeMs = 0): number {
   if (task.unstarted || task.waiting) return Number.POSITIVE_INFINITY;
-  return task.dueAtMs ?? Math.max(Date.parse(task.answer?.at ?? task.workingSince), activeMs) + stallAfterMs;
+  return (
+    task.dueAtMs ??
+    Math.max(Date.parse(task.answers?.at(-1)?.at ?? task.workingSince), activeMs) + stallAfterMs
+  );
 }
 
 function markerTime(task: Task, { signals }: FileSignals, counted: readonly Signal[]): string | undefined {

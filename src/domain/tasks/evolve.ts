@@ -4,6 +4,9 @@ import { addUsage } from '../run/usage.js';
 import { seriesFrom, storedTitleKey, titleBehindSeries } from './series.js';
 import type { Assignment, Task } from './task.js';
 
+/** An `ask` looks for its answer each second, and nobody answers this many others in between. */
+const ANSWERS_KEPT = 20;
+
 /**
  * Applies one event to a task. It accepts any event in any state, because the one before may be lost to damage: a
  * higher attempt number starts that attempt, and a lower one is ignored. `parent` is the task that a dispatch names.
@@ -81,7 +84,8 @@ function rejectionsAfter(task: Task, { verdict, reasons }: Draft<EventOf<'verdic
 function withQuestion(task: Task, { asked, answer, at }: Draft<EventOf<'observe'>>): Task {
   if (asked) return { ...task, question: { ...asked, at } };
   if (answer === undefined || !task.question) return task;
-  return { ...task, question: undefined, answer: { question: task.question.text, text: answer, at } };
+  const answers = [...(task.answers ?? []), { question: task.question.text, text: answer, at }];
+  return { ...task, question: undefined, answers: answers.slice(-ANSWERS_KEPT) };
 }
 
 function withoutEarlierWorker(task: Task, { left_by_earlier_worker: left }: Draft<EventOf<'observe'>>): Task {
@@ -148,7 +152,7 @@ function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
     session: undefined,
     workerSession: undefined,
     question: undefined,
-    answer: undefined,
+    answers: undefined,
     seen: undefined,
     endedAt: undefined,
     closure: undefined,
@@ -170,7 +174,7 @@ function handOver(task: Task, at: string): Task {
     worker: undefined,
     workerSession: undefined,
     question: undefined,
-    answer: undefined,
+    answers: undefined,
     verdict: task.verdict && { ...task.verdict, sentBack: true },
   };
 }

@@ -76,6 +76,12 @@ export interface Closure {
   readonly diagnosis?: string;
 }
 
+export interface Answer {
+  readonly question: string;
+  readonly text: string;
+  readonly at: string;
+}
+
 export interface Receipt {
   readonly command: string;
   readonly exitCode: number;
@@ -147,8 +153,8 @@ export interface Task {
   readonly workerSession?: string;
   /** What its worker has asked, and has had no answer to. */
   readonly question?: Question;
-  /** The last answer that this worker was given. */
-  readonly answer?: { readonly question: string; readonly text: string; readonly at: string };
+  /** The latest that this worker was given, oldest first. An `ask` may look only after the next one has had its own. */
+  readonly answers?: readonly Answer[];
   readonly leftovers: readonly Leftover[];
   /** The last observation in the ledger; once closed, the one made at the close. */
   readonly seen?: Observation;
