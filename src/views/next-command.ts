@@ -1,6 +1,7 @@
 import { standsUnmerged } from '../domain/branch/work.js';
 import type { Classification } from '../domain/detection/classify.js';
 import { isAdverse } from '../domain/gate/verdicts.js';
+import { hasResult } from '../domain/ledger/vocabulary.js';
 import { causeOfEnding, needsAnotherCommand } from '../domain/run/causes.js';
 import {
   type Group,
@@ -103,17 +104,13 @@ function fitsRetry(task: Task, { seen, branch }: Classification, action: NextAct
 /** Its worker ended well under `run`, and is no agent client. */
 function lacksOnlyReport(task: Task, { seen, branch }: Classification): boolean {
   const codes = task.verdict?.reasons.map(({ code }) => code) ?? [];
-  const endedSilently = seen.signals.includes('done') && !hasResult(seen);
+  const endedSilently = seen.signals.includes('done') && !hasResult(seen.signals);
   return (
     codes.join() === 'missing_report' &&
     endedSilently &&
     Boolean(task.supervisor && !task.worker && !task.closure) &&
     hasStandingVerdict(task, seen, branch?.work)
   );
-}
-
-function hasResult({ signals }: Classification['seen']): boolean {
-  return signals.includes('result') || signals.includes('broken_result');
 }
 
 /** `answer` needs an `ask` that waits, or a worker that `run` can start again. */
@@ -128,7 +125,7 @@ function gateAction(task: Task, classification: Classification, required: boolea
   const { seen, branch, resultClaims, isAlive } = classification;
   // A report that was passed to `adjudicate` is not there for `verify`, but `status ID` shows its reasons.
   if (task.verdict?.verdict === 'rejected' && hasStandingVerdict(task, seen, branch?.work))
-    return hasResult(seen) ? 'verify' : 'inspect';
+    return hasResult(seen.signals) ? 'verify' : 'inspect';
   const hasEvidence = hasEvidenceToJudge(task) || task.receipts.length > 0 || resultClaims === 'report';
   // The owner may overrule a failure envelope, which the gate never does.
   if (!required && (!hasEvidence || reportsFailure(seen))) return undefined;

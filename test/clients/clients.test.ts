@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { CLIENT_NAMES } from '../../src/clients/clients.js';
-import { project } from './harness.js';
+import { approveCodexHooks, project } from './harness.js';
 
 describe.each(CLIENT_NAMES)('%s', (client) => {
   test.each(['project', 'user'])(
@@ -157,12 +157,7 @@ describe('an idle session starts one turn when a marker is written', () => {
   test("in Codex, with the manual's recipe", async () => {
     const box = await project('codex');
     const session = box.interactive();
-    // The approval that `hook install` tells of, given as a user gives it.
-    await expect.poll(session.screen).toContain('2. Trust all and continue');
-    await sleep(1000);
-    session.press('Down');
-    session.press('Enter');
-    await expect.poll(session.screen).toContain('Ask Codex');
+    await approveCodexHooks(session);
     await expectOneTurn(box, session, async () => {
       const history = readdirSync(join(box.env.HOME, '.codex/sessions'), { recursive: true }).join('\n');
       const [, command] = readFileSync('docs/agent-clients.md', 'utf8').match(/--exec '(codex queue.*)'/);

@@ -110,6 +110,15 @@ const SETUPS = {
   }),
 };
 
+/** The approval that `hook install` tells of, given as a user gives it. */
+export async function approveCodexHooks(session) {
+  await expect.poll(session.screen).toContain('2. Trust all and continue');
+  await sleep(1000);
+  session.press('Down');
+  session.press('Enter');
+  await expect.poll(session.screen).toContain('Ask Codex');
+}
+
 /** A new project with the hooks installed, and a real client with a new home and nothing else in its environment. */
 export async function project(
   client: keyof typeof SETUPS,

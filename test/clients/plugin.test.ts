@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { project } from './harness.js';
+import { approveCodexHooks, project } from './harness.js';
 import type { Model } from './model-api.js';
 
 const STATUS_TOOL = {
@@ -79,12 +79,7 @@ test("`doctor` knows whether the user has approved Codex's hooks, and the plugin
   const obstacles = async () => (await box.doctor()).clients.map((wiring) => wiring.obstacles);
   expect(await obstacles()).toEqual(Array(2).fill([expect.stringContaining('approve them with /hooks')]));
 
-  const session = box.interactive();
-  await expect.poll(session.screen).toContain('2. Trust all and continue');
-  await sleep(1000);
-  session.press('Down');
-  session.press('Enter');
-  await expect.poll(session.screen).toContain('Ask Codex');
+  await approveCodexHooks(box.interactive());
   expect(await obstacles()).toEqual([[], []]);
   expect((await box.doctor()).last_called).toEqual({});
 

@@ -1,5 +1,6 @@
 import type { Draft } from '../../domain/ledger/events.js';
 import type { LedgerState } from '../../domain/ledger/state.js';
+import { hasResult } from '../../domain/ledger/vocabulary.js';
 import { resultOfMessage } from '../../domain/questions/closing-question.js';
 import { decideAsk, decideWithdraw } from '../../domain/questions/decide-question.js';
 import {
@@ -113,7 +114,7 @@ async function leaveMarker(
 ): Promise<void> {
   const signals = signalsOf(context, task);
   if (event.kind === 'failed') fail(context, task, event.reason, event.code);
-  if (signals.has('result') || signals.has('broken_result')) return;
+  if (hasResult(signals.keys())) return;
   if (event.kind === 'answered') {
     const question = await questionAtClose(context, task, event.message);
     writeMarker(context, task, 'result', resultOfMessage(event.message, question));

@@ -36,6 +36,11 @@ export type Verdict = (typeof VERDICTS)[number];
 export const SIGNALS = ['done', 'failure', 'result', 'broken_result', 'pr', 'artifacts', 'crash'] as const;
 export type Signal = (typeof SIGNALS)[number];
 
+/** Whether the worker has left a result, readable or not. */
+export function hasResult(signals: Iterable<Signal>): boolean {
+  return [...signals].some((signal) => signal === 'result' || signal === 'broken_result');
+}
+
 export function isNewerVersion(version: unknown): boolean {
   return typeof version === 'number' && version > FORMAT_VERSION;
 }

@@ -1,4 +1,4 @@
-import type { Signal } from '../ledger/vocabulary.js';
+import { hasResult, type Signal } from '../ledger/vocabulary.js';
 import { resultOfMessage } from '../questions/closing-question.js';
 import { withoutPasswords } from '../secrets.js';
 import type { Marker } from '../tasks/task-files.js';
@@ -64,8 +64,7 @@ export function markersFor(
 ): MarkerToWrite[] {
   const { end, stderr } = ending;
   const { signals } = left;
-  const wroteResult = signals.has('result') || signals.has('broken_result');
-  const message = wroteResult ? undefined : client?.message;
+  const message = hasResult(signals) ? undefined : client?.message;
   const result: MarkerToWrite[] = message
     ? [{ marker: 'result', content: resultOfMessage(message, left.question) }]
     : [];
