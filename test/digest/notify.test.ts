@@ -52,6 +52,19 @@ test('the command runs for a question, a result, a verdict and a failure, and is
   });
 });
 
+test.each([
+  ['failure-envelope.json', '', '{"cause":"usage_limit"}', 'usage_limit'],
+  ['failure-envelope.json', '{"reason":"no', '{"reason":"no disk"}', 'no disk'],
+  ['supervisor-crash-marker.json', '', '{"cause":"timeout"}', 'timeout'],
+])('a %s that was seen as "%s" is told again once it says why', async (name, half, whole, why) => {
+  const box = await watching(NOTE_ENV);
+  const told = () => box.told().map((env) => env.WATCHER_CAUSE || env.WATCHER_MESSAGE);
+  box.marker(`@t.${name}`, half);
+  await expect.poll(told).toHaveLength(1);
+  box.marker(`@t.${name}`, whole);
+  await expect.poll(told).toEqual([expect.not.stringContaining(why), expect.stringContaining(why)]);
+});
+
 test('a command that adjudicates is not set off again by its own rejection', async () => {
   const box = await watching(
     `'${process.execPath}' '${LAUNCHER}' adjudicate "$WATCHER_TASK_ID"; ${NOTE_ENV}`,

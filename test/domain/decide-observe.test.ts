@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { decideObserve } from '../../src/domain/detection/decide-observe.js';
+import { decideObserve, isChange } from '../../src/domain/detection/decide-observe.js';
 import { ago, closed, DAY, dispatched, given, HOUR, NOW } from '../support/given.js';
 
 const OPEN = [dispatched('t1')];
@@ -37,6 +37,18 @@ test('a further file is stored although the status stays', () => {
   expect(look([...OPEN, ...look(OPEN, DONE)], { files: { ...DONE.files, ...RESULT.files } })).toMatchObject([
     { seen: { status_detected: 'done', signals: ['result', 'done'] } },
   ]);
+});
+
+test.each([
+  ['', '{"reason":"no disk"}', true],
+  ['{"reason":"429"}', '{"reason":"429","cause":"usage_limit"}', true],
+  ['{"cause":"timeout"}', '{"cause":"usage_limit"}', true],
+  ['{"cause":"timeout"}', '{"cause":"timeout","exit_code":1}', false],
+  ['{"cause":"timeout"}', '{"reason":"slow"}', false],
+  ['{"cause":"timeout"}', '', false],
+])('an envelope that goes from "%s" to "%s" is news: %s', (before, after, isNews) => {
+  const seen = (text: string) => look(OPEN, { files: { 't1.failure-envelope.json': text } })[0].seen;
+  expect(isChange(seen(before), seen(after))).toBe(isNews);
 });
 
 test('a task with a host tells the others where to read', () => {

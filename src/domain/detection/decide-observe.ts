@@ -42,9 +42,16 @@ export function isChange(before: Observation = NOTHING_SEEN, after: Observation)
     before.question !== after.question ||
     before.stalled !== after.stalled ||
     needsAdjudication(before) !== needsAdjudication(after) ||
+    saysWhyAnew(before.failure, after.failure) ||
     // The artifacts of a worker that still runs are not news yet.
     (before.deliverable_ok !== after.deliverable_ok && (isDetected(after) || after.crash))
   );
+}
+
+/** A failure counts as soon as its file is there, which can be before the worker has written why. */
+function saysWhyAnew(before: Observation['failure'], after: Observation['failure']): boolean {
+  if (!after) return false;
+  return !before || (after.cause !== undefined && after.cause !== before.cause);
 }
 
 function details({ signals, failure }: Observation = NOTHING_SEEN): string {
