@@ -44,7 +44,7 @@ export function worktreeDiff(worktree: string, { fork }: Work, stat: boolean): s
   const index = git.text('rev-parse', '--path-format=absolute', '--git-path', 'index').trim();
   return git.withScratch((scratch, indexCopy) => {
     if (existsSync(index)) copyFileSync(index, indexCopy);
-    scratch.run(['add', '--intent-to-add', '--all']);
+    scratch.run(['add', '--intent-to-add', '--all', '--sparse']);
     return scratch.diff(...(stat ? ['--stat'] : []), fork, '--');
   });
 }

@@ -5,14 +5,17 @@ import { join } from 'node:path';
 import { causeOf, errnoOf, hasCode, WatcherError } from '../../domain/errors.js';
 import { LIMITS, mebibytes } from '../../domain/limits.js';
 import { withoutPasswords } from '../../domain/secrets.js';
+import { findCheckout } from './checkout.js';
+import { inheritedEnv } from './environment.js';
 
 const CALL_MS = 30_000;
-/** Set inside git's own hooks, these would turn every question to the caller's repository. */
-const CALLERS_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
-/** Looking takes no lock, refreshes no index, fetches nothing, and answers in English. */
+/** These run the user's hooks, which inherit whatever git was given. So they get nothing of ours. */
+const RUNS_HOOKS =
+  /^(worktree|submodule|checkout|switch|restore|reset|merge|commit|rebase|cherry-pick|branch|update-ref|fetch)$/;
+/** Looking takes no lock, refreshes no index, and answers in English. A partial clone may fetch, but asks for no login. */
 const JUST_LOOKING = {
   GIT_OPTIONAL_LOCKS: '0',
-  GIT_NO_LAZY_FETCH: '1',
+  GIT_TERMINAL_PROMPT: '0',
   GIT_LITERAL_PATHSPECS: '1',
   LC_ALL: 'C',
 };
@@ -80,21 +83,31 @@ export class Git {
   }
 
   /** `answers` are the exit codes, besides 0, that are no failure. */
-  run(args: readonly string[], answers: readonly number[] = []): { code: number; stdout: string } {
+  run(
+    args: readonly string[],
+    answers: readonly number[] = [],
+    input?: string,
+  ): { code: number; stdout: string } {
     const timeout = this.#untilMs === undefined ? CALL_MS : Math.round(this.#untilMs - Date.now());
     if (timeout <= 0) throw this.#unavailable('there was no time left to ask it');
-    const inherited = Object.entries(process.env).filter(([name]) => !CALLERS_REPOSITORY.test(name));
-    const { status, stdout, stderr, error } = spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], {
+    const isLooking = !RUNS_HOOKS.test(commandIn(args));
+    const options = [
+      ...(isLooking ? ['-c', 'core.fsmonitor=false'] : []),
+      // A hook must not be shown a scratch index.
+      ...(this.#env.GIT_INDEX_FILE ? ['-c', 'core.hooksPath=/dev/null'] : []),
+      ...(isBareRepository(this.folder) ? ['--git-dir', this.folder] : []),
+    ];
+    const { status, stdout, stderr, error } = spawnSync('git', [...options, ...args], {
       cwd: this.folder,
-      env: { ...Object.fromEntries(inherited), ...JUST_LOOKING, ...this.#env },
-      stdio: ['ignore', 'pipe', 'pipe'],
+      env: { ...inheritedEnv(), ...(isLooking && JUST_LOOKING), ...this.#env },
+      input,
       encoding: 'utf8',
       timeout,
       maxBuffer: LIMITS.gitOutputBytes,
     });
     if (error) throw this.#unavailable(this.#whyNotRun(error));
     if (status !== null && (status === 0 || answers.includes(status))) return { code: status, stdout };
-    throw this.#unavailable(complaintIn(stderr) || `git ${args[0]} failed and gave no reason`);
+    throw this.#unavailable(complaintIn(stderr) || `git ${commandIn(args)} failed and gave no reason`);
   }
 
   /** Lends a git whose new objects and index go to a temporary folder, so that the repository is not written to. */
@@ -131,6 +144,19 @@ export class Git {
 export function gitProblemIn(error: unknown): string {
   if (!hasCode(error, 'git_unavailable')) throw error;
   return error.message;
+}
+
+function commandIn(args: readonly string[]): string {
+  return args.find((arg, index) => !arg.startsWith('-') && args[index - 1] !== '-c') ?? '';
+}
+
+/**
+ * Under `safe.bareRepository=explicit`, git has to be told of one. That setting guards against a bare repository that was
+ * committed inside another, so such a one does not count.
+ */
+function isBareRepository(folder: string): boolean {
+  if (!['HEAD', 'objects', 'refs'].every((name) => existsSync(join(folder, name)))) return false;
+  return (findCheckout(folder)?.commonDir ?? folder) === folder;
 }
 
 /** In one line, and without the warnings that came before it. */

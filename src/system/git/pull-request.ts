@@ -3,6 +3,7 @@ import { promisify } from 'node:util';
 import * as z from 'zod/mini';
 import { errnoOf, messageOf } from '../../domain/errors.js';
 import type { PullRequestFinding } from '../../domain/gate/findings.js';
+import { inheritedEnv } from './environment.js';
 import type { Git } from './git.js';
 
 const GH_MS = 20_000;
@@ -60,7 +61,7 @@ export async function findPullRequest(
 
 async function askGh(cwd: string, url: string): Promise<Answer> {
   const args = ['pr', 'view', url, '--json', Object.keys(answerSchema.shape).join()];
-  const env = { ...process.env, ...UNATTENDED };
+  const env = { ...inheritedEnv(), ...UNATTENDED };
   const { stdout } = await promisify(execFile)('gh', args, { cwd, env, timeout: GH_MS });
   return answerSchema.parse(JSON.parse(stdout));
 }

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { causeOf } from '../../domain/errors.js';
+import { inheritedEnv } from '../git/environment.js';
 import { LONGEST_TIMER_MS, signalGroup } from './process-group.js';
 
 interface ShellCommand {
@@ -18,7 +19,7 @@ export function runShellCommand(spec: ShellCommand): Promise<string | undefined>
     const child = spawn(command, {
       shell: true,
       cwd,
-      env: { ...process.env, ...env },
+      env: { ...inheritedEnv(), ...env },
       // Its output goes to our standard error: standard output may be a stream of JSON.
       stdio: ['pipe', 2, 2],
       // A process group of its own, so that its children can be ended with it.

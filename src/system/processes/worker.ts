@@ -4,6 +4,7 @@ import { closeSync, existsSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { assert, causeOf, errnoOf } from '../../domain/errors.js';
 import type { ProcessEnd, WorkerEnding } from '../../domain/run/run-ending.js';
+import { inheritedEnv } from '../git/environment.js';
 import { type Bounds, ENDING_SIGNALS, Interrupter } from './interrupter.js';
 import { outputPipes } from './pipes.js';
 import { RUN_VARIABLE } from './process-tree.js';
@@ -88,7 +89,7 @@ async function start({
     const output = pipes?.map(({ writeFd }) => writeFd) ?? (['pipe', 'pipe'] as const);
     const child = spawn(file, args, {
       cwd,
-      env: { ...process.env, ...env, ...(run && { [RUN_VARIABLE]: run.id }) },
+      env: { ...inheritedEnv(), ...env, ...(run && { [RUN_VARIABLE]: run.id }) },
       stdio: tty ? 'inherit' : [attach ? 'inherit' : 'ignore', ...output],
       detached: !inOurGroup && !tty,
     });
