@@ -2,7 +2,7 @@ import type { Hold } from '../domain/admission/answer.js';
 import { heldName } from '../domain/admission/hold.js';
 import { nameKey } from '../domain/input/names.js';
 import type { BreakerRule } from '../domain/ledger/vocabulary.js';
-import { span } from './text.js';
+import { timeLeft } from './text.js';
 
 const WHY_HELD: Record<BreakerRule, string> = {
   agent_infra: 'failures or crashes',
@@ -38,7 +38,7 @@ export function concerns(hold: Hold, agent: string | undefined, series: string |
 export function holdEnd({ rule, retry_at, probe_task_id }: Hold, nowMs: number): string {
   if (rule === 'max_running') return 'until one of them ends';
   if (probe_task_id !== null) return `until its probe ${probe_task_id} ends`;
-  return `for ${span(Date.parse(retry_at) - nowMs, Math.ceil)} more`;
+  return `for ${timeLeft(Date.parse(retry_at) - nowMs)} more`;
 }
 
 /** A fingerprint that changes when a session should be told of the hold again. */

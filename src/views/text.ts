@@ -58,6 +58,16 @@ export function span(ms: number, round = Math.floor): string {
   return seconds < 48 * 3600 ? `${round(seconds / 3600)}h` : `${round(seconds / 86_400)}d`;
 }
 
+/** To the minute, and never too short: "45s", "1h 4m", "6d 23h 59m". */
+export function timeLeft(ms: number): string {
+  if (ms <= 59_000) return span(ms, Math.ceil);
+  const minutes = Math.ceil(ms / 60_000);
+  const parts = { d: Math.floor(minutes / 1440), h: Math.floor(minutes / 60) % 24, m: minutes % 60 };
+  return Object.entries(parts)
+    .flatMap(([unit, count]) => (count > 0 ? count + unit : []))
+    .join(' ');
+}
+
 export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

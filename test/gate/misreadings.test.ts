@@ -70,7 +70,7 @@ test("an empty table is proved although the database's file is new", async () =>
 
 test('a report is left to the gate, and a close against it warns', async () => {
   const { deliver, task, watcher } = await taskWith();
-  deliver({ result_note: 'Summary: Built it.' });
+  deliver({ result_note: 'Summary: Built it.\nSteps: make → exit 0' });
   expect((await task('t1')).next_action).toBe('adjudicate');
   expect((await watcher.close('t1', { status: 'done' })).warnings).toEqual([
     expect.stringContaining('missing_verification_command'),

@@ -80,7 +80,7 @@ export async function adjudicate(
         continue;
       }
       const judgement = await investigate(context, task, { given, signal });
-      if (all && !isAccepted(judgement.verdict) && !owesEvidence(judgement.given.findings))
+      if (all && !isAccepted(judgement.verdict) && !owesEvidence(judgement))
         skipped.push({ task_id: task.id, reason: 'no_evidence_asked' });
       else results.push(await store(context, task, judgement));
     } catch (error) {

@@ -1,7 +1,7 @@
 import { type AttemptFact, type EmptyScope, NOTHING_SEEN, type Observation } from '../ledger/events.js';
 import { FAILURE_KINDS, type FailureKind, isSuccess, type Outcome } from '../ledger/vocabulary.js';
 import { type Cause, causeOfEnding, knownCause } from '../run/causes.js';
-import { inPhase, reportsFailure } from '../tasks/phase.js';
+import { inPhase, reportsFailure, resultAdmitsFailure } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 import { EFFECTS_OF_CAUSE, EFFECTS_OF_KIND, type Effects } from './cause-effects.js';
 
@@ -86,6 +86,8 @@ function resultOf(task: Task, seen: Observation): Result | undefined {
   // A waiter that was stopped has not tried the agent.
   if (task.waiting && !task.verdict) return undefined;
   if (inPhase(task, seen).breakers === 'strike' || hasAdverseVerdict(task)) return failureOf(task, seen);
+  // The gate may have accepted the work all the same.
+  if (resultAdmitsFailure(seen) && !task.verdict) return failureOf(task, seen);
   return seen.deliverable_ok && !seen.signals.includes('failure') ? { outcome: 'success' } : undefined;
 }
 

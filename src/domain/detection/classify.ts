@@ -3,7 +3,7 @@ import { awaitsMerge, hasNewCommits } from '../branch/work.js';
 import { assert } from '../errors.js';
 import { NOTHING_SEEN, type Observation } from '../ledger/events.js';
 import type { DetectedStatus, Signal } from '../ledger/vocabulary.js';
-import { inPhase, phaseOf } from '../tasks/phase.js';
+import { inPhase, phaseOf, resultAdmitsFailure } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened, ledgerTime } from '../time.js';
 import { lastActivityMs } from './activity.js';
@@ -92,6 +92,7 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   // Commits are only progress until the worker is gone, or someone has merged them.
   const hasEnded = crash || (work?.merged === true && facts.process !== 'alive');
   const onlyCommits = work !== undefined && hasEnded && !hasFiles && status !== 'failure';
+  const resultClaims = claimOfResult((signals.get('result') ?? signals.get('broken_result'))?.text);
   const ofFiles: Observation = {
     status_detected: onlyCommits ? 'ready_for_adjudication' : status,
     crash,
@@ -100,7 +101,7 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
     stalled: status === 'pending' && !onlyCommits && !crash && (isLate || needsLook),
     signals: counted,
     marker_at: markerTime(task, found, counted),
-    failure: failureOf(task, found),
+    failure: failureOf(task, found, counts('result') && resultClaims === 'failure'),
   };
   const question = openQuestion(task, found, facts);
   const isAtWork = facts.process === 'alive' || isAwaitingAnswer(task, facts);
@@ -112,7 +113,7 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
     branch,
     warnings: [...cautions, ...warnings],
     ...pointers(seen, found),
-    resultClaims: claimOfResult((signals.get('result') ?? signals.get('broken_result'))?.text),
+    resultClaims,
     isAlive: facts.process === 'alive',
   };
 }
@@ -124,10 +125,15 @@ function wereSentBack({ verdict, workingSince }: Task, newestArtifact: PresentFi
   );
 }
 
-function failureOf(task: Task, { signals }: FileSignals): Observation['failure'] {
+function failureOf({ seen }: Task, { signals }: FileSignals, resultFails: boolean): Observation['failure'] {
   const [envelope, crashMarker] = [signals.get('failure'), signals.get('crash')];
   if (envelope) return failureDetails(envelope);
-  return task.seen?.failure ?? (crashMarker && crashDetails(crashMarker));
+  // A result may be written again, so what it said before counts only once the file is gone.
+  const isRewritable = seen && resultAdmitsFailure(seen) && signals.get('result');
+  const known = (isRewritable ? undefined : seen?.failure) ?? (crashMarker && crashDetails(crashMarker));
+  return resultFails && !signals.has('failure')
+    ? { ...known, reason: 'its result says that it failed' }
+    : known;
 }
 
 /** Warnings about the task as a whole. */

@@ -1,13 +1,15 @@
+import { type Fields, fieldsOf } from '../gate/report/labels.js';
 import type { Observation } from '../ledger/events.js';
 import { withoutPasswords } from '../secrets.js';
 import type { Question, Task } from '../tasks/task.js';
 import type { Facts } from './facts.js';
 import type { FileSignals } from './file-signals.js';
 import { modifiedAfter } from './leftovers.js';
-import { fieldsOf } from './read-marker.js';
+import { jsonOf } from './read-marker.js';
+import { statusIn } from './result-claims.js';
 
 const QUESTION_CHARS = 4000;
-const ASKING_STATUS = /^\s*(blocked|needs[ _-]?input)\s*$/i;
+const ASKING_STATUS = /^(blocked|needs[ _-]?input)$/;
 /** Where a result may say what it lacks, the plainest first. */
 const QUESTION_KEYS = ['question', 'questions', 'blockers', 'reason', 'message', 'summary', 'result_note'];
 const ENDINGS = ['done', 'failure', 'crash'] as const;
@@ -22,7 +24,7 @@ export function openQuestion(task: Task, { signals }: FileSignals, facts: Facts)
   if (question && !isWithdrawn(question, task, signals, facts)) return question.text;
   if (!signals.has('result')) return undefined;
   const result = signals.get('result');
-  return result ? questionInResult(fieldsOf(result)) : task.seen?.question;
+  return result ? questionInResult(fieldsOf(jsonOf(result))) : task.seen?.question;
 }
 
 /** A question outranks every marker: the attempt has neither delivered nor failed. */
@@ -51,8 +53,8 @@ export function asQuestion(text: string): string {
   return withoutPasswords(text).trim().slice(0, QUESTION_CHARS);
 }
 
-function questionInResult(fields: Record<string, unknown>): string | undefined {
-  if (typeof fields.status !== 'string' || !ASKING_STATUS.test(fields.status)) return undefined;
+function questionInResult(fields: Fields): string | undefined {
+  if (!ASKING_STATUS.test(statusIn(fields))) return undefined;
   const texts = QUESTION_KEYS.map((key) => [fields[key]].flat().filter((each) => typeof each === 'string'));
   return texts.map((lines) => asQuestion(lines.join('\n'))).find(Boolean) ?? UNSAID;
 }

@@ -77,7 +77,7 @@ export function pullRequestUrl(file: PresentFile | undefined): string | undefine
 
 /** The optional fields of a failure envelope. The file counts as a failure whatever it holds. */
 export function failureDetails(file: PresentFile): Observation['failure'] {
-  const envelope = fieldsOf(file);
+  const envelope = jsonOf(file);
   const exitCode = Number(shortText(envelope.exit_code));
   const details = {
     kind: shortText(envelope.kind),
@@ -92,13 +92,13 @@ export function failureDetails(file: PresentFile): Observation['failure'] {
 }
 
 export function crashDetails(file: PresentFile): Observation['failure'] {
-  const details = causeIn(fieldsOf(file), file);
+  const details = causeIn(jsonOf(file), file);
   return details.cause === undefined ? undefined : details;
 }
 
 /** One line of a result that is text, or has some under one of the usual keys. */
 export function resultSummary(file: PresentFile): string | undefined {
-  const fields = fieldsOf(file);
+  const fields = jsonOf(file);
   const values = [
     fields instanceof String ? String(fields) : undefined,
     ...SUMMARY_KEYS.map((key) => fields[key]),
@@ -106,7 +106,7 @@ export function resultSummary(file: PresentFile): string | undefined {
   return summaryOf(values.flat().find((value) => typeof value === 'string'));
 }
 
-export function fieldsOf({ text = '' }: PresentFile): Record<string, unknown> {
+export function jsonOf({ text = '' }: PresentFile): Record<string, unknown> {
   try {
     return Object(JSON.parse(text));
   } catch {

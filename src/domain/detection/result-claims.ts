@@ -1,9 +1,14 @@
-import { fieldsOf, hasReportKeys, labelOf } from '../gate/report/labels.js';
+import { type Fields, fieldsOf, labelOf, type Part } from '../gate/report/labels.js';
+
+// What a result says at a glance. The gate's parser is too heavy for a status.
 
 const LOOKED_AT_CHARS = 50_000;
-const FAILED = /^(fail(ed|ure)?|error(ed)?|aborted|실패)$/i;
+const STATUS_CHARS = 60;
+const FAILED = /^(fail(ed|ure)?|error(ed)?|aborted|실패)$/;
+const EVIDENCE_KEYS = ['steps', 'verification', 'source_log', 'delegated_to', 'zero_source'];
+const EVIDENCE_PARTS: readonly (Part | undefined)[] = ['steps', 'verification', 'log', 'handoff', 'scope'];
 
-/** What a result says at a glance, which decides the command to offer. The gate's parser is too heavy for a status. */
+/** `report` means that it offers something to judge, which a summary alone does not. */
 export function claimOfResult(text: string | undefined): 'failure' | 'report' | undefined {
   let value: unknown;
   try {
@@ -12,9 +17,18 @@ export function claimOfResult(text: string | undefined): 'failure' | 'report' | 
     value = text;
   }
   const fields = fieldsOf(value);
-  if (fields.success === false || (typeof fields.status === 'string' && FAILED.test(fields.status)))
-    return 'failure';
+  if (fields.success === false || FAILED.test(statusIn(fields))) return 'failure';
   const note = typeof value === 'string' ? value : fields.result_note;
   const lines = typeof note === 'string' ? note.slice(0, LOOKED_AT_CHARS).split('\n') : [];
-  return hasReportKeys(fields) || lines.some((line) => labelOf(line.trim())) ? 'report' : undefined;
+  const offersEvidence =
+    EVIDENCE_KEYS.some((key) => [fields[key]].flat().some(Boolean)) ||
+    lines.some((line) => EVIDENCE_PARTS.includes(labelOf(line.trim())?.part));
+  return offersEvidence ? 'report' : undefined;
+}
+
+/** The result's `status` in plain lower-case letters, without the punctuation or emoji around it. */
+export function statusIn({ status }: Fields): string {
+  if (typeof status !== 'string') return '';
+  const typed = status.trim().slice(0, STATUS_CHARS).normalize('NFKC').toLowerCase();
+  return typed.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}]+$/gu, '');
 }

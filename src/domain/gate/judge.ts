@@ -72,8 +72,13 @@ export function judge(findings: Findings): Judgement {
 }
 
 /** Whether evidence was asked for or offered. If not, its lack is nothing to hold against the worker. */
-export function owesEvidence({ task, seen, report }: Pick<Findings, 'task' | 'seen' | 'report'>): boolean {
-  const isOffered = 'labelled' in report && isFormal(report);
+export function owesEvidence({ verdict, given }: Judgement): boolean {
+  const { task, seen, report } = given.findings;
+  // The keys of a report alone offer nothing: any worker may write a `summary`.
+  const isOffered =
+    'labelled' in report &&
+    (isFormal({ ...report, structured: false }) ||
+      (report.structured === true && (verdict === 'failed' || report.verification.length > 0)));
   return isOffered || reportsFailure(seen) || wasAskedForEvidence(task) || task.verdict !== undefined;
 }
 

@@ -78,7 +78,10 @@ function givesNewWorker({ unstarted, waiting }: Task, event: Draft<EventOf<'disp
 
 function rejectionsAfter(task: Task, { verdict, reasons }: Draft<EventOf<'verdict'>>): Task['rejections'] {
   if (verdict !== 'rejected' && verdict !== 'failed') return task.rejections;
-  return [...(task.rejections ?? []), ...new Set(reasons.map(({ code }) => code))];
+  // Judging the same delivery again finds the same faults, and they count once.
+  const counted = task.verdict?.sentBack === false ? task.verdict.reasons : [];
+  const codes = reasons.map(({ code }) => code).filter((code) => !counted.some((old) => old.code === code));
+  return [...(task.rejections ?? []), ...new Set(codes)];
 }
 
 function withQuestion(task: Task, { asked, answer, at }: Draft<EventOf<'observe'>>): Task {

@@ -160,6 +160,11 @@ export function reportsFailure({ status_detected }: Status): boolean {
   return status_detected === 'failure';
 }
 
+/** As with `{"status": "failed"}`. Besides an envelope, only a result gives a failure its reason. */
+export function resultAdmitsFailure({ failure, signals }: Observation): boolean {
+  return failure?.reason !== undefined && !signals.includes('failure');
+}
+
 export function isContradictory({ signals }: Observation): boolean {
   return signals.includes('done') && signals.includes('failure');
 }

@@ -129,6 +129,7 @@ export function fieldsOf(value: unknown): Fields {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return {};
   const snake = (key: string): string =>
     key
+      .normalize('NFKC')
       .trim()
       .replace(/(?<=[a-z])(?=[A-Z])|[ -]/g, '_')
       .toLowerCase();

@@ -27,6 +27,11 @@ function ofEmptySource(find: (claim: EmptySource, given: Case) => ReturnType<Rul
   return (given) => given.report.emptySource && find(given.report.emptySource, given);
 }
 
+/** How a report is worded never overrules a passed check. */
+function ofWording(find: Rule['find']): Rule['find'] {
+  return (given) => given.findings.check?.state !== 'passed' && find(given);
+}
+
 /** A failed step can be explained only if the work is there, and the report owns up to it. */
 const sinksTheTask = ({ hasSoundArtifact, report, failedSteps }: Case): boolean =>
   !hasSoundArtifact ||
@@ -183,11 +188,12 @@ export const RULES = [
     code: 'missing_exit_code',
     verdict: 'rejected',
     fix: 'Write each step as "COMMAND → exit N", or run it through `watcher step`.',
-    find: ({ runs }) =>
+    find: ofWording(({ runs }) =>
       runs.map(
         (run) =>
           !run.verifies && run.exitCode === undefined && `a step has no exit code: ${describeRun(run)}`,
       ),
+    ),
   },
   {
     code: 'missing_verification_command',
@@ -272,18 +278,21 @@ export const RULES = [
     code: 'missing_next_action_section',
     verdict: 'rejected',
     fix: 'Say what comes next, write "no further action" or "추가 조치 없음", or leave the part out.',
-    find: ({ report: { nextAction } }) =>
-      nextAction !== undefined && saysNothing(nextAction) && 'the next action says nothing',
+    find: ofWording(
+      ({ report: { nextAction } }) =>
+        nextAction !== undefined && saysNothing(nextAction) && 'the next action says nothing',
+    ),
   },
   {
     code: 'unconfirmed_claim',
     verdict: 'rejected',
     fix: 'Confirm it, or move it under "Risks", where it is welcome.',
-    find: ({ report }) =>
+    find: ofWording(({ report }) =>
       report.claims.map(
         (claim) =>
           unconfirmedPhrase(claim) && `the report rests on something unconfirmed: "${claim.slice(0, 200)}"`,
       ),
+    ),
   },
   {
     code: 'evidence_outside_roots',
