@@ -4,7 +4,6 @@ import { type ClientSession, withFeedback } from '../../clients/with-feedback.js
 import { decideRunOrWait } from '../../domain/admission/decide-waiting.js';
 import { hasCode, messageOf } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
-import type { LedgerEvent } from '../../domain/ledger/events.js';
 import type { ProcessEnd } from '../../domain/run/run-ending.js';
 import { decideRun, type RecordCommand } from '../../domain/tasks/decide-attempt.js';
 import type { Task } from '../../domain/tasks/task.js';
@@ -18,12 +17,11 @@ import { notRecorded } from '../tasks/best-effort.js';
 import { dispatch } from '../tasks/dispatch.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
 import { IdleLimit } from './idle-limit.js';
-import { limitFields, type RunLimits } from './limits.js';
 import { recordsOf } from './living-workers.js';
+import { limitFields, type RunLimits, type RunOptions } from './options.js';
 import { OwnRecord } from './own-record.js';
-import type { RunOptions } from './run-options.js';
 import { Supervision } from './supervision.js';
-import { waitForAdmission } from './waiting.js';
+import { type Progress, waitForAdmission } from './waiting.js';
 
 export interface RunReport extends WriteReport {
   /** The command's, 128 plus a signal's number, 124 for the timeout, or 126 or 127 if it could not start. */
@@ -44,6 +42,15 @@ export interface Job {
   readonly options: RunOptions & { readonly best_effort?: boolean };
 }
 
+/** A job that is under way. It has no process of its own, so one process can hold many. */
+interface Run {
+  readonly context: Context;
+  readonly job: Job;
+  readonly limits: z.infer<typeof limitsSchema>;
+  readonly record: OwnRecord;
+  readonly stop: AbortSignal;
+}
+
 const MOST_RESUMPTIONS = 3;
 /** As for a worker that SIGTERM has ended. */
 const EXIT_STOPPED_WAITING = 143;
@@ -52,133 +59,117 @@ const limitsSchema = z.object(limitFields);
 
 /** Records the dispatch, waits for the breakers if it is to, and sees the worker to its end. */
 export async function runJob(context: Context, job: Job): Promise<RunReport> {
-  const { command, cwd, limits, session, options } = job;
-  const what = { command, cwd, limits, session, isDetached: options.detached };
+  const { command, cwd, session, options } = job;
+  const limits = field.validate(limitsSchema, job.limits);
+  const what = { command, cwd, limits: job.limits, session, isDetached: options.detached };
   const record = new OwnRecord(recordsOf(context, job.dispatch.task_id), what);
   const { stop, end } = context.lifetimes.begin(options.signal);
   try {
-    return await new Runner(context, job, record, AbortSignal.any([stop, record.cancelled])).run();
+    return await dispatchAndRun({
+      context,
+      job,
+      limits,
+      record,
+      stop: AbortSignal.any([stop, record.cancelled]),
+    });
   } finally {
     end();
     record.close();
   }
 }
 
-class Runner {
-  readonly #context: Context;
-  readonly #job: Job;
-  readonly #limits: z.infer<typeof limitsSchema>;
-  readonly #record: OwnRecord;
-  readonly #stop: AbortSignal;
-
-  constructor(context: Context, job: Job, record: OwnRecord, stop: AbortSignal) {
-    this.#context = context;
-    this.#job = job;
-    this.#limits = field.validate(limitsSchema, job.limits);
-    this.#record = record;
-    this.#stop = stop;
+/** The dispatch comes before the launch, so that no worker runs that the ledger has refused. */
+async function dispatchAndRun(run: Run): Promise<RunReport> {
+  const { context, job, record } = run;
+  const { override, when_admitted, best_effort } = job.options;
+  const command = { ...job.dispatch, ...record.inLedger, despite_worker: override !== undefined };
+  const waits = when_admitted === true && override === undefined;
+  let recorded: Progress;
+  try {
+    const decide = waits ? decideRunOrWait : decideRun;
+    recorded = await dispatch(context, command, { decide, askBreakers: !waits, override });
+  } catch (error) {
+    if (!best_effort || hasCode(error, 'not_admitted')) throw error;
+    const report = notRecorded(messageOf(error));
+    return withEnding(report, await launch(run, async () => report));
   }
 
-  async run(): Promise<RunReport> {
-    const { override, when_admitted, best_effort } = this.#job.options;
-    const command = {
-      ...this.#job.dispatch,
-      ...this.#record.inLedger,
-      despite_worker: override !== undefined,
-    };
-    const waits = when_admitted === true && override === undefined;
-    let recorded: { events: LedgerEvent[]; task: Task };
-    try {
-      // Before the launch, so that no worker runs that the ledger has refused.
-      const decide = waits ? decideRunOrWait : decideRun;
-      recorded = await dispatch(this.#context, command, { decide, askBreakers: !waits, override });
-    } catch (error) {
-      if (!best_effort || hasCode(error, 'not_admitted')) throw error;
-      const report = notRecorded(messageOf(error));
-      return withEnding(report, await this.#runWorker(undefined, undefined, async () => report));
-    }
+  const report = await writeReport(context, recorded.events, [recorded.task]);
+  if (recorded.events.length > 0) return runAttempt(run, recorded, 0);
+  const warnings = [...report.warnings, 'not run: its key has been used before'];
+  return { ...report, warnings, exit_code: 0, cause: null };
+}
 
-    const report = await writeReport(this.#context, recorded.events, [recorded.task]);
-    if (recorded.events.length > 0) return this.#runAttempts(recorded.task, recorded.events);
-    const warnings = [...report.warnings, 'not run: its key has been used before'];
-    return { ...report, warnings, exit_code: 0, cause: null };
-  }
-
-  /** One attempt, and with `when_admitted` a further one after each usage limit. */
-  async #runAttempts(first: Task, dispatched: LedgerEvent[]): Promise<RunReport> {
-    const [context, record, { options }] = [this.#context, this.#record, this.#job];
-    let [task, events] = [first, dispatched];
-    for (let resumptions = 0; ; resumptions++) {
-      const feedback = paragraphs(this.#job.feedback, resumptions > 0 && AFTER_THE_LIMIT) || undefined;
-      record.update({
-        attempt: task.attempt,
-        worker: undefined,
-        stage: task.waiting ? 'waiting' : 'starting',
-      });
-      record.supersedeOthers();
-      if (task.waiting) {
-        record.keepFeedback(feedback);
-        options.on_wait?.(await writeReport(context, events, [task]));
-        const waited = await waitForAdmission(context, task, record, this.#stop);
-        [task, events] = [waited.task, [...events, ...waited.events]];
-        if (waited.gaveUp !== undefined) {
-          const report = await writeReport(context, events, [task]);
-          return { ...report, exit_code: EXIT_STOPPED_WAITING, cause: waited.gaveUp };
-        }
-      }
-
-      const resumesAfterLimit = options.when_admitted === true && resumptions < MOST_RESUMPTIONS;
-      const supervision = new Supervision(context, task, events, record, { resumesAfterLimit });
-      const told = feedback && paragraphs(feedback, rewriteNotice(this.#leftArtifacts(task)));
-      const ending = await this.#runWorker(supervision, told, () => supervision.report());
-      const report = await supervision.report();
-      if (!supervision.nextAttempt) return withEnding(report, ending);
-      [task, events] = [supervision.nextAttempt, report.events];
+/** With `when_admitted`, a usage limit leads to a further attempt. */
+async function runAttempt(run: Run, { task, events }: Progress, resumptions: number): Promise<RunReport> {
+  const { context, job, record } = run;
+  const feedback = paragraphs(job.feedback, resumptions > 0 && AFTER_THE_LIMIT) || undefined;
+  record.update({ attempt: task.attempt, worker: undefined, stage: task.waiting ? 'waiting' : 'starting' });
+  record.supersedeOthers();
+  if (task.waiting) {
+    record.keepFeedback(feedback);
+    job.options.on_wait?.(await writeReport(context, events, [task]));
+    const waited = await waitForAdmission(context, task, record, run.stop);
+    [task, events] = [waited.task, [...events, ...waited.events]];
+    if (waited.gaveUp !== undefined) {
+      const report = await writeReport(context, events, [task]);
+      return { ...report, exit_code: EXIT_STOPPED_WAITING, cause: waited.gaveUp };
     }
   }
 
-  #runWorker(
-    supervision: Supervision | undefined,
-    feedback: string | undefined,
-    report: () => Promise<WriteReport>,
-  ): Promise<ProcessEnd> {
-    const { command, cwd, dispatch, options } = this.#job;
-    const record = this.#record;
-    const { id, attempt, session } = record.current;
-    const { timeout, idle_timeout, tty } = this.#limits;
-    return runWorker({
-      command: (feedback && withFeedback(command, feedback, session)) || command,
-      cwd,
-      env: {
-        WATCHER_TASK_ID: dispatch.task_id,
-        WATCHER_ATTEMPT: attempt?.toString(),
-        WATCHER_WORKSPACE: this.#context.workspace.root,
-        WATCHER_RESULT: supervision?.resultPath ?? devNull,
-        WATCHER_TTY: tty ? dispatch.task_id : undefined,
-        WATCHER_FEEDBACK: record.keepFeedback(feedback),
-      },
-      attach: options.attach === true,
-      tty,
-      timeoutMs: timeout,
-      idle: idle_timeout ? new IdleLimit(this.#context, dispatch.task_id, idle_timeout) : undefined,
-      run: { id, all: unfinishedRuns() },
-      stop: this.#stop,
-      onOutput: (chunk, stream) => supervision?.read(chunk, stream),
-      async onSpawn(pid) {
-        const worker = identifyProcess(pid);
-        record.update({ worker, stage: 'running' });
-        await supervision?.recordLaunch(worker);
-        options.on_start?.(await report());
-      },
-      onEnd: async (ending, stopped) => supervision?.leaveMarkers(ending, stopped),
-    });
-  }
+  const resumesAfterLimit = job.options.when_admitted === true && resumptions < MOST_RESUMPTIONS;
+  const supervision = new Supervision(context, task, events, record, { resumesAfterLimit });
+  const told = feedback && paragraphs(feedback, rewriteNotice(leftArtifacts(context, task)));
+  const ending = await launch(run, () => supervision.report(), supervision, told);
+  const report = await supervision.report();
+  const next = supervision.nextAttempt;
+  return next
+    ? runAttempt(run, { task: next, events: report.events }, resumptions + 1)
+    : withEnding(report, ending);
+}
 
-  #leftArtifacts({ assignment, leftovers }: Task): string[] {
-    return assignment.expect
-      .filter((path) => isExpectedArtifact(path) && leftovers.some((leftover) => leftover.path === path))
-      .map((path) => this.#context.paths.absolute(path));
-  }
+/** Under `best_effort` a worker may have no task in the ledger, and so no supervision. */
+function launch(
+  { context, job, limits, record, stop }: Run,
+  report: () => Promise<WriteReport>,
+  supervision?: Supervision,
+  feedback?: string,
+): Promise<ProcessEnd> {
+  const { command, cwd, dispatch, options } = job;
+  const { id, attempt, session } = record.current;
+  const { timeout, idle_timeout, tty } = limits;
+  return runWorker({
+    command: (feedback && withFeedback(command, feedback, session)) || command,
+    cwd,
+    env: {
+      WATCHER_TASK_ID: dispatch.task_id,
+      WATCHER_ATTEMPT: attempt?.toString(),
+      WATCHER_WORKSPACE: context.workspace.root,
+      WATCHER_RESULT: supervision?.resultPath ?? devNull,
+      WATCHER_TTY: tty ? dispatch.task_id : undefined,
+      WATCHER_FEEDBACK: record.keepFeedback(feedback),
+    },
+    attach: options.attach === true,
+    tty,
+    timeoutMs: timeout,
+    idle: idle_timeout ? new IdleLimit(context, dispatch.task_id, idle_timeout) : undefined,
+    run: { id, all: unfinishedRuns() },
+    stop,
+    onOutput: (chunk, stream) => supervision?.read(chunk, stream),
+    async onSpawn(pid) {
+      const worker = identifyProcess(pid);
+      record.update({ worker, stage: 'running' });
+      await supervision?.recordLaunch(worker);
+      options.on_start?.(await report());
+    },
+    onEnd: async (ending, stopped) => supervision?.finish(ending, stopped),
+  });
+}
+
+function leftArtifacts({ paths }: Context, { assignment, leftovers }: Task): string[] {
+  return assignment.expect
+    .filter((path) => isExpectedArtifact(path) && leftovers.some((leftover) => leftover.path === path))
+    .map((path) => paths.absolute(path));
 }
 
 function withEnding(report: WriteReport, ending: ProcessEnd): RunReport {

@@ -12,7 +12,7 @@ import {
   runsFolder,
   tidyRunRecords,
 } from '../../system/workspace/run-records.js';
-import { limitsIn } from './limits.js';
+import { limitsIn } from './options.js';
 
 /** The reason with which `cancel` stops a run. */
 export const CANCELLED = 'cancelled';

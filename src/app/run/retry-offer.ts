@@ -8,8 +8,8 @@ import { forAMoment } from '../../system/for-a-moment.js';
 import { concerns } from '../../views/holds.js';
 import { holdsNow } from '../admission/breakers.js';
 import type { Context } from '../context.js';
-import { limitsIn } from './limits.js';
 import { livingWorkers, recordsOf } from './living-workers.js';
+import { limitsIn } from './options.js';
 
 const WAITING = ['--when-admitted', '--detach'];
 

@@ -1,21 +1,36 @@
 import { existsSync } from 'node:fs';
+import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod/mini';
 import { ownSession } from '../../clients/own-session.js';
+import { classify } from '../../domain/detection/classify.js';
 import { WatcherError } from '../../domain/errors.js';
+import { isAdverse } from '../../domain/gate/verdicts.js';
 import { otherHostOf } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
+import { LIMITS } from '../../domain/limits.js';
+import { hasStandingVerdict, inPhase } from '../../domain/tasks/phase.js';
 import type { Task } from '../../domain/tasks/task.js';
+import { hasEvidenceToJudge } from '../../domain/tasks/task-files.js';
+import { readText } from '../../system/files/read.js';
 import { requireProcessGroups } from '../../system/platform.js';
-import { paragraphs } from '../../views/feedback.js';
+import { feedbackText, paragraphs } from '../../views/feedback.js';
 import { shellWord } from '../../views/text.js';
+import { storedVerdictReport } from '../../views/verdict-report.js';
 import type { Context } from '../context.js';
+import { draftsOf } from '../gate/adjudicate.js';
+import { investigate } from '../gate/investigate.js';
 import { statusOf } from '../tasks/statuses.js';
-import { feedbackOn, judgeBeforeRetry } from './feedback.js';
 import { type RunReport, runJob } from './job.js';
-import { assertCanBeMet, limitFields, limitsIn, type RunLimits } from './limits.js';
 import { assertNoWorker, recordsOf } from './living-workers.js';
-import { type RunOptions, runOptionFields } from './run-options.js';
+import {
+  assertCanBeMet,
+  limitFields,
+  limitsIn,
+  type RunLimits,
+  type RunOptions,
+  runOptionFields,
+} from './options.js';
 
 /** A limit that is not given is the last run's. */
 export interface RetryOptions extends RunLimits, RunOptions {
@@ -94,4 +109,32 @@ function refuseWithoutCommand({ options }: Context, { id }: Task): never {
     'bad_input',
     `no command is stored for "${id}", as this user has not lately started it here with \`run\`: give one, as in \`${options.program} retry ${shellWord(id)} -- COMMAND\``,
   );
+}
+
+/**
+ * Has the gate judge a delivery that nobody has adjudicated. An adverse verdict is stored: the worker needs its
+ * reasons, and without it the breakers would never stop a loop of retries.
+ */
+async function judgeBeforeRetry(context: Context, task: Task, signal?: AbortSignal): Promise<void> {
+  if (task.closure || !hasEvidenceToJudge(task)) return;
+  const facts = context.env.factsOf(task);
+  const { seen } = classify(task, facts, context.env.stallAfterMs);
+  const isDelivered = inPhase(task, seen).wait === 'ok' && !seen.crash && facts.process !== 'alive';
+  if (!isDelivered && !seen.signals.includes('done')) return;
+  if (facts.elsewhere || seen.question !== undefined) return;
+  if (hasStandingVerdict(task, seen, facts.branch?.work)) return;
+  const judgement = await investigate(context, task, { facts, signal });
+  if (isAdverse(judgement.verdict)) await context.ledger.update(await draftsOf(context, judgement));
+}
+
+function feedbackOn(context: Context, task: Task, note: string | undefined): string {
+  const status = statusOf(context, task);
+  const log = status.check_log_path && readText(status.check_log_path, 2 * LIMITS.logBytes)?.text;
+  // The log has every run of the check, each under a line of ours.
+  const lastRun = log?.split(/^\[watcher: the check of .*\n/m).at(-1);
+  return feedbackText(status, {
+    note,
+    reasons: task.verdict ? storedVerdictReport(task).reasons : [],
+    checkOutput: lastRun && stripVTControlCharacters(lastRun).trim(),
+  });
 }

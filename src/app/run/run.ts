@@ -7,9 +7,15 @@ import { requireProcessGroups } from '../../system/platform.js';
 import type { Context } from '../context.js';
 import { type RecordRequest, recordCommand, recordFields } from '../tasks/record-request.js';
 import { type RunReport, runJob } from './job.js';
-import { assertCanBeMet, limitFields, limitsIn, type RunLimits } from './limits.js';
 import { assertNoWorker } from './living-workers.js';
-import { type RunOptions, runOptionFields } from './run-options.js';
+import {
+  assertCanBeMet,
+  limitFields,
+  limitsIn,
+  type RunLimits,
+  type RunOptions,
+  runOptionFields,
+} from './options.js';
 
 export interface RunRequest extends Omit<RecordRequest, 'pid' | 'best_effort'>, RunLimits, RunOptions {
   /** The program and its arguments. No shell reads them. */

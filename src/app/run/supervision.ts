@@ -1,8 +1,10 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { ClientOutput } from '../../clients/output/client-output.js';
 import { decideResumption, isWaitingFor } from '../../domain/admission/decide-waiting.js';
-import { isBranchTask } from '../../domain/branch/work.js';
+import { hasNewCommits, isBranchTask } from '../../domain/branch/work.js';
+import { classify } from '../../domain/detection/classify.js';
+import { readSignals } from '../../domain/detection/file-signals.js';
 import { failureDetails } from '../../domain/detection/read-marker.js';
 import { causeOf, messageOf } from '../../domain/errors.js';
 import type {
@@ -15,18 +17,20 @@ import type {
 import type { LedgerState } from '../../domain/ledger/state.js';
 import { decideLateEnd, decideWorkerEnd } from '../../domain/run/decide-worker-end.js';
 import { type MarkerToWrite, markersFor, type WorkerEnding } from '../../domain/run/run-ending.js';
+import { inPhase, reportsFailure } from '../../domain/tasks/phase.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { localClock } from '../../system/clock.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
+import { inspectFile } from '../../system/files/task-file.js';
 import { maskInPlace } from '../../system/own-secrets.js';
 import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import { whyFoldersDiffer } from '../branch/hand-out.js';
 import type { Context } from '../context.js';
+import { questionAtClose } from '../questions/closing.js';
 import { markerPath, writeMarker } from '../tasks/markers.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
-import { leftBehind } from './left-behind.js';
-import type { OwnRecord } from './own-record.js';
+import { CANCELLED, type OwnRecord } from './own-record.js';
 
 /** Keeps the log, the process id and the markers of one `run`. A failure here is a warning, and the worker goes on. */
 export class Supervision {
@@ -75,50 +79,83 @@ export class Supervision {
   }
 
   async recordLaunch(process: RecordedProcess): Promise<void> {
+    const { env, paths } = this.#context;
     const { id: task_id, attempt } = this.#task;
-    const launch = {
-      task_id,
-      attempt,
-      process,
-      log: this.#context.paths.stored(this.#logPath),
-    };
-    try {
-      const { events } = await this.#context.ledger.update(() => [
-        { type: 'launch', at: this.#context.env.now(), ...launch },
-      ]);
-      this.#events.push(...events);
-      await this.#refresh();
-    } catch (error) {
-      this.#warnings.push(`the worker's process was not recorded: ${messageOf(error)}`);
-    }
+    const launch = { task_id, attempt, process, log: paths.stored(this.#logPath) };
+    await this.#append("the worker's process", () => [{ type: 'launch', at: env.now(), ...launch }]);
   }
 
-  async leaveMarkers(ending: WorkerEnding, stopped: AbortSignal): Promise<void> {
+  /** The end of a run, in order: what the worker did, its markers, and with `--verify` the verdict. */
+  async finish(ending: WorkerEnding, stopped: AbortSignal): Promise<void> {
+    const { env, paths } = this.#context;
     this.#log.end();
     if (await this.#hasMovedOn()) return;
     const task = this.#task;
-    const { outcome, worker } = this.#output.finish(ending, localClock(this.#context.env.now()));
+    const { outcome, worker } = this.#output.finish(ending, localClock(env.now()));
     // Before the markers, so that whoever waits for those never judges without it.
     this.#keepSession(worker, ending);
-    if (worker || isBranchTask(task)) {
+    if (worker || isBranchTask(task))
       await this.#recordEnd((latest) =>
-        latest.attempt === task.attempt ? decideWorkerEnd(latest, worker, this.#context.env) : [],
+        latest.attempt === task.attempt ? decideWorkerEnd(latest, worker, env) : [],
       );
-    }
     if (task.closure && this.#record.isCancelled()) return;
 
-    const left = await leftBehind(this.#context, task, outcome);
-    if (left.envelope) maskInPlace(this.#context.paths.absolute(left.envelope.path));
-    const markers = markersFor(ending, outcome, left);
+    // The worker is gone, so a result that does not parse is not being written any more.
+    const facts = { ...env.factsOf(task), nowMs: Number.POSITIVE_INFINITY };
+    const { signals, missingArtifacts } = readSignals(task, facts);
+    const envelope = signals.get('failure');
+    if (envelope) maskInPlace(paths.absolute(envelope.path));
+    const markers = markersFor(ending, outcome, {
+      signals: new Set(signals.keys()),
+      missingArtifacts,
+      hasCommits: hasNewCommits(task, facts.branch?.work),
+      question: outcome?.stream?.hasWritten
+        ? undefined
+        : await questionAtClose(this.#context, task, outcome?.message),
+    });
     if (this.#resumesAfterLimit && ending.end.kind === 'exited') {
       const ours = markers.find(({ marker }) => marker === 'failure')?.content;
-      await this.#waitIfLimited(left.envelope ? failureDetails(left.envelope) : ours);
+      await this.#waitIfLimited(envelope ? failureDetails(envelope) : ours);
       if (this.nextAttempt) return;
     }
+
     const done = markers.find(({ marker }) => marker === 'done');
-    const isJudged = task.runVerifies && (done !== undefined || left.signals.has('done'));
-    for (const marker of markers) if (!isJudged || marker !== done) this.#write(marker);
-    if (isJudged) await this.#judge(done?.content, stopped);
+    const getsVerdict = task.runVerifies && (done !== undefined || signals.has('done'));
+    for (const marker of markers) if (!getsVerdict || marker !== done) this.#write(marker);
+    if (getsVerdict) await this.#judgeBefore(done, stopped);
+  }
+
+  /**
+   * The done marker wakes whoever waits, so it must come after the verdict. But a newer marker outdates a verdict. So
+   * it is written under another name, judged there, and then renamed, which keeps its date.
+   */
+  async #judgeBefore(done: MarkerToWrite | undefined, signal: AbortSignal): Promise<void> {
+    const context = this.#context;
+    const path = markerPath(context, this.#task, 'done');
+    const heldBack = `${path}.judging`;
+    if (done) this.#write(done, heldBack);
+    try {
+      await this.#refresh();
+      const task = this.#task;
+      const now = context.env.factsOf(task);
+      const files = now.files.map((file) =>
+        done && file.role === 'done' ? inspectFile(file, heldBack) : file,
+      );
+      const facts = { ...now, files, process: 'gone' } as const;
+      const { seen } = classify(task, facts, context.env.stallAfterMs);
+      if (task.closure || inPhase(task, seen).judge === 'no' || reportsFailure(seen)) return;
+      const { investigate } = await import('../gate/investigate.js');
+      const { draftsOf } = await import('../gate/adjudicate.js');
+      const decide = await draftsOf(context, await investigate(context, task, { facts, signal }));
+      await this.#append('the verdict', (state) => decide(state).filter(({ type }) => type === 'verdict'));
+    } catch (error) {
+      this.#warnings.push(`no verdict was stored: ${messageOf(error)}`);
+    } finally {
+      if (signal.reason === CANCELLED) rmSync(heldBack, { force: true });
+      else if (existsSync(heldBack)) renameSync(heldBack, path);
+      // The check has cleaned it away.
+      else if (done) this.#write(done);
+    }
   }
 
   /** Whether a later attempt has begun, which this worker must not finish. The ledger is then told of its end. */
@@ -133,26 +170,15 @@ export class Supervision {
     return true;
   }
 
-  #write({ marker, content }: MarkerToWrite): void {
+  #write({ marker, content }: MarkerToWrite, path = markerPath(this.#context, this.#task, marker)): void {
     try {
-      writeMarker(this.#context, this.#task, marker, content);
+      writeMarker(this.#context, this.#task, marker, content, path);
     } catch (error) {
-      this.#warnings.push(`cannot write ${markerPath(this.#context, this.#task, marker)}: ${causeOf(error)}`);
+      this.#warnings.push(`cannot write ${path}: ${causeOf(error)}`);
     }
   }
 
-  async #judge(done: object | undefined, stopped: AbortSignal): Promise<void> {
-    try {
-      const { judgeAtEnd } = await import('./judge-at-end.js');
-      await this.#refresh();
-      this.#events.push(...(await judgeAtEnd(this.#context, this.#task, done, stopped)));
-      await this.#refresh();
-    } catch (error) {
-      this.#warnings.push(`no verdict was stored: ${messageOf(error)}`);
-    }
-  }
-
-  /** A client that has ended by itself and named no session may have lost the one that it was to resume. */
+  /** A client that exits without naming a session may have failed to find the old one, so that is not tried again. */
   #keepSession(worker: WorkerRun | undefined, { end }: WorkerEnding): void {
     if (worker?.session) this.#record.update({ session: { client: worker.client, id: worker.session } });
     else if (end.kind === 'exited') this.#record.update({ session: undefined });
@@ -170,20 +196,23 @@ export class Supervision {
     const failure = { kind, kind_from_cause, reason, exit_code, cause, retry_at };
     const run = this.#record.dispatchOf(this.#task);
     await this.#recordEnd((_, state) => decideResumption(state, run, failure, this.#context.env));
-    await this.#refresh();
     if (isWaitingFor(this.#task, run)) this.nextAttempt = this.#task;
   }
 
-  async #recordEnd(decide: (task: Task, state: LedgerState) => Draft[]): Promise<void> {
+  #recordEnd(decide: (task: Task, state: LedgerState) => Draft[]): Promise<void> {
+    return this.#append('what the worker did', (state) => {
+      const task = state.task(this.#task.id);
+      return task ? decide(task, state) : [];
+    });
+  }
+
+  async #append(what: string, decide: (state: LedgerState) => Draft[]): Promise<void> {
     try {
-      const { events } = await this.#context.ledger.update((state) => {
-        const task = state.task(this.#task.id);
-        return task ? decide(task, state) : [];
-      });
-      this.#events.push(...events);
+      this.#events.push(...(await this.#context.ledger.update(decide)).events);
     } catch (error) {
-      this.#warnings.push(`what the worker did was not recorded: ${messageOf(error)}`);
+      this.#warnings.push(`${what} was not recorded: ${messageOf(error)}`);
     }
+    await this.#refresh();
   }
 
   async report(): Promise<WriteReport> {

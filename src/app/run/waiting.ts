@@ -8,9 +8,13 @@ import { writeMarker } from '../tasks/markers.js';
 import { Alarm, SWEEP_MS } from '../watch/loop.js';
 import type { OwnRecord } from './own-record.js';
 
-interface Waited {
+/** A run's task as it now stands, and the events that the run has written. */
+export interface Progress {
   readonly task: Task;
   readonly events: LedgerEvent[];
+}
+
+interface Waited extends Progress {
   /** Why the worker is not to start after all. */
   readonly gaveUp?: string;
 }

@@ -3,8 +3,7 @@ import { once } from 'node:events';
 import { constants } from 'node:os';
 import { assert } from '../../domain/errors.js';
 import type { ProcessEnd } from '../../domain/run/run-ending.js';
-import { identifyProcess } from './process.js';
-import { LONGEST_TIMER_MS, signalGroup } from './process-group.js';
+import { identifyProcess, LONGEST_TIMER_MS, signalGroup } from './process.js';
 import { ProcessTree, type RunProcesses } from './process-tree.js';
 
 /** What ends a worker before its time, and what is ended with it. */
@@ -63,7 +62,7 @@ export class Interrupter {
 
     const [code, killedBy] = (await once(worker, 'exit')) as [number, null] | [null, NodeJS.Signals];
     exited.abort();
-    // What we ended on purpose leaves no children behind, but they get the same time to end by themselves.
+    // If we ended the worker, its descendants may still be in their grace period.
     await this.#ending;
     this.#worker = undefined;
     clearTimeout(timer);

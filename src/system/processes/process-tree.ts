@@ -42,7 +42,7 @@ export class ProcessTree {
   async end(): Promise<{ found: number; survivors: number[] }> {
     let left = this.#ownPids();
     const found = left.length;
-    // Only once: what a process starts from now on is its cleaning up. A stopped one has to run to hear it.
+    // SIGTERM is sent once, so that commands started for cleaning up can finish. SIGCONT lets a stopped process act on it.
     for (const signal of ['SIGTERM', 'SIGCONT'] as const) signalEach(left, signal);
     const killAtMs = performance.now() + GRACE_MS;
     while (left.length > 0 && performance.now() < killAtMs + DYING_MS) {

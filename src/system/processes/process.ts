@@ -1,8 +1,12 @@
+import type { ChildProcess } from 'node:child_process';
 import type { Facts } from '../../domain/detection/facts.js';
 import { errnoOf } from '../../domain/errors.js';
 import type { RecordedProcess } from '../../domain/ledger/events.js';
 import { forAMoment } from '../for-a-moment.js';
 import { type ProcessTable, processTable } from './process-table.js';
+
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** One look at many tasks runs `ps` only once. */
 const currentTable = forAMoment(processTable);
@@ -39,6 +43,16 @@ export function isThisOrAncestor(pid: number): boolean {
 
 export function mayBeOfThisBoot(recorded: RecordedProcess | undefined): boolean {
   return recorded !== undefined && !differ(recorded.boot_id, currentTable().origin().boot_id);
+}
+
+/** Signals a child that was spawned `detached`, and all that it has started. */
+export function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
+  try {
+    if (child.pid !== undefined) process.kill(-child.pid, signal);
+  } catch {
+    // The group is gone, or this system has no groups.
+    child.kill(signal);
+  }
 }
 
 function differ(recorded: string | undefined, current: string | undefined): boolean {

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { causeOf } from '../../domain/errors.js';
 import { inheritedEnv } from '../git/environment.js';
-import { LONGEST_TIMER_MS, signalGroup } from './process-group.js';
+import { LONGEST_TIMER_MS, signalGroup } from './process.js';
 
 interface ShellCommand {
   readonly command: string;

@@ -23,7 +23,7 @@ export interface WorkerSpec extends Bounds {
   /** With secrets masked, as are the streams that `onEnd` gets. */
   onOutput?(chunk: Buffer, stream: 'stdout' | 'stderr'): void;
   onSpawn?(pid: number): Promise<void>;
-  /** Until it is done, a second Ctrl-C cannot end this process. It aborts `stopped` instead, as `stop` does. */
+  /** While it runs, Ctrl-C only aborts `stopped`, so that the worker's end is always recorded. */
   onEnd(ending: WorkerEnding, stopped: AbortSignal): Promise<void>;
 }
 
@@ -34,7 +34,7 @@ interface Worker {
 }
 
 const FORWARDED_SIGNALS: readonly NodeJS.Signals[] = [...ENDING_SIGNALS, 'SIGUSR1', 'SIGUSR2'];
-/** A terminal sends these to its worker too, whose business they are. */
+/** Under `tty` the terminal sends these to the worker itself, so they are not forwarded. */
 const KEYBOARD_SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGQUIT'];
 const EXIT = { notExecutable: 126, notFound: 127 };
 
