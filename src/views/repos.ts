@@ -1,3 +1,4 @@
+import { isRepoNamed } from '../domain/config/repo-settings.js';
 import { nameKey } from '../domain/input/names.js';
 
 /** A task, or a refused dispatch. */
@@ -12,7 +13,7 @@ export function isInRepo(item: InRepo, wanted: string, workspace: string): boole
   if (path === null) return false;
   // Hosts keep one repository in different places.
   if (item.remote) return nameKey(endOf(path)) === nameKey(endOf(wanted));
-  return nameKey(`/${path}`).endsWith(nameKey(`/${wanted}`));
+  return isRepoNamed(path, wanted);
 }
 
 /**

@@ -71,7 +71,7 @@ test.each([
 describe('a close as merged', () => {
   const doubts = (branch, isStrict: boolean) => {
     const { state, env } = given([handedOut], gitShows(branch));
-    return mergeDoubts(state, [claimedEarly], isStrict, env);
+    return mergeDoubts(state, [claimedEarly], () => isStrict, env);
   };
 
   test('is refused under gate.required only if git contradicts it', () => {

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { type BranchState, isBranchTask, type Tips } from '../../domain/branch/work.js';
+import { type RepoSettings, settingsOf } from '../../domain/config/repo-settings.js';
 import { WatcherError } from '../../domain/errors.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { forAMoment } from '../../system/for-a-moment.js';
@@ -32,6 +33,12 @@ export class Branches {
     const folder = resolve(root, dir ?? worktree ?? '.');
     if (!known.has(folder)) known.set(folder, repositoryAround(folder));
     return known.get(folder);
+  }
+
+  /** The config's `gate` and `worktree`, as they are for the task's repository. */
+  settingsOf(task: Task): RepoSettings {
+    const { config } = this.#workspace;
+    return settingsOf(config, Object.keys(config.repos).length > 0 ? this.folderOf(task) : undefined);
   }
 
   /** For a caller with a time limit of its own. It holds until the running code next waits. */

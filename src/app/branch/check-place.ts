@@ -5,8 +5,8 @@ import type { Task } from '../../domain/tasks/task.js';
 import { findCheckout } from '../../system/git/checkout.js';
 import { uncommittedPaths } from '../../system/git/contents.js';
 import { Git } from '../../system/git/git.js';
-import { withCheckoutOf } from '../../system/git/worktrees.js';
 import type { Context } from '../context.js';
+import { withCheckFolder } from '../folder/check-folder.js';
 import { requireBranch } from './branches.js';
 import { checkoutOf, noteLitter } from './inspect.js';
 
@@ -35,5 +35,7 @@ export async function onJudgedCode<Result>(
   if (hasThatCode && !uncommittedPaths(folder).some(({ isTracked }) => isTracked))
     return run(inPlaceOf(folder));
   if (commit === undefined) return run(workDir);
-  return withCheckoutOf(repository.git, commit, (temporary) => run(inPlaceOf(temporary)));
+  return withCheckFolder(context, { repo: repository.git.folder, commit, task_id: task.id }, {}, (lent) =>
+    run(inPlaceOf(lent.folder)),
+  );
 }

@@ -1,5 +1,4 @@
 import { join, resolve } from 'node:path';
-import { shareHooksWith } from '../../clients/settings/worktrees.js';
 import { isBranchTask } from '../../domain/branch/work.js';
 import { WatcherError } from '../../domain/errors.js';
 import type { Task } from '../../domain/tasks/task.js';
@@ -7,7 +6,7 @@ import { withFolderLock } from '../../store/folder-lock.js';
 import { realPathOf } from '../../system/gate/roots.js';
 import { findCheckout, repositoryAround } from '../../system/git/checkout.js';
 import { Git } from '../../system/git/git.js';
-import { addWorktree, CHECKOUT_MS, notesFolderOf } from '../../system/git/worktrees.js';
+import { CHECKOUT_MS, notesFolderOf } from '../../system/git/worktrees.js';
 import type { Context } from '../context.js';
 import type { RecordRequest } from '../tasks/record-request.js';
 import { lastingName } from './git-fields.js';
@@ -25,7 +24,6 @@ export function planWorktree(
   asked: Pick<RecordRequest, 'task_id' | 'branch' | 'base' | 'dir'>,
   known: Task | undefined,
 ): WorktreePlan {
-  const { root, config } = context.workspace;
   const from = resolve(context.options.cwd, asked.dir ?? '.');
   const knownRepo =
     asked.dir === undefined && known && isBranchTask(known) ? context.branches.folderOf(known) : undefined;
@@ -58,33 +56,19 @@ export function planWorktree(
   if (!isUnderWay && repository.refs.basesFor(base).length === 0)
     throw new WatcherError('bad_input', `the base ${base} is not in ${repo}; check --base, or fetch it`);
 
-  const parent =
-    config.worktrees_dir === undefined ? `${repo}.worktrees` : resolve(root, config.worktrees_dir);
   return {
     repo,
     branch,
     base,
-    folder: repository.worktreeOf(branch) ?? realPathOf(join(parent, asked.task_id)),
+    folder:
+      repository.worktreeOf(branch) ?? realPathOf(join(worktreesFolderOf(context, repo), asked.task_id)),
   };
 }
 
-/** One at a time in a repository, because git fails on a worktree that another git has half made. */
-export function makeWorktree(
-  context: Context,
-  taskId: string,
-  { repo, branch, base, folder }: WorktreePlan,
-): Promise<void> {
-  const make = async (): Promise<void> => {
-    const repository = context.branches.patientRepository(repo);
-    if (repository.worktreeOf(branch)) return;
-    const { refs, git } = repository;
-    const start = refs.hasLocal(branch)
-      ? undefined
-      : (refs.copiesOf(branch)[0] ?? refs.basesFor(base)[0])?.commit;
-    addWorktree(git, { workspace: context.workspace.root, task_id: taskId, branch, folder }, start);
-    shareHooksWith(folder);
-  };
-  return withWorktreesLock(repo, make);
+export function worktreesFolderOf({ workspace: { root, config } }: Context, repo: string): string {
+  return realPathOf(
+    config.worktrees_dir === undefined ? `${repo}.worktrees` : resolve(root, config.worktrees_dir),
+  );
 }
 
 export function withWorktreesLock<Result>(repo: string, work: () => Promise<Result>): Promise<Result> {

@@ -33,7 +33,9 @@ export function inspectBranch(context: Context, task: Task): BranchFinding {
     name,
     newCommits: countNewCommits(repository, task, name, work),
     uncommitted,
-    protectedPaths: changed.filter(pathMatcher([...context.workspace.config.gate.protect, ...protect])),
+    protectedPaths: changed.filter(
+      pathMatcher([...context.branches.settingsOf(task).gate.protect, ...protect]),
+    ),
     strayPaths: only.length === 0 ? [] : changed.filter((path) => !isAllowed(path)),
     removedTests: work ? testsRemovedBy(git, work, committed) : [],
   };

@@ -22,8 +22,8 @@ export class Excerpts {
   readonly #roots: Roots;
 
   constructor({ workspace, branches }: Context, task: Task) {
-    const { root, eventsDir, logsDir, config } = workspace;
-    const named = config.gate.roots.map((folder) => resolve(root, folder));
+    const { root, eventsDir, logsDir } = workspace;
+    const named = branches.settingsOf(task).gate.roots.map((folder) => resolve(root, folder));
     this.#roots = new Roots(
       [root, eventsDir, logsDir, branches.worktreeOf(task) ?? root, ...named],
       [],

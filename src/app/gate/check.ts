@@ -12,6 +12,7 @@ import { platform, USE_WSL } from '../../system/platform.js';
 import { runWorker } from '../../system/processes/worker.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
+import { folderEnv } from '../folder/environment.js';
 
 const INSIDE_CHECK = 'WATCHER_INSIDE_CHECK';
 
@@ -47,12 +48,13 @@ export async function runCheck(
 
 async function runLogged(
   context: Context,
-  { id, attempt }: Task,
+  task: Task,
   command: string,
   cwd: string,
   signal: AbortSignal | undefined,
 ): Promise<CheckFinding> {
   const { workspace } = context;
+  const { id, attempt } = task;
   const logPath = logPathsOf(workspace, id).check;
   const log = new BoundedLog(logPath);
   // With `end`, so that the log's folder is there before the output comes.
@@ -68,10 +70,11 @@ async function runLogged(
         WATCHER_TASK_ID: id,
         WATCHER_ATTEMPT: String(attempt),
         WATCHER_WORKSPACE: workspace.root,
+        ...(await folderEnv(cwd)),
         [INSIDE_CHECK]: id,
       },
       attach: false,
-      timeoutMs: workspace.config.gate.check_timeout,
+      timeoutMs: context.branches.settingsOf(task).gate.check_timeout,
       stop,
       onOutput: (chunk) => log.write(chunk),
       onEnd: async ({ stdout, stderr }) => {
@@ -105,7 +108,11 @@ async function runLogged(
 function objectionTo(context: Context, task: Task, { command, host, seal }: Check): string | undefined {
   if (host === undefined) return 'it came with an import';
   const { workspace, store } = context;
-  if (workspace.config.gate.allowed_checks.some((allowed) => allowed === '*' || allowed === command))
+  if (
+    context.branches
+      .settingsOf(task)
+      .gate.allowed_checks.some((allowed) => allowed === '*' || allowed === command)
+  )
     return undefined;
   const notAllowed = 'and gate.allowed_checks here does not list it';
   if (!context.env.host.is(host)) return `it was recorded on ${host}, ${notAllowed}`;

@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
 import type * as z from 'zod/mini';
 import { decideAdmission } from '../../domain/admission/decide-admission.js';
-import { isStoresFault } from '../../domain/errors.js';
+import { isStoresFault, WatcherError } from '../../domain/errors.js';
 import { decideRun } from '../../domain/tasks/decide-attempt.js';
-import { makeWorktree, planWorktree } from '../branch/hand-out.js';
+import { planWorktree } from '../branch/hand-out.js';
 import type { Context } from '../context.js';
+import { prepareWorktree } from '../folder/prepare.js';
 import { recordCommand, type recordRequestSchema } from '../tasks/record-request.js';
 import type { Job } from './job.js';
 
@@ -44,6 +45,8 @@ export async function inWorktree(
       return !draft;
     })
     .catch(tolerate);
-  if (!isRepeat) await makeWorktree(context, asked.task_id, plan);
+  if (isRepeat) return fields;
+  const { failure } = await prepareWorktree(context, { ...plan, task_id: asked.task_id });
+  if (failure?.isOwners) throw new WatcherError('bad_config', `the set-up ${failure.detail}`);
   return fields;
 }

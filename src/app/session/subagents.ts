@@ -80,7 +80,8 @@ async function settle(context: Context, tasks: readonly Task[], status: 'done' |
   const ids = tasks.filter((task) => !signalsOf(context, task).has('failure')).map(({ id }) => id);
   const note = status === 'done' ? 'its result reached its parent' : 'it was stopped in its session';
   // Its parent is the judge of a subagent, unless the owner has made the gate the judge of all.
-  if (context.workspace.config.gate.required && status === 'done') return;
+  const needsVerdict = tasks.some((task) => context.branches.settingsOf(task).gate.required);
+  if (needsVerdict && status === 'done') return;
   await context.ledger.update(
     (state) => decideClose(state, { task_ids: ids, status, note }, context.env),
     IN_A_HURRY,

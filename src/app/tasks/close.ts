@@ -60,7 +60,8 @@ export async function close(
   const doubts: string[] = [];
   const { events, state } = await context.ledger.update((state) => {
     const drafts = decideClose(state, command, context.env);
-    const isStrict = context.workspace.config.gate.required && command.override === undefined;
+    const isStrict = (task: Task): boolean =>
+      context.branches.settingsOf(task).gate.required && command.override === undefined;
     doubts.splice(0, doubts.length, ...mergeDoubts(state, drafts, isStrict, context.env));
     return drafts;
   });
@@ -76,13 +77,13 @@ async function askGate(
   signal: AbortSignal | undefined,
   misgivings: string[],
 ): Promise<CloseCommand['judged']> {
-  const { required } = context.workspace.config.gate;
   // A close that is refused anyway, or adds nothing, runs no check.
   const tasks = await context.ledger.view((state) =>
     closesFor(state, command, context.env).map(({ task_id }) => requireTask(state, task_id)),
   );
   const judged = [];
   for (const task of tasks) {
+    const { required } = context.branches.settingsOf(task).gate;
     const mayRefuse = isGuarded(task, command.status, required);
     if (!mayRefuse && !isUnjudgedMerge(context, task, command)) continue;
     const facts = context.env.factsOf(task);

@@ -17,7 +17,7 @@ export function statusOf(
   return taskStatus(task, classification, {
     paths,
     env,
-    gate: workspace.config.gate,
+    gate: context.branches.settingsOf(task).gate,
     checkLogOf: (id) => logPathsOf(workspace, id).check,
     retryFlags: () => retryFlags(context, task),
     program: options.program,

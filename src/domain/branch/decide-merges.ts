@@ -35,7 +35,7 @@ function wasAccepted({ closure, verdict }: Task): boolean {
 export function mergeDoubts(
   state: LedgerState,
   drafts: readonly Draft[],
-  isStrict: boolean,
+  isStrict: (task: Task) => boolean,
   env: DecisionEnv,
 ): string[] {
   return drafts.flatMap((draft) => {
@@ -44,7 +44,7 @@ export function mergeDoubts(
     if (!task || !branch || branch.work?.merged) return [];
     const fact = whyNotMerged(task, branch);
     const remedy = 'if it was merged elsewhere, run `git fetch`';
-    if (isStrict && isBranchTask(task) && branch.exists && !branch.problem)
+    if (isStrict(task) && isBranchTask(task) && branch.exists && !branch.problem)
       throw new WatcherError('gate_refused', `"${task.id}" cannot be closed as merged: ${fact}; ${remedy}`);
     return `"${task.id}" is closed as merged, but ${fact}; ${remedy}`;
   });

@@ -17,7 +17,7 @@ import { whyNotJson } from '../input/unreadable.js';
 import { LIMITS } from '../limits.js';
 import { admissionSettings } from './admission.js';
 import { DEFAULT_LEDGER_PATH, JSONL } from './names.js';
-import { section, setting, storeAddress } from './setting.js';
+import { section, setting, someOf, storeAddress } from './setting.js';
 
 const briefing = section({
   max_bytes: setting(
@@ -49,6 +49,27 @@ const gate = section({
   ),
 });
 
+const commandOrNone = z.optional(
+  z
+    .string(expecting('a shell command'))
+    .check(z.refine((text) => !text.includes('\0'), expecting('a shell command'))),
+);
+
+const worktree = section({
+  setup: about(
+    'Run in each new worktree and check folder. The default is what its lock file calls for, and "" runs nothing.',
+    commandOrNone,
+  ),
+  teardown: about('Run in such a folder before it is removed.', commandOrNone),
+  timeout: setting(positiveDuration, '15m', 'How long a set-up or a teardown may take.'),
+});
+
+const repos = z.record(
+  z.string(),
+  z.object({ gate: someOf(gate), worktree: someOf(worktree) }, anObject),
+  anObject,
+);
+
 const routines = z.record(
   z.string(),
   z.object(
@@ -79,6 +100,8 @@ export const configSchema = z.object(
     watch,
     hooks,
     gate,
+    worktree,
+    repos: setting(repos, {}, "What differs for one repository, by its folder's name."),
     ...admissionSettings,
   },
   anObject,

@@ -44,6 +44,12 @@ export function mainCheckoutOf({ root, commonDir, linked }: Checkout): string {
   return candidates.find(leadsHere) ?? commonDir;
 }
 
+/** `repo` is what `mainCheckoutOf` gives: a git folder itself, or a folder whose `.git` leads to one. */
+export function isBare(repo: string): boolean {
+  const gitDir = existsSync(join(repo, '.git')) ? findCheckout(repo)?.commonDir : repo;
+  return /^\s*bare = true/m.test(readText(join(gitDir ?? repo, 'config'), LIMITS.settingsBytes)?.text ?? '');
+}
+
 /** The main checkout of the repository that a folder is in. */
 export function repositoryAround(folder: string): string | undefined {
   const checkout = findCheckout(folder);

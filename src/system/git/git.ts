@@ -95,7 +95,7 @@ export class Git {
       ...(isLooking ? ['-c', 'core.fsmonitor=false'] : []),
       // A hook must not be shown a scratch index.
       ...(this.#env.GIT_INDEX_FILE ? ['-c', 'core.hooksPath=/dev/null'] : []),
-      ...(isBareRepository(this.folder) ? ['--git-dir', this.folder] : []),
+      ...gitOptionsIn(this.folder),
     ];
     const { status, stdout, stderr, error } = spawnSync('git', [...options, ...args], {
       cwd: this.folder,
@@ -144,6 +144,11 @@ export class Git {
 export function gitProblemIn(error: unknown): string {
   if (!hasCode(error, 'git_unavailable')) throw error;
   return error.message;
+}
+
+/** What any git that is started in this folder needs. */
+export function gitOptionsIn(folder: string): string[] {
+  return isBareRepository(folder) ? ['--git-dir', folder] : [];
 }
 
 function commandIn(args: readonly string[]): string {

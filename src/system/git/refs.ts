@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { findCheckout, firstLine } from './checkout.js';
-import type { Git } from './git.js';
+import { orUndefined } from '../debug.js';
+import { findCheckout, firstLine, isBare } from './checkout.js';
+import { Git } from './git.js';
 
 export interface Ref {
   /** As a person writes it: `main`, or `origin/main`. */
@@ -92,6 +93,17 @@ export function worktreesByBranch(git: Git, mainCheckout: string): [branch: stri
       const branch = /^branch refs\/heads\/(.*)/m.exec(entry)?.[1] ?? branchBeingRebased(folder);
       return branch === undefined ? [] : [[branch, folder]];
     });
+}
+
+/** The folder with the owner's own files. In a bare layout that is the worktree of the default branch, if it has one. */
+export function mainFolderOf(repo: string): string {
+  if (!isBare(repo)) return repo;
+  const git = new Git(repo);
+  const inWorktree = orUndefined(() => {
+    const trunk = git.find('symbolic-ref', '--quiet', '--short', 'HEAD');
+    return worktreesByBranch(git, repo).find(([branch]) => branch === trunk)?.[1];
+  });
+  return inWorktree ?? repo;
 }
 
 function branchBeingRebased(folder: string): string | undefined {

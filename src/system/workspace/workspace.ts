@@ -27,9 +27,13 @@ export interface Workspace extends ParsedConfig {
   readonly copyDir: string | undefined;
 }
 
-/** Where the output of a task's worker and of its check are kept. */
-export function logPathsOf({ logsDir }: Workspace, taskId: string): { worker: string; check: string } {
-  return { worker: join(logsDir, `${taskId}.log`), check: join(logsDir, 'checks', `${taskId}.log`) };
+/** Where the output of a task's worker, of its check and of preparing its folders are kept. */
+export function logPathsOf(
+  { logsDir }: Workspace,
+  taskId: string,
+): Record<'worker' | 'check' | 'setup', string> {
+  const inFolder = (folder: string): string => join(logsDir, folder, `${taskId}.log`);
+  return { worker: inFolder('.'), check: inFolder('checks'), setup: inFolder('setup') };
 }
 
 export function loadWorkspace(root: string): Workspace {

@@ -1,0 +1,107 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { findIn } from '../../clients/settings/launcher.js';
+import { relativeHooksPath } from '../../system/folder/included.js';
+import { frozenInstallsIn } from '../../system/folder/lock-files.js';
+import { mainFolderOf } from '../../system/git/refs.js';
+import type { Context } from '../context.js';
+import { type Content, checkOut } from './check-out.js';
+import { folderEnv } from './environment.js';
+import { type Place, Site, type SiteOptions, type StepFailure } from './site.js';
+
+export interface SetupFailure {
+  readonly command: string;
+  /** Whether `worktree.setup` names it. Otherwise we chose it, by the lock file. */
+  readonly isOwners: boolean;
+  /** How it ended, and the lines that tell why. */
+  readonly detail: string;
+  readonly log: string;
+}
+
+export interface Prepared {
+  readonly warnings: readonly string[];
+  readonly failure?: SetupFailure;
+}
+
+/**
+ * Makes a worktree ready to work in, from wherever an earlier try stopped. One that is ready stays as it is.
+ * With `until`, it stops before that stage.
+ */
+export async function prepareWorktree(
+  context: Context,
+  wanted: Place & Extract<Content, { branch: string }>,
+  options: SiteOptions & { readonly until?: 'setup' } = {},
+): Promise<Prepared> {
+  const site = new Site(context, wanted, options);
+  try {
+    await checkOut(site, wanted);
+    if (site.stage !== 'setup' || options.until === 'setup') return { warnings: site.warnings };
+    const failure = await setUp(site);
+    // After a set-up of our own choosing a worker starts anyway, and no later install may undo what it did.
+    if (!failure?.isOwners) site.finish();
+    return { warnings: site.warnings, failure };
+  } finally {
+    site.release();
+  }
+}
+
+export async function setUp(site: Site): Promise<SetupFailure | undefined> {
+  const { setup } = site.settings;
+  const command = (setup ?? installFor(site)).trim();
+  if (command)
+    site.options.say?.(
+      `setting up ${site.place.folder} with \`${command}\`; its output is in ${site.logPath}`,
+    );
+  const failure = command ? await runInFolder(site, `set-up: ${command}`, command) : undefined;
+  warnOfMissingHooks(site);
+  return failure && { command, isOwners: setup !== undefined, detail: failure.detail, log: site.logPath };
+}
+
+/** Runs `worktree.teardown`, before a folder is removed. Gives what went wrong, if anything did. */
+export function tearDownFolder(
+  context: Context,
+  place: Place,
+  options: SiteOptions = {},
+): Promise<string | undefined> {
+  return tearDown(new Site(context, place, options));
+}
+
+export async function tearDown(site: Site): Promise<string | undefined> {
+  const command = site.settings.teardown?.trim();
+  if (!command || !existsSync(site.place.folder)) return undefined;
+  const failure = await runInFolder(site, `teardown: ${command}`, command);
+  return failure && `the teardown \`${command}\` ${failure.detail}; its output is in ${site.logPath}`;
+}
+
+function installFor({ place, warnings }: Site): string {
+  const path = process.env.PATH?.split(delimiter) ?? [];
+  const commands = frozenInstallsIn(place.folder).flatMap(({ program, command }) => {
+    if (findIn(path, program)) return command;
+    warnings.push(
+      `\`${command}\` was not run in ${place.folder}, as ${program} is not on PATH; install it, or set worktree.setup`,
+    );
+    return [];
+  });
+  return commands.join(' && ');
+}
+
+async function runInFolder(site: Site, step: string, command: string): Promise<StepFailure | undefined> {
+  const { folder, task_id } = site.place;
+  const env = {
+    WATCHER_TASK_ID: task_id,
+    WATCHER_WORKSPACE: site.context.workspace.root,
+    ...(await folderEnv(folder)),
+    ...site.options.env,
+  };
+  return site.run(step, ['sh', '-c', command], { cwd: folder, env, timeoutMs: site.settings.timeout });
+}
+
+/** Git passes over a hooks folder that is not there, without a word. */
+function warnOfMissingHooks({ place: { repo, folder }, warnings }: Site): void {
+  const main = mainFolderOf(repo);
+  const hooks = relativeHooksPath(main);
+  if (hooks && existsSync(join(main, hooks)) && !existsSync(join(folder, hooks)))
+    warnings.push(
+      `git's hooks will not run in ${folder}, which has no ${hooks}; commit that folder, or make core.hooksPath absolute`,
+    );
+}
