@@ -142,10 +142,13 @@ function describeBranch({ name, exists, newCommits, mergedInto }: BranchFinding)
 function describePullRequest({
   url,
   state,
+  otherCommit,
   passed = [],
   running = [],
   failed = [],
 }: PullRequestFinding): string {
+  if (otherCommit)
+    return `pull request ${url} is ${state}; its checks are of ${otherCommit.slice(0, 7)}, not of the branch's tip`;
   return `pull request ${url} is ${state}; its checks: ${passed.length} passed, ${failed.length} failed, ${running.length} running`;
 }
 

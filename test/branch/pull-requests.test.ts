@@ -8,11 +8,13 @@ import { background, LAUNCHER } from '../support/sandbox.js';
 
 const URL = 'https://github.com/example/project/pull/7';
 const inMarker = (url = URL) => `echo ${url} > "$WATCHER_WORKSPACE/ledger/events/t.pr"`;
-const checkRun = (status: string, conclusion: string | null) => ({
+const checkRun = (status: string, conclusion: string | null, minute?: number, workflow = 'CI') => ({
   __typename: 'CheckRun',
   name: 'unit',
   status,
   conclusion,
+  startedAt: minute && `2026-01-05T09:0${minute}:00Z`,
+  checkSuite: { workflowRun: { workflow: { name: workflow } } },
 });
 const statusContext = (state: string) => ({ __typename: 'StatusContext', context: 'deploy', state });
 
@@ -34,6 +36,7 @@ async function withForge(script: string, { checks = [], ...fields } = {}) {
   Object.assign(box.env, { GH_CONFIG_DIR: box.path('gh'), GH_TOKEN: 'dummy' });
   box.sh('git remote add origin git@github.com:Example/project.git');
   box.work(script);
+  Object.assign(pullRequest, { headRefOid: box.sh('git rev-parse task/t') });
   const adjudicate = async (env = {}) => {
     const { closed, output } = background(process.execPath, [LAUNCHER, 'adjudicate', 't', '--json'], {
       cwd: box.path('repo'),
@@ -45,7 +48,7 @@ async function withForge(script: string, { checks = [], ...fields } = {}) {
   return { ...box, asked, adjudicate };
 }
 
-describe.skipIf(!findProgram('gh'))("a branch task's pull request", () => {
+describe.skipIf(!findProgram('gh') || !findProgram('ssh'))("a branch task's pull request", () => {
   const DELIVERS = `${commits()}; ${inMarker()}`;
 
   test.each([
@@ -61,6 +64,15 @@ describe.skipIf(!findProgram('gh'))("a branch task's pull request", () => {
     ],
     [{ checks: [checkRun('COMPLETED', 'FAILURE')] }, ['failed', 'pr_checks_failed']],
     [{ checks: [statusContext('ERROR')] }, ['failed', 'pr_checks_failed']],
+    [{ checks: [checkRun('COMPLETED', 'SUCCESS', 2), checkRun('COMPLETED', 'CANCELLED', 1)] }, ['done']],
+    [
+      { checks: [checkRun('QUEUED', null), checkRun('COMPLETED', 'FAILURE', 1)] },
+      ['rejected', 'pr_checks_pending'],
+    ],
+    [
+      { checks: [checkRun('COMPLETED', 'FAILURE', 1), checkRun('COMPLETED', 'SUCCESS', 2, 'Docs')] },
+      ['failed', 'pr_checks_failed'],
+    ],
     [{ state: 'CLOSED' }, ['failed', 'pr_closed']],
     [{ state: 'MERGED' }, ['done']],
   ])('%j gives %j', async (answer, expected) => {
@@ -82,6 +94,33 @@ describe.skipIf(!findProgram('gh'))("a branch task's pull request", () => {
       expect(box.task()).toMatchObject({ verdict: null, next_action: 'adjudicate' });
     },
   );
+
+  test.each(['SUCCESS', 'FAILURE'])(
+    'with %s on an earlier commit says nothing of the tip',
+    async (result) => {
+      const box = await withForge(DELIVERS, { checks: [checkRun('COMPLETED', result)] });
+      box.sh(commits('later.txt'), 'repo.worktrees/t');
+      const { verdict, observed } = await box.adjudicate();
+      expect(verdict).toBe('done');
+      expect(observed).toContainEqual(expect.stringContaining("not of the branch's tip"));
+    },
+  );
+
+  test.each([
+    ['ssh://git@ssh.github.com:443/example/project.git', 'failed'],
+    ['git@github.com-work:example/project.git', 'failed'],
+    ['git@code.work:example/project.git', 'failed'],
+    ['ours:project', 'failed'],
+    ['git@elsewhere.example:example/project.git', 'done'],
+  ])('that is closed, with the remote %s, gives %s', async (remote, verdict) => {
+    const box = await withForge(DELIVERS, { state: 'CLOSED' });
+    box.sh(`git remote set-url origin ${remote}; git config url.https://github.com/example/.insteadOf ours:`);
+    // The real ssh, which takes no settings from a temporary HOME.
+    box.write('ssh_config', 'Host code.work\n  HostName github.com\n');
+    box.write('bin/ssh', `#!/bin/sh\nexec ${findProgram('ssh')} -F "${box.path('ssh_config')}" "$@"\n`);
+    box.sh('chmod +x ../bin/ssh');
+    expect((await box.adjudicate({ PATH: `${box.path('bin')}:${box.env.PATH}` })).verdict).toBe(verdict);
+  });
 
   test('is found in the final message', async () => {
     const box = await withForge(`${commits()}; echo '{"result_note":"Opened ${URL}."}' > "$WATCHER_RESULT"`, {

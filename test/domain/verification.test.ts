@@ -65,6 +65,15 @@ describe('a piped test goes by its summary', () => {
     ['Ran 7 tests in 0.002s\r\n\r\nOK (expected failures=1)', 'Ran 7 tests in 0.1s\n\nFAILED (errors=1)'],
     ['Tests:       4 passed, 4 total', 'Test Suites: 1 failed, 1 passed, 2 total\nTests: 4 passed, 4 total'],
     ['      Tests  9 passed (9)', '      Tests  1 failed | 8 passed (9)'],
+    [
+      'Tests  1 passed | 2 skipped (3)',
+      ' Test Files  1 passed (1)\n      Tests  1 passed (1)\n     Errors  1 error',
+    ],
+    [
+      'Tests  1 passed (1)\nType Errors  no errors',
+      'Tests  1 passed (1)\nERROR: Coverage for lines (5%) does not meet global threshold (90%)',
+    ],
+    ['1 example, 0 failures', '0 examples, 0 failures, 1 error occurred outside of examples'],
     ['..s.   [100%]', '.F..   [ 50%]\n....   [100%]'],
     ['  5 passing (9ms)', '  5 passing (9ms)\n  1 failing'],
     ['# pass 2\n# fail 0\n# skipped 0', 'ℹ pass 2\nℹ fail 1'],
@@ -130,6 +139,11 @@ test.each([
   ['python -m unittest', 0, 'Ran 0 tests in 0.000s\n\nOK'],
   ['node --test', 0, '# tests 0\n# suites 0\n# pass 0\n# fail 0'],
   ['go test -run X', 0, 'ok  \ta/b\t0.1s [no tests to run]'],
+  ['go test -v -run X', 0, 'testing: warning: no tests to run\nPASS\nok  \ta/b\t0.1s [no tests to run]'],
+  ['vitest run -t misspelt', 0, ' Test Files  1 skipped (1)\n      Tests  1 skipped (1)'],
+  ['vitest run -t misspelt | tail', 0, '      Tests  2 skipped | 1 todo (3)'],
+  ['jest -t misspelt', 0, 'Test Suites: 1 skipped, 0 of 1 total\nTests:       2 skipped, 2 total'],
+  ['deno test --filter misspelt', 0, 'ok | 0 passed | 0 failed | 2 filtered out (1ms)'],
   ['npm test', 1, 'npm error Missing script: "test"'],
 ])('%j with exit %s and %j has tested nothing', (...run) => {
   expect(folded(run)).toBeUndefined();

@@ -28,12 +28,7 @@ export async function askGit(
   const { git } = requireBranch(context.branches, task).repository;
   const { prUrl = '' } = classify(task, facts, context.env.stallAfterMs);
   // `gh` uses the network and the user's login, so it is called only where a check may run.
-  const pullRequest = await findPullRequest(
-    git,
-    branch.name,
-    `${prUrl}\n${text}`,
-    context.options.runsChecks,
-  );
+  const pullRequest = await findPullRequest(git, branch, `${prUrl}\n${text}`, context.options.runsChecks);
   if (!branch.work?.files && pullRequest?.state !== undefined && pullRequest.state !== 'closed')
     throw new WatcherError(
       'git_unavailable',

@@ -54,6 +54,8 @@ export interface PullRequestFinding {
   /** Why we have only the worker's word for it. The rest is then unknown. */
   readonly unconfirmed?: string;
   readonly state?: string;
+  /** Its head, if that is not the branch's tip. Its checks then say nothing of the work. */
+  readonly otherCommit?: string;
   /** The names of its checks. */
   readonly passed?: readonly string[];
   readonly running?: readonly string[];

@@ -20,6 +20,8 @@ const RED = [
   /^FAILED( \(|\s+\S+::|$)/, // unittest, pytest
   /^[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]$/, // pytest, told to be very quiet
   /^(--- )?FAIL(\s|:|$)/, // Go, Jest, Vitest
+  /^(Type )?Errors +[1-9]\d* (errors?|failed)$/, // Vitest, of what went wrong outside its tests
+  /^(ERROR: Coverage for .* does not meet|Jest: .*coverage threshold .* not met)/,
   /^(not ok \d+(?!.*# TODO)|[#ℹ] (fail|cancelled) +[1-9])/, // TAP, Node
   /^(\[\w+\] )?BUILD FAIL|^(FAILURES|ERRORS)!|^Result: FAIL|^\*\* TEST FAILED/, // Maven, Gradle, PHPUnit, prove, Xcode
   /^(test result: FAILED|error: (test failed|could not compile))/, // Cargo
@@ -41,8 +43,10 @@ const GREEN_BUILD = [
 ];
 const NONE = [
   /^(=+ )?no tests? (ran|found|were found|files found|executed|to run)|^No examples found|^NO TESTS RAN/i,
-  /^(Ran 0 tests|[#ℹ] (tests|pass) 0$|0 (passing|examples)|test result: ok\. 0 passed)|\[no test(s to run| files)\]$/,
+  /^(Ran 0 tests|[#ℹ] (tests|pass) 0$|0 (passing|examples|runs,)(?!.* [1-9]\d* error)|(test result: ok\.|ok \|) 0 passed)|\[no test(s to run| files)\]$/,
   /^(=+ )?(\d+ (skipped|deselected|warnings?),? )+in [\d.]+s/,
+  /^Tests:? +((\d+ (skipped|todo)[,| ]+)+(\(\d+\)|\d+ total)|no tests)$/, // Vitest, Jest
+  /^(testing: warning: no tests to run|No test matches the given|Error: No tests found)/, // Go, .NET, Playwright
   /^(npm (ERR!|error) Missing script|Error: no test specified|g?make: \*\*\* No (rule to make target|targets specified))/i,
   /^(ERROR: (file or directory )?not found: |Command running in background)|: error: unrecognized arguments/,
   /^\S*python[\d.]*: (No module named|can't open file)|^error: Failed to spawn/,
@@ -83,9 +87,10 @@ export function summariesIn(lines: readonly string[], kind: RunKind, program: st
     const result = isAbsent ? 'none' : resultOf(line, kind);
     return result ? { result, line } : [];
   });
-  // unittest and Node close a run of no tests as they close a good one.
+  // unittest, Node and Go close a run of no tests as they close a good one.
   return summaries.filter(
-    ({ result }, at) => result !== 'green' || !/^(Ran 0 tests|. pass 0$)/.test(summaries[at - 1]?.line ?? ''),
+    ({ result }, at) =>
+      result !== 'green' || !/^(Ran 0 tests|. pass 0$|testing: warning)/.test(summaries[at - 1]?.line ?? ''),
   );
 }
 

@@ -1,15 +1,18 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { promisify } from 'node:util';
 import * as z from 'zod/mini';
 import { errnoOf, messageOf } from '../../domain/errors.js';
-import type { PullRequestFinding } from '../../domain/gate/findings.js';
+import type { BranchFinding, PullRequestFinding } from '../../domain/gate/findings.js';
 import { inheritedEnv } from './environment.js';
 import type { Git } from './git.js';
 
 const GH_MS = 20_000;
+const SSH_MS = 3000;
 const PULL_REQUEST = /https:\/\/([\w.-]+)\/([\w.-]+\/[\w.-]+)\/pull\/\d+/g;
+/** An https, ssh or scp-like address. */
+const REMOTE = /\s(?:([\w+]+):\/\/)?(?:[^@/\s]*@)?(\w[\w.-]*)(?::\d+(?=\/))?[:/]+(\S+?)(?:\.git)?\/?(?:\s|$)/;
 const PASSED = ['SUCCESS', 'NEUTRAL', 'SKIPPED'];
-const RUNNING = ['', 'PENDING', 'EXPECTED'];
+const RUNNING = ['', 'PENDING', 'EXPECTED', 'STALE'];
 const UNATTENDED = {
   GH_PROMPT_DISABLED: '1',
   GH_NO_UPDATE_NOTIFIER: '1',
@@ -19,14 +22,22 @@ const UNATTENDED = {
 
 const maybeText = z.nullish(z.string());
 /** A check is a CheckRun, with a conclusion once it is over, or a StatusContext, with a state. */
+const checkSchema = z.object({
+  name: maybeText,
+  workflowName: maybeText,
+  context: maybeText,
+  conclusion: maybeText,
+  state: maybeText,
+  startedAt: maybeText,
+});
 const answerSchema = z.object({
   state: z.string(),
   headRefName: z.string(),
-  statusCheckRollup: z.nullish(
-    z.array(z.object({ name: maybeText, context: maybeText, conclusion: maybeText, state: maybeText })),
-  ),
+  headRefOid: z.string(),
+  statusCheckRollup: z.nullish(z.array(checkSchema)),
 });
 
+type Check = z.infer<typeof checkSchema>;
 type Answer = z.infer<typeof answerSchema>;
 
 /**
@@ -35,14 +46,13 @@ type Answer = z.infer<typeof answerSchema>;
  */
 export async function findPullRequest(
   git: Git,
-  branch: string,
+  branch: BranchFinding,
   text: string,
   mayAsk: boolean,
 ): Promise<PullRequestFinding | undefined> {
   const addresses = [...text.matchAll(PULL_REQUEST)];
   if (!addresses[0]) return undefined;
-  const remotes = git.find('config', '--get-regexp', '^remote\\..*\\.(push)?url$') ?? '';
-  const projects = remotes.split('\n').map(projectOf);
+  const projects = projectsOf(git);
   const url = addresses.find(([, host, project]) =>
     projects.includes(`${host}/${project}`.toLowerCase()),
   )?.[0];
@@ -66,26 +76,59 @@ async function askGh(cwd: string, url: string): Promise<Answer> {
   return answerSchema.parse(JSON.parse(stdout));
 }
 
-function findingFrom(
-  { state, headRefName, statusCheckRollup }: Answer,
-  url: string,
-  branch: string,
-): PullRequestFinding {
-  if (headRefName !== branch) return { url, unconfirmed: `its head is ${headRefName}, not ${branch}` };
+function findingFrom(answer: Answer, url: string, { name, work }: BranchFinding): PullRequestFinding {
+  const { headRefName, headRefOid } = answer;
+  if (headRefName !== name) return { url, unconfirmed: `its head is ${headRefName}, not ${name}` };
+  const state = answer.state.toLowerCase();
+  if (headRefOid && headRefOid !== work?.tip) return { url, state, otherCommit: headRefOid };
   const checks: Record<'passed' | 'running' | 'failed', string[]> = { passed: [], running: [], failed: [] };
-  for (const check of statusCheckRollup ?? [])
-    checks[outcomeOf(check.conclusion || check.state || '')].push(check.name || check.context || 'a check');
-  return { url, state: state.toLowerCase(), ...checks };
+  for (const check of latestRuns(answer.statusCheckRollup ?? []))
+    checks[outcomeOf(check)].push(check.name || check.context || 'a check');
+  return { url, state, ...checks };
 }
 
-function outcomeOf(result: string): 'passed' | 'running' | 'failed' {
+/** The forge also lists the runs that a later one has replaced. */
+function latestRuns(checks: readonly Check[]): Check[] {
+  // A run that is still queued is the newest, though `gh` dates its start to the year 1.
+  const startOf = (check: Check): number =>
+    Math.max(Date.parse(check.startedAt ?? '') || 0, 0) ||
+    (outcomeOf(check) === 'running' ? Number.MAX_SAFE_INTEGER : 0);
+  const latest = new Map<string, Check>();
+  for (const check of checks.toSorted((one, other) => startOf(one) - startOf(other)))
+    latest.set(JSON.stringify([check.workflowName, check.name, check.context]), check);
+  return [...latest.values()];
+}
+
+function outcomeOf({ conclusion, state }: Check): 'passed' | 'running' | 'failed' {
+  const result = conclusion || state || '';
   if (PASSED.includes(result)) return 'passed';
   return RUNNING.includes(result) ? 'running' : 'failed';
 }
 
-/** `host/owner/name`, from a line of `git config` with an https, ssh or scp-like address. */
-function projectOf(line: string): string | undefined {
-  const [, host, project] =
-    / (?:\w+:\/\/)?(?:[^@/]*@)?([\w.-]+)(?::\d+(?=\/))?[:/]+(.+?)(?:\.git)?\/?$/.exec(line) ?? [];
-  return host && `${host}/${project}`.toLowerCase();
+/** Each remote as `host/owner/name`, both as it is written and as `insteadOf` rewrites it. */
+function projectsOf(git: Git): string[] {
+  const lists = [git.find('config', '--get-regexp', '^remote\\..*\\.(push)?url$'), git.find('remote', '-v')];
+  const projects = lists
+    .join('\n')
+    .split('\n')
+    .flatMap((line) => {
+      const [, scheme = 'ssh', host, project] = REMOTE.exec(line) ?? [];
+      if (!host) return [];
+      return (scheme.includes('ssh') ? forgesBehind(host) : [host]).map((forge) => `${forge}/${project}`);
+    });
+  return projects.map((project) => project.toLowerCase());
+}
+
+/** The forges that an ssh host may stand for: it can be an alias, or `ssh.github.com`, which serves port 443. */
+function forgesBehind(host: string): string[] {
+  // With -G, ssh only prints its settings.
+  const { stdout } = spawnSync('ssh', ['-G', host], {
+    env: inheritedEnv(),
+    encoding: 'utf8',
+    timeout: SSH_MS,
+  });
+  const real = /^hostname (\S+)/m.exec(stdout ?? '')?.[1] ?? host;
+  // Still no domain name, so it is an alias from a file that only git's own ssh command reads.
+  const isAlias = !/\.[a-z\d]+$/i.test(real);
+  return [host, isAlias ? 'github.com' : real.replace(/^ssh\./, '')];
 }
