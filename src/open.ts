@@ -52,6 +52,7 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
     adjudicate: (ids, options) =>
       use(import('./app/gate/adjudicate.js'), (m) => m.adjudicate(context, ids, options)),
     diff: (id, options) => use(import('./app/branch/diff.js'), (m) => m.diff(context, id, options)),
+    init: (options) => use(import('./app/folder/init.js'), (m) => m.init(context, options)),
     clean: (options) => use(import('./app/branch/clean.js'), (m) => m.clean(context, options)),
     admit: (request) => use(import('./app/admission/admit.js'), (m) => m.admit(context, request)),
     breakers: () => use(import('./app/admission/breakers.js'), (m) => m.breakers(context)),

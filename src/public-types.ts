@@ -7,6 +7,7 @@ export type { StatsOptions, StatsReport } from './app/admission/stats.js';
 export type { CleanOptions, CleanReport } from './app/branch/clean.js';
 export type { DiffOptions, DiffReport } from './app/branch/diff.js';
 export type { Progress } from './app/context.js';
+export type { InitOptions, InitReport, InitSetting } from './app/folder/init.js';
 export type { AdjudicateOptions, AdjudicateReport } from './app/gate/adjudicate.js';
 export type { VerifyOptions, VerifyReport } from './app/gate/verify.js';
 export type { DoctorOptions, DoctorReport } from './app/ledger/doctor.js';

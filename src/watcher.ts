@@ -17,6 +17,8 @@ export interface OpenOptions {
 export interface Watcher {
   /** The workspace's absolute path. */
   readonly workspace: string;
+  /** Writes the check and the set-up that it finds for the repository into the config. It replaces no value. */
+  init(options?: api.InitOptions): Promise<api.InitReport>;
   /** Records a dispatch that has happened. */
   record(request: api.RecordRequest): Promise<api.RecordReport>;
   /** Asks the breakers, records a task, runs its worker, and leaves the markers for it. */

@@ -40,6 +40,7 @@ const JOBS: Record<string, Record<string, LoadCommand>> = {
     serve: async () => (await import('./commands/serve.js')).addServe,
   },
   'Set up and maintain': {
+    init: async () => (await import('./commands/init.js')).addInit,
     hook: async () => (await import('./commands/hook.js')).addHook,
     mcp: async () => (await import('./commands/mcp.js')).addMcp,
     completion: async () => (await import('./commands/completion.js')).addCompletion,

@@ -19,7 +19,7 @@ import { CHECKOUT_MS } from '../git/worktrees.js';
 
 // The ignored files that a new folder gets from the main checkout.
 
-const INCLUDE_FILE = '.worktreeinclude';
+export const INCLUDE_FILE = '.worktreeinclude';
 
 /** Copies those that `.worktreeinclude` names, and those in git's hooks folder. Gives a warning for what it left out. */
 export function copyIncluded(main: string, folder: string): string[] {

@@ -7,29 +7,31 @@ import { readStart, readText } from '../files/read.js';
 /** An install that changes no lock file. */
 export interface FrozenInstall {
   readonly program: string;
+  readonly lockFile: string;
   readonly command: string;
 }
 
 /** npm is last: its lock file is the one that gets into the others' projects by accident. */
-const NODE_MANAGERS = [
-  { program: 'pnpm', lockFiles: ['pnpm-lock.yaml'], command: 'pnpm install --frozen-lockfile' },
-  { program: 'bun', lockFiles: ['bun.lock', 'bun.lockb'], command: 'bun install --frozen-lockfile' },
-  { program: 'yarn', lockFiles: ['yarn.lock'], command: 'yarn install --frozen-lockfile' },
-  { program: 'npm', lockFiles: ['package-lock.json', 'npm-shrinkwrap.json'], command: 'npm ci' },
+const NODE_INSTALLS: readonly FrozenInstall[] = [
+  { program: 'pnpm', lockFile: 'pnpm-lock.yaml', command: 'pnpm install --frozen-lockfile' },
+  { program: 'bun', lockFile: 'bun.lock', command: 'bun install --frozen-lockfile' },
+  { program: 'bun', lockFile: 'bun.lockb', command: 'bun install --frozen-lockfile' },
+  { program: 'yarn', lockFile: 'yarn.lock', command: 'yarn install --frozen-lockfile' },
+  { program: 'npm', lockFile: 'npm-shrinkwrap.json', command: 'npm ci' },
+  { program: 'npm', lockFile: 'package-lock.json', command: 'npm ci' },
 ];
-const LATER_YARN = { program: 'yarn', command: 'yarn install --immutable' };
-const UV = { program: 'uv', command: 'uv sync --frozen' };
+const LATER_YARN = { program: 'yarn', lockFile: 'yarn.lock', command: 'yarn install --immutable' };
+const UV = { program: 'uv', lockFile: 'uv.lock', command: 'uv sync --frozen' };
 const YARN_HEADER_BYTES = 1024;
 
 /** What the lock files at the top of a folder call for. */
 export function frozenInstallsIn(folder: string): FrozenInstall[] {
-  return [nodeInstallIn(folder), existsSync(join(folder, 'uv.lock')) && UV].flatMap((each) => each || []);
+  return [nodeInstallIn(folder), existsSync(join(folder, UV.lockFile)) && UV].flatMap((each) => each || []);
 }
 
 export function nodeInstallIn(folder: string): FrozenInstall | undefined {
-  const locked = NODE_MANAGERS.filter(({ lockFiles }) =>
-    lockFiles.some((name) => existsSync(join(folder, name))),
-  );
+  if (!existsSync(join(folder, 'package.json'))) return undefined;
+  const locked = NODE_INSTALLS.filter(({ lockFile }) => existsSync(join(folder, lockFile)));
   const declared = String(manifestIn(folder)?.packageManager);
   const manager = locked.find(({ program }) => declared.startsWith(`${program}@`)) ?? locked[0];
   const isLaterYarn =

@@ -1,6 +1,7 @@
-import { existsSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
+import { orUndefined } from '../debug.js';
 import { readText } from '../files/read.js';
 
 // Finds checkouts from git's own files, because every command asks, and starting git takes milliseconds.
@@ -45,9 +46,24 @@ export function mainCheckoutOf({ root, commonDir, linked }: Checkout): string {
 }
 
 /** `repo` is what `mainCheckoutOf` gives: a git folder itself, or a folder whose `.git` leads to one. */
+function commonDirOf(repo: string): string {
+  return (existsSync(join(repo, '.git')) && findCheckout(repo)?.commonDir) || repo;
+}
+
 export function isBare(repo: string): boolean {
-  const gitDir = existsSync(join(repo, '.git')) ? findCheckout(repo)?.commonDir : repo;
-  return /^\s*bare = true/m.test(readText(join(gitDir ?? repo, 'config'), LIMITS.settingsBytes)?.text ?? '');
+  const config = readText(join(commonDirOf(repo), 'config'), LIMITS.settingsBytes)?.text;
+  return /^\s*bare = true/m.test(config ?? '');
+}
+
+/** The oldest first. None if the repository is not bare. */
+export function worktreesOfBare(repo: string): string[] {
+  if (!isBare(repo)) return [];
+  const notes = join(commonDirOf(repo), 'worktrees');
+  return (orUndefined(() => readdirSync(notes)) ?? [])
+    .map((name) => join(notes, name, 'gitdir'))
+    .filter(existsSync)
+    .sort((a, b) => statSync(a).mtimeMs - statSync(b).mtimeMs)
+    .map((note) => dirname(resolve(dirname(note), firstLine(note) ?? '')));
 }
 
 /** The main checkout of the repository that a folder is in. */

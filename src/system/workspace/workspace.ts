@@ -7,6 +7,7 @@ import { WatcherError } from '../../domain/errors.js';
 import { validate } from '../../domain/input/fields.js';
 import { LIMITS } from '../../domain/limits.js';
 import { readText } from '../files/read.js';
+import { worktreesOfBare } from '../git/checkout.js';
 import { CACHE_DIR, copyDirOf, hasCopy, LOCAL_DIR, storeInEnvironment } from './find-workspace.js';
 
 export interface Workspace extends ParsedConfig {
@@ -44,7 +45,8 @@ export function loadWorkspace(root: string): Workspace {
     );
   }
   const file = join(root, CONFIG_FILE);
-  const { text = '', problem } = readText(file, LIMITS.settingsBytes) ?? {};
+  const found = readText(file, LIMITS.settingsBytes);
+  const { text = '', problem } = found ?? {};
   if (problem && !existsSync(file)) {
     throw new WatcherError(
       'store_unavailable',
@@ -57,6 +59,7 @@ export function loadWorkspace(root: string): Workspace {
   const store = validate(storeAddress, storeInEnvironment() ?? config.store, 'WATCHER_STORE: ', 'bad_config');
   return {
     ...parsed,
+    configWarnings: found ? parsed.configWarnings : configPassedOver(root),
     root,
     databaseUrl: store === JSONL ? undefined : store,
     ledgerPath: resolve(root, config.ledger_path),
@@ -68,6 +71,15 @@ export function loadWorkspace(root: string): Workspace {
     newsPath: join(root, LOCAL_DIR, 'news'),
     copyDir: copyDirOf(root),
   };
+}
+
+/** A bare repository is its own workspace, and a config that is committed lies only in its worktrees. */
+function configPassedOver(root: string): string[] {
+  const configs = worktreesOfBare(root).map((folder) => join(folder, CONFIG_FILE));
+  const file = configs.find(existsSync);
+  return file
+    ? [`${file} is not read, as the workspace of a bare repository is ${root}; link or copy it there`]
+    : [];
 }
 
 /** A config that was named, and so must exist. */

@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import type { InitReport, InitSetting } from '../../index.js';
+import { oneLine } from '../../views/text.js';
+import { defineCommand } from '../command.js';
+import { withWatcher } from '../invocation.js';
+import { printReport } from '../output.js';
+
+export function addInit(program: Command): void {
+  defineCommand(program, 'init', "find the repository's check and set-up, and write them to the config", [
+    'watcher init --dry-run',
+    'watcher init',
+  ])
+    .option('--dry-run', 'say what would be written, and write nothing')
+    .action(({ dryRun }: { dryRun?: boolean }, command: Command) =>
+      withWatcher(command, async (invocation) =>
+        printReport(invocation, await invocation.watcher.init({ dry_run: dryRun }), describe),
+      ),
+    );
+}
+
+function describe({ dry_run, config_path, check, setup, included, next_command }: InitReport): string[] {
+  const wrote = dry_run ? 'Would write' : 'Wrote';
+  const lineOf = ({ key, command, found_in }: InitSetting, ifNone: string): string => {
+    if (command === null) return `${key}: ${ifNone}`;
+    const origin = found_in.length > 0 ? `from ${found_in.join(' and ')}` : 'kept as it was';
+    return `${key}: ${command || '""'} (${origin})`;
+  };
+  return [
+    lineOf(check, `no check was found; put the command that tests the project in ${config_path}`),
+    lineOf(setup, 'nothing to install was found'),
+    ...(check.found_in.length + setup.found_in.length > 0 ? [`${wrote} ${config_path}`] : []),
+    ...(included.length > 0
+      ? [`${wrote} .worktreeinclude, so that each worktree gets ${included.join(', ')}`]
+      : []),
+    `Next: ${next_command}`,
+  ].map(oneLine);
+}
