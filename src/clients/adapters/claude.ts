@@ -27,12 +27,26 @@ const COMMAND_LINE: CommandLine = {
   programs: 'claude claude-code',
   switches: `-p --print --verbose -c --continue --fork-session --dangerously-skip-permissions --bare --brief
     --allow-dangerously-skip-permissions --chrome --no-chrome --ide --disable-slash-commands --restricted --safe-mode
-    --include-hook-events --include-partial-messages --forward-subagent-text --no-session-persistence --strict-mcp-config`,
-  lists: `--add-dir --allowedTools --allowed-tools --disallowedTools --disallowed-tools --tools --mcp-config --betas --file`,
-  ofFirstRun: '-c --continue -r --resume --fork-session --session-id --from-pr',
-  unresumable: '--no-session-persistence',
+    --include-hook-events --include-partial-messages --forward-subagent-text --no-session-persistence
+    --strict-mcp-config --allow-account-switch --ax-screen-reader --bg --background --desktop
+    --exclude-dynamic-system-prompt-sections --replay-user-messages --tmux`,
+  valued: `--agent --agents --append-system-prompt --append-system-prompt-file --autocompact --cloud -d --debug
+    --debug-file --effort --environment --fallback-model --from-pr --input-format --json-schema --max-budget-usd
+    --max-turns --model -n --name --output-format --permission-mode --permission-prompts --permission-prompt-tool
+    --plugin-dir --plugin-url --prompt-suggestions --remote-control --remote-control-session-name-prefix -r --resume
+    --session-id --setting-sources --settings --system-prompt --system-prompt-file --system-prompt-snapshot --teleport
+    -w --worktree`,
+  lists: `--add-dir --allowedTools --allowed-tools --disallowedTools --disallowed-tools --tools --mcp-config --betas
+    --file`,
+  headless: '-p --print',
+  takesSentence: true,
+  withoutPrompt: '--input-format=stream-json',
+  continues: '-c --continue -r --resume --from-pr --teleport',
+  // It goes back into a session's worktree by itself.
+  ofFirstRun: '--fork-session --session-id -w --worktree --tmux --input-format --replay-user-messages',
+  unresumable: '--no-session-persistence --cloud --environment',
   // The prompt first, where no list of tools can swallow it.
-  resume: (kept, session, prompt) => [prompt, ...kept, '--resume', session],
+  resume: (kept, { id }, prompt) => [prompt, ...kept, '--resume', id],
   // It would read the file that follows an `@` at the start of a word.
   literal: (text) => text.replace(/(?<!\w)@/g, '\\@'),
 };

@@ -18,15 +18,23 @@ const APPROVAL = 'Start `codex` and approve the hooks when it asks. Until then i
 
 const COMMAND_LINE: CommandLine = {
   programs: 'codex',
-  subcommands: 'exec e resume review',
-  switches: `--json --oss --full-auto --yolo --search --skip-git-repo-check --trust --ephemeral --last --all --worktree
-    --approve-for-me --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --strict-config
-    --ignore-user-config --ignore-rules`,
+  subcommands: 'exec e resume fork review',
+  switches: `--json --oss --full-auto --yolo --search --skip-git-repo-check --trust --ephemeral --last --all
+    --worktree --approve-for-me --dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust
+    --strict-config --ignore-user-config --ignore-rules --cloud --no-alt-screen --no-daemon --uncommitted`,
+  valued: `-c --config --enable --disable --env --remote --remote-auth-token-env -m --model --local-provider -p
+    --profile -s --sandbox -C --cd --add-dir --thread-source --cyber-access-program --output-schema --color -o
+    --output-last-message -a --ask-for-approval --base --commit --title`,
   lists: '-i --image',
-  ofFirstRun: 'resume --last --all -i --image',
+  headless: 'exec e review',
+  takesSentence: true,
+  promptSource: /^-$/,
+  continues: 'resume fork --last',
+  // It goes back into a session's worktree by itself.
+  ofFirstRun: '--all -i --image --worktree --env',
   unresumable: '--ephemeral review',
   // The options stay with `exec`, since `resume` does not take those for the sandbox and the folder.
-  resume: (kept, session, prompt) => [...kept, 'resume', session, prompt],
+  resume: (kept, { id }, prompt) => [...kept, 'resume', id, prompt],
 };
 
 export const codex: Client = {

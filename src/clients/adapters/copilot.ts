@@ -32,11 +32,16 @@ const EXIT_CODE = /<[^<>]*with exit code (\d+)>\s*$/;
 
 const COMMAND_LINE: CommandLine = {
   programs: 'copilot',
-  switches: '--continue --allow-all-tools --allow-all-paths --allow-all-urls --allow-all --yolo -s --silent',
-  lists: `--allow-tool --deny-tool --available-tools --excluded-tools --allow-url --deny-url --secret-env-vars`,
+  // Its prompt is never an operand, so the other options need not be known.
+  switches: `--continue --allow-all-tools --allow-all-paths --allow-all-urls --allow-all --yolo -s --silent
+    --trust-folder`,
+  valued: '-r --resume --session-id -n --name --attachment --worktree --model --output-format',
   promptOptions: '-p --prompt -i --interactive',
-  ofFirstRun: '--continue -r --resume --session-id -n --name --attachment',
-  resume: (kept, session, prompt) => [...kept, `--resume=${session}`, '--prompt', prompt],
+  continues: '--continue -r --resume',
+  // It goes back into a session's worktree by itself.
+  ofFirstRun: '--session-id -n --name --attachment --worktree',
+  unresumable: '--trust-folder',
+  resume: (kept, { id }, prompt) => [...kept, `--resume=${id}`, '--prompt', prompt],
 };
 
 export const copilot: Client = {

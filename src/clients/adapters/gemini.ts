@@ -16,12 +16,18 @@ const timeout = HOOK_SECONDS * 1000;
 
 const COMMAND_LINE: CommandLine = {
   programs: 'gemini gemini-cli',
-  switches:
-    '-y --yolo -d --debug -s --sandbox --skip-trust --screen-reader --raw-output --accept-raw-output-risk',
+  switches: `-y --yolo -d --debug -s --sandbox --skip-trust --screen-reader --raw-output --accept-raw-output-risk`,
+  valued: `-m --model -w --worktree --approval-mode -r --resume --session-file --session-id -o --output-format`,
   lists: `-e --extensions --allowed-tools --allowed-mcp-server-names --include-directories --policy --admin-policy`,
   promptOptions: '-p --prompt -i --prompt-interactive',
-  ofFirstRun: '-r --resume --session-id --session-file',
-  resume: (kept, session, prompt) => [...kept, '--resume', session, '--prompt', prompt],
+  takesSentence: true,
+  joinsOperands: true,
+  continues: '-r --resume --session-file',
+  ofFirstRun: '--session-id',
+  // It finds such a session only from inside the worktree, and has no option that leads back there.
+  unresumable: '-w --worktree',
+  namesOnce: '-w --worktree',
+  resume: (kept, { id }, prompt) => [...kept, '--resume', id, '--prompt', prompt],
   // It would read the file that follows an `@`.
   literal: (text) => text.replaceAll('@', '\\@'),
 };

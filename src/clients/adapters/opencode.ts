@@ -15,9 +15,15 @@ const COMMAND_LINE: CommandLine = {
   programs: 'opencode opencode-ai',
   subcommands: 'run',
   switches: '-c --continue --fork --share --print-logs --pure --thinking --auto -i --interactive',
+  valued: `--log-level --command -s --session -m --model --agent --format --title --attach -p --password -u --username
+    --dir --port --variant`,
   lists: '-f --file',
-  ofFirstRun: '-c --continue -s --session --fork --command -f --file',
-  resume: (kept, session, prompt) => [...kept, '--session', session, prompt],
+  headless: 'run',
+  joinsOperands: true,
+  withoutPrompt: '--command',
+  continues: '-c --continue -s --session',
+  ofFirstRun: '--fork --command -f --file',
+  resume: (kept, { id }, prompt) => [...kept, '--session', id, prompt],
 };
 
 /** Nothing holds a stop, so news at the end of a turn becomes a new prompt. */

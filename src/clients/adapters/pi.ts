@@ -12,11 +12,16 @@ const EXIT_CODE = /Command exited with code (\d+)\s*$/;
 
 const COMMAND_LINE: CommandLine = {
   programs: 'pi pi-coding-agent',
-  switches: `-p --print -c --continue -r --resume --no-session --no-tools -nt --no-builtin-tools -nbt --no-extensions -ne
-    --no-skills -ns --no-prompt-templates -np --no-themes --no-context-files -nc --verbose --offline`,
-  ofFirstRun: '-c --continue -r --resume --session --fork',
+  switches: `-p --print -c --continue -r --resume --no-session --no-tools -nt --no-builtin-tools -nbt --no-extensions
+    -ne --no-skills -ns --no-prompt-templates -np --no-themes --no-context-files -nc --verbose --offline`,
+  valued: `--provider --model --api-key --system-prompt --append-system-prompt --mode --session --fork --session-dir
+    --models -t --tools --thinking -e --extension --skill --prompt-template --theme`,
+  headless: '-p --print --mode=json',
+  joinsOperands: true,
+  promptSource: /^@/,
+  continues: '-c --continue -r --resume --session --fork',
   unresumable: '--no-session',
-  resume: (kept, session, prompt) => [...kept, '--session', session, prompt],
+  resume: (kept, { id }, prompt) => [...kept, '--session', id, prompt],
 };
 
 const EXTENSION = `

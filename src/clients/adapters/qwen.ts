@@ -12,13 +12,28 @@ const TOOLS: ToolNames = { shell: ['run_shell_command'], write: ['write_file', '
 const COMMAND_LINE: CommandLine = {
   programs: 'qwen qwen-code',
   switches: `-y --yolo -d --debug -s --sandbox -c --continue --fork-session --bare --safe-mode --insecure --telemetry
-    --include-partial-messages --chat-recording --no-chat-recording --openai-logging --screen-reader`,
-  lists: `-e --extensions --allowed-tools --core-tools --exclude-tools --allowed-mcp-server-names --include-directories
-    --add-dir --fallback-model`,
+    --include-partial-messages --chat-recording --no-chat-recording --openai-logging --screen-reader
+    --telemetry-log-prompts --experimental-lsp --restore-ask-user-question`,
+  valued: `--telemetry-target --telemetry-otlp-endpoint --telemetry-otlp-protocol --telemetry-outfile --proxy -m
+    --model --system-prompt --append-system-prompt --output-style --sandbox-image --approval-mode --channel
+    --mcp-config --openai-logging-dir --openai-api-key --openai-base-url --input-format -o --output-format --json-fd
+    --json-file --json-schema --input-file -r --resume --session-id --worktree --max-session-turns --max-wall-time
+    --max-tool-calls --max-subagent-depth --auth-type`,
+  lists: `-e --extensions --allowed-tools --core-tools --exclude-tools --allowed-mcp-server-names
+    --include-directories --add-dir --fallback-model --disabled-slash-commands`,
   promptOptions: '-p --prompt -i --prompt-interactive',
-  ofFirstRun: '-c --continue -r --resume --session-id --fork-session',
-  unresumable: '--no-chat-recording',
-  resume: (kept, session, prompt) => [...kept, '--resume', session, '--prompt', prompt],
+  takesSentence: true,
+  joinsOperands: true,
+  continues: '-c --continue -r --resume',
+  ofFirstRun: '--session-id --fork-session --input-format',
+  unresumable: '--no-chat-recording --chat-recording=false',
+  // It finds a worktree's session only if it is given that worktree's name.
+  resume: (kept, { id, worktree }, prompt) => [
+    ...kept.map((word, at) =>
+      worktree && isUnnamedWorktree(word, kept[at + 1]) ? `--worktree=${worktree}` : word,
+    ),
+    ...['--resume', id, '--prompt', prompt],
+  ],
   // It would read the file that follows an `@`.
   literal: (text) => text.replaceAll('@', '\\@'),
 };
@@ -54,3 +69,7 @@ export const qwen: Client = {
     reader: (run) => claudeFormatReader(run, TOOLS),
   },
 };
+
+function isUnnamedWorktree(word: string, next = '-'): boolean {
+  return word === '--worktree=' || (word === '--worktree' && next.startsWith('-'));
+}
