@@ -38,6 +38,10 @@ describe('run --verify', () => {
       stderr: 'watcher: t1: verdict failed for check_failed\n',
     });
     expect(await box.task('t1')).toMatchObject({ open: true, verdict: 'failed', cause: 'check_failed' });
+    expect(box.run(['wait', 't1'])).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('judged:failed'),
+    });
   });
 
   test.each([

@@ -1,8 +1,10 @@
 import * as z from 'zod/mini';
+import type { Classification } from '../../domain/detection/classify.js';
 import { WatcherError } from '../../domain/errors.js';
+import { isAdverse } from '../../domain/gate/verdicts.js';
 import * as field from '../../domain/input/fields.js';
 import { type LedgerState, requireTask } from '../../domain/ledger/state.js';
-import { inPhase } from '../../domain/tasks/phase.js';
+import { hasStandingVerdict, inPhase } from '../../domain/tasks/phase.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { type FileWakeups, watchFiles } from '../../system/files/file-wakeups.js';
 import type { TaskStatus } from '../../views/task-status.js';
@@ -28,7 +30,7 @@ export interface WaitOptions {
 }
 
 export interface WaitReport {
-  /** False if a task has failed, asks a question, was cancelled, or crashed with no deliverable. */
+  /** False if a task has failed, was turned down by the gate, asks a question, was cancelled, or crashed with no deliverable. */
   ok: boolean;
   /** The tasks that are detected, crashed or closed. */
   tasks: TaskStatus[];
@@ -126,7 +128,8 @@ async function look(
     const classification = context.env.classify(task);
     const { wait } = inPhase(task, classification.seen);
     const ending: Acceptance | false | undefined =
-      wait !== 'goes_on' && (gate ? await gate.of(task) : { accepted: wait === 'ok' });
+      wait !== 'goes_on' &&
+      (gate ? await gate.of(task) : { accepted: wait === 'ok' && !isTurnedDown(task, classification) });
     if (classification.seen.stalled) stalls.push(stallWarning(task, context.options.program));
     if (!ending) {
       report.waiting.push(task.id);
@@ -137,6 +140,10 @@ async function look(
     if (ending.verdict) report.verdicts?.push(ending.verdict);
   }
   return { report, stalls };
+}
+
+function isTurnedDown(task: Task, { seen, branch }: Classification): boolean {
+  return isAdverse(task.verdict?.verdict) && hasStandingVerdict(task, seen, branch?.work);
 }
 
 /** `run --verify` stores its verdict and then its marker, perhaps both between our reading and our look at the files. */
