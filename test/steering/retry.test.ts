@@ -38,7 +38,9 @@ test('a loop of retries is stopped by the breakers, and is then no longer offere
   const box = steered();
   box.sh('true', '--check', 'false');
   const codes = [1, 2, 3].map(() => box.run(['retry', 't1']).code);
-  expect([codes[0], codes.at(-1), box.status().next_action]).toEqual([0, 3, 'read_log']);
+  expect([codes[0], codes.at(-1), box.status().next_action]).toEqual([0, 3, 'adjudicate']);
+  box.run(['adjudicate', 't1']);
+  expect([box.run(['retry', 't1']).code, box.status().next_action]).toEqual([3, 'read_log']);
 });
 
 test('so is one whose reports are only ever rejected', () => {

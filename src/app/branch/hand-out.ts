@@ -4,7 +4,7 @@ import { WatcherError } from '../../domain/errors.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { withFolderLock } from '../../store/folder-lock.js';
 import { realPathOf } from '../../system/gate/roots.js';
-import { findCheckout, repositoryAround } from '../../system/git/checkout.js';
+import { findCheckout, mainCheckoutOf, repositoryAround } from '../../system/git/checkout.js';
 import { Git } from '../../system/git/git.js';
 import { CHECKOUT_MS, notesFolderOf } from '../../system/git/worktrees.js';
 import type { Context } from '../context.js';
@@ -55,6 +55,7 @@ export function planWorktree(
   const isUnderWay = base === known?.assignment.base && repository.refs.hasLocal(branch);
   if (!isUnderWay && repository.refs.basesFor(base).length === 0)
     throw new WatcherError('bad_input', `the base ${base} is not in ${repo}; check --base, or fetch it`);
+  assertOwnWorktree(repo, repository.worktreeOf(branch));
 
   return {
     repo,
@@ -68,6 +69,17 @@ export function planWorktree(
 export function worktreesFolderOf({ workspace: { root, config } }: Context, repo: string): string {
   return realPathOf(
     config.worktrees_dir === undefined ? `${repo}.worktrees` : resolve(root, config.worktrees_dir),
+  );
+}
+
+/** A copy of a repository still lists the original's worktrees, and a commit in one of those goes to the original. */
+export function assertOwnWorktree(repo: string | undefined, folder: string | undefined): void {
+  const checkout = folder === undefined ? undefined : findCheckout(folder);
+  if (repo === undefined || !checkout || checkout.gitDir === join(checkout.root, '.git')) return;
+  if (realPathOf(mainCheckoutOf(checkout)) === realPathOf(repo)) return;
+  throw new WatcherError(
+    'bad_input',
+    `${checkout.root} is not a worktree of ${repo}, which has been copied or moved: after a copy, go on in the original or under a new id; after a move, run \`git worktree repair\``,
   );
 }
 

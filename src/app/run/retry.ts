@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod/mini';
 import { ownSession } from '../../clients/own-session.js';
+import { assertAdmittedAfter } from '../../domain/admission/decide-retry.js';
 import { classify } from '../../domain/detection/classify.js';
 import { WatcherError } from '../../domain/errors.js';
 import { isAdverse } from '../../domain/gate/verdicts.js';
@@ -9,6 +10,7 @@ import { otherHostOf } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
 import { LIMITS } from '../../domain/limits.js';
+import type { RecordCommand } from '../../domain/tasks/decide-attempt.js';
 import { hasStandingVerdict, inPhase } from '../../domain/tasks/phase.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { hasEvidenceToJudge } from '../../domain/tasks/task-files.js';
@@ -17,6 +19,7 @@ import { requireProcessGroups } from '../../system/platform.js';
 import { feedbackText, paragraphs } from '../../views/feedback.js';
 import { shellWord } from '../../views/text.js';
 import { storedVerdictReport } from '../../views/verdict-report.js';
+import { assertOwnWorktree } from '../branch/hand-out.js';
 import type { Context } from '../context.js';
 import { draftsOf } from '../gate/adjudicate.js';
 import { investigate } from '../gate/investigate.js';
@@ -72,20 +75,22 @@ export async function retry(context: Context, id: string, options: RetryOptions 
       `the folder in which "${task_id}" ran, ${cwd}, is gone: restore it, or start afresh with \`run\``,
     );
   }
+  if (!last) assertOwnWorktree(context.branches.folderOf(found), cwd);
 
-  await judgeBeforeRetry(context, await load(), how.signal);
+  const dispatch = {
+    task_id,
+    agent,
+    owner: ownSession(),
+    ran_in: found.assignment.dir === undefined ? context.paths.stored(cwd) : undefined,
+    retry: { note },
+  };
+  await judgeBeforeRetry(context, await load(), dispatch, how);
   const task = await load();
   // A retry that was never admitted has not passed its feedback on.
   const unheard = task.waiting && last && records.feedbackOf(last);
   const isSessionFull = statusOf(context, task).cause === 'context_limit';
   return runJob(context, {
-    dispatch: {
-      task_id,
-      agent,
-      owner: ownSession(),
-      ran_in: task.assignment.dir === undefined ? context.paths.stored(cwd) : undefined,
-      retry: { note },
-    },
+    dispatch,
     command,
     cwd,
     limits,
@@ -113,9 +118,14 @@ function refuseWithoutCommand({ options }: Context, { id }: Task): never {
 
 /**
  * Has the gate judge a delivery that nobody has adjudicated. An adverse verdict is stored: the worker needs its
- * reasons, and without it the breakers would never stop a loop of retries.
+ * reasons, and the breakers count it. If they would then refuse the retry, it is refused now, and nothing is stored.
  */
-async function judgeBeforeRetry(context: Context, task: Task, signal?: AbortSignal): Promise<void> {
+async function judgeBeforeRetry(
+  context: Context,
+  task: Task,
+  dispatch: RecordCommand,
+  { signal, override, when_admitted }: RunOptions,
+): Promise<void> {
   if (task.closure || !hasEvidenceToJudge(task)) return;
   const facts = context.env.factsOf(task);
   const { seen } = classify(task, facts, context.env.stallAfterMs);
@@ -124,7 +134,13 @@ async function judgeBeforeRetry(context: Context, task: Task, signal?: AbortSign
   if (facts.elsewhere || seen.question !== undefined) return;
   if (hasStandingVerdict(task, seen, facts.branch?.work)) return;
   const judgement = await investigate(context, task, { facts, signal });
-  if (isAdverse(judgement.verdict)) await context.ledger.update(await draftsOf(context, judgement));
+  if (!isAdverse(judgement.verdict)) return;
+  const decide = await draftsOf(context, judgement);
+  await context.ledger.update((state) => {
+    const drafts = decide(state);
+    if (override === undefined && !when_admitted) assertAdmittedAfter(state, drafts, dispatch, context.env);
+    return drafts;
+  });
 }
 
 function feedbackOn(context: Context, task: Task, note: string | undefined): string {
