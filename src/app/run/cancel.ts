@@ -3,22 +3,24 @@ import * as z from 'zod/mini';
 import { isStoresFault, WatcherError } from '../../domain/errors.js';
 import { otherHostOf } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
+import type { Draft, EventOf } from '../../domain/ledger/events.js';
 import { requireTask } from '../../domain/ledger/state.js';
 import { decideClose } from '../../domain/tasks/decide-close.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { despiteFailure } from '../../system/debug.js';
 import { requireProcessGroups } from '../../system/platform.js';
-import { GRACE_MS, ProcessTree } from '../../system/processes/process-tree.js';
+import { GRACE_MS } from '../../system/processes/process-tree.js';
 import {
+  hasProcesses,
   isAtWork,
   isSupervised,
+  processesOf,
   type RunRecord,
-  type RunRecords,
-  unfinishedRuns,
+  RunRecords,
 } from '../../system/workspace/run-records.js';
 import type { Context } from '../context.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
-import { recordsOf, stillRunningWarnings } from './living-workers.js';
+import { stillRunningWarnings } from './living-workers.js';
 
 export interface CancelOptions {
   note?: string;
@@ -43,18 +45,21 @@ export async function cancel(
   const taskIds = field.validate(field.taskIds, ids);
   const { note } = field.validate(optionsSchema, options);
   requireProcessGroups('cancel');
-  const endAll = (): Promise<Ending[]> => Promise.all(taskIds.map((id) => endRuns(recordsOf(context, id))));
+  const endAll = (): Promise<Ending[]> => Promise.all(taskIds.map((id) => endRuns(runsOf(context, id))));
 
   // The close comes first, or for a moment the task would have crashed.
   const { events } = await context.ledger
     .update((state) => {
-      const tasks = taskIds.map((id) => requireTask(state, id));
+      const lost = taskIds.flatMap((id) => (state.task(id) ? [] : closeOfLostTask(context, id, note)));
+      const tasks = taskIds.flatMap((id) =>
+        lost.some(({ task_id }) => task_id === id) ? [] : requireTask(state, id),
+      );
       for (const task of tasks) assertWorkerIsHere(context, task);
       const task_ids = tasks.flatMap(({ id, closure }) => (closure ? [] : id));
-      return decideClose(state, { task_ids, status: 'cancelled', note }, context.env);
+      return [...lost, ...decideClose(state, { task_ids, status: 'cancelled', note }, context.env)];
     })
     .catch(async (error: unknown) => {
-      // A worker can be stopped without a ledger.
+      // A store that fails is no refusal, and must not keep a worker alive.
       if (isStoresFault(error)) await endAll();
       throw error;
     });
@@ -68,6 +73,11 @@ export async function cancel(
     ...(survivors.length > 0 ? [] : tasks.flatMap((task) => stillRunningWarnings(context, task))),
   );
   return { ...report, ended: taskIds.filter((_, index) => endings[index]?.hadProcess) };
+}
+
+interface HostRun {
+  readonly records: RunRecords;
+  readonly record: RunRecord;
 }
 
 interface Ending {
@@ -84,16 +94,44 @@ function assertWorkerIsHere({ env }: Context, task: Task): void {
   );
 }
 
-async function endRuns(records: RunRecords): Promise<Ending> {
-  const endings = await Promise.all(records.all().map((record) => endRun(records, record)));
+function runsOf({ workspace }: Context, taskId: string): HostRun[] {
+  return RunRecords.underAnyName(workspace.root, taskId).flatMap((records) =>
+    records.all().map((record) => ({ records, record })),
+  );
+}
+
+/** `git clean` takes the ledger and leaves the worker. The close names its attempt, so that a restore puts it there. */
+function closeOfLostTask(
+  context: Context,
+  task_id: string,
+  note: string | undefined,
+): Draft<EventOf<'close'>>[] {
+  const attempts = runsOf(context, task_id).flatMap(({ record }) =>
+    hasProcesses(record) ? (record.attempt ?? 1) : [],
+  );
+  if (attempts.length === 0) return [];
+  return [
+    {
+      type: 'close',
+      at: context.env.now(),
+      task_id,
+      attempt: Math.max(...attempts),
+      status: 'cancelled',
+      note,
+    },
+  ];
+}
+
+async function endRuns(runs: readonly HostRun[]): Promise<Ending> {
+  const endings = await Promise.all(runs.map(endRun));
   return {
     hadProcess: endings.some(({ hadProcess }) => hadProcess),
     survivors: endings.flatMap(({ survivors }) => survivors),
   };
 }
 
-/** The supervisor goes first, because it has watched the worker's descendants come. We end what is left. */
-async function endRun(records: RunRecords, record: RunRecord): Promise<Ending> {
+/** The supervisor is asked first, because it knows descendants that have since lost their parents. */
+async function endRun({ records, record }: HostRun): Promise<Ending> {
   // A supervisor that has outlived its worker is running the check.
   const wasAtWork = isAtWork(record) || isSupervised(record);
   const latest = (): RunRecord => records.find(record.id) ?? { ...record, stage: 'over' };
@@ -101,6 +139,6 @@ async function endRun(records: RunRecords, record: RunRecord): Promise<Ending> {
   const untilMs = performance.now() + SUPERVISOR_MS;
   while (records.isCancelled(record) && isSupervised(latest()) && performance.now() < untilMs)
     await sleep(POLL_MS);
-  const { found, survivors } = await new ProcessTree(latest(), unfinishedRuns()).end();
+  const { found, survivors } = await processesOf(latest()).end();
   return { hadProcess: wasAtWork || found > 0, survivors };
 }

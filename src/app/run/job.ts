@@ -14,10 +14,10 @@ import { unfinishedRuns } from '../../system/workspace/run-records.js';
 import { AFTER_THE_LIMIT, paragraphs, rewriteNotice } from '../../views/feedback.js';
 import type { Context } from '../context.js';
 import { notRecorded } from '../tasks/best-effort.js';
-import { dispatch } from '../tasks/dispatch.js';
+import { type DispatchOptions, dispatch } from '../tasks/dispatch.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
 import { IdleLimit } from './idle-limit.js';
-import { recordsOf } from './living-workers.js';
+import { recordsOf, refuseSecondWorker } from './living-workers.js';
 import { limitFields, type RunLimits, type RunOptions } from './options.js';
 import { OwnRecord } from './own-record.js';
 import { Supervision } from './supervision.js';
@@ -84,12 +84,18 @@ async function dispatchAndRun(run: Run): Promise<RunReport> {
   const { override, when_admitted, best_effort } = job.options;
   const command = { ...job.dispatch, ...record.inLedger, despite_worker: override !== undefined };
   const waits = when_admitted === true && override === undefined;
+  const decide: DispatchOptions['decide'] = (state, ...rest) => {
+    const drafts = (waits ? decideRunOrWait : decideRun)(state, ...rest);
+    // Again, because another may have started while the worktree was made or the delivery judged.
+    if (drafts.length > 0 && override === undefined)
+      refuseSecondWorker(context, state.task(command.task_id) ?? { id: command.task_id });
+    return drafts;
+  };
   let recorded: Progress;
   try {
-    const decide = waits ? decideRunOrWait : decideRun;
     recorded = await dispatch(context, command, { decide, askBreakers: !waits, override });
   } catch (error) {
-    if (!best_effort || hasCode(error, 'not_admitted')) throw error;
+    if (!best_effort || hasCode(error, 'not_admitted') || hasCode(error, 'already_running')) throw error;
     const report = notRecorded(messageOf(error));
     return withEnding(report, await launch(run, async () => report));
   }
@@ -115,6 +121,7 @@ async function runAttempt(run: Run, { task, events }: Progress, resumptions: num
       const report = await writeReport(context, events, [task]);
       return { ...report, exit_code: EXIT_STOPPED_WAITING, cause: waited.gaveUp };
     }
+    record.update({ stage: 'starting' });
   }
 
   const resumesAfterLimit = job.options.when_admitted === true && resumptions < MOST_RESUMPTIONS;
@@ -153,7 +160,7 @@ function launch(
     tty,
     timeoutMs: timeout,
     idle: idle_timeout ? new IdleLimit(context, dispatch.task_id, idle_timeout) : undefined,
-    run: { id, all: unfinishedRuns() },
+    run: { id, all: unfinishedRuns(), onLeft: (left) => record.noteLeft(left) },
     stop,
     onOutput: (chunk, stream) => supervision?.read(chunk, stream),
     async onSpawn(pid) {

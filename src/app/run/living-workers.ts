@@ -5,7 +5,7 @@ import type { RecordedProcess } from '../../domain/ledger/events.js';
 import { inPhase } from '../../domain/tasks/phase.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { isThisOrAncestor, stateOfProcess } from '../../system/processes/process.js';
-import { isAtWork, isSupervised, RunRecords } from '../../system/workspace/run-records.js';
+import { isSupervised, RunRecords, workerOf } from '../../system/workspace/run-records.js';
 import { shellWord } from '../../views/text.js';
 import type { Context } from '../context.js';
 
@@ -23,17 +23,24 @@ export function recordsOf({ workspace }: Context, taskId: string): RunRecords {
   return RunRecords.ofTask(workspace.root, taskId);
 }
 
+/** The ledger may have lost a task, or be unreadable, while this host's records still know its worker. */
+type MaybeLost = Pick<Task, 'id'> | Task;
+
 /** The task's workers that live on this host, whichever attempt they were started for. */
-export function livingWorkers(context: Context, task: Task): LivingWorker[] {
-  const records = task.assignment.runId === undefined ? [] : recordsOf(context, task.id).all();
+export function livingWorkers(context: Context, task: MaybeLost): LivingWorker[] {
   // A waiter gives up by itself once its task is closed or has moved on.
-  const ours = records
-    .filter((record) => isAtWork(record) && (record.worker || (task.waiting && !task.closure)))
-    .map(({ worker, supervisor }) => (worker ?? supervisor).pid);
+  const isWaiting = isKnown(task) && task.waiting && !task.closure;
+  const ours = recordsOf(context, task.id)
+    .all()
+    .flatMap((record) => {
+      const isWaiter = isWaiting && record.stage === 'waiting' && isSupervised(record);
+      return isWaiter ? record.supervisor.pid : (workerOf(record) ?? []);
+    });
   // A dispatcher may have recorded its own process.
   const isWorker = (process: RecordedProcess): boolean =>
     !ours.includes(process.pid) && stateOfProcess(process) === 'alive' && !isThisOrAncestor(process.pid);
-  const named = otherHostOf(task, context.env.host) ? [] : [task.process, task.earlierWorker?.process];
+  const named =
+    isKnown(task) && !otherHostOf(task, context.env.host) ? [task.process, task.earlierWorker?.process] : [];
   return [
     ...ours.map((pid) => ({ pid, isOurs: true })),
     ...named.flatMap((process) => (process && isWorker(process) ? { pid: process.pid, isOurs: false } : [])),
@@ -48,9 +55,9 @@ export function stillRunningWarnings(context: Context, task: Task): string[] {
   );
 }
 
-/** Refuses a second worker beside a living one. */
-export async function assertNoWorker(context: Context, task: Task): Promise<void> {
-  const hasEnded = inPhase(task, context.env.classify(task).seen).wait !== 'goes_on';
+/** As `refuseSecondWorker`, but a worker that has delivered is given a moment to exit. */
+export async function assertNoWorker(context: Context, task: MaybeLost): Promise<void> {
+  const hasEnded = isKnown(task) && inPhase(task, context.env.classify(task).seen).wait !== 'goes_on';
   const isWindingUp = (): boolean =>
     livingWorkers(context, task).length > 0 ||
     recordsOf(context, task.id)
@@ -58,16 +65,23 @@ export async function assertNoWorker(context: Context, task: Task): Promise<void
       .some((record) => record.stage === 'running' && isSupervised(record));
   const untilMs = performance.now() + WINDING_UP_MS;
   while (hasEnded && isWindingUp() && performance.now() < untilMs) await sleep(POLL_MS);
+  refuseSecondWorker(context, task);
+}
 
+export function refuseSecondWorker(context: Context, task: MaybeLost): void {
   const [worker] = livingWorkers(context, task);
   if (!worker) return;
   throw new WatcherError(
     'already_running',
-    `"${task.id}" is ${task.waiting ? 'waiting to be' : 'still being'} run (process ${worker.pid}), and gets no second worker; ${howToEnd(context, task, worker)}`,
+    `"${task.id}" is ${isKnown(task) && task.waiting ? 'waiting to be' : 'still being'} run (process ${worker.pid}), and gets no second worker; ${howToEnd(context, task, worker)}`,
   );
 }
 
-function howToEnd({ options }: Context, { id }: Task, { isOurs }: LivingWorker): string {
+function isKnown(task: MaybeLost): task is Task {
+  return 'attempt' in task;
+}
+
+function howToEnd({ options }: Context, { id }: MaybeLost, { isOurs }: LivingWorker): string {
   return isOurs
     ? `\`${options.program} cancel ${shellWord(id)}\` ends it`
     : '`run` has no record of starting it, so end it yourself';

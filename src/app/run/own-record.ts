@@ -1,12 +1,12 @@
 import { causeOf } from '../../domain/errors.js';
+import type { RecordedProcess } from '../../domain/ledger/events.js';
 import type { RecordCommand } from '../../domain/tasks/decide-attempt.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { despiteFailure } from '../../system/debug.js';
 import { randomId } from '../../system/ids.js';
 import { identifyProcess } from '../../system/processes/process.js';
 import {
-  isAtWork,
-  isSupervised,
+  hasProcesses,
   type RunRecord,
   type RunRecords,
   runsFolder,
@@ -70,6 +70,10 @@ export class OwnRecord {
     }
   }
 
+  noteLeft(processes: readonly RecordedProcess[]): void {
+    if (processes.length > 0) this.update({ left: [...(this.#record.left ?? []), ...processes] });
+  }
+
   /** Returns the path of the file that holds it. */
   keepFeedback(text: string | undefined): string | undefined {
     return (
@@ -78,10 +82,10 @@ export class OwnRecord {
     );
   }
 
-  /** Once the ledger names this run, the task's finished ones are of no use. */
+  /** Once the ledger names this run, the task's others are of use only while `cancel` has something to end. */
   supersedeOthers(): void {
     despiteFailure('tidying the records of runs', () => {
-      const finished = this.#records.all().filter((other) => !isAtWork(other) && !isSupervised(other));
+      const finished = this.#records.all().filter((other) => !hasProcesses(other));
       for (const other of finished) this.#records.remove(other);
       tidyRunRecords();
     });

@@ -2,6 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { assert } from '../../domain/errors.js';
+import type { RecordedProcess } from '../../domain/ledger/events.js';
 import type { ProcessEnd } from '../../domain/run/run-ending.js';
 import { identifyProcess, LONGEST_TIMER_MS, signalGroup } from './process.js';
 import { ProcessTree, type RunProcesses } from './process-tree.js';
@@ -12,7 +13,12 @@ export interface Bounds {
   /** Says when the worker has been idle for too long, and why. */
   readonly idle?: { notePrinting(): void; passed(ended: AbortSignal): Promise<string> };
   /** Of a task's own worker: its run, and the host's others, which are not ended with it. */
-  readonly run?: { readonly id: string; all(): readonly RunProcesses[] };
+  readonly run?: {
+    readonly id: string;
+    all(): readonly RunProcesses[];
+    /** Told of the processes that outlive the worker. */
+    onLeft(processes: RecordedProcess[]): void;
+  };
   /** Its reason, if that is text, is given as the cause. */
   readonly stop: AbortSignal;
 }
@@ -62,6 +68,7 @@ export class Interrupter {
 
     const [code, killedBy] = (await once(worker, 'exit')) as [number, null] | [null, NodeJS.Signals];
     exited.abort();
+    run?.onLeft(tree.leftAtExit());
     // If we ended the worker, its descendants may still be in their grace period.
     await this.#ending;
     this.#worker = undefined;

@@ -18,6 +18,8 @@ export interface RunProcesses {
   readonly id?: string;
   readonly worker?: RecordedProcess;
   readonly supervisor?: RecordedProcess;
+  /** What the worker left running when it exited. */
+  readonly left?: readonly RecordedProcess[];
 }
 
 /** A worker and its descendants, wherever they have gone: to another group, another session or another parent. */
@@ -38,23 +40,36 @@ export class ProcessTree {
     this.#look(processTable().all() ?? [], undefined);
   }
 
+  /** Call it as the worker exits: later, its id may be that of somebody else's group. */
+  leftAtExit(): RecordedProcess[] {
+    const table = processTable();
+    const all = table.all() ?? [];
+    const pid = this.#run.worker?.pid;
+    this.#members = [...this.#members, ...all.filter(({ group }) => group === pid)];
+    return this.#look(all, undefined).map(({ pid, start }) => ({
+      pid,
+      ...table.origin(),
+      start_ticks: start,
+    }));
+  }
+
   /** Asks them to end, and kills those that have not after `GRACE_MS`. Gives how many there were, and who is left. */
   async end(): Promise<{ found: number; survivors: number[] }> {
-    let left = this.#ownPids();
+    let left = this.pids();
     const found = left.length;
     // SIGTERM is sent once, so that commands started for cleaning up can finish. SIGCONT lets a stopped process act on it.
     for (const signal of ['SIGTERM', 'SIGCONT'] as const) signalEach(left, signal);
     const killAtMs = performance.now() + GRACE_MS;
     while (left.length > 0 && performance.now() < killAtMs + DYING_MS) {
       await sleep(POLL_MS);
-      left = this.#ownPids();
+      left = this.pids();
       if (performance.now() >= killAtMs) signalEach(left, 'SIGKILL');
     }
-    return { found, survivors: this.#ownPids() };
+    return { found, survivors: this.pids() };
   }
 
   /** The worker comes first, so that a script does not go on to its next command when a child ends. */
-  #ownPids(): number[] {
+  pids(): number[] {
     const all = processTable().all();
     if (!all) return this.#groupIfAlive();
     const members = this.#look(all, this.#run.id);
@@ -74,7 +89,7 @@ export class ProcessTree {
   #look(all: readonly ProcessEntry[], runId: string | undefined): readonly ProcessEntry[] {
     const seen = new Set(this.#members.map(({ pid, start }) => `${pid} ${start}`));
     const roots = [
-      ...entriesOf(all, this.#run.worker),
+      ...entriesOf(all, this.#run.worker, ...(this.#run.left ?? [])),
       ...all.filter(({ pid, start }) => seen.has(`${pid} ${start}`) || hasRunId(pid, runId)),
     ];
     this.#members = withDescendants(all, roots);

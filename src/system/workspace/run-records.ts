@@ -10,6 +10,7 @@ import { orUndefined } from '../debug.js';
 import { readText } from '../files/read.js';
 import { digest } from '../ids.js';
 import { stateOfProcess } from '../processes/process.js';
+import { ProcessTree } from '../processes/process-tree.js';
 
 // Only these records say what may be run again and what may be signalled. They are in the user's state folder, where
 // no commit, clone or shared ledger can put one, and `git clean` takes none.
@@ -18,6 +19,8 @@ import { stateOfProcess } from '../processes/process.js';
 export interface RunRecord {
   readonly id: string;
   readonly attempt?: number;
+  /** Names its task and workspace, also after that has been renamed. */
+  readonly place?: string;
   /** As the user gave it, also when a session of it is resumed. */
   readonly command: readonly string[];
   readonly cwd: string;
@@ -26,6 +29,8 @@ export interface RunRecord {
   readonly isDetached?: boolean;
   readonly supervisor: RecordedProcess;
   readonly worker?: RecordedProcess;
+  /** What its workers left running when they exited. */
+  readonly left?: readonly RecordedProcess[];
   /** `over` once the supervisor has nothing left to do. */
   readonly stage: 'starting' | 'waiting' | 'running' | 'over';
   /** The agent client's session, if the worker was one. */
@@ -41,14 +46,24 @@ let schema: z.ZodMiniType<RunRecord> | undefined;
 /** The records of one task's runs. */
 export class RunRecords {
   readonly #folder: string;
+  readonly #place: string | undefined;
 
-  constructor(folder: string) {
+  constructor(folder: string, place?: string) {
     this.#folder = folder;
+    this.#place = place;
   }
 
   static ofTask(workspaceRoot: string, taskId: string): RunRecords {
     const root = orUndefined(() => realpathSync(workspaceRoot)) ?? workspaceRoot;
-    return new RunRecords(join(runsFolder(), digest(JSON.stringify([root, taskId]))));
+    return new RunRecords(join(runsFolder(), digest(JSON.stringify([root, taskId]))), placeOf(root, taskId));
+  }
+
+  /** With those that were made while the workspace had another name. */
+  static underAnyName(workspaceRoot: string, taskId: string): RunRecords[] {
+    const own = RunRecords.ofTask(workspaceRoot, taskId);
+    const others = taskFolders().flatMap((folder) => (folder === own.#folder ? [] : new RunRecords(folder)));
+    const isSame = ({ place }: RunRecord): boolean => place !== undefined && place === own.#place;
+    return [own, ...others.filter((records) => records.all().some(isSame))];
   }
 
   all(): RunRecord[] {
@@ -65,7 +80,7 @@ export class RunRecords {
 
   save(record: RunRecord): void {
     if (!existsSync(this.#pathOf(record, 'open'))) this.#write(record, 'open', '');
-    this.#write(record, 'record', JSON.stringify(record));
+    this.#write(record, 'record', JSON.stringify({ ...record, place: this.#place }));
   }
 
   /** By a removal, so that nothing is created after the markers, when a caller may already be clearing up. */
@@ -110,7 +125,22 @@ export class RunRecords {
 
 /** Its worker lives, or is waiting to be admitted. */
 export function isAtWork(record: RunRecord): boolean {
-  return isAlive(record.worker) || (record.stage === 'waiting' && isSupervised(record));
+  return workerOf(record) !== undefined || (record.stage === 'waiting' && isSupervised(record));
+}
+
+/** The id of its living worker. If the supervisor died before it could note that, any process of the run stands for it. */
+export function workerOf(record: RunRecord): number | undefined {
+  if (record.stage === 'starting' && !isSupervised(record)) return processesOf(record).pids()[0];
+  return isAlive(record.worker) ? record.worker?.pid : undefined;
+}
+
+export function processesOf(record: RunRecord): ProcessTree {
+  return new ProcessTree(record, unfinishedRuns());
+}
+
+/** Whether `cancel` would find anything to end. Until then the record has to stay. */
+export function hasProcesses(record: RunRecord): boolean {
+  return isSupervised(record) || isAlive(record.worker) || processesOf(record).pids().length > 0;
 }
 
 export function isSupervised({ stage, supervisor }: RunRecord): boolean {
@@ -138,7 +168,7 @@ export function tidyRunRecords(): void {
   writeFileAtomic.sync(stamp, '', { mode: 0o600, fsync: false });
   for (const folder of taskFolders().filter((each) => isOlder(each, KEPT_MS))) {
     const records = new RunRecords(folder);
-    for (const record of records.all()) if (!isAtWork(record)) records.remove(record);
+    for (const record of records.all()) if (!hasProcesses(record)) records.remove(record);
     // It stays unless it is empty.
     orUndefined(() => rmdirSync(folder));
   }
@@ -147,6 +177,14 @@ export function tidyRunRecords(): void {
 export function runsFolder(): string {
   const { XDG_STATE_HOME: chosen = '' } = process.env;
   return join(isAbsolute(chosen) ? chosen : join(homedir(), '.local', 'state'), 'watcher', 'runs');
+}
+
+/** A renamed folder keeps all three numbers, and a copy does not. Without a date, a reused inode could not be told. */
+function placeOf(root: string, taskId: string): string | undefined {
+  const stats = orUndefined(() => statSync(root));
+  return stats?.birthtimeMs
+    ? digest(JSON.stringify([stats.dev, stats.ino, stats.birthtimeMs, taskId]))
+    : undefined;
 }
 
 function taskFolders(): string[] {
@@ -180,6 +218,8 @@ function readRecord(path: string): RunRecord | undefined {
     isDetached: z.optional(z.boolean()),
     supervisor: recordedProcess,
     worker: z.optional(recordedProcess),
+    left: z.optional(z.array(recordedProcess)),
+    place: z.optional(z.string()),
     stage: z.enum(['starting', 'waiting', 'running', 'over']),
     session: z.optional(z.object({ client: z.string(), id: z.string() })),
   });
