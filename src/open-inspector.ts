@@ -2,6 +2,7 @@ import { type Refusals, refusedSince } from './app/admission/refusals.js';
 import { dossierOf } from './app/dashboard/dossier.js';
 import { periodOf } from './app/dashboard/period.js';
 import { statusOf, withItsFiles } from './app/tasks/statuses.js';
+import type { Secrets } from './domain/secrets/secrets.js';
 import type { Task } from './domain/tasks/task.js';
 import { isoTime } from './domain/time.js';
 import { openContext } from './open-context.js';
@@ -23,6 +24,7 @@ export interface Inspector {
   /** Open or closed, as the digest has them. */
   tasks(ids: readonly string[]): Promise<TaskStatus[]>;
   repoOf(task: Task): InRepo;
+  secrets(): Secrets;
   dispose(): void;
 }
 
@@ -39,6 +41,7 @@ export async function openInspector(options: OpenOptions): Promise<Inspector> {
           .map((task) => statusOf(context, task, withItsFiles(context, task))),
       ),
     repoOf: (task) => repoOf(task, context),
+    secrets: () => context.secrets.of(),
     dispose: () => context.dispose(),
   };
 }

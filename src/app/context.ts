@@ -12,6 +12,7 @@ import { Lifetimes } from './lifetimes.js';
 import { LocalEnv } from './local-env.js';
 import { Outbox } from './outbox/outbox.js';
 import { PathResolver } from './path-resolver.js';
+import { WorkspaceSecrets } from './workspace-secrets.js';
 
 /** How far one step of some long work has come. Its last report has a `share` of 1. */
 export interface Progress {
@@ -40,6 +41,7 @@ export class Context {
   readonly options: ContextOptions;
   readonly branches: Branches;
   readonly paths: PathResolver;
+  readonly secrets: WorkspaceSecrets;
   readonly env: LocalEnv;
   readonly ledger: Ledger;
   readonly outbox: Outbox;
@@ -54,7 +56,8 @@ export class Context {
     this.options = options;
     this.branches = new Branches(workspace);
     this.paths = new PathResolver(workspace.root, options.cwd, this.branches);
-    this.env = new LocalEnv(workspace, this.paths, this.branches, store.shared !== undefined);
+    this.secrets = new WorkspaceSecrets(workspace.root, options.cwd);
+    this.env = new LocalEnv(workspace, this.paths, this.branches, this.secrets, store.shared !== undefined);
     this.#cache = new StateCache({
       cacheDir: workspace.cacheDir,
       location: store.location,
@@ -76,7 +79,13 @@ export class Context {
     const onRead = (state: LedgerState): void => {
       this.lastRead = state;
     };
-    return new Ledger(this.store, beforeWrite, { cache: this.#cache, onProgress, onRead, ...options });
+    return new Ledger(this.store, beforeWrite, {
+      cache: this.#cache,
+      secrets: this.secrets,
+      onProgress,
+      onRead,
+      ...options,
+    });
   }
 
   /** Reads the ledger. Unlike a write, it fails in a workspace that does not exist. */

@@ -22,6 +22,7 @@ import { cleanedAtMs } from '../system/workspace/copy-folder.js';
 import { logPathsOf, type Workspace } from '../system/workspace/workspace.js';
 import type { Branches } from './branch/branches.js';
 import type { PathResolver } from './path-resolver.js';
+import type { WorkspaceSecrets } from './workspace-secrets.js';
 
 /** Answers a decision's questions from this machine's files, processes and clock. */
 export class LocalEnv implements DecisionEnv {
@@ -31,6 +32,7 @@ export class LocalEnv implements DecisionEnv {
   readonly #workspace: Workspace;
   readonly #paths: PathResolver;
   readonly #branches: Branches;
+  readonly #secrets: WorkspaceSecrets;
   readonly #isStoreShared: boolean;
   readonly #cleanedAtMs = forAMoment(() =>
     isAbsolute(this.eventsDir) ? 0 : (cleanedAtMs(this.#workspace) ?? 0),
@@ -40,8 +42,15 @@ export class LocalEnv implements DecisionEnv {
     ledger: birthOf(dirname(this.#workspace.localDir)),
   }));
 
-  constructor(workspace: Workspace, paths: PathResolver, branches: Branches, isStoreShared: boolean) {
+  constructor(
+    workspace: Workspace,
+    paths: PathResolver,
+    branches: Branches,
+    secrets: WorkspaceSecrets,
+    isStoreShared: boolean,
+  ) {
     this.#branches = branches;
+    this.#secrets = secrets;
     this.host = new LocalHost(workspace, isStoreShared);
     this.eventsDir = paths.stored(workspace.eventsDir);
     this.stallAfterMs = workspace.config.stall_after;
@@ -78,9 +87,11 @@ export class LocalEnv implements DecisionEnv {
       process === 'alive' && (!task.supervisor || stateOfProcesses(task.process) === 'alive');
     const earlier = task.earlierWorker;
     const isEarlierWorkerAlive = earlier && stateOfProcesses(earlier.supervisor, earlier.process) === 'alive';
-    const files = filesOf(task, this.eventsDir).map((file) =>
-      inspectFile(file, this.#paths.absolute(file.path)),
-    );
+    // Masked before any of it is cut, and so that it compares equal with what the ledger has of it.
+    const mask = (text: string): string => this.#secrets.of(task).maskFile(text);
+    const files = filesOf(task, this.eventsDir)
+      .map((file) => inspectFile(file, this.#paths.absolute(file.path)))
+      .map((file) => (file.state === 'present' && file.text ? { ...file, text: mask(file.text) } : file));
     // A task that came to a database without a host is on the machine that has a trace of it.
     const elsewhere =
       this.#isStoreShared &&

@@ -4,6 +4,7 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { messageOf, WatcherError } from '../domain/errors.js';
 import type { ErrorCode, OpenOptions, Watcher } from '../index.js';
 import { debug } from '../system/debug.js';
+import { secretsOf } from '../system/secrets/secrets-of.js';
 import { bounded } from './bounded.js';
 import { briefAdmission } from './brief.js';
 import { TOOLS } from './tools.js';
@@ -56,10 +57,10 @@ function toolServer({ open, version }: McpOptions): McpServer {
       try {
         // A check is a shell command, and a user who has allowed these tools has not allowed a shell.
         watcher = await open({ run_checks: false });
-        return answerOf(await call(watcher, input, mcpReq.signal));
+        return answerOf(await call(watcher, input, mcpReq.signal), watcher);
       } catch (error) {
         debug(`calling ${name}`, error);
-        return failureOf(error);
+        return failureOf(error, watcher);
       } finally {
         await watcher?.dispose();
       }
@@ -68,13 +69,14 @@ function toolServer({ open, version }: McpOptions): McpServer {
   return server;
 }
 
-function answerOf(report: object): CallToolResult {
-  return { content: [{ type: 'text', text: bounded(report) }] };
+function answerOf(report: object, watcher: Watcher | undefined): CallToolResult {
+  const secrets = secretsOf({ cwd: watcher?.workspace ?? process.cwd(), workspace: watcher?.workspace });
+  return { content: [{ type: 'text', text: bounded(secrets.maskAll(report)) }] };
 }
 
-function failureOf(thrown: unknown): CallToolResult {
+function failureOf(thrown: unknown, watcher: Watcher | undefined): CallToolResult {
   const { code, admission } = thrown instanceof WatcherError ? thrown : {};
   const message = messageOf(thrown) + (code ? '' : '; set WATCHER_DEBUG=1 for the server to log its stack');
   const error = { code: code ?? 'internal', message, fix: (code && FIXES[code]) ?? TELL_THE_USER };
-  return { isError: true, ...answerOf({ error, ...(admission && briefAdmission(admission)) }) };
+  return { isError: true, ...answerOf({ error, ...(admission && briefAdmission(admission)) }, watcher) };
 }

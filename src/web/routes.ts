@@ -33,7 +33,7 @@ const HTTP_STATUSES: Partial<Record<ErrorCode, 400 | 404 | 503>> = {
 };
 
 /** `/api/status` and `/metrics` are for other programs. `/data` is the page's own, and changes with it. */
-export function routes({ watcher, program }: Sources, readings: Readings, access: Access): Hono {
+export function routes({ watcher, inspector, program }: Sources, readings: Readings, access: Access): Hono {
   return new Hono()
     .use(...guards(access))
     .use(etag(), async (c, next) => {
@@ -41,6 +41,10 @@ export function routes({ watcher, program }: Sources, readings: Readings, access
       await next();
     })
     .route('/', pageRoutes())
+    .use(async (c, next) => {
+      await next();
+      c.res = new Response(inspector.secrets().maskFile(await c.res.text()), c.res);
+    })
     .get('/api/status', async (c) => c.json(await watcher.status(statusOptionsOf(c.req.query()))))
     .get('/metrics', async (c) => {
       const periods = [];

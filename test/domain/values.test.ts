@@ -1,7 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { parseConfig } from '../../src/domain/config/config.js';
 import { parseTaskId } from '../../src/domain/input/names.js';
-import { withoutPasswords } from '../../src/domain/secrets.js';
 import { parseDurationMs, parseTime } from '../../src/domain/time.js';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -108,17 +107,4 @@ test.each([
   ['{"a":1,}', 'is not valid JSON'],
 ])('the config %s is refused', (text, message) => {
   expect(() => parseConfig(text, 'c')).toThrow(message);
-});
-
-test.each([
-  ['PGPASSWORD=hunter2 psql', 'PGPASSWORD=*** psql'],
-  ['declare -x PGPASSWORD="hunter2 \\" x" next', 'declare -x PGPASSWORD=*** next'],
-  ["export PGPASSWORD='hunter2 x'", 'export PGPASSWORD=***'],
-  ["{ PGPASSWORD: 'hunter2', A: 1 }", '{ PGPASSWORD: ***, A: 1 }'],
-  ['{"PGPASSWORD":"hunter2","A":1}', '{"PGPASSWORD":***,"A":1}'],
-  ['could not start postgres://u:hunter2@db/x', 'could not start postgres://u:***@db/x'],
-  ['postgres://db/x?password=hunter2&ledger=a', 'postgres://db/x?password=***&ledger=a'],
-  ['PGPASSWORD: not set', 'PGPASSWORD: not set'],
-])('%s is stored as %s', (printed, stored) => {
-  expect(withoutPasswords(printed)).toBe(stored);
 });

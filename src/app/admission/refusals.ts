@@ -46,7 +46,7 @@ export async function noteRefusal(
         agent: request.agent || known?.agent || null,
         team: request.team || known?.team || null,
         repo: repo ?? null,
-        title: title ? shorten(title, TITLE_CHARS) : null,
+        title: title ? shorten(context.secrets.of().mask(title), TITLE_CHARS) : null,
         rules: blocks.map(({ rule }) => rule),
         message: blocks.map(({ message }) => message).join('. '),
         retry_at,

@@ -20,7 +20,6 @@ import { ledgerTime } from '../../domain/time.js';
 import { EvidenceFiles } from '../../system/gate/files.js';
 import { isWithin, Roots, realPathOf } from '../../system/gate/roots.js';
 import { changedIn, listedWork } from '../../system/gate/written.js';
-import { withoutPartsOfOwnSecrets } from '../../system/own-secrets.js';
 import type { Context } from '../context.js';
 import { type NamedReport, reportInFile } from './report-source.js';
 
@@ -66,10 +65,11 @@ export async function investigate(
   // The missing evidence may be commits that git could not show.
   if (gitProblem && judgement.reasons.some(({ code }) => code === 'no_checkable_evidence'))
     throw new WatcherError('git_unavailable', gitProblem);
-  // The reasons quote the worker, and are stored. The rules themselves need the text as it is.
+  // The reasons quote the worker, and may cut a secret short. The rules themselves need the text as it is.
+  const secrets = context.secrets.of(task).quoting(named.text);
   const reasons = judgement.reasons.map((reason) => ({
     ...reason,
-    message: withoutPartsOfOwnSecrets(reason.message),
+    message: secrets.mask(reason.message),
   }));
   return { ...judgement, reasons };
 }

@@ -7,6 +7,7 @@ import { ImportPlan, type ImportTarget } from '../../domain/import/plan.js';
 import * as field from '../../domain/input/fields.js';
 import { Table } from '../../domain/ledger/key-value-store.js';
 import type { LedgerState } from '../../domain/ledger/state.js';
+import type { Secrets } from '../../domain/secrets/secrets.js';
 import { type Scratch, withScratch } from '../../store/cache/scratch.js';
 import { numberedLines } from '../../system/files/text-lines.js';
 import { digest } from '../../system/ids.js';
@@ -53,11 +54,13 @@ async function check(context: Context, source: ImportSource, scratch: Scratch): 
     typeof source === 'string' ? createReadStream(resolve(context.options.cwd, source)) : undefined;
   const report = (share: number): void => context.options.onProgress?.({ step: 'checking the input', share });
   const history = new ForeignHistory(scratch.newStore(), digest, context.env.stallAfterMs);
+  const secrets = context.secrets.of();
   const batches: (() => Entry[])[] = [];
   let last: Entry[] = [];
   for await (const lines of numberedLines(file ?? (source as Exclude<ImportSource, string>), name)) {
     for (const { text, number } of lines) {
-      last.push(history.add(parseImportLine(text, `${name} line ${number}`), number));
+      const where = `${name} line ${number}`;
+      last.push(screened(history.add(parseImportLine(text, where), number), secrets, where));
       if (last.length < ENTRIES_IN_A_BATCH) continue;
       batches.push(scratch.stow(last));
       last = [];
@@ -67,6 +70,22 @@ async function check(context: Context, source: ImportSource, scratch: Scratch): 
   }
   report(1);
   return { name, history, batches: [...batches, () => last] };
+}
+
+/** As with `record`, a title is masked before a series is named after it, and a name with a secret is refused. */
+function screened(entry: Entry, secrets: Secrets, where: string): Entry {
+  if ('plain' in entry) {
+    const { title, note: _, ...names } = entry.plain;
+    secrets.assertNoneIn(names, `${where}: `);
+    return { ...entry, plain: { ...entry.plain, title: title && secrets.mask(title) } };
+  }
+  const { event } = entry;
+  secrets.assertNoneIn({ task_id: taskIdOf(entry), event_id: event.event_id }, `${where}: `);
+  if (event.type !== 'dispatch') return entry;
+  const { parent, branch, base, dir, expect, protect, only, title = '' } = event;
+  secrets.assertNoneIn({ parent, branch, base, dir, expect, protect, only }, `${where}: `);
+  // The key has the title's words in another spelling. Without it, the masked title names the series.
+  return secrets.mask(title) === title ? entry : { ...entry, event: { ...event, title_key: undefined } };
 }
 
 async function append(

@@ -6,14 +6,18 @@ import { parseEvent } from '../../domain/ledger/event-schemas.js';
 import { type Draft, type LedgerEvent, placeEvents } from '../../domain/ledger/events.js';
 import { StaleCache } from '../../domain/ledger/key-value-store.js';
 import type { LedgerState, OpenState } from '../../domain/ledger/state.js';
+import { maskEvent } from '../../domain/secrets/mask-event.js';
 import type { AppendMode, Cursor, Store } from '../../store/store.js';
 import { debug } from '../../system/debug.js';
 import { randomId } from '../../system/ids.js';
+import type { WorkspaceSecrets } from '../workspace-secrets.js';
 import { Replica, type ReplicaOptions } from './replica.js';
 
 export interface LedgerOptions extends ReplicaOptions {
   /** When to give up on a long read. */
   readonly untilMs?: number;
+  /** They are masked in each event that is appended. Only a restore, which adds nothing new, goes without. */
+  readonly secrets?: WorkspaceSecrets;
 }
 
 export interface UpdateOptions {
@@ -34,6 +38,7 @@ export class Ledger {
   readonly #beforeWrite: (startMs: number) => void;
   readonly #replica: Replica;
   readonly #untilMs: number | undefined;
+  readonly #secrets: WorkspaceSecrets | undefined;
   /** A cursor takes one call at a time, and a library's callers do not wait for each other. */
   readonly #inOrder = pLimit(1);
 
@@ -43,6 +48,7 @@ export class Ledger {
     this.#beforeWrite = beforeWrite;
     this.#replica = new Replica(store, options);
     this.#untilMs = options.untilMs;
+    this.#secrets = options.secrets;
   }
 
   damage(): Damage[] {
@@ -82,7 +88,8 @@ export class Ledger {
     let last: { state: LedgerState; headSeq: number; events: LedgerEvent[] } | undefined;
     const decideIfMoved = (state: LedgerState): LedgerEvent[] => {
       if (last?.state !== state || last.headSeq !== state.headSeq) {
-        last = { state, headSeq: state.headSeq, events: placeEvents(decide(state), state.headSeq, randomId) };
+        const placed = placeEvents(decide(state), state.headSeq, randomId);
+        last = { state, headSeq: state.headSeq, events: placed.map((event) => this.#masked(event, state)) };
         last.events.forEach(assertReadable);
       }
       return last.events;
@@ -111,6 +118,12 @@ export class Ledger {
       if (events.length === 0) await this.#replica.cursor.sync?.();
       return this.#look((state) => ({ events, state }), { save: true });
     });
+  }
+
+  #masked(event: LedgerEvent, state: LedgerState): LedgerEvent {
+    const secrets = this.#secrets;
+    const task = 'task_id' in event ? state.task(event.task_id) : undefined;
+    return secrets ? maskEvent(event, (folders) => secrets.of(task, folders)) : event;
   }
 
   async #look<Result>(

@@ -5,7 +5,6 @@ import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
 import { decideAsk } from '../../domain/questions/decide-question.js';
 import type { Answer, Task } from '../../domain/tasks/task.js';
-import { withoutOwnSecrets } from '../../system/own-secrets.js';
 import { identifyProcess, stateOfProcesses } from '../../system/processes/process.js';
 import type { Context } from '../context.js';
 import { Outage } from '../ledger/outage.js';
@@ -41,9 +40,11 @@ const optionsSchema = z.strictObject({
 });
 
 export async function ask(context: Context, question: string, options: AskOptions = {}): Promise<AskReport> {
-  const text = asQuestion(withoutOwnSecrets(field.validate(field.message, question, 'the question: ')));
+  const given = field.validate(field.message, question, 'the question: ');
   const { task_id, no_wait, timeout = Infinity, signal, on_warning } = field.validate(optionsSchema, options);
   const start = await workersTask(context, task_id);
+  // As the ledger will have it, since its answer is found by it.
+  const text = asQuestion(context.secrets.of(start).mask(given));
   const endMs = performance.now() + timeout;
   const [alarm, outage] = [new Alarm(), new Outage(context.store, on_warning)];
   const { stop, end } = context.lifetimes.begin(signal);

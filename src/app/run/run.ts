@@ -33,7 +33,7 @@ const requestSchema = z.strictObject(
 
 export async function run(context: Context, request: RunRequest): Promise<RunReport> {
   const { command, worktree, ...options } = field.validate(requestSchema, request);
-  const asked = z.object(recordFields).parse(request);
+  const asked = context.secrets.screen(z.object(recordFields).parse(request), command);
   requireProcessGroups('run');
   assertCanBeMet(request);
   if (asked.host !== undefined && !context.env.host.is(asked.host)) {

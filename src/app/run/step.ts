@@ -1,9 +1,8 @@
 import * as z from 'zod/mini';
 import { messageOf, WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
-import { withoutPasswords } from '../../domain/secrets.js';
-import { withoutOwnSecrets } from '../../system/own-secrets.js';
 import { runWorker } from '../../system/processes/worker.js';
+import { secretsOf } from '../../system/secrets/secrets-of.js';
 import { shellWord } from '../../views/text.js';
 import type { Context } from '../context.js';
 import { workersTask } from '../tasks/workers-task.js';
@@ -53,9 +52,9 @@ export async function step(context: Context, request: StepRequest): Promise<Step
   const report: Pick<StepReport, 'events' | 'warnings'> = { events: [], warnings: warningsOf(context) };
   const startMs = performance.now();
   const { stop, end: release } = context.lifetimes.begin(signal);
+  const work = { command, cwd: context.options.cwd, workspace: context.workspace.root };
   const end = await runWorker({
-    command,
-    cwd: context.options.cwd,
+    ...work,
     env: {},
     attach,
     // So that whatever ends the worker's group ends its step too.
@@ -65,8 +64,9 @@ export async function step(context: Context, request: StepRequest): Promise<Step
       const receipt = {
         task_id: task.id,
         attempt: Math.min(ownAttemptAt(task.id) ?? task.attempt, task.attempt),
-        command: command
-          .map((word) => shellWord(withoutPasswords(withoutOwnSecrets(word)).slice(0, COMMAND_CHARS)))
+        command: secretsOf(work)
+          .maskAll(command)
+          .map((word) => shellWord(word.slice(0, COMMAND_CHARS)))
           .join(' ')
           .slice(0, COMMAND_CHARS),
         // A command that was told to stop has not passed, whatever it exits with.
@@ -96,5 +96,5 @@ function ownAttemptAt(taskId: string): number | undefined {
 }
 
 function tailOf(output: string): string {
-  return withoutPasswords(output).slice(-TAIL_CHARS / 2);
+  return output.slice(-TAIL_CHARS / 2);
 }

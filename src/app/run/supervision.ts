@@ -22,13 +22,12 @@ import type { Task } from '../../domain/tasks/task.js';
 import { localClock } from '../../system/clock.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
 import { inspectFile } from '../../system/files/task-file.js';
-import { maskInPlace } from '../../system/own-secrets.js';
 import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import { whyFoldersDiffer } from '../branch/hand-out.js';
 import type { Context } from '../context.js';
 import { questionAtClose } from '../questions/closing.js';
-import { markerPath, writeMarker } from '../tasks/markers.js';
+import { markerPath, maskMarker, writeMarker } from '../tasks/markers.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
 import { CANCELLED, type OwnRecord } from './own-record.js';
 
@@ -87,7 +86,7 @@ export class Supervision {
 
   /** The end of a run, in order: what the worker did, its markers, and with `--verify` the verdict. */
   async finish(ending: WorkerEnding, stopped: AbortSignal): Promise<void> {
-    const { env, paths } = this.#context;
+    const { env } = this.#context;
     this.#log.end();
     if (await this.#hasMovedOn()) return;
     const task = this.#task;
@@ -104,7 +103,7 @@ export class Supervision {
     const facts = { ...env.factsOf(task), nowMs: Number.POSITIVE_INFINITY };
     const { signals, missingArtifacts } = readSignals(task, facts);
     const envelope = signals.get('failure');
-    if (envelope) maskInPlace(paths.absolute(envelope.path));
+    if (envelope) maskMarker(this.#context, task, envelope.path);
     const markers = markersFor(ending, outcome, {
       signals: new Set(signals.keys()),
       missingArtifacts,

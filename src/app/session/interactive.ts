@@ -14,7 +14,6 @@ import type { Task } from '../../domain/tasks/task.js';
 import { realPathOf } from '../../system/gate/roots.js';
 import { Git } from '../../system/git/git.js';
 import { worktreesMadeIn } from '../../system/git/worktrees.js';
-import { withoutOwnSecrets } from '../../system/own-secrets.js';
 import { isInTurn, setInTurn } from '../../system/session/call-files.js';
 import { NO_MEMORY } from '../../views/news.js';
 import type { Context } from '../context.js';
@@ -60,7 +59,7 @@ export async function report(
   if (event.kind === 'prompted') await update((open) => decideNewTurn(open, env));
   else if (event.kind === 'asks') {
     const asked = {
-      text: withoutOwnSecrets(event.text),
+      text: context.secrets.of(task).mask(event.text),
       transcript: event.transcript,
       in_terminal: true,
     } as const;

@@ -16,7 +16,12 @@ export async function trackSubagent(context: Context, session: string, event: Su
   const { ledger } = context;
   const describe = (task_id: string, title: string | undefined, agent?: string): Promise<unknown> =>
     ledger.update(
-      (state) => decideDescribe(state, { task_id, agent, title, session }, context.env),
+      (state) =>
+        decideDescribe(
+          state,
+          { task_id, agent, title: title && context.secrets.of().mask(title), session },
+          context.env,
+        ),
       IN_A_HURRY,
     );
 

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { debug } from '../../system/debug.js';
 import { isInTurn, setInTurn } from '../../system/session/call-files.js';
-import { briefing } from '../../views/briefing.js';
 import { holdState } from '../../views/holds.js';
 import {
   countsAsTold,
@@ -16,7 +15,7 @@ import { overdueState } from '../../views/overdue.js';
 import type { StatusReport } from '../../views/status-report.js';
 import type { TaskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
-import { briefingStyle } from '../tasks/briefing.js';
+import { briefingStyle, maskedBriefing } from '../tasks/briefing.js';
 import { status } from '../tasks/status.js';
 import { ledgerWarnings } from '../warnings.js';
 import { hasEnded, recall, withMemory } from './memory.js';
@@ -85,7 +84,8 @@ function compose(
   const isAnothers = ({ owner }: TaskStatus): boolean =>
     owner !== null && owner !== session && !hasEnded(context.workspace, owner);
   const style = { ...briefingStyle(context, { program }), onlyNews: occasion !== 'start', isAnothers };
-  const { text, shown } = briefing(
+  const { text, shown } = maskedBriefing(
+    context,
     { ...report, tasks: news, unmerged, holds: freshHolds, overdue },
     freshDamage,
     style,

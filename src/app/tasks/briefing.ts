@@ -22,7 +22,18 @@ const optionsSchema = z.strictObject({
 export async function briefing(context: Context, options: BriefingOptions = {}): Promise<Briefing> {
   const style = briefingStyle(context, options);
   const report = await status(context);
-  return render(report, ledgerWarnings(context, context.ledger.damage(), style.program), style);
+  return maskedBriefing(
+    context,
+    report,
+    ledgerWarnings(context, context.ledger.damage(), style.program),
+    style,
+  );
+}
+
+/** What was stored before a secret was known may still have it. */
+export function maskedBriefing(context: Context, ...parts: Parameters<typeof render>): Briefing {
+  const rendered = render(...parts);
+  return rendered.text === '' ? rendered : context.secrets.of().maskAll(rendered);
 }
 
 export function briefingStyle(context: Context, options: BriefingOptions): BriefingStyle {

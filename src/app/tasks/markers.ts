@@ -1,9 +1,12 @@
+import { writeFileSync } from 'node:fs';
 import { type FileSignals, readSignals } from '../../domain/detection/file-signals.js';
 import { assert } from '../../domain/errors.js';
+import { LIMITS } from '../../domain/limits.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { filesOf, type Marker } from '../../domain/tasks/task-files.js';
+import { despiteFailure } from '../../system/debug.js';
+import { readText } from '../../system/files/read.js';
 import { writeJsonFile } from '../../system/files/write.js';
-import { withoutOwnSecrets } from '../../system/own-secrets.js';
 import type { Context } from '../context.js';
 
 // Markers that we write on a worker's behalf: for a command under `run`, and for a client's subagent.
@@ -21,11 +24,17 @@ export function writeMarker(
   content: object,
   path = markerPath(context, task, marker),
 ): void {
-  const mask = (_key: string, value: unknown): unknown =>
-    typeof value === 'string' ? withoutOwnSecrets(value) : value;
   // The time makes it differ from a leftover with the same content, for which it would be mistaken.
   const stamp = task.leftovers.length > 0 ? { written_at: context.env.now() } : {};
-  writeJsonFile(path, JSON.parse(JSON.stringify({ ...content, ...stamp }, mask)));
+  writeJsonFile(path, context.secrets.of(task).maskAll({ ...content, ...stamp }));
+}
+
+/** For a marker that the worker wrote itself, where we would have written a masked one. */
+export function maskMarker(context: Context, task: Task, storedPath: string): void {
+  const path = context.paths.absolute(storedPath);
+  const { text = '' } = readText(path, LIMITS.workerFileBytes) ?? {};
+  const masked = context.secrets.of(task).maskFile(text);
+  if (masked !== text) despiteFailure(`masking ${path}`, () => writeFileSync(path, masked));
 }
 
 export function signalsOf(context: Context, task: Task): FileSignals['signals'] {

@@ -1,9 +1,7 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { ownSession } from '../../clients/own-session.js';
-import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
-import { withoutPasswords } from '../../domain/secrets.js';
 import type { RecordCommand } from '../../domain/tasks/decide-attempt.js';
 import { findCheckout } from '../../system/git/checkout.js';
 import { identifyProcess } from '../../system/processes/process.js';
@@ -82,9 +80,16 @@ export async function recordCommand(
   context: Context,
   fields: z.infer<typeof recordRequestSchema>,
 ): Promise<RecordCommand> {
-  const { expect, deadline, pid, dir, best_effort: _, if_admitted: __, ...plain } = fields;
+  const {
+    expect,
+    deadline,
+    pid,
+    dir,
+    best_effort: _,
+    if_admitted: __,
+    ...plain
+  } = context.secrets.screen(fields);
   const { task_id, check, host } = plain;
-  assertKeepsPassword(check, context.workspace.databaseUrl);
   const isHere = host === undefined || context.env.host.is(host);
   // A branch task may be given the project's check, which needs the same proof of origin as its own would.
   const mayBeChecked = (check ?? plain.base) !== undefined;
@@ -105,13 +110,4 @@ export async function recordCommand(
     dir: dir && context.paths.stored(dir),
     worktree: checkout?.linked ? context.paths.stored(checkout.root) : undefined,
   };
-}
-
-/** Refuses a check that holds the store's password, as when the shell expanded "$WATCHER_STORE" in it. */
-function assertKeepsPassword(check: string | undefined, url: string | undefined): void {
-  if (!url || !check?.includes(url) || withoutPasswords(url) === url) return;
-  throw new WatcherError(
-    'bad_input',
-    "check: it holds the store's password, and would be stored; put $WATCHER_STORE in single quotes",
-  );
 }

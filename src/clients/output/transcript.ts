@@ -4,7 +4,6 @@ import type { ClientError } from '../../domain/run/client-errors.js';
 import { summaryOf } from '../../domain/run/summary.js';
 import { addUsage } from '../../domain/run/usage.js';
 import { type Verification, verificationAfter } from '../../domain/run/verification.js';
-import { withoutPasswords } from '../../domain/secrets.js';
 import type { ToolCall, ToolResult } from './tools.js';
 
 const MAX_OPEN_CALLS = 200;
@@ -133,5 +132,5 @@ export class Transcript {
 }
 
 function shown(text: string, maxChars: number = LIMITS.nameChars): string {
-  return withoutPasswords(text).slice(0, maxChars);
+  return text.slice(0, maxChars);
 }

@@ -1,6 +1,5 @@
 import { type Fields, fieldsOf } from '../gate/report/labels.js';
 import type { Observation } from '../ledger/events.js';
-import { withoutPasswords } from '../secrets.js';
 import type { Question, Task } from '../tasks/task.js';
 import type { Facts } from './facts.js';
 import type { FileSignals } from './file-signals.js';
@@ -50,7 +49,7 @@ export function isAwaitingAnswer({ question }: Task, { asker, process }: Facts):
 }
 
 export function asQuestion(text: string): string {
-  return withoutPasswords(text).trim().slice(0, QUESTION_CHARS);
+  return text.trim().slice(0, QUESTION_CHARS);
 }
 
 function questionInResult(fields: Fields): string | undefined {

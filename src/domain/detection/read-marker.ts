@@ -2,7 +2,6 @@ import { whyNotJson, whyNotUtf8 } from '../input/unreadable.js';
 import type { Observation } from '../ledger/events.js';
 import type { Signal } from '../ledger/vocabulary.js';
 import { summaryOf } from '../run/summary.js';
-import { withoutPasswords } from '../secrets.js';
 import { DAY_MS, epochMsOf, hasHappened, ledgerTime } from '../time.js';
 import type { PresentFile } from './facts.js';
 
@@ -82,9 +81,7 @@ export function failureDetails(file: PresentFile): Observation['failure'] {
   const details = {
     kind: shortText(envelope.kind),
     kind_from_cause: envelope.kind_from_cause === true || undefined,
-    reason: shortText(
-      typeof envelope.reason === 'string' ? withoutPasswords(envelope.reason) : envelope.reason,
-    ),
+    reason: shortText(envelope.reason),
     exit_code: Number.isSafeInteger(exitCode) ? exitCode : undefined,
     ...causeIn(envelope, file),
   };

@@ -1,5 +1,4 @@
 import { lastWords } from '../run/run-ending.js';
-import { withoutPasswords } from '../secrets.js';
 import { plainLines } from '../testing/summaries.js';
 
 /** How test runners and compilers name a failure, the most telling first. */
@@ -12,7 +11,7 @@ const LINE_CHARS = 120;
 
 /** The lines of a check's output that tell what failed. A runner's last lines are only its totals. */
 export function failingLines(output: string): string {
-  const lines = plainLines(withoutPasswords(output));
+  const lines = plainLines(output);
   const telling = new Set(TELLS_FAILURE.flatMap((pattern) => lines.filter((line) => pattern.test(line))));
   return (
     [...telling]

@@ -1,6 +1,5 @@
 import { hasResult, type Signal } from '../ledger/vocabulary.js';
 import { resultOfMessage } from '../questions/closing-question.js';
-import { withoutPasswords } from '../secrets.js';
 import type { Marker } from '../tasks/task-files.js';
 import { type Cause, kindFrom } from './causes.js';
 
@@ -85,9 +84,9 @@ export function markersFor(
   const content = {
     ...failure,
     ...kindFrom(failure.cause),
-    reason: withoutPasswords(failure.reason).slice(0, REASON_CHARS),
+    reason: failure.reason.slice(0, REASON_CHARS),
     exit_code: end.exitCode,
-    stderr_tail: withoutPasswords(stderr).slice(-STDERR_TAIL_CHARS) || undefined,
+    stderr_tail: stderr.slice(-STDERR_TAIL_CHARS) || undefined,
   };
   return [...result, { marker: 'failure', content }];
 }
@@ -125,7 +124,7 @@ function whyEmptyHanded(client: HeadlessOutcome | undefined, left: LeftBehind): 
 }
 
 export function lastLines(output: string): string[] {
-  const lines = withoutPasswords(output)
+  const lines = output
     .slice(-STDERR_TAIL_CHARS)
     .split(/[\r\n]+/)
     .map((line) => line.trim());

@@ -6,7 +6,6 @@ import { causeOf } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
 import type { Role, TaskFile } from '../../domain/tasks/task-files.js';
 import { orUndefined } from '../debug.js';
-import { withoutOwnSecrets } from '../own-secrets.js';
 import { readText } from './read.js';
 import { walkFiles } from './walk.js';
 
@@ -31,9 +30,7 @@ export function inspectFile(file: TaskFile, absolutePath: string): FileFact {
     if (role === 'artifact') return present;
     const content = readText(found.path, LIMITS.workerFileBytes);
     if (!content) return { role, path, state: 'absent' };
-    // An envelope and a result are quoted in the ledger and the briefing.
-    const text = content.text && role !== 'pr' ? withoutOwnSecrets(content.text) : content.text;
-    return { ...present, problem: content.problem, text };
+    return { ...present, problem: content.problem, text: content.text };
   } catch (error) {
     return { role, path, state: 'unknown', problem: `cannot be checked (${causeOf(error)})` };
   }

@@ -2,7 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { LIMITS } from '../../domain/limits.js';
-import { StreamMask, secretsIn } from '../../domain/secrets.js';
+import type { StreamMask } from '../../domain/secrets/stream-mask.js';
 
 /** A process that the worker left behind can hold its output open for ever. */
 const DRAIN_MS = 500;
@@ -11,15 +11,18 @@ const DRAIN_MS = 500;
 export class WorkerOutput {
   readonly #source: Readable;
   readonly #onChunk: ((chunk: Buffer) => void) | undefined;
-  // Latin-1 has one letter for each byte, so output in any encoding comes through the mask as it was.
-  readonly #mask = new StreamMask(
-    secretsIn(process.env).map((secret) => Buffer.from(secret).toString('latin1')),
-  );
+  readonly #mask: StreamMask;
   readonly #chunks: Buffer[] = [];
   #bytes = 0;
   #draining = false;
 
-  constructor(source: Readable, sink: Writable | undefined, onChunk?: (chunk: Buffer) => void) {
+  constructor(
+    source: Readable,
+    sink: Writable | undefined,
+    mask: StreamMask,
+    onChunk?: (chunk: Buffer) => void,
+  ) {
+    this.#mask = mask;
     this.#source = source;
     this.#onChunk = onChunk;
     // A reader that has gone away, as `head` does, must not end the worker or hold it up.
@@ -32,7 +35,7 @@ export class WorkerOutput {
     sink?.on('drain', resume).on('error', giveUp);
     source.once('close', () => sink?.off('drain', resume).off('error', giveUp));
     source.on('data', (chunk: Buffer) => {
-      this.#keep(this.#mask.push(chunk.toString('latin1')));
+      this.#keep(this.#mask.push(chunk));
       if (sink && open && !sink.write(chunk) && !this.#draining) source.pause();
     });
   }
@@ -49,8 +52,7 @@ export class WorkerOutput {
     return Buffer.concat(this.#chunks).toString();
   }
 
-  #keep(latin1: string): void {
-    const chunk = Buffer.from(latin1, 'latin1');
+  #keep(chunk: Buffer): void {
     this.#onChunk?.(chunk);
     this.#chunks.push(chunk);
     this.#bytes += chunk.length;

@@ -4,15 +4,16 @@ import { closeSync, existsSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { assert, causeOf, errnoOf } from '../../domain/errors.js';
 import type { ProcessEnd, WorkerEnding } from '../../domain/run/run-ending.js';
+import { StreamMask } from '../../domain/secrets/stream-mask.js';
 import { inheritedEnv } from '../git/environment.js';
+import { followSecrets, type Work } from '../secrets/secrets-of.js';
 import { type Bounds, ENDING_SIGNALS, Interrupter } from './interrupter.js';
 import { outputPipes } from './pipes.js';
 import { RUN_VARIABLE } from './process-tree.js';
 import { WorkerOutput } from './worker-output.js';
 
-export interface WorkerSpec extends Bounds {
+export interface WorkerSpec extends Bounds, Work {
   readonly command: readonly string[];
-  readonly cwd: string;
   /** Beside this process's own. One that is undefined is not passed on. */
   readonly env: Readonly<Record<string, string | undefined>>;
   /** It shares this process's input and output, and gets its signals. */
@@ -49,16 +50,22 @@ export async function runWorker(spec: WorkerSpec): Promise<ProcessEnd> {
   };
   for (const signal of forwarded) process.on(signal, forward);
   try {
+    const secrets = followSecrets(spec);
     const worker = await start(spec);
     if ('kind' in worker) {
       await spec.onEnd({ end: worker, stdout: '', stderr: '' }, stopped);
       return worker;
     }
     const outputOf = (stream: 'stdout' | 'stderr'): WorkerOutput =>
-      new WorkerOutput(worker[stream], spec.attach ? process[stream] : undefined, (chunk) => {
-        spec.idle?.notePrinting();
-        spec.onOutput?.(chunk, stream);
-      });
+      new WorkerOutput(
+        worker[stream],
+        spec.attach ? process[stream] : undefined,
+        new StreamMask(secrets),
+        (chunk) => {
+          spec.idle?.notePrinting();
+          spec.onOutput?.(chunk, stream);
+        },
+      );
     const [stdout, stderr] = [outputOf('stdout'), outputOf('stderr')];
     assert(worker.child.pid !== undefined, 'a process that has spawned has an id');
     // Even if the caller's `onSpawn` fails, the worker is seen to its end first.

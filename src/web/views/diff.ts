@@ -1,4 +1,3 @@
-import { withoutPasswords } from '../../domain/secrets.js';
 import type { DiffReport } from '../../index.js';
 
 export interface FileDiff {
@@ -13,9 +12,7 @@ const MOST = { chars: 200_000, lines: 3000 };
 
 export function diffView({ diff }: Pick<DiffReport, 'diff'>): DiffView {
   const start = diff.slice(0, MOST.chars).split('\n', MOST.lines).join('\n');
-  const parts = withoutPasswords(start)
-    .split(/^diff --git /m)
-    .slice(1);
+  const parts = start.split(/^diff --git /m).slice(1);
   return { files: parts.map(fileDiff), isCut: start.length < diff.length };
 }
 

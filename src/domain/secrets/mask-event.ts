@@ -1,0 +1,22 @@
+import { parseEvent } from '../ledger/event-schemas.js';
+import type { LedgerEvent } from '../ledger/events.js';
+import { mapTexts, type Secrets } from './secrets.js';
+
+/**
+ * Masks every text of an event, whatever its type and fields, but keeps what would mean something else once masked:
+ * - A text that the schema would no longer take has a fixed form, as an id, a commit or a time has.
+ * - A text may name a folder, which makes it one of the work's names. So `secretsWith` is told of those in doubt.
+ */
+export function maskEvent(event: LedgerEvent, secretsWith: (folders: string[]) => Secrets): LedgerEvent {
+  const suspects: string[] = [];
+  const atFirst = secretsWith([]);
+  const masked = mapTexts(event, (text) => {
+    const safe = atFirst.mask(text);
+    if (safe !== text) suspects.push(text);
+    return safe;
+  });
+  if (suspects.length === 0) return event;
+  const secrets = secretsWith(suspects);
+  const fixed = new Set(parseEvent(masked).error?.issues.map(({ path }) => path.join('.')));
+  return mapTexts(event, (text, path) => (fixed.has(path.join('.')) ? text : secrets.mask(text)));
+}

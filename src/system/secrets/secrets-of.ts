@@ -1,0 +1,75 @@
+import { Secrets } from '../../domain/secrets/secrets.js';
+import { type Secret, secretsIn, variablesOf } from '../../domain/secrets/values.js';
+import { forAMoment } from '../for-a-moment.js';
+import { foldersWithEnv, variablesInFiles } from './env-files.js';
+import { Fingerprints } from './fingerprints.js';
+
+/** A child process, or other work that has a folder. */
+export interface Work {
+  readonly cwd: string;
+  readonly command?: readonly string[];
+  /** Beside this process's own. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  /** The default is its `WATCHER_WORKSPACE`. */
+  readonly workspace?: string;
+  readonly otherFolders?: readonly string[];
+  /** Ids, paths and commands that are stored already, and have to keep their meaning. */
+  readonly names?: object;
+}
+
+/** How soon a `.env` file that a running command makes is known. */
+const LOOK_AGAIN_MS = 100;
+
+const ofEnvironment = forAMoment(() => secretsIn(Object.entries(process.env)));
+const ofFolder = eachForAMoment((folder) => secretsIn(variablesInFiles(folder)));
+const foldersAround = eachForAMoment(foldersWithEnv);
+const fingerprintsOf = eachForAMoment((workspace) => new Fingerprints(workspace));
+
+/** `secretsOf({ cwd, command }).mask(output)` is what may be stored or shown of a child process's output. */
+export function secretsOf(work: Work, earlier: readonly Secret[] = []): Secrets {
+  const { cwd, command = [], env = {}, otherFolders = [], names } = work;
+  const workspace = workspaceOf(work);
+  const folders = new Set([cwd, workspace ?? cwd, ...otherFolders].flatMap(foldersAround));
+  const given = secretsIn([...Object.entries(env), ...variablesOf(command)]);
+  const all = [...ofEnvironment(), ...[...folders].flatMap(ofFolder), ...given, ...earlier];
+  const known = new Map(all.toReversed().map((secret) => [secret.text, secret]));
+  const fingerprints = workspace === undefined ? undefined : fingerprintsOf(workspace);
+  let named: string | undefined;
+  return new Secrets([...known.values()], {
+    recognise: (text) => fingerprints?.recognise(text) ?? [],
+    names: () => (named ??= JSON.stringify([...folders, names])),
+  });
+}
+
+/** Lets the workspace's later commands mask these secrets, whatever their own environments have. */
+export function remember(workspace: string, { known }: Secrets): void {
+  fingerprintsOf(workspace).add(known);
+}
+
+/** The secrets of a command that is about to run, kept up to date while it does. They are remembered. */
+export function followSecrets(work: Work): () => Secrets {
+  const workspace = workspaceOf(work);
+  const look = (earlier?: Secrets): Secrets => {
+    const found = secretsOf(work, earlier?.known);
+    if (workspace !== undefined && found.known.length !== earlier?.known.length) remember(workspace, found);
+    return found;
+  };
+  let [secrets, dueMs] = [look(), 0];
+  return () => {
+    if (performance.now() >= dueMs) [secrets, dueMs] = [look(secrets), performance.now() + LOOK_AGAIN_MS];
+    return secrets;
+  };
+}
+
+function workspaceOf({ workspace, env }: Work): string | undefined {
+  return workspace ?? env?.WATCHER_WORKSPACE ?? (process.env.WATCHER_WORKSPACE || undefined);
+}
+
+function eachForAMoment<Answer>(ask: (key: string) => Answer): (key: string) => Answer {
+  const answers = forAMoment(() => new Map<string, Answer>());
+  return (key) => {
+    const answer = answers().get(key) ?? ask(key);
+    answers().set(key, answer);
+    return answer;
+  };
+}
