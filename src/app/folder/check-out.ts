@@ -20,8 +20,8 @@ const GITLINK = '160000 ';
 export async function checkOut(site: Site, content: Content): Promise<void> {
   const { repo, folder } = site.place;
   let isNew = false;
-  await site.take(() => {
-    removeIfHalfMade(site);
+  await site.take((left) => {
+    if (left?.stage === 'checkout' && !hasBeenWorkedIn(folder)) removeFolder(site);
     isNew = 'commit' in content || !site.context.branches.patientRepository(repo).worktreeOf(content.branch);
     if (!isNew) return;
     // Git would create the branch first, and only then refuse the folder.
@@ -42,13 +42,6 @@ export async function checkOut(site: Site, content: Content): Promise<void> {
   site.warnings.push(...copyIncluded(main, folder));
   shareHooksWith(folder);
   site.enter('setup');
-}
-
-/** Whether it was removed. No worker has been in a checkout that was cut short, but its owner may have. */
-export function removeIfHalfMade(site: Site): boolean {
-  const isDebris = site.stage === 'checkout' && !hasChanges(site.place.folder);
-  if (isDebris) removeFolder(site);
-  return isDebris;
 }
 
 /** For a folder that holds nobody's work. A link in it is removed, and not followed. Call it under the lock. */
@@ -94,7 +87,8 @@ function isCheckedOut(folder: string): boolean {
   return checkout?.root === folder && existsSync(join(checkout.gitDir, 'index'));
 }
 
-function hasChanges(folder: string): boolean {
+/** No worker has been in a folder that was cut short, but its owner may have. */
+export function hasBeenWorkedIn(folder: string): boolean {
   return (
     isCheckedOut(folder) && new Git(folder).text('status', '--porcelain', '--ignore-submodules=all') !== ''
   );

@@ -5,7 +5,7 @@ import { relativeHooksPath } from '../../system/folder/included.js';
 import { frozenInstallsIn } from '../../system/folder/lock-files.js';
 import { mainFolderOf } from '../../system/git/refs.js';
 import type { Context } from '../context.js';
-import { type Content, checkOut, removeIfHalfMade } from './check-out.js';
+import { type Content, checkOut } from './check-out.js';
 import { folderEnv } from './environment.js';
 import { type Place, Site, type SiteOptions, type StepFailure } from './site.js';
 
@@ -40,18 +40,6 @@ export async function prepareWorktree(
     // After a set-up of our own choosing a worker starts anyway, and no later install may undo what it did.
     if (!failure?.isOwners) site.finish();
     return { warnings: site.warnings, failure };
-  } finally {
-    site.release();
-  }
-}
-
-/** Ends what a killed preparation has left running, and removes its folder if the checkout was cut short. */
-export async function discardHalfMade(context: Context, place: Place): Promise<void> {
-  const site = new Site(context, place, {});
-  try {
-    await site.take(() => {
-      if (removeIfHalfMade(site)) site.finish();
-    });
   } finally {
     site.release();
   }

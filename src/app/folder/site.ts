@@ -65,7 +65,7 @@ export class Site {
   }
 
   /** Waits until no other process works on the folder, and takes over what one has left. */
-  async take(underLock: () => void = () => {}): Promise<void> {
+  async take(look: (left: UnfinishedFolder | undefined) => void = () => {}): Promise<void> {
     const { repo, folder } = this.place;
     const isFree = (note = this.#notes.of(folder)): boolean => !note || !isHeld(note);
     const tryToTake = async (): Promise<boolean> => {
@@ -73,7 +73,7 @@ export class Site {
       if (!isFree(left)) return false;
       if (left?.child) await new ProcessTree({ worker: left.child }).end();
       if (left) this.#save({ ...left, holder: identifyProcess(process.pid), child: undefined });
-      underLock();
+      look(left);
       return true;
     };
     if (!isFree()) this.options.say?.(`waiting for the process that is preparing ${folder}`);
