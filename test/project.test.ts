@@ -14,7 +14,7 @@ test.each(Object.entries({ ...schemaFiles(), ...pluginFiles() }))(
 );
 
 const MAY_IMPORT = {
-  domain: ['zod/mini', 'markdown-it', 'shell-quote'],
+  domain: ['zod/mini', 'markdown-it'],
   views: ['domain'],
   store: ['domain', 'system', 'any package'],
   system: ['domain', 'any package'],

@@ -1,4 +1,4 @@
-import { simpleCommandsOf } from '../../domain/testing/shell-line.js';
+import { withoutShell } from '../../domain/testing/shell-line.js';
 import { oneLine, shorten } from '../../views/text.js';
 import type { ToolCall, ToolResult } from './tools.js';
 import type { Onlooker, Transcript } from './transcript.js';
@@ -70,13 +70,8 @@ export class Narrator implements Onlooker {
 
 function headlineOf({ kind, name, command = '', paths, subject }: ToolCall): string {
   const headline =
-    kind === 'shell' ? `$ ${unwrapped(command)}` : `> ${name} ${paths?.join(' ') ?? subject ?? ''}`;
+    kind === 'shell' ? `$ ${withoutShell(command)}` : `> ${name} ${paths?.join(' ') ?? subject ?? ''}`;
   return shorten(oneLine(headline), HEADLINE_CHARS);
-}
-
-/** Codex gives each command with the shell that it starts for it. */
-function unwrapped(command: string): string {
-  return (/^\S*sh -l?c /.test(command) && simpleCommandsOf(command)[0]?.words[2]) || command;
 }
 
 /** The end of what a command printed, or of why a tool failed. What a tool has read is of no interest. */

@@ -1,4 +1,5 @@
-import { parse } from 'shell-quote';
+import { LIMITS } from '../limits.js';
+import { simpleCommandsOf, withoutShell } from '../testing/shell-line.js';
 import { comparable } from './report/words.js';
 
 // Commands are only ever read here. None from a report is run.
@@ -57,38 +58,23 @@ export function commandKey(command: string): string {
 
 function unwrapped(command: string): string {
   const inner = command.trim().replace(/^(npx )?watcher step\b.{0,200}? -- /, '');
-  return (
-    inner.match(/^(?:\/\S{1,30}\/)?(?:ba|z)?sh -l?c (["'])(.*)\1$/s)?.[2]?.replaceAll("'\\''", "'") ?? inner
-  );
+  return inner.length > LIMITS.noteChars ? inner : withoutShell(inner);
 }
 
 /** What exit 1 answers "no" to, if the command does nothing else. */
 export function questionAsked(command: string): 'search' | 'comparison' | undefined {
-  const programs = programsOf(unwrapped(command).toLowerCase());
-  const last = programs?.at(-1) ?? '';
-  if (!programs?.every((name) => SEARCHES.has(name) || COMPARISONS.has(name) || READERS.has(name)))
+  const line = unwrapped(command).toLowerCase();
+  // A substitution can run anything, and in a script of several lines any may have failed.
+  if (line.length > MAX_PARSED_CHARS || /[$<>]\(|`|\n/.test(line.replace(/'[^']*'/g, ''))) return undefined;
+  const programs = simpleCommandsOf(line).flatMap(({ words }) => programIn(words) ?? []);
+  const last = programs.at(-1) ?? '';
+  if (!programs.every((name) => SEARCHES.has(name) || COMPARISONS.has(name) || READERS.has(name)))
     return undefined;
   if (SEARCHES.has(last)) return 'search';
   return COMPARISONS.has(last) ? 'comparison' : undefined;
 }
 
-/** The program of each command in a pipeline or a list; for git, its subcommand. */
-function programsOf(command: string): string[] | undefined {
-  if (command.length > MAX_PARSED_CHARS || /\$\(|`|\n/.test(command.replace(/'[^']*'/g, '')))
-    return undefined;
-  const programs: string[] = [];
-  let atStart = true;
-  try {
-    for (const word of parse(command)) {
-      const text = typeof word === 'string' ? word : 'pattern' in word ? word.pattern : undefined;
-      if (text === undefined) atStart ||= 'op' in Object(word) && /^[|&;(]|\($/.test(Object(word).op);
-      else if (atStart && text !== 'git' && !/^\w+=/.test(text)) {
-        programs.push(text.replace(/^\/.*\//, ''));
-        atStart = false;
-      }
-    }
-  } catch {
-    return undefined;
-  }
-  return programs;
+/** For git, its subcommand. */
+function programIn(words: readonly string[]): string | undefined {
+  return words.find((word) => word !== 'git' && !/^\w+=/.test(word))?.replace(/^\/.*\//, '');
 }

@@ -1,4 +1,4 @@
-// Splits what a worker typed into its simple commands. `shell-quote` knows neither line breaks nor here-documents.
+// The one reader of shell lines, which it never runs. `shell-quote` knows neither line breaks nor here-documents.
 
 export interface SimpleCommand {
   /** Without their quotes, and without redirections. */
@@ -9,6 +9,8 @@ export interface SimpleCommand {
   joint: string;
 }
 
+/** An escaped letter or a quotation, which may still be open in a line that is being typed. */
+export const QUOTED = /\\(.?)|'([^']*)'?|"((?:[^"\\]|\\.?)*)"?/gs;
 const WORD = /(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\$\([^()]*\)|[^\s'"\\;&|<>()])+/s;
 const TOKEN = new RegExp(
   [
@@ -51,10 +53,16 @@ export function simpleCommandsOf(line: string): SimpleCommand[] {
   return current.words.length > 0 ? [...commands, current] : commands;
 }
 
-function unquoted(word: string): string {
+/** The script of a line that is just `sh -c SCRIPT`, as clients wrap their commands. Any other line is itself. */
+export function withoutShell(line: string): string {
+  const [command, another] = /^\S*sh -l?c /.test(line) ? simpleCommandsOf(line) : [];
+  return (!another && command?.words.length === 3 && command.words[2]) || line;
+}
+
+export function unquoted(word: string): string {
   return word.replace(
-    /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs,
-    (_, single?: string, double?: string, escaped?: string) =>
-      single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped?.replace('\n', '') ?? '',
+    QUOTED,
+    (_, escaped?: string, single?: string, double?: string) =>
+      escaped?.replace('\n', '') ?? single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? '',
   );
 }
