@@ -57,7 +57,7 @@ function identify(args: readonly string[], fields: Record<string, unknown>): Cal
   };
 }
 
-/** Only the likeliest. The full answer leaves its note in the workspace that it chose, so a wrong guess finds none. */
+/** A quick guess at the workspace. A wrong one does no harm: it has no note for this call, so the full answer runs. */
 function workspaceOf(args: readonly string[], cwd: string | undefined): string {
   const named = args.includes('-C') ? args[args.indexOf('-C') + 1] : process.env.WATCHER_WORKSPACE;
   return named ? resolve(named) : findWorkspaceRoot(cwd && existsSync(cwd) ? cwd : process.cwd());

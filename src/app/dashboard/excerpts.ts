@@ -1,9 +1,8 @@
-import { closeSync, fstatSync, openSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { causeOf } from '../../domain/errors.js';
 import { withoutPasswords } from '../../domain/secrets.js';
 import type { Task } from '../../domain/tasks/task.js';
-import { READ, readAt } from '../../system/files/read.js';
+import { readPart } from '../../system/files/read.js';
 import { Roots } from '../../system/gate/roots.js';
 import { withoutPartsOfOwnSecrets } from '../../system/own-secrets.js';
 import type { Excerpt } from '../../views/dossier.js';
@@ -51,26 +50,18 @@ export class Excerpts {
 }
 
 export function startOf(maxBytes: number): Reader {
-  return (path) => readPart(path, () => 0, maxBytes);
+  return (path) => pieceOf(path, 'start', maxBytes);
 }
 
 export function endOf(maxBytes: number): Reader {
   return (path) => {
-    const { text, isCut } = readPart(path, (size) => Math.max(size - maxBytes, 0), maxBytes);
+    const { text, isCut } = pieceOf(path, 'end', maxBytes);
     // It begins with a whole line, unless it has only one.
     return { text: isCut ? text.replace(/^[^\n]*\n(?!$)/, '') : text, isCut };
   };
 }
 
-function readPart(path: string, positionIn: (size: number) => number, maxBytes: number): Piece {
-  const fd = openSync(path, READ);
-  try {
-    const { size } = fstatSync(fd);
-    return {
-      text: UTF8.decode(readAt(fd, positionIn(size), Math.min(size, maxBytes))),
-      isCut: size > maxBytes,
-    };
-  } finally {
-    closeSync(fd);
-  }
+function pieceOf(path: string, part: 'start' | 'end', maxBytes: number): Piece {
+  const { bytes, isCut } = readPart(path, part, maxBytes);
+  return { text: UTF8.decode(bytes), isCut };
 }

@@ -51,6 +51,11 @@ function optionalText(maxChars: number): z.ZodMiniType<string | undefined> & z.Z
   );
 }
 
+function pathList(noun: string, verb: string): z.ZodMiniArray<typeof path> {
+  const tooMany = `more than ${LIMITS.expectedPaths} ${noun}; ${verb} their folder instead`;
+  return z.array(path, expecting(`a list of ${noun}`)).check(z.maxLength(LIMITS.expectedPaths, tooMany));
+}
+
 export function wordOf<Word extends string>(
   words: readonly Word[],
   synonyms: ReadonlyMap<string, Word> = new Map(),
@@ -111,19 +116,8 @@ const aCommand = expecting('a command and its arguments, as after `--`');
 export const commandLine = z
   .array(z.string(aCommand).check(z.refine((word) => !word.includes('\0'), aCommand)), aCommand)
   .check(z.refine(([program]) => Boolean(program), 'missing; give the command after `--`'));
-export const paths = z
-  .array(path, expecting('a list of paths'))
-  .check(
-    z.maxLength(LIMITS.expectedPaths, `more than ${LIMITS.expectedPaths} paths; expect their folder instead`),
-  );
-export const globs = z
-  .array(path, expecting('a list of patterns'))
-  .check(
-    z.maxLength(
-      LIMITS.expectedPaths,
-      `more than ${LIMITS.expectedPaths} patterns; name their folder instead`,
-    ),
-  );
+export const paths = pathList('paths', 'expect');
+export const globs = pathList('patterns', 'name');
 export const abortSignal = z.optional(z.instanceof(AbortSignal, expecting('an AbortSignal')));
 export const boolean = z.boolean(expecting('true or false'));
 export const flag = z.optional(boolean);

@@ -16,7 +16,7 @@ export interface ArchivePlace {
 
 type Entry = [key: string, value: unknown];
 
-/** Few enough to parse them all for one, and enough to share the cost of a record. */
+/** A look-up parses its whole record, so records are small. Each has a header and a checksum, so not tiny. */
 const ENTRIES_IN_A_RECORD = 16;
 const MOST_UNWRITTEN = 500;
 /** Few enough that a pass over the history drops them before the collector has moved them to the old heap. */

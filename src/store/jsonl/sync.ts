@@ -1,7 +1,7 @@
-import { closeSync, fsyncSync, openSync } from 'node:fs';
+import { fsyncSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { errnoOf } from '../../domain/errors.js';
-import { READ } from '../../system/files/read.js';
+import { withFile } from '../../system/files/read.js';
 
 /** There is nothing to sync, or this system cannot: Windows, for one, syncs nothing that it opened to read. */
 const NOT_POSSIBLE = ['ENOENT', 'EACCES', 'EINVAL', 'EISDIR', 'EPERM', 'EROFS'];
@@ -13,14 +13,12 @@ export function syncNewFile(path: string): void {
 }
 
 export function syncPath(path: string, onSynced?: (fd: number) => void): void {
-  let fd: number | undefined;
   try {
-    fd = openSync(path, READ);
-    fsyncSync(fd);
-    onSynced?.(fd);
+    withFile(path, (fd) => {
+      fsyncSync(fd);
+      onSynced?.(fd);
+    });
   } catch (error) {
     if (!NOT_POSSIBLE.includes(errnoOf(error) ?? '')) throw error;
-  } finally {
-    if (fd !== undefined) closeSync(fd);
   }
 }

@@ -3,8 +3,7 @@ import { Client, type QueryConfig, type QueryResultRow } from 'pg';
 import { errnoOf, messageOf } from '../../domain/errors.js';
 import type { Address } from './address.js';
 import { endsSession, Interruption, Silence, SQLSTATE, sqlStateOf, Unfit } from './failure.js';
-import { guardLogin } from './login.js';
-import { passwordFor } from './password.js';
+import { guardLogin, passwordFor } from './login.js';
 import { type Transport, transportsFor } from './tls.js';
 
 /** Most commands send fewer statements, and need not ask whether they may prepare them. */

@@ -2,7 +2,10 @@ import { WatcherError } from '../../domain/errors.js';
 import { orUndefined } from '../../system/debug.js';
 import { PARAMETERS, type Settings } from './parameters.js';
 
-/** Not `URL`, which refuses libpq's `user@/database`. An `@` in the database is a password cut in two. */
+/**
+ * Not `URL`, which refuses libpq's `user@/database`.
+ * A database's name may have no `@`: that is the rest of a password with an unencoded `/`.
+ */
 const URL_PARTS =
   /^postgres(?:ql)?:\/\/(?:(?<user>[^:/?]*)(?::(?<password>[^/?]*))?@)?(?:\[(?<ipv6>[\da-f:.]+)\]|(?<host>[^:/?@]*))(?::(?<port>\d*))?(?:\/(?<dbname>[^?@]*))?(?:\?(?<query>.*))?$/is;
 const HOST_LIST = /^[^/]*\/\/(?:[^/?]*@)?[^/?@]*,[^/?@]*(?:[/?]|$)/;

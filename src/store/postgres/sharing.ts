@@ -10,7 +10,7 @@ const publication = z.tuple([z.string(), z.record(z.string(), z.string())]);
 
 /**
  * A host's settings are a row of `hosts` too, under a name that no ledger can have. A column for them would take a
- * migration, which needs the schema's owner and shuts out every host that has an earlier release.
+ * migration, which only the schema's owner may run.
  */
 export function postgresSharing(tables: Tables, address: Address): Sharing {
   const settingsList = `${address.ledger}/settings`;

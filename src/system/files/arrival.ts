@@ -4,8 +4,7 @@ import type { EmptyScope } from '../../domain/ledger/events.js';
 import { LIMITS } from '../../domain/limits.js';
 import { shortPath } from '../workspace/find-workspace.js';
 import type { Workspace } from '../workspace/workspace.js';
-import { matcher } from './name-pattern.js';
-import { walkFiles } from './walk.js';
+import { matcher, walkFiles } from './walk.js';
 
 /** Looks for new data in a source that was empty: the time of a file in its scope, not hidden, that `isWanted`. */
 export function findArrival(

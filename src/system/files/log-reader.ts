@@ -1,8 +1,7 @@
-import { closeSync, fstatSync, openSync } from 'node:fs';
 import { StringDecoder } from 'node:string_decoder';
 import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
-import { READ, readAt } from './read.js';
+import { readPart } from './read.js';
 
 const BOOKMARK_BYTES = 4096;
 
@@ -23,8 +22,10 @@ export class LogReader {
     const lines = (this.#unfinishedLine + this.#decoder.write(this.#newBytes())).split('\n');
     this.#unfinishedLine = lines.pop() ?? '';
     const cannotWait = isLast ? this.#unfinishedLine !== '' : this.#unfinishedLine.length > LIMITS.logBytes;
-    if (cannotWait) lines.push(this.#unfinishedLine);
-    if (cannotWait) this.#unfinishedLine = '';
+    if (cannotWait) {
+      lines.push(this.#unfinishedLine);
+      this.#unfinishedLine = '';
+    }
     return lines;
   }
 
@@ -41,17 +42,11 @@ export class LogReader {
   }
 
   #whole(): Buffer {
-    let fd: number | undefined;
     try {
-      fd = openSync(this.#path, READ);
-      const { size } = fstatSync(fd);
-      const length = Math.min(size, LIMITS.logBytes);
-      return readAt(fd, size - length, length);
+      return readPart(this.#path, 'end', LIMITS.logBytes).bytes;
     } catch (error) {
       if (errnoOf(error) === 'ENOENT') return Buffer.alloc(0);
       throw new WatcherError('store_unavailable', `cannot read the log ${this.#path}: ${causeOf(error)}`);
-    } finally {
-      if (fd !== undefined) closeSync(fd);
     }
   }
 }

@@ -10,32 +10,45 @@ const UTF8 = new TextDecoder();
 /** Without O_NONBLOCK, opening a FIFO that stands in a file's place would wait for a writer. */
 export const READ = constants.O_RDONLY | constants.O_NONBLOCK;
 
+/** Opens a file for reading, for as long as `use` takes. */
+export function withFile<Result>(path: string, use: (fd: number) => Result): Result {
+  const fd = openSync(path, READ);
+  try {
+    return use(fd);
+  } finally {
+    closeSync(fd);
+  }
+}
+
 /** Reads a small file without ever waiting on a FIFO or a device. Undefined if there is no such file. */
 export function readText(path: string, maxBytes: number, decoder = UTF8): TextOrProblem | undefined {
-  let fd: number | undefined;
   try {
-    fd = openSync(path, READ);
-    const stats = fstatSync(fd);
-    if (!stats.isFile()) return { problem: 'is not a regular file' };
-    if (stats.size > maxBytes) return { problem: `is larger than the limit of ${mebibytes(maxBytes)}` };
-    const bytes = Buffer.allocUnsafe(stats.size);
-    return { text: decoder.decode(bytes.subarray(0, readSync(fd, bytes))) };
+    return withFile(path, (fd) => {
+      const stats = fstatSync(fd);
+      if (!stats.isFile()) return { problem: 'is not a regular file' };
+      if (stats.size > maxBytes) return { problem: `is larger than the limit of ${mebibytes(maxBytes)}` };
+      return { text: decoder.decode(readAt(fd, 0, stats.size)) };
+    });
   } catch (error) {
     return errnoOf(error) === 'ENOENT' ? undefined : { problem: `cannot be read (${causeOf(error)})` };
-  } finally {
-    if (fd !== undefined) closeSync(fd);
   }
 }
 
 /** Undefined if the file cannot be read. */
 export function readStart(path: string, bytes: number): string | undefined {
-  return orUndefined(() => {
-    const fd = openSync(path, READ);
-    try {
-      return readAt(fd, 0, bytes).toString();
-    } finally {
-      closeSync(fd);
-    }
+  return orUndefined(() => readPart(path, 'start', bytes).bytes.toString());
+}
+
+/** The first or last bytes of a file, and whether it has more. */
+export function readPart(
+  path: string,
+  part: 'start' | 'end',
+  most: number,
+): { bytes: Buffer; isCut: boolean } {
+  return withFile(path, (fd) => {
+    const { size } = fstatSync(fd);
+    const length = Math.min(size, most);
+    return { bytes: readAt(fd, part === 'end' ? size - length : 0, length), isCut: size > most };
   });
 }
 

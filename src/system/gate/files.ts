@@ -5,9 +5,8 @@ import { causeOf } from '../../domain/errors.js';
 import type { Found, LogFinding, SourceFinding } from '../../domain/gate/findings.js';
 import type { CitedLog, ClaimedPath, EmptySource } from '../../domain/gate/report/report.js';
 import { LIMITS } from '../../domain/limits.js';
-import { matcher } from '../files/name-pattern.js';
 import { readText } from '../files/read.js';
-import { type WalkOptions, walkFiles } from '../files/walk.js';
+import { matcher, type WalkOptions, walkFiles } from '../files/walk.js';
 import { isWithin, type Roots } from './roots.js';
 
 type Present = Extract<Found, { state: 'present' }>;

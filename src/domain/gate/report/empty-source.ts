@@ -23,8 +23,7 @@ export function scopeIn(text: string): ClaimedPath[] {
   if (beginsWithNothing(text)) return [];
   return text.split(/[,;] ?/).flatMap((piece) => {
     const path = piece.trim().replace(/^[`"'[]{1,9}|[`"'\]]{1,9}$/g, '');
-    const others = pathsOpening(piece).flatMap((claimed) => [claimed.path, ...claimed.spellings]);
-    return path === '' ? [] : { path, spellings: [path, ...others, path.replace(/ \(.*/, '')] };
+    return path === '' ? [] : { path, spellings: [path, ...spellingsIn(piece), path.replace(/ \(.*/, '')] };
   });
 }
 
@@ -46,6 +45,9 @@ export function latestIn(value: string): EmptySource['latest'] {
     .slice(0, dated?.index)
     .trim()
     .replace(/^[`"]|[`"]$/g, '');
-  const others = pathsOpening(text).flatMap((claimed) => [claimed.path, ...claimed.spellings]);
-  return { path: name, spellings: [name, ...others], day: daysIn(dated?.[0] ?? text).at(-1) };
+  return { path: name, spellings: [name, ...spellingsIn(text)], day: daysIn(dated?.[0] ?? text).at(-1) };
+}
+
+function spellingsIn(text: string): string[] {
+  return pathsOpening(text).flatMap(({ path, spellings }) => [path, ...spellings]);
 }

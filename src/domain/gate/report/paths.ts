@@ -10,7 +10,7 @@ const MARKED = /`([^`]+)`|"([^"]+)"|\[[^\]]{0,300}\]\(<?([^)>]+)>?\)/g;
 /** A comma, an "and", a remark in brackets. */
 const BETWEEN_NAMES = /^(\*\*|~~)? ?(\([^()]*\))?[ ,;&+/·]*((and|및|와|과) +)?(\*\*|~~)?$/i;
 const DESCRIPTION = / [-—–→|] | -> |: |—| \(| \[/;
-/** Entries that stand among files, and whose names can have a slash too. */
+/** Branches, commits and links are listed among files, and with their slashes they look like paths. */
 export const NOT_A_FILE = /^(branch|commit|pr|pull request|url|link|브랜치|커밋|링크)(?![\w./-])/i;
 /** What a list says was done to a file, git's letters included. */
 export const VERB =

@@ -101,7 +101,7 @@ function readCodeSpan({ said, result, isSetOff }: Halves): Partial<Reading> | un
   const hasResult = outcome.exitCode !== undefined || outcome.output !== undefined;
   if (!hasResult && !(isListed && isSure)) return {};
   const isSentence = !isListed && !(tellsOfRerun(lead + rest) && (isSetOff || isAnnounced));
-  // What would happen is no result, although a failure that is told in the same breath is one.
+  // "`npm test` should pass" tells of no run. A non-zero exit code counts, however the sentence is worded.
   if (isSentence && !outcome.exitCode && isHypothetical(lead + rest + (result ?? ''))) return {};
   return { run: { command: code.said, ...outcome, inPassing: isSentence }, words: lead + rest };
 }

@@ -46,7 +46,7 @@ export class RunReader {
     const isTalk = isOffer(text) || (opens && depth === 0 && !quoted && isMereSentence(text));
     if (announced === '') this.#expectsResult = true;
     else if (isTalk && !isResult) this.#expectsResult = false;
-    // A line that ends in a colon leads up to something, and later paragraphs are only talk.
+    // A line that ends in a colon only introduces the result, which is still to come.
     else if (!text.endsWith(':') && (isResult || this.#expectsResult || depth > 0))
       this.#addResult(announced ?? text, isResult || this.#expectsResult);
   }

@@ -114,7 +114,7 @@ export function saysFailed(result: string): boolean {
   return FAILURE.test(result) && FAILURE.test(result.replace(MENDED, '').replace(OF_WIDER_RUN, ''));
 }
 
-/** Any failure that such a text names may be an earlier or a wider run's. */
+/** Whether it speaks of passes, a wider suite or old faults, so that a failure in it may be of another run. */
 export function tellsOfOtherRuns(text: string): boolean {
   return /\b(pass(es|ed|ing)|broader|wider|full|whole|unrelated|pre-?existing)\b|통과/i.test(text);
 }
