@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { secretsOf } from '../../src/system/secrets/secrets-of.js';
 import { dashboard } from '../support/dashboard.js';
 import { note, taskWith } from '../support/gate.js';
 import { repo } from '../support/repo.js';
@@ -86,6 +87,19 @@ test("a check that prints the main checkout's .env leaves it in no log, ledger, 
   expect(box.read(`repo/${LEDGER}`)).toContain('got ***');
   expect(box.read('repo/ledger/logs/checks/t.log')).toContain('got ***');
   expect(filesWithKey(box.root, box.env.HOME)).toEqual([box.path('repo/.env.local')]);
+});
+
+test.each([
+  ['.env', `\uFEFFAPI_TOKEN=${KEY}\r\nA=1\r\n`, '***'],
+  ['.env', `A=1\rAPI_TOKEN = '${KEY}'\r`, '***'],
+  ['.env', `# API_TOKEN=${KEY}\n`, '***'],
+  ['.env', `API_TOKEN=${KEY}\nAPI_TOKEN=another\n`, '***'],
+  ['.env.production', `PRIVATE_KEY="first\n${KEY}\nlast"\n`, '***'],
+  ['.env.example', `API_TOKEN=${KEY}\n`, KEY],
+])('with %s as %j, the key is shown as %s', (name, text, shown) => {
+  const box = sandbox();
+  box.write(name, text);
+  expect(secretsOf({ cwd: box.root }).mask(KEY)).toBe(shown);
 });
 
 test('addresses, GH_PAT, an argument of env and a new .env are masked in the log and the ledger', () => {

@@ -1,5 +1,5 @@
 import { WatcherError } from '../errors.js';
-import { isCommon, type Secret, SURELY_LONG } from './values.js';
+import { isCommon, type Secret, SHORTEST, SURELY_LONG } from './values.js';
 
 const MASK = '***';
 const CUT_OFF = /^(|[…`'"])$/;
@@ -46,7 +46,11 @@ export class Secrets {
 
   /** In the order of the text. They may overlap. */
   find(text: string): Find[] {
-    return [...this.#knownIn(text).flatMap((secret) => placesOf(secret, text)), ...passwordsIn(text)]
+    if (text.length < SHORTEST) return [];
+    return this.#knownIn(text)
+      .filter((secret) => text.includes(secret.text.slice(0, SURELY_LONG)))
+      .flatMap((secret) => placesOf(secret, text))
+      .concat(passwordsIn(text))
       .filter(({ start, end }) => !this.#options.names?.().includes(text.slice(start, end)))
       .sort((a, b) => a.start - b.start);
   }

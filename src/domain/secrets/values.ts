@@ -63,12 +63,13 @@ export function isCommon(value: string): boolean {
 }
 
 function secretParts(name: string, value: string): string[] {
-  if (!isWorthMasking(value)) return [];
+  const isSecret = value.length >= SHORTEST && isSecretName(name);
+  if (!isSecret && !/[@=]/.test(value)) return [];
   const [, password, token] = LOGIN.exec(value) ?? [];
   const parameters = /[?;]/.test(value) ? [...value.matchAll(PARAMETER)] : [];
   return [
     // A secret address is on a server that others use too.
-    isSecretName(name) && !isPath(value) ? value.replace(SERVER, '') : '',
+    isSecret && !isPath(value) ? value.replace(SERVER, '') : '',
     ...[password, token].flatMap((part = '') => [part, decoded(part)]),
     ...parameters.map(([, key = '', part = '']) => (isSecretName(key) ? part : '')),
   ].filter(isWorthMasking);
@@ -85,8 +86,9 @@ function isSecretName(name: string): boolean {
 }
 
 function isWorthMasking(value: string): boolean {
-  const isMixed = /\d/.test(value) && /\p{L}/u.test(value);
-  return value.length >= (isMixed ? SHORTEST : SURELY_LONG) && !isCommon(value);
+  if (value.length < SHORTEST) return false;
+  const isMixed = /\d/.test(value) && /[^ -@]/.test(value);
+  return (isMixed || value.length >= SURELY_LONG) && !isCommon(value);
 }
 
 function isPath(value: string): boolean {

@@ -22,8 +22,13 @@ export function foldersWithEnv(folder: string): string[] {
 export function variablesInFiles(folder: string): Variable[] {
   return (orUndefined(() => readdirSync(folder)) ?? [])
     .filter((name) => ENV_FILE.test(name) && !TEMPLATE.test(name))
-    .flatMap((name) =>
-      Object.entries(parseEnv(readText(join(folder, name), LIMITS.settingsBytes)?.text ?? '')),
-    )
-    .map(([name, value]) => [name.replace(/^.*\s/s, ''), value]);
+    .flatMap((name) => variablesIn(readText(join(folder, name), LIMITS.settingsBytes)?.text ?? ''));
+}
+
+/** Each line counts by itself too: `cat .env` also shows a value that is commented out, or set again further down. */
+function variablesIn(text: string): Variable[] {
+  const lines = text.split(/[\r\n]+/).map((line) => line.replace(/^[\s#]+/, ''));
+  return [text, ...lines]
+    .flatMap((part) => Object.entries(parseEnv(part)))
+    .filter(([name]) => !name.includes('\n'));
 }

@@ -31,11 +31,12 @@ export function secretsOf(work: Work, earlier: readonly Secret[] = []): Secrets 
   const workspace = workspaceOf(work);
   const folders = new Set([cwd, workspace ?? cwd, ...otherFolders].flatMap(foldersAround));
   const given = secretsIn([...Object.entries(env), ...variablesOf(command)]);
-  const all = [...ofEnvironment(), ...[...folders].flatMap(ofFolder), ...given, ...earlier];
-  const known = new Map(all.toReversed().map((secret) => [secret.text, secret]));
+  const found = ofEnvironment().concat(...Array.from(folders, ofFolder), given);
+  const added =
+    earlier.length === 0 ? found : found.filter(({ text }) => earlier.every((old) => old.text !== text));
   const fingerprints = workspace === undefined ? undefined : fingerprintsOf(workspace);
   let named: string | undefined;
-  return new Secrets([...known.values()], {
+  return new Secrets(earlier.concat(added), {
     recognise: (text) => fingerprints?.recognise(text) ?? [],
     names: () => (named ??= JSON.stringify([...folders, names])),
   });
