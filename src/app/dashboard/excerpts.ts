@@ -1,10 +1,9 @@
 import { basename, resolve } from 'node:path';
 import { causeOf } from '../../domain/errors.js';
-import { withoutPasswords } from '../../domain/secrets.js';
+import type { Secrets } from '../../domain/secrets/secrets.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { readPart } from '../../system/files/read.js';
 import { Roots } from '../../system/gate/roots.js';
-import { withoutPartsOfOwnSecrets } from '../../system/own-secrets.js';
 import type { Excerpt } from '../../views/dossier.js';
 import type { Context } from '../context.js';
 
@@ -19,8 +18,10 @@ const UTF8 = new TextDecoder();
  */
 export class Excerpts {
   readonly #roots: Roots;
+  readonly #secrets: Secrets;
 
-  constructor({ workspace, branches }: Context, task: Task) {
+  constructor({ workspace, branches, secrets }: Context, task: Task) {
+    this.#secrets = secrets.of(task);
     const { root, eventsDir, logsDir } = workspace;
     const named = branches.settingsOf(task).gate.roots.map((folder) => resolve(root, folder));
     this.#roots = new Roots(
@@ -42,7 +43,7 @@ export class Excerpts {
     if (found.size === 0) return { text: '', isCut: false };
     try {
       const { text, isCut } = await reader(found.realPath);
-      return { text: withoutPartsOfOwnSecrets(withoutPasswords(text)), isCut };
+      return { text: this.#secrets.maskFile(text), isCut };
     } catch (error) {
       return { problem: `cannot be read (${causeOf(error)})` };
     }
