@@ -1,8 +1,7 @@
 import * as z from 'zod/mini';
 import { classify } from '../../domain/detection/classify.js';
 import { hasCode, messageOf, WatcherError } from '../../domain/errors.js';
-import { decideAdjudicate, type HashedArtifact } from '../../domain/gate/decide-adjudicate.js';
-import type { Found } from '../../domain/gate/findings.js';
+import { decideAdjudicate } from '../../domain/gate/decide-adjudicate.js';
 import { type Judgement, owesEvidence } from '../../domain/gate/judge.js';
 import { isAccepted } from '../../domain/gate/verdicts.js';
 import { assertJudgedHere, isJudgedElsewhere } from '../../domain/hosts/hosts.js';
@@ -10,17 +9,15 @@ import * as field from '../../domain/input/fields.js';
 import type { Draft } from '../../domain/ledger/events.js';
 import { type LedgerState, requireTask } from '../../domain/ledger/state.js';
 import type { CloseStatus } from '../../domain/ledger/vocabulary.js';
-import { LIMITS } from '../../domain/limits.js';
 import { isDetected, mayStillBeAtWork, reportsFailure } from '../../domain/tasks/phase.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { hasEvidenceToJudge } from '../../domain/tasks/task-files.js';
-import { sha256Of } from '../../system/files/hash.js';
 import { storedVerdictReport, type VerdictReport, verdictReport } from '../../views/verdict-report.js';
 import { recordMerges } from '../branch/merges.js';
 import type { Context } from '../context.js';
 import { statusOf } from '../tasks/statuses.js';
 import { warningsOf } from '../warnings.js';
-import { emptyScopeOf, investigate, reportOf } from './investigate.js';
+import { emptyScopeOf, hashedArtifacts, investigate, reportOf } from './investigate.js';
 import { givenReport, type ReportOptions, reportFields } from './report-source.js';
 
 export interface AdjudicateOptions extends ReportOptions {
@@ -170,23 +167,7 @@ export async function draftsOf(
   context: Context,
   judgement: Judgement,
 ): Promise<(state: LedgerState) => Draft[]> {
-  const { findings } = judgement.given;
-  const artifacts = await hashed(
-    context,
-    findings.artifacts.length > 0 ? findings.artifacts : findings.written,
-  );
+  const artifacts = await hashedArtifacts(context, judgement);
   const source = emptyScopeOf(context, judgement);
   return (state) => decideAdjudicate(state, judgement, { artifacts, source }, context.env);
-}
-
-async function hashed(context: Context, artifacts: readonly Found[]): Promise<HashedArtifact[]> {
-  const hashes: HashedArtifact[] = [];
-  for (const artifact of artifacts.slice(0, LIMITS.hashedArtifacts)) {
-    if (artifact.state === 'present')
-      hashes.push({
-        path: context.paths.stored(artifact.realPath),
-        sha256: await sha256Of(artifact.realPath),
-      });
-  }
-  return hashes;
 }

@@ -5,6 +5,7 @@ import { type Facts, isPresent } from '../../domain/detection/facts.js';
 import { readSignals } from '../../domain/detection/file-signals.js';
 import { claimOfResult } from '../../domain/detection/result-claims.js';
 import { WatcherError } from '../../domain/errors.js';
+import type { HashedArtifact } from '../../domain/gate/decide-adjudicate.js';
 import type { ArtifactFinding, Findings, Found } from '../../domain/gate/findings.js';
 import { isHandedOn, type Judgement, judge } from '../../domain/gate/judge.js';
 import { EMPTY_REPORT, type Report } from '../../domain/gate/report/report.js';
@@ -17,6 +18,7 @@ import { LIMITS } from '../../domain/limits.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { isExpectedArtifact } from '../../domain/tasks/task-files.js';
 import { ledgerTime } from '../../domain/time.js';
+import { sha256Of } from '../../system/files/hash.js';
 import { EvidenceFiles } from '../../system/gate/files.js';
 import { isWithin, Roots, realPathOf } from '../../system/gate/roots.js';
 import { changedIn, listedWork } from '../../system/gate/written.js';
@@ -89,6 +91,22 @@ export function emptyScopeOf(
       newest_item_at: source.newest && ledgerTime(source.newest.mtimeMs),
     }
   );
+}
+
+export async function hashedArtifacts(
+  context: Context,
+  { given: { findings } }: Judgement,
+): Promise<HashedArtifact[]> {
+  const artifacts = findings.artifacts.length > 0 ? findings.artifacts : findings.written;
+  const hashes: HashedArtifact[] = [];
+  for (const artifact of artifacts.slice(0, LIMITS.hashedArtifacts)) {
+    if (artifact.state === 'present')
+      hashes.push({
+        path: context.paths.stored(artifact.realPath),
+        sha256: await sha256Of(artifact.realPath),
+      });
+  }
+  return hashes;
 }
 
 /** Asks git about the branch, and runs the check. Both modules load late, because most tasks have neither. */

@@ -143,10 +143,11 @@ export class Supervision {
       const facts = { ...now, files, process: 'gone' } as const;
       const { seen } = classify(task, facts, context.env.stallAfterMs);
       if (task.closure || inPhase(task, seen).judge === 'no' || reportsFailure(seen)) return;
-      const { investigate } = await import('../gate/investigate.js');
-      const { draftsOf } = await import('../gate/adjudicate.js');
-      const decide = await draftsOf(context, await investigate(context, task, { facts, signal }));
-      await this.#append('the verdict', (state) => decide(state).filter(({ type }) => type === 'verdict'));
+      const { hashedArtifacts, investigate } = await import('../gate/investigate.js');
+      const { decideVerdict } = await import('../../domain/gate/decide-adjudicate.js');
+      const judgement = await investigate(context, task, { facts, signal });
+      const artifacts = await hashedArtifacts(context, judgement);
+      await this.#append('the verdict', (state) => decideVerdict(state, judgement, artifacts, context.env));
     } catch (error) {
       this.#warnings.push(`no verdict was stored: ${messageOf(error)}`);
     } finally {
