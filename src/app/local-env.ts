@@ -19,6 +19,7 @@ import { lastSwitchMs } from '../system/git/checkout.js';
 import { LocalHost } from '../system/host.js';
 import { mayBeOfThisBoot, stateOfProcesses } from '../system/processes/process.js';
 import { cleanedAtMs } from '../system/workspace/copy-folder.js';
+import { isAtWork, RunRecords } from '../system/workspace/run-records.js';
 import { logPathsOf, type Workspace } from '../system/workspace/workspace.js';
 import type { Branches } from './branch/branches.js';
 import type { PathResolver } from './path-resolver.js';
@@ -82,7 +83,7 @@ export class LocalEnv implements DecisionEnv {
   factsOf(task: Task): Facts {
     if (otherHostOf(task, this.host)) return factsElsewhere(task, this.eventsDir, Date.now());
     // The process first: a worker that delivers and exits in between must not look crashed.
-    const process = stateOfProcesses(task.supervisor, task.process);
+    const process = this.#stateOfProcessesOf(task);
     const isWorkerAlive =
       process === 'alive' && (!task.supervisor || stateOfProcesses(task.process) === 'alive');
     const earlier = task.earlierWorker;
@@ -116,6 +117,14 @@ export class LocalEnv implements DecisionEnv {
       foldersBornMs,
       gitSwitchedAtMs,
     };
+  }
+
+  /** A `run` that was killed before it could tell the ledger of its worker has left that in the host's record. */
+  #stateOfProcessesOf({ id, supervisor, process, assignment }: Task): Facts['process'] {
+    const state = stateOfProcesses(supervisor, process);
+    if (state !== 'gone' || process) return state;
+    const record = RunRecords.ofTask(this.#workspace.root, id).find(assignment.runId);
+    return record && isAtWork(record) ? 'alive' : state;
   }
 
   classify(task: Task): Classification {

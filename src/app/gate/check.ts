@@ -9,6 +9,7 @@ import type { Check, Task } from '../../domain/tasks/task.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
 import { sealCheck } from '../../system/gate/seal.js';
 import { platform, USE_WSL } from '../../system/platform.js';
+import { RUN_VARIABLE } from '../../system/processes/process-tree.js';
 import { runWorker } from '../../system/processes/worker.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
@@ -72,6 +73,8 @@ async function runLogged(
         WATCHER_WORKSPACE: workspace.root,
         ...(await folderEnv(cwd)),
         [INSIDE_CHECK]: id,
+        // So that `cancel` finds it, even if whoever started it has died.
+        [RUN_VARIABLE]: task.assignment.runId ?? process.env[RUN_VARIABLE],
       },
       attach: false,
       timeoutMs: context.branches.settingsOf(task).gate.check_timeout,

@@ -42,14 +42,17 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
       `the worker would run here, on ${context.env.host.name()}, and not on ${asked.host}: run it there, or set WATCHER_HOST`,
     );
   }
-  const known = await context.ledger
+  const lost = { id: asked.task_id };
+  // A repeated key starts nothing, so it is not refused either.
+  const task = await context.ledger
     .view((state) =>
-      ownerOfKey(state, { task_id: asked.task_id, key: asked.key }) ? undefined : state.task(asked.task_id),
+      ownerOfKey(state, { task_id: lost.id, key: asked.key }) ? undefined : (state.task(lost.id) ?? lost),
     )
     .catch((error: unknown) => {
       if (!options.best_effort) throw error;
+      return lost;
     });
-  if (known && options.override === undefined) await assertNoWorker(context, known);
+  if (task && options.override === undefined) await assertNoWorker(context, task);
 
   const fields = worktree
     ? await (await import('./in-worktree.js')).inWorktree(context, asked, options)

@@ -105,7 +105,9 @@ function ofWorkspace({ workspace, store }: Context, { session, report }: QuietCa
 function ofTask(context: Context, task: Task | undefined, status: TaskStatus, startedMs: number): Grounds {
   // A subagent's result comes inside a prompt.
   const awaitsSubagent = status.session !== null && status.group !== 'failed_or_crashed';
-  if (!task || awaitsSubagent || status.warnings.length > 0) return { inDoubt: true };
+  // The ledger has no process by which the note could tell that this worker has ended.
+  const hasUnnamedWorker = task?.supervisor && !task.process && status.group === 'pending';
+  if (!task || awaitsSubagent || hasUnnamedWorker || status.warnings.length > 0) return { inDoubt: true };
   const { workspace, env, paths } = context;
   const files = filesOf(task, env.eventsDir)
     .flatMap(({ role, path }) =>
