@@ -3,6 +3,7 @@ import { JSONL } from '../domain/config/names.js';
 import type { LedgerState } from '../domain/ledger/state.js';
 import { StateCache } from '../store/cache/state-cache.js';
 import type { Store } from '../store/store.js';
+import { Anchor } from '../system/workspace/anchor.js';
 import { prepareIgnoredFolder } from '../system/workspace/ignored-folder.js';
 import { prepareWorkspace } from '../system/workspace/prepare-workspace.js';
 import { assertWorkspaceExists, type Workspace } from '../system/workspace/workspace.js';
@@ -37,6 +38,7 @@ const CLOCK_SETBACK_MS = 3_600_000;
 /** An open workspace: the parts that the use cases share, wired together. */
 export class Context {
   readonly workspace: Workspace;
+  readonly anchor: Anchor;
   readonly store: Store;
   readonly options: ContextOptions;
   readonly branches: Branches;
@@ -52,6 +54,7 @@ export class Context {
 
   constructor(workspace: Workspace, store: Store, options: ContextOptions) {
     this.workspace = workspace;
+    this.anchor = new Anchor(workspace.root);
     this.store = store;
     this.options = options;
     this.branches = new Branches(workspace);
@@ -96,6 +99,7 @@ export class Context {
 
   dispose(): void {
     this.lifetimes.endAll();
+    this.anchor.release();
     this.ledger.close();
     this.store.dispose?.();
   }

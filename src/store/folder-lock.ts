@@ -1,9 +1,10 @@
-import { mkdirSync, readdirSync, renameSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, renameSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errnoOf } from '../domain/errors.js';
 import { orUndefined } from '../system/debug.js';
 import { randomId } from '../system/ids.js';
+import { makeFolder } from '../system/workspace/anchor.js';
 
 /** The lock is held for milliseconds. An owner that keeps it this long is stopped, or dead where we cannot see it. */
 const STUCK_AFTER_MS = 750;
@@ -41,7 +42,7 @@ async function acquire(
   stuckAfterMs: number,
 ): Promise<boolean> {
   const [claim, held] = [join(folder, owner), join(folder, 'held')];
-  mkdirSync(claim, { recursive: true });
+  makeFolder(claim);
   writeFileSync(join(claim, owner), '');
 
   const startMs = performance.now();

@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { ClientOutput } from '../../clients/output/client-output.js';
 import { decideResumption, isWaitingFor } from '../../domain/admission/decide-waiting.js';
 import { hasNewCommits, isBranchTask } from '../../domain/branch/work.js';
@@ -22,6 +22,8 @@ import type { Task } from '../../domain/tasks/task.js';
 import { localClock } from '../../system/clock.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
 import { inspectFile } from '../../system/files/task-file.js';
+import { makeFolder } from '../../system/workspace/anchor.js';
+import { shortPath } from '../../system/workspace/find-workspace.js';
 import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import { whyFoldersDiffer } from '../branch/hand-out.js';
@@ -65,7 +67,7 @@ export class Supervision {
     this.#log = new BoundedLog(this.#logPath);
     try {
       prepareIgnoredFolder(context.workspace.logsDir);
-      mkdirSync(dirname(this.resultPath), { recursive: true });
+      makeFolder(dirname(this.resultPath));
     } catch (error) {
       this.#warnings.push(`cannot create a folder for the worker's files: ${messageOf(error)}`);
     }
@@ -87,7 +89,9 @@ export class Supervision {
   /** The end of a run, in order: what the worker did, its markers, and with `--verify` the verdict. */
   async finish(ending: WorkerEnding, stopped: AbortSignal): Promise<void> {
     const { env } = this.#context;
-    this.#log.end();
+    const loss = this.#context.anchor.loss();
+    if (loss) this.#log.write(`[watcher: ${loss.cause}]\n`);
+    this.#log.end(this.#whereNow(this.#logPath));
     if (await this.#hasMovedOn()) return;
     const task = this.#task;
     const { outcome, worker } = this.#output.finish(ending, localClock(env.now()));
@@ -97,10 +101,11 @@ export class Supervision {
       await this.#recordEnd((latest) =>
         latest.attempt === task.attempt ? decideWorkerEnd(latest, worker, env) : [],
       );
-    if (task.closure && this.#record.isCancelled()) return;
+    if ((task.closure || loss) && this.#record.isCancelled()) return;
 
     // The worker is gone, so a result that does not parse is not being written any more.
     const facts = { ...env.factsOf(task), nowMs: Number.POSITIVE_INFINITY };
+    if (loss) facts.files = facts.files.map((file) => inspectFile(file, this.#whereNow(file.path)));
     const { signals, missingArtifacts } = readSignals(task, facts);
     const envelope = signals.get('failure');
     if (envelope) maskMarker(this.#context, task, envelope.path);
@@ -112,14 +117,14 @@ export class Supervision {
         ? undefined
         : await questionAtClose(this.#context, task, outcome?.message),
     });
-    if (this.#resumesAfterLimit && ending.end.kind === 'exited') {
+    if (this.#resumesAfterLimit && !loss && ending.end.kind === 'exited') {
       const ours = markers.find(({ marker }) => marker === 'failure')?.content;
       await this.#waitIfLimited(envelope ? failureDetails(envelope) : ours);
       if (this.nextAttempt) return;
     }
 
     const done = markers.find(({ marker }) => marker === 'done');
-    const getsVerdict = task.runVerifies && (done !== undefined || signals.has('done'));
+    const getsVerdict = task.runVerifies && !loss && (done !== undefined || signals.has('done'));
     for (const marker of markers) if (!getsVerdict || marker !== done) this.#write(marker);
     if (getsVerdict) await this.#judgeBefore(done, stopped);
   }
@@ -151,8 +156,9 @@ export class Supervision {
     } catch (error) {
       this.#warnings.push(`no verdict was stored: ${messageOf(error)}`);
     } finally {
-      if (signal.reason === CANCELLED) rmSync(heldBack, { force: true });
-      else if (existsSync(heldBack)) renameSync(heldBack, path);
+      const held = this.#whereNow(heldBack);
+      if (signal.reason === CANCELLED) rmSync(held, { force: true });
+      else if (existsSync(held)) renameSync(held, this.#whereNow(path));
       // The check has cleaned it away.
       else if (done) this.#write(done);
     }
@@ -171,11 +177,20 @@ export class Supervision {
   }
 
   #write({ marker, content }: MarkerToWrite, path = markerPath(this.#context, this.#task, marker)): void {
+    const cause = this.#context.anchor.loss()?.cause;
+    const reason = cause && 'reason' in content ? { reason: `${cause}; ${content.reason}` } : {};
     try {
-      writeMarker(this.#context, this.#task, marker, content, path);
+      writeMarker(this.#context, this.#task, marker, { ...content, ...reason }, this.#whereNow(path));
     } catch (error) {
       this.#warnings.push(`cannot write ${path}: ${causeOf(error)}`);
     }
+  }
+
+  /** Files follow a workspace that is renamed under its worker. */
+  #whereNow(path: string): string {
+    const { anchor, workspace } = this.#context;
+    const { root } = workspace;
+    return resolve(anchor.loss()?.movedTo ?? root, shortPath(root, resolve(root, path)));
   }
 
   /** A client that exits without naming a session may have failed to find the old one, so that is not tried again. */
@@ -222,7 +237,9 @@ export class Supervision {
       warnings: [
         ...report.warnings,
         ...this.#warnings,
-        ...[this.#log.problem, this.#record.problem].flatMap((problem) => problem ?? []),
+        ...[this.#context.anchor.loss()?.cause, this.#log.problem, this.#record.problem].flatMap(
+          (problem) => problem ?? [],
+        ),
       ],
     };
   }
@@ -233,6 +250,8 @@ export class Supervision {
     const found = await this.#context.ledger.view((state) => state.task(known.id)).catch(() => undefined);
     // A ledger that began afresh knows the task only from its launch, without its expected paths.
     this.#task =
-      found && (found.supervisor || found.attempt > known.attempt || found.verdict) ? found : known;
+      found && (found.supervisor || found.attempt > known.attempt || found.verdict || found.closure)
+        ? found
+        : known;
   }
 }

@@ -42,7 +42,8 @@ export async function waitForAdmission(
         events.push(...written.events);
       }
       const found = await ledger.view((state) => state.task(waiter.id));
-      if (!found) return { task, events, gaveUp: 'not started: the ledger no longer has the task' };
+      const why = context.anchor.loss()?.cause ?? 'the ledger no longer has the task';
+      if (!found) return { task, events, gaveUp: `not started: ${why}` };
       task = found;
     } catch (error) {
       // A database may be away for a while, as after a sleep.

@@ -10,7 +10,7 @@ const CUT_NOTE = '[watcher: earlier output was dropped]\n';
 export class BoundedLog {
   /** Why it stopped, if it did. */
   problem: string | undefined;
-  readonly #path: string;
+  #path: string;
   #waiting = Buffer.alloc(0);
 
   constructor(path: string) {
@@ -23,8 +23,9 @@ export class BoundedLog {
     if (existsSync(dirname(this.#path))) this.#flush();
   }
 
-  /** Writes what is still waiting. Call it once the worker has ended. */
-  end(): void {
+  /** Writes what is still waiting. Call it once the worker has ended, with the file's new path if that has moved. */
+  end(path = this.#path): void {
+    this.#path = path;
     if (this.#waiting.length > 0) this.#flush();
   }
 

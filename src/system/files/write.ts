@@ -1,11 +1,12 @@
-import { mkdirSync, writeSync } from 'node:fs';
+import { writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { orUndefined } from '../debug.js';
+import { makeFolder } from '../workspace/anchor.js';
 
 /** Atomic: a reader finds the old file or the whole new one. */
 export function writeJsonFile(path: string, value: unknown): void {
-  mkdirSync(dirname(path), { recursive: true });
+  makeFolder(dirname(path));
   writeFileAtomic.sync(path, `${JSON.stringify(value)}\n`);
 }
 

@@ -1,11 +1,12 @@
-import { appendFileSync, mkdirSync, statSync } from 'node:fs';
+import { appendFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
 import { readText } from '../files/read.js';
+import { makeFolder } from './anchor.js';
 
 /** Creates a folder that git ignores. It must hold nothing but our own files. */
 export function prepareIgnoredFolder(folder: string): void {
-  mkdirSync(folder, { recursive: true });
+  makeFolder(folder);
   ignore(folder, ['*']);
 }
 

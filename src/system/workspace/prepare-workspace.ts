@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { causeOf, WatcherError } from '../../domain/errors.js';
 import { MARKER_ENDINGS } from '../../domain/tasks/task-files.js';
 import { despiteFailure } from '../debug.js';
 import { noteMainCheckout } from '../git/checkout.js';
+import { makeFolder } from './anchor.js';
 import { prepareCopyFolder } from './copy-folder.js';
 import { shortPath } from './find-workspace.js';
 import { hasEmptyGitignore, ignore, prepareIgnoredFolder } from './ignored-folder.js';
@@ -31,8 +32,9 @@ export function prepareLocalFolder(workspace: Workspace): void {
 
 function createLedgerFolder(folder: string): void {
   try {
-    mkdirSync(folder, { recursive: true });
+    makeFolder(folder);
   } catch (error) {
+    if (error instanceof WatcherError) throw error;
     throw new WatcherError(
       'store_unavailable',
       `cannot create the ledger's folder ${folder}: ${causeOf(error)}; check its permissions and ledger_path`,
@@ -43,7 +45,7 @@ function createLedgerFolder(folder: string): void {
 function prepareForFile({ root, ledgerPath, eventsDir, copyDir }: Workspace): void {
   const ledgerDir = dirname(ledgerPath);
   const isFirstWrite = !existsSync(ledgerPath);
-  const isNewEventsDir = mkdirSync(eventsDir, { recursive: true }) !== undefined;
+  const isNewEventsDir = makeFolder(eventsDir);
   // Popping a stash brings back no empty folder, and one that is gone would pass for markers that were cleaned away.
   const needsFile = copyDir !== undefined && !existsSync(join(eventsDir, '.gitignore'));
   if (!isFirstWrite && !isNewEventsDir && !needsFile && ![ledgerDir, eventsDir].some(hasEmptyGitignore))
@@ -60,7 +62,7 @@ function prepareForFile({ root, ledgerPath, eventsDir, copyDir }: Workspace): vo
 function prepareForDatabase({ root, eventsDir, localDir }: Workspace): void {
   if ([join(localDir, '.gitignore'), eventsDir].every(existsSync) && !hasEmptyGitignore(eventsDir)) return;
   prepareIgnoredFolder(localDir);
-  ignoreMarkers(eventsDir, mkdirSync(eventsDir, { recursive: true }) !== undefined, root);
+  ignoreMarkers(eventsDir, makeFolder(eventsDir), root);
 }
 
 /** A folder that was there before may hold the project's own files, so there only markers are ignored. */
