@@ -135,25 +135,45 @@ test.skipIf(OTHER_NODES.length === 0)(
   },
 );
 
-test('as a git dependency', () => {
-  const box = sandbox();
-  const sh = shell(box);
-  box.write('package.json', '{}');
-  sh(`git init -q && npm install "${gitUrl}"`);
-  expectMainJob(box, sh, 'npx --no watcher');
-});
+describe('from a git URL', () => {
+  const tools = mkdtempSync(join(tmpdir(), 'watcher-npm-'));
+  afterAll(() => rmSync(tools, { recursive: true }));
 
-test('globally from a git URL', () => {
-  const box = sandbox();
-  const prefix = temporaryFolder();
-  const sh = shell(box, [join(prefix, 'bin')]);
-  sh(`npm install --global --install-links "${gitUrl}"`, { env: { npm_config_prefix: prefix } });
-  expectMainJob(box, sh, 'watcher');
+  /** npm 12 refuses git unless it is told otherwise. It needs a newer Node than ours: the last of OTHER_NODES. */
+  function withNpm12() {
+    const node = OTHER_NODES.at(-1);
+    if (!node) return [];
+    shell({ root: tools, env: process.env })('npm install --prefix . npm@12.2.3');
+    return [join(tools, 'node_modules/.bin'), dirname(node)];
+  }
+
+  test('as a dependency', () => {
+    const box = sandbox();
+    const sh = shell(box, withNpm12());
+    box.write('package.json', '{}');
+    sh(`git init -q && npm install --allow-git=all "${gitUrl}"`);
+    expectMainJob(box, sh, 'npx --no watcher');
+  });
+
+  test.each([
+    ['this npm', () => []],
+    ['the newest npm', withNpm12],
+  ])('globally, with %s', (_npm, folders) => {
+    const box = sandbox();
+    const prefix = temporaryFolder();
+    const sh = shell(box, [join(prefix, 'bin'), ...folders()]);
+    sh(`npm install --global --install-links --allow-git=all "${gitUrl}"`, {
+      env: { npm_config_prefix: prefix },
+    });
+    expectMainJob(box, sh, 'watcher');
+  });
 });
 
 test('a global install that npm would leave dangling fails with the remedy', () => {
   const env = { npm_config_prefix: temporaryFolder() };
-  expect(() => shell(sandbox())(`npm install --global "${gitUrl}"`, { env })).toThrow('add --install-links');
+  expect(() => shell(sandbox())(`npm install --global --allow-git=all "${gitUrl}"`, { env })).toThrow(
+    'add --install-links',
+  );
 });
 
 describe("the hooks of a project's own installation", () => {
