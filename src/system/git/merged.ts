@@ -1,6 +1,9 @@
 import type { Work } from '../../domain/ledger/events.js';
 import type { Git } from './git.js';
 
+// "Merging would change nothing" is needed for a squash or a rebase, and is not enough. It also holds where a merge
+// driver drops the work, and where the branch has since taken back a part of what was squashed.
+
 /** Where work stands to a commit: in it, or else whether it would merge cleanly. */
 export type Standing = 'merged' | 'mergeable' | 'conflicting';
 
@@ -9,42 +12,131 @@ const LIKELY_MERGES = 30;
 const MOST_PATHS = 200;
 /** How a git before 2.38 exits when it is asked for `merge-tree --write-tree`. */
 const OLD_GIT_USAGE = 129;
+const MERGE_AS_TEXT = 'git merge-file --quiet %A %O %B || exit 1';
+const ANYONE = ['-c', 'user.name=watcher', '-c', 'user.email=watcher@invalid'];
 
-/** A real, a squashed and a rebased merge all count. */
-export function standingIn(git: Git, commit: string, { fork, tip }: Work): Standing {
+/** A real, a squashed and a rebased merge all count. `formerTips` are those that an amend or a reset has replaced. */
+export function standingIn(
+  git: Git,
+  commit: string,
+  { fork, tip }: Work,
+  formerTips: () => string[] = () => [],
+): Standing {
   if (commit === fork) return 'mergeable';
   const shared = git.find('merge-base', tip, commit);
   if (shared === tip) return 'merged';
 
   const paths = git.pathsBetween(fork, tip);
-  if (shared === undefined) {
-    // A shallow fetch has cut the history, so git cannot try a merge. The files can still be compared.
-    const differing = new Set(git.pathsBetween(tip, commit));
-    return paths.some((path) => differing.has(path)) ? 'mergeable' : 'merged';
-  }
-  const touching = git.lines(
-    'rev-list',
-    '--reverse',
-    `${fork}..${commit}`,
-    '--',
-    ...paths.slice(0, MOST_PATHS),
-  );
-  if (touching.length === 0) return 'mergeable';
+  const trialsIn = (where: Git): TrialMerges =>
+    new TrialMerges(where, tip, paths, [tip, ...formerTips(), `^${fork}`, `^${commit}`]);
+  // A shallow fetch has cut the history, so git cannot try a merge. The files can still be compared.
+  if (shared === undefined) return trialsIn(git).pathsUnlikeIn(commit).length > 0 ? 'mergeable' : 'merged';
+  const commitsTouching = (some: readonly string[]): string[] =>
+    git.lines('rev-list', '--reverse', `${fork}..${commit}`, '--', ...some.slice(0, MOST_PATHS));
+  if (commitsTouching(paths).length === 0) return 'mergeable';
 
   return git.withScratch((scratch) => {
-    const now = tryMerge(scratch, tip, commit);
-    if (now !== 'conflicting') return now;
+    const trials = trialsIn(scratch);
+    if (trials.pathsUnlikeIn(commit).length === 0) return 'merged';
+    const now = trials.mergeInto(commit);
+    if (now === 'changes') return 'mergeable';
     // The base may have changed the same lines again since it took the work.
-    const tookIt = touching.slice(0, LIKELY_MERGES).some((each) => tryMerge(scratch, tip, each) === 'merged');
-    return tookIt ? 'merged' : 'conflicting';
+    const earlier = commitsTouching([...trials.touched])
+      .slice(0, LIKELY_MERGES)
+      .reverse();
+    if (isTakenWhole(trials, new Set([commit, ...earlier]))) return 'merged';
+    return now === 'conflict' ? 'conflicting' : 'mergeable';
   });
 }
 
-/** A merge that would change nothing has been made already. */
-function tryMerge(scratch: Git, tip: string, target: string): Standing {
-  const args = ['merge-tree', '--write-tree', '--no-messages', target, tip];
-  const { code, stdout: mergedTree } = scratch.run(args, [1, OLD_GIT_USAGE]);
-  if (code === OLD_GIT_USAGE) return 'mergeable';
-  if (code === 1) return 'conflicting';
-  return mergedTree === scratch.text('rev-parse', `${target}^{tree}`) ? 'merged' : 'mergeable';
+/**
+ * Of the base's commits that have the work, the latest that shows whether it also has what the branch took back decides.
+ * If none shows it, the base has always had lines of its own there.
+ */
+function isTakenWhole(trials: TrialMerges, latestFirst: Iterable<string>): boolean {
+  let hasWork = false;
+  for (const commit of latestFirst) {
+    if (trials.mergeInto(commit) !== 'nothing') continue;
+    const effects = trials.takingBackIn(commit);
+    if (effects.includes('changes')) return false;
+    if (!effects.includes('conflict')) return true;
+    hasWork = true;
+  }
+  return hasWork;
+}
+
+/** What a merge would do. */
+type Effect = 'nothing' | 'changes' | 'conflict';
+
+/** Merges of one tip that are only tried, in a scratch folder. */
+class TrialMerges {
+  /** The files that the branch has ever changed. */
+  readonly touched: ReadonlySet<string>;
+  readonly #git: Git;
+  readonly #tip: string;
+  readonly #history: readonly string[];
+  #withoutDrivers: string[] | undefined;
+
+  /** `history` selects the commits that the branch has or once had. */
+  constructor(git: Git, tip: string, changedPaths: readonly string[], history: readonly string[]) {
+    this.#git = git;
+    this.#tip = tip;
+    this.#history = history;
+    const everyChange = ['--name-only', '--no-renames', '--ignore-submodules=none'];
+    const onTheWay = git.names(
+      'log',
+      '--no-show-signature',
+      '--format=',
+      ...everyChange,
+      '-z',
+      ...history,
+      '--',
+    );
+    this.touched = new Set([...changedPaths, ...onTheWay]);
+  }
+
+  /** Those of `touched` that the target has otherwise than the tip. */
+  pathsUnlikeIn(target: string): string[] {
+    return this.#git.pathsBetween(this.#tip, target).filter((path) => this.touched.has(path));
+  }
+
+  mergeInto(target: string): Effect {
+    const merge = this.#merge(target, this.#tip);
+    if (merge?.conflicts.length) return 'conflict';
+    return merge?.changed.length === 0 ? 'nothing' : 'changes';
+  }
+
+  /** For each earlier state of the branch, what the way from there to the tip would do to the target. */
+  takingBackIn(target: string): Effect[] {
+    const paths = this.pathsUnlikeIn(target);
+    if (paths.length === 0) return [];
+    const limit = paths.length > MOST_PATHS ? [] : paths;
+    const states = this.#git.lines('rev-list', '--full-history', ...this.#history, '--', ...limit);
+    return states.map((state) => {
+      const merge = this.#merge(this.#graft(target, state), this.#graft(this.#tip, state));
+      if (!merge) return 'changes';
+      const { changed, conflicts } = merge;
+      if (paths.some((path) => changed.includes(path) && !conflicts.includes(path))) return 'changes';
+      return paths.some((path) => conflicts.includes(path)) ? 'conflict' : 'nothing';
+    });
+  }
+
+  /** The same files on another parent, because only git 2.40 can be told the base of a merge. */
+  #graft(commit: string, parent: string): string {
+    return this.#git.text(...ANYONE, 'commit-tree', '-m', 'trial', '-p', parent, `${commit}^{tree}`).trim();
+  }
+
+  /** Undefined if git is too old. */
+  #merge(target: string, source: string): { changed: string[]; conflicts: string[] } | undefined {
+    this.#withoutDrivers ??= (
+      this.#git.find('config', '--name-only', '--get-regexp', '^merge\\..*\\.driver$') ?? ''
+    )
+      .split('\n')
+      .flatMap((key) => (key ? ['-c', `${key}=${MERGE_AS_TEXT}`] : []));
+    const args = ['merge-tree', '--write-tree', '--no-messages', '--name-only', '-z', target, source];
+    const { code, stdout } = this.#git.run([...this.#withoutDrivers, ...args], [1, OLD_GIT_USAGE]);
+    const [tree, ...conflicts] = stdout.split('\0').filter(Boolean);
+    if (code === OLD_GIT_USAGE || tree === undefined) return undefined;
+    return { changed: this.#git.pathsBetween(target, tree), conflicts };
+  }
 }

@@ -9,7 +9,7 @@ export interface Span {
 }
 
 /** An entry of a branch's reflog. */
-interface Move {
+export interface Move {
   readonly commit: string;
   readonly reason: string;
 }

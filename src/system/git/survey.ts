@@ -4,7 +4,14 @@ import type { Work } from '../../domain/ledger/events.js';
 import { ledgerTime } from '../../domain/time.js';
 import type { Git } from './git.js';
 import { standingIn } from './merged.js';
-import { commitsMergedWith, hasOnlyCaughtUp, lastCommitsMade, movesOf, type Span } from './past-commits.js';
+import {
+  commitsMergedWith,
+  hasOnlyCaughtUp,
+  lastCommitsMade,
+  type Move,
+  movesOf,
+  type Span,
+} from './past-commits.js';
 import type { Ref } from './refs.js';
 
 // Works out what a task's branch holds of its own, and whether its base has that.
@@ -33,9 +40,15 @@ export function surveyBranch(git: Git, asked: BranchQuestion): BranchState {
   const fork = forkOf(git, tip, basesCommits);
   if (fork === undefined) return unrelatedBranch(git, question);
   const work = measure(git, base, { fork, tip }, basesCommits);
-  if (work.files === 0) return { exists: true, work, ...earlierMerge(git, question, tip) };
+  if (work.files === 0) {
+    const earlier = earlierMerge(git, question, tip);
+    // Commits that take all of a squash back leave the branch without changes too.
+    const isTakenBack = work.commits > 0 && earlier?.work && standingIn(git, fork, earlier.work) !== 'merged';
+    return { exists: true, work, ...(isTakenBack ? {} : earlier) };
+  }
 
-  const standings = bases.map(({ commit }) => standingIn(git, commit, work));
+  const formerTips = (): string[] => [...new Set(localMoves(git, question).map(({ commit }) => commit))];
+  const standings = bases.map(({ commit }) => standingIn(git, commit, work, formerTips));
   const mergedInto = bases[standings.indexOf('merged')];
   if (!mergedInto) return { exists: true, work, conflicts: standings[0] === 'conflicting' };
   if (predatesTask(git, question, work))
@@ -129,15 +142,19 @@ function earlierMerge(
   return undefined;
 }
 
+function localMoves(git: Git, { branch, copies }: BranchQuestion): Move[] {
+  return copies[0]?.name === branch ? movesOf(git, branch) : [];
+}
+
 /** The best source first. */
 function* earlierWork(git: Git, question: BranchQuestion, tip: string | undefined): Generator<Work> {
-  const { branch, base, copies, bases, basesAtStart } = question;
+  const { base, bases, basesAtStart } = question;
   const seen = question.seen.filter(
     (work) => work.files > 0 && git.commitOf(work.tip) && git.commitOf(work.fork),
   );
   yield* seen.filter((work) => work.tip === tip);
 
-  const moves = copies[0]?.name === branch ? movesOf(git, branch) : [];
+  const moves = localMoves(git, question);
   const mayBeOwnTip = tip !== undefined && !basesAtStart.includes(tip) && !hasOnlyCaughtUp(moves);
   const merged = mayBeOwnTip && commitsMergedWith(git, tip, bases);
   if (merged) yield measure(git, base, merged);
