@@ -27,6 +27,8 @@ export const LIMITS = {
   reportPaths: 1000,
   reportNesting: 50,
   folderEntries: 200_000,
+  /** Of the files that `clean` saves from one worktree. */
+  savedBytes: 512 * MIB,
   hashedArtifacts: 100,
   hashedBytes: 256 * MIB,
   /** How many endings since its last success are kept of an agent or a series. */

@@ -5,32 +5,23 @@ import * as field from '../../domain/input/fields.js';
 import { taskAfter } from '../../domain/ledger/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { DAY_MS } from '../../domain/time.js';
+import { isHeld, UnfinishedFolders } from '../../system/folder/unfinished.js';
+import { repositoryAround } from '../../system/git/checkout.js';
 import { Git, gitProblemIn } from '../../system/git/git.js';
-import {
-  forgetWorktree,
-  type MadeWorktree,
-  removeWorktree,
-  worktreesMadeIn,
-} from '../../system/git/worktrees.js';
+import { Saved } from '../../system/git/saved.js';
+import { worktreesMadeIn } from '../../system/git/worktrees.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
+import { removeAbandonedCheckFolders } from '../folder/check-folder.js';
 import { readWhole } from '../ledger/whole-history.js';
-import { withWorktreesLock } from './hand-out.js';
+import { type CleanReport, cleanWorktree } from './clean-worktree.js';
 import { recordMerges } from './merges.js';
-import { type Candidate, whyKept } from './why-kept.js';
+
+export type { CleanReport };
 
 export interface CleanOptions {
   /** Says what would be removed, and removes nothing. */
   dry_run?: boolean;
-}
-
-export interface CleanReport {
-  dry_run: boolean;
-  /** `name` is a path, or a branch's name. */
-  removed: { task_id: string; kind: 'worktree' | 'branch' | 'log'; name: string }[];
-  /** The worktrees and branches of `--worktree` that stay. */
-  kept: { task_id: string; name: string; reason: string }[];
-  warnings: string[];
 }
 
 /** The latest state of each task, and the artifacts that its verdicts have named. */
@@ -44,29 +35,54 @@ export async function clean(context: Context, options: CleanOptions = {}): Promi
   // First, because a deleted branch can no longer show its merge to whoever looks next.
   if (!dry_run) await recordMerges(context);
   const { history, warnings } = await readHistory(context);
-  const report: CleanReport = { dry_run, removed: [], kept: [], warnings };
+  const report: CleanReport = { dry_run, removed: [], saved: [], kept: [], expired: [], warnings };
 
   const tasks = [...history.values()].map(({ task }) => task);
-  const repos = new Set(tasks.filter(isBranchTask).flatMap((task) => context.branches.folderOf(task) ?? []));
+  // A worktree that was cut short may have no task yet.
+  const repos = new Set([
+    ...tasks.filter(isBranchTask).flatMap((task) => context.branches.folderOf(task) ?? []),
+    ...[context.workspace.root, context.options.cwd].flatMap((folder) => repositoryAround(folder) ?? []),
+  ]);
   for (const repo of [...repos].filter(existsSync)) {
-    for (const made of madeForThisWorkspace(context, repo, report)) {
-      const candidate = { ...made, judgedArtifacts: history.get(made.task_id)?.judgedArtifacts ?? [] };
-      await withWorktreesLock(repo, () => cleanOne(context, repo, candidate, report));
+    try {
+      await cleanRepository(context, repo, history, report);
+    } catch (error) {
+      // A repository that git cannot be asked about must not keep the others from being cleaned.
+      report.warnings.push(gitProblemIn(error));
     }
   }
   for (const task of tasks) cleanLogs(context, task, report);
   return report;
 }
 
-/** A repository that git cannot be asked about must not keep the others from being cleaned. */
-function madeForThisWorkspace(context: Context, repo: string, report: CleanReport): MadeWorktree[] {
-  try {
-    return worktreesMadeIn(new Git(repo))
-      .filter(({ workspace }) => workspace === context.workspace.root)
-      .sort((a, b) => a.task_id.localeCompare(b.task_id));
-  } catch (error) {
-    report.warnings.push(gitProblemIn(error));
-    return [];
+async function cleanRepository(
+  context: Context,
+  repo: string,
+  history: History,
+  report: CleanReport,
+): Promise<void> {
+  const git = new Git(repo);
+  const ours = worktreesMadeIn(git)
+    .filter(({ workspace }) => workspace === context.workspace.root)
+    .sort((a, b) => a.task_id.localeCompare(b.task_id));
+  for (const made of ours) {
+    const judgedArtifacts = history.get(made.task_id)?.judgedArtifacts ?? [];
+    await cleanWorktree(context, repo, { ...made, judgedArtifacts }, report);
+  }
+
+  const { removed, problems } = report.dry_run
+    ? {
+        removed: new UnfinishedFolders(git).all().filter((note) => note.is_for_check && !isHeld(note)),
+        problems: [],
+      }
+    : await removeAbandonedCheckFolders(context, repo);
+  for (const { task_id, folder } of removed) report.removed.push({ task_id, kind: 'worktree', name: folder });
+  report.warnings.push(...problems);
+
+  const saved = new Saved(git);
+  for (const place of saved.expired()) {
+    if (!report.dry_run) saved.remove(place);
+    report.expired.push(place);
   }
 }
 
@@ -93,28 +109,4 @@ async function readHistory(context: Context): Promise<{ history: History; warnin
     onRestart: () => history.clear(),
   });
   return { history, warnings };
-}
-
-async function cleanOne(context: Context, repo: string, made: Candidate, report: CleanReport): Promise<void> {
-  const { task_id, folder, branch } = made;
-  const keep = (reason: string): void =>
-    void report.kept.push({ task_id, name: existsSync(folder) ? folder : branch, reason });
-  const repository = context.branches.patientRepository(repo);
-  const { git } = repository;
-  try {
-    const reason = await context.view((state) => whyKept(context, state, repository, made));
-    if (reason) return keep(reason);
-
-    const hadFolder = existsSync(folder);
-    if (!report.dry_run) removeWorktree(git, made);
-    if (hadFolder) report.removed.push({ task_id, kind: 'worktree', name: folder });
-    if (made.owns_branch && repository.refs.hasLocal(branch)) {
-      // Forced, because git takes a squashed branch for an unmerged one.
-      if (!report.dry_run) git.run(['branch', '--delete', '--force', '--', branch]);
-      report.removed.push({ task_id, kind: 'branch', name: branch });
-    }
-    if (!report.dry_run) forgetWorktree(git, made);
-  } catch (error) {
-    keep(gitProblemIn(error));
-  }
 }

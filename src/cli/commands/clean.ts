@@ -20,12 +20,26 @@ export function addClean(program: Command): void {
     );
 }
 
-function describe({ dry_run, removed, kept }: CleanReport): string[] {
+const MOST_PATHS_SHOWN = 10;
+
+function describe({ dry_run, removed, saved, kept, expired }: CleanReport): string[] {
+  const [saving, removing] = dry_run ? ['would save', 'would remove'] : ['saved', 'removed'];
   const lines = [
-    ...removed.map(
-      ({ task_id, kind, name }) => `${task_id}: ${dry_run ? 'would remove' : 'removed'} the ${kind} ${name}`,
+    ...saved.map(
+      (each) =>
+        `${each.task_id}: ${saving} ${contentsOf(each)} for 30 days; get it back with: ${each.restore}`,
     ),
+    ...removed.map(({ task_id, kind, name }) => `${task_id}: ${removing} the ${kind} ${name}`),
     ...kept.map(({ task_id, name, reason }) => `${task_id}: kept ${name}: ${reason}`),
+    ...expired.map((place) => `${removing} ${place}, which was saved over 30 days ago`),
   ];
   return lines.length > 0 ? lines.map(oneLine) : ['There is nothing to remove.'];
+}
+
+function contentsOf({ kind, names }: CleanReport['saved'][number]): string {
+  if (kind === 'commit') return `the commit ${names[0]?.slice(0, 12)}`;
+  if (names.length <= MOST_PATHS_SHOWN) return names.join(', ');
+  const tops = [...new Set(names.map((name) => name.replace(/\/.*/s, '/')))];
+  const more = tops.length > MOST_PATHS_SHOWN ? ', ...' : '';
+  return `${names.length} files (${tops.slice(0, MOST_PATHS_SHOWN).join(', ')}${more})`;
 }

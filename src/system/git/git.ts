@@ -24,6 +24,7 @@ const PLAIN_DIFF = [
   '--no-color',
   '--no-ext-diff',
   '--no-textconv',
+  '--ignore-submodules=none',
   '--find-renames',
   '--src-prefix=a/',
   '--dst-prefix=b/',
@@ -79,7 +80,16 @@ export class Git {
 
   /** The paths in which two commits differ. A renamed file has both of its names. */
   pathsBetween(from: string, to: string): string[] {
-    return this.names('diff', '--name-only', '--no-renames', '-z', from, to, '--');
+    return this.names(
+      'diff',
+      '--name-only',
+      '--no-renames',
+      '--ignore-submodules=none',
+      '-z',
+      from,
+      to,
+      '--',
+    );
   }
 
   /** `answers` are the exit codes, besides 0, that are no failure. */

@@ -60,12 +60,6 @@ export function listedWorktrees(git: Git): string[] {
     .flatMap((line) => /^worktree (.*)/.exec(line)?.[1] ?? []);
 }
 
-/** Git itself refuses a folder that has changes, is locked, or is no worktree of this repository. */
-export function removeWorktree(git: Git, { folder }: MadeWorktree): void {
-  if (existsSync(folder) || listedWorktrees(git).includes(folder))
-    git.run(['worktree', 'remove', '--', folder]);
-}
-
 export function forgetWorktree(git: Git, { folder }: MadeWorktree): void {
   rmSync(noteFile(git, folder), { force: true });
 }
