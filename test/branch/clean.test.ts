@@ -145,10 +145,7 @@ test('a worktree that was moved is left alone, and named', async () => {
 
 test.each([
   ['it is locked', 'git worktree lock .'],
-  [
-    'it is no longer the worktree that was made there',
-    'cd ..; mv t ../moved; ln -s ../moved t',
-  ],
+  ['it is no longer the worktree that was made there', 'cd ..; mv t ../moved; ln -s ../moved t'],
 ])('a folder stays if %s', async (reason, script) => {
   expect(await cleaned(await squashed(script))).toEqual([reason]);
 });

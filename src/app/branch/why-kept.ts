@@ -38,14 +38,14 @@ export function whyInUse(
   if (holder && candidate.owns_branch) return `${branch} is checked out in ${holder[1]}`;
 
   const task = state.task(task_id);
+  const hasWorker = livingWorkers(context, task ?? { id: task_id }).length > 0;
+  if (hasWorker || recordsOf(context, task_id).all().some(isSupervised)) return 'its worker is still running';
   // A worktree is made before its task is recorded, or given its branch.
   if (task?.assignment.branch !== branch) {
     const tips = refs.copiesOf(branch).map(({ commit }) => commit);
     const isUnused = (isUnfinished || !existsSync(folder)) && commitsOnlyIn(git, tips, branch).length === 0;
     return isUnused ? undefined : 'its task is no longer on that branch';
   }
-  if (livingWorkers(context, task).length > 0 || recordsOf(context, task_id).all().some(isSupervised))
-    return 'its worker is still running';
   const { work, exists } = repository.stateOf(task, branch);
   // Commits count, not files: a branch whose commits undo each other still has them.
   if (exists && (!work || (work.commits > 0 && !work.merged))) return `${branch} is not merged`;
