@@ -46,15 +46,13 @@ export class Saved {
     this.#git.run(['update-ref', ref, commit]);
   }
 
-  /** Only the owner may read them, because ignored files are where secrets are kept. A link stays a link. */
+  /** All of them, or none. */
   addFiles(folder: string, worktree: string, entries: readonly Entry[]): void {
-    for (const { path, stats } of entries) {
-      const [from, to] = [join(worktree, path), join(folder, path)];
-      mkdirSync(stats.isDirectory() ? to : dirname(to), { recursive: true, mode: OWNER_ONLY });
-      if (stats.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
-      if (!stats.isFile()) continue;
-      copyFileSync(from, to, constants.COPYFILE_FICLONE);
-      chmodSync(to, (stats.mode & OWNER_ONLY) | constants.S_IRUSR);
+    try {
+      for (const entry of entries) copyForOwner(worktree, folder, entry);
+    } catch (error) {
+      this.remove(folder);
+      throw error;
     }
   }
 
@@ -72,6 +70,16 @@ export class Saved {
     if (place.startsWith(REFS)) this.#git.run(['update-ref', '--no-deref', '-d', place]);
     else rmSync(place, { recursive: true, force: true });
   }
+}
+
+/** Ignored files are where secrets are kept. A link stays a link. */
+function copyForOwner(worktree: string, folder: string, { path, stats }: Entry): void {
+  const [from, to] = [join(worktree, path), join(folder, path)];
+  mkdirSync(stats.isDirectory() ? to : dirname(to), { recursive: true, mode: OWNER_ONLY });
+  if (stats.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
+  if (!stats.isFile()) return;
+  copyFileSync(from, to, constants.COPYFILE_FICLONE);
+  chmodSync(to, (stats.mode & OWNER_ONLY) | constants.S_IRUSR);
 }
 
 /** Fit for a file and for a ref. */
