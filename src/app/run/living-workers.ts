@@ -36,7 +36,7 @@ export function livingWorkers(context: Context, task: MaybeLost): LivingWorker[]
       const isWaiter = isWaiting && record.stage === 'waiting' && isSupervised(record);
       return isWaiter ? record.supervisor.pid : (workerOf(record) ?? []);
     });
-  // A dispatcher may have recorded its own process.
+  // A dispatcher that gave its own id as `--pid` is our ancestor, and no worker.
   const isWorker = (process: RecordedProcess): boolean =>
     !ours.includes(process.pid) && stateOfProcess(process) === 'alive' && !isThisOrAncestor(process.pid);
   const named =

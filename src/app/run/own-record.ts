@@ -12,7 +12,7 @@ import {
   runsFolder,
   tidyRunRecords,
 } from '../../system/workspace/run-records.js';
-import { limitsIn } from './options.js';
+import type { RunLimits } from './options.js';
 
 /** The reason with which `cancel` stops a run. */
 export const CANCELLED = 'cancelled';
@@ -30,10 +30,16 @@ export class OwnRecord {
 
   constructor(
     records: RunRecords,
-    what: Pick<RunRecord, 'command' | 'cwd' | 'limits' | 'session' | 'isDetached'>,
+    what: Pick<RunRecord, 'command' | 'cwd' | 'session' | 'isDetached'> & { limits: RunLimits },
   ) {
     this.#records = records;
-    this.#record = { ...what, id: randomId(), supervisor: identifyProcess(process.pid), stage: 'starting' };
+    this.#record = {
+      ...what,
+      limits: { ...what.limits },
+      id: randomId(),
+      supervisor: identifyProcess(process.pid),
+      stage: 'starting',
+    };
     this.update({});
   }
 
@@ -44,10 +50,10 @@ export class OwnRecord {
   /** The fields by which a dispatch names this run. */
   get inLedger(): Pick<RecordCommand, 'supervisor' | 'run_id' | 'verify'> {
     const { supervisor, id, limits } = this.#record;
-    return { supervisor, run_id: id, verify: limitsIn(limits).verify || undefined };
+    return { supervisor, run_id: id, verify: limits.verify === true || undefined };
   }
 
-  /** A further dispatch of a task that this run has already. */
+  /** The dispatch by which this run admits or resumes its own task. */
   dispatchOf({ id, ranIn }: Task): RecordCommand {
     return { task_id: id, ...this.inLedger, ran_in: ranIn };
   }

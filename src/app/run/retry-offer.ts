@@ -9,7 +9,6 @@ import { concerns } from '../../views/holds.js';
 import { holdsNow } from '../admission/breakers.js';
 import type { Context } from '../context.js';
 import { livingWorkers, recordsOf } from './living-workers.js';
-import { limitsIn } from './options.js';
 
 const WAITING = ['--when-admitted', '--detach'];
 
@@ -22,7 +21,7 @@ export function retryFlags(context: Context, task: Task): string[] | undefined {
   const record = recordsOf(context, task.id).find(runId);
   if (!record || !existsSync(record.cwd) || livingWorkers(context, task).length > 0) return undefined;
   // Whoever reads the offer may have no terminal.
-  if (limitsIn(record.limits).tty) return undefined;
+  if (record.limits.tty) return undefined;
 
   const holds = currentHolds(context)?.filter((hold) => concerns(hold, agent, task.series));
   // Waiting mends a limit or a full agent. After any other hold, the same command would most likely fail again.

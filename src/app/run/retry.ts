@@ -65,7 +65,7 @@ export async function retry(context: Context, id: string, options: RetryOptions 
   const records = recordsOf(context, task_id);
   const last = records.find(found.assignment.runId);
   const command = given ?? last?.command ?? refuseWithoutCommand(context, found);
-  // Whether a worker needs the terminal goes with its command.
+  // `--tty` suited the old command, so a new one does not inherit it.
   const limits = limitsIn({ ...last?.limits, ...(given && { tty: undefined }), ...limitsIn(options) });
   assertCanBeMet(limits);
   const cwd = last?.cwd ?? context.paths.workDirOf(found);

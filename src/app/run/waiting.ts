@@ -52,7 +52,7 @@ export async function waitForAdmission(
     }
 
     if (task.closure) return { task, events, gaveUp: `not started: it was closed as ${task.closure.status}` };
-    // By the ledger and not by our own write, whose answer may have been lost.
+    // Read from the ledger, because our own write may have counted although its answer was lost.
     const isOurs = task.attempt === waiter.attempt && task.supervisor && task.assignment.runId === run.run_id;
     if (isOurs && !task.waiting) return { task, events };
     if (!isWaitingFor(task, run))

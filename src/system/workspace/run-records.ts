@@ -16,26 +16,30 @@ import { ProcessTree } from '../processes/process-tree.js';
 // no commit, clone or shared ledger can put one, and `git clean` takes none.
 
 /** One run of a task on this host. It has no environment, which would hold secrets. */
-export interface RunRecord {
-  readonly id: string;
-  readonly attempt?: number;
-  /** Names its task and workspace, also after that has been renamed. */
-  readonly place?: string;
-  /** As the user gave it, also when a session of it is resumed. */
-  readonly command: readonly string[];
-  readonly cwd: string;
-  /** The options that a retry repeats, as they were typed. */
-  readonly limits: object;
-  readonly isDetached?: boolean;
-  readonly supervisor: RecordedProcess;
-  readonly worker?: RecordedProcess;
-  /** What its workers left running when they exited. */
-  readonly left?: readonly RecordedProcess[];
-  /** `over` once the supervisor has nothing left to do. */
-  readonly stage: 'starting' | 'waiting' | 'running' | 'over';
-  /** The agent client's session, if the worker was one. */
-  readonly session?: { readonly client: string; readonly id: string };
-}
+export type RunRecord = Readonly<z.infer<ReturnType<typeof recordSchema>>>;
+
+// A function, because most commands read no record and should not pay for building it.
+const recordSchema = () =>
+  z.object({
+    id: z.string().check(z.regex(/^[\w-]+$/)),
+    attempt: z.optional(z.int()),
+    /** Names its task and workspace, also after that has been renamed. */
+    place: z.optional(z.string()),
+    /** As the user gave it, also when a session of it is resumed. */
+    command: z.readonly(z.array(z.string())),
+    cwd: z.string(),
+    /** The options that a retry repeats, as they were typed. */
+    limits: z.record(z.string(), z.unknown()),
+    isDetached: z.optional(z.boolean()),
+    supervisor: recordedProcess,
+    worker: z.optional(recordedProcess),
+    /** What its workers left running when they exited. */
+    left: z.optional(z.array(recordedProcess)),
+    /** `over` once the supervisor has nothing left to do. */
+    stage: z.enum(['starting', 'waiting', 'running', 'over']),
+    /** The agent client's session, if the worker was one. */
+    session: z.optional(z.object({ client: z.string(), id: z.string() })),
+  });
 
 const ENDINGS = { record: '.json', open: '.open', cancel: '.cancel', feedback: '.feedback.txt' };
 const MAX_BYTES = 2 ** 24;
@@ -83,7 +87,7 @@ export class RunRecords {
     this.#write(record, 'record', JSON.stringify({ ...record, place: this.#place }));
   }
 
-  /** By a removal, so that nothing is created after the markers, when a caller may already be clearing up. */
+  /** It only deletes a file: whoever the markers have woken may be removing this folder, and a write would undo that. */
   markOver(record: RunRecord): void {
     rmSync(this.#pathOf(record, 'open'), { force: true });
   }
@@ -97,7 +101,7 @@ export class RunRecords {
     return readText(this.#pathOf(record, 'feedback'), MAX_BYTES)?.text?.trim();
   }
 
-  /** A file and no signal, because the supervisor may be some program that has called the library. */
+  /** Through a file, because a signal would also hit a program that runs its workers through the library. */
   askToCancel(record: RunRecord): void {
     this.#write(record, 'cancel', '');
   }
@@ -209,19 +213,6 @@ function isAlive(recorded: RecordedProcess | undefined): boolean {
 }
 
 function readRecord(path: string): RunRecord | undefined {
-  schema ??= z.object({
-    id: z.string().check(z.regex(/^[\w-]+$/)),
-    attempt: z.optional(z.int()),
-    command: z.array(z.string()),
-    cwd: z.string(),
-    limits: z.record(z.string(), z.unknown()),
-    isDetached: z.optional(z.boolean()),
-    supervisor: recordedProcess,
-    worker: z.optional(recordedProcess),
-    left: z.optional(z.array(recordedProcess)),
-    place: z.optional(z.string()),
-    stage: z.enum(['starting', 'waiting', 'running', 'over']),
-    session: z.optional(z.object({ client: z.string(), id: z.string() })),
-  });
+  schema ??= recordSchema();
   return orUndefined(() => schema?.parse(JSON.parse(readText(path, MAX_BYTES)?.text ?? '')));
 }
