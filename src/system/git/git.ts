@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { causeOf, errnoOf, hasCode, WatcherError } from '../../domain/errors.js';
 import { LIMITS, mebibytes } from '../../domain/limits.js';
-import { withoutPasswords } from '../../domain/secrets.js';
+import { withoutPasswords } from '../../domain/secrets/secrets.js';
 import { findCheckout } from './checkout.js';
 import { inheritedEnv } from './environment.js';
 

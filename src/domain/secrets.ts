@@ -1,1 +1,0 @@
-export { withoutPasswords } from './secrets/secrets.js';
