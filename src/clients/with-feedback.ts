@@ -10,8 +10,6 @@ import {
 } from './command-line.js';
 import { indexOfProgram } from './launchers.js';
 
-export type { ClientSession };
-
 /** It came in a worker's output, and must not pass for an option or a path. */
 const SESSION_ID = /^\w[\w-]{0,199}$/;
 /** What follows a client's own command is that command's input, which it may hand to a shell. */

@@ -18,6 +18,7 @@ test.each([
   ['claude', 'auth', 400, { message: 'Your credit balance is too low to access the Anthropic API.' }],
   ['codex', 'overload', 503, { code: 'server_is_overloaded' }],
   ['codex', 'usage_limit', 429, { type: 'usage_limit_reached', code: undefined, resets_at: IN_TWO_HOURS }],
+  ['codex', 'not_started', 400, { message: "The 'x' model is not supported when using Codex." }],
   ['gemini', 'usage_limit', 429, GEMINI_QUOTA],
 ])('%s ends with the cause %s', async (client, cause, errorStatus, error) => {
   const box = await project(client, () => ({ errorStatus, error }));

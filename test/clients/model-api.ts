@@ -96,7 +96,14 @@ const DIALECTS: [RegExp, (reply: Reply, id: string) => object[]][] = [
     /:streamGenerateContent/,
     ({ text, tool }) => {
       const part = tool ? { functionCall: { name: tool.name, args: tool.input } } : { text };
-      return [{ candidates: [{ finishReason: 'STOP', content: { role: 'model', parts: [part] } }] }];
+      const candidates = [{ finishReason: 'STOP', content: { role: 'model', parts: [part] } }];
+      const usageMetadata = {
+        promptTokenCount: 3,
+        candidatesTokenCount: 1,
+        thoughtsTokenCount: 1,
+        totalTokenCount: 5,
+      };
+      return [{ candidates, usageMetadata }];
     },
   ],
 ];

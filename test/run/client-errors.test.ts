@@ -52,6 +52,22 @@ test.each([
   [{ text: 'Invalid API key · Please run /login' }, 'auth'],
   [{ text: 'Quota exceeded. Check your plan and billing details.' }, 'auth'],
   [{ text: "Codex ran out of room in the model's context window." }, 'context_limit'],
+  [
+    {
+      text: `{"status":400,"error":{"message":"The 'gpt-5.1' model is not supported when using Codex with a ChatGPT account."}}`,
+    },
+    'not_started',
+  ],
+  [{ text: 'The model `gpt-9` does not exist or you do not have access to it.', status: 404 }, 'not_started'],
+  [
+    {
+      text: "There's an issue with the selected model (opus-9). It may not exist or you may not have access to it.",
+    },
+    'not_started',
+  ],
+  [{ text: 'models/gemini-9 is not found for API version v1beta', status: 404 }, 'not_started'],
+  [{ text: 'anything', codes: ['ProviderModelNotFoundError'] }, 'not_started'],
+  [{ text: 'Selected model is at capacity.' }, 'overload'],
   [{ text: 'overloaded', codes: ['error_max_turns'] }, 'turn_limit'],
   [{ text: 'the field "capacity" is not known', status: 400 }, undefined],
   [{ text: 'line 500 is wrong' }, undefined],

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ClientOutput } from '../../src/clients/output/client-output.js';
 import { JsonObjects } from '../../src/clients/output/json-objects.js';
+import { SessionNotes } from '../../src/clients/session-notes.js';
 import { markersFor } from '../../src/domain/run/run-ending.js';
-import { jsonl } from '../support/sandbox.js';
+import { jsonl, temporaryFolder } from '../support/sandbox.js';
 
 const CLOCK = { nowMs: Date.parse('2026-07-01T10:00:00Z'), timeZone: 'UTC' };
 const TIMED_OUT = { kind: 'interrupted', exitCode: 124, cause: 'timed out after 1s', by: 'timeout' };
@@ -13,8 +14,11 @@ const claude = (fields) =>
 const exit = (exitCode) => ({ kind: 'exited', exitCode });
 
 /** The markers that `run` would write for this output, and what it would put in the ledger. */
-function read(stdout, { stderr = '', end = exit(0), signals = [], chunkBytes = 65_536 } = {}) {
-  const output = new ClientOutput();
+function read(
+  stdout,
+  { stderr = '', end = exit(0), signals = [], chunkBytes = 65_536, notes = undefined } = {},
+) {
+  const output = new ClientOutput(notes);
   for (const [stream, text] of Object.entries({ stdout, stderr })) {
     const bytes = Buffer.from(text);
     for (let at = 0; at < bytes.length; at += chunkBytes)
@@ -164,6 +168,141 @@ test('the report is not lost to a later remark, and the cost is counted once', (
   expect(read(claude({ result: 'Waiting.' }) + after('Fixed the login.')).result.result_note).toContain(
     'Fixed',
   );
+});
+
+test.each([0, 1])('nor to a further result that fails with no turn, and exit %d', (exitCode) => {
+  const late = claude({ is_error: true, num_turns: 0, result: 'API Error: 529', total_cost_usd: 0.1 });
+  const markers = read(claude({ result: 'Fixed.', total_cost_usd: 0.1 }) + late, { end: exit(exitCode) });
+  expect(markers).toMatchObject({
+    done: {},
+    result: { result_note: 'Fixed.' },
+    worker: { usage: { cost_usd: 0.1 } },
+  });
+  expect(read(late, { end: exit(exitCode) }).failure.cause).toBe('overload');
+});
+
+describe("a wrapper's exit code", () => {
+  const cutShort = captured('claude-work').slice(0, -20);
+  const reconnecting = jsonl(
+    { type: 'thread.started', thread_id: 't' },
+    { type: 'error', message: 'stream closed' },
+  );
+
+  test.each([
+    [127, 'not_started', ''],
+    [126, 'not_started', ''],
+    [127, 'no_answer', cutShort],
+    [137, 'killed', cutShort],
+    [137, 'killed', reconnecting],
+    [143, 'killed', ''],
+    [124, 'timeout', cutShort],
+    [137, 'usage_limit', captured('codex-usage-limit')],
+  ])('%d gives the cause %s', (exit_code, cause, stdout) =>
+    expect(read(stdout, { end: exit(exit_code) }).failure).toMatchObject({ cause, exit_code }),
+  );
+
+  test('does not say that a worker which has delivered never started', () => {
+    expect(read('', { end: exit(127), signals: ['artifacts'] }).failure.cause).toBeUndefined();
+  });
+});
+
+describe('what a run has spent', () => {
+  const tokens = (input_tokens: number) => ({ input_tokens, output_tokens: input_tokens / 10 });
+  const unknown = { cost_usd: undefined, input_tokens: undefined, output_tokens: undefined };
+  /** Ten tokens cost a dollar. `own` are those of the run's main agent. */
+  const ofClaude = (all: number, own = 10, model = {}) =>
+    claude({
+      result: 'Done.',
+      total_cost_usd: all / 10,
+      usage: tokens(own),
+      modelUsage: { m: { inputTokens: all - 1, cacheReadInputTokens: 1, outputTokens: all / 10, ...model } },
+    });
+  const ofCodex = (all: number, item = {}) =>
+    jsonl(
+      { type: 'thread.started', thread_id: 's' },
+      { type: 'item.completed', item },
+      { type: 'item.completed', item: { type: 'agent_message', text: 'Done.' } },
+      { type: 'turn.completed', usage: tokens(all) },
+    );
+  const ofQwen = (all: number, more = {}) =>
+    claude({
+      result: 'Done.',
+      stats: { models: {} },
+      usage: { ...tokens(all), total_tokens: all * 1.1 },
+      ...more,
+    });
+
+  /** The usage of each of a session's runs. */
+  function spentIn(outputs: string[], command = ['wrapper']) {
+    vi.stubEnv('XDG_STATE_HOME', temporaryFolder());
+    onTestFinished(() => void vi.unstubAllEnvs());
+    return outputs.map((stdout) => read(stdout, { notes: new SessionNotes('t1', { command }) }).worker.usage);
+  }
+
+  test.each([
+    ['Claude Code', ofClaude, 1],
+    ['Codex', ofCodex, undefined],
+    ['Qwen Code', ofQwen, undefined],
+  ])("is its share of the session's totals, in %s", (_, output, cost_usd) => {
+    const each = Array(3).fill({ cost_usd, ...tokens(10) });
+    expect(spentIn([10, 20, 30].map((all) => output(all)))).toMatchObject(each);
+    // A wrapper that resumes the session itself.
+    expect(spentIn([output(10) + output(20)])).toMatchObject([tokens(20)]);
+  });
+
+  test('is all that an older version reports, which counts each run from zero', () => {
+    expect(
+      spentIn([ofClaude(10), ofClaude(30, 30), ofClaude(20, 20)]).map(({ cost_usd }) => cost_usd),
+    ).toEqual([1, 3, 2]);
+    expect(spentIn([ofCodex(20), ofCodex(20), ofCodex(10)])).toMatchObject([20, 20, 10].map(tokens));
+  });
+
+  test('is nothing if it failed at once, whether or not it loaded the totals', () => {
+    const failed = (all: number) => ofQwen(all, { is_error: true });
+    expect(spentIn([ofQwen(10), failed(10), failed(0), ofQwen(20)])).toMatchObject(
+      [10, 0, 0, 10].map(tokens),
+    );
+  });
+
+  test('is unknown in a session that began elsewhere, until its next run', () => {
+    const resumed = spentIn([ofClaude(500), ofClaude(510)], ['claude', '-p', 'Go on', '--continue']);
+    expect(resumed).toMatchObject([unknown, { cost_usd: 1 }]);
+  });
+
+  test("includes Claude's subagents, and is unknown where a client leaves them out", () => {
+    expect(read(ofClaude(40)).worker.usage).toMatchObject({ cost_usd: 4, ...tokens(40) });
+    const spawned = ofCodex(10, { type: 'collab_tool_call', tool: 'spawn_agent' });
+    const delegated = captured('opencode-work').replace('"tool":"write"', '"tool":"task"');
+    for (const stdout of [spawned, delegated]) expect(read(stdout).worker.usage).toMatchObject(unknown);
+  });
+
+  test('has no cost with a model that has no price', () => {
+    for (const stdout of [
+      captured('pi-work'),
+      captured('opencode-work'),
+      ofClaude(40, 40, { costBasis: 'unknown' }),
+    ])
+      expect(read(stdout).worker.usage).toMatchObject({ cost_usd: undefined, input_tokens: 40 });
+    const priced = captured('opencode-work').replaceAll('"cost":0', '"cost":0.1');
+    expect(read(priced).worker.usage.cost_usd).toBe(0.4);
+  });
+
+  test('is unknown if the provider has counted nothing for an answer', () => {
+    expect(read(ofCodex(0)).worker.usage).toMatchObject(unknown);
+  });
+
+  test('includes a client that a wrapper has given up on', () => {
+    const failed = ofClaude(10).replace('"is_error":false', '"is_error":true');
+    expect(read(failed + ofCodex(20).replace('"s"', '"t"')).worker.usage).toMatchObject({
+      cost_usd: undefined,
+      ...tokens(30),
+    });
+  });
+});
+
+test("pi has no session to resume before the model's first reply", () => {
+  const [start] = captured('pi-work').split(/^.*"role":"assistant"/m);
+  expect(read(start, { end: TIMED_OUT }).worker).toMatchObject({ client: 'pi', session: undefined });
 });
 
 test("Codex's early format is read too", () => {

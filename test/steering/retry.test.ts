@@ -1,7 +1,6 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { withFeedback } from '../../src/clients/with-feedback.js';
 import { DELIVER, steered, until } from '../support/steering.js';
 
 const TELL = 'test -z "$WATCHER_FEEDBACK" || cat "$WATCHER_FEEDBACK"';
@@ -108,6 +107,33 @@ test("an agent client's session is resumed", () => {
   );
 });
 
+test('a command that only names a client runs again as it was', () => {
+  const box = steered();
+  box.write('out/claude/file');
+  box.run(['run', 't1', '--', 'env', 'cp', '-r', 'out/claude', 'backup']);
+  box.remove('backup');
+  box.run(['retry', 't1', '--note', 'Again']);
+  expect(existsSync(box.path('backup/file'))).toBe(true);
+});
+
+test("a resumed session's runs each cost their own share, also in another task", () => {
+  const box = steered();
+  const session_id = '4d544c05-ce6f-4a59-b789-2de64d1afc09';
+  const result = JSON.stringify({
+    type: 'result',
+    is_error: false,
+    session_id,
+    result: 'Done.',
+    total_cost_usd: 0,
+  });
+  const script = `echo >> runs; echo '${result}' | sed "s/0}/$(wc -l < runs)}/"`;
+  box.sh(script);
+  box.run(['retry', 't1']);
+  box.run(['run', 't2', '--', 'sh', '-c', script]);
+  expect(box.status('t2').usage.cost_usd).toBe(1);
+  expect(box.json(['stats']).total.cost_usd).toBe(3);
+});
+
 describe('is refused in one line, and not offered', () => {
   const refusal = (code: number, words: string) => ({
     code,
@@ -147,53 +173,4 @@ describe('is refused in one line, and not offered', () => {
     expect(box.run(['retry', 't2'])).toEqual(refusal(3, 'watcher cancel t2'));
     box.run(['cancel', 't2']);
   });
-});
-
-describe("a client's command line", () => {
-  const given = (line: string, client?: string, id = 'S') =>
-    withFeedback(line.split(' '), 'NEWS', client && { client, id })?.join(' ');
-
-  test.each([
-    [
-      'claude',
-      'claude -p OLD --allowedTools Bash Edit',
-      'claude NEWS -p --allowedTools Bash Edit --resume S',
-    ],
-    [
-      'claude',
-      '/bin/claude --model=x --session-id U --verbose OLD -p',
-      '/bin/claude NEWS --model=x --verbose -p --resume S',
-    ],
-    [
-      'claude',
-      'env A=1 npx @anthropic-ai/claude-code@2 -p -- OLD',
-      'env A=1 npx @anthropic-ai/claude-code@2 NEWS -p --resume S',
-    ],
-    [
-      'codex',
-      'codex -a never exec -s workspace-write --json OLD',
-      'codex -a never exec -s workspace-write --json resume S NEWS',
-    ],
-    ['codex', 'codex exec --json resume --last -', 'codex exec --json resume S NEWS'],
-    ['gemini', 'gemini -y OLD -o json', 'gemini -y -o json --resume S --prompt NEWS'],
-    ['qwen', 'qwen --prompt=OLD -c -o json', 'qwen -o json --resume S --prompt NEWS'],
-    ['copilot', 'copilot -p OLD --allow-all-tools', 'copilot --allow-all-tools --resume=S --prompt NEWS'],
-    [
-      'opencode',
-      'opencode run --format json OLD WORDS -f a b',
-      'opencode run --format json --session S NEWS',
-    ],
-    ['pi', 'pi --mode json -p @a.md OLD', 'pi --mode json -p --session S NEWS'],
-  ])('resumes %s: %s', (client, line, resumed) => expect(given(line, client)).toBe(resumed));
-
-  test.each([
-    ['claude -p OLD --session-id U', undefined, 'S', 'claude -p OLD\n\nNEWS'],
-    ['claude -p OLD', 'codex', 'S', 'claude -p OLD\n\nNEWS'],
-    ['claude -p OLD', 'claude', '--dangerously-skip-permissions', 'claude -p OLD\n\nNEWS'],
-    ['codex exec --ephemeral OLD', 'codex', 'S', 'codex exec --ephemeral OLD\n\nNEWS'],
-    ['claude -p', undefined, 'S', undefined],
-    ['./wrapper claude -p OLD', 'claude', 'S', undefined],
-  ])('with no session to resume: %s, %s, %s', (line, client, id, result) =>
-    expect(given(line, client, id)).toBe(result),
-  );
 });

@@ -1,6 +1,8 @@
 import { devNull } from 'node:os';
 import * as z from 'zod/mini';
-import { type ClientSession, withFeedback } from '../../clients/with-feedback.js';
+import type { ClientSession } from '../../clients/command-line.js';
+import { SessionNotes } from '../../clients/session-notes.js';
+import { withFeedback } from '../../clients/with-feedback.js';
 import { decideRunOrWait } from '../../domain/admission/decide-waiting.js';
 import { hasCode, messageOf } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
@@ -143,7 +145,8 @@ function launch(
   feedback?: string,
 ): Promise<ProcessEnd> {
   const { command, cwd, dispatch, options } = job;
-  const { id, attempt, session } = record.current;
+  const { id, attempt } = record.current;
+  const session = new SessionNotes(dispatch.task_id, record.current).resumed;
   const { timeout, idle_timeout, tty } = limits;
   return runWorker({
     command: (feedback && withFeedback(command, feedback, session)) || command,

@@ -1,6 +1,7 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { ClientOutput } from '../../clients/output/client-output.js';
+import { SessionNotes } from '../../clients/session-notes.js';
 import { decideResumption, isWaitingFor } from '../../domain/admission/decide-waiting.js';
 import { hasNewCommits, isBranchTask } from '../../domain/branch/work.js';
 import { classify } from '../../domain/detection/classify.js';
@@ -40,7 +41,7 @@ export class Supervision {
   nextAttempt: Task | undefined;
   readonly #resumesAfterLimit: boolean;
   readonly #log: BoundedLog;
-  readonly #output = new ClientOutput();
+  readonly #output: ClientOutput;
   readonly #context: Context;
   readonly #record: OwnRecord;
   readonly #logPath: string;
@@ -57,6 +58,7 @@ export class Supervision {
   ) {
     this.#resumesAfterLimit = resumesAfterLimit;
     this.#record = record;
+    this.#output = new ClientOutput(new SessionNotes(task.id, record.current));
     this.#context = context;
     this.#task = task;
     this.#events = [...events];

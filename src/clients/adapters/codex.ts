@@ -3,8 +3,8 @@ import type { SubagentEvent } from '../../domain/tasks/subagents.js';
 import { readStart } from '../../system/files/read.js';
 import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
 import type { CommandLine } from '../command-line.js';
-import { readEarlyEvent, tokensIn } from '../output/codex-early-format.js';
-import { type Fields, fields, integer, isOneOf, list, text } from '../output/fields.js';
+import { readEarlyEvent } from '../output/codex-early-format.js';
+import { type Fields, fields, integer, isOneOf, list, text, tokensIn } from '../output/fields.js';
 import type { ToolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
 import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
@@ -74,7 +74,7 @@ export const codex: Client = {
     recognises,
     reader: (run) => (event) => read(run, event),
     plainError:
-      /^(\[[^\]]+\] )?ERROR: (You.ve hit your usage limit|Selected model is at capacity|stream disconnected before|exceeded retry limit, last status)/,
+      /^(\[[^\]]+\] )?ERROR: (You.ve hit your usage limit|Selected model is at capacity|stream disconnected before|exceeded retry limit, last status|.*model is not supported)/,
   },
 };
 
@@ -156,6 +156,8 @@ function readItem(run: Transcript, item: Fields): void {
     run.said(text(item.text));
     run.answer = text(item.text)?.trim() || run.answer;
   }
+  // A subagent's tokens are counted in a thread of its own, which is not printed.
+  if (item.tool === 'spawn_agent') run.spending.lacksSome();
   const call = callOf(item);
   if (!call) return;
   const hasFailed = isOneOf(item.status, 'failed', 'declined');
@@ -185,7 +187,7 @@ function callOf(item: Fields): ToolCall | undefined {
 }
 
 function endTurn(run: Transcript, usage: Fields): void {
-  run.spent(tokensIn(usage));
+  run.spentInSession({ totals: tokensIn(usage), hasWorked: run.answer !== undefined });
   // A command that its sandbox stopped is left out of the stream, so only the answer can tell of it.
   if (!run.hasRunCommands && !run.hasWritten && READ_ONLY.test(run.answer ?? ''))
     run.refused({ name: 'shell', kind: 'shell' });

@@ -4,7 +4,17 @@ import { LIMITS } from '../../domain/limits.js';
 import type { ClientError } from '../../domain/run/client-errors.js';
 import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
 import type { CommandLine } from '../command-line.js';
-import { type Fields, fields, integer, isObject, isOneOf, list, text, total } from '../output/fields.js';
+import {
+  type Fields,
+  fields,
+  integer,
+  isObject,
+  isOneOf,
+  list,
+  text,
+  tokensIn,
+  total,
+} from '../output/fields.js';
 import { type ToolNames, toolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
 import { WHERE_STARTED } from '../settings/places.js';
@@ -178,8 +188,11 @@ function readEvent(run: Transcript, event: Fields): void {
       run.trouble = troubleFrom(text(event.message));
       break;
     case 'result': {
-      const { input_tokens, output_tokens } = fields(event.stats);
-      run.spent({ input_tokens: total(input_tokens), output_tokens: total(output_tokens) });
+      const { input_tokens, output_tokens } = tokensIn(fields(event.stats));
+      // Its thoughts are counted only in the total.
+      const thoughts =
+        Number(fields(event.stats).total_tokens) - Number(input_tokens) - Number(output_tokens);
+      run.spent({ input_tokens, output_tokens: total(output_tokens, thoughts) });
       const error = isObject(event.error) ? errorFrom(event.error) : (run.trouble ?? {});
       run.end(event.status === 'error' ? error : undefined);
       break;

@@ -111,6 +111,8 @@ function read(run: Transcript, event: Fields): void {
       break;
     case 'tool_use': {
       const { input, output, error, status, metadata } = fields(part.state);
+      // A subagent's steps are not printed.
+      if (part.tool === 'task') run.spending.lacksSome();
       run.used(toolCall(TOOLS, part.tool, fields(input)), {
         output: text(output ?? error),
         exitCode: integer(fields(metadata).exit),

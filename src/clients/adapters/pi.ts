@@ -83,10 +83,11 @@ function recognises(event: Fields): boolean {
 }
 
 function reader(run: Transcript): (event: Fields) => void {
+  let session: string | undefined;
   return (event) => {
     switch (event.type) {
       case 'session':
-        run.session = text(event.id);
+        session = text(event.id);
         break;
       // It starts again after an error that is worth a retry.
       case 'agent_start':
@@ -94,7 +95,10 @@ function reader(run: Transcript): (event: Fields) => void {
         break;
       case 'message_end': {
         const message = fields(event.message);
-        if (message.role === 'assistant') run.said(contentText(message.content));
+        if (message.role !== 'assistant') break;
+        // It saves a session only once the model has replied.
+        run.session = session;
+        run.said(contentText(message.content));
         addUsage(run, message);
         readMessage(run, message);
         break;

@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { claudeFormatReader, isInClaudeFormat } from '../output/claude-format.js';
-import { fields, isObject } from '../output/fields.js';
+import { type Fields, fields, isObject, text } from '../output/fields.js';
 import type { ToolNames } from '../output/tools.js';
+import type { Transcript } from '../output/transcript.js';
 import { WHERE_STARTED } from '../settings/places.js';
 
 const TOOLS: ToolNames = { shell: ['run_shell_command'], write: ['write_file', 'edit', 'replace'] };
+const OWN_WORKTREE = /\/\.qwen\/worktrees\/(\w[\w.-]{0,63})$/;
 
 const COMMAND_LINE: CommandLine = {
   programs: 'qwen qwen-code',
@@ -66,9 +68,17 @@ export const qwen: Client = {
   output: {
     recognises: (event) =>
       isInClaudeFormat(event) && ('qwen_code_version' in event || isObject(fields(event.stats).models)),
-    reader: (run) => claudeFormatReader(run, TOOLS),
+    reader,
   },
 };
+
+function reader(run: Transcript): (event: Fields) => void {
+  const read = claudeFormatReader(run, TOOLS);
+  return (event) => {
+    if (event.subtype === 'init') run.worktree ??= text(event.cwd)?.match(OWN_WORKTREE)?.[1];
+    read(event);
+  };
+}
 
 function isUnnamedWorktree(word: string, next = '-'): boolean {
   return word === '--worktree=' || (word === '--worktree' && next.startsWith('-'));

@@ -1,3 +1,4 @@
+import type { Usage } from '../../domain/ledger/events.js';
 import { LIMITS } from '../../domain/limits.js';
 import type { ClientError } from '../../domain/run/client-errors.js';
 import { epochMsOf } from '../../domain/time.js';
@@ -11,6 +12,7 @@ import {
   list,
   numberIn,
   text,
+  tokensIn,
   total,
 } from './fields.js';
 import { type ToolNames, type ToolResult, toolCall } from './tools.js';
@@ -35,27 +37,17 @@ export function isInClaudeFormat(event: Fields): boolean {
 export function claudeFormatReader(run: Transcript, tools: ToolNames): (event: Fields) => void {
   /** What the events since the last result say of an error, beyond what the next result will. */
   let hints: Pick<ClientError, 'codes' | 'retryAtMs'> = {};
-  /** A session's results each give its whole cost so far. */
-  let costSoFar = 0;
 
   function readResult(result: Fields): void {
-    const cost = total(result.total_cost_usd ?? result.cost_usd);
-    const usage = fields(result.usage);
-    // Qwen Code gives a total, and counts cached tokens as input already.
-    const cached =
-      'total_tokens' in usage ? [] : [usage.cache_creation_input_tokens, usage.cache_read_input_tokens];
-    run.spent({
-      cost_usd: cost === undefined || cost < costSoFar ? cost : cost - costSoFar,
-      input_tokens: total(usage.input_tokens, ...cached),
-      output_tokens: total(usage.output_tokens),
-      model: run.usage?.model ?? mainModel(result),
-    });
-    costSoFar = cost ?? costSoFar;
+    const error = errorOf(result, hints);
+    readUsage(run, result, !error);
     readToolCounts(run, result, tools);
 
-    const error = errorOf(result, hints);
-    const isRemark = fields(result.origin).kind === 'task-notification' && Boolean(run.answer);
+    const isNotification = fields(result.origin).kind === 'task-notification';
+    const followsAnswer = Boolean(run.answer) && !run.error;
+    const isRemark = followsAnswer && (isNotification || result.num_turns === 0);
     if (!error) run.answer = answerAfter(run.answer, text(result.result)?.trim() ?? '', isRemark);
+    run.hasFailedLate = isRemark && error !== undefined;
     run.end(isRemark ? undefined : error);
     run.trouble = undefined;
     hints = {};
@@ -65,7 +57,7 @@ export function claudeFormatReader(run: Transcript, tools: ToolNames): (event: F
     if (isInClaudeFormat(event) && !event.parent_tool_use_id) {
       const session = text(event.session_id) ?? run.session;
       // A wrapper has started the client again.
-      if (session !== run.session) [run.answer, run.hasEnded, costSoFar] = [undefined, false, 0];
+      if (session !== run.session) [run.answer, run.hasEnded] = [undefined, false];
       run.session = session;
       if (event.type === 'system') run.spent({ model: text(event.model) });
       if (event.type === 'result') readResult(event);
@@ -81,6 +73,32 @@ export function claudeFormatReader(run: Transcript, tools: ToolNames): (event: F
     }
     if (isOneOf(event.type, 'assistant', 'user')) readBlocks(run, event, tools);
   };
+}
+
+/** The cost is the whole session's. So are the tokens by model, which alone include those of subagents. */
+function readUsage(run: Transcript, result: Fields, hasSucceeded: boolean): void {
+  const usage = fields(result.usage);
+  // Qwen Code's are the session's, and count cached tokens as input already.
+  if ('total_tokens' in usage) {
+    run.spentInSession({ totals: tokensIn(usage), hasWorked: hasSucceeded });
+    return;
+  }
+  const own: Usage = {
+    input_tokens: total(usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens),
+    output_tokens: total(usage.output_tokens),
+  };
+  const models = Object.values(fields(result.modelUsage)).map(fields);
+  const ofAll = (...names: string[]): number | undefined =>
+    total(...models.flatMap((model) => names.map((name) => model[name])));
+  // For a model that it does not know, it takes another's price.
+  const isGuessed = models.some(({ costBasis }) => costBasis === 'unknown');
+  const totals: Usage = {
+    cost_usd: isGuessed ? undefined : total(result.total_cost_usd ?? result.cost_usd),
+    input_tokens: ofAll('inputTokens', 'cacheCreationInputTokens', 'cacheReadInputTokens'),
+    output_tokens: ofAll('outputTokens'),
+  };
+  run.spentInSession({ totals, own, hasWorked: Boolean(own.input_tokens ?? hasSucceeded) });
+  run.spent({ model: run.spending.usage?.model ?? mainModel(result) });
 }
 
 function readBlocks(run: Transcript, event: Fields, tools: ToolNames): void {

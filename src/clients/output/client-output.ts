@@ -3,19 +3,28 @@ import type { WorkerRun } from '../../domain/ledger/events.js';
 import { failureFrom } from '../../domain/run/client-errors.js';
 import type { Clock } from '../../domain/run/reset-time.js';
 import {
+  causeOfExit,
   type Failure,
   type HeadlessOutcome,
   lastLines,
   type WorkerEnding,
 } from '../../domain/run/run-ending.js';
 import { CLIENTS } from '../clients.js';
+import type { SessionNotes } from '../session-notes.js';
 import { ClientReader, type Stream } from './client-reader.js';
 import { JsonObjects } from './json-objects.js';
+import { Spending } from './spending.js';
 
 /** Reads a worker's output as it passes, and says what it adds up to. */
 export class ClientOutput {
   readonly #streams = { stdout: this.#listenTo('stdout'), stderr: this.#listenTo('stderr') };
-  readonly #reader = new ClientReader();
+  readonly #reader: ClientReader;
+  readonly #notes: SessionNotes | undefined;
+
+  constructor(notes?: SessionNotes) {
+    this.#notes = notes;
+    this.#reader = new ClientReader({ spending: new Spending(notes?.totalsBefore.bind(notes)) });
+  }
 
   push(chunk: Buffer, stream: Stream): void {
     this.#streams[stream](chunk);
@@ -27,13 +36,16 @@ export class ClientOutput {
     const { reading } = this.#reader;
     if (!reading) return plainError ? { outcome: { error: plainError } } : {};
 
-    const { name, client, transcript } = reading;
-    const { hasEnded, hasWritten } = transcript;
+    const { client, transcript } = reading;
+    const { hasEnded, hasWritten, hasFailedLate, spending, clientSession } = transcript;
     const message = (hasEnded && !transcript.error && transcript.answer?.trim()) || undefined;
-    // A worker that we ended had not given up on its trouble.
-    const hasGivenUp = !message && ending.end.kind === 'exited';
+    // A worker that was ended had not given up on its trouble.
+    const hasGivenUp = !message && ending.end.kind === 'exited' && !causeOfExit(ending.end.exitCode);
     const error = transcript.error ?? (hasGivenUp ? transcript.trouble : undefined);
-    const worker = transcript.asRunOf(name, message);
+    // No answer comes without tokens, so the provider has not counted them.
+    if (message && spending.usage?.input_tokens === 0) spending.lacksSome();
+    if (clientSession) this.#notes?.keep(clientSession, spending.totalsOf(clientSession));
+    const worker = transcript.asWorkerRun(message);
     const outcome = {
       message,
       error: error ? failureFrom(client.title, error, clock) : plainError,
@@ -41,6 +53,7 @@ export class ClientOutput {
         title: client.title,
         hasEnded,
         hasWritten,
+        hasFailedLate,
         refused: transcript.wasRefusedWrites() ? worker.denials : [],
       },
     };

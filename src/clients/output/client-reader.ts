@@ -1,6 +1,7 @@
 import type { Client } from '../client.js';
 import { CLIENTS } from '../clients.js';
 import type { Fields } from './fields.js';
+import { Spending } from './spending.js';
 import { type Onlooker, Transcript } from './transcript.js';
 
 /** Qwen Code comes before Claude Code, whose format it has adopted. */
@@ -10,7 +11,6 @@ const IN_ORDER: Record<string, Client> = { qwen, ...others };
 export type Stream = 'stdout' | 'stderr';
 
 interface Reading {
-  readonly name: string;
   readonly client: Client;
   readonly transcript: Transcript;
   read(event: Fields): void;
@@ -24,8 +24,10 @@ export class ClientReader {
   /** Undefined until a client is recognised. */
   reading: Reading | undefined;
   readonly #onlooker: Onlooker | undefined;
+  readonly #spending: Spending;
 
-  constructor(onlooker?: Onlooker) {
+  constructor({ onlooker, spending = new Spending() }: { onlooker?: Onlooker; spending?: Spending }) {
+    this.#spending = spending;
     this.#onlooker = onlooker;
   }
 
@@ -42,7 +44,7 @@ export class ClientReader {
   }
 
   #start(name: string, client: Client): void {
-    const transcript = new Transcript(this.#onlooker);
-    this.reading = { name, client, transcript, read: client.output.reader(transcript) };
+    const transcript = new Transcript(name, this.#spending, this.#onlooker);
+    this.reading = { client, transcript, read: client.output.reader(transcript) };
   }
 }

@@ -1,6 +1,5 @@
-import type { Usage } from '../../domain/ledger/events.js';
 import { shellWord } from '../../views/text.js';
-import { type Fields, fields, integer, list, text, total } from './fields.js';
+import { type Fields, fields, integer, list, text, tokensIn } from './fields.js';
 import type { Transcript } from './transcript.js';
 
 // Codex's `{id, msg}` events, from before threads and items.
@@ -38,7 +37,7 @@ export function readEarlyEvent(run: Transcript, event: Fields): void {
     case 'token_count': {
       // At first it told of one request, and later of all so far.
       const soFar = fields(event.info).total_token_usage;
-      if (soFar) run.usage = { ...run.usage, ...tokensIn(fields(soFar)) };
+      if (soFar) run.spentInSession({ totals: tokensIn(fields(soFar)) });
       else run.spent(tokensIn(event));
       break;
     }
@@ -57,10 +56,6 @@ export function readEarlyEvent(run: Transcript, event: Fields): void {
       run.hasEnded = true;
       break;
   }
-}
-
-export function tokensIn(usage: Fields): Usage {
-  return { input_tokens: total(usage.input_tokens), output_tokens: total(usage.output_tokens) };
 }
 
 function pathsAfter(changes: unknown): string[] {

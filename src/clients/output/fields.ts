@@ -1,3 +1,5 @@
+import type { Usage } from '../../domain/ledger/events.js';
+
 // Clients change their output from one version to the next, so a field of the wrong type is a missing one.
 
 export type Fields = Readonly<Record<string, unknown>>;
@@ -28,6 +30,10 @@ export function total(...values: unknown[]): number | undefined {
     .filter((value) => typeof value === 'number')
     .filter((value) => value >= 0 && value <= Number.MAX_SAFE_INTEGER);
   return amounts.length > 0 ? amounts.reduce((sum, amount) => sum + amount) : undefined;
+}
+
+export function tokensIn(usage: Fields): Usage {
+  return { input_tokens: total(usage.input_tokens), output_tokens: total(usage.output_tokens) };
 }
 
 /** A message's content, which is a string or a list of blocks. */

@@ -16,7 +16,7 @@ export class ReadableLog {
   #unclaimed: string[] = [];
   #isInIndentedJson = false;
   #narrator = this.#newNarrator();
-  #reader = new ClientReader(this.#narrator);
+  #reader = new ClientReader({ onlooker: this.#narrator });
   readonly #objects = new JsonObjects((event) => {
     this.#reader.read(event, 'stdout');
     if (this.#reader.reading) this.#narrator.catchUp(this.#reader.reading.transcript);
@@ -43,7 +43,7 @@ export class ReadableLog {
     if (NEW_WORKER.test(line)) {
       this.#narrator.finishLine();
       this.#narrator = this.#newNarrator();
-      this.#reader = new ClientReader(this.#narrator);
+      this.#reader = new ClientReader({ onlooker: this.#narrator });
     }
     this.#lines.push(line);
   }

@@ -2,8 +2,10 @@ import type { Usage, WorkerRun } from '../../domain/ledger/events.js';
 import { LIMITS } from '../../domain/limits.js';
 import type { ClientError } from '../../domain/run/client-errors.js';
 import { summaryOf } from '../../domain/run/summary.js';
-import { addUsage } from '../../domain/run/usage.js';
+import type { SessionTotals } from '../../domain/run/usage.js';
 import { type Verification, verificationAfter } from '../../domain/run/verification.js';
+import type { ClientSession } from '../command-line.js';
+import type { Spending } from './spending.js';
 import type { ToolCall, ToolResult } from './tools.js';
 
 const MAX_OPEN_CALLS = 200;
@@ -25,7 +27,8 @@ export interface Onlooker {
 /** What a client has told of its run so far, in terms that do not depend on the client, and in bounded memory. */
 export class Transcript {
   session: string | undefined;
-  usage: Usage | undefined;
+  /** The name of a worktree that the client has made for itself. */
+  worktree: string | undefined;
   /** Its final message, or the latest that may turn out to be that. */
   answer: string | undefined;
   /** It has printed the event that ends a run. */
@@ -33,20 +36,31 @@ export class Transcript {
   error: ClientError | undefined;
   /** An error that it may get over. It counts only if the run gives no answer. */
   trouble: ClientError | undefined;
+  /** It has failed after its answer, in a turn that does not count. That explains an exit code of 1. */
+  hasFailedLate = false;
   commands = 0;
   /** It changed files, whether or not it named them. */
   hasWritten = false;
   /** Some command of its own ran, or may have. */
   hasRunCommands = false;
 
+  readonly client: string;
+  readonly spending: Spending;
   readonly onlooker: Onlooker | undefined;
   readonly #calls = new Map<unknown, ToolCall>();
   readonly #files = new Set<string>();
   readonly #denials = new Map<string, ToolCall['kind']>();
   #verification: Verification | undefined;
 
-  constructor(onlooker?: Onlooker) {
+  constructor(client: string, spending: Spending, onlooker?: Onlooker) {
+    this.client = client;
+    this.spending = spending;
     this.onlooker = onlooker;
+  }
+
+  get clientSession(): ClientSession | undefined {
+    const { client, session: id, worktree } = this;
+    return id === undefined ? undefined : { client, id, worktree };
   }
 
   /** A whole message, whether or not it is the answer. */
@@ -55,7 +69,11 @@ export class Transcript {
   }
 
   spent(usage: Usage): void {
-    if (Object.values(usage).some((value) => value !== undefined)) this.usage = addUsage(this.usage, usage);
+    this.spending.add(usage);
+  }
+
+  spentInSession(report: SessionTotals): void {
+    this.spending.addTotals(this.clientSession, report);
   }
 
   end(error?: ClientError): void {
@@ -95,8 +113,9 @@ export class Transcript {
   }
 
   /** For the ledger. */
-  asRunOf(client: string, answer: string | undefined): WorkerRun {
-    const { session, usage } = this;
+  asWorkerRun(answer: string | undefined): WorkerRun {
+    const { client, session } = this;
+    const { usage } = this.spending;
     const verification = this.#verification;
     return {
       client,

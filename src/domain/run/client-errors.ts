@@ -23,6 +23,7 @@ const BY_CODE: Signs = [
   ['turn_limit', /max_turns|TurnLimited/],
   ['context_limit', /prompt_too_long|context_(length|window)_exceeded|ContextOverflow/],
   ['auth', /authentication|ProviderAuth|billing_error|insufficient_quota|invalid_api_key/i],
+  ['not_started', /model_not_(found|supported)|ModelNotFound/],
   ['usage_limit', /usage_limit|TerminalQuota|\bquota\b/],
 ];
 
@@ -47,6 +48,8 @@ const BY_WORDS: Signs = [
     /unauthori[sz]ed|authenticat|not logged in|\/login|(log|sign) in again|token (has |was |is )?(expired|revoked)/i,
   ],
   ['auth', /disabled .{0,20}subscription access|to use .{0,40} plan, upgrade|missing .{0,40}_API_KEY/i],
+  ['not_started', /\bmodels?\b[^,;\n]{0,80} (is not (supported|found)|does not exist|may not exist)/i],
+  ['not_started', /\b(unknown|unsupported|invalid) model\b|model not found|--model flag is not available/i],
   ['context_limit', /(prompt|input) is too long|context (window|length|limit)|token count.{0,40}exceeds/i],
   ['turn_limit', /max(imum)? (number of |session )?turns/i],
 ];

@@ -32,6 +32,8 @@ export interface HeadlessOutcome {
     /** It printed the event that ends a run. */
     readonly hasEnded: boolean;
     readonly hasWritten: boolean;
+    /** It failed in a turn after its answer, which explains an exit code of 1. */
+    readonly hasFailedLate: boolean;
     /** The tools that it was refused, if that kept it from writing. */
     readonly refused: readonly string[];
   };
@@ -54,6 +56,11 @@ const REASON_CHARS = 400;
 const REASON_LINES = 3;
 const STDERR_TAIL_CHARS = 4000;
 const DELIVERED: readonly Signal[] = ['done', 'result', 'pr', 'artifacts'];
+/** How a shell tells that its command could not be run. */
+const NOT_RUN = [126, 127];
+/** 128 plus SIGHUP, SIGINT, SIGQUIT, SIGABRT, SIGKILL, SIGSEGV or SIGTERM. */
+const BY_SIGNAL = [129, 130, 131, 134, 137, 139, 143];
+const OF_TIMEOUT = 124;
 
 /** The markers that a well-behaved worker would have left, in order. A file of the worker's own is never replaced. */
 export function markersFor(
@@ -79,8 +86,8 @@ export function markersFor(
   if (signals.has('failure')) return result;
 
   const failure = failureOf(ending, client, left);
-  if (!failure)
-    return signals.has('done') ? result : [...result, { marker: 'done', content: { exit_code: 0 } }];
+  const done: MarkerToWrite = { marker: 'done', content: end.exitCode === 0 ? { exit_code: 0 } : {} };
+  if (!failure) return signals.has('done') ? result : [...result, done];
   const content = {
     ...failure,
     ...kindFrom(failure.cause),
@@ -99,10 +106,12 @@ function failureOf(
   if (end.kind === 'not_started') return { reason: end.cause, cause: 'not_started' };
   if (client?.error) return client.error;
   const emptyHanded = whyEmptyHanded(client, left);
-  if (end.exitCode !== 0) {
+  if (end.exitCode !== 0 && !(end.exitCode === 1 && client?.stream?.hasFailedLate)) {
+    const neverRan = NOT_RUN.includes(end.exitCode) && !client?.stream && !hasDelivered(left);
+    const cause = neverRan ? 'not_started' : (causeOfExit(end.exitCode) ?? emptyHanded?.cause);
     // A client's standard output is its events, which explain nothing.
     const said = lastWords(stderr) || (client ? emptyHanded?.reason : lastWords(stdout));
-    return { reason: said || 'the command failed and printed no error', cause: emptyHanded?.cause };
+    return { reason: said || 'the command failed and printed no error', cause };
   }
   const { signals, missingArtifacts } = left;
   if (emptyHanded || missingArtifacts.length === 0 || signals.has('result')) return emptyHanded;
@@ -111,10 +120,19 @@ function failureOf(
   return { reason, cause: 'no_answer' };
 }
 
+/** What has ended a program from outside, by the exit code that its wrapper hands on. */
+export function causeOfExit(exitCode: number): Cause | undefined {
+  if (exitCode === OF_TIMEOUT) return 'timeout';
+  return BY_SIGNAL.includes(exitCode) ? 'killed' : undefined;
+}
+
+function hasDelivered({ hasCommits, signals }: LeftBehind): boolean {
+  return hasCommits || DELIVERED.some((signal) => signals.has(signal));
+}
+
 /** A client exits 0 even when it could do nothing. */
 function whyEmptyHanded(client: HeadlessOutcome | undefined, left: LeftBehind): Failure | undefined {
-  if (!client?.stream || left.hasCommits || DELIVERED.some((signal) => left.signals.has(signal)))
-    return undefined;
+  if (!client?.stream || hasDelivered(left)) return undefined;
   const { title, hasEnded, hasWritten, refused } = client.stream;
   if (refused.length > 0 && !hasWritten)
     return { reason: `${title} was refused ${refused.join(', ')}, and wrote nothing`, cause: 'denied' };
