@@ -43,7 +43,9 @@ try {
   sh('git init -q -b main && git add . && git commit -qm "Add the cart"');
 
   step('Hand a task to a coding agent, in a worktree of its own');
-  show('watcher run cart --worktree --detach --verify --check "node test.js" -- agent', 'watcher wait cart');
+  show('watcher run cart --worktree --detach --verify --check "node test.js" -- agent');
+  console.log('$ watcher wait cart');
+  sh('watcher wait cart', 1);
 
   step('The agent says that all tests pass. The orchestrating session is told otherwise');
   show('watcher tail cart', 'watcher briefing');
