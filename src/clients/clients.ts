@@ -15,9 +15,8 @@ import { opencode } from './adapters/opencode.js';
 import { pi } from './adapters/pi.js';
 import { qwen } from './adapters/qwen.js';
 import type { Client, Scope } from './client.js';
-import { NAME_CHARS, payloadSchema } from './payload.js';
+import { NAME_CHARS, payloadSchema, turnEvent } from './payload.js';
 import { MAIN_CHECKOUT } from './settings/places.js';
-import { turnEvent } from './turns.js';
 
 export const CLIENT_NAMES = ['claude', 'codex', 'gemini', 'copilot', 'qwen', 'opencode', 'pi'] as const;
 export type ClientName = (typeof CLIENT_NAMES)[number];

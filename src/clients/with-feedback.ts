@@ -14,6 +14,8 @@ import { indexOfProgram } from './launchers.js';
 const SESSION_ID = /^\w[\w-]{0,199}$/;
 /** What follows a client's own command is that command's input, which it may hand to a shell. */
 const SLASH_COMMAND = /^\s*\/[\w:.-]+(\s|$)/;
+/** The words by which one client or another is told to do without its interface. */
+const NO_INTERFACE = /^(-p|-o|--print|--prompt|--output-format|--mode|--version|--help|exec|review|run)(=|$)/;
 
 /** A command whose program is an agent client. */
 interface Invocation {
@@ -54,6 +56,12 @@ export function withFeedback(
 export function continuesSession(command: readonly string[]): boolean {
   const invocation = invocationIn(command);
   return invocation !== undefined && has(invocation.args, invocation.line.continues);
+}
+
+/** Whether the command starts an agent client as one does to talk with it. */
+export function wantsTerminal(command: readonly string[]): boolean {
+  const invocation = invocationIn(command);
+  return invocation !== undefined && !wordsOf(invocation.args).some((word) => NO_INTERFACE.test(word));
 }
 
 function invocationIn(command: readonly string[]): Invocation | undefined {

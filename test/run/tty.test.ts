@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { wantsTerminal } from '../../src/clients/wants-terminal.js';
+import { wantsTerminal } from '../../src/clients/with-feedback.js';
 import { background, LAUNCHER, sandbox } from '../support/sandbox.js';
 
 const IN_A_TERMINAL = 'import pty, sys; pty.spawn(sys.argv[1:])';

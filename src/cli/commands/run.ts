@@ -35,6 +35,6 @@ export function addRun(program: Command): void {
 }
 
 async function hintAtTty(words: readonly string[]): Promise<void> {
-  if ((await import('../../clients/wants-terminal.js')).wantsTerminal(words))
+  if ((await import('../../clients/with-feedback.js')).wantsTerminal(words))
     warn(`${words[0]} gets no terminal, so you cannot talk with it; for that, use \`run --tty\``);
 }
