@@ -16,13 +16,18 @@ export const HOOK_SECONDS = 10;
 export const TURN_WAIT_SECONDS = 30;
 
 /** One of our hooks in a client's settings. */
-export interface Registration {
+interface Registration {
   readonly event: string;
   readonly matcher?: string;
   /** In the client's own unit. */
   readonly timeout: number;
   /** It runs in the background, and its exit code 2 starts a turn. */
   readonly wakes?: true;
+}
+
+/** Hooks that differ only in their event. */
+export function registrationsFor(events: readonly string[], timeout = HOOK_SECONDS): Registration[] {
+  return events.map((event) => ({ event, timeout }));
 }
 
 /** An agent client. No code outside its adapter asks which client it has. */
@@ -47,7 +52,7 @@ export interface Client {
     readonly projectFiles: readonly [string, ...string[]];
     /** What it reads instead in a linked worktree, given the project's folder there and in the main checkout. */
     filesInWorktree?(own: string, main: string): [string, ...string[]];
-    /** A folder without which it reads none of them. */
+    /** A folder without which it reads no project file in a worktree. */
     readonly neededInWorktree?: string;
     userFile(): string;
     readonly registrations: readonly Registration[];
@@ -58,7 +63,7 @@ export interface Client {
     readonly approvals: Record<Scope, readonly string[]>;
     /** What to tell the user, if the client skips a changed or moved hook until it is approved again. */
     readonly reapproval?: string;
-    /** What JSON with comments allows, and makes this client drop the whole file. */
+    /** What we can read in a settings file, but makes this client drop the whole of it. */
     readonly cannotRead?: readonly ('a comment' | 'a byte order mark')[];
     /** What else keeps it from running the hooks, each with its remedy. */
     obstacles?(site: Site): string[];
@@ -71,11 +76,11 @@ export interface Client {
   readonly hooks: {
     /** The occasion that each hook event stands for. `rest` is the end of a turn that cannot be prolonged. */
     readonly occasions: Readonly<Record<string, Occasion | 'rest'>>;
-    subagentEvents(payload: Payload): SubagentEvent[];
-    /** The project's folder, if it tells its hooks. */
-    projectDir(): string | undefined;
-    /** How to answer when all the hooks of `hook install` are in place. A single hook gets `PLAIN_REPLIES`. */
-    readonly wiredReplies: Replies;
+    subagentEvents?(payload: Payload): SubagentEvent[];
+    /** The variable in which it tells its hooks the project's folder. */
+    readonly projectVariable?: string;
+    /** Where the answers differ from `PLAIN_REPLIES`, when all the hooks of `hook install` are in place. */
+    readonly wiredReplies?: Partial<Replies>;
     /** It takes added context at the top level of a reply. */
     readonly wantsBareContext?: true;
     /** Whether the caller is another client, which runs this one's hooks too and would drop the answer. */

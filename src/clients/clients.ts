@@ -45,6 +45,7 @@ export function readHookCall(name: ClientName, input: unknown): HookCall | undef
   const { hook_event_name: event, session_id = '', cwd, agent_id, stop_hook_active } = payload;
   // A subagent has a task of its own; the open tasks are its parent's business.
   const occasion = !agent_id && Object.hasOwn(occasions, event) ? occasions[event] : undefined;
+  const subagents = subagentEvents?.(payload) ?? [];
   return {
     event,
     session: `${name}/${shorten(session_id, NAME_CHARS)}`,
@@ -54,7 +55,7 @@ export function readHookCall(name: ClientName, input: unknown): HookCall | undef
     // We have blocked this stop once already, and some clients would let us block it for ever.
     occasion: occasion === 'stop' && stop_hook_active ? 'rest' : occasion,
     turn: turnEvent(payload, occasion),
-    subagents: subagentEvents(payload).filter((each) => !('id' in each) || parseTaskId(each.id) === each.id),
+    subagents: subagents.filter((each) => !('id' in each) || parseTaskId(each.id) === each.id),
   };
 }
 

@@ -71,12 +71,13 @@ async function answer(
 ): Promise<void> {
   if (!call) return;
   const cwd = call.cwd && existsSync(call.cwd) ? call.cwd : process.cwd();
-  const workspace = findWorkspace(C, cwd, hooks.projectDir());
+  const projectDir = hooks.projectVariable && process.env[hooks.projectVariable];
+  const workspace = findWorkspace(C, cwd, projectDir);
   if (call.event === TRIAL_EVENT) return print({ workspace: workspace ?? null });
   if (workspace && call.caller) noteCall(workspace, call.caller);
   if (workspace === undefined || (!call.occasion && !call.turn && call.subagents.length === 0)) return;
   const program = isFoundFrom(cwd, workspace) ? programFor(cwd) : withWorkspace(programFor(cwd), workspace);
-  const replies = wired ? hooks.wiredReplies : PLAIN_REPLIES;
+  const replies = { ...PLAIN_REPLIES, ...(wired ? hooks.wiredReplies : {}) };
   const briefs = call.occasion === 'start' || call.occasion === 'prompt';
   const leftToPrompt = call.occasion === 'start' && replies.briefsAt === 'prompt';
   try {
@@ -88,7 +89,7 @@ async function answer(
     const asWorker = {
       session: call.session,
       event: call.turn,
-      folder: hooks.projectDir() || cwd,
+      folder: projectDir || cwd,
       given: taskUnderTty(),
     };
     if (await sessions.reportAsWorker(asWorker)) return;

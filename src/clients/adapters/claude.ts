@@ -19,7 +19,7 @@ const TOOLS: ToolNames = {
   shell: ['Bash', 'PowerShell'],
   write: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'],
 };
-/** After the subagent's title, which is in quotes and could say anything. */
+/** Matches only after the last quote, since the subagent's quoted title could hold the same words. */
 const CUT_OFF = /stopped at its \d+-turn limit[^"]*$/;
 const SUBAGENT_TOOLS = ['Agent', 'Task'];
 
@@ -109,11 +109,11 @@ export const claude: Client = {
       SessionEnd: 'rest',
     },
     subagentEvents,
-    // Copilot CLI. A Claude Code that it has started inherits the variable, but sends no time.
+    // Copilot CLI runs these hooks too. A Claude Code that it has started has its variable, but sends no timestamp.
     isBorrowed: ({ timestamp }) => timestamp !== undefined && 'COPILOT_CLI' in process.env,
-    projectDir: () => process.env.CLAUDE_PROJECT_DIR,
+    projectVariable: 'CLAUDE_PROJECT_DIR',
     // Added context keeps the agent from stopping too. A block would reach the model twice and look like an error.
-    wiredReplies: { briefsAt: 'start', holdsStopBy: 'context', watchesFiles: true },
+    wiredReplies: { holdsStopBy: 'context', watchesFiles: true },
   },
   output: {
     recognises: isInClaudeFormat,
@@ -178,7 +178,7 @@ function subagentEvents(payload: Payload): SubagentEvent[] {
   return status === 'completed' ? [described, { kind: 'settled', id, status: 'done' }] : [described];
 }
 
-/** The client calls such a subagent completed. */
+/** A failure, although the client reports a subagent that ran out of turns as completed. */
 function cutOff(id: string): SubagentEvent {
   return {
     kind: 'failed',

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { SubagentEvent } from '../../domain/tasks/subagents.js';
 import { readStart } from '../../system/files/read.js';
-import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
+import { type Client, HOOK_SECONDS } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { readEarlyEvent } from '../output/codex-early-format.js';
 import { type Fields, fields, integer, isOneOf, list, text, tokensIn } from '../output/fields.js';
@@ -67,8 +67,6 @@ export const codex: Client = {
   hooks: {
     occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop' },
     subagentEvents,
-    projectDir: () => undefined,
-    wiredReplies: PLAIN_REPLIES,
   },
   output: {
     recognises,
@@ -111,7 +109,7 @@ function recognises({ type, thread_id, item, id, msg }: Fields): boolean {
   return isOneOf(type, 'turn.completed', 'turn.failed');
 }
 
-/** Older versions have another name for the field. */
+/** Older versions call the field `item_type`. */
 function typeOf(item: Fields): unknown {
   return item.type ?? item.item_type;
 }
@@ -125,7 +123,7 @@ function read(run: Transcript, event: Fields): void {
       run.session = text(event.thread_id);
       break;
     case 'turn.started':
-      [run.error, run.hasEnded] = [undefined, false];
+      run.goOn();
       break;
     case 'item.started': {
       const call = callOf(fields(event.item));
@@ -135,7 +133,7 @@ function read(run: Transcript, event: Fields): void {
     case 'item.completed':
       readItem(run, fields(event.item));
       break;
-    // It also reports each reconnection so.
+    // Not yet a failure: each attempt to reconnect is reported as an error too.
     case 'error':
       run.trouble = { text: text(event.message) };
       break;

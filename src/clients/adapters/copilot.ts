@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { foldersUpFrom, inMainCheckout } from '../../system/git/checkout.js';
-import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
+import { type Client, registrationsFor } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import {
   type Fields,
@@ -50,11 +50,8 @@ export const copilot: Client = {
   settings: {
     projectFiles: ['.github/hooks/watcher.json'],
     userFile: () => join(home(), 'hooks', 'watcher.json'),
-    // Under Claude Code's names for the events, it sends payloads of that shape. Its own have no event name.
-    registrations: ['SessionStart', 'UserPromptSubmit', 'Stop', 'SessionEnd'].map((event) => ({
-      event,
-      timeout: HOOK_SECONDS,
-    })),
+    // With Claude Code's event names it sends Claude Code's payloads. Its own payloads do not name their event.
+    registrations: registrationsFor(['SessionStart', 'UserPromptSubmit', 'Stop', 'SessionEnd']),
     project: TOP_OF_CHECKOUT,
     approvals: {
       project: [
@@ -87,9 +84,7 @@ export const copilot: Client = {
   },
   hooks: {
     occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop', SessionEnd: 'rest' },
-    subagentEvents: () => [],
-    projectDir: () => process.env.COPILOT_PROJECT_DIR,
-    wiredReplies: PLAIN_REPLIES,
+    projectVariable: 'COPILOT_PROJECT_DIR',
     wantsBareContext: true,
   },
   output: { recognises, reader: (run) => (event) => read(run, event) },
@@ -110,7 +105,7 @@ function read(run: Transcript, event: Fields): void {
   switch (event.type) {
     case 'assistant.message':
       run.spent({ output_tokens: total(data.outputTokens) });
-      // A subagent's.
+      // A subagent's message is no answer of the run.
       if (data.parentToolCallId || event.agentId) break;
       run.spent({ model: text(data.model) });
       run.said(text(data.content));

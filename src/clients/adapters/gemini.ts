@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
 import type { ClientError } from '../../domain/run/client-errors.js';
-import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
+import { type Client, HOOK_SECONDS, registrationsFor } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import {
   type Fields,
@@ -22,7 +22,6 @@ import { type InstalledPlugin, type SettingsView, type Site, valueAt } from '../
 
 const TOOLS: ToolNames = { shell: ['run_shell_command'], write: ['write_file', 'replace'] };
 const REFUSALS = ['policy_violation', 'permission_denied'];
-const timeout = HOOK_SECONDS * 1000;
 
 const COMMAND_LINE: CommandLine = {
   programs: 'gemini gemini-cli',
@@ -48,8 +47,9 @@ export const gemini: Client = {
   settings: {
     projectFiles: ['.gemini/settings.json'],
     userFile: () => inHome('settings.json'),
-    registrations: ['SessionStart', 'BeforeAgent', 'AfterAgent', 'Notification', 'SessionEnd'].map(
-      (event) => ({ event, timeout }),
+    registrations: registrationsFor(
+      ['SessionStart', 'BeforeAgent', 'AfterAgent', 'Notification', 'SessionEnd'],
+      HOOK_SECONDS * 1000,
     ),
     project: WHERE_STARTED,
     approvals: {
@@ -64,11 +64,10 @@ export const gemini: Client = {
   },
   hooks: {
     occasions: { SessionStart: 'start', BeforeAgent: 'prompt', AfterAgent: 'stop' },
-    subagentEvents: () => [],
     // Gemini CLI sets Claude Code's variable too.
-    projectDir: () => process.env.CLAUDE_PROJECT_DIR,
+    projectVariable: 'CLAUDE_PROJECT_DIR',
     // Context at the start makes a headless session lose its first message when it is resumed.
-    wiredReplies: { ...PLAIN_REPLIES, briefsAt: 'prompt' },
+    wiredReplies: { briefsAt: 'prompt' },
   },
   output: {
     recognises: (event) => isWholeRun(event) || isOfStream(event),
@@ -162,7 +161,8 @@ function readEvent(run: Transcript, event: Fields): void {
   switch (event.type) {
     case 'init':
       run.session = text(event.session_id);
-      [run.answer, run.error, run.hasEnded] = [undefined, undefined, false];
+      run.answer = undefined;
+      run.goOn();
       run.spent({ model: text(event.model) });
       break;
     case 'message':
@@ -176,10 +176,10 @@ function readEvent(run: Transcript, event: Fields): void {
       break;
     case 'tool_result': {
       const { type, message } = fields(event.error);
-      // Without approval, the tools that would need it are not there. A model may also make a tool up.
+      // Tools that need approval are not offered, so a missing shell or write tool is a refusal. Others may be made up.
       const tool = type === 'tool_not_registered' && text(message)?.match(/"(\w+)"/)?.[1];
       const wasRefused = isOneOf(type, ...REFUSALS) || toolCall(TOOLS, tool).kind !== 'other';
-      // A command is a success however it exited.
+      // Its status is `success` whatever a command's exit code, so only `error` says anything.
       const isError = event.status === 'error' || undefined;
       run.returned(event.tool_id, { output: text(event.output), isError, wasRefused });
       break;

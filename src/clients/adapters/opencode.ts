@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
-import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
+import { type Client, registrationsFor } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { type Fields, fields, integer, isObject, isOneOf, text, total } from '../output/fields.js';
 import { type ToolNames, toolCall } from '../output/tools.js';
@@ -72,20 +72,15 @@ export const opencode: Client = {
     projectFiles: ['.opencode/plugins/watcher.js'],
     userFile: () =>
       join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'opencode', 'plugins', 'watcher.js'),
-    registrations: ['SessionStart', 'UserPromptSubmit', 'Stop'].map((event) => ({
-      event,
-      timeout: HOOK_SECONDS,
-    })),
+    registrations: registrationsFor(['SessionStart', 'UserPromptSubmit', 'Stop']),
     script: PLUGIN,
     project: TOP_OF_CHECKOUT,
     approvals: { project: [], user: [] },
   },
   hooks: {
     occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop' },
-    subagentEvents: () => [],
-    projectDir: () => undefined,
     // Only a prompt can carry context.
-    wiredReplies: { ...PLAIN_REPLIES, briefsAt: 'prompt' },
+    wiredReplies: { briefsAt: 'prompt' },
   },
   output: { recognises, reader: (run) => (event) => read(run, event) },
 };
@@ -103,7 +98,8 @@ function read(run: Transcript, event: Fields): void {
   const part = fields(event.part);
   switch (event.type) {
     case 'step_start':
-      [run.answer, run.error, run.hasEnded] = [undefined, undefined, false];
+      run.answer = undefined;
+      run.goOn();
       break;
     case 'text':
       run.said(text(part.text));

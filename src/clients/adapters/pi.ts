@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
+import { type Client, registrationsFor } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { contentText, type Fields, fields, isOneOf, numberIn, text, total } from '../output/fields.js';
 import { type ToolNames, toolCall } from '../output/tools.js';
@@ -53,20 +53,15 @@ export const pi: Client = {
     projectFiles: ['.pi/extensions/watcher.js'],
     userFile: () =>
       join(process.env.PI_CODING_AGENT_DIR || join(homedir(), '.pi', 'agent'), 'extensions', 'watcher.js'),
-    registrations: ['SessionStart', 'UserPromptSubmit', 'Stop'].map((event) => ({
-      event,
-      timeout: HOOK_SECONDS,
-    })),
+    registrations: registrationsFor(['SessionStart', 'UserPromptSubmit', 'Stop']),
     script: EXTENSION,
     project: WHERE_STARTED,
     approvals: { project: ["Start `pi` in the project's top folder."], user: [] },
   },
   hooks: {
     occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop' },
-    subagentEvents: () => [],
-    projectDir: () => undefined,
     // Only a prompt can carry context.
-    wiredReplies: { ...PLAIN_REPLIES, briefsAt: 'prompt' },
+    wiredReplies: { briefsAt: 'prompt' },
   },
   output: { recognises, reader },
 };
@@ -91,7 +86,7 @@ function reader(run: Transcript): (event: Fields) => void {
         break;
       // It starts again after an error that is worth a retry.
       case 'agent_start':
-        [run.error, run.hasEnded] = [undefined, false];
+        run.goOn();
         break;
       case 'message_end': {
         const message = fields(event.message);

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { type Client, HOOK_SECONDS, PLAIN_REPLIES } from '../client.js';
+import { type Client, HOOK_SECONDS, registrationsFor } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { claudeFormatReader, isInClaudeFormat } from '../output/claude-format.js';
 import { type Fields, fields, isObject, text } from '../output/fields.js';
@@ -46,11 +46,11 @@ export const qwen: Client = {
   settings: {
     projectFiles: ['.qwen/settings.json'],
     userFile: () => join(process.env.QWEN_HOME || join(homedir(), '.qwen'), 'settings.json'),
-    // From 1000 on, every version takes a timeout for milliseconds.
-    registrations: ['SessionStart', 'UserPromptSubmit', 'Stop', 'SessionEnd'].map((event) => ({
-      event,
-      timeout: HOOK_SECONDS * 1000,
-    })),
+    // Versions differ on a small timeout's unit, but all read 1000 or more as milliseconds.
+    registrations: registrationsFor(
+      ['SessionStart', 'UserPromptSubmit', 'Stop', 'SessionEnd'],
+      HOOK_SECONDS * 1000,
+    ),
     project: WHERE_STARTED,
     approvals: {
       project: ["Start `qwen` in the project's top folder, and approve trusting that folder if it asks."],
@@ -61,9 +61,7 @@ export const qwen: Client = {
   },
   hooks: {
     occasions: { SessionStart: 'start', UserPromptSubmit: 'prompt', Stop: 'stop', SessionEnd: 'rest' },
-    subagentEvents: () => [],
-    projectDir: () => process.env.QWEN_PROJECT_DIR,
-    wiredReplies: PLAIN_REPLIES,
+    projectVariable: 'QWEN_PROJECT_DIR',
   },
   output: {
     recognises: (event) =>

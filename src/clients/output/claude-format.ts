@@ -35,7 +35,7 @@ export function isInClaudeFormat(event: Fields): boolean {
 }
 
 export function claudeFormatReader(run: Transcript, tools: ToolNames): (event: Fields) => void {
-  /** What the events since the last result say of an error, beyond what the next result will. */
+  /** An error's codes and reset time, which come in earlier events than its result. */
   let hints: Pick<ClientError, 'codes' | 'retryAtMs'> = {};
 
   function readResult(result: Fields): void {
@@ -121,7 +121,7 @@ function toolResult(block: Fields): ToolResult {
 function readToolCounts(run: Transcript, result: Fields, tools: ToolNames): void {
   const denials = list(result.permission_denials);
   for (const denial of denials) run.refused(toolCall(tools, fields(denial).tool_name));
-  // A stream has shown its commands, and the count below takes nearly any of them for a change.
+  // A stream has shown its commands, which is better than `may_change`: that counts nearly every command.
   if (run.commands > 0) return;
   const changes = integer(fields(fields(result.tool_calls).not_refused).may_change);
   if (changes !== undefined) run.hasWritten ||= changes > 0;
@@ -164,7 +164,7 @@ function answerAfter(earlier: string | undefined, later: string, isRemark: boole
   return `${earlier}\n\n${later}`.slice(-LIMITS.clientTextChars);
 }
 
-/** The client also uses a small model for chores. */
+/** The costliest, since the client also uses a small model for chores. */
 function mainModel({ modelUsage }: Fields): string | undefined {
   const costOf = (usage: unknown): number => total(fields(usage).costUSD) ?? 0;
   return Object.entries(fields(modelUsage)).sort(([, a], [, b]) => costOf(b) - costOf(a))[0]?.[0];

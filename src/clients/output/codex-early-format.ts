@@ -35,7 +35,7 @@ export function readEarlyEvent(run: Transcript, event: Fields): void {
       });
       break;
     case 'token_count': {
-      // At first it told of one request, and later of all so far.
+      // The earliest versions count one request, and later ones the whole session.
       const soFar = fields(event.info).total_token_usage;
       if (soFar) run.spentInSession({ totals: tokensIn(fields(soFar)) });
       else run.spent(tokensIn(event));
@@ -50,7 +50,7 @@ export function readEarlyEvent(run: Transcript, event: Fields): void {
     case 'turn_aborted':
       run.hasEnded = false;
       break;
-    // It follows an error too.
+    // It also follows an error, which has to stand.
     case 'task_complete':
       run.answer = text(event.last_agent_message) ?? run.answer;
       run.hasEnded = true;

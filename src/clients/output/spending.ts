@@ -10,7 +10,7 @@ import {
 import type { ClientSession } from '../command-line.js';
 
 /** A session's totals from before this run. Undefined if they are not known. */
-export type TotalsBefore = (session: ClientSession) => Usage | undefined;
+type TotalsBefore = (session: ClientSession) => Usage | undefined;
 
 /** What one run has spent, over all the clients and sessions that it starts. A figure is whole, or it is unknown. */
 export class Spending {

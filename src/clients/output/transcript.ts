@@ -12,7 +12,7 @@ const MAX_OPEN_CALLS = 200;
 const MAX_DENIALS = 20;
 const OUTPUT_TAIL_CHARS = 65_536;
 const SHOWN_COMMAND_CHARS = 1000;
-/** A rough sign, which only ever keeps a worker from being failed for having delivered nothing. */
+/** A rough guess will do: a wrong match only spares a worker the failure of having written nothing. */
 const WRITES_BY_SHELL =
   /(?<![\d&=-])>>? *(?!\/dev\/)[\w./"'$~]|\b(tee|sed -i|git (commit|apply)|apply_patch|write_text)\b/;
 
@@ -74,6 +74,12 @@ export class Transcript {
 
   spentInSession(report: SessionTotals): void {
     this.spending.addTotals(this.clientSession, report);
+  }
+
+  /** It has begun a further turn or step, so an earlier end was not the last. */
+  goOn(): void {
+    this.hasEnded = false;
+    this.error = undefined;
   }
 
   end(error?: ClientError): void {

@@ -35,7 +35,7 @@ export function missingApprovals(site: Site): string[] {
   const config = site.read(inHome('config.toml'));
   const source = plugin ? `${plugin.id}:${PLUGIN_HOOKS}` : path;
   const skipped = hooks.filter((hook) => !isApproved(hook, source, fields(fields(config.hooks).state)));
-  // A later Codex may keep its records in another way. If we can read one approval, we can read them all.
+  // Hooks that have run are approved. If we find no approval at all, this Codex keeps them in a way that we do not know.
   if (skipped.length === hooks.length && site.wasCalledSince(inHome('config.toml'))) return [];
 
   const isTrusted = [projectDir, repositoryAround(projectDir) ?? projectDir].some(
@@ -52,7 +52,7 @@ export function missingApprovals(site: Site): string[] {
   ];
 }
 
-/** It keeps a hash of each approved hook under that hook's position: of JSON with defaults, and keys in order. */
+/** Under each approved hook's position, Codex keeps a hash of its JSON, with defaults filled in and keys sorted. */
 function isApproved(
   { event, position, matcher, handler }: PlacedHook,
   source: string,

@@ -85,11 +85,11 @@ export function findProgram(program: string, client: ClientName, projectDir: str
     return isInstalledByYarn(resolve(projectDir, words[2] ?? '')) ? findIn(usersPath(), 'yarn') : undefined;
   if (last.includes('/')) return findIn([projectDir], last.replace(/^~(?=\/)/, homedir()));
   if (first.startsWith('PATH=')) return findIn(first.slice('PATH='.length).split(delimiter), last);
-  // A word before it is a package manager's, which looks in the project first.
+  // After another word, as in `pnpm watcher`, a package manager looks for it in the project first.
   return findIn([...(words.length > 1 ? [join(projectDir, BIN_FOLDER)] : []), ...usersPath()], last);
 }
 
-/** Of the last command, as the shell would expand them in this project. */
+/** The words of the program's last command, as the shell would expand them in this project. */
 function wordsOf(program: string, client: ClientName, projectDir: string): string[] {
   const top = findCheckout(projectDir)?.root ?? projectDir;
   const placed = [CLIENTS[client].settings.project, MAIN_CHECKOUT].reduce(

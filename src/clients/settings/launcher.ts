@@ -47,7 +47,7 @@ export function yarnFolder(): string | undefined {
 /** PATH without what a package manager has added for this one command. */
 export function usersPath(): string[] {
   const folders = process.env.PATH?.split(delimiter) ?? [];
-  // Plug'n'Play adds no node_modules, so such a folder is the user's own, and may be where Yarn is.
+  // Under Plug'n'Play a node_modules/.bin on PATH is the user's own, and may hold Yarn itself.
   const isAdded = (folder: string): boolean =>
     folder === process.env.BERRY_BIN_FOLDER || (!process.versions.pnp && folder.endsWith(BIN_FOLDER));
   return folders.filter((folder) => !isAdded(folder));

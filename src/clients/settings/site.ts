@@ -35,7 +35,7 @@ export interface Site extends SettingsView {
   readonly isUsersOwn: boolean;
   readonly plugin: InstalledPlugin | undefined;
   readonly hooks: readonly PlacedHook[];
-  /** Whether a hook was called after this file and that one last changed, which proves more than our reading of them. */
+  /** Whether a hook was called after both the hooks' file and `path` last changed, which proves that they work. */
   wasCalledSince(path: string): boolean;
 }
 

@@ -51,7 +51,7 @@ export function worktreeWarnings(client: ClientName, projectDir: string): string
   });
 }
 
-/** This one first. */
+/** `projectDir`, then the folder at the same place in each other worktree. */
 function sameFolderInWorktrees(projectDir: string): string[] {
   const checkout = findCheckout(projectDir);
   if (!checkout || !existsSync(join(checkout.commonDir, 'worktrees'))) return [];

@@ -27,7 +27,7 @@ const BY_CODE: Signs = [
   ['usage_limit', /usage_limit|TerminalQuota|\bquota\b/],
 ];
 
-/** In order: an overload's words also occur in the others' messages. */
+/** The first match counts. These come before `OVERLOAD`, whose words their messages often have too. */
 const BY_WORDS: Signs = [
   ['auth', /credit balance|insufficient[ _](credit|balance|funds|quota)|out of credits|payment required/i],
   [
@@ -93,7 +93,7 @@ function causeOfError(error: ClientError): Cause | undefined {
   if (told) return told;
   if (status === 402 || status === 403) return 'auth';
   if (status === 408 || status === 429) return 'overload';
-  // The answer to a bad request may quote any word of it.
+  // The error for a bad request may quote that request, so its words prove nothing.
   const searched = status >= 400 && status < 500 ? codes : `${codes} ${words}`;
   return OVERLOAD.some((sign) => sign.test(searched)) ? 'overload' : undefined;
 }

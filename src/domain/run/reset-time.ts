@@ -60,7 +60,7 @@ function atMoment(phrase: string, clock: Clock): number | undefined {
     // Twice, because the offset may change between the wall time taken as UTC and the real moment.
     .map((wallMs) => wallMs - offsetAt(wallMs - offsetAt(wallMs)));
   const time = times.find((each) => each > clock.nowMs - JUST_PASSED_MS) ?? times.at(-1);
-  // The minute that has begun stands for some moment in the rest of it.
+  // "Resets 10:00", said at 10:00:30, means some time before 10:01.
   const isThisMinute =
     time !== undefined && !said.second && time <= clock.nowMs && clock.nowMs < time + MINUTE_MS;
   return isThisMinute ? time + MINUTE_MS : time;
