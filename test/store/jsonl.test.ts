@@ -1,15 +1,23 @@
-import * as fs from 'node:fs';
+import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
-import { afterEach, describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { encodeLines } from '../../src/store/format/line.js';
 import { jsonlStore } from '../../src/store/jsonl/jsonl-store.js';
 import { watchFiles } from '../../src/system/files/file-wakeups.js';
 import { sandbox, temporaryFolder } from '../support/sandbox.js';
 import { dispatches, readToEnd, storeContract } from './contract.js';
 
-// Real files, with a way to step in between two calls.
-vi.mock('node:fs', { spy: true });
-afterEach(() => vi.resetAllMocks());
+/** Real files, with a way to step in between two calls. */
+function spyOnFs(name: keyof typeof fs) {
+  const spy = vi.spyOn(fs, name);
+  syncBuiltinESMExports();
+  onTestFinished(() => {
+    spy.mockRestore();
+    syncBuiltinESMExports();
+  });
+  return spy;
+}
 
 function storeWith(content?: string | Buffer) {
   const path = join(temporaryFolder(), 'ledger.jsonl');
@@ -156,7 +164,7 @@ test.each([
 });
 
 test('a ledger can be started on a file system that cannot sync a folder', async () => {
-  vi.mocked(fs.fsyncSync).mockImplementation(() => {
+  spyOnFs('fsyncSync').mockImplementation(() => {
     throw Object.assign(new Error('invalid argument'), { code: 'EINVAL', syscall: 'fsync' });
   });
   const { look, add } = storeWith();
@@ -164,13 +172,13 @@ test('a ledger can be started on a file system that cannot sync a folder', async
   expect(await look()).toMatchObject({ ids: 'a' });
 });
 
-describe('an append is not acknowledged', async () => {
-  const real = await vi.importActual<typeof fs>('node:fs');
+describe('an append is not acknowledged', () => {
+  const real = { writeSync: fs.writeSync };
 
   test('if another writer lands between its check and its write', async () => {
     const { look } = storeWith(a);
     const { cursor } = await look();
-    vi.mocked(fs.writeSync).mockImplementationOnce((fd, bytes) => {
+    spyOnFs('writeSync').mockImplementationOnce((fd, bytes) => {
       real.writeSync(fd, b);
       return real.writeSync(fd, bytes);
     });
@@ -180,14 +188,14 @@ describe('an append is not acknowledged', async () => {
 
   test('if the write comes back short', async () => {
     const { look, add } = storeWith(a);
-    vi.mocked(fs.writeSync).mockImplementationOnce((fd, bytes) => real.writeSync(fd, bytes.subarray(0, 30)));
+    spyOnFs('writeSync').mockImplementationOnce((fd, bytes) => real.writeSync(fd, bytes.subarray(0, 30)));
     await expect(add('torn')).rejects.toMatchObject({ code: 'store_unavailable' });
     await add('next');
     expect(await look()).toMatchObject({ ids: 'a next', damage: [] });
   });
 
   test('if the sync fails', async () => {
-    vi.mocked(fs.fdatasyncSync).mockImplementationOnce(() => {
+    spyOnFs('fdatasyncSync').mockImplementationOnce(() => {
       throw new Error('EIO');
     });
     await expect(storeWith(a).add('b')).rejects.toMatchObject({ code: 'store_unavailable' });

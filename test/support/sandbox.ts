@@ -10,11 +10,12 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { openWatcher } from '../../src/index.js';
+import { COMMAND_TIMEOUT_MS, LAUNCHER, runInResident, suitsResident } from './resident.js';
 
-export const LAUNCHER = resolve('bin/watcher.js');
+export { LAUNCHER };
 export const LEDGER = 'ledger/delegations.jsonl';
 
 export const minutesAgo = (minutes: number) => new Date(Date.now() - minutes * 60_000);
@@ -50,6 +51,8 @@ export function background(command: string, args: string[], options = {}) {
   return { child, output, closed, stop, lines: () => parseJsonl(output.stdout) };
 }
 
+type RunOptions = { cwd?: string; input?: string; env?: object };
+
 /** An empty workspace with a HOME of its own, and a space in its path. */
 export function sandbox() {
   const root = temporaryFolder();
@@ -61,16 +64,23 @@ export function sandbox() {
     writeFileSync(path(relative), content);
     if (modified) utimesSync(path(relative), modified, modified);
   };
-  const run = (args: string[], options: { cwd?: string; input?: string; env?: object } = {}) => {
+  /** In a process of its own, for a test that is about the process. */
+  const launch = (args: string[], options: RunOptions = {}) => {
     const { status, stdout, stderr } = spawnSync(process.execPath, [LAUNCHER, ...args], {
       cwd: options.cwd ?? root,
       input: options.input,
       env: { ...env, ...options.env },
       encoding: 'utf8',
-      timeout: 60_000,
+      timeout: COMMAND_TIMEOUT_MS,
       maxBuffer: 2 ** 28,
     });
     return { code: status, stdout, stderr };
+  };
+  const run = (args: string[], options: RunOptions = {}) => {
+    const command = { args, cwd: options.cwd ?? root, env: { ...env, ...options.env } };
+    return options.input === undefined && suitsResident(command)
+      ? runInResident(command)
+      : launch(args, options);
   };
   const open = async () => {
     const watcher = await openWatcher({ workspace: root });
@@ -84,6 +94,7 @@ export function sandbox() {
     path,
     write,
     run,
+    launch,
     open,
     read: (relative: string) => readFileSync(path(relative), 'utf8'),
     remove: (relative: string) => rmSync(path(relative), { recursive: true }),

@@ -1,10 +1,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import fc from 'fast-check';
-import { afterAll } from 'vitest';
-
-fc.configureGlobal({ seed: 20260105, numRuns: 200 });
+import { afterAll, vi } from 'vitest';
+import { stopResident } from './resident.js';
 
 // Nothing in the environment of whoever runs the tests may choose a workspace, a server, a colour or a width.
 for (const name of Object.keys(process.env)) {
@@ -22,3 +20,9 @@ process.env.npm_config_cache ??= join(homedir(), '.npm');
 const home = mkdtempSync(join(tmpdir(), 'watcher-home-'));
 process.env.HOME = home;
 afterAll(() => rmSync(home, { recursive: true }));
+
+// The next file runs in the same process.
+afterAll(() => {
+  stopResident();
+  vi.useRealTimers().restoreAllMocks().unstubAllEnvs().unstubAllGlobals();
+});
