@@ -79,7 +79,9 @@ const commitOf = (file: string) => `touch ${file} && git add . && git commit -qm
 
 test("the README's first steps work", () => {
   const box = repositoryWithAgent(commitOf('"$([ -n "$WATCHER_FEEDBACK" ] && echo fixed || echo wrong)"'));
-  const { status, stdout } = box.inShop(example('README.md', 'sh', 'hook install'));
+  const steps = example('README.md', 'sh', 'hook install');
+  // The first check fails, so this one step has to exit 1.
+  const { status, stdout } = box.inShop(steps.replace('watcher wait login', 'if $&; then exit 9; fi'));
   expect([status, stdout]).toEqual([
     0,
     expect.stringMatching(/check_failed.*closed as done.*removed the branch/s),
