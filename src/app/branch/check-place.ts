@@ -19,11 +19,13 @@ export async function onJudgedCode<Result>(
   task: Task,
   branch: BranchFinding,
   run: (folder: string) => Promise<Result>,
+  signal: AbortSignal | undefined,
 ): Promise<Result> {
   const { repository } = requireBranch(context.branches, task);
   const { work, mergedInto } = branch;
   const workDir = context.paths.workDirOf(task);
-  const subfolder = relative(findCheckout(workDir)?.root ?? workDir, workDir);
+  // A task's own check belongs to its package, and `gate.check` to the whole repository.
+  const subfolder = task.assignment.check ? relative(findCheckout(workDir)?.root ?? workDir, workDir) : '';
   const inPlaceOf = (root: string): string =>
     existsSync(join(root, subfolder)) ? join(root, subfolder) : root;
 
@@ -35,7 +37,10 @@ export async function onJudgedCode<Result>(
   if (hasThatCode && !uncommittedPaths(folder).some(({ isTracked }) => isTracked))
     return run(inPlaceOf(folder));
   if (commit === undefined) return run(workDir);
-  return withCheckFolder(context, { repo: repository.git.folder, commit, task_id: task.id }, {}, (lent) =>
-    run(inPlaceOf(lent.folder)),
+  return withCheckFolder(
+    context,
+    { repo: repository.git.folder, commit, task_id: task.id },
+    { signal },
+    (lent) => run(inPlaceOf(lent.folder)),
   );
 }

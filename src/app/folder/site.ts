@@ -123,6 +123,7 @@ export class Site {
         command,
         cwd,
         env,
+        workspace: context.workspace.root,
         attach: false,
         timeoutMs,
         stop,

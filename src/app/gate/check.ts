@@ -43,7 +43,7 @@ export async function runCheck(
   const workDir = context.paths.workDirOf(task);
   const followsGit = branch && (isBranchTask(task) || (branch.mergedInto && !existsSync(workDir)));
   return followsGit
-    ? (await import('../branch/check-place.js')).onJudgedCode(context, task, branch, runIn)
+    ? (await import('../branch/check-place.js')).onJudgedCode(context, task, branch, runIn, signal)
     : runIn(workDir);
 }
 

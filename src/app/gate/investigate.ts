@@ -120,7 +120,7 @@ async function askPrograms(
     task.assignment.branch &&
     (await (await import('../branch/findings.js')).askGit(context, task, facts, named));
   const findings = { ...found, ...(git || {}) };
-  const check = checkOf(task, context.workspace.config.gate.check);
+  const check = checkOf(task, context.branches.settingsOf(task).gate.check);
   // On a branch with no work, a check would only test the base.
   const isUntouched = isEmptyBranch(findings) && findings.branch?.uncommitted.length === 0;
   if (!check || isUntouched) return findings;
@@ -135,10 +135,13 @@ export function reportOf(context: Context, task: Task): NamedReport {
 }
 
 function rootsOf(context: Context, task: Task): Roots {
-  const { root, eventsDir, config } = context.workspace;
+  const { root, eventsDir } = context.workspace;
+  const { gate } = context.branches.settingsOf(task);
   const ranIn = task.ranIn === undefined ? [] : [context.paths.absolute(task.ranIn)];
-  const workDirs = [context.paths.workDirOf(task), ...ranIn] as const;
-  const folders = [root, eventsDir, ...workDirs, ...config.gate.roots.map((folder) => resolve(root, folder))];
+  // A worker in one package of its worktree may change the others too.
+  const worktree = isBranchTask(task) ? (context.branches.worktreeOf(task) ?? []) : [];
+  const workDirs = [context.paths.workDirOf(task), ...new Set(ranIn.concat(worktree))] as const;
+  const folders = [root, eventsDir, ...workDirs, ...gate.roots.map((folder) => resolve(root, folder))];
   return new Roots(
     folders,
     task.assignment.expect.map((path) => context.paths.absolute(path)),
