@@ -9,7 +9,7 @@ import { outliveOutput, printError, warn } from './terminal/terminal.js';
 
 // What `run` and `retry` share on the command line.
 
-type Hooks = Pick<RunRequest, 'on_wait' | 'on_start'>;
+type Hooks = Pick<RunRequest, 'on_notice' | 'on_wait' | 'on_start'>;
 
 interface SupervisorFlags {
   idleTimeout?: string;
@@ -73,7 +73,7 @@ async function inForeground(start: (hooks: Hooks) => Promise<RunReport>): Promis
     for (const warning of warnings) told.add(warning);
   };
   const on_wait = (report: WriteReport): void => describeStart(report).forEach(warn);
-  const report = await start({ on_wait, on_start: warnOnce });
+  const report = await start({ on_notice: printError, on_wait, on_start: warnOnce });
   warnOnce(report);
   endAs(report);
 }
@@ -97,6 +97,7 @@ function describeStart({ events, tasks }: WriteReport): string[] {
   return tasks.flatMap((task) => {
     if (task.waiting) return `${task.task_id} is ${waitInWords(task.waiting)}`;
     if (!events.some(({ type }) => type === 'launch')) return [];
-    return `started ${task.task_id} (attempt ${task.attempt}, process ${task.pid}); its output is in ${task.log_path}`;
+    const place = task.base ? ` on ${task.branch}, from the base ${task.base}` : '';
+    return `started ${task.task_id} (attempt ${task.attempt}, process ${task.pid})${place}; its output is in ${task.log_path}`;
   });
 }

@@ -6,6 +6,7 @@ const REMEDIES: Record<Cause, string> = {
   auth: "mend the agent's login, key or credit, or give it to another agent",
   overload: 'the fault was with the provider, so retry it in a while',
   not_started: 'mend what blocked it and retry it, or give another command with `retry ID -- COMMAND`',
+  setup_failed: 'mend worktree.setup, or what it needs, and retry it',
   killed: 'find out what ended it before you retry it',
   idle: 'see with `tail` what it was waiting for before you retry it',
   no_answer: 'see with `tail` how far it came before you retry it',

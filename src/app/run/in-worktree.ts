@@ -1,25 +1,47 @@
-import { resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { constants } from 'node:os';
+import { join, relative, resolve } from 'node:path';
 import type * as z from 'zod/mini';
 import { decideAdmission } from '../../domain/admission/decide-admission.js';
-import { isStoresFault, WatcherError } from '../../domain/errors.js';
+import { isStoresFault, messageOf } from '../../domain/errors.js';
+import type { ProcessEnd } from '../../domain/run/run-ending.js';
 import { decideRun } from '../../domain/tasks/decide-attempt.js';
-import { planWorktree } from '../branch/hand-out.js';
+import type { Task } from '../../domain/tasks/task.js';
+import { despiteFailure } from '../../system/debug.js';
+import { isWithin, realPathOf } from '../../system/gate/roots.js';
+import { findCheckout, mainCheckoutOf } from '../../system/git/checkout.js';
+import { worktreesMadeIn } from '../../system/git/worktrees.js';
+import { ENDING_SIGNALS } from '../../system/processes/interrupter.js';
+import { doubtsAboutBase } from '../branch/base-notes.js';
+import { planWorktree, type WorktreePlan } from '../branch/hand-out.js';
 import type { Context } from '../context.js';
-import { prepareWorktree } from '../folder/prepare.js';
+import { type Prepared, prepareWorktree } from '../folder/prepare.js';
 import { recordCommand, type recordRequestSchema } from '../tasks/record-request.js';
-import type { Job } from './job.js';
+import type { RunOptions } from './options.js';
+
+// A worktree is checked out before the dispatch, which notes where its branch stands. It is set up after the admission,
+// so that a task which waits installs nothing, and one that is being set up can be seen and cancelled.
 
 type Fields = z.infer<typeof recordRequestSchema>;
 
-/**
- * Makes the worktree of `run --worktree`, and returns the request as one that runs there. The worktree comes before
- * the dispatch, or the files that git checks out would pass for the worker's.
- */
+/** The worktree that a run is to work in. */
+export interface RunWorktree extends WorktreePlan {
+  readonly task_id: string;
+  /** For the run's report. Each step of preparing adds its own. */
+  readonly warnings: string[];
+}
+
+/** As for a worker that could not start. */
+const EXIT_NOT_STARTED = 126;
+const EXIT_SIGNAL_BASE = 128;
+
+/** Checks out the worktree of `run --worktree`, and returns the request as one that runs there. */
 export async function inWorktree(
   context: Context,
   asked: Fields,
-  { override, best_effort, when_admitted }: Job['options'],
-): Promise<Fields> {
+  options: RunOptions & { readonly best_effort?: boolean },
+): Promise<{ fields: Fields; worktree?: RunWorktree }> {
+  const { override, best_effort, when_admitted } = options;
   // With `--best-effort` the worker starts even if the ledger cannot be read.
   const tolerate = (error: unknown): undefined => {
     if (!best_effort || !isStoresFault(error)) throw error;
@@ -27,17 +49,15 @@ export async function inWorktree(
   };
   const known = await context.ledger.view((state) => state.task(asked.task_id)).catch(tolerate);
   const plan = planWorktree(context, asked, known);
-  const { branch, base, folder } = plan;
-  const fields = {
-    ...asked,
-    branch,
-    base,
-    dir: folder,
-    expect: asked.expect?.map((path) => resolve(folder, path)),
+  const { repo, branch, base, folder } = plan;
+  const fieldsIn = (dir: string): Fields => {
+    return { ...asked, branch, base, dir, expect: asked.expect?.map((path) => resolve(dir, path)) };
   };
+  const subfolder = subfolderFor(context, asked, known, plan);
+  const dir = join(folder, subfolder);
 
   // A dry run first, so that a dispatch that is refused, or was made before, leaves no worktree behind.
-  const command = { ...(await recordCommand(context, fields)), repo: context.paths.stored(plan.repo) };
+  const command = { ...(await recordCommand(context, fieldsIn(dir))), repo: context.paths.stored(repo) };
   const isRepeat = await context.ledger
     .view((state) => {
       const [draft] = decideRun(state, { ...command, despite_worker: override !== undefined }, context.env);
@@ -45,8 +65,93 @@ export async function inWorktree(
       return !draft;
     })
     .catch(tolerate);
-  if (isRepeat) return fields;
-  const { failure } = await prepareWorktree(context, { ...plan, task_id: asked.task_id });
-  if (failure?.isOwners) throw new WatcherError('bad_config', `the set-up ${failure.detail}`);
-  return fields;
+  if (isRepeat) return { fields: fieldsIn(dir) };
+
+  const worktree: RunWorktree = { ...plan, task_id: asked.task_id, warnings: [] };
+  const { refs } = context.branches.patientRepository(repo);
+  const { heard, error } = await prepare(context, worktree, options, 'setup');
+  // No task has to be told of it yet, so the signal may have its usual effect.
+  if (heard) process.kill(process.pid, heard);
+  if (error) throw error;
+  if (refs.copiesOf(branch).length === 0) {
+    const chosenFrom = asked.base ? undefined : resolve(context.options.cwd, asked.dir ?? '.');
+    options.on_notice?.(`${asked.task_id}: made ${branch} from the base ${base}, in ${folder}`);
+    worktree.warnings.push(...doubtsAboutBase(refs, { repo, base, chosenFrom }));
+  }
+  if (existsSync(dir)) return { fields: fieldsIn(dir), worktree };
+  worktree.warnings.push(
+    `${branch} has no folder ${subfolder}, so the worker starts at the top of its worktree`,
+  );
+  return { fields: fieldsIn(folder), worktree };
+}
+
+/** The place in the repository at which it was started, such as a package. A task that runs again keeps its own. */
+function subfolderFor(context: Context, asked: Fields, known: Task | undefined, plan: WorktreePlan): string {
+  const before = known && asked.dir === undefined ? realPathOf(context.paths.workDirOf(known)) : undefined;
+  if (before && isWithin(before, plan.folder)) return relative(plan.folder, before);
+  const from = realPathOf(resolve(context.options.cwd, asked.dir ?? '.'));
+  const checkout = findCheckout(from);
+  const isInRepo = checkout && realPathOf(mainCheckoutOf(checkout)) === realPathOf(plan.repo);
+  return isInRepo ? relative(checkout.root, from) : '';
+}
+
+/** For `retry`: the worktree around `cwd`, if `--worktree` made it on this host and its branch is still there. */
+export function worktreeAround(context: Context, task: Task, cwd: string): RunWorktree | undefined {
+  const { branch, base } = task.assignment;
+  const repo = context.branches.folderOf(task);
+  if (!branch || !base || !repo || !existsSync(repo)) return undefined;
+  const repository = context.branches.patientRepository(repo);
+  // A folder that is ready needs no git for its retry.
+  const made = despiteFailure('reading the notes of worktrees', () => worktreesMadeIn(repository.git))?.find(
+    (each) => each.branch === branch && isWithin(cwd, each.folder),
+  );
+  if (!made || repository.refs.copiesOf(branch).length === 0) return undefined;
+  // A worker that has left its branch gets its folder as it left it.
+  const holder = repository.worktreeOf(branch);
+  const fits = holder === undefined ? !existsSync(made.folder) : holder === made.folder;
+  return fits ? { repo, branch, base, folder: made.folder, task_id: task.id, warnings: [] } : undefined;
+}
+
+/** Undefined if the worker can start. Otherwise, the end of a run that never got one. */
+export async function setUpWorktree(
+  context: Context,
+  worktree: RunWorktree,
+  options: RunOptions,
+): Promise<ProcessEnd | undefined> {
+  const { heard, error, failure } = await prepare(context, worktree, options);
+  const ended = (cause: string, exitCode = EXIT_NOT_STARTED): ProcessEnd => {
+    return { kind: 'not_started', by: 'setup_failed', cause, exitCode };
+  };
+  if (heard)
+    return ended(`the set-up was interrupted by ${heard}`, EXIT_SIGNAL_BASE + constants.signals[heard]);
+  if (error) return ended(`the set-up was stopped: ${messageOf(error)}`);
+  if (!failure) return undefined;
+  const why = `the set-up \`${failure.command}\` ${failure.detail}; its output is in ${failure.log}`;
+  if (failure.isOwners) return ended(why);
+  worktree.warnings.push(`${why}. The worker starts without it; worktree.setup names another, and "" none`);
+  return undefined;
+}
+
+/** Its programs have process groups of their own, which a terminal's signals do not reach. So we listen for them. */
+async function prepare(
+  context: Context,
+  worktree: RunWorktree,
+  { attach, signal: callers, on_notice }: RunOptions,
+  until?: 'setup',
+): Promise<Pick<Prepared, 'failure'> & { heard?: NodeJS.Signals; error?: unknown }> {
+  const own = new AbortController();
+  const names = attach ? ENDING_SIGNALS : [];
+  const hear = (name: NodeJS.Signals): void => own.abort(name);
+  for (const name of names) process.on(name, hear);
+  try {
+    const signal = callers ? AbortSignal.any([callers, own.signal]) : own.signal;
+    const say = (line: string): void => on_notice?.(`${worktree.task_id}: ${line}`);
+    const { warnings, failure } = await prepareWorktree(context, worktree, { signal, say, until });
+    worktree.warnings.push(...warnings);
+    return { failure, heard: own.signal.reason };
+  } catch (error) {
+    return { error, heard: own.signal.reason };
+  } finally {
+    for (const name of names) process.off(name, hear);
+  }
 }

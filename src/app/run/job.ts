@@ -15,10 +15,12 @@ import { runWorker } from '../../system/processes/worker.js';
 import { unfinishedRuns } from '../../system/workspace/run-records.js';
 import { AFTER_THE_LIMIT, paragraphs, rewriteNotice } from '../../views/feedback.js';
 import type { Context } from '../context.js';
+import { folderEnv } from '../folder/environment.js';
 import { notRecorded } from '../tasks/best-effort.js';
 import { type DispatchOptions, dispatch } from '../tasks/dispatch.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
 import { IdleLimit } from './idle-limit.js';
+import type { RunWorktree } from './in-worktree.js';
 import { recordsOf, refuseSecondWorker } from './living-workers.js';
 import { limitFields, type RunLimits, type RunOptions } from './options.js';
 import { OwnRecord } from './own-record.js';
@@ -37,6 +39,8 @@ export interface Job {
   readonly dispatch: RecordCommand;
   readonly command: readonly string[];
   readonly cwd: string;
+  /** The worktree around `cwd`, if it is ours to prepare. */
+  readonly worktree?: RunWorktree;
   readonly limits: RunLimits;
   readonly feedback?: string;
   /** The session in which an agent client is to hear the feedback. */
@@ -67,13 +71,14 @@ export async function runJob(context: Context, job: Job): Promise<RunReport> {
   const record = new OwnRecord(recordsOf(context, job.dispatch.task_id), what);
   const { stop, end } = context.lifetimes.begin(options.signal);
   try {
-    return await dispatchAndRun({
+    const report = await dispatchAndRun({
       context,
       job,
       limits,
       record,
       stop: AbortSignal.any([stop, record.cancelled]),
     });
+    return withWarningsOf(job, report);
   } finally {
     end();
     record.close();
@@ -138,13 +143,21 @@ async function runAttempt(run: Run, { task, events }: Progress, resumptions: num
 }
 
 /** Under `best_effort` a worker may have no task in the ledger, and so no supervision. */
-function launch(
+async function launch(
   { context, job, limits, record, stop }: Run,
   report: () => Promise<WriteReport>,
   supervision?: Supervision,
   feedback?: string,
 ): Promise<ProcessEnd> {
-  const { command, cwd, dispatch, options } = job;
+  const { command, cwd, worktree, dispatch, options } = job;
+  const unready =
+    worktree &&
+    (await (await import('./in-worktree.js')).setUpWorktree(context, worktree, { ...options, signal: stop }));
+  if (unready) {
+    await supervision?.finish({ end: unready, stdout: '', stderr: '' }, stop);
+    return unready;
+  }
+
   const { id, attempt } = record.current;
   const session = new SessionNotes(dispatch.task_id, record.current).resumed;
   const { timeout, idle_timeout, tty } = limits;
@@ -152,6 +165,7 @@ function launch(
     command: (feedback && withFeedback(command, feedback, session)) || command,
     cwd,
     env: {
+      ...(await folderEnv(cwd)),
       WATCHER_TASK_ID: dispatch.task_id,
       WATCHER_ATTEMPT: attempt?.toString(),
       WATCHER_WORKSPACE: context.workspace.root,
@@ -170,7 +184,7 @@ function launch(
       const worker = identifyProcess(pid);
       record.update({ worker, stage: 'running' });
       await supervision?.recordLaunch(worker);
-      options.on_start?.(await report());
+      options.on_start?.(withWarningsOf(job, await report()));
     },
     onEnd: async (ending, stopped) => supervision?.finish(ending, stopped),
   });
@@ -180,6 +194,10 @@ function leftArtifacts({ paths }: Context, { assignment, leftovers }: Task): str
   return assignment.expect
     .filter((path) => isExpectedArtifact(path) && leftovers.some((leftover) => leftover.path === path))
     .map((path) => paths.absolute(path));
+}
+
+function withWarningsOf<Report extends WriteReport>({ worktree }: Job, report: Report): Report {
+  return { ...report, warnings: [...(worktree?.warnings ?? []), ...report.warnings] };
 }
 
 function withEnding(report: WriteReport, ending: ProcessEnd): RunReport {

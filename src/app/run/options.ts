@@ -56,6 +56,8 @@ export interface RunOptions {
   when_admitted?: boolean;
   /** Ends the worker, or the wait for it. */
   signal?: AbortSignal;
+  /** Called with a line for a person, which says how the worktree is being prepared. */
+  on_notice?: (line: string) => void;
   /** Called each time that the task begins to wait. */
   on_wait?: (report: WriteReport) => void;
   /** Called once a worker runs and the ledger has its process. */
@@ -68,6 +70,7 @@ export const runOptionFields = {
   override: field.note,
   when_admitted: field.flag,
   signal: field.abortSignal,
+  on_notice: field.listener<string>(),
   on_wait: field.listener<WriteReport>(),
   on_start: field.listener<WriteReport>(),
 } satisfies Record<keyof RunOptions, unknown>;

@@ -24,6 +24,7 @@ import type { Context } from '../context.js';
 import { draftsOf } from '../gate/adjudicate.js';
 import { investigate } from '../gate/investigate.js';
 import { statusOf } from '../tasks/statuses.js';
+import { worktreeAround } from './in-worktree.js';
 import { type RunReport, runJob } from './job.js';
 import { assertNoWorker, recordsOf } from './living-workers.js';
 import {
@@ -69,7 +70,8 @@ export async function retry(context: Context, id: string, options: RetryOptions 
   const limits = limitsIn({ ...last?.limits, ...(given && { tty: undefined }), ...limitsIn(options) });
   assertCanBeMet(limits);
   const cwd = last?.cwd ?? context.paths.workDirOf(found);
-  if (!existsSync(cwd)) {
+  const worktree = worktreeAround(context, found, cwd);
+  if (!existsSync(cwd) && !worktree) {
     throw new WatcherError(
       'bad_input',
       `the folder in which "${task_id}" ran, ${cwd}, is gone: restore it, or start afresh with \`run\``,
@@ -93,6 +95,7 @@ export async function retry(context: Context, id: string, options: RetryOptions 
     dispatch,
     command,
     cwd,
+    worktree,
     limits,
     session: given || isSessionFull ? undefined : last?.session,
     feedback: unheard ? paragraphs(unheard, note) : feedbackOn(context, task, note),

@@ -32,7 +32,7 @@ const requestSchema = z.strictObject(
 );
 
 export async function run(context: Context, request: RunRequest): Promise<RunReport> {
-  const { command, worktree, ...options } = field.validate(requestSchema, request);
+  const { command, worktree: wantsWorktree, ...options } = field.validate(requestSchema, request);
   const asked = context.secrets.screen(z.object(recordFields).parse(request), command);
   requireProcessGroups('run');
   assertCanBeMet(request);
@@ -54,13 +54,13 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
     });
   if (task && options.override === undefined) await assertNoWorker(context, task);
 
-  const fields = worktree
+  const { fields, worktree } = wantsWorktree
     ? await (await import('./in-worktree.js')).inWorktree(context, asked, options)
-    : asked;
+    : { fields: asked };
   const cwd = resolve(context.options.cwd, fields.dir ?? '.');
   const dispatch = {
     ...(await recordCommand(context, fields)),
     ran_in: fields.dir === undefined ? context.paths.stored(cwd) : undefined,
   };
-  return runJob(context, { dispatch, command, cwd, limits: limitsIn(request), options });
+  return runJob(context, { dispatch, command, cwd, worktree, limits: limitsIn(request), options });
 }

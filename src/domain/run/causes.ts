@@ -7,6 +7,7 @@ export const CAUSES = [
   'auth',
   'overload',
   'not_started',
+  'setup_failed',
   'killed',
   'idle',
   'no_answer',

@@ -4,7 +4,7 @@ import type { Marker } from '../tasks/task-files.js';
 import { type Cause, kindFrom } from './causes.js';
 
 export type ProcessEnd =
-  | { readonly kind: 'not_started'; readonly exitCode: number; readonly cause: string }
+  | { readonly kind: 'not_started'; readonly exitCode: number; readonly cause: string; readonly by?: Cause }
   | { readonly kind: 'exited'; readonly exitCode: number }
   /** By a signal or the time limit. The exit code is the one for our own caller. */
   | { readonly kind: 'interrupted'; readonly exitCode: number; readonly cause: string; readonly by: Cause };
@@ -103,7 +103,7 @@ function failureOf(
   client: HeadlessOutcome | undefined,
   left: LeftBehind,
 ): Failure | undefined {
-  if (end.kind === 'not_started') return { reason: end.cause, cause: 'not_started' };
+  if (end.kind === 'not_started') return { reason: end.cause, cause: end.by ?? 'not_started' };
   if (client?.error) return client.error;
   const emptyHanded = whyEmptyHanded(client, left);
   if (end.exitCode !== 0 && !(end.exitCode === 1 && client?.stream?.hasFailedLate)) {

@@ -1,0 +1,43 @@
+import { findCheckout, mainCheckoutOf } from '../../system/git/checkout.js';
+import { Git } from '../../system/git/git.js';
+import { currentBranch, type Refs } from '../../system/git/refs.js';
+import { shellWord } from '../../views/text.js';
+
+interface NewBranch {
+  readonly repo: string;
+  readonly base: string;
+  /** Where the caller is. Undefined if it has named the base. */
+  readonly chosenFrom: string | undefined;
+}
+
+/** Why the base of a new branch may not be the one that the caller has in mind. */
+export function doubtsAboutBase(refs: Refs, { repo, base, chosenFrom }: NewBranch): string[] {
+  const doubts = [whyBehind(refs, repo, base), chosenFrom && whyUnexpected(refs, repo, base, chosenFrom)];
+  return doubts.flatMap((doubt) => doubt || []);
+}
+
+function whyBehind(refs: Refs, repo: string, base: string): string | undefined {
+  if (!refs.hasLocal(base) || refs.copiesOf(base).length === 1) return undefined;
+  const git = new Git(repo);
+  const tracked = git.text('for-each-ref', '--format=%(upstream:short)', `refs/heads/${base}`).trim();
+  const [local, ...fetched] = refs.copiesOf(base);
+  const upstream = fetched.find(({ name }) => name === (tracked || `origin/${base}`));
+  if (!local || !upstream || local.commit === upstream.commit) return undefined;
+  const behind = Number(git.text('rev-list', '--count', `${local.commit}..${upstream.commit}`));
+  return behind === 0
+    ? undefined
+    : `the base ${base} is ${behind} ${behind === 1 ? 'commit' : 'commits'} behind ${upstream.name}; bring it up to date, or give --base ${shellWord(upstream.name)}`;
+}
+
+function whyUnexpected(refs: Refs, repo: string, base: string, from: string): string | undefined {
+  const checkout = findCheckout(from);
+  const git = checkout && mainCheckoutOf(checkout) === repo ? new Git(checkout.root) : undefined;
+  const here = git && (currentBranch(git) ?? git.commitOf('HEAD'));
+  if (here !== undefined && here !== base && here !== refs.basesFor(base)[0]?.commit)
+    return `the base is ${base}, and you are on ${here}; to start from there, give --base HEAD`;
+  const [trunk] = refs.likelyBasesFor(base);
+  return (
+    trunk &&
+    `the base is ${base}, which the main checkout is on; to start from ${trunk.name}, give --base ${shellWord(trunk.name)}`
+  );
+}
