@@ -1,7 +1,8 @@
 // A ledger as a fleet of 500 tasks a day leaves it, ending now. Most tasks are a series of their own.
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Draft, type Observation, placeEvents } from '../src/domain/ledger/events.js';
+import type { Draft, Observation } from '../src/domain/ledger/events.js';
+import { placeEvents } from '../src/domain/ledger/stored-events.js';
 import { encodeLines } from '../src/store/format/line.js';
 
 export interface HistoryShape {

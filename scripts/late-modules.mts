@@ -7,6 +7,7 @@ const LATE = [
   ...['jsonc-parser', 'picomatch', 'smol-toml', 'string-width', 'wrap-ansi', 'write-file-atomic'],
   ...[
     'event-schemas',
+    'version-1',
     'interactive',
     'line',
     'read-report',

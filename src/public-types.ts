@@ -30,7 +30,7 @@ export type { TailLine, TailOptions } from './app/tasks/tail.js';
 export type { WaitOptions, WaitReport } from './app/tasks/wait.js';
 export type { WriteReport } from './app/tasks/write-report.js';
 export type { WatchNotice, WatchOptions } from './app/watch/watch.js';
-export type { LedgerEvent } from './domain/ledger/events.js';
+export type { StoredEvent as LedgerEvent } from './domain/ledger/stored-events.js';
 export type { Briefing } from './views/briefing.js';
 export type { CompletionReport, Shell } from './views/completion-scripts.js';
 export type { StatusReport } from './views/status-report.js';

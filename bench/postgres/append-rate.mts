@@ -1,5 +1,5 @@
 // Eight connections append single events to one ledger as fast as they can, in rounds that take turns.
-import { placeEvents } from '../../src/domain/ledger/events.js';
+import { placeEvents } from '../../src/domain/ledger/stored-events.js';
 import { encodeLines } from '../../src/store/format/line.js';
 import { postgresStore } from '../../src/store/postgres/postgres-store.js';
 import type { ThrowawayServer } from '../../test/support/postgres-server.js';

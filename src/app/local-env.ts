@@ -85,8 +85,8 @@ export class LocalEnv implements DecisionEnv {
     // The process first: a worker that delivers and exits in between must not look crashed.
     const process = this.#stateOfProcessesOf(task);
     const isWorkerAlive =
-      process === 'alive' && (!task.supervisor || stateOfProcesses(task.process) === 'alive');
-    const earlier = task.earlierWorker;
+      process === 'alive' && (!task.worker.supervisor || stateOfProcesses(task.worker.process) === 'alive');
+    const earlier = task.attempt.earlierWorker;
     const isEarlierWorkerAlive = earlier && stateOfProcesses(earlier.supervisor, earlier.process) === 'alive';
     // Masked before any of it is cut, and so that it compares equal with what the ledger has of it.
     const mask = (text: string): string => this.#secrets.of(task).maskFile(text);
@@ -98,19 +98,19 @@ export class LocalEnv implements DecisionEnv {
       this.#isStoreShared &&
       task.assignment.host === undefined &&
       !files.some((file) => isTraceOf(task, file)) &&
-      ![task.supervisor, task.process].some(mayBeOfThisBoot);
-    const markersLost = this.#cleanedAtMs() > Date.parse(task.workingSince);
+      ![task.worker.supervisor, task.worker.process].some(mayBeOfThisBoot);
+    const markersLost = this.#cleanedAtMs() > Date.parse(task.worker.since);
     const gitSwitchedAtMs = (path: string): number => lastSwitchMs(this.#paths.absolute(path));
     const foldersBornMs = this.#foldersBornMs();
     const branch = elsewhere ? undefined : this.branchOf(task);
     return {
       process,
-      ...(task.question && factsOfQuestion(task.question)),
+      ...(task.worker.question && factsOfQuestion(task.worker.question)),
       isWorkerAlive,
       isEarlierWorkerAlive,
       files,
       branch,
-      outputMs: task.logPath ? modifiedMs(logPathsOf(this.#workspace, task.id).worker) : undefined,
+      outputMs: task.attempt.logPath ? modifiedMs(logPathsOf(this.#workspace, task.id).worker) : undefined,
       nowMs: Date.now(),
       elsewhere,
       markersLost,
@@ -120,7 +120,7 @@ export class LocalEnv implements DecisionEnv {
   }
 
   /** A `run` that was killed before it could tell the ledger of its worker has left that in the host's record. */
-  #stateOfProcessesOf({ id, supervisor, process, assignment }: Task): Facts['process'] {
+  #stateOfProcessesOf({ id, worker: { supervisor, process }, assignment }: Task): Facts['process'] {
     const state = stateOfProcesses(supervisor, process);
     if (state !== 'gone' || process) return state;
     const record = RunRecords.ofTask(this.#workspace.root, id).find(assignment.runId);

@@ -25,8 +25,8 @@ export class WorkspaceSecrets {
       parentTitle: _parent,
       ...names
     }: Partial<Assignment> = task?.assignment ?? {};
-    const otherFolders = [names.dir, names.worktree, names.repo, task?.ranIn, ...more].flatMap((folder) =>
-      folder === undefined ? [] : resolve(this.#place.workspace, folder),
+    const otherFolders = [names.dir, names.worktree, names.repo, task?.attempt.ranIn, ...more].flatMap(
+      (folder) => (folder === undefined ? [] : resolve(this.#place.workspace, folder)),
     );
     return secretsOf({ ...this.#place, otherFolders, names: [task?.id, names] });
   }

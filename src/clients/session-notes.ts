@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod/mini';
-import { usage } from '../domain/ledger/event-schemas.js';
+import { usage } from '../domain/ledger/event-values.js';
 import type { Usage } from '../domain/ledger/events.js';
 import { NOTHING_SPENT } from '../domain/run/usage.js';
 import { DAY_MS } from '../domain/time.js';

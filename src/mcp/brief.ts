@@ -1,6 +1,6 @@
 import type { AdmitReport, Hold, RecordReport, StatusReport, TaskStatus } from '../index.js';
-import { remedyFor } from '../views/causes.js';
 import { shorten } from '../views/text.js';
+import { remedyFor } from '../views/wording.js';
 
 // The library's reports under the same keys, without what an agent has no use for.
 

@@ -1,6 +1,6 @@
 import type { SharedSettings } from '../domain/hosts/shared-settings.js';
 import type { Damage } from '../domain/ledger/damage.js';
-import type { LedgerEvent } from '../domain/ledger/events.js';
+import type { StoredEvent } from '../domain/ledger/stored-events.js';
 
 /**
  * Where one ledger's events live. Safety rests on `Cursor.append` alone, a compare-and-append.
@@ -48,7 +48,7 @@ export interface Cursor {
    * Stores events that continue from the last one read. True means that they are durable and count.
    * False means that the ledger moved on and none of them count: read, decide again and retry.
    */
-  append(events: readonly LedgerEvent[], mode: AppendMode): Promise<boolean>;
+  append(events: readonly StoredEvent[], mode: AppendMode): Promise<boolean>;
   /** Makes what has been read durable, in a store that can show an event whose writer died before it was. */
   sync?(): Promise<void>;
   /** This place, for a cursor in another process. One that only looks for events can do without the damage. */
@@ -69,7 +69,7 @@ export type Bookmark = string;
 export type AppendMode = 'whole' | 'each';
 
 export interface Page {
-  readonly events: readonly LedgerEvent[];
+  readonly events: readonly StoredEvent[];
   /** The ledger was replaced, as by a restore: forget all earlier pages. */
   readonly restarted: boolean;
   readonly atEnd: boolean;

@@ -32,15 +32,15 @@ export function resultOf({ ending }: AttemptResult): Result {
 export function attemptSummary(attempt: AttemptResult): AttemptSummary {
   const { task, status, ending } = attempt;
   const goesOn = status === 'open' && !ending;
-  const finishedAt = ending?.at ?? task.closure?.at ?? task.dispatchedAt;
+  const finishedAt = ending?.at ?? task.closure?.at ?? task.attempt.dispatchedAt;
   return {
     id: task.id,
-    attempt: task.attempt,
+    attempt: task.attempt.number,
     agent: task.assignment.agent ?? null,
     title: task.assignment.title ?? null,
     status,
     result: resultOf(attempt),
-    startMs: Date.parse(task.dispatchedAt),
+    startMs: Date.parse(task.attempt.dispatchedAt),
     finishMs: goesOn ? null : Date.parse(finishedAt),
   };
 }

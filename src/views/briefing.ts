@@ -1,16 +1,15 @@
 import type { Hold } from '../domain/admission/answer.js';
 import { heldName } from '../domain/admission/hold.js';
 import { isSameHost } from '../domain/input/names.js';
-import { remedyFor } from './causes.js';
-import { ABOUT_GROUP, describeCounts, type NextAction, UNMERGED } from './groups.js';
+import { ABOUT_GROUP, describeCounts, UNMERGED } from './groups.js';
 import { holdEnd, whyHeld } from './holds.js';
 import { commandFor, isListedAsUnmerged, needsItsHost } from './next-command.js';
 import { overdueLines } from './overdue.js';
 import { hostName, type SilentHost } from './silent-hosts.js';
 import type { Counts, StatusReport } from './status-report.js';
-import { isJudged, isRejected, pathToRead, reasonCodes, type TaskStatus } from './task-status.js';
+import { pathToRead, reasonCodes, type TaskStatus } from './task-status.js';
 import { age, capitalised, plural, quote, withoutTags, wordOrQuote } from './text.js';
-import { changesInWords, verdictInWords, waitInWords } from './wording.js';
+import { changesInWords, remedyFor, verdictInWords, waitInWords } from './wording.js';
 
 export interface Briefing {
   /** Empty when nothing is open, held or overdue, and the ledger is sound. */
@@ -37,10 +36,6 @@ export interface BriefingStyle {
 }
 
 const MAX_CHARS = { agent: 40, title: 80, question: 400, summary: 160, reason: 120, warning: 200, path: 400 };
-const HOW_TO_ANSWER: Partial<Record<NextAction, string>> = {
-  inspect: 'only the user can answer, in its terminal',
-  record: 'dispatch it again with the answer',
-};
 const MAX_CODES = 6;
 /** The most that damage warnings, and likewise holds, may take of a briefing, so that the tasks still fit. */
 const PREFACE_SHARE = 1 / 4;
@@ -164,17 +159,13 @@ function describeTask(
   const parts = [
     `- ${task.task_id} (${about.filter(Boolean).join(', ')})${task.title ? ` ${quote(task.title, MAX_CHARS.title)}` : ''}`,
     task.question && `asks ${quote(task.question, MAX_CHARS.question)}`,
-    task.question && HOW_TO_ANSWER[task.next_action],
+    task.question && task.next_action !== 'answer' && task.advice,
     summary && `says ${quote(summary, MAX_CHARS.summary)}`,
     changesInWords(task),
     task.open && task.crash && task.group !== 'crashed_with_deliverable' && 'crashed',
-    task.status_detected === 'done' &&
-      task.group === 'awaiting_adjudication' &&
-      !isRejected(task) &&
-      !isJudged(task) &&
-      'marked both done and failed',
-    isJudged(task) && verdictInWords(task),
-    isRejected(task) &&
+    task.state === 'done+failure' && 'marked both done and failed',
+    task.standing === 'judged' && verdictInWords(task),
+    task.standing === 'rejected' &&
       `rejected for ${reasonCodes(task)
         .slice(0, MAX_CODES)
         .map((code) => wordOrQuote(code, MAX_CHARS.agent))

@@ -1,25 +1,80 @@
-import { GROUPS, type Group } from '../domain/tasks/phase.js';
+import type { Observation } from '../domain/ledger/events.js';
+import { isContradictory } from '../domain/tasks/phase.js';
+import type { Leavings, Standing } from '../domain/tasks/standing.js';
 
-/** What can be offered as a task's next step. */
-export type NextAction =
-  | 'answer'
-  | 'adjudicate'
-  | 'verify'
-  | 'close_as_done'
-  | 'close_as_failure'
-  | 'record'
-  | 'retry'
-  | 'inspect'
-  | 'wait'
-  | 'review'
-  | 'read_log';
+/** The sections of `status` and the briefing, most urgent first. Delivered work that looks failed is the easiest to lose. */
+export const GROUPS = [
+  'needs_answer',
+  'crashed_with_deliverable',
+  'awaiting_adjudication',
+  'failed_or_crashed',
+  'done_not_closed',
+  'stalled',
+  'not_started',
+  'pending',
+  'waiting',
+  'closed',
+] as const;
+
+export type Group = (typeof GROUPS)[number];
+
+/** A table with a row for each kind of standing. The compiler refuses one that leaves a kind out. */
+export type ByStanding<Answer, More extends unknown[] = []> = {
+  readonly [Kind in Standing['kind']]: (standing: Extract<Standing, { kind: Kind }>, ...more: More) => Answer;
+};
+
+export function lookUp<Answer, More extends unknown[]>(
+  table: ByStanding<Answer, More>,
+  standing: Standing,
+  ...more: More
+): Answer {
+  return (table[standing.kind] as (standing: Standing, ...more: More) => Answer)(standing, ...more);
+}
+
+/** The section of a task, and its word in the table. */
+const PLACES: ByStanding<[group: Group, word: string]> = {
+  to_do: () => ['not_started', 'to-do'],
+  reopened: () => ['pending', 'pending'],
+  queued: () => ['waiting', 'waiting'],
+  running: () => ['pending', 'pending'],
+  stalled: () => ['stalled', 'stalled'],
+  asking: () => ['needs_answer', 'asking'],
+  failed: ({ seen }) => ['failed_or_crashed', wordForFiles(seen)],
+  delivered: (standing) => {
+    const word = wordForFiles(standing.seen);
+    return [word === 'done' ? 'done_not_closed' : groupToDecide(standing), word];
+  },
+  rejected: (standing) => [groupToDecide(standing), 'rejected'],
+  judged: (standing) => [groupToDecide(standing), `judged:${standing.review.verdict}`],
+  unmerged: ({ closure }) => ['closed', `closed:${closure.status}`],
+  closed: ({ closure }) => ['closed', `closed:${closure.status}`],
+};
+
+export function groupOf(standing: Standing): Group {
+  return lookUp(PLACES, standing)[0];
+}
+
+export function stateWord(standing: Standing): string {
+  return lookUp(PLACES, standing)[1];
+}
+
+/** What a worker's files say, such as `ready+crash`. */
+export function wordForFiles(seen: Observation): string {
+  const { status_detected, crash, stalled, question } = seen;
+  if (question !== undefined) return 'asking';
+  if (status_detected === 'pending') return crash ? 'crashed' : stalled ? 'stalled' : 'pending';
+  const status = status_detected === 'ready_for_adjudication' ? 'ready' : status_detected;
+  return [status, isContradictory(seen) && 'failure', crash && 'crash'].filter(Boolean).join('+');
+}
+
+function groupToDecide({ seen }: Leavings): Group {
+  return seen.crash && seen.deliverable_ok ? 'crashed_with_deliverable' : 'awaiting_adjudication';
+}
 
 interface AboutGroup {
   readonly label: string;
   /** What the orchestrator has to do about such a task. */
   readonly advice: string;
-  /** What is offered, unless the gate has something to judge. */
-  readonly action: NextAction;
   /** News of such a task keeps a session from stopping, and it is on the dashboard's first tab. */
   readonly needsAttention: boolean;
 }
@@ -28,53 +83,45 @@ export const ABOUT_GROUP: Record<Group, AboutGroup> = {
   needs_answer: {
     label: 'waiting for an answer',
     advice: 'the worker cannot go on until it is told; answer it, or ask the user',
-    action: 'answer',
     needsAttention: true,
   },
   crashed_with_deliverable: {
     label: 'crashed with a deliverable',
     advice: 'the work is on disk; read it before any retry, and close it if it is sound',
-    action: 'close_as_done',
     needsAttention: true,
   },
   awaiting_adjudication: {
     label: 'awaiting adjudication',
     advice: 'read the result, then accept it or send it back',
-    action: 'close_as_done',
     needsAttention: true,
   },
   failed_or_crashed: {
     label: 'failed or crashed',
     advice: 'try it again, or close it',
-    action: 'close_as_failure',
     needsAttention: true,
   },
   done_not_closed: {
     label: 'done but not closed',
     advice: 'the worker says it is done; check that, then close it',
-    action: 'close_as_done',
     needsAttention: true,
   },
   stalled: {
     label: 'stalled',
     advice: 'look at the worker; if it is stuck or dead, cancel the task or start it again',
-    action: 'inspect',
     needsAttention: true,
   },
   not_started: {
     label: 'not started',
     advice: 'a to-do that nobody has been given; dispatch a worker and record it under this id',
-    action: 'inspect',
     needsAttention: true,
   },
-  pending: { label: 'pending', advice: 'no result yet', action: 'wait', needsAttention: false },
+  pending: { label: 'pending', advice: 'no result yet', needsAttention: false },
   waiting: {
     label: 'waiting to be admitted',
     advice: 'it starts by itself; do not dispatch it again',
-    action: 'wait',
     needsAttention: false,
   },
-  closed: { label: 'closed', advice: 'nothing is left to do', action: 'read_log', needsAttention: false },
+  closed: { label: 'closed', advice: 'nothing is left to do', needsAttention: false },
 };
 
 /** These are closed, so they are a list beside the groups. */

@@ -1,10 +1,11 @@
 import type { Hold } from '../domain/admission/answer.js';
 import { nameKey } from '../domain/input/names.js';
-import type { LedgerEvent } from '../domain/ledger/events.js';
+import type { StoredEvent } from '../domain/ledger/stored-events.js';
 import { CLOSE_STATUSES, DETECTED_STATUSES } from '../domain/ledger/vocabulary.js';
-import { GROUPS, type Group } from '../domain/tasks/phase.js';
 import type { OverdueRoutine } from '../domain/tasks/routines.js';
 import type { Digest } from './digest.js';
+import type { Group } from './groups.js';
+import { GROUPS } from './groups.js';
 import { holdsFacing } from './holds.js';
 import { type InRepo, isInRepo } from './repos.js';
 import type { SilentHost } from './silent-hosts.js';
@@ -26,7 +27,7 @@ export interface StatusReport extends Partial<Digest> {
   overdue: OverdueRoutine[];
   silent_hosts: SilentHost[];
   /** The task's events, when one task was asked for. */
-  history?: LedgerEvent[];
+  history?: StoredEvent[];
   warnings: string[];
 }
 

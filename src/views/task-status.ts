@@ -2,19 +2,29 @@ import { checkOf } from '../domain/branch/work.js';
 import type { Config } from '../domain/config/config.js';
 import type { DecisionEnv } from '../domain/decision-env.js';
 import type { Classification } from '../domain/detection/classify.js';
-import { type Basis, storedBasis } from '../domain/gate/verdicts.js';
 import { otherHostOf } from '../domain/hosts/hosts.js';
 import type { Observation, Work } from '../domain/ledger/events.js';
-import type { CloseStatus, DetectedStatus, FailureKind, Verdict } from '../domain/ledger/vocabulary.js';
+import type {
+  Basis,
+  CloseStatus,
+  DetectedStatus,
+  FailureKind,
+  Verdict,
+} from '../domain/ledger/vocabulary.js';
 import { causeOfEnding } from '../domain/run/causes.js';
-import type { Group } from '../domain/tasks/phase.js';
-import { groupOf, isDetected, isVerdictOutdated, needsAdjudication } from '../domain/tasks/phase.js';
+import { isDetected, needsAdjudication } from '../domain/tasks/phase.js';
+import { isVerdictOutdated } from '../domain/tasks/review.js';
 import { seriesTitleOf } from '../domain/tasks/series.js';
+import type { Standing } from '../domain/tasks/standing.js';
+import { standingOf } from '../domain/tasks/standing.js';
 import type { Task } from '../domain/tasks/task.js';
 import { defaultPath, MARKER_ENDINGS, type Marker } from '../domain/tasks/task-files.js';
 import { isoTime, ledgerTime } from '../domain/time.js';
-import type { NextAction } from './groups.js';
-import { commandFor, needsItsHost, nextStep } from './next-command.js';
+import type { Group } from './groups.js';
+import { groupOf, stateWord } from './groups.js';
+import type { NextAction } from './next-command.js';
+import { commandFor, needsItsHost } from './next-command.js';
+import { nextStep } from './next-step.js';
 
 /** A task as `status --json` prints it. Times are in UTC. Paths are absolute, unless the task is `remote`. */
 export interface TaskStatus {
@@ -117,7 +127,7 @@ export interface TaskStatus {
   verdict_reasons: { code: string; message: string }[];
   /** They refuse nothing. */
   verdict_cautions: { code: string; message: string }[];
-  /** The task was sent back or its markers were written again since, so it is to be judged afresh. */
+  /** The task was sent back, or has new markers or commits, so it is to be judged afresh. */
   verdict_outdated: boolean;
   close_status: CloseStatus | null;
   /** Whether the gate's verdict bore the close out. Null while the task is open. */
@@ -125,6 +135,12 @@ export interface TaskStatus {
   close_kind: FailureKind | null;
   close_note: string | null;
   closed_at: string | null;
+  /** Where it stands, all things considered. Later releases add values. */
+  standing: Standing['kind'];
+  /** Its word in the table, such as `ready+crash`. */
+  state: string;
+  /** What to do about it, for a person. */
+  advice: string;
   /** Its section of the briefing. */
   group: Group;
   /** What `next_command` does. Later releases add values. */
@@ -174,14 +190,15 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
   const absolute = (path: string): string => paths.absolute(path);
   const { assignment, closure } = task;
   const { seen, readPath } = classification;
-  const group = groupOf(task, seen);
-  const { action: next_action, flags: next_flags } = nextStep(task, classification, group, here);
-  const verdict_outdated = isVerdictOutdated(task, seen, classification.branch?.work);
-  const waiting = group === 'waiting' ? task.waiting : undefined;
-  const hasCheckLog = !remote && task.verdict?.reasons.some(({ code }) => code === 'check_failed');
+  const standing = standingOf(task, classification);
+  const means = { isGateRequired: here.gate.required, isRemote: remote, retryFlags: here.retryFlags };
+  const { action: next_action, flags: next_flags, advice } = nextStep(standing, means);
+  const verdict_outdated = isVerdictOutdated(task, classification);
+  const waiting = standing.kind === 'queued' ? standing.waiting : undefined;
+  const hasCheckLog = !remote && task.review?.reasons.some(({ code }) => code === 'check_failed');
   return {
     task_id: task.id,
-    attempt: task.attempt,
+    attempt: task.attempt.number,
     open: !closure,
     agent: assignment.agent ?? null,
     team: assignment.team ?? null,
@@ -197,15 +214,15 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     series_title: seriesTitleOf(task) ?? null,
     parent: assignment.parent ?? null,
     diagnosis: diagnosisOf(task, absolute),
-    dispatched_at: task.dispatchedAt,
-    deadline_at: task.dueAtMs === undefined ? null : isoTime(task.dueAtMs),
+    dispatched_at: task.attempt.dispatchedAt,
+    deadline_at: task.worker.dueAtMs === undefined ? null : isoTime(task.worker.dueAtMs),
     last_activity_at: (classification.activeMs && ledgerTime(classification.activeMs)) || null,
     host: assignment.host ?? null,
     remote,
-    pid: task.process?.pid ?? null,
-    session: task.session ?? null,
+    pid: task.worker.process?.pid ?? null,
+    session: task.attempt.session ?? null,
     owner: assignment.owner ?? null,
-    log_path: task.logPath === undefined ? null : absolute(task.logPath),
+    log_path: task.attempt.logPath === undefined ? null : absolute(task.attempt.logPath),
     work_dir: paths.workDirOf(task),
     expected_result_paths: expectedPaths(task, here.env.eventsDir).map(absolute),
     stale_paths: classification.stalePaths.map(absolute),
@@ -220,26 +237,29 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     pr_url: classification.prUrl ?? null,
     failure: envelopeOf(seen),
     // The breakers still count a check that failed before the work went on, but it is no news.
-    ...whyItEnded(verdict_outdated ? { ...task, verdict: undefined } : task, seen),
+    ...whyItEnded(verdict_outdated ? { ...task, review: undefined } : task, seen),
     ...(waiting?.reason === 'usage_limit' && { retry_at: waiting.until ?? null }),
     waiting: waiting ? { reason: waiting.reason, until: waiting.until ?? null } : null,
     question: closure ? null : (seen.question ?? null),
-    summary: classification.summary ?? task.worker?.summary ?? null,
+    summary: classification.summary ?? task.worker.output?.summary ?? null,
     usage: usageOf(task),
-    worker_session: task.worker?.session ?? task.workerSession?.replace(/^\w+\//, '') ?? null,
+    worker_session: task.worker.output?.session ?? task.worker.session?.replace(/^\w+\//, '') ?? null,
     check: checkOf(task, here.gate.check)?.command ?? null,
     check_log_path: hasCheckLog ? here.checkLogOf(task.id) : null,
-    verdict: task.verdict?.verdict ?? null,
-    verdict_basis: storedBasis(task.verdict),
-    verdict_reasons: (task.verdict?.reasons ?? []).map((reason) => ({ ...reason })),
-    verdict_cautions: (task.verdict?.cautions ?? []).map((caution) => ({ ...caution })),
+    verdict: task.review?.verdict ?? null,
+    verdict_basis: task.review?.basis ?? null,
+    verdict_reasons: (task.review?.reasons ?? []).map((reason) => ({ ...reason })),
+    verdict_cautions: (task.review?.cautions ?? []).map((caution) => ({ ...caution })),
     verdict_outdated,
     close_status: closure?.status ?? null,
     verified: closure?.verified ?? null,
     close_kind: closure?.kind ?? null,
     close_note: closure?.note ?? null,
     closed_at: closure?.at ?? null,
-    group,
+    standing: standing.kind,
+    state: stateWord(standing),
+    advice,
+    group: groupOf(standing),
     next_action,
     // The gate runs on the task's host, where this machine's path to the workspace means nothing.
     next_command: commandFor(
@@ -263,7 +283,7 @@ function whyItEnded(task: Task, seen: Observation): Pick<TaskStatus, 'cause' | '
   return { cause, retry_at: retryAt };
 }
 
-function usageOf({ usage }: Task): TaskStatus['usage'] {
+function usageOf({ attempt: { usage } }: Task): TaskStatus['usage'] {
   if (!usage) return null;
   const { cost_usd = null, input_tokens = null, output_tokens = null, model = null } = usage;
   return { cost_usd, input_tokens, output_tokens, model };
@@ -288,16 +308,6 @@ function diagnosisOf(
 function expectedPaths(task: Task, eventsDir: string): readonly string[] {
   if (task.assignment.expect.length > 0) return task.assignment.expect;
   return ENDING_MARKERS.map((marker) => defaultPath(task, marker, eventsDir));
-}
-
-/** It waits to be sent back to its worker. */
-export function isRejected({ open, verdict, verdict_outdated }: TaskStatus): boolean {
-  return open && verdict === 'rejected' && !verdict_outdated;
-}
-
-/** It has a verdict that would close it, as `run --verify` leaves one. */
-export function isJudged({ open, verdict, verdict_outdated }: TaskStatus): boolean {
-  return open && verdict !== null && verdict !== 'rejected' && !verdict_outdated;
 }
 
 /** The file to offer a reader. The done marker of a `run` is empty, so a log says more. */

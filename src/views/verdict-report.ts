@@ -8,8 +8,8 @@ import { describeTest } from '../domain/gate/observed.js';
 import type { Caution } from '../domain/gate/rules/branch-rules.js';
 import { isOld, quoteMismatch, type Soundness, soundness } from '../domain/gate/rules/file-rules.js';
 import { RULES } from '../domain/gate/rules/rules.js';
-import { type Basis, isAccepted, storedBasis } from '../domain/gate/verdicts.js';
-import type { Verdict } from '../domain/ledger/vocabulary.js';
+import { isAccepted } from '../domain/gate/verdicts.js';
+import type { Basis, Verdict } from '../domain/ledger/vocabulary.js';
 import type { Task } from '../domain/tasks/task.js';
 import { isoTime } from '../domain/time.js';
 import { plural, shorten } from './text.js';
@@ -52,7 +52,7 @@ export function verdictReport({ verdict, basis, reasons, cautions, given }: Judg
   const { task, branch, check } = given.findings;
   return {
     task_id: task.id,
-    attempt: task.attempt,
+    attempt: task.attempt.number,
     verdict,
     accepted: isAccepted(verdict),
     basis,
@@ -73,19 +73,19 @@ export function verdictReport({ verdict, basis, reasons, cautions, given }: Judg
 }
 
 /** For a task whose verdict is in the ledger. */
-export function storedVerdictReport({ id, attempt, verdict: stored }: Task): VerdictReport {
-  assert(stored, 'an adjudicated task has a verdict');
-  const { verdict, reasons, cautions = [] } = stored;
+export function storedVerdictReport({ id, attempt, review }: Task): VerdictReport {
+  assert(review, 'an adjudicated task has a verdict');
+  const { verdict, basis, reasons, cautions } = review;
   const known = reasons.flatMap(({ code, message }) => {
     const rule = RULES.find((each) => each.code === code);
     return rule ? { code: rule.code, message, fix: rule.fix } : [];
   });
   return {
     task_id: id,
-    attempt,
+    attempt: attempt.number,
     verdict,
     accepted: isAccepted(verdict),
-    basis: storedBasis(stored),
+    basis,
     reasons: known,
     cautions: cautions.map((caution) => ({ ...caution })),
     check_log_path: null,
@@ -112,8 +112,8 @@ function observed({ findings, runs }: Case): (string | false | undefined)[] {
       ({ path, state }) =>
         `${path} ${state === 'outside' ? "was written outside the gate's folders, by the client's account" : ARTIFACT_STATES.sound}`,
     ),
-    task.worker?.verification &&
-      `the worker's last ${task.worker.verification.kind} ${describeTest(task.worker.verification)}`,
+    task.worker.output?.verification &&
+      `the worker's last ${task.worker.output.verification.kind} ${describeTest(task.worker.output.verification)}`,
     ...logs.map((log) => log.state === 'present' && describeLog(log, isOld(log, findings))),
     ...runs.map((run) => run.receipt && describeRun(run)),
     check && check.state !== 'not_run' && `the check \`${check.command}\` ${check.detail}`,

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WatcherError } from '../domain/errors.js';
+import type { StoredEvent } from '../domain/ledger/stored-events.js';
 import { isDelivered } from '../domain/tasks/phase.js';
-import type { LedgerEvent, StatusReport, TaskStatus, VerifyReport, Watcher } from '../index.js';
+import type { StatusReport, TaskStatus, VerifyReport, Watcher } from '../index.js';
 import type { Inspector, Refusals } from '../open-inspector.js';
 import type { PeriodReport } from '../views/attempt-summary.js';
 import type { Dossier } from '../views/dossier.js';
@@ -44,7 +45,7 @@ export class Readings {
   readonly #dryRun = new Shared<VerifyReport | undefined>(DRY_RUN_LIFE_MS);
   readonly #lastPeriods = new Map<Range, { readonly repo: string; readonly report: PeriodReport }>();
   #recent: { readonly head: string; readonly value: Recent } | undefined;
-  #window: readonly LedgerEvent[] = [];
+  #window: readonly StoredEvent[] = [];
 
   constructor({ watcher, inspector }: Sources) {
     this.#inspector = inspector;
@@ -55,7 +56,7 @@ export class Readings {
     return this.#status.get('open', () => this.#watcher.status());
   }
 
-  async lastEvent(): Promise<LedgerEvent | undefined> {
+  async lastEvent(): Promise<StoredEvent | undefined> {
     return (await this.#last(1)).at(-1);
   }
 
@@ -117,7 +118,7 @@ export class Readings {
   }
 
   /** Reads only what is new, unless that does not join on to what is known, as when the ledger was replaced. */
-  async #windowUpTo(headSeq: number): Promise<readonly LedgerEvent[]> {
+  async #windowUpTo(headSeq: number): Promise<readonly StoredEvent[]> {
     const known = this.#window;
     const end = known.at(-1);
     const isNear = end !== undefined && end.seq < headSeq && headSeq - end.seq < WINDOW_EVENTS;
@@ -129,8 +130,8 @@ export class Readings {
     return this.#window;
   }
 
-  async #last(count: number): Promise<LedgerEvent[]> {
-    const events: LedgerEvent[] = [];
+  async #last(count: number): Promise<StoredEvent[]> {
+    const events: StoredEvent[] = [];
     for await (const event of this.#watcher.log({ last: count })) events.push(event);
     return events;
   }

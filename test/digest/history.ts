@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { NOTHING_SEEN, placeEvents } from '../../src/domain/ledger/events.js';
+import { NOTHING_SEEN } from '../../src/domain/ledger/events.js';
+import { placeEvents } from '../../src/domain/ledger/stored-events.js';
 import { encodeLines } from '../../src/store/format/line.js';
 import { LEDGER, minutesAgo } from '../support/sandbox.js';
 

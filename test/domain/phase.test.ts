@@ -2,8 +2,10 @@ import { expect, test } from 'vitest';
 import { classify } from '../../src/domain/detection/classify.js';
 import { NOTHING_SEEN } from '../../src/domain/ledger/events.js';
 import { CLOSE_STATUSES } from '../../src/domain/ledger/vocabulary.js';
-import { GROUPS, groupOf, inPhase, mayStillBeAtWork, phaseOf } from '../../src/domain/tasks/phase.js';
-import { ago, DAY, dispatched, given, madeUpEnv, NOW } from '../support/given.js';
+import { inPhase, mayStillBeAtWork, phaseOf } from '../../src/domain/tasks/phase.js';
+import { standingOf } from '../../src/domain/tasks/standing.js';
+import * as groups from '../../src/views/groups.js';
+import { ago, DAY, dispatched, event, given, madeUpEnv, NOW } from '../support/given.js';
 
 /** One object for each way to pick one part from each list. */
 const combinations = (...lists: object[][]) =>
@@ -12,8 +14,19 @@ const maybe = (...parts: object[]) => [{}, ...parts];
 
 const TASKS = combinations(
   maybe({ at: ago(DAY) }),
-  maybe({ supervisor: { pid: 7 } }, { diagnosis: { series: 'digest', last_task_id: 't0' } }),
+  maybe(
+    { supervisor: { pid: 7 } },
+    {
+      type: 'diagnose',
+      title: 'Why?',
+      title_key: 'why',
+      diagnosis: { series: 'digest', last_task_id: 't0' },
+    },
+  ),
 ).map((fields) => given([dispatched('t1', { expect: ['out.md'], ...fields })]).state.task('t1'));
+
+const isToDo = (task) => task.worker.vacancy === 'to_do';
+const groupOf = (task, seen) => groups.groupOf(standingOf(task, { seen }));
 
 const WORLDS = combinations(
   maybe({ 't1.done': '' }),
@@ -37,7 +50,7 @@ const CASES = new Map(
         seen.status_detected,
         seen.status_detected === 'done' && seen.signals.includes('failure') && 'envelope',
         ...['crash', 'deliverable_ok', 'stalled'].filter((flag) => seen[flag]),
-        task.unstarted && 'unstarted',
+        isToDo(task) && 'unstarted',
       ];
       return [flags.filter(Boolean).join(' '), { task, seen }] as const;
     }),
@@ -49,26 +62,26 @@ const PHASE_OF_FLAGS = {
   'pending deliverable_ok': 'running',
   'pending stalled': 'stalled',
   'pending deliverable_ok stalled': 'stalled',
-  'pending unstarted': 'not_started',
-  'pending deliverable_ok unstarted': 'not_started',
-  'pending stalled unstarted': 'not_started',
+  'pending unstarted': 'to_do',
+  'pending deliverable_ok unstarted': 'to_do',
+  'pending stalled unstarted': 'to_do',
   // Once there is an ending, it makes no difference whether anyone was given the task.
   ...Object.fromEntries(
     Object.entries({
       'pending crash': 'crashed',
-      'pending crash deliverable_ok': 'crashed_with_deliverable',
+      'pending crash deliverable_ok': 'crashed_after_delivery',
       ready_for_adjudication: 'delivered',
       'ready_for_adjudication deliverable_ok': 'delivered',
-      'ready_for_adjudication crash': 'crashed_with_broken_result',
-      'ready_for_adjudication crash deliverable_ok': 'crashed_with_deliverable',
+      'ready_for_adjudication crash': 'crashed',
+      'ready_for_adjudication crash deliverable_ok': 'crashed_after_delivery',
       failure: 'failed',
       'failure deliverable_ok': 'failed',
       'failure crash': 'failed',
-      'failure crash deliverable_ok': 'failed_and_crashed_with_deliverable',
+      'failure crash deliverable_ok': 'failed',
       'done deliverable_ok': 'done',
-      'done envelope deliverable_ok': 'done_and_failed',
-      'done crash deliverable_ok': 'done_and_crashed',
-      'done envelope crash deliverable_ok': 'done_and_crashed',
+      'done envelope deliverable_ok': 'done',
+      'done crash deliverable_ok': 'done',
+      'done envelope crash deliverable_ok': 'done',
     }).flatMap(([flags, phase]) => [flags, `${flags} unstarted`].map((key) => [key, phase])),
   ),
 };
@@ -82,10 +95,10 @@ test('the answers agree with the flags', () => {
   for (const [flags, { task, seen }] of CASES) {
     const { status_detected: status, crash, deliverable_ok, stalled } = seen;
     const hasEnded = status !== 'pending' || crash;
-    const isRunning = !hasEnded && !stalled && !task.unstarted;
+    const isRunning = !hasEnded && !stalled && !isToDo(task);
     const hasFailed = status === 'failure' || (crash && !deliverable_ok);
     const hasLastWord = status === 'done' || status === 'failure';
-    const isUnderWay = isRunning || (!hasEnded && task.unstarted);
+    const isUnderWay = isRunning || (!hasEnded && isToDo(task));
     expect(inPhase(task, seen), flags).toMatchObject({
       wait: hasEnded ? (hasFailed ? 'failed' : 'ok') : 'goes_on',
       record: isUnderWay || (hasEnded && !hasLastWord && !hasFailed) ? 'same' : 'next',
@@ -97,44 +110,32 @@ test('the answers agree with the flags', () => {
   }
 });
 
-test('the groups have these phases', () => {
-  const phasesIn = (group: string) =>
-    new Set(
-      [...CASES.values()].flatMap(({ task, seen }) =>
-        groupOf(task, seen) === group ? phaseOf(task, seen) : [],
-      ),
-    );
-  expect(Object.fromEntries(GROUPS.map((group) => [group, [...phasesIn(group)].sort()]))).toEqual({
-    needs_answer: [],
-    crashed_with_deliverable: [
-      'crashed_with_deliverable',
-      'done_and_crashed',
-      'failed_and_crashed_with_deliverable',
-    ],
-    awaiting_adjudication: ['crashed_with_broken_result', 'delivered', 'done_and_failed'],
-    failed_or_crashed: ['crashed', 'failed'],
+test('the groups have these words', () => {
+  const standings = [...CASES.values()].map(({ task, seen }) => standingOf(task, { seen }));
+  const wordsIn = (group: string) =>
+    [...new Set(standings.filter((each) => groups.groupOf(each) === group).map(groups.stateWord))].sort();
+  const found = groups.GROUPS.map((group) => [group, wordsIn(group)]).filter(([, words]) => words.length > 0);
+  expect(Object.fromEntries(found)).toEqual({
+    crashed_with_deliverable: ['crashed', 'done+crash', 'done+failure+crash', 'failure+crash', 'ready+crash'],
+    awaiting_adjudication: ['done+failure', 'ready', 'ready+crash'],
+    failed_or_crashed: ['crashed', 'failure', 'failure+crash'],
     done_not_closed: ['done'],
     stalled: ['stalled'],
-    not_started: ['not_started'],
-    pending: ['running'],
-    waiting: [],
-    closed: [],
+    not_started: ['to-do'],
+    pending: ['pending'],
   });
 });
 
 test('a waiter keeps a wait going, and is neither a probe nor a strike', () => {
-  const waiter = { waiting: { reason: 'usage_limit' } };
-  expect(inPhase(waiter, NOTHING_SEEN)).toMatchObject({
-    group: 'waiting',
-    wait: 'goes_on',
-    breakers: 'no_strike',
-  });
+  const waiter = given([dispatched('t1'), event('queue', 't1', { reason: 'usage_limit' })]).state.task('t1');
+  expect(inPhase(waiter, NOTHING_SEEN)).toMatchObject({ wait: 'goes_on', breakers: 'no_strike' });
+  expect(groupOf(waiter, NOTHING_SEEN)).toBe('waiting');
 });
 
 test('a question outranks every flag, ends a wait, and is no strike', () => {
   for (const [flags, { task, seen }] of CASES) {
+    expect(groupOf(task, { ...seen, question: 'Which?' }), flags).toBe('needs_answer');
     expect(inPhase(task, { ...seen, question: 'Which?' }), flags).toMatchObject({
-      group: 'needs_answer',
       wait: 'failed',
       judge: 'no',
       breakers: 'no_strike',
@@ -146,8 +147,8 @@ test.each(CLOSE_STATUSES)('a close as %s outranks every flag', (status) => {
   const wait = status === 'failure' || status === 'cancelled' ? 'failed' : 'ok';
   for (const [flags, { task, seen }] of CASES) {
     const answers = inPhase({ ...task, closure: { status } }, seen);
+    expect(groupOf({ ...task, closure: { status } }, seen), flags).toBe('closed');
     expect(answers, flags).toMatchObject({
-      group: 'closed',
       wait,
       record: 'next',
       run: 'next',
@@ -159,10 +160,10 @@ test.each(CLOSE_STATUSES)('a close as %s outranks every flag', (status) => {
 test('a rejection calls for a decision until the task is sent back or has a newer marker', () => {
   const rejected = (task, fields = {}) => ({
     ...task,
-    verdict: { verdict: 'rejected', markerAt: ago(1), ...fields },
+    review: { verdict: 'rejected', reasons: [], markerAt: ago(1), ...fields },
   });
   for (const [flags, { task, seen }] of CASES) {
-    const { group } = inPhase(task, seen);
+    const group = groupOf(task, seen);
     expect(groupOf(rejected(task), seen), flags).toBe(
       seen.crash && seen.deliverable_ok ? 'crashed_with_deliverable' : 'awaiting_adjudication',
     );

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { repairDrafts } from '../../src/domain/ledger/damage.js';
-import { placeEvents } from '../../src/domain/ledger/events.js';
+import { placeEvents } from '../../src/domain/ledger/stored-events.js';
 import type { Store } from '../../src/store/store.js';
 import { randomId } from '../../src/system/ids.js';
 import { dispatches, readToEnd, storeContract } from '../store/contract.js';

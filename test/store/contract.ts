@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { placeEvents } from '../../src/domain/ledger/events.js';
+import { placeEvents } from '../../src/domain/ledger/stored-events.js';
 import type { Cursor, Store } from '../../src/store/store.js';
 import { randomId } from '../../src/system/ids.js';
 

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { EVENT_SCHEMAS } from '../../src/domain/ledger/event-schemas.js';
 import { collect, LEDGER, sandbox } from '../support/sandbox.js';
 
 test('a ledger of format 1 opens whole, and takes further events', async () => {
@@ -9,7 +8,9 @@ test('a ledger of format 1 opens whole, and takes further events', async () => {
   const watcher = await box.open();
   expect(await watcher.doctor()).toMatchObject({ ok: true, counts: { events: 30, open: 6 } });
   const types = new Set((await collect(watcher.log())).map(({ type }) => type));
-  expect([...types].sort()).toEqual(Object.keys(EVENT_SCHEMAS).sort());
+  expect([...types].sort()).toEqual(
+    'close dispatch launch observe receipt reopen repair reset verdict'.split(' '),
+  );
   const { tasks } = await watcher.status({ all: true });
   const expected = [
     { task_id: 'claude-a1', session: 'claude/s1', agent: 'claude/Explore' },

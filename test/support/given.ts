@@ -4,8 +4,9 @@ import type { DecisionEnv } from '../../src/domain/decision-env.js';
 import type { Facts, FileFact } from '../../src/domain/detection/facts.js';
 import { factsElsewhere, otherHostOf } from '../../src/domain/hosts/hosts.js';
 import { parseEvent } from '../../src/domain/ledger/event-schemas.js';
-import { type Draft, NOTHING_SEEN, placeEvents } from '../../src/domain/ledger/events.js';
+import { type Draft, NOTHING_SEEN } from '../../src/domain/ledger/events.js';
 import { Fold } from '../../src/domain/ledger/fold.js';
+import { placeEvents } from '../../src/domain/ledger/stored-events.js';
 import { filesOf, type TaskFile } from '../../src/domain/tasks/task-files.js';
 
 const NOW_MS = Date.parse('2026-01-05T12:00:00.000Z');

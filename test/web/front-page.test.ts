@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { GROUPS } from '../../src/domain/tasks/phase.js';
+import { GROUPS } from '../../src/views/groups.js';
 import { inChromium } from '../support/browser.js';
 import { configured, dashboard } from '../support/dashboard.js';
 import { jsonl, LAUNCHER, minutesAgo } from '../support/sandbox.js';

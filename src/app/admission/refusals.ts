@@ -72,7 +72,7 @@ export async function refusedSince(context: Context, since: string): Promise<Ref
   const refused = await context.view((state) =>
     refusals.map((refusal) => {
       const task = state.task(refusal.task_id);
-      return { ...refusal, admitted_later: !!task && !task.waiting && task.workingSince > refusal.at };
+      return { ...refusal, admitted_later: !!task && !task.worker.waiting && task.worker.since > refusal.at };
     }),
   );
   return { refused, warnings: problem ? [`${file} ${problem}, so no refusal is listed; delete it`] : [] };

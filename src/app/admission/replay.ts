@@ -31,7 +31,7 @@ export async function replay(context: Context, options: ReplayOptions = {}): Pro
     let hindsight = noHindsight();
     await eachAttempt(context, {
       onAttempt: ({ task, ending }) =>
-        hindsight.set(String(task.startSeq), { outcome: ending?.outcome, seen: task.seen }),
+        hindsight.set(String(task.attempt.startSeq), { outcome: ending?.outcome, seen: task.worker.seen }),
       onRestart: () => (hindsight = noHindsight()),
     });
 

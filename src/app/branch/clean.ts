@@ -100,7 +100,7 @@ async function readHistory(context: Context): Promise<{ history: History; warnin
     onEvent(event, before) {
       if (!('task_id' in event)) return;
       const task = taskAfter(before, event);
-      const mayHaveLeftFiles = isBranchTask(task) || task.logPath || task.assignment.check;
+      const mayHaveLeftFiles = isBranchTask(task) || task.attempt.logPath || task.assignment.check;
       if (!mayHaveLeftFiles) return;
       const earlier = history.get(task.id)?.judgedArtifacts ?? [];
       const named = event.type === 'verdict' ? event.artifacts.map(({ path }) => path) : [];

@@ -50,8 +50,8 @@ function countNewCommits(
 ): number {
   const tip = work?.tip ?? refs.copiesOf(name)[0]?.commit;
   if (tip === undefined) return 0;
-  const earlier = [work?.fork, task.branchTip].flatMap((commit) => (commit ? `^${commit}` : []));
-  const since = `--max-age=${Math.floor(Date.parse(task.dispatchedAt) / 1000)}`;
+  const earlier = [work?.fork, task.attempt.branchTip].flatMap((commit) => (commit ? `^${commit}` : []));
+  const since = `--max-age=${Math.floor(Date.parse(task.attempt.dispatchedAt) / 1000)}`;
   return Number(git.text('rev-list', '--count', '--ignore-missing', since, tip, ...earlier, '--'));
 }
 

@@ -81,7 +81,7 @@ export function whyFolderStays(git: Git, { folder, branch }: MadeWorktree): stri
 
 function uses(
   context: Context,
-  { id, assignment, ranIn }: Task,
+  { id, assignment, attempt: { ranIn } }: Task,
   { task_id, branch, folder }: Candidate,
 ): boolean {
   if (id === task_id || assignment.branch === branch || assignment.base === branch) return true;

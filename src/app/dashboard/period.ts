@@ -14,10 +14,10 @@ export async function periodOf(context: Context, periodMs: number, repo: string)
   const attempts = new Map<number, AttemptSummary>();
   for await (const attempt of attemptsSince(context, since)) {
     const { task } = attempt;
-    if (task.dispatchedAt < since) continue;
+    if (task.attempt.dispatchedAt < since) continue;
     if (repo !== '' && !isInRepo(repoOf(task, context), repo, context.workspace.root)) continue;
     tally.count(attempt);
-    attempts.set(task.startSeq, attemptSummary(attempt));
+    attempts.set(task.attempt.startSeq, attemptSummary(attempt));
   }
   const { total, agents } = tally.statistics(0);
   return { total, agents, attempts: [...attempts.values()] };

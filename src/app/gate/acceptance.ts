@@ -1,7 +1,8 @@
 import { classify } from '../../domain/detection/classify.js';
 import { isAccepted } from '../../domain/gate/verdicts.js';
 import { isJudgedElsewhere } from '../../domain/hosts/hosts.js';
-import { hasStandingVerdict, inPhase, mayStillBeAtWork } from '../../domain/tasks/phase.js';
+import { inPhase, mayStillBeAtWork } from '../../domain/tasks/phase.js';
+import { freshReview } from '../../domain/tasks/review.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { storedVerdictReport, type VerdictReport, verdictReport } from '../../views/verdict-report.js';
 import type { Context } from '../context.js';
@@ -33,13 +34,18 @@ export class Acceptances {
     const facts = env.factsOf(task);
     const { seen } = classify(task, facts, env.stallAfterMs);
     if (inPhase(task, seen).wait === 'failed') return { accepted: false };
-    const isBorneOut = task.closure?.verified && task.verdict && isAccepted(task.verdict.verdict);
-    if (isBorneOut || hasStandingVerdict(task, seen, facts.branch?.work))
-      return by(storedVerdictReport(task));
+    const isBorneOut = task.closure?.verified && task.review && isAccepted(task.review.verdict);
+    if (isBorneOut || freshReview(task, { seen, branch: facts.branch })) return by(storedVerdictReport(task));
     if (isJudgedElsewhere(task, facts)) return task.closure && { accepted: task.closure.verified };
     if (mayStillBeAtWork(task, seen, facts.process)) return undefined;
 
-    const delivery = JSON.stringify([task.id, task.attempt, task.workingSince, seen.marker_at]);
+    const delivery = JSON.stringify([
+      task.id,
+      task.attempt.number,
+      task.worker.since,
+      seen.marker_at,
+      facts.branch?.work?.tip,
+    ]);
     const known = this.#judged.get(delivery);
     if (known && performance.now() < known.untilMs) return known.answer;
     const judgement = await investigate(this.#context, task, { facts, signal: this.#signal });

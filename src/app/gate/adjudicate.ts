@@ -9,9 +9,9 @@ import * as field from '../../domain/input/fields.js';
 import type { Draft } from '../../domain/ledger/events.js';
 import { type LedgerState, requireTask } from '../../domain/ledger/state.js';
 import type { CloseStatus } from '../../domain/ledger/vocabulary.js';
+import { evidenceOf } from '../../domain/tasks/evidence.js';
 import { isDetected, mayStillBeAtWork, reportsFailure } from '../../domain/tasks/phase.js';
 import type { Task } from '../../domain/tasks/task.js';
-import { hasEvidenceToJudge } from '../../domain/tasks/task-files.js';
 import { storedVerdictReport, type VerdictReport, verdictReport } from '../../views/verdict-report.js';
 import { recordMerges } from '../branch/merges.js';
 import type { Context } from '../context.js';
@@ -111,7 +111,7 @@ function detectedTasks(
     if (isJudgedElsewhere(task, facts)) skipped.push({ task_id: task.id, reason: 'other_host' });
     else if (mayStillBeAtWork(task, seen, facts.process))
       skipped.push({ task_id: task.id, reason: 'still_at_work' });
-    else if (reportsFailure(seen) || hasEvidenceToJudge(task) || hasLabelledReport(context, task))
+    else if (reportsFailure(seen) || evidenceOf(task) !== 'none' || hasLabelledReport(context, task))
       tasks.push(task);
     else skipped.push({ task_id: task.id, reason: 'no_evidence_asked' });
   }
@@ -126,7 +126,7 @@ function hasLabelledReport(context: Context, task: Task): boolean {
 /** A task whose worker may still be running is judged only if the caller brings its report. */
 function assertJudgeable(context: Context, task: Task, hasReport: boolean): void {
   if (task.closure) {
-    if (task.verdict && task.verdict.verdict !== 'rejected' && !hasReport) return;
+    if (task.review && task.review.verdict !== 'rejected' && !hasReport) return;
     throw new WatcherError(
       'already_closed',
       `"${task.id}" is already closed as ${task.closure.status}: \`watcher reopen\` starts a new attempt`,

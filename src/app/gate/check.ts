@@ -59,7 +59,7 @@ async function runLogged(
   const logPath = logPathsOf(workspace, id).check;
   const log = new BoundedLog(logPath);
   // With `end`, so that the log's folder is there before the output comes.
-  log.write(`[watcher: the check of attempt ${attempt} started at ${context.env.now()} in ${cwd}]\n`);
+  log.write(`[watcher: the check of attempt ${attempt.number} started at ${context.env.now()} in ${cwd}]\n`);
   log.end();
   const { stop, end: release } = context.lifetimes.begin(signal);
   let output = '';

@@ -137,7 +137,7 @@ export function reportOf(context: Context, task: Task): NamedReport {
 function rootsOf(context: Context, task: Task): Roots {
   const { root, eventsDir } = context.workspace;
   const { gate } = context.branches.settingsOf(task);
-  const ranIn = task.ranIn === undefined ? [] : [context.paths.absolute(task.ranIn)];
+  const ranIn = task.attempt.ranIn === undefined ? [] : [context.paths.absolute(task.attempt.ranIn)];
   // A worker in one package of its worktree may change the others too.
   const worktree = isBranchTask(task) ? (context.branches.worktreeOf(task) ?? []) : [];
   const workDirs = [context.paths.workDirOf(task), ...new Set(ranIn.concat(worktree))] as const;
@@ -153,7 +153,7 @@ function rootsOf(context: Context, task: Task): Roots {
 function deliveredReport(context: Context, task: Task, facts: Facts, roots: Roots): NamedReport {
   const result = resultOf(context, task, facts, roots);
   const hasReport = 'problem' in result.report ? result.text !== undefined : result.report.labelled;
-  if (hasReport || task.assignment.check || task.worker?.verification) return result;
+  if (hasReport || task.assignment.check || task.worker.output?.verification) return result;
   const { stalePaths } = readSignals(task, facts);
   for (const path of task.assignment.expect.filter(isExpectedArtifact)) {
     if (!/\.(md|markdown|txt|json)$/i.test(path) || stalePaths.includes(path)) continue;
@@ -210,7 +210,8 @@ export function handoffOf(
   task: Task,
   { handoff }: Report,
 ): Pick<Findings, 'handoffTarget' | 'child'> {
-  const isLater = (other: Task | undefined): boolean => other !== undefined && other.startSeq > task.startSeq;
+  const isLater = (other: Task | undefined): boolean =>
+    other !== undefined && other.attempt.startSeq > task.attempt.startSeq;
   const named = (handoff ?? []).flatMap((word) => [
     state.task(word),
     ...state.openTasksKnownBy(word).filter(({ id }) => id.toLowerCase() === word.toLowerCase()),
@@ -222,12 +223,14 @@ export function handoffOf(
 }
 
 async function writtenBy(context: Context, task: Task, files: EvidenceFiles): Promise<Found[]> {
-  if (!task.worker) return [];
+  if (!task.worker.output) return [];
   const sinceMs = attemptStartMs({ task });
-  const listed = listedWork(task.worker.files, files, sinceMs);
+  const listed = listedWork(task.worker.output.files, files, sinceMs);
   if (listed.length > 0 || isBranchTask(task)) return listed;
   const folder =
-    task.ranIn === undefined ? context.paths.workDirOf(task) : context.paths.absolute(task.ranIn);
+    task.attempt.ranIn === undefined
+      ? context.paths.workDirOf(task)
+      : context.paths.absolute(task.attempt.ranIn);
   return changedIn(folder, files, sinceMs);
 }
 

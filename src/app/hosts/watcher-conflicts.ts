@@ -1,18 +1,19 @@
 import type { Draft, EventOf, LedgerEvent } from '../../domain/ledger/events.js';
 
-type ObserveDraft = Draft<EventOf<'observe'>>;
+type ObserveDraft = Draft<EventOf<'observe' | 'commits'>>;
 
 /**
  * Keeps a watcher from repeating its last observation of a task. Two workspaces under one host name see different
  * files, and their watchers would otherwise correct each other for ever.
  */
 export class WatcherConflicts {
-  readonly #lastWritten = new Map<string, string>();
+  readonly #lastWritten = new Map<string, { observe?: string; commits?: string }>();
   readonly #contested = new Set<string>();
 
   unsaid(observations: readonly ObserveDraft[]): ObserveDraft[] {
     return observations.filter((observation) => {
-      const isRepeat = this.#lastWritten.get(observation.task_id) === contentOf(observation);
+      const isRepeat =
+        this.#lastWritten.get(observation.task_id)?.[observation.type] === contentOf(observation);
       if (isRepeat) this.#contested.add(observation.task_id);
       return !isRepeat;
     });
@@ -20,12 +21,16 @@ export class WatcherConflicts {
 
   noteWritten(events: readonly LedgerEvent[]): void {
     for (const event of events)
-      if (event.type === 'observe') this.#lastWritten.set(event.task_id, contentOf(event));
+      if (isObservation(event))
+        this.#lastWritten.set(event.task_id, {
+          ...this.#lastWritten.get(event.task_id),
+          [event.type]: contentOf(event),
+        });
   }
 
   /** After a decision about a task, the same observation may be news again. */
   noteRead(event: LedgerEvent): void {
-    if (event.type === 'observe' || !('task_id' in event)) return;
+    if (isObservation(event) || !('task_id' in event)) return;
     this.#lastWritten.delete(event.task_id);
     this.#contested.delete(event.task_id);
   }
@@ -37,6 +42,13 @@ export class WatcherConflicts {
   }
 }
 
-function contentOf({ attempt, seen, bulletin, work }: ObserveDraft): string {
-  return JSON.stringify([attempt, seen, bulletin, work]);
+function isObservation(event: LedgerEvent): event is EventOf<'observe' | 'commits'> {
+  return event.type === 'observe' || event.type === 'commits';
+}
+
+function contentOf(event: ObserveDraft): string {
+  return JSON.stringify([
+    event.attempt,
+    event.type === 'observe' ? [event.seen, event.bulletin] : event.work,
+  ]);
 }

@@ -5,8 +5,10 @@ import { parseImportLine } from '../../domain/import/entry.js';
 import { ENTRIES_IN_A_BATCH, type Entry, ForeignHistory, taskIdOf } from '../../domain/import/history.js';
 import { ImportPlan, type ImportTarget } from '../../domain/import/plan.js';
 import * as field from '../../domain/input/fields.js';
+import { isHandOut } from '../../domain/ledger/events.js';
 import { Table } from '../../domain/ledger/key-value-store.js';
 import type { LedgerState } from '../../domain/ledger/state.js';
+import type { StoredEvent } from '../../domain/ledger/stored-events.js';
 import type { Secrets } from '../../domain/secrets/secrets.js';
 import { type Scratch, withScratch } from '../../store/cache/scratch.js';
 import { numberedLines } from '../../system/files/text-lines.js';
@@ -81,7 +83,7 @@ function screened(entry: Entry, secrets: Secrets, where: string): Entry {
   }
   const { event } = entry;
   secrets.assertNoneIn({ task_id: taskIdOf(entry), event_id: event.event_id }, `${where}: `);
-  if (event.type !== 'dispatch') return entry;
+  if (event.type !== 'dispatch' && (event.v === 1 || !isHandOut(event))) return entry;
   const { parent, branch, base, dir, expect, protect, only, title = '' } = event;
   secrets.assertNoneIn({ parent, branch, base, dir, expect, protect, only }, `${where}: `);
   // The key has the title's words in another spelling. Without it, the masked title names the series.
@@ -127,7 +129,7 @@ async function append(
       added = newEntries;
       return drafts;
     };
-    await ledger.update(plan, { mode: 'each' });
+    await ledger.update<StoredEvent>(plan, { mode: 'each' });
     imported += added;
     context.options.onProgress?.({ step: 'importing', share: (place + 1) / batches.length });
   }

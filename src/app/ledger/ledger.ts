@@ -2,10 +2,11 @@ import pLimit from 'p-limit';
 import { WatcherError } from '../../domain/errors.js';
 import { firstIssue } from '../../domain/input/fields.js';
 import type { Damage } from '../../domain/ledger/damage.js';
-import { parseEvent } from '../../domain/ledger/event-schemas.js';
-import { type Draft, type LedgerEvent, placeEvents } from '../../domain/ledger/events.js';
+import type { Draft, LedgerEvent } from '../../domain/ledger/events.js';
 import { StaleCache } from '../../domain/ledger/key-value-store.js';
 import type { LedgerState, OpenState } from '../../domain/ledger/state.js';
+import type { StoredEvent } from '../../domain/ledger/stored-events.js';
+import { parseStored, placeEvents } from '../../domain/ledger/stored-events.js';
 import { maskEvent } from '../../domain/secrets/mask-event.js';
 import type { AppendMode, Cursor, Store } from '../../store/store.js';
 import { debug } from '../../system/debug.js';
@@ -81,21 +82,21 @@ export class Ledger {
   }
 
   /** Load, decide, append; and again from the top if another writer got there first. */
-  update(
-    decide: (state: LedgerState) => readonly Draft[],
+  update<Event extends StoredEvent = LedgerEvent>(
+    decide: (state: LedgerState) => readonly Draft<NoInfer<Event>>[],
     { mode = 'whole', lockTimeoutMs = LOCK_TIMEOUT_MS, untilMs = this.#untilMs }: UpdateOptions = {},
-  ): Promise<{ events: LedgerEvent[]; state: LedgerState }> {
-    let last: { state: LedgerState; headSeq: number; events: LedgerEvent[] } | undefined;
-    const decideIfMoved = (state: LedgerState): LedgerEvent[] => {
+  ): Promise<{ events: Event[]; state: LedgerState }> {
+    let last: { state: LedgerState; headSeq: number; events: Event[] } | undefined;
+    const decideIfMoved = (state: LedgerState): Event[] => {
       if (last?.state !== state || last.headSeq !== state.headSeq) {
-        const placed = placeEvents(decide(state), state.headSeq, randomId);
+        const placed = placeEvents<Event>(decide(state), state.headSeq, randomId);
         last = { state, headSeq: state.headSeq, events: placed.map((event) => this.#masked(event, state)) };
         last.events.forEach(assertReadable);
       }
       return last.events;
     };
-    const loadAndDecide = (): Promise<LedgerEvent[]> => this.#look(decideIfMoved, { save: false, untilMs });
-    const append = async (): Promise<LedgerEvent[]> => {
+    const loadAndDecide = (): Promise<Event[]> => this.#look(decideIfMoved, { save: false, untilMs });
+    const append = async (): Promise<Event[]> => {
       for (let tries = 0; tries < MAX_TRIES; tries++) {
         const events = await loadAndDecide();
         if (events.length === 0 || (await this.#replica.cursor.append(events, mode))) return events;
@@ -120,7 +121,7 @@ export class Ledger {
     });
   }
 
-  #masked(event: LedgerEvent, state: LedgerState): LedgerEvent {
+  #masked<Event extends StoredEvent>(event: Event, state: LedgerState): Event {
     const secrets = this.#secrets;
     const task = 'task_id' in event ? state.task(event.task_id) : undefined;
     return secrets ? maskEvent(event, (folders) => secrets.of(task, folders)) : event;
@@ -146,8 +147,8 @@ export class Ledger {
 }
 
 /** Once stored, an event that fails its schema would pass for a later release's, and shut the ledger. */
-function assertReadable(event: LedgerEvent): void {
-  const { error } = parseEvent(event);
+function assertReadable(event: StoredEvent): void {
+  const { error } = parseStored(event);
   if (error)
     throw new Error(`a ${event.type} event was not written, as it is invalid (${firstIssue(error)})`);
 }

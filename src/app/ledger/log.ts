@@ -2,8 +2,10 @@ import * as z from 'zod/mini';
 import { assert } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import type { Damage } from '../../domain/ledger/damage.js';
-import { type LedgerEvent, segmentOf, withoutCheckOrigin } from '../../domain/ledger/events.js';
+import { segmentOf } from '../../domain/ledger/events.js';
 import { requireTask } from '../../domain/ledger/state.js';
+import type { StoredEvent } from '../../domain/ledger/stored-events.js';
+import { withoutCheckOrigin } from '../../domain/ledger/stored-events.js';
 import { isoTime } from '../../domain/time.js';
 import type { Cursor } from '../../store/store.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
@@ -49,7 +51,7 @@ const optionsSchema = z
     ),
   );
 
-export async function* log(context: Context, options: string | LogOptions = {}): AsyncGenerator<LedgerEvent> {
+export async function* log(context: Context, options: string | LogOptions = {}): AsyncGenerator<StoredEvent> {
   const given = typeof options === 'string' ? { task_id: options } : options;
   const { task_id, last, since: periodMs, follow, signal, on_warning } = field.validate(optionsSchema, given);
   const since = periodMs === undefined ? undefined : isoTime(Date.now() - periodMs);
@@ -58,7 +60,7 @@ export async function* log(context: Context, options: string | LogOptions = {}):
   const warn = eachOnce(on_warning);
   const alarm = new Alarm();
   const outage = follow ? new Outage(context.store, on_warning) : undefined;
-  const isWanted = (event: LedgerEvent): boolean =>
+  const isWanted = (event: StoredEvent): boolean =>
     event.at >= (since ?? '') && (task_id === undefined || ('task_id' in event && event.task_id === task_id));
   try {
     const isIndexed = last === undefined && (task_id ?? since) !== undefined;

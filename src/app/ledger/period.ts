@@ -1,6 +1,9 @@
-import { type AttemptResult, standingOf } from '../../domain/ledger/attempt-result.js';
-import { type LedgerEvent, segmentOf } from '../../domain/ledger/events.js';
+import { type AttemptResult, currentResult } from '../../domain/ledger/attempt-result.js';
+import { segmentOf } from '../../domain/ledger/events.js';
 import type { LedgerState } from '../../domain/ledger/state.js';
+import type { StoredEvent } from '../../domain/ledger/stored-events.js';
+import { upcast } from '../../domain/ledger/stored-events.js';
+import { seenAs } from '../../domain/tasks/evolve.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { pagesOf } from '../../store/store.js';
 import type { Context } from '../context.js';
@@ -9,7 +12,7 @@ import type { Context } from '../context.js';
 export async function* eventsIn(
   context: Context,
   segments: readonly number[],
-): AsyncGenerator<LedgerEvent[]> {
+): AsyncGenerator<StoredEvent[]> {
   const runStarts = segments.filter((segment, index) => segments[index - 1] !== segment - 1);
   const wanted = new Set(segments);
   for (const { segment: first, cursor } of await context.ledger.cursorsAt(() => runStarts)) {
@@ -49,14 +52,14 @@ export async function tasksStartedAt(context: Context, seqs: readonly number[]):
   )) {
     const starts = events.filter(({ seq }) => wanted.has(seq));
     for (const { task } of await context.ledger.view((state) => attemptsOf(context, state, starts)))
-      found.set(task.startSeq, task);
+      found.set(task.attempt.startSeq, task);
   }
   return found;
 }
 
-function attemptsOf(context: Context, state: LedgerState, events: readonly LedgerEvent[]): AttemptResult[] {
+function attemptsOf(context: Context, state: LedgerState, events: readonly StoredEvent[]): AttemptResult[] {
   const numbersById = new Map<string, Set<number>>();
-  for (const event of events) {
+  for (const event of events.flatMap(upcast)) {
     if (!('task_id' in event)) continue;
     const numbers = numbersById.get(event.task_id) ?? new Set();
     const mayEndOne = (event.type === 'dispatch' || event.type === 'reopen') && event.attempt > 1;
@@ -66,8 +69,8 @@ function attemptsOf(context: Context, state: LedgerState, events: readonly Ledge
   return [...numbersById].flatMap(([id, numbers]) =>
     [...numbers].flatMap((number) => {
       const task = state.task(id);
-      if (task?.attempt !== number) return state.earlierAttempt(id, number) ?? [];
-      return standingOf(task.closure ? task : { ...task, seen: context.env.classify(task).seen }) ?? [];
+      if (task?.attempt.number !== number) return state.earlierAttempt(id, number) ?? [];
+      return currentResult(task.closure ? task : seenAs(task, context.env.classify(task).seen)) ?? [];
     }),
   );
 }

@@ -3,6 +3,7 @@ import { type LedgerEvent, segmentOf } from '../../domain/ledger/events.js';
 import { Fold } from '../../domain/ledger/fold.js';
 import { type KeyValueStore, Table } from '../../domain/ledger/key-value-store.js';
 import type { LedgerState } from '../../domain/ledger/state.js';
+import { upcast } from '../../domain/ledger/stored-events.js';
 import type { Checkpoint, StateCache } from '../../store/cache/state-cache.js';
 import type { Bookmark, Cursor, Page, Store } from '../../store/store.js';
 
@@ -126,7 +127,7 @@ export class Replica {
     const fold = this.#fold;
     // Before the events are applied, so that the caller still finds in memory what the last page touched.
     this.#checkpoint?.archive.spillToDisk();
-    for (const event of events) {
+    for (const event of events.flatMap(upcast)) {
       const segment = segmentOf(event.seq);
       if (mark && segment !== segmentOf(fold.headSeq)) this.#segmentBookmarks().set(String(segment), mark);
       this.#options.listener?.onEvent(event, fold);

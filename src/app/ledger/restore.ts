@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
 import { LaterEvents } from '../../domain/ledger/decide-restore.js';
-import type { LedgerEvent } from '../../domain/ledger/events.js';
+import type { StoredEvent } from '../../domain/ledger/stored-events.js';
 import { type Copy, copiesOf } from '../../store/jsonl/copies.js';
 import { JsonlCursor } from '../../store/jsonl/cursor.js';
 import { jsonlStore } from '../../store/jsonl/jsonl-store.js';
@@ -85,11 +85,13 @@ async function appendWhatIsNew(draft: string, sources: readonly string[]): Promi
   const ledger = new Ledger(store, () => {}, {
     listener: { onEvent: ({ event_id }) => known.add(event_id), onRestart: () => known.clear() },
   });
-  const isNew = ({ event_id }: LedgerEvent): boolean => !known.has(event_id);
+  const isNew = ({ event_id }: StoredEvent): boolean => !known.has(event_id);
   for (const source of sources.filter(existsSync)) {
     const later = new LaterEvents();
     for await (const { events } of pagesOf(new JsonlCursor(source)))
-      await ledger.update((state) => later.draftsFor(state, events.filter(isNew)), { mode: 'each' });
+      await ledger.update<StoredEvent>((state) => later.draftsFor(state, events.filter(isNew)), {
+        mode: 'each',
+      });
   }
 }
 

@@ -1,6 +1,7 @@
 import { advance } from '../../domain/ledger/advance.js';
-import { type AttemptResult, standingOf } from '../../domain/ledger/attempt-result.js';
+import { type AttemptResult, currentResult } from '../../domain/ledger/attempt-result.js';
 import type { OpenState } from '../../domain/ledger/state.js';
+import { seenAs } from '../../domain/tasks/evolve.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
 import { warningsOf } from '../warnings.js';
@@ -33,7 +34,7 @@ export async function eachAttempt(context: Context, listener: AttemptListener): 
     onRestart: () => listener.onRestart(),
   });
   for (const open of state.openTasks()) {
-    const result = standingOf({ ...open, seen: context.env.classify(open).seen });
+    const result = currentResult(seenAs(open, context.env.classify(open).seen));
     if (result) listener.onAttempt(result);
   }
   return warnings;

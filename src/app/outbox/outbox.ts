@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 import * as z from 'zod/mini';
 import type { DecisionEnv } from '../../domain/decision-env.js';
 import { causeOf, hasCode, isStoresFault, WatcherError } from '../../domain/errors.js';
-import { EVENT_SCHEMAS } from '../../domain/ledger/event-schemas.js';
+import { EVENT_SCHEMAS, orders } from '../../domain/ledger/event-schemas.js';
 import { LIMITS } from '../../domain/limits.js';
 import { decideRecord, isOvertaken, type RecordCommand } from '../../domain/tasks/decide-attempt.js';
 import { orUndefined } from '../../system/debug.js';
@@ -23,9 +23,11 @@ export interface KeptRecord {
 }
 
 const keptSchema = z.lazy(() => {
-  const { v, seq, event_id, type, attempt, ...commandFields } = EVENT_SCHEMAS.dispatch.shape;
+  const { at, task_id } = EVENT_SCHEMAS.dispatch.shape;
   const command = z.object({
-    ...commandFields,
+    ...orders,
+    at,
+    task_id,
     key: z.string(),
     made_on: z.optional(z.string()),
     branch_here: z.optional(z.string()),

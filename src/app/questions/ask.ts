@@ -54,7 +54,7 @@ export async function ask(context: Context, question: string, options: AskOption
       const task = await outage.tolerate(context.view((state) => requireTask(state, start.id)));
       if (task && isReady(task)) return task;
       // `cancel` closes first. A script that got its turn back would go on with no answer until it was ended.
-      if (task?.supervisor && task.closure?.status === 'cancelled')
+      if (task?.worker.supervisor && task.closure?.status === 'cancelled')
         await new Alarm().sleep(UNTIL_ENDED_MS, stop);
       if (task) assertStillOurs(start, task);
       if (performance.now() >= endMs)
@@ -80,7 +80,7 @@ export async function ask(context: Context, question: string, options: AskOption
     }
     if (no_wait) return { ...(await writeReport(context, events, [task])), answer: null };
 
-    const lastAnswer = ({ answers }: Task): Answer | undefined =>
+    const lastAnswer = ({ worker: { answers } }: Task): Answer | undefined =>
       answers?.findLast(({ question }) => question === text);
     const earlierAt = lastAnswer(task)?.at;
     task = await until((now) => (lastAnswer(now)?.at ?? earlierAt) !== earlierAt);
@@ -91,16 +91,16 @@ export async function ask(context: Context, question: string, options: AskOption
 }
 
 /** A task has one question at a time, so that an answer cannot reach the wrong one of a worker's processes. */
-function isAnothersTurn({ question, closure }: Task, text: string): boolean {
+function isAnothersTurn({ worker: { question }, closure }: Task, text: string): boolean {
   return !closure && !!question && question.text !== text && stateOfProcesses(question.asker) === 'alive';
 }
 
-function assertStillOurs(start: Task, { id, closure, workingSince }: Task): void {
+function assertStillOurs(start: Task, { id, closure, worker }: Task): void {
   if (closure)
     throw new WatcherError(
       'already_closed',
       `"${id}" was closed as ${closure.status} with no answer: stop working on it`,
     );
-  if (workingSince !== start.workingSince)
+  if (worker.since !== start.worker.since)
     throw new WatcherError('task_changed', `"${id}" was handed out again with no answer: stop working on it`);
 }

@@ -16,11 +16,11 @@ export async function questionAtClose(
 ): Promise<string | undefined> {
   if (!message) return undefined;
   // An `ask` that its client cut short is still unanswered, whatever the client then says.
-  const question = (task.question?.asker && task.question.text) ?? closingQuestion(message);
+  const question = (task.worker.question?.asker && task.worker.question.text) ?? closingQuestion(message);
   if (question === undefined) return undefined;
   const facts = context.env.factsOf(task);
   const artifacts = facts.files.filter(({ role }) => role === 'artifact');
-  const isOwing = isBranchTask(task) || artifacts.length > 0 || task.question?.asker !== undefined;
+  const isOwing = isBranchTask(task) || artifacts.length > 0 || task.worker.question?.asker !== undefined;
   const hasArtifact = artifacts.some(
     (file) => isPresent(file) && file.size > 0 && !isLeftover(task, file, facts),
   );

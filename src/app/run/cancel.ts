@@ -87,7 +87,7 @@ interface Ending {
 
 function assertWorkerIsHere({ env }: Context, task: Task): void {
   const host = otherHostOf(task, env.host);
-  if (host === undefined || !(task.supervisor ?? task.process)) return;
+  if (host === undefined || !(task.worker.supervisor ?? task.worker.process)) return;
   throw new WatcherError(
     'other_host',
     `the worker of "${task.id}" is on ${host}, and only there can it be ended: cancel it there${task.closure ? '' : ', or leave it running with `close --status cancelled`'}`,

@@ -53,7 +53,7 @@ export class IdleLimit {
     const facts = env.factsOf(this.#task);
     const { seen, activeMs } = classify(this.#task, facts, env.stallAfterMs);
     const before = this.#lastSigns;
-    this.#lastSigns = `${activeMs} ${this.#task.answers?.at(-1)?.at}`;
+    this.#lastSigns = `${activeMs} ${this.#task.worker.answers?.at(-1)?.at}`;
     return this.#lastSigns !== before || (seen.question !== undefined && isAwaitingAnswer(this.#task, facts));
   }
 }

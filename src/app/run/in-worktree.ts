@@ -4,6 +4,7 @@ import { join, relative, resolve } from 'node:path';
 import type * as z from 'zod/mini';
 import { decideAdmission } from '../../domain/admission/decide-admission.js';
 import { isStoresFault, messageOf } from '../../domain/errors.js';
+import { isHandOut } from '../../domain/ledger/events.js';
 import type { ProcessEnd } from '../../domain/run/run-ending.js';
 import { decideRun } from '../../domain/tasks/decide-attempt.js';
 import type { Task } from '../../domain/tasks/task.js';
@@ -60,7 +61,11 @@ export async function inWorktree(
   const command = { ...(await recordCommand(context, fieldsIn(dir))), repo: context.paths.stored(repo) };
   const isRepeat = await context.ledger
     .view((state) => {
-      const [draft] = decideRun(state, { ...command, despite_worker: override !== undefined }, context.env);
+      const draft = decideRun(
+        state,
+        { ...command, despite_worker: override !== undefined },
+        context.env,
+      ).find(isHandOut);
       if (draft && !when_admitted) decideAdmission(state, draft, context.env, override);
       return !draft;
     })

@@ -117,9 +117,13 @@ async function dispatchAndRun(run: Run): Promise<RunReport> {
 async function runAttempt(run: Run, { task, events }: Progress, resumptions: number): Promise<RunReport> {
   const { context, job, record } = run;
   const feedback = paragraphs(job.feedback, resumptions > 0 && AFTER_THE_LIMIT) || undefined;
-  record.update({ attempt: task.attempt, worker: undefined, stage: task.waiting ? 'waiting' : 'starting' });
+  record.update({
+    attempt: task.attempt.number,
+    worker: undefined,
+    stage: task.worker.waiting ? 'waiting' : 'starting',
+  });
   record.supersedeOthers();
-  if (task.waiting) {
+  if (task.worker.waiting) {
     record.keepFeedback(feedback);
     job.options.on_wait?.(await writeReport(context, events, [task]));
     const waited = await waitForAdmission(context, task, record, run.stop);
@@ -190,7 +194,7 @@ async function launch(
   });
 }
 
-function leftArtifacts({ paths }: Context, { assignment, leftovers }: Task): string[] {
+function leftArtifacts({ paths }: Context, { assignment, attempt: { leftovers } }: Task): string[] {
   return assignment.expect
     .filter((path) => isExpectedArtifact(path) && leftovers.some((leftover) => leftover.path === path))
     .map((path) => paths.absolute(path));

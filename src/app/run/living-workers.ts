@@ -29,7 +29,7 @@ type MaybeLost = Pick<Task, 'id'> | Task;
 /** The task's workers that live on this host, whichever attempt they were started for. */
 export function livingWorkers(context: Context, task: MaybeLost): LivingWorker[] {
   // A waiter gives up by itself once its task is closed or has moved on.
-  const isWaiting = isKnown(task) && task.waiting && !task.closure;
+  const isWaiting = isKnown(task) && task.worker.waiting && !task.closure;
   const ours = recordsOf(context, task.id)
     .all()
     .flatMap((record) => {
@@ -40,7 +40,9 @@ export function livingWorkers(context: Context, task: MaybeLost): LivingWorker[]
   const isWorker = (process: RecordedProcess): boolean =>
     !ours.includes(process.pid) && stateOfProcess(process) === 'alive' && !isThisOrAncestor(process.pid);
   const named =
-    isKnown(task) && !otherHostOf(task, context.env.host) ? [task.process, task.earlierWorker?.process] : [];
+    isKnown(task) && !otherHostOf(task, context.env.host)
+      ? [task.worker.process, task.attempt.earlierWorker?.process]
+      : [];
   return [
     ...ours.map((pid) => ({ pid, isOurs: true })),
     ...named.flatMap((process) => (process && isWorker(process) ? { pid: process.pid, isOurs: false } : [])),
@@ -73,7 +75,7 @@ export function refuseSecondWorker(context: Context, task: MaybeLost): void {
   if (!worker) return;
   throw new WatcherError(
     'already_running',
-    `"${task.id}" is ${isKnown(task) && task.waiting ? 'waiting to be' : 'still being'} run (process ${worker.pid}), and gets no second worker; ${howToEnd(context, task, worker)}`,
+    `"${task.id}" is ${isKnown(task) && task.worker.waiting ? 'waiting to be' : 'still being'} run (process ${worker.pid}), and gets no second worker; ${howToEnd(context, task, worker)}`,
   );
 }
 

@@ -54,8 +54,8 @@ export class OwnRecord {
   }
 
   /** The dispatch by which this run admits or resumes its own task. */
-  dispatchOf({ id, ranIn }: Task): RecordCommand {
-    return { task_id: id, ...this.inLedger, ran_in: ranIn };
+  dispatchOf({ id, attempt }: Task): RecordCommand {
+    return { task_id: id, ...this.inLedger, ran_in: attempt.ranIn };
   }
 
   get cancelled(): AbortSignal {

@@ -5,15 +5,16 @@ import { ownSession } from '../../clients/own-session.js';
 import { assertAdmittedAfter } from '../../domain/admission/decide-retry.js';
 import { classify } from '../../domain/detection/classify.js';
 import { WatcherError } from '../../domain/errors.js';
-import { isAdverse } from '../../domain/gate/verdicts.js';
 import { otherHostOf } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/ledger/state.js';
+import { isAdverse } from '../../domain/ledger/vocabulary.js';
 import { LIMITS } from '../../domain/limits.js';
 import type { RecordCommand } from '../../domain/tasks/decide-attempt.js';
-import { hasStandingVerdict, inPhase } from '../../domain/tasks/phase.js';
+import { evidenceOf } from '../../domain/tasks/evidence.js';
+import { inPhase } from '../../domain/tasks/phase.js';
+import { freshReview } from '../../domain/tasks/review.js';
 import type { Task } from '../../domain/tasks/task.js';
-import { hasEvidenceToJudge } from '../../domain/tasks/task-files.js';
 import { readText } from '../../system/files/read.js';
 import { requireProcessGroups } from '../../system/platform.js';
 import { feedbackText, paragraphs } from '../../views/feedback.js';
@@ -89,7 +90,7 @@ export async function retry(context: Context, id: string, options: RetryOptions 
   await judgeBeforeRetry(context, await load(), dispatch, how);
   const task = await load();
   // A retry that was never admitted has not passed its feedback on.
-  const unheard = task.waiting && last && records.feedbackOf(last);
+  const unheard = task.worker.waiting && last && records.feedbackOf(last);
   const isSessionFull = statusOf(context, task).cause === 'context_limit';
   return runJob(context, {
     dispatch,
@@ -129,13 +130,13 @@ async function judgeBeforeRetry(
   dispatch: RecordCommand,
   { signal, override, when_admitted }: RunOptions,
 ): Promise<void> {
-  if (task.closure || !hasEvidenceToJudge(task)) return;
+  if (task.closure || evidenceOf(task) === 'none') return;
   const facts = context.env.factsOf(task);
   const { seen } = classify(task, facts, context.env.stallAfterMs);
   const isDelivered = inPhase(task, seen).wait === 'ok' && !seen.crash && facts.process !== 'alive';
   if (!isDelivered && !seen.signals.includes('done')) return;
   if (facts.elsewhere || seen.question !== undefined) return;
-  if (hasStandingVerdict(task, seen, facts.branch?.work)) return;
+  if (freshReview(task, { seen, branch: facts.branch })) return;
   const judgement = await investigate(context, task, { facts, signal });
   if (!isAdverse(judgement.verdict)) return;
   const decide = await draftsOf(context, judgement);
@@ -153,7 +154,7 @@ function feedbackOn(context: Context, task: Task, note: string | undefined): str
   const lastRun = log?.split(/^\[watcher: the check of .*\n/m).at(-1);
   return feedbackText(status, {
     note,
-    reasons: task.verdict ? storedVerdictReport(task).reasons : [],
+    reasons: task.review ? storedVerdictReport(task).reasons : [],
     checkOutput: lastRun && stripVTControlCharacters(lastRun).trim(),
   });
 }

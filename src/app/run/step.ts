@@ -63,7 +63,7 @@ export async function step(context: Context, request: StepRequest): Promise<Step
     async onEnd({ end, stdout, stderr }) {
       const receipt = {
         task_id: task.id,
-        attempt: Math.min(ownAttemptAt(task.id) ?? task.attempt, task.attempt),
+        attempt: Math.min(ownAttemptAt(task.id) ?? task.attempt.number, task.attempt.number),
         command: secretsOf(work)
           .maskAll(command)
           .map((word) => shellWord(word.slice(0, COMMAND_CHARS)))

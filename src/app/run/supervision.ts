@@ -73,7 +73,7 @@ export class Supervision {
     } catch (error) {
       this.#warnings.push(`cannot create a folder for the worker's files: ${messageOf(error)}`);
     }
-    this.#log.write(`[watcher: attempt ${task.attempt} started at ${context.env.now()}]\n`);
+    this.#log.write(`[watcher: attempt ${task.attempt.number} started at ${context.env.now()}]\n`);
   }
 
   read(chunk: Buffer, stream: 'stdout' | 'stderr'): void {
@@ -84,7 +84,7 @@ export class Supervision {
   async recordLaunch(process: RecordedProcess): Promise<void> {
     const { env, paths } = this.#context;
     const { id: task_id, attempt } = this.#task;
-    const launch = { task_id, attempt, process, log: paths.stored(this.#logPath) };
+    const launch = { task_id, attempt: attempt.number, process, log: paths.stored(this.#logPath) };
     await this.#append("the worker's process", () => [{ type: 'launch', at: env.now(), ...launch }]);
   }
 
@@ -101,7 +101,7 @@ export class Supervision {
     this.#keepSession(worker, ending);
     if (worker || isBranchTask(task))
       await this.#recordEnd((latest) =>
-        latest.attempt === task.attempt ? decideWorkerEnd(latest, worker, env) : [],
+        latest.attempt.number === task.attempt.number ? decideWorkerEnd(latest, worker, env) : [],
       );
     if ((task.closure || loss) && this.#record.isCancelled()) return;
 
@@ -126,7 +126,7 @@ export class Supervision {
     }
 
     const done = markers.find(({ marker }) => marker === 'done');
-    const getsVerdict = task.runVerifies && !loss && (done !== undefined || signals.has('done'));
+    const getsVerdict = task.worker.verifies && !loss && (done !== undefined || signals.has('done'));
     for (const marker of markers) if (!getsVerdict || marker !== done) this.#write(marker);
     if (getsVerdict) await this.#judgeBefore(done, stopped);
   }
@@ -168,12 +168,12 @@ export class Supervision {
 
   /** Whether a later attempt has begun, which this worker must not finish. The ledger is then told of its end. */
   async #hasMovedOn(): Promise<boolean> {
-    const { attempt, dispatchedAt } = this.#task;
+    const { number: attempt, dispatchedAt } = this.#task.attempt;
     await this.#refresh();
     const task = this.#task;
     // A restore can give the same attempt another number.
-    if (task.attempt === attempt || task.dispatchedAt === dispatchedAt) return false;
-    this.#warnings.push(`no marker was written: "${task.id}" has moved on to attempt ${task.attempt}`);
+    if (task.attempt.number === attempt || task.attempt.dispatchedAt === dispatchedAt) return false;
+    this.#warnings.push(`no marker was written: "${task.id}" has moved on to attempt ${task.attempt.number}`);
     await this.#recordEnd((latest) => decideLateEnd(latest, attempt, this.#context.env));
     return true;
   }
@@ -252,7 +252,11 @@ export class Supervision {
     const found = await this.#context.ledger.view((state) => state.task(known.id)).catch(() => undefined);
     // A ledger that began afresh knows the task only from its launch, without its expected paths.
     this.#task =
-      found && (found.supervisor || found.attempt > known.attempt || found.verdict || found.closure)
+      found &&
+      (found.worker.supervisor ||
+        found.attempt.number > known.attempt.number ||
+        found.review ||
+        found.closure)
         ? found
         : known;
   }

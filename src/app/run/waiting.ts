@@ -53,8 +53,11 @@ export async function waitForAdmission(
 
     if (task.closure) return { task, events, gaveUp: `not started: it was closed as ${task.closure.status}` };
     // Read from the ledger, because our own write may have counted although its answer was lost.
-    const isOurs = task.attempt === waiter.attempt && task.supervisor && task.assignment.runId === run.run_id;
-    if (isOurs && !task.waiting) return { task, events };
+    const isOurs =
+      task.attempt.number === waiter.attempt.number &&
+      task.worker.supervisor &&
+      task.assignment.runId === run.run_id;
+    if (isOurs && !task.worker.waiting) return { task, events };
     if (!isWaitingFor(task, run))
       return { task, events, gaveUp: 'not started: it was given to another worker' };
     if (stop.aborted) {

@@ -53,7 +53,7 @@ export async function report(
   ]);
   if (event.kind !== 'started')
     setInTurn(context.workspace.root, session, event.kind === 'prompted' || event.kind === 'asks');
-  if (task?.workerSession !== session || event.kind === 'started') return;
+  if (task?.worker.session !== session || event.kind === 'started') return;
 
   const { env } = context;
   if (event.kind === 'prompted') await update((open) => decideNewTurn(open, env));
@@ -85,9 +85,9 @@ export function mayStartOn(context: Context, task: Task, worktree: string, call:
 /** How the session may become the task's worker. A client that the worker starts has its variables, and may not. */
 function claimOf(context: Context, task: Task, { event, given }: WorkerCall): 'join' | 'take' | undefined {
   const isGone = (session: string): boolean => hasEnded(context.workspace, session);
-  const { workerSession: last } = task;
+  const last = task.worker.session;
   if (given)
-    return given.attempt === task.attempt && (last === undefined || isGone(last)) ? 'join' : undefined;
+    return given.attempt === task.attempt.number && (last === undefined || isGone(last)) ? 'join' : undefined;
   if (event?.kind === 'started' && event.isCleared && last !== undefined && isGone(last)) return 'join';
   return isVacant(task, context.env, isGone) ? 'take' : undefined;
 }
@@ -98,7 +98,7 @@ function claim(
   task: Task,
   call: WorkerCall & { event: TurnEvent },
 ): Draft[] {
-  if (task.workerSession === call.session || call.event.kind === 'ended') return [];
+  if (task.worker.session === call.session || call.event.kind === 'ended') return [];
   const how = claimOf(context, task, call);
   if (how === 'join') return decideJoin(task, call.session, context.env);
   return how ? decideTake(state, task, call, context.env) : [];
@@ -119,7 +119,7 @@ async function leaveMarker(
     writeMarker(context, task, 'result', resultOfMessage(event.message, question));
   }
   // A `run` sees the end for itself.
-  if (event.kind === 'ended' && wasInTurn && !task.supervisor)
+  if (event.kind === 'ended' && wasInTurn && !task.worker.supervisor)
     writeMarker(context, task, 'crash', {
       reason: 'its session ended in the middle of a turn',
       cause: 'killed',

@@ -25,9 +25,12 @@ export function ownersTurnEndsMs(context: Context, state: OpenState, status: Tas
 function sinceMs({ env }: Context, state: OpenState, status: TaskStatus): number {
   const task = state.openTask(status.task_id);
   if (task && status.stalled)
-    return stallsAtMs(task, env.stallAfterMs, Date.parse(status.last_activity_at ?? task.workingSince));
-  const times = [status.closed_at, status.marker_at, task?.question?.at, task?.endedAt].flatMap(
-    (at) => at ?? [],
-  );
-  return Date.parse(times.sort().at(-1) ?? task?.workingSince ?? status.dispatched_at);
+    return stallsAtMs(task, env.stallAfterMs, Date.parse(status.last_activity_at ?? task.worker.since));
+  const times = [
+    status.closed_at,
+    status.marker_at,
+    task?.worker.question?.at,
+    task?.attempt.endedAt,
+  ].flatMap((at) => at ?? []);
+  return Date.parse(times.sort().at(-1) ?? task?.worker.since ?? status.dispatched_at);
 }

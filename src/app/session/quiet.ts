@@ -53,7 +53,7 @@ interface Grounds {
 
 export function livingProcesses(state: LedgerState): RecordedProcess[] {
   return [...state.openTasks()]
-    .flatMap(({ supervisor, process, earlierWorker: earlier, question }) => [
+    .flatMap(({ worker: { supervisor, process, question }, attempt: { earlierWorker: earlier } }) => [
       supervisor,
       process,
       earlier?.supervisor,
@@ -106,7 +106,7 @@ function ofTask(context: Context, task: Task | undefined, status: TaskStatus, st
   // A subagent's result comes inside a prompt.
   const awaitsSubagent = status.session !== null && status.group !== 'failed_or_crashed';
   // The ledger has no process by which the note could tell that this worker has ended.
-  const hasUnnamedWorker = task?.supervisor && !task.process && status.group === 'pending';
+  const hasUnnamedWorker = task?.worker.supervisor && !task.worker.process && status.group === 'pending';
   if (!task || awaitsSubagent || hasUnnamedWorker || status.warnings.length > 0) return { inDoubt: true };
   const { workspace, env, paths } = context;
   const files = filesOf(task, env.eventsDir)
@@ -119,18 +119,18 @@ function ofTask(context: Context, task: Task | undefined, status: TaskStatus, st
     );
   const heartbeats = files.flatMap(({ role, path }) => (role === 'heartbeat' ? path : []));
   const deliveries = files.flatMap(({ role, path }) => (role === 'heartbeat' ? [] : path));
-  const signs = [...heartbeats, ...(task.logPath ? [logPathsOf(workspace, task.id).worker] : [])];
+  const signs = [...heartbeats, ...(task.attempt.logPath ? [logPathsOf(workspace, task.id).worker] : [])];
   const mayGrow = (path: string): boolean => !status.stalled && existsSync(path);
   const mayChangeUnseen = (path: string): boolean => {
     const stats = statsOf(path);
     return stats !== undefined && (stats.isDirectory() || stats.mtimeMs > startedMs - HALF_WRITTEN_MS);
   };
-  const activeMs = Date.parse(status.last_activity_at ?? task.workingSince);
+  const activeMs = Date.parse(status.last_activity_at ?? task.worker.since);
   return {
     paths: [
       ...deliveries,
       ...signs.filter((path) => !mayGrow(path)),
-      ...[task.question?.transcript ?? []].flat(),
+      ...[task.worker.question?.transcript ?? []].flat(),
     ],
     signsOfLife: signs.filter(mayGrow),
     deadlines: [stallsAtMs(task, env.stallAfterMs, activeMs)],

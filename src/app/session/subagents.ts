@@ -28,8 +28,8 @@ export async function trackSubagent(context: Context, session: string, event: Su
   const state = await ledger.read();
   const named = 'id' in event ? state.openTask(event.id) : undefined;
   // Clients also report on work that was never a subagent, such as a compaction or a shell command.
-  const task = named?.session !== undefined ? named : undefined;
-  const ofSession = (): Task[] => [...state.openTasks()].filter((open) => open.session === session);
+  const task = named?.attempt.session !== undefined ? named : undefined;
+  const ofSession = (): Task[] => [...state.openTasks()].filter((open) => open.attempt.session === session);
   const hasResult = (open: Task): boolean => signalsOf(context, open).has('result');
 
   switch (event.kind) {

@@ -15,7 +15,7 @@ export async function reportAsWorker(context: Context, call: WorkerCall): Promis
 
 /** An orchestrator may well change to a task's folder, so only where a session is started counts. */
 function taskOf(context: Context, open: readonly Task[], call: WorkerCall): Task | undefined {
-  const own = open.find(({ workerSession }) => workerSession === call.session);
+  const own = open.find(({ worker }) => worker.session === call.session);
   const checkout = !own && call.event?.kind === 'started' ? findCheckout(call.folder) : undefined;
   if (!checkout?.linked) return own;
   return open.find((task) => isBranchTask(task) && mayStartOn(context, task, checkout.root, call));

@@ -19,7 +19,8 @@ export async function digestOf(
   scope: Scope,
 ): Promise<{ digest: Digest; closed: Task[]; warnings: string[] }> {
   const byStart = new Map<number, AttemptResult>();
-  for await (const attempt of attemptsSince(context, since)) byStart.set(attempt.task.startSeq, attempt);
+  for await (const attempt of attemptsSince(context, since))
+    byStart.set(attempt.task.attempt.startSeq, attempt);
   const attempts = [...byStart.values()].filter(({ task }) => isInScope(asStored(context, task), scope));
   const tally = new Tally(since);
   for (const attempt of attempts) tally.count(attempt);
@@ -29,7 +30,8 @@ export async function digestOf(
   const { refused: refusals, warnings } = await refusedSince(context, since);
   const refused = refusals.filter((refusal) => isInScope(refusal, scope));
   return context.view((state) => {
-    const isLatest = ({ task }: AttemptResult): boolean => state.task(task.id)?.attempt === task.attempt;
+    const isLatest = ({ task }: AttemptResult): boolean =>
+      state.task(task.id)?.attempt.number === task.attempt.number;
     const earlier_attempts = ended
       .filter((attempt) => !isLatest(attempt))
       .sort((a, b) => Date.parse(endOf(b)) - Date.parse(endOf(a)))
@@ -40,7 +42,7 @@ export async function digestOf(
 }
 
 function endOf({ task, ending }: AttemptResult): string {
-  return task.closure?.at ?? ending?.at ?? task.workingSince;
+  return task.closure?.at ?? ending?.at ?? task.worker.since;
 }
 
 /** With no look at the files, which may be a later attempt's. */

@@ -1,7 +1,8 @@
 import type { Admission } from '../../domain/admission/answer.js';
 import { decideAdmission } from '../../domain/admission/decide-admission.js';
 import type { DecisionEnv } from '../../domain/decision-env.js';
-import type { Draft, EventOf, LedgerEvent } from '../../domain/ledger/events.js';
+import type { Draft, LedgerEvent } from '../../domain/ledger/events.js';
+import { isHandOut } from '../../domain/ledger/events.js';
 import { type LedgerState, requireTask } from '../../domain/ledger/state.js';
 import { decideRecord, ownerOfKey, type RecordCommand } from '../../domain/tasks/decide-attempt.js';
 import type { Task } from '../../domain/tasks/task.js';
@@ -10,11 +11,7 @@ import type { UpdateOptions } from '../ledger/ledger.js';
 import { type WriteReport, writeReport } from './write-report.js';
 
 export interface DispatchOptions extends UpdateOptions {
-  readonly decide: (
-    state: LedgerState,
-    command: RecordCommand,
-    env: DecisionEnv,
-  ) => Draft<EventOf<'dispatch'>>[];
+  readonly decide: (state: LedgerState, command: RecordCommand, env: DecisionEnv) => Draft[];
   /** The breakers are asked in the same step that records it, so two dispatches cannot both be the probe. */
   readonly askBreakers: boolean;
   readonly override?: string;
@@ -29,10 +26,13 @@ export async function dispatch(
   let admission: Admission | undefined;
   const { events, state } = await context.ledger.update((state) => {
     context.branches.answerBy(options.untilMs);
-    const [draft] = decide(state, command, context.env);
-    const asked = draft && askBreakers ? decideAdmission(state, draft, context.env, override) : undefined;
-    admission = asked?.admission;
-    return draft ? [asked?.event ?? draft] : [];
+    admission = undefined;
+    return decide(state, command, context.env).map((draft) => {
+      if (!askBreakers || !isHandOut(draft)) return draft;
+      const asked = decideAdmission(state, draft, context.env, override);
+      admission = asked.admission;
+      return asked.event;
+    });
   }, options);
   return { events, task: ownerOfKey(state, command) ?? requireTask(state, command.task_id), admission };
 }

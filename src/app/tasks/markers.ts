@@ -25,7 +25,7 @@ export function writeMarker(
   path = markerPath(context, task, marker),
 ): void {
   // The time makes it differ from a leftover with the same content, for which it would be mistaken.
-  const stamp = task.leftovers.length > 0 ? { written_at: context.env.now() } : {};
+  const stamp = task.attempt.leftovers.length > 0 ? { written_at: context.env.now() } : {};
   writeJsonFile(path, context.secrets.of(task).maskAll({ ...content, ...stamp }));
 }
 

@@ -3,8 +3,8 @@ import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { Classification } from '../../domain/detection/classify.js';
 import * as field from '../../domain/input/fields.js';
-import type { LedgerEvent } from '../../domain/ledger/events.js';
 import { requireTask, taskAfter } from '../../domain/ledger/state.js';
+import type { StoredEvent } from '../../domain/ledger/stored-events.js';
 import { overdueRoutines } from '../../domain/tasks/routines.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { isoTime } from '../../domain/time.js';
@@ -118,7 +118,7 @@ async function oneTask(context: Context, task_id: string, selection: Selection):
       changes.uncommitted = (await import('../branch/inspect.js')).countUncommitted(context, found.task);
   }
   const { log } = await import('../ledger/log.js');
-  const history: LedgerEvent[] = [];
+  const history: StoredEvent[] = [];
   for await (const event of log(context, { task_id })) history.push(event);
   return { ...(await reportOn(context, found, selection)), history };
 }

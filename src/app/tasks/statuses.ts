@@ -43,7 +43,7 @@ export type ChangeNotice = { type: 'changed' | 'judged' } & TaskStatus;
 /** The status is the one in the ledger; the files may have moved on, and give only paths, a summary and warnings. */
 export function noticeOf(context: Context, { task, isVerdict }: Change): ChangeNotice {
   const classification = withItsFiles(context, task);
-  const seen = task.seen ?? classification.seen;
+  const seen = task.worker.seen ?? classification.seen;
   return { type: isVerdict ? 'judged' : 'changed', ...statusOf(context, task, { ...classification, seen }) };
 }
 

@@ -81,18 +81,18 @@ function logOf(context: Context, task: Task): string {
   if (existsSync(path) || mayPrintMore(context, task)) return path;
   throw new WatcherError(
     'bad_input',
-    task.logPath === undefined
+    task.attempt.logPath === undefined
       ? `"${task.id}" has no output: only that of a worker under \`watcher run\` is kept`
       : `the output of "${task.id}" is gone: ${path} was removed`,
   );
 }
 
 function mayPrintMore(context: Context, task: Task): boolean {
-  if (!task.supervisor) return false;
-  if (stateOfProcesses(task.process) === 'alive') return true;
+  if (!task.worker.supervisor) return false;
+  if (stateOfProcesses(task.worker.process) === 'alive') return true;
   // Its `run` logs the last of the output before it leaves a marker.
   const { seen } = context.env.classify(task);
-  return !seen.crash && mayStillBeAtWork(task, seen, stateOfProcesses(task.supervisor));
+  return !seen.crash && mayStillBeAtWork(task, seen, stateOfProcesses(task.worker.supervisor));
 }
 
 /** Of a line that was drawn over, as a progress bar is, the last state. */

@@ -1,10 +1,11 @@
 import * as z from 'zod/mini';
 import type { Classification } from '../../domain/detection/classify.js';
 import { WatcherError } from '../../domain/errors.js';
-import { isAdverse } from '../../domain/gate/verdicts.js';
 import * as field from '../../domain/input/fields.js';
 import { type LedgerState, requireTask } from '../../domain/ledger/state.js';
-import { hasStandingVerdict, inPhase } from '../../domain/tasks/phase.js';
+import { isAdverse } from '../../domain/ledger/vocabulary.js';
+import { inPhase } from '../../domain/tasks/phase.js';
+import { freshReview } from '../../domain/tasks/review.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { type FileWakeups, watchFiles } from '../../system/files/file-wakeups.js';
 import type { TaskStatus } from '../../views/task-status.js';
@@ -65,7 +66,8 @@ export async function wait(
   if (isOpenEnded && !any) throw new WatcherError('bad_input', 'give task ids, or --any for all open tasks');
   const taskIds = new Set(isOpenEnded ? [] : field.validate(field.taskIds, ids));
   const tasksIn = (state: LedgerState): Task[] => {
-    for (const task of isOpenEnded ? state.openTasks() : []) if (!task.unstarted) taskIds.add(task.id);
+    for (const task of isOpenEnded ? state.openTasks() : [])
+      if (task.worker.vacancy !== 'to_do') taskIds.add(task.id);
     return [...taskIds].map((id) => requireTask(state, id));
   };
   const endMs = performance.now() + timeout;
@@ -142,21 +144,21 @@ async function look(
   return { report, stalls };
 }
 
-function isTurnedDown(task: Task, { seen, branch }: Classification): boolean {
-  return isAdverse(task.verdict?.verdict) && hasStandingVerdict(task, seen, branch?.work);
+function isTurnedDown(task: Task, now: Classification): boolean {
+  return isAdverse(freshReview(task, now)?.verdict);
 }
 
 /** `run --verify` stores its verdict and then its marker, perhaps both between our reading and our look at the files. */
 async function gotVerdict(context: Context, tasks: readonly Task[]): Promise<boolean> {
-  const verifying = tasks.filter(({ runVerifies }) => runVerifies);
+  const verifying = tasks.filter(({ worker }) => worker.verifies);
   if (verifying.length === 0) return false;
-  const isJudged = (state: LedgerState): boolean =>
-    verifying.some(({ id, verdict }) => state.task(id)?.verdict?.at !== verdict?.at);
+  const hasNewVerdict = (state: LedgerState): boolean =>
+    verifying.some(({ id, review }) => state.task(id)?.review?.at !== review?.at);
   // The loop deals with an outage.
-  return context.view(isJudged).catch(() => false);
+  return context.view(hasNewVerdict).catch(() => false);
 }
 
-function stallWarning({ id, logPath }: Task, program: string): string {
+function stallWarning({ id, attempt: { logPath } }: Task, program: string): string {
   const command = `${program} ${logPath ? 'tail' : 'status'} ${shellWord(id)}`;
   return `"${id}" has stalled, and the wait goes on; look at it with \`${command}\``;
 }

@@ -14,10 +14,10 @@ export async function workersTask(context: Context, named: string | undefined): 
       'no task: give --task ID, or set WATCHER_TASK_ID as `watcher run` does',
     );
   const task = await context.view((state) => requireTask(state, field.validate(field.taskId, id)));
-  if (id === given && attempt && Number(attempt) < task.attempt)
+  if (id === given && attempt && Number(attempt) < task.attempt.number)
     throw new WatcherError(
       'task_changed',
-      `"${id}" has moved on to attempt ${task.attempt}: stop working on it`,
+      `"${id}" has moved on to attempt ${task.attempt.number}: stop working on it`,
     );
   return task;
 }

@@ -25,7 +25,7 @@ export async function writeReport(
   // Rewritten within the same tick, a left-over would keep its fingerprint and never count.
   const isRecent = ({ mtime_ms }: { mtime_ms: number }): boolean =>
     Math.abs(Date.now() - mtime_ms) < FILE_CLOCK_TICK_MS;
-  if (tasks.some((task) => task.leftovers.some(isRecent))) await sleep(FILE_CLOCK_TICK_MS);
+  if (tasks.some((task) => task.attempt.leftovers.some(isRecent))) await sleep(FILE_CLOCK_TICK_MS);
   const misdated = tasks.flatMap((task) => {
     const warning = !task.closure && futureStartWarning(task, Date.now());
     return warning ? `${task.id}: ${warning}` : [];

@@ -1,5 +1,5 @@
 import { oneLine, shorten, withoutTags } from '../../views/text.js';
-import { newsOf, resultOf, stateOf } from '../../views/wording.js';
+import { newsOf, resultOf } from '../../views/wording.js';
 import type { ChangeNotice } from '../tasks/statuses.js';
 
 /** What an `--exec` command is told of a change. Each text is one line, and empty if there is none. */
@@ -10,7 +10,7 @@ export function execEnv(notice: ChangeNotice, workspace: string): Record<string,
     WATCHER_WORKSPACE: workspace,
     WATCHER_CHANGE: notice.type === 'judged' ? 'verdict' : notice.question === null ? 'state' : 'question',
     WATCHER_STATUS: notice.status_detected,
-    WATCHER_STATE: stateOf(notice),
+    WATCHER_STATE: notice.state,
     WATCHER_TITLE: line(notice.title),
     WATCHER_SUMMARY: line(notice.summary),
     WATCHER_CAUSE: line(notice.cause),

@@ -1,6 +1,7 @@
 import { decideMerges } from '../../domain/branch/decide-merges.js';
 import { decideObserve } from '../../domain/detection/decide-observe.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
+import { isHandOut } from '../../domain/ledger/events.js';
 import type { OpenState } from '../../domain/ledger/state.js';
 import { type FileWakeups, watchFiles } from '../../system/files/file-wakeups.js';
 import type { Context } from '../context.js';
@@ -89,7 +90,7 @@ export class Observer {
       this.#suspects.delete(event.task_id);
       this.#indexIsStale = true;
     }
-    if (event.type !== 'dispatch' && event.type !== 'reopen') return;
+    if (!isHandOut(event) && event.type !== 'reopen' && event.type !== 'diagnose') return;
     this.#suspects.add(event.task_id);
     this.#indexIsStale = true;
     this.#alarm.ring();

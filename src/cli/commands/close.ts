@@ -40,7 +40,7 @@ function describe({ events, tasks }: WriteReport): string[] {
         `${written.has(task_id) ? 'closed' : 'already closed'} ${task_id} as ${close_status}`,
     ),
     ...events.flatMap((event) =>
-      event.type === 'dispatch'
+      event.type === 'diagnose'
         ? `the series is now held; ${event.task_id} is to find out why its source is empty`
         : [],
     ),

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import type { LedgerEvent, LogOptions } from '../../index.js';
-import { describeEvent } from '../../views/wording.js';
+import type { StoredEvent } from '../../domain/ledger/stored-events.js';
+import type { LogOptions } from '../../index.js';
+import { describeEvent } from '../../views/event-words.js';
 import { defineCommand, wholeNumber } from '../command.js';
 import { withWatcher } from '../invocation.js';
 import { printStream } from '../output.js';
@@ -26,7 +27,7 @@ export function addLog(program: Command): void {
     );
 }
 
-function describe(event: LedgerEvent): string {
+function describe(event: StoredEvent): string {
   const task = 'task_id' in event ? `${event.task_id}  ` : '';
-  return `${String(event.seq).padStart(5)}  ${localTime(event.at)}  ${event.type.padEnd(8)}  ${task}${describeEvent(event)}`;
+  return `${String(event.seq).padStart(5)}  ${localTime(event.at)}  ${event.type.padEnd(9)}  ${task}${describeEvent(event)}`;
 }

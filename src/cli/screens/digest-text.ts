@@ -4,7 +4,7 @@ import { ABOUT_GROUP } from '../../views/groups.js';
 import type { InRepo } from '../../views/repos.js';
 import { spendingOf } from '../../views/stats/spending.js';
 import { age, dollars, oneLine, plural, shorten } from '../../views/text.js';
-import { basisOfAcceptance, isClosedWell, resultOf, stateOf } from '../../views/wording.js';
+import { basisOfAcceptance, isClosedWell, resultOf } from '../../views/wording.js';
 import { COLOURS, localTime } from '../terminal/format.js';
 import { type Column, table, wrap } from '../terminal/layout.js';
 import {
@@ -120,7 +120,7 @@ function taskColumns(heading: string, repo: Column<InRepo>, width: number): Colu
 }
 
 function stateIn(task: TaskStatus): string {
-  return task.open ? stateOf(task) : (task.close_status ?? 'redone');
+  return task.open ? task.state : (task.close_status ?? 'redone');
 }
 
 function changesOf({ changes }: TaskStatus): string {

@@ -4,7 +4,6 @@ import { lateness } from '../../views/overdue.js';
 import { type InRepo, repoNamer } from '../../views/repos.js';
 import { pathToRead } from '../../views/task-status.js';
 import { oneLine, plural, shorten } from '../../views/text.js';
-import { adviceFor } from '../../views/wording.js';
 import { taskPath } from '../terminal/format.js';
 import { type Column, table, toCopy, wrap } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
@@ -60,7 +59,7 @@ export function nextStep(task: TaskStatus | undefined, screen: Screen): string[]
   const toRead = pathToRead(task);
   const read = toRead === null ? [] : [`  read  ${taskPath(task, toRead)}`];
   return [
-    ...wrap(`${screen.paint('bold', 'Next')}, ${task.task_id}: ${adviceFor(task)}.`, screen),
+    ...wrap(`${screen.paint('bold', 'Next')}, ${task.task_id}: ${task.advice}.`, screen),
     ...read,
     `  run   ${commandToCopy(task)}`,
   ];

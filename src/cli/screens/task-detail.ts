@@ -1,8 +1,8 @@
 import type { StatusReport, TaskStatus } from '../../index.js';
+import { describeEvent } from '../../views/event-words.js';
 import { factSheet, type Piece } from '../../views/fact-sheet.js';
 import { commandAfterDetail } from '../../views/next-command.js';
 import { age, oneLine } from '../../views/text.js';
-import { adviceFor, describeEvent } from '../../views/wording.js';
 import { localTime, paintedState, taskPath } from '../terminal/format.js';
 import { wrap } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
@@ -42,7 +42,7 @@ export function taskDetail(
   );
   const next =
     task.open || task.next_action !== 'read_log'
-      ? ['', ...wrap(`Next: ${adviceFor(task)}.`, screen), `  ${commandAfterDetail(task, program)}`]
+      ? ['', ...wrap(`Next: ${task.advice}.`, screen), `  ${commandAfterDetail(task, program)}`]
       : [];
   return [
     ...wrap(`${screen.paint('bold', task.task_id)}  ${paintedState(task, screen)}`, screen),

@@ -2,7 +2,7 @@ import type { StatusReport, TaskStatus } from '../../index.js';
 import { describeCounts } from '../../views/groups.js';
 import type { InRepo } from '../../views/repos.js';
 import { age, oneLine, shorten } from '../../views/text.js';
-import { changesInWords, detailOf, stateOf } from '../../views/wording.js';
+import { changesInWords, detailOf } from '../../views/wording.js';
 import { COLOURS } from '../terminal/format.js';
 import { type Column, table, toCopy, wrap } from '../terminal/layout.js';
 import {
@@ -31,7 +31,7 @@ export function taskTable(report: StatusReport, style: StatusStyle): string[] {
   const nowMs = Date.now();
   const columns: Column<TaskStatus>[] = [
     { heading: 'TASK', text: (task) => task.task_id },
-    { heading: 'STATE', text: stateOf, colour: (task) => COLOURS[task.group] },
+    { heading: 'STATE', text: (task) => task.state, colour: (task) => COLOURS[task.group] },
     { heading: 'AGE', text: (task) => age(task.dispatched_at, nowMs) },
     { heading: 'ACTIVE', text: (task) => lastActive(task, nowMs), shrinksTo: 7 },
     repo,

@@ -1,8 +1,7 @@
-import type { Group } from '../../domain/tasks/phase.js';
 import { shortPath } from '../../system/workspace/find-workspace.js';
+import type { Group } from '../../views/groups.js';
 import type { TaskStatus } from '../../views/task-status.js';
 import { oneLine } from '../../views/text.js';
-import { stateOf } from '../../views/wording.js';
 import type { Colour, Screen } from './terminal.js';
 
 /** "2026-01-05 18:00:00", in this machine's zone. */
@@ -30,5 +29,5 @@ export const COLOURS: Record<Group, Colour> = {
 };
 
 export function paintedState(task: TaskStatus, screen: Screen): string {
-  return screen.paint(COLOURS[task.group], stateOf(task));
+  return screen.paint(COLOURS[task.group], task.state);
 }

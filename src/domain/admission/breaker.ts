@@ -63,14 +63,14 @@ export function diagnosisOf({ causes }: Trip): string | undefined {
   return causes.findLast(({ empty }) => empty?.diagnosis)?.empty?.diagnosis;
 }
 
-function startMs({ workingSince }: Task): number {
-  return Date.parse(workingSince);
+function startMs({ worker }: Task): number {
+  return Date.parse(worker.since);
 }
 
 /** Any dispatch after the wait is a probe, whether or not it asked to be admitted. Oldest first. */
 function runningSince({ running, nowMs }: SubjectState, sinceMs: number): Task[] {
   return running()
-    .filter((task) => startMs(task) >= sinceMs && hasHappened(task.workingSince, nowMs))
+    .filter((task) => startMs(task) >= sinceMs && hasHappened(task.worker.since, nowMs))
     .sort((a, b) => startMs(a) - startMs(b));
 }
 

@@ -1,6 +1,6 @@
 import type { AdmissionEnv, DecisionEnv } from '../decision-env.js';
 import { WatcherError } from '../errors.js';
-import type { Draft, EventOf } from '../ledger/events.js';
+import type { Draft, HandOut, StoredAdmission } from '../ledger/events.js';
 import { type LedgerState, taskAfter } from '../ledger/state.js';
 import type { Task } from '../tasks/task.js';
 import { admit, type WorkToAdmit } from './admit.js';
@@ -10,7 +10,7 @@ import { placesTaken } from './max-running.js';
 import { thresholdsFor } from './policy.js';
 import { statesOnDisk } from './subject-states.js';
 
-type Dispatch = Draft<EventOf<'dispatch'>>;
+type Dispatch = Draft<HandOut>;
 
 export function workOf(task: Task): WorkToAdmit {
   const { agent, title } = task.assignment;
@@ -24,27 +24,24 @@ export function decideAdmission(
   env: DecisionEnv,
   override?: string,
 ): { event: Dispatch; admission: Admission } {
-  const asked = askBreakers(state, dispatch, env, override);
-  if (!asked.admission.admitted && override === undefined) throw refusal(dispatch.task_id, asked.admission);
-  return asked;
+  const { admission, stored } = askBreakers(state, dispatch, env, override);
+  if (!admission.admitted && override === undefined) throw refusal(dispatch.task_id, admission);
+  return { event: { ...dispatch, admission: stored }, admission };
 }
 
-/**
- * The answer, and the event for a dispatch that goes ahead. What the breakers read from files is stored in the event, so that `replay` can reach
- * the same answer when the files are gone.
- */
+/** The answer, and what was read from files for it, so that `replay` can reach the same when the files are gone. */
 export function askBreakers(
   state: LedgerState,
   dispatch: Dispatch,
   env: DecisionEnv,
   override?: string,
-): { event: Dispatch; admission: Admission } {
+): { admission: Admission; stored: StoredAdmission } {
   const nowMs = Date.parse(dispatch.at);
   const task = taskAfter(state, dispatch);
   const states = statesOnDisk(state, env, nowMs);
   // A task that was recorded and is now being run may be the probe, and must not wait for itself.
   const recorded = state.openTask(task.id);
-  if (dispatch.supervisor !== undefined && recorded?.attempt === dispatch.attempt)
+  if (dispatch.supervisor !== undefined && recorded?.attempt.number === dispatch.attempt)
     states.open.takeAsWaiting(recorded);
 
   let arrival_at: string | undefined;
@@ -66,7 +63,7 @@ export function askBreakers(
     arrival_at,
     override: admission.admitted ? undefined : override,
   };
-  return { event: { ...dispatch, admission: stored }, admission };
+  return { admission, stored };
 }
 
 /** It does not mention the override or the reset, because agents that read about a bypass use it. */

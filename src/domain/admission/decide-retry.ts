@@ -1,6 +1,7 @@
 import type { DecisionEnv } from '../decision-env.js';
 import { hasCode, WatcherError } from '../errors.js';
 import type { Draft } from '../ledger/events.js';
+import { isHandOut } from '../ledger/events.js';
 import { type LedgerState, taskAfter } from '../ledger/state.js';
 import { decideRun, type RecordCommand } from '../tasks/decide-attempt.js';
 import type { Task } from '../tasks/task.js';
@@ -17,7 +18,8 @@ export function assertAdmittedAfter(
   const verdict = drafts.find((draft) => draft.type === 'verdict');
   const judged = verdict ? withOpenTask(state, taskAfter(state, verdict)) : state;
   try {
-    for (const dispatch of decideRun(judged, retry, env)) decideAdmission(judged, dispatch, env);
+    const dispatch = decideRun(judged, retry, env).find(isHandOut);
+    if (dispatch) decideAdmission(judged, dispatch, env);
   } catch (error) {
     if (!verdict || !(error instanceof WatcherError) || !hasCode(error, 'not_admitted')) throw error;
     const counted = 'This counts its last delivery, which fails the gate; `adjudicate` stores that verdict';

@@ -3,7 +3,7 @@ import { assert } from '../errors.js';
 import { isTaskId } from '../input/names.js';
 import type { Draft, EventOf } from '../ledger/events.js';
 import { type LedgerState, taskAfter } from '../ledger/state.js';
-import { seriesTitleOf, titleFields } from '../tasks/series.js';
+import { keyOfTitle, seriesTitleOf } from '../tasks/series.js';
 import type { Task } from '../tasks/task.js';
 import { DAY_MS } from '../time.js';
 import { diagnosisOf, sourceOf, streakIn } from './breaker.js';
@@ -65,10 +65,10 @@ function emptySourceTrip(task: Task, closedAt: string, history: History, env: De
   return trips.find(({ rule }) => rule === 'series_zero_source');
 }
 
-function freeId({ id, startSeq }: Task, isTaken: (id: string) => boolean): string {
+function freeId({ id, attempt }: Task, isTaken: (id: string) => boolean): string {
   for (let count = 1; ; count++) {
     const suffix = count === 1 ? '' : `-${count}`;
-    const candidate = [id, startSeq].map((name) => `diagnose-${name}${suffix}`).find(isTaskId);
+    const candidate = [id, attempt.startSeq].map((name) => `diagnose-${name}${suffix}`).find(isTaskId);
     if (candidate && !isTaken(candidate)) return candidate;
   }
 }
@@ -79,14 +79,15 @@ function diagnosisTask(id: string, at: string, last: Task, trip: Trip, env: Deci
   const days = Math.max(Math.floor((Date.parse(at) - Date.parse(emptySince)) / DAY_MS), 0);
   const span = `${source?.newest_item_at ? '' : 'at least '}${days} ${days === 1 ? 'day' : 'days'}`;
   const name = (seriesTitleOf(last) ?? last.series).slice(0, NAME_CHARS);
+  const title = `No data for ${span} in ${name}: find out why`;
   return {
-    type: 'dispatch',
+    type: 'diagnose',
     at,
     task_id: id,
     attempt: 1,
     agent: env.policy.diagnosis_agent,
-    ...titleFields(`No data for ${span} in ${name}: find out why`, at),
-    series: id,
+    title,
+    title_key: keyOfTitle(title, at),
     diagnosis: { series: last.series, last_task_id: last.id, source },
   };
 }

@@ -1,5 +1,5 @@
 import { type AttemptFact, type EmptyScope, NOTHING_SEEN, type Observation } from '../ledger/events.js';
-import { FAILURE_KINDS, type FailureKind, isSuccess, type Outcome } from '../ledger/vocabulary.js';
+import { FAILURE_KINDS, type FailureKind, isAdverse, isSuccess, type Outcome } from '../ledger/vocabulary.js';
 import { type Cause, causeOfEnding, knownCause } from '../run/causes.js';
 import { inPhase, reportsFailure, resultAdmitsFailure } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
@@ -38,7 +38,10 @@ export function effectsOf({ outcome, cause }: Ending): Effects | undefined {
 }
 
 /** Undefined while the attempt runs, and for a neutral end such as a cancellation. */
-export function endingOf(task: Task, seen: Observation = task.seen ?? NOTHING_SEEN): Ending | undefined {
+export function endingOf(
+  task: Task,
+  seen: Observation = task.worker.seen ?? NOTHING_SEEN,
+): Ending | undefined {
   const result = resultOf(task, seen);
   return result && endingAs(task, result, dateOf(task, seen));
 }
@@ -50,16 +53,16 @@ export function endingIn(task: Task, { outcome, at, cause, retry_at }: AttemptFa
 }
 
 function endingAs(task: Task, { outcome, cause, retryAt }: Result, at: string): Ending {
-  const { closure, workingSince } = task;
+  const { closure, worker } = task;
   return {
-    startSeq: task.startSeq,
+    startSeq: task.attempt.startSeq,
     taskId: task.id,
     agent: agentBehind(task, outcome),
     parent: task.assignment.parent,
     outcome,
     cause,
     retryAt,
-    startedAt: workingSince < at ? workingSince : at,
+    startedAt: worker.since < at ? worker.since : at,
     at,
     empty:
       closure && outcome === 'empty'
@@ -68,8 +71,8 @@ function endingAs(task: Task, { outcome, cause, retryAt }: Result, at: string): 
   };
 }
 
-export function agentBehind({ assignment, verdict }: Task, outcome: Outcome | undefined): string | undefined {
-  return (outcome === 'evidence' ? verdict?.agent : undefined) ?? assignment.agent;
+export function agentBehind({ assignment, review }: Task, outcome: Outcome | undefined): string | undefined {
+  return (outcome === 'evidence' ? review?.agent : undefined) ?? assignment.agent;
 }
 
 export function kindInEnvelope(seen: Observation): FailureKind | undefined {
@@ -84,10 +87,11 @@ function resultOf(task: Task, seen: Observation): Result | undefined {
     return isSuccess(closure.status) ? { outcome: 'success' } : undefined;
   }
   // A waiter that was stopped has not tried the agent.
-  if (task.waiting && !task.verdict) return undefined;
-  if (inPhase(task, seen).breakers === 'strike' || hasAdverseVerdict(task)) return failureOf(task, seen);
+  if (task.worker.waiting && !task.review) return undefined;
+  if (inPhase(task, seen).breakers === 'strike' || isAdverse(task.review?.verdict))
+    return failureOf(task, seen);
   // The gate may have accepted the work all the same.
-  if (resultAdmitsFailure(seen) && !task.verdict) return failureOf(task, seen);
+  if (resultAdmitsFailure(seen) && !task.review) return failureOf(task, seen);
   return seen.deliverable_ok && !seen.signals.includes('failure') ? { outcome: 'success' } : undefined;
 }
 
@@ -108,20 +112,15 @@ function byCause(why: { cause?: string; retryAt?: string }): Result | undefined 
 /** A worker that says it has failed, or was cut off before it delivered, has made no claim, whatever the verdict. */
 function wasCaught(task: Task, seen: Observation): boolean {
   const wasCutOff = knownCause(seen.failure?.cause) !== undefined && !seen.deliverable_ok;
-  return hasAdverseVerdict(task) && !reportsFailure(seen) && !wasCutOff;
-}
-
-function hasAdverseVerdict({ verdict }: Task): boolean {
-  return verdict?.verdict === 'rejected' || verdict?.verdict === 'failed';
+  return isAdverse(task.review?.verdict) && !reportsFailure(seen) && !wasCutOff;
 }
 
 /** When the attempt ended. Never "now", or a failure that nobody closes would hold its breaker for ever. */
 function dateOf(task: Task, seen: Observation): string {
-  const { closure, verdict } = task;
+  const { closure, review } = task;
   // A mended report that nobody has judged yet does not make the old rejection any newer.
-  const isJudged = verdict && !closure && !reportsFailure(seen);
-  const markerAt = isJudged ? verdict.markerAt : seen.marker_at;
-  if (markerAt === undefined) return task.endedAt ?? task.workingSince;
-  const [, at = markerAt] = [task.dispatchedAt, markerAt].sort();
+  const markerAt = review && !closure && !reportsFailure(seen) ? review.markerAt : seen.marker_at;
+  if (markerAt === undefined) return task.attempt.endedAt ?? task.worker.since;
+  const [, at = markerAt] = [task.attempt.dispatchedAt, markerAt].sort();
   return closure && closure.at < at ? closure.at : at;
 }

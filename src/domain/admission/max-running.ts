@@ -8,12 +8,12 @@ export function placesTaken(agent: string, states: SubjectStates, own?: Task): T
   return states.open
     .atWork({ kind: 'agent', name: agent })
     .filter((task) => nameKey(task.assignment.agent ?? '') === nameKey(agent))
-    .filter((task) => hasHappened(task.workingSince, states.nowMs))
+    .filter((task) => hasHappened(task.worker.since, states.nowMs))
     .filter((task) => !own || (task.id !== own.id && !waitsBehind(task, own)))
-    .sort((a, b) => a.startSeq - b.startSeq);
+    .sort((a, b) => a.attempt.startSeq - b.attempt.startSeq);
 }
 
 /** Tasks that were all recorded first and are run afterwards go in order, or each would wait for all the others. */
-function waitsBehind({ startSeq, supervisor, process }: Task, own: Task): boolean {
-  return own.supervisor !== undefined && startSeq > own.startSeq && !supervisor && !process;
+function waitsBehind({ attempt: { startSeq }, worker: { supervisor, process } }: Task, own: Task): boolean {
+  return own.worker.supervisor !== undefined && startSeq > own.attempt.startSeq && !supervisor && !process;
 }

@@ -27,7 +27,7 @@ export interface OpenAttempts {
 export function factOf(task: Task, seen: Observation, nowMs: number): AttemptFact | undefined {
   const ending = endingOf(task, seen);
   const running = isRunning(task, seen);
-  if (!ending && (running || task.unstarted)) return undefined;
+  if (!ending && (running || task.worker.vacancy === 'to_do')) return undefined;
   // A marker that is dated in the future gives no outcome yet, and is no running probe either.
   if (!ending || !hasHappened(ending.at, nowMs)) return { task_id: task.id };
   const { outcome, at, cause, retryAt } = ending;
@@ -36,12 +36,12 @@ export function factOf(task: Task, seen: Observation, nowMs: number): AttemptFac
 
 /** After a rejection no worker is at it, until it is sent back. */
 export function isRunning(task: Task, seen: Observation): boolean {
-  return inPhase(task, seen).breakers === 'probe' && task.verdict?.sentBack !== false;
+  return inPhase(task, seen).breakers === 'probe' && task.review?.sentBack !== false;
 }
 
 /** A worker that lives keeps its place though it is late or has delivered something, until it says that it has ended. */
 function isAtWork(task: Task, seen: Observation, process: Facts['process']): boolean {
-  if (task.waiting) return false;
+  if (task.worker.waiting) return false;
   if (phaseOf(task, seen) === 'ended_asking') return false;
   return isRunning(task, seen) || (process === 'alive' && inPhase(task, seen).judge !== 'yes');
 }

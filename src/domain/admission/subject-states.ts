@@ -31,7 +31,7 @@ export class SubjectStates<Open extends OpenAttempts = OpenAttempts> {
       subject.kind === 'series' || nameKey(agentBehind(task, fact?.outcome) ?? '') === nameKey(subject.name);
     const known = withoutMoot(open.known(subject).filter(isOwn), outcomes, nowMs);
     const running = (): Task[] => [
-      ...open.plain(subject).filter((task) => !task.unstarted && isOwn({ task })),
+      ...open.plain(subject).filter((task) => task.worker.vacancy !== 'to_do' && isOwn({ task })),
       ...known.flatMap(({ task, fact }) => (fact.running ? task : [])),
     ];
     return { subject, outcomes, known, running, nowMs };
@@ -54,7 +54,7 @@ function withoutMoot(known: KnownAttempt[], { endings }: OutcomeHistory, nowMs: 
   );
   const lastSuccessMs = Date.parse(successTimes.sort().at(-1) ?? '') || Number.NEGATIVE_INFINITY;
   const mattersUntilMs = ({ task, fact }: KnownAttempt): number =>
-    Math.max(...[task.workingSince, fact.at, fact.retry_at].flatMap((at) => (at ? Date.parse(at) : [])));
+    Math.max(...[task.worker.since, fact.at, fact.retry_at].flatMap((at) => (at ? Date.parse(at) : [])));
   return known
     .map((attempt) => ({ attempt, untilMs: mattersUntilMs(attempt) }))
     .filter(({ untilMs }) => untilMs >= lastSuccessMs)

@@ -2,33 +2,27 @@ import type { DecisionEnv } from '../decision-env.js';
 import { WatcherError } from '../errors.js';
 import type { Draft } from '../ledger/events.js';
 import type { LedgerState, OpenState } from '../ledger/state.js';
-import { noteOn } from '../run/decide-worker-end.js';
 import type { Task } from '../tasks/task.js';
+import { ofAttempt } from '../tasks/task.js';
 import { type BranchState, isBranchTask, isUnmerged } from './work.js';
 
 /** For each accepted branch task of this host that git shows merged or abandoned, the event that ends its wait. */
 export function decideMerges(state: OpenState, env: DecisionEnv): Draft[] {
-  return state.awaitingMerge().flatMap((task): Draft | [] => {
+  return state.awaitingMerge().flatMap((task): Draft[] => {
     const branch = env.branchOf(task);
     if (!branch || branch.problem || isUnmerged(branch)) return [];
     const { work } = branch;
-    if (!work?.merged) return { ...noteOn(task, env), work, branch_settled: true };
-    return {
-      type: 'close',
-      at: env.now(),
-      task_id: task.id,
-      attempt: task.attempt,
-      status: 'merged',
-      verified: wasAccepted(task),
-      work,
-      branch_settled: true,
-    };
+    const now = ofAttempt(task, env.now());
+    const events: Draft[] = work ? [{ type: 'commits', ...now, work }] : [];
+    if (work?.merged)
+      events.unshift({ type: 'close', ...now, status: 'merged', verified: wasAccepted(task) });
+    return [...events, { type: 'settle', ...now }];
   });
 }
 
 /** Whether the gate has stood behind the work. A close as merged that came too early took `verified` away for a time. */
-function wasAccepted({ closure, verdict }: Task): boolean {
-  return closure?.verified === true || (closure?.status === 'merged' && verdict?.verdict === 'done');
+function wasAccepted({ closure, review }: Task): boolean {
+  return closure?.verified === true || (closure?.status === 'merged' && review?.verdict === 'done');
 }
 
 /** A warning for each close as merged that git does not bear out. If `isStrict`, one that git contradicts is refused. */

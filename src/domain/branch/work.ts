@@ -1,6 +1,7 @@
-import type { Work } from '../ledger/events.js';
+import type { Draft, EventOf, Work } from '../ledger/events.js';
 import { isSuccess } from '../ledger/vocabulary.js';
 import type { Check, Task } from '../tasks/task.js';
+import { ofAttempt } from '../tasks/task.js';
 
 /** What git shows of a task's branch. */
 export interface BranchState {
@@ -33,17 +34,21 @@ export function checkOf(task: Task, projectCheck: string | undefined): Check | u
 
 /** Whether a branch task's branch has changes that were committed in this attempt. */
 export function hasNewCommits(task: Task, work: Work | undefined): work is Work {
-  if (!isBranchTask(task) || !work?.files || work.tip === task.branchTip) return false;
+  if (!isBranchTask(task) || !work?.files || work.tip === task.attempt.branchTip) return false;
   // Commits are dated in whole seconds.
   return (
-    task.branchTip !== undefined || Date.parse(work.committed_at ?? '') > Date.parse(task.dispatchedAt) - 1000
+    task.attempt.branchTip !== undefined ||
+    Date.parse(work.committed_at ?? '') > Date.parse(task.attempt.dispatchedAt) - 1000
   );
 }
 
 /** An accepted branch task that the ledger has not yet seen merged or abandoned. */
 export function awaitsMerge(task: Task): boolean {
   return (
-    isBranchTask(task) && task.closure !== undefined && isSuccess(task.closure.status) && !task.branchSettled
+    isBranchTask(task) &&
+    task.closure !== undefined &&
+    isSuccess(task.closure.status) &&
+    !task.attempt.branchSettled
   );
 }
 
@@ -57,7 +62,8 @@ export function standsUnmerged(task: Task, branch: BranchState | undefined): boo
   return awaitsMerge(task) && (branch ? isUnmerged(branch) : task.work?.merged !== true);
 }
 
-/** Whether the ledger should be told of this work. An empty branch must not replace the memory of a full one. */
-export function isNewWork({ work: known }: Task, work: Work | undefined): work is Work {
-  return work !== undefined && work.files > 0 && (work.tip !== known?.tip || work.merged !== known.merged);
+/** Tells the ledger of work that it does not know. An empty branch must not replace the memory of a full one. */
+export function newCommits(task: Task, work: Work | undefined, at: string): Draft<EventOf<'commits'>>[] {
+  const isNew = work?.files && (work.tip !== task.work?.tip || work.merged !== task.work.merged);
+  return isNew ? [{ type: 'commits', ...ofAttempt(task, at), work }] : [];
 }

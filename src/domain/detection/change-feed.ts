@@ -1,6 +1,6 @@
 import type { EventOf, LedgerEvent, TaskEvent } from '../ledger/events.js';
 import type { LedgerState, OpenState } from '../ledger/state.js';
-import { evolve } from '../tasks/evolve.js';
+import { evolve, seenAs } from '../tasks/evolve.js';
 import type { Task } from '../tasks/task.js';
 import { isChange } from './decide-observe.js';
 
@@ -69,7 +69,8 @@ export class ChangeFeed {
 
   /** The changes not yet taken. Call it once the ledger has been read to its end. */
   take(state: OpenState): Change[] {
-    const isCurrent = ({ task }: Change): boolean => state.openTask(task.id)?.attempt === task.attempt;
+    const isCurrent = ({ task }: Change): boolean =>
+      state.openTask(task.id)?.attempt.number === task.attempt.number;
     const changes = [
       ...this.#fresh.filter(
         (change) => change.at >= this.since || this.#pending.has(change.eventId) || isCurrent(change),
@@ -89,17 +90,17 @@ export class ChangeFeed {
 function changedBy(event: TaskEvent, before: Task | undefined): Task | undefined {
   if (event.type === 'verdict') return judgedBy(event, before);
   const ended = before && 'previous_outcome' in event && event.previous_outcome;
-  if (ended) return isChange(before.seen, ended) ? { ...before, seen: ended } : undefined;
+  if (ended) return isChange(before.worker.seen, ended) ? seenAs(before, ended) : undefined;
   if (!('seen' in event) || !event.seen) return undefined;
   const task = evolve(before, event);
-  const earlier = before?.attempt === task.attempt ? before.seen : undefined;
-  return task.seen === event.seen && isChange(earlier, event.seen) ? task : undefined;
+  const earlier = before?.attempt.number === task.attempt.number ? before.worker.seen : undefined;
+  return task.worker.seen === event.seen && isChange(earlier, event.seen) ? task : undefined;
 }
 
 /** The same verdict on the same report is no change, or a command that adjudicates would set itself off for ever. */
 function judgedBy(event: EventOf<'verdict'>, before: Task | undefined): Task | undefined {
   const task = evolve(before, event);
-  const gist = ({ attempt, verdict }: Task): string =>
-    JSON.stringify([attempt, verdict?.verdict, verdict?.markerAt, verdict?.sentBack]);
+  const gist = ({ attempt, review }: Task): string =>
+    JSON.stringify([attempt.number, review?.verdict, review?.markerAt, review?.tip, review?.sentBack]);
   return before && gist(before) === gist(task) ? undefined : task;
 }

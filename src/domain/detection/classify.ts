@@ -3,7 +3,8 @@ import { awaitsMerge, hasNewCommits } from '../branch/work.js';
 import { assert } from '../errors.js';
 import { NOTHING_SEEN, type Observation } from '../ledger/events.js';
 import type { DetectedStatus, Signal } from '../ledger/vocabulary.js';
-import { inPhase, phaseOf, resultAdmitsFailure } from '../tasks/phase.js';
+import { seenAs } from '../tasks/evolve.js';
+import { inPhase, reportsFailure, resultAdmitsFailure } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened, ledgerTime } from '../time.js';
 import { lastActivityMs } from './activity.js';
@@ -12,6 +13,7 @@ import { type FileSignals, newest, readSignals } from './file-signals.js';
 import { modifiedAfter } from './leftovers.js';
 import { asAsking, isAwaitingAnswer, openQuestion } from './open-question.js';
 import { crashDetails, failureDetails, pullRequestUrl, resultSummary } from './read-marker.js';
+import type { ResultClaim } from './result-claims.js';
 import { claimOfResult } from './result-claims.js';
 
 export interface Classification {
@@ -21,7 +23,7 @@ export interface Classification {
   readonly readPath?: string;
   readonly prUrl?: string;
   /** What its result says at a glance. */
-  readonly resultClaims?: ReturnType<typeof claimOfResult>;
+  readonly resultClaims?: ResultClaim;
   /** Its process lives, although it may have delivered. */
   readonly isAlive?: boolean;
   /** One line of its result file. */
@@ -67,10 +69,10 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   const activeMs = lastActivityMs(task, facts, found.heartbeatMs);
   // A living worker may still be writing its artifacts.
   const artifactsEndIt =
-    !task.workerSession && facts.process !== 'alive' && !wereSentBack(task, signals.get('artifacts'));
+    !task.worker.session && facts.process !== 'alive' && !wereSentBack(task, signals.get('artifacts'));
   const awaitsVerdict =
-    task.runVerifies &&
-    !task.workerSession &&
+    task.worker.verifies &&
+    !task.worker.session &&
     facts.process === 'alive' &&
     !LAST_WORDS.some((end) => signals.has(end));
   const counts = (signal: Signal): boolean =>
@@ -79,7 +81,7 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   const status = STATUS_TABLE.find(([, ofStatus]) => ofStatus.some(counts))?.[0] ?? 'pending';
   // A supervisor (`watcher run`) always writes a final marker, so a result without one was cut short.
   const unfinished =
-    status === 'pending' || (task.supervisor !== undefined && status === 'ready_for_adjudication');
+    status === 'pending' || (task.worker.supervisor !== undefined && status === 'ready_for_adjudication');
   // A file that cannot be checked may be the very marker that is missed.
   const vanished =
     unfinished && facts.process === 'gone' && facts.files.every(({ state }) => state !== 'unknown');
@@ -119,13 +121,17 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
 }
 
 /** The artifacts of a rejected delivery stay evidence, but are no new delivery. */
-function wereSentBack({ verdict, workingSince }: Task, newestArtifact: PresentFile | undefined): boolean {
+function wereSentBack({ review, worker }: Task, newestArtifact: PresentFile | undefined): boolean {
   return (
-    verdict?.sentBack === true && newestArtifact !== undefined && !modifiedAfter(newestArtifact, workingSince)
+    review?.sentBack === true && newestArtifact !== undefined && !modifiedAfter(newestArtifact, worker.since)
   );
 }
 
-function failureOf({ seen }: Task, { signals }: FileSignals, resultFails: boolean): Observation['failure'] {
+function failureOf(
+  { worker: { seen } }: Task,
+  { signals }: FileSignals,
+  resultFails: boolean,
+): Observation['failure'] {
   const [envelope, crashMarker] = [signals.get('failure'), signals.get('crash')];
   if (envelope) return failureDetails(envelope);
   // A result may be written again, so what it said before counts only once the file is gone.
@@ -141,7 +147,7 @@ function warningsOfTask(task: Task, { markersLost, files, nowMs, branch }: Facts
   const hasNoMarker = (): boolean => !files.some((file) => file.role !== 'artifact' && isPresent(file));
   return [
     markersLost &&
-      !task.unstarted &&
+      task.worker.vacancy !== 'to_do' &&
       hasNoMarker() &&
       'any markers that it had left are gone, cleaned away with the rest of ledger/; look at its work before you retry it',
     futureStartWarning(task, nowMs),
@@ -149,14 +155,15 @@ function warningsOfTask(task: Task, { markersLost, files, nowMs, branch }: Facts
   ].flatMap((warning) => warning || []);
 }
 
-export function futureStartWarning({ workingSince }: Task, nowMs: number): string | undefined {
-  if (hasHappened(workingSince, nowMs)) return undefined;
-  return `its start, ${workingSince}, is in the future, so it cannot stall before then; check --at and the clock`;
+export function futureStartWarning({ worker: { since } }: Task, nowMs: number): string | undefined {
+  if (hasHappened(since, nowMs)) return undefined;
+  return `its start, ${since}, is in the future, so it cannot stall before then; check --at and the clock`;
 }
 
 /** Another host's task, as that host last published it. Silence can turn it into a stall, never a crash. */
 function asPublished(task: Task, nowMs: number, stallAfterMs: number): Classification {
-  const { seen = NOTHING_SEEN, bulletin: { read_path, pr_url, heartbeat_at, warnings = [] } = {} } = task;
+  const { seen = NOTHING_SEEN, bulletin: { read_path, pr_url, heartbeat_at, warnings = [] } = {} } =
+    task.worker;
   const activeMs = heartbeat_at === undefined ? undefined : Date.parse(heartbeat_at);
   const isLate = seen.stalled || nowMs > stallsAtMs(task, stallAfterMs, activeMs);
   const stalled = inPhase(task, seen).wait === 'goes_on' && isLate;
@@ -173,16 +180,17 @@ function asPublished(task: Task, nowMs: number, stallAfterMs: number): Classific
 /** A closed task keeps what was seen at its close. Its files only say where to read, and what came late. */
 export function classifyClosed(task: Task, facts?: Facts, branch = facts?.branch): Classification {
   const problems = branch?.problem && awaitsMerge(task) ? [branch.problem] : [];
-  const seen = { ...(task.seen ?? NOTHING_SEEN), stalled: false };
+  const seen = { ...(task.worker.seen ?? NOTHING_SEEN), stalled: false };
   if (!facts || facts.elsewhere) return { seen, branch, stalePaths: [], warnings: problems };
-  const found = readSignals({ ...task, seen: undefined }, facts);
+  const found = readSignals(seenAs(task, undefined), facts);
   assert(task.closure, 'the task is closed');
   const knownUntilMs = Date.parse(seen.marker_at ?? task.closure.at);
   const late = [...found.signals].flatMap(([signal, file]) => {
     // An imported close comes with no observation, so nothing is known to be late.
-    const isLate = task.seen && file && Math.floor(file.mtimeMs) > knownUntilMs;
+    const isLate = task.worker.seen && file && Math.floor(file.mtimeMs) > knownUntilMs;
     // An artifact, or a file that waits for its verdict, may have been there without being counted.
-    const isNew = task.seen && signal !== 'artifacts' && !task.runVerifies && !seen.signals.includes(signal);
+    const isNew =
+      task.worker.seen && signal !== 'artifacts' && !task.worker.verifies && !seen.signals.includes(signal);
     return file && (isLate || isNew)
       ? `${file.path} arrived after the task was closed and changes nothing`
       : [];
@@ -199,20 +207,25 @@ export function classifyClosed(task: Task, facts?: Facts, branch = facts?.branch
 
 /** No file and no ended process: a shortcut for most open tasks, which every command classifies. */
 function isUntouched(task: Task, { files, process }: Facts): boolean {
-  return !task.seen && !task.question && process !== 'gone' && files.every(({ state }) => state === 'absent');
+  return (
+    !task.worker.seen &&
+    !task.worker.question &&
+    process !== 'gone' &&
+    files.every(({ state }) => state === 'absent')
+  );
 }
 
 export function stallsAtMs(task: Task, stallAfterMs: number, activeMs = 0): number {
-  if (task.unstarted || task.waiting) return Number.POSITIVE_INFINITY;
+  if (task.worker.vacancy === 'to_do' || task.worker.waiting) return Number.POSITIVE_INFINITY;
   return (
-    task.dueAtMs ??
-    Math.max(Date.parse(task.answers?.at(-1)?.at ?? task.workingSince), activeMs) + stallAfterMs
+    task.worker.dueAtMs ??
+    Math.max(Date.parse(task.worker.answeredAt ?? task.worker.since), activeMs) + stallAfterMs
   );
 }
 
 function markerTime(task: Task, { signals }: FileSignals, counted: readonly Signal[]): string | undefined {
   const file = newest(counted.map((signal) => signals.get(signal)));
-  return [file && ledgerTime(file.mtimeMs), task.seen?.marker_at].filter(Boolean).sort().at(-1);
+  return [file && ledgerTime(file.mtimeMs), task.worker.seen?.marker_at].filter(Boolean).sort().at(-1);
 }
 
 function pointers(
@@ -220,7 +233,7 @@ function pointers(
   { signals }: FileSignals,
 ): Pick<Classification, 'readPath' | 'prUrl' | 'summary'> {
   const result = signals.get('result');
-  const failed = phaseOf({}, seen) === 'failed';
+  const failed = reportsFailure(seen) && !(seen.crash && seen.deliverable_ok);
   const order: readonly Signal[] = failed ? ['failure', ...READING_ORDER] : READING_ORDER;
   return {
     readPath: order.map((signal) => signals.get(signal)).find(Boolean)?.path,

@@ -1,14 +1,19 @@
-import { isNewWork } from '../branch/work.js';
+import { newCommits } from '../branch/work.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { hostReportOf } from '../hosts/host-report.js';
 import type { Draft, EventOf, HostReport, Observation } from '../ledger/events.js';
 import { NOTHING_SEEN } from '../ledger/events.js';
-import { isDetected, isVerdictOutdated, needsAdjudication } from '../tasks/phase.js';
+import { isDetected, needsAdjudication } from '../tasks/phase.js';
+import { isVerdictOutdated } from '../tasks/review.js';
 import type { Task } from '../tasks/task.js';
+import { ofAttempt } from '../tasks/task.js';
 import { classify } from './classify.js';
 
 /** An event for each open task of this host whose files show something that the ledger does not have yet. */
-export function decideObserve(tasks: readonly Task[], env: DecisionEnv): Draft<EventOf<'observe'>>[] {
+export function decideObserve(
+  tasks: readonly Task[],
+  env: DecisionEnv,
+): Draft<EventOf<'observe' | 'commits'>>[] {
   return tasks.flatMap((task) => {
     if (task.closure) return [];
     const facts = env.factsOf(task);
@@ -19,19 +24,18 @@ export function decideObserve(tasks: readonly Task[], env: DecisionEnv): Draft<E
     const bulletin = hasReaders
       ? hostReportOf(task, classification, facts.nowMs, env.stallAfterMs)
       : undefined;
-    const work = isNewWork(task, facts.branch?.work) ? facts.branch.work : undefined;
+    const commits = newCommits(task, facts.branch?.work, env.now());
     const isNew =
-      work !== undefined ||
-      isChange(task.seen, seen) ||
-      details(task.seen) !== details(seen) ||
-      (hasReaders && toldOthers(task, task.seen, task.bulletin) !== toldOthers(task, seen, bulletin));
-    if (!isNew) return [];
-    return { type: 'observe', at: env.now(), task_id: task.id, attempt: task.attempt, seen, bulletin, work };
+      isChange(task.worker.seen, seen) ||
+      details(task.worker.seen) !== details(seen) ||
+      (hasReaders &&
+        toldOthers(task, task.worker.seen, task.worker.bulletin) !== toldOthers(task, seen, bulletin));
+    return isNew ? [...commits, { type: 'observe', ...ofAttempt(task, env.now()), seen, bulletin }] : commits;
   });
 }
 
 function toldOthers(task: Task, seen: Observation | undefined, bulletin: HostReport | undefined): string {
-  return JSON.stringify([bulletin, isVerdictOutdated(task, seen ?? NOTHING_SEEN)]);
+  return JSON.stringify([bulletin, isVerdictOutdated(task, { seen: seen ?? NOTHING_SEEN })]);
 }
 
 /** Whether the classification moved. A further file that confirms it is worth storing, but is no news. */

@@ -8,19 +8,20 @@ import { type AttemptStart, findLeftovers, isLeftover } from './leftovers.js';
 
 /** The worker that the next attempt has to reckon with, if one lives and has not said that it has ended. */
 export function outlivingWorker(task: Task, facts: Facts, seen: Observation): EarlierWorker | undefined {
-  const { attempt, process, supervisor } = task;
-  if (process && facts.isWorkerAlive && inPhase({}, seen).judge !== 'yes')
-    return { attempt, process, supervisor };
-  return facts.isEarlierWorkerAlive ? task.earlierWorker : undefined;
+  const { attempt, worker } = task;
+  const { process, supervisor } = worker;
+  if (process && facts.isWorkerAlive && inPhase({ worker }, seen).judge !== 'yes')
+    return { attempt: attempt.number, process, supervisor };
+  return facts.isEarlierWorkerAlive ? task.attempt.earlierWorker : undefined;
 }
 
 /** Whether the attempt's new files may all be the earlier worker's, and so do not count. */
 export function isInDoubt(task: Task, facts: Facts, fresh: readonly PresentFile[]): boolean {
-  if (!task.earlierWorker) return false;
-  if (task.awaitsWorker) return true;
+  if (!task.attempt.earlierWorker) return false;
+  if (task.worker.vacancy === 'reopened') return true;
   // With two at work, a doubt is raised only if a supervisor will settle it.
-  if (!task.earlierWorker.supervisor || !facts.isEarlierWorkerAlive) return false;
-  if (task.supervisor) return facts.isWorkerAlive === true;
+  if (!task.attempt.earlierWorker.supervisor || !facts.isEarlierWorkerAlive) return false;
+  if (task.worker.supervisor) return facts.isWorkerAlive === true;
   return !fresh.some(({ role }) => role === 'done' || role === 'failure');
 }
 
@@ -28,15 +29,20 @@ export function isInDoubt(task: Task, facts: Facts, fresh: readonly PresentFile[
 export function leftByEarlierWorker(task: Task, facts: Facts, start: AttemptStart): Leftover[] {
   const fresh = facts.files.filter(isPresent).filter((file) => !isLeftover(task, file, facts));
   const leftovers = isInDoubt(task, facts, fresh) ? findLeftovers(fresh, start) : undefined;
-  return (leftovers ?? []).map((leftover) => ({ ...leftover, of_attempt: task.earlierWorker?.attempt }));
+  return (leftovers ?? []).map((leftover) => ({
+    ...leftover,
+    of_attempt: task.attempt.earlierWorker?.attempt,
+  }));
 }
 
 /** Names the files that do not count because of an earlier worker. */
 export function earlierWorkerWarnings(task: Task, stale: readonly PresentFile[]): string[] {
-  if (!task.earlierWorker && !task.leftovers.some(({ of_attempt }) => of_attempt)) return [];
+  if (!task.attempt.earlierWorker && !task.attempt.leftovers.some(({ of_attempt }) => of_attempt)) return [];
   return stale.flatMap((file) => {
-    const leftover = task.leftovers.findLast((each) => isLeftover({ ...task, leftovers: [each] }, file));
-    const attempt = leftover ? leftover.of_attempt : task.earlierWorker?.attempt;
+    const leftover = task.attempt.leftovers.findLast((each) =>
+      isLeftover({ ...task, attempt: { ...task.attempt, leftovers: [each] } }, file),
+    );
+    const attempt = leftover ? leftover.of_attempt : task.attempt.earlierWorker?.attempt;
     return attempt === undefined || file.role === 'heartbeat'
       ? []
       : `${file.path} does not count: the worker of attempt ${attempt} outlived that attempt, and may have written it`;

@@ -63,7 +63,7 @@ export function readSignals(task: Task, facts: Facts): FileSignals {
     found.signals.set('artifacts', newest(delivered));
   }
 
-  for (const signal of task.seen?.signals ?? []) recall(signal, found, facts);
+  for (const signal of task.worker.seen?.signals ?? []) recall(signal, found, facts);
   return found;
 }
 

@@ -17,7 +17,7 @@ export function modifiedAfter(file: PresentFile, time: string): boolean {
 
 /** A first attempt's markers are its own, because a fast worker can finish before it is recorded. */
 export function leftoverCandidates(task: Task, files: readonly FileFact[]): FileFact[] {
-  return files.filter((file) => file.role === 'artifact' || task.attempt > 1);
+  return files.filter((file) => file.role === 'artifact' || task.attempt.number > 1);
 }
 
 export interface AttemptStart {
@@ -45,14 +45,14 @@ export function findLeftovers(files: readonly FileFact[], start: AttemptStart): 
 
 /** Up to when a file that cannot be checked counts as old. Its host's clock may be ahead of ours. */
 function oldUntilMs({ at, isLaunch, previous }: AttemptStart): number {
-  const markerAt = isLaunch ? undefined : previous?.seen?.marker_at;
+  const markerAt = isLaunch ? undefined : previous?.worker.seen?.marker_at;
   return Math.max(Date.parse(at), markerAt === undefined ? 0 : Date.parse(markerAt) + 1);
 }
 
 function isFromLaunch(file: PresentFile, { at, previous }: AttemptStart): boolean {
   if (modifiedAfter(file, at)) return true;
   // A very fast worker's file can seem a little older than its launch. It is new if the close did not see it.
-  const seen = previous?.closure && previous.seen;
+  const seen = previous?.closure && previous.worker.seen;
   if (!seen || file.mtimeMs <= Date.parse(at) - FILE_CLOCK_TICK_MS || isLeftover(previous, file))
     return false;
   return seen.marker_at === undefined || modifiedAfter(file, seen.marker_at);
@@ -60,7 +60,7 @@ function isFromLaunch(file: PresentFile, { at, previous }: AttemptStart): boolea
 
 /** Whether the file is one that was there before the attempt, or a copy of one. */
 export function isLeftover(task: Task, file: PresentFile, facts: CopyClues = {}): boolean {
-  return task.leftovers.some(
+  return task.attempt.leftovers.some(
     (leftover) =>
       leftover.path === file.path && (isUnchanged(leftover, file) || isCopy(leftover, file, task, facts)),
   );
@@ -88,7 +88,7 @@ function isCopy(
     file.bornMs > born_ms && file.mtimeMs - file.bornMs < COPYING.fileMs + file.size / COPYING.bytesPerMs;
   if (!isNewFile || size !== file.size) return false;
 
-  const startMs = Date.parse(task.dispatchedAt) - FILE_CLOCK_TICK_MS;
+  const startMs = Date.parse(task.attempt.dispatchedAt) - FILE_CLOCK_TICK_MS;
   const folderBornMs = (file.role === 'artifact' ? foldersBornMs?.workspace : foldersBornMs?.ledger) ?? 0;
   const cameWithWorkspace =
     !markersLost && folderBornMs > born_ms && Math.abs(file.bornMs - folderBornMs) < COPYING.workspaceMs;

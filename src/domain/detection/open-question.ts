@@ -19,11 +19,11 @@ const TRANSCRIPT_LAG_MS = 2000;
 
 /** What the worker waits to be told, by its result or else by what it asked. */
 export function openQuestion(task: Task, { signals }: FileSignals, facts: Facts): string | undefined {
-  const { question } = task;
+  const { question } = task.worker;
   if (question && !isWithdrawn(question, task, signals, facts)) return question.text;
   if (!signals.has('result')) return undefined;
   const result = signals.get('result');
-  return result ? questionInResult(fieldsOf(jsonOf(result))) : task.seen?.question;
+  return result ? questionInResult(fieldsOf(jsonOf(result))) : task.worker.seen?.question;
 }
 
 /** A question outranks every marker: the attempt has neither delivered nor failed. */
@@ -43,7 +43,7 @@ export function asAsking(seen: Observation, question: string, isAtWork: boolean)
 }
 
 /** Whether the worker stands waiting, in `ask` or at a prompt. One that cannot be seen from here is taken to. */
-export function isAwaitingAnswer({ question }: Task, { asker, process }: Facts): boolean {
+export function isAwaitingAnswer({ worker: { question } }: Task, { asker, process }: Facts): boolean {
   const waits = question?.in_terminal === true || (question?.asker !== undefined && asker !== 'gone');
   return waits && process !== 'gone';
 }
@@ -68,7 +68,7 @@ function isWithdrawn(question: Question, task: Task, signals: FileSignals['signa
   // `run` leaves a done marker for any worker that exits 0.
   const deliveries = [
     ...DELIVERIES.map((each) => signals.get(each)),
-    task.supervisor ? undefined : signals.get('done'),
+    task.worker.supervisor ? undefined : signals.get('done'),
   ];
   const hasCommitted = facts.asker === 'gone' && (facts.branch?.work?.committed_at ?? '') > question.at;
   return hasCommitted || deliveries.some((file) => file && modifiedAfter(file, question.at));

@@ -9,11 +9,14 @@ const EVIDENCE_KEYS = ['steps', 'verification', 'source_log', 'delegated_to', 'z
 const EVIDENCE_PARTS: readonly (Part | undefined)[] = ['steps', 'verification', 'log', 'handoff', 'scope'];
 
 /** `report` means that it offers something to judge, which a summary alone does not. */
-export function claimOfResult(text: string | undefined): 'failure' | 'report' | undefined {
+export type ResultClaim = 'failure' | 'report' | 'half_written';
+
+export function claimOfResult(text: string | undefined): ResultClaim | undefined {
   let value: unknown;
   try {
     value = JSON.parse(text ?? '');
   } catch {
+    if (/^\s*(\{|\[\s*[{"[])/.test(text ?? '') || text?.trim() === '') return 'half_written';
     value = text;
   }
   const fields = fieldsOf(value);

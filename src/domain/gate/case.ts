@@ -29,7 +29,7 @@ export interface Case {
 
 export function caseOf(findings: Findings): Case {
   const report = 'problem' in findings.report ? EMPTY_REPORT : filledIn(findings.report, findings);
-  const runs = lastRuns(report, findings.task.receipts);
+  const runs = lastRuns(report, findings.task.attempt.receipts);
   const checkPassed = findings.check?.state === 'passed';
   // A task that reports an empty source does not owe its expected artifacts.
   const judged = findings.artifacts.filter(({ expected }) => !(expected && report.emptySource));
@@ -39,7 +39,7 @@ export function caseOf(findings: Findings): Case {
     !checkPassed &&
     findings.check?.state !== 'failed' &&
     (!isEmptyBranch(findings) || report.emptySource !== undefined);
-  const { worker } = findings.task;
+  const worker = findings.task.worker.output;
   const hasOwnEvidence = artifacts('sound').length > 0 || hasOtherEvidence(findings);
   // If the client shows neither a write nor a command, what has changed may be someone else's work.
   const hasWritten = findings.written.length > 0 && Boolean(worker?.commands || worker?.files.length);
@@ -64,7 +64,7 @@ export function caseOf(findings: Findings): Case {
 function hasOtherEvidence({ logs, task, seen, branch }: Findings): boolean {
   return (
     logs.some((log) => log.state === 'present' && log.size > 0) ||
-    task.receipts.length > 0 ||
+    task.attempt.receipts.length > 0 ||
     seen.signals.includes('pr') ||
     Boolean(branch?.newCommits || (isBranchTask(task) && branch?.work?.files))
   );

@@ -1,7 +1,7 @@
-import type { CloseStatus, Verdict } from '../ledger/vocabulary.js';
+import type { Basis, CloseStatus, Verdict } from '../ledger/vocabulary.js';
+import { evidenceOf } from '../tasks/evidence.js';
 import { reportsFailure } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
-import { wasAskedForEvidence } from '../tasks/task-files.js';
 import { basisOf } from './basis.js';
 import { type Case, caseOf } from './case.js';
 import type { Findings } from './findings.js';
@@ -11,7 +11,6 @@ import type { Caution } from './rules/branch-rules.js';
 import { isMergedBranch } from './rules/branch-rules.js';
 import { cautionsOf } from './rules/cautions.js';
 import { type ReasonCode, RULES, type Rule } from './rules/rules.js';
-import type { Basis } from './verdicts.js';
 
 export interface Reason {
   code: ReasonCode;
@@ -79,7 +78,7 @@ export function owesEvidence({ verdict, given }: Judgement): boolean {
     'labelled' in report &&
     (isFormal({ ...report, structured: false }) ||
       (report.structured === true && (verdict === 'failed' || report.verification.length > 0)));
-  return isOffered || reportsFailure(seen) || wasAskedForEvidence(task) || task.verdict !== undefined;
+  return isOffered || reportsFailure(seen) || evidenceOf(task) === 'owed';
 }
 
 /** Whether the work went to another task, which needs no other evidence. */
@@ -107,8 +106,7 @@ export function mustBeJudged(task: Task, status: CloseStatus, required: boolean)
   return (
     required ||
     status !== 'done' ||
-    wasAskedForEvidence(task) ||
-    task.verdict !== undefined ||
-    lastRuns(EMPTY_REPORT, task.receipts).some(hasFailed)
+    evidenceOf(task) === 'owed' ||
+    lastRuns(EMPTY_REPORT, task.attempt.receipts).some(hasFailed)
   );
 }

@@ -11,7 +11,8 @@ import { tellsOfOtherRuns } from './report/words.js';
 export type LastTest = NonNullable<WorkerRun['verification']>;
 
 /** The report, with the worker's message as its summary if it has none. */
-export function filledIn(report: Report, { task: { worker, receipts } }: Findings): Report {
+export function filledIn(report: Report, { task }: Findings): Report {
+  const worker = task.worker.output;
   if (!worker) return report;
   const summary = report.summary ?? worker.summary;
   const test = worker.verification;
@@ -20,7 +21,7 @@ export function filledIn(report: Report, { task: { worker, receipts } }: Finding
   // It is an ordinary message that happens to have headings, so its wording is held to no form.
   // What it says of the very test that was seen to pass still counts, and so does what a receipt bears out.
   const isKept = ({ command, output = '' }: Run): boolean =>
-    [...receipts, ...(test.result === 'green' && !tellsOfOtherRuns(output) ? [test] : [])].some(
+    [...task.attempt.receipts, ...(test.result === 'green' && !tellsOfOtherRuns(output) ? [test] : [])].some(
       (seen) => commandKey(seen.command) === commandKey(command),
     );
   return {

@@ -2,16 +2,6 @@ import type { CloseStatus, Verdict } from '../ledger/vocabulary.js';
 
 // What follows from a verdict. It is apart from the gate, so that a command that judges nothing need not load that.
 
-const BASES = ['check', 'observed', 'claimed'] as const;
-
-/** The strongest thing that a verdict rests on. Only `check` speaks of substance. */
-export type Basis = (typeof BASES)[number];
-
-/** Null for a verdict from a release that stored none, or one that this release does not know. */
-export function storedBasis(verdict: { readonly basis?: string } | undefined): Basis | null {
-  return BASES.find((basis) => basis === verdict?.basis) ?? null;
-}
-
 export function isAccepted(verdict: Verdict): boolean {
   return verdict === 'done' || verdict === 'zero_source' || verdict === 'delegated';
 }
@@ -25,8 +15,4 @@ export function closeStatusFor(verdict: Verdict): CloseStatus | undefined {
 export function supports(verdict: Verdict, status: CloseStatus): boolean {
   if (status === 'zero_source') return verdict === 'zero_source';
   return verdict === 'done' || verdict === 'zero_source' || (verdict === 'partial' && status === 'partial');
-}
-
-export function isAdverse(verdict: Verdict | undefined): boolean {
-  return verdict === 'rejected' || verdict === 'failed';
 }

@@ -15,8 +15,8 @@ export function hostReportOf(
 ): HostReport | undefined {
   const hasEnded = inPhase(task, seen).wait !== 'goes_on';
   // A sign of life may come every second, so it is published only in time to keep others from seeing a stall.
-  const published = task.bulletin?.heartbeat_at;
-  const knownMs = Math.max(Date.parse(task.workingSince), published ? Date.parse(published) : 0);
+  const published = task.worker.bulletin?.heartbeat_at;
+  const knownMs = Math.max(Date.parse(task.worker.since), published ? Date.parse(published) : 0);
   const isDue = !hasEnded && nowMs - knownMs > stallAfterMs / 2;
   const report: HostReport = {
     read_path: hasEnded ? readPath : undefined,

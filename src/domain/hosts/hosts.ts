@@ -38,12 +38,16 @@ export function factsElsewhere(task: Task, eventsDir: string, nowMs: number): Fa
 /** Whether a file shows that a task with no host is on this machine. A leftover artifact is in every clone. */
 export function isTraceOf(task: Task, file: FileFact): boolean {
   return (
-    isPresent(file) && (file.role !== 'artifact' || !task.leftovers.some(({ path }) => path === file.path))
+    isPresent(file) &&
+    (file.role !== 'artifact' || !task.attempt.leftovers.some(({ path }) => path === file.path))
   );
 }
 
 /** A task with no host is another machine's once one has published what this one cannot see. */
-export function isJudgedElsewhere({ assignment, seen }: Task, { elsewhere = false }: Facts): boolean {
+export function isJudgedElsewhere(
+  { assignment, worker: { seen } }: Task,
+  { elsewhere = false }: Facts,
+): boolean {
   return elsewhere && (assignment.host !== undefined || seen !== undefined);
 }
 

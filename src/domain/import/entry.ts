@@ -3,8 +3,8 @@ import { WatcherError } from '../errors.js';
 import * as field from '../input/fields.js';
 import { bulkParser } from '../input/schema-tools.js';
 import { whyNotJson } from '../input/unreadable.js';
-import { parseEvent } from '../ledger/event-schemas.js';
-import { type LedgerEvent, withoutCheckOrigin } from '../ledger/events.js';
+import type { StoredEvent } from '../ledger/stored-events.js';
+import { parseStored, withoutCheckOrigin } from '../ledger/stored-events.js';
 import { CLOSE_STATUSES, type CloseStatus, FAILURE_KINDS, isNewerVersion } from '../ledger/vocabulary.js';
 import { CAUSES } from '../run/causes.js';
 
@@ -43,7 +43,7 @@ const parsePlainLine = bulkParser(plainLine);
 /** A line of a home-made ledger. */
 export type PlainLine = z.infer<typeof plainLine>;
 
-export type ImportLine = { readonly plain: PlainLine } | { readonly event: LedgerEvent };
+export type ImportLine = { readonly plain: PlainLine } | { readonly event: StoredEvent };
 
 /** Only known keys are kept, and no command in a foreign line can come to be run. */
 export function parseImportLine(text: string, where: string): ImportLine {
@@ -63,8 +63,8 @@ export function parseImportLine(text: string, where: string): ImportLine {
   if (!('v' in value && 'seq' in value && 'type' in value))
     return { plain: field.accepted(parsePlainLine(tidy(value)), `${where}: `) };
   if (isNewerVersion(value.v)) throw refusal(`is in the newer format ${value.v}; upgrade delegation-watcher`);
-  const asItIs = parseEvent(value);
-  const event = asItIs.success ? asItIs : parseEvent(withLedgerTime(value, where));
+  const asItIs = parseStored(value);
+  const event = asItIs.success ? asItIs : parseStored(withLedgerTime(value, where));
   return { event: withoutCheckOrigin(field.accepted(event, `${where}: `)) };
 }
 

@@ -1,5 +1,5 @@
-import type { LedgerEvent } from '../ledger/events.js';
 import { type KeyValueStore, Table } from '../ledger/key-value-store.js';
+import type { StoredEvent } from '../ledger/stored-events.js';
 import type { ImportLine, PlainLine } from './entry.js';
 
 interface EntryBase {
@@ -16,7 +16,7 @@ export interface PlainEntry extends EntryBase {
 }
 
 export interface EventEntry extends EntryBase {
-  readonly event: LedgerEvent;
+  readonly event: StoredEvent;
 }
 
 export type Entry = PlainEntry | EventEntry;
@@ -90,7 +90,7 @@ export class ForeignHistory {
     return { id, line, plain, follows: continued?.attemptId, isFirstOfTask: !before };
   }
 
-  #event(event: LedgerEvent, line: number): EventEntry {
+  #event(event: StoredEvent, line: number): EventEntry {
     const id = event.event_id;
     if (!('task_id' in event)) return { id, line, event };
     const { task_id, attempt, type } = event;

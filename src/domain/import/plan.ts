@@ -1,9 +1,11 @@
 import type { DecisionEnv } from '../decision-env.js';
 import { findLeftovers, leftoverCandidates } from '../detection/leftovers.js';
 import { messageOf, WatcherError } from '../errors.js';
-import type { Draft, EventOf, TaskEvent } from '../ledger/events.js';
+import type { Draft, EventOf, HandOut, TaskEvent } from '../ledger/events.js';
 import type { Table } from '../ledger/key-value-store.js';
 import type { LedgerState } from '../ledger/state.js';
+import type { StoredEvent } from '../ledger/stored-events.js';
+import { upcast } from '../ledger/stored-events.js';
 import { evolve } from '../tasks/evolve.js';
 import { MarkerOwners } from '../tasks/marker-owners.js';
 import { titleFields } from '../tasks/series.js';
@@ -21,7 +23,7 @@ export interface ImportTarget {
 
 /** The events that some entries add to a ledger. History is taken as it happened: no close is refused. */
 export class ImportPlan {
-  readonly drafts: Draft[] = [];
+  readonly drafts: Draft<StoredEvent>[] = [];
   /** How many of the entries the ledger does not have yet. */
   newEntries = 0;
   readonly #tasks = new Map<string, Task>();
@@ -63,9 +65,10 @@ export class ImportPlan {
       this.#attempts.set(id, 0);
       return;
     }
-    const next = Math.max(event.attempt, (this.#task(event.task_id)?.attempt ?? 0) + 1);
+    const next = Math.max(event.attempt, (this.#task(event.task_id)?.attempt.number ?? 0) + 1);
     const attempt = (follows && this.#attemptOf(follows)) || next;
-    this.#add(attempt === event.attempt ? event : { ...event, attempt });
+    const moved = attempt === event.attempt ? event : { ...event, attempt };
+    this.#add(moved, upcast(moved));
   }
 
   /** Only a line's last event takes the line's id, so an import that was cut short redoes a half-written line. */
@@ -74,31 +77,37 @@ export class ImportPlan {
     const before = this.#task(task_id);
     // Both ledgers may know of one dispatch, so the file's first line on a task joins the attempt that is here.
     const joins = before && isFirstOfTask && !(status === 'pending' && before.closure);
-    const ownAttempt = joins ? before.attempt : follows && this.#attemptOf(follows);
-    const attempt = ownAttempt || (before?.attempt ?? 0) + 1;
+    const ownAttempt = joins ? before.attempt.number : follows && this.#attemptOf(follows);
+    const attempt = ownAttempt || (before?.attempt.number ?? 0) + 1;
     const at = plain.dispatch_time ?? plain.closed_at ?? this.#target.env.now();
     const fields = {
       agent: plain.agent ?? plain.bot,
       team: plain.team,
       branch: plain.branch,
-      ...titleFields(plain.title, before && ownAttempt ? before.dispatchedAt : at),
+      ...titleFields(plain.title, before && ownAttempt ? before.attempt.dispatchedAt : at),
       series: plain.series,
       expect: paths.length > 0 ? [...new Set(paths.map(this.#target.storedPath))] : undefined,
     };
-    const dispatch: Draft<EventOf<'dispatch'>> = { type: 'dispatch', at, task_id, attempt, ...fields };
+    const dispatch: Draft<EventOf<'dispatch' | 'amend'>> = {
+      type: before?.attempt.number === attempt ? 'amend' : 'dispatch',
+      at,
+      task_id,
+      attempt,
+      ...fields,
+    };
 
     if (status === undefined || status === 'pending') {
       const leftovers = ownAttempt
         ? undefined
         : this.#leftovers(evolve(before, dispatch), plain.dispatch_time);
-      this.#add({ ...dispatch, leftovers, event_id: id });
+      this.#addNew({ ...dispatch, leftovers, event_id: id });
       return;
     }
-    if (!before || isUpdate(before, dispatch)) this.#add(dispatch);
+    if (!before || isUpdate(before, dispatch)) this.#addNew(dispatch);
     // An undated close takes the time of its dispatch, so that old failures do not look like today's.
-    const closedAt = plain.closed_at ?? before?.dispatchedAt ?? at;
+    const closedAt = plain.closed_at ?? before?.attempt.dispatchedAt ?? at;
     const why = status === 'failure' && { kind: plain.kind, cause: plain.cause };
-    this.#add({
+    this.#addNew({
       type: 'close',
       at: closedAt,
       task_id,
@@ -112,15 +121,21 @@ export class ImportPlan {
 
   #leftovers(task: Task, launchedAt: string | undefined): EventOf<'dispatch'>['leftovers'] {
     // The work is long under way, so what an undated first attempt finds is likely its own.
-    if (!this.#history.leavesOpen(task.id) || (launchedAt === undefined && task.attempt === 1))
+    if (!this.#history.leavesOpen(task.id) || (launchedAt === undefined && task.attempt.number === 1))
       return undefined;
     const files = leftoverCandidates(task, this.#target.env.factsOf(task).files);
-    return findLeftovers(files, { at: task.dispatchedAt, isLaunch: launchedAt !== undefined });
+    return findLeftovers(files, { at: task.attempt.dispatchedAt, isLaunch: launchedAt !== undefined });
   }
 
-  #add(draft: Draft<TaskEvent>): void {
+  #addNew(draft: Draft<TaskEvent>): void {
+    this.#add(draft, [draft]);
+  }
+
+  /** A line is kept in the version that it came in, and `facts` are what it means. */
+  #add(draft: Draft<StoredEvent> & { attempt: number }, facts: readonly Draft[]): void {
     this.drafts.push(draft);
-    this.#tasks.set(draft.task_id, evolve(this.#task(draft.task_id), draft));
+    for (const fact of facts)
+      if ('task_id' in fact) this.#tasks.set(fact.task_id, evolve(this.#task(fact.task_id), fact));
     if (draft.event_id !== undefined) this.#attempts.set(draft.event_id, draft.attempt);
   }
 
@@ -133,7 +148,7 @@ export class ImportPlan {
   }
 }
 
-function isUpdate(task: Task, dispatch: Draft<EventOf<'dispatch'>>): boolean {
+function isUpdate(task: Task, dispatch: Draft<HandOut>): boolean {
   const said = ({ assignment: { agent, team, branch, title, series, expect } }: Task): string =>
     JSON.stringify([agent, team, branch, title, series, expect]);
   return said(evolve(task, dispatch)) !== said(task);

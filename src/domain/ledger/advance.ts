@@ -1,4 +1,5 @@
 import { endingOf } from '../admission/endings.js';
+import { seenAs } from '../tasks/evolve.js';
 import type { Task } from '../tasks/task.js';
 import type { AttemptResult } from './attempt-result.js';
 import type { TaskEvent } from './events.js';
@@ -19,12 +20,13 @@ export function advance(
   const task = taskAfter(state, event, before);
   if (event.type === 'close' && task !== before)
     return { task, ended: { task, status: event.status, ending: endingOf(task) } };
-  if (!before || before.closure || task.attempt === before.attempt) return { task };
+  if (!before || before.closure || task.attempt.number === before.attempt.number) return { task };
 
-  const last = { ...before, seen: ('previous_outcome' in event && event.previous_outcome) || before.seen };
+  const last = seenAs(before, ('previous_outcome' in event && event.previous_outcome) || before.worker.seen);
   const ending = endingOf(last);
   // A result that nobody accepted is no success. But a routine that is recorded again after its `.done` has succeeded.
-  const isSentBack = event.type === 'reopen' || ('retry' in event && event.retry !== undefined);
-  const counts = ending?.outcome !== 'success' || (!isSentBack && last.seen?.status_detected === 'done');
+  const isSentBack = event.type === 'reopen' || before.worker.isDeclined;
+  const counts =
+    ending?.outcome !== 'success' || (!isSentBack && last.worker.seen?.status_detected === 'done');
   return { task, ended: { task: last, status: 'superseded', ending: counts ? ending : undefined } };
 }

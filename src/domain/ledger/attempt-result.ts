@@ -12,7 +12,7 @@ export interface AttemptResult<Status = CloseStatus | 'superseded' | 'open'> {
 }
 
 /** How a task's current attempt stands, by its `seen`. A to-do that nobody has been given is no attempt yet. */
-export function standingOf(task: Task): AttemptResult | undefined {
-  if (task.unstarted && !task.closure) return undefined;
+export function currentResult(task: Task): AttemptResult | undefined {
+  if (task.worker.vacancy === 'to_do' && !task.closure) return undefined;
   return { task, status: task.closure?.status ?? 'open', ending: endingOf(task) };
 }

@@ -1,7 +1,8 @@
 import { inPhase } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
-import { type Draft, type LedgerEvent, NOTHING_SEEN, type TaskEvent } from './events.js';
+import { NOTHING_SEEN } from './events.js';
 import type { LedgerState } from './state.js';
+import type { StoredEvent } from './stored-events.js';
 
 /**
  * When a lost ledger is restored, appends the events that were recorded after the loss. They were decided without
@@ -11,7 +12,7 @@ export class LaterEvents {
   readonly #shifts = new Map<string, number>();
 
   /** `state` is that of the restored ledger so far, which has none of these events. */
-  draftsFor(state: LedgerState, events: readonly LedgerEvent[]): Draft[] {
+  draftsFor(state: LedgerState, events: readonly StoredEvent[]): StoredEvent[] {
     return events.map((event) => {
       if (!('task_id' in event)) return event;
       const shift = this.#shifts.get(event.task_id) ?? shiftFor(event, state.task(event.task_id));
@@ -21,11 +22,12 @@ export class LaterEvents {
   }
 }
 
-function shiftFor(first: TaskEvent, lost: Task | undefined): number {
+function shiftFor(first: Extract<StoredEvent, { task_id: string }>, lost: Task | undefined): number {
   // Any other event comes from a worker that outlived the loss, and knew its attempt.
   if (!lost || (first.type !== 'dispatch' && first.type !== 'reopen')) return 0;
-  const hasEnded = lost.verdict || inPhase(lost, lost.seen ?? NOTHING_SEEN).wait !== 'goes_on';
+  const hasEnded = lost.review || inPhase(lost, lost.worker.seen ?? NOTHING_SEEN).wait !== 'goes_on';
   const hasNewWorker =
-    first.type === 'reopen' || ((first.process ?? first.supervisor) && (lost.process ?? lost.supervisor));
-  return Math.max(lost.attempt + (hasEnded || hasNewWorker ? 1 : 0) - first.attempt, 0);
+    first.type === 'reopen' ||
+    ((first.process ?? first.supervisor) && (lost.worker.process ?? lost.worker.supervisor));
+  return Math.max(lost.attempt.number + (hasEnded || hasNewWorker ? 1 : 0) - first.attempt, 0);
 }

@@ -1,43 +1,38 @@
 import type * as z from 'zod/mini';
-import type * as schemas from './event-schemas.js';
-import { FORMAT_VERSION } from './vocabulary.js';
+import type { eventSchema } from './event-schemas.js';
+import type * as values from './event-values.js';
 
-/** One entry of the ledger. Later releases add types, so pass over those that you do not know. */
-export type LedgerEvent = z.infer<typeof schemas.eventSchema>;
+/** A fact, as today's format names it. */
+export type LedgerEvent = z.infer<typeof eventSchema>;
 export type TaskEvent = Extract<LedgerEvent, { task_id: string }>;
 export type EventOf<Type extends LedgerEvent['type']> = Extract<LedgerEvent, { type: Type }>;
-export type Observation = z.infer<typeof schemas.observation>;
-export type HostReport = z.infer<typeof schemas.bulletin>;
-export type AttemptFact = z.infer<typeof schemas.attemptFact>;
-export type EmptyScope = z.infer<typeof schemas.emptyScope>;
-export type Waiting = z.infer<typeof schemas.waiting>;
-export type Work = z.infer<typeof schemas.work>;
-export type WorkerRun = z.infer<typeof schemas.workerRun>;
-export type Usage = z.infer<typeof schemas.usage>;
-export type Leftover = z.infer<typeof schemas.leftover>;
-export type EarlierWorker = z.infer<typeof schemas.earlierWorker>;
-export type RecordedProcess = z.infer<typeof schemas.recordedProcess>;
+export type Observation = z.infer<typeof values.observation>;
+export type Failure = z.infer<typeof values.failure>;
+export type HostReport = z.infer<typeof values.bulletin>;
+export type AttemptFact = z.infer<typeof values.attemptFact>;
+export type StoredAdmission = z.infer<typeof values.admission>;
+export type EmptyScope = z.infer<typeof values.emptyScope>;
+export type Waiting = z.infer<typeof values.waiting>;
+export type Work = z.infer<typeof values.work>;
+export type WorkerRun = z.infer<typeof values.workerRun>;
+export type Usage = z.infer<typeof values.usage>;
+export type Leftover = z.infer<typeof values.leftover>;
+export type EarlierWorker = z.infer<typeof values.earlierWorker>;
+export type RecordedProcess = z.infer<typeof values.recordedProcess>;
 
 /** An event that has been decided on but has no place in a ledger yet. */
-export type Draft<Event extends LedgerEvent = LedgerEvent> = Event extends unknown
+export type Draft<Event = LedgerEvent> = Event extends unknown
   ? Omit<Event, 'v' | 'seq' | 'event_id'> & { event_id?: string }
   : never;
 
-/** Gives drafts their places after `headSeq`. A draft that came from another ledger keeps its id. */
-export function placeEvents(drafts: readonly Draft[], headSeq: number, newId: () => string): LedgerEvent[] {
-  return drafts.map((draft, index) => {
-    const { type, at, event_id = newId() } = draft;
-    const head = { v: FORMAT_VERSION, seq: headSeq + index + 1, type, at, event_id } as const;
-    // The first `head` puts its keys in front, and the second wins over a place in another ledger.
-    return Object.assign({}, head, draft, head) as LedgerEvent;
-  });
-}
+/** The events that carry a dispatcher's orders. */
+export type HandOut = EventOf<'dispatch' | 'amend' | 'send_back' | 'admit'>;
 
-/** Drops the fields that let a dispatch's check run, because it may run only from the ledger that recorded it. */
-export function withoutCheckOrigin(event: LedgerEvent): LedgerEvent {
-  if (event.type !== 'dispatch' || event.check_host === undefined) return event;
-  const { check_host: _host, check_seal: _seal, ...rest } = event;
-  return rest;
+export function isHandOut<Event extends Draft>(
+  event: Event,
+): event is Extract<Event, { type: HandOut['type'] }> {
+  const { type } = event;
+  return type === 'dispatch' || type === 'amend' || type === 'send_back' || type === 'admit';
 }
 
 export const NOTHING_SEEN: Observation = {

@@ -7,8 +7,9 @@ import { LIMITS } from '../limits.js';
 import { IN_REPO, titleBehindSeries } from '../tasks/series.js';
 import type { Task } from '../tasks/task.js';
 import { advance } from './advance.js';
-import { type AttemptResult, standingOf } from './attempt-result.js';
-import { type EventOf, type LedgerEvent, segmentOf } from './events.js';
+import { type AttemptResult, currentResult } from './attempt-result.js';
+import type { HandOut } from './events.js';
+import { isHandOut, type LedgerEvent, segmentOf } from './events.js';
 import { type KeyValueStore, Table } from './key-value-store.js';
 import { type DatedSegment, SegmentDates } from './segment-dates.js';
 import type { LedgerState } from './state.js';
@@ -64,13 +65,13 @@ export class Fold implements LedgerState {
     this.#dates.note(event);
     if (event.type === 'reset') this.#histories.reset(event);
     if (!('task_id' in event)) return;
-    if (event.type === 'dispatch') this.#link(event);
+    if (isHandOut(event)) this.#link(event);
     const before = this.task(event.task_id);
     const { task, ended } = advance(this, event, before);
     if (ended) this.#histories.add(ended);
-    if (before && before.attempt !== task.attempt)
-      this.#keepEarlier(before.closure ? standingOf(before) : ended);
-    if (event.type === 'dispatch' || event.type === 'reopen') this.#noteDispatch(task);
+    if (before && before.attempt.number !== task.attempt.number)
+      this.#keepEarlier(before.closure ? currentResult(before) : ended);
+    if (isHandOut(event) || task.worker.since !== before?.worker.since) this.#noteDispatch(task);
 
     const [known, segment] = [this.segmentsOf(task.id), segmentOf(event.seq)];
     this.#store({ task, segments: known.at(-1) === segment ? known : [...known, segment] });
@@ -172,19 +173,19 @@ export class Fold implements LedgerState {
   }
 
   #keepEarlier(result: AttemptResult | undefined): void {
-    if (result) this.#earlierAttempts.set(`${result.task.id} ${result.task.attempt}`, result);
+    if (result) this.#earlierAttempts.set(`${result.task.id} ${result.task.attempt.number}`, result);
   }
 
   #noteDispatch(task: Task): void {
-    if (task.unstarted) return;
+    if (task.worker.vacancy === 'to_do') return;
     // A routine that is named by its title may be in any repository.
     const bare = titleBehindSeries(task) && task.series.split(IN_REPO)[0];
     for (const series of new Set([task.series, bare || task.series]))
-      if (task.workingSince > (this.lastDispatchOf(series) ?? ''))
-        this.#lastDispatches.set(nameKey(series), task.workingSince);
+      if (task.worker.since > (this.lastDispatchOf(series) ?? ''))
+        this.#lastDispatches.set(nameKey(series), task.worker.since);
   }
 
-  #link({ task_id, key, parent, repo }: EventOf<'dispatch'>): void {
+  #link({ task_id, key, parent, repo }: HandOut): void {
     this.firstRepo ??= repo;
     if (key !== undefined) this.#idsByKey.set(key, task_id);
     if (parent === undefined) return;

@@ -5,6 +5,7 @@ import { evolve } from '../tasks/evolve.js';
 import type { Task } from '../tasks/task.js';
 import type { AttemptResult } from './attempt-result.js';
 import type { Draft, TaskEvent } from './events.js';
+import { isHandOut } from './events.js';
 
 /** The part of a ledger's state that is always in memory. */
 export interface OpenState {
@@ -46,8 +47,7 @@ export function taskAfter(
   event: Draft<TaskEvent>,
   before = state.task(event.task_id),
 ): Task {
-  const parent =
-    event.type === 'dispatch' && event.parent !== undefined ? state.task(event.parent) : undefined;
+  const parent = isHandOut(event) && event.parent !== undefined ? state.task(event.parent) : undefined;
   return evolve(before, event, parent);
 }
 
@@ -63,12 +63,12 @@ export function requireTask(state: LedgerState, id: string): Task {
 /** Judging takes time and holds no lock, so the task may have moved on meanwhile. */
 export function assertAsJudged(state: LedgerState, judged: Task): Task {
   const task = requireTask(state, judged.id);
-  const judgedPart = ({ attempt, workingSince, closure, receipts, assignment }: Task): string =>
+  const judgedPart = ({ attempt, worker, closure, assignment }: Task): string =>
     JSON.stringify([
-      attempt,
-      workingSince,
+      attempt.number,
+      worker.since,
       closure,
-      receipts,
+      attempt.receipts,
       assignment.expect,
       assignment.check,
       assignment.branch,

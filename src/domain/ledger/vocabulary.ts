@@ -1,4 +1,4 @@
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 export const DETECTED_STATUSES = ['done', 'failure', 'ready_for_adjudication', 'pending'] as const;
 export type DetectedStatus = (typeof DETECTED_STATUSES)[number];
@@ -33,6 +33,10 @@ export type Outcome = (typeof OUTCOMES)[number];
 export const VERDICTS = ['done', 'partial', 'failed', 'rejected', 'zero_source', 'delegated'] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
+export const BASES = ['check', 'observed', 'claimed'] as const;
+/** The strongest thing that a verdict rests on. Only `check` speaks of substance. */
+export type Basis = (typeof BASES)[number];
+
 export const SIGNALS = ['done', 'failure', 'result', 'broken_result', 'pr', 'artifacts', 'crash'] as const;
 export type Signal = (typeof SIGNALS)[number];
 
@@ -47,4 +51,8 @@ export function isNewerVersion(version: unknown): boolean {
 
 export function isSuccess(status: CloseStatus): boolean {
   return status === 'done' || status === 'merged' || status === 'essence_pass' || status === 'partial';
+}
+
+export function isAdverse(verdict: Verdict | undefined): boolean {
+  return verdict === 'rejected' || verdict === 'failed';
 }

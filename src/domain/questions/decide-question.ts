@@ -3,32 +3,39 @@ import { classify } from '../detection/classify.js';
 import { asQuestion, isAwaitingAnswer } from '../detection/open-question.js';
 import { WatcherError } from '../errors.js';
 import { otherHostOf } from '../hosts/hosts.js';
-import { type Draft, type EventOf, NOTHING_SEEN } from '../ledger/events.js';
-import { noteOn } from '../run/decide-worker-end.js';
-import { evolve } from '../tasks/evolve.js';
+import type { TaskEvent } from '../ledger/events.js';
+import { type Draft, NOTHING_SEEN } from '../ledger/events.js';
+import { evolve, seenAs } from '../tasks/evolve.js';
 import { phaseOf } from '../tasks/phase.js';
 import type { Question, Task } from '../tasks/task.js';
-
-type Observe = Draft<EventOf<'observe'>>;
+import { ofAttempt } from '../tasks/task.js';
 
 /** By which way an answer can reach a worker. `later` is one that has asked, and neither waits nor has ended. */
 export type AnswerRoute = 'ask' | 'terminal' | 'later' | 'retry';
 
-export function decideAsk(task: Task, asked: Omit<Question, 'at'>, env: DecisionEnv): Observe[] {
+export function decideAsk(task: Task, asked: Omit<Question, 'at'>, env: DecisionEnv): Draft[] {
   assertOpen(task);
   const host = otherHostOf(task, env.host);
   if (host) throw new WatcherError('other_host', `"${task.id}" is being worked on at ${host}: ask there`);
-  return [observedAfter(task, { asked: { ...asked, text: asQuestion(asked.text) } }, env)];
+  return observed(
+    task,
+    { type: 'ask', ...ofAttempt(task, env.now()), ...asked, text: asQuestion(asked.text) },
+    env,
+  );
 }
 
 /** Nothing unless an `ask` waits for it. */
-export function decideAnswer(task: Task, answer: string, env: DecisionEnv): Observe[] {
-  return answerRouteOf(task, env) === 'ask' ? [observedAfter(task, { answer }, env)] : [];
+export function decideAnswer(task: Task, text: string, env: DecisionEnv): Draft[] {
+  return answerRouteOf(task, env) === 'ask'
+    ? observed(task, { type: 'answer', ...ofAttempt(task, env.now()), text }, env)
+    : [];
 }
 
 /** For a prompt in the worker's terminal that has been dealt with there. */
-export function decideWithdraw(task: Task, env: DecisionEnv): Observe[] {
-  return task.question?.in_terminal ? [observedAfter(task, { answer: '' }, env)] : [];
+export function decideWithdraw(task: Task, env: DecisionEnv): Draft[] {
+  return task.worker.question?.in_terminal
+    ? observed(task, { type: 'withdraw', ...ofAttempt(task, env.now()) }, env)
+    : [];
 }
 
 export function answerRouteOf(task: Task, env: DecisionEnv): AnswerRoute {
@@ -42,17 +49,17 @@ export function answerRouteOf(task: Task, env: DecisionEnv): AnswerRoute {
     );
   }
   if (phaseOf(task, seen) === 'ended_asking')
-    return task.workerSession && !task.supervisor ? 'terminal' : 'retry';
-  if (task.question?.asker && isAwaitingAnswer(task, facts)) return 'ask';
-  return task.workerSession ? 'terminal' : 'later';
+    return task.worker.session && !task.worker.supervisor ? 'terminal' : 'retry';
+  if (task.worker.question?.asker && isAwaitingAnswer(task, facts)) return 'ask';
+  return task.worker.session ? 'terminal' : 'later';
 }
 
-/** The event has the state that follows from it, so that watchers and other hosts hear of it at once. */
-function observedAfter(task: Task, fields: Pick<Observe, 'asked' | 'answer'>, env: DecisionEnv): Observe {
-  const seen = { ...NOTHING_SEEN, signals: task.seen?.signals ?? [] };
-  const event = { ...noteOn(task, env), ...fields, seen };
-  const after = evolve(task, event);
-  return { ...event, seen: classify(after, env.factsOf(after), env.stallAfterMs).seen };
+/** The event and the state that follows from it, so that watchers and other hosts hear of that at once. */
+function observed(task: Task, event: Draft<TaskEvent>, env: DecisionEnv): Draft[] {
+  const { bulletin, seen: { signals } = NOTHING_SEEN } = task.worker;
+  const after = seenAs(evolve(task, event), { ...NOTHING_SEEN, signals });
+  const { seen } = classify(after, env.factsOf(after), env.stallAfterMs);
+  return [event, { type: 'observe', ...ofAttempt(task, event.at), seen, bulletin }];
 }
 
 function assertOpen({ id, closure }: Task): void {

@@ -2,13 +2,19 @@ import { endingOf } from '../admission/endings.js';
 import { keyOf, type Subject, subjectsOfTask } from '../admission/history/outcome-history.js';
 import { factOf, isRunning, type KnownAttempt, type OpenAttempts } from '../admission/open-attempts.js';
 import { stallsAtMs } from '../detection/classify.js';
-import { type AttemptFact, type EventOf, NOTHING_SEEN, type Observation } from '../ledger/events.js';
+import type { HandOut, StoredAdmission } from '../ledger/events.js';
+import {
+  type AttemptFact,
+  type EventOf,
+  isHandOut,
+  NOTHING_SEEN,
+  type Observation,
+} from '../ledger/events.js';
 import { LIMITS } from '../limits.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
 
-export type Start = EventOf<'dispatch' | 'reopen'>;
-type StoredAdmission = NonNullable<EventOf<'dispatch'>['admission']>;
+export type Start = HandOut | EventOf<'reopen'>;
 
 interface Entry {
   readonly task: Task;
@@ -42,7 +48,7 @@ export class PastAttempts {
   }
 
   add(task: Task, lastSeen: Observation | undefined): void {
-    const dates = [task.seen, lastSeen].flatMap((seen) => endingOf(task, seen)?.at ?? []);
+    const dates = [task.worker.seen, lastSeen].flatMap((seen) => endingOf(task, seen)?.at ?? []);
     const entry = { task, lastSeen, endDates: [...new Set(dates)].map(Date.parse) };
     this.#byId.set(task.id, entry);
     for (const subject of subjectsOfTask(task)) {
@@ -73,7 +79,7 @@ export class PastAttempts {
   /** The attempts as the event found them. */
   at(event: Start): OpenAttempts {
     const inferred = this.#inferred(event);
-    return event.type === 'dispatch' && event.admission ? this.#stored(event.admission, inferred) : inferred;
+    return isHandOut(event) && event.admission ? this.#stored(event.admission, inferred) : inferred;
   }
 
   #stored({ open, at_work }: StoredAdmission, inferred: OpenAttempts): OpenAttempts {
@@ -124,10 +130,11 @@ export class PastAttempts {
 
   /** What an open task's files said at the event, if that stored no facts. Inferred from the marker's time. */
   #seenAt({ task, lastSeen }: Entry, event: Start): Observation {
-    if (task.id === event.task_id && event.previous_outcome) return event.previous_outcome;
+    if (task.id === event.task_id && 'previous_outcome' in event && event.previous_outcome)
+      return event.previous_outcome;
     if (lastSeen?.marker_at !== undefined && lastSeen.marker_at <= event.at) return lastSeen;
     const stalled = Date.parse(event.at) > stallsAtMs(task, this.#stallAfterMs);
-    return task.seen ?? { ...NOTHING_SEEN, stalled };
+    return task.worker.seen ?? { ...NOTHING_SEEN, stalled };
   }
 
   #of(subject: Subject): OfSubject {
@@ -136,7 +143,10 @@ export class PastAttempts {
 }
 
 function placeOf(ends: readonly End[], { atMs, entry }: End): number {
-  return countWhile(ends, (end) => (end.atMs - atMs || end.entry.task.startSeq - entry.task.startSeq) < 0);
+  return countWhile(
+    ends,
+    (end) => (end.atMs - atMs || end.entry.task.attempt.startSeq - entry.task.attempt.startSeq) < 0,
+  );
 }
 
 /** A binary search: the items that pass must all come before those that do not. */

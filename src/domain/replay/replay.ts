@@ -6,7 +6,8 @@ import { OutcomeHistories } from '../admission/history/outcome-histories.js';
 import { type History, SubjectStates } from '../admission/subject-states.js';
 import type { AdmissionEnv } from '../decision-env.js';
 import { advance } from '../ledger/advance.js';
-import type { EventOf, LedgerEvent, Observation } from '../ledger/events.js';
+import type { HandOut, LedgerEvent, Observation } from '../ledger/events.js';
+import { isHandOut } from '../ledger/events.js';
 import type { KeyValueStore } from '../ledger/key-value-store.js';
 import type { LedgerState } from '../ledger/state.js';
 import type { BreakerRule, Outcome } from '../ledger/vocabulary.js';
@@ -78,16 +79,17 @@ export class Replay {
     if (event.type === 'reset') this.#histories.reset(event);
     if (!('task_id' in event)) return;
     const { task, ended } = advance(state, event);
-    if (event.type === 'dispatch' && event.admission) this.#compare(event, task, state);
-    const mayStart = event.type === 'dispatch' || event.type === 'reopen';
-    const isFirst = task.startSeq === event.seq || state.task(task.id)?.waiting !== undefined;
-    if (mayStart && isFirst && !task.unstarted && !task.waiting) this.#ask(event, task, state);
-    if (ended && !this.#refused.has(ended.task.startSeq)) this.#histories.add(ended);
+    if (isHandOut(event) && event.admission) this.#compare(event, task, state);
+    // A `run` that has not asked the breakers is about to be queued, and counts once it is admitted.
+    const mayStart = event.type === 'reopen' || (isHandOut(event) && (event.admission || !event.supervisor));
+    const isFirst = task.attempt.startSeq === event.seq || state.task(task.id)?.worker.waiting !== undefined;
+    if (mayStart && isFirst && !task.worker.waiting) this.#ask(event, task, state);
+    if (ended && !this.#refused.has(ended.task.attempt.startSeq)) this.#histories.add(ended);
     this.#track(task);
   }
 
   /** Checks a recorded answer. It uses the real history, because that is what the answer was based on. */
-  #compare(event: EventOf<'dispatch'>, task: Task, state: LedgerState): void {
+  #compare(event: HandOut, task: Task, state: LedgerState): void {
     const { admitted, probe } = this.#admit(event, task, state, this.#openInFact);
     const { recorded } = this.totals;
     recorded.admissions += 1;
@@ -100,7 +102,7 @@ export class Replay {
   #ask(event: Start, task: Task, state: LedgerState): void {
     this.totals.attempts += 1;
     // The owner would have overridden this policy too.
-    if (event.type === 'dispatch' && event.admission?.override !== undefined) return;
+    if (isHandOut(event) && event.admission?.override !== undefined) return;
     const history: History = {
       task: (id) => state.task(id),
       outcomesOf: (subject) => this.#histories.of(subject),
@@ -108,8 +110,8 @@ export class Replay {
     const { blocks } = this.#admit(event, task, history, this.#openIfTried);
     if (blocks.length === 0) return;
 
-    this.#refused.add(task.startSeq);
-    const outcome = this.#hindsight(task.startSeq)?.outcome;
+    this.#refused.add(task.attempt.startSeq);
+    const outcome = this.#hindsight(task.attempt.startSeq)?.outcome;
     const rules = blocks.map(({ rule }) => rule);
     for (const tally of [this.totals, ...rules.map((rule) => this.totals.rules[rule])]) {
       tally.blocked += 1;
@@ -118,20 +120,25 @@ export class Replay {
       tally.empty_runs_saved += Number(outcome === 'empty');
     }
     if (outcome === 'success' && this.totals.blocked_successes.length < LISTED)
-      this.totals.blocked_successes.push({ task_id: task.id, attempt: task.attempt, at: event.at, rules });
+      this.totals.blocked_successes.push({
+        task_id: task.id,
+        attempt: task.attempt.number,
+        at: event.at,
+        rules,
+      });
   }
 
   #track(task: Task): void {
     this.#openInFact.remove(task.id);
     this.#openIfTried.remove(task.id);
     if (task.closure) return;
-    const lastSeen = this.#hindsight(task.startSeq)?.seen;
+    const lastSeen = this.#hindsight(task.attempt.startSeq)?.seen;
     this.#openInFact.add(task, lastSeen);
-    if (!this.#refused.has(task.startSeq)) this.#openIfTried.add(task, lastSeen);
+    if (!this.#refused.has(task.attempt.startSeq)) this.#openIfTried.add(task, lastSeen);
   }
 
   #admit(event: Start, task: Task, history: History, open: PastAttempts): Admission {
-    const arrivalAt = event.type === 'dispatch' ? event.admission?.arrival_at : undefined;
+    const arrivalAt = isHandOut(event) ? event.admission?.arrival_at : undefined;
     const arrivalMs = Date.parse(arrivalAt ?? '');
     return admit(workOf(task), new SubjectStates(history, open.at(event), Date.parse(event.at)), {
       ...this.#env,

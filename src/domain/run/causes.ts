@@ -36,8 +36,8 @@ export function causeOfEnding(task: Task, seen: Observation): { cause?: string; 
   return { cause: closure?.cause ?? seen.failure?.cause ?? ofGate, retryAt: seen.failure?.retry_at };
 }
 
-function failedOnlyItsCheck({ verdict }: Task): boolean {
-  const reasons = verdict?.reasons ?? [];
+function failedOnlyItsCheck({ review }: Task): boolean {
+  const reasons = review?.reasons ?? [];
   return reasons.length > 0 && reasons.every(({ code }) => code === 'check_failed');
 }
 

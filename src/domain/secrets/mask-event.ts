@@ -1,5 +1,5 @@
-import { parseEvent } from '../ledger/event-schemas.js';
-import type { LedgerEvent } from '../ledger/events.js';
+import type { StoredEvent } from '../ledger/stored-events.js';
+import { parseStored } from '../ledger/stored-events.js';
 import { mapTexts, type Secrets } from './secrets.js';
 
 /**
@@ -7,7 +7,10 @@ import { mapTexts, type Secrets } from './secrets.js';
  * - A text that the schema would no longer take has a fixed form, as an id, a commit or a time has.
  * - A text may name a folder, which makes it one of the work's names. So `secretsWith` is told of those in doubt.
  */
-export function maskEvent(event: LedgerEvent, secretsWith: (folders: string[]) => Secrets): LedgerEvent {
+export function maskEvent<Event extends StoredEvent>(
+  event: Event,
+  secretsWith: (folders: string[]) => Secrets,
+): Event {
   const suspects: string[] = [];
   const atFirst = secretsWith([]);
   const masked = mapTexts(event, (text) => {
@@ -17,6 +20,6 @@ export function maskEvent(event: LedgerEvent, secretsWith: (folders: string[]) =
   });
   if (suspects.length === 0) return event;
   const secrets = secretsWith(suspects);
-  const fixed = new Set(parseEvent(masked).error?.issues.map(({ path }) => path.join('.')));
+  const fixed = new Set(parseStored(masked).error?.issues.map(({ path }) => path.join('.')));
   return mapTexts(event, (text, path) => (fixed.has(path.join('.')) ? text : secrets.mask(text)));
 }

@@ -7,30 +7,22 @@ import { isPresent } from '../detection/facts.js';
 import { findLeftovers, leftoverCandidates, modifiedAfter } from '../detection/leftovers.js';
 import { WatcherError } from '../errors.js';
 import { defaultHost, otherHostOf } from '../hosts/hosts.js';
-import type { Draft, EarlierWorker, EventOf, Observation } from '../ledger/events.js';
+import type { Draft, EarlierWorker, EventOf, HandOut, Observation } from '../ledger/events.js';
 import { type LedgerState, requireTask } from '../ledger/state.js';
-import { evolve } from './evolve.js';
+import { evolve, seenAs } from './evolve.js';
 import { assertOwnMarkers } from './marker-owners.js';
 import { inPhase } from './phase.js';
+import { awaitsMending } from './review.js';
 import type { Task } from './task.js';
+import { ofAttempt } from './task.js';
 import { filesOf } from './task-files.js';
 
 type Dispatch = Draft<EventOf<'dispatch'>>;
 type Reopen = Draft<EventOf<'reopen'>>;
-type Decided =
-  | 'type'
-  | 'at'
-  | 'attempt'
-  | 'leftovers'
-  | 'previous_outcome'
-  | 'branch_tip'
-  | 'base_tips'
-  | 'sent_back'
-  | 'earlier_worker'
-  | 'awaits_worker';
+type Amend = Draft<EventOf<'amend'>>;
 
 /** `at` is the time of the launch, if the dispatcher gave it. */
-export type RecordCommand = Omit<Dispatch, Decided> & {
+export type RecordCommand = Omit<Amend, 'type' | 'at' | 'attempt' | 'leftovers' | 'admission'> & {
   at?: string;
   /** The host that made the command, if another may be deciding it. */
   made_on?: string;
@@ -38,17 +30,20 @@ export type RecordCommand = Omit<Dispatch, Decided> & {
   branch_here?: string;
   /** The owner wants it run even beside a living worker. */
   despite_worker?: boolean;
+  /** `retry` made it. */
+  retry?: { note?: string };
 };
-export type ReopenCommand = Omit<Reopen, Decided> & { at?: string };
+export type ReopenCommand = { task_id: string; note?: string; at?: string };
 
-export function decideRecord(state: LedgerState, command: RecordCommand, env: DecisionEnv): Dispatch[] {
+export function decideRecord(state: LedgerState, command: RecordCommand, env: DecisionEnv): Draft<HandOut>[] {
   if (ownerOfKey(state, command)) return [];
   const before = state.task(command.task_id);
   const event = nextDispatch(state, command, env);
   if (!before || before.closure) return [startAttempt(state, event, command.at, env)];
 
   // Within an attempt a task stays where it is, unless a worker is only now being given it here.
-  const update = command.process || before.unstarted ? event : { ...event, host: command.host };
+  const update =
+    command.process || before.worker.vacancy === 'to_do' ? event : { ...event, host: command.host };
   if (awaitsMending(before)) return [sendBack(state, before, update, command.at, env)];
 
   const { seen, hasEnded } = howAttemptEnded(before, command.at, env);
@@ -57,41 +52,53 @@ export function decideRecord(state: LedgerState, command: RecordCommand, env: De
 }
 
 /** As `record`, but the worker has not started, so nothing that is there now can be its work. */
-export function decideRun(state: LedgerState, command: RecordCommand, env: DecisionEnv): Dispatch[] {
+export function decideRun(state: LedgerState, command: RecordCommand, env: DecisionEnv): Draft[] {
   if (ownerOfKey(state, command)) return [];
   const before = state.task(command.task_id);
-  const event = nextDispatch(state, command, env);
+  const handOut = handOutToRun(state, command, env);
+  if (!before || !command.retry) return [handOut];
+  return [{ type: 'retry', ...ofAttempt(before, handOut.at), note: command.retry.note }, handOut];
+}
+
+function handOutToRun(state: LedgerState, command: RecordCommand, env: DecisionEnv): Draft<HandOut> {
+  const before = state.task(command.task_id);
   if (before && !before.closure) {
+    const event = nextDispatch(state, command, env);
     const facts = env.factsOf(before);
     const { seen } = classify(before, facts, env.stallAfterMs);
     const { run } = inPhase(before, seen);
     const host = otherHostOf(before, env.host);
     // Of another host's process we know only what its files have led that host to publish.
     const seemsAlive = host === undefined ? facts.process === 'alive' : run === 'same';
-    const isBeingRun = before.supervisor && seemsAlive && run !== 'next';
+    const isBeingRun = before.worker.supervisor && seemsAlive && run !== 'next';
     if (isBeingRun && !command.despite_worker) {
       throw new WatcherError(
         'already_running',
-        `"${before.id}" is still being run (process ${(before.process ?? before.supervisor)?.pid}${host ? ` on ${host}` : ''}): wait for it, cancel it${host ? ' there' : ''}, or use another id`,
+        `"${before.id}" is still being run (process ${(before.worker.process ?? before.worker.supervisor)?.pid}${host ? ` on ${host}` : ''}): wait for it, cancel it${host ? ' there' : ''}, or use another id`,
       );
     }
     // An attempt is one strike at most, so no breaker would stop a loop of retries that stayed in it.
-    const hasHadItsChance = command.retry && before.verdict?.isOfMending;
-    if (awaitsMending(before) && !hasHadItsChance) return [sendBack(state, before, event, undefined, env)];
-    if (run === 'same' && !isBeingRun && !hasHadItsChance) return [updateAttempt(state, before, event, env)];
-    event.previous_outcome = seen;
+    const hasHadItsChance = command.retry && before.review?.isOfMending;
+    if (awaitsMending(before) && !hasHadItsChance) return sendBack(state, before, event, undefined, env);
+    if (run === 'same' && !isBeingRun && !hasHadItsChance) return updateAttempt(state, before, event, env);
+    return { ...freshRun(state, command, env), previous_outcome: seen };
   }
+  return freshRun(state, command, env);
+}
+
+/** The next attempt, for a worker that is about to start. */
+export function freshRun(state: LedgerState, command: RecordCommand, env: DecisionEnv): Dispatch {
+  const before = state.task(command.task_id);
+  const event = nextDispatch(state, command, env);
   const task = evolve(before, event);
   assertOwnMarkers(task, state, env.eventsDir);
   const leftovers = findLeftovers(env.factsOf(task).files, { at: env.now(), isLaunch: false });
-  return [
-    {
-      ...event,
-      leftovers,
-      earlier_worker: earlierWorkerOf(before, env),
-      ...startingTips(task, env.tipsOf(task)),
-    },
-  ];
+  return {
+    ...event,
+    leftovers,
+    earlier_worker: earlierWorkerOf(before, env),
+    ...startingTips(task, env.tipsOf(task)),
+  };
 }
 
 export function decideReopen(state: LedgerState, command: ReopenCommand, env: DecisionEnv): Reopen[] {
@@ -100,17 +107,17 @@ export function decideReopen(state: LedgerState, command: ReopenCommand, env: De
     type: 'reopen',
     at: command.at ?? env.now(),
     task_id: before.id,
-    attempt: before.attempt + 1,
+    attempt: before.attempt.number + 1,
     note: command.note,
-    awaits_worker: command.at === undefined || undefined,
+    awaits_worker: command.at === undefined,
     previous_outcome: before.closure ? undefined : howAttemptEnded(before, command.at, env).seen,
   };
   return [startAttempt(state, event, command.at, env)];
 }
 
 /** Whether a record that comes late would start an attempt after one that began later than it. */
-export function isOvertaken({ at, attempt }: Dispatch, task: Task | undefined): boolean {
-  return task !== undefined && attempt > task.attempt && at < task.dispatchedAt;
+export function isOvertaken({ at, attempt }: Draft<HandOut>, task: Task | undefined): boolean {
+  return task !== undefined && attempt > task.attempt.number && at < task.attempt.dispatchedAt;
 }
 
 /** The task that a command's key belongs to already. */
@@ -126,10 +133,11 @@ function nextDispatch(state: LedgerState, command: RecordCommand, env: DecisionE
     made_on,
     branch_here: _,
     despite_worker: __,
+    retry: ___,
     host = made_on ?? defaultHost(before, env.host),
     ...fields
   } = command;
-  const attempt = (before?.attempt ?? 0) + 1;
+  const attempt = (before?.attempt.number ?? 0) + 1;
   const { title } = fields;
   const place = placeInGit(before, command);
   const repo = place.repo ?? before?.assignment.repo;
@@ -164,8 +172,8 @@ function howAttemptEnded(
       ? { role: file.role, path: file.path, state: 'absent' as const }
       : file,
   );
-  const seen = (task.seen?.marker_at ?? '') > nextLaunchAt ? undefined : task.seen;
-  const then = classify({ ...task, seen }, { ...facts, files }, env.stallAfterMs).seen;
+  const seen = (task.worker.seen?.marker_at ?? '') > nextLaunchAt ? undefined : task.worker.seen;
+  const then = classify(seenAs(task, seen), { ...facts, files }, env.stallAfterMs).seen;
   if (!isOver(then)) return { seen: now, hasEnded: isOver(now) };
   // A process that is gone has not crashed if it wrote the delivery that the next worker has since replaced.
   const mayHaveDelivered =
@@ -193,13 +201,9 @@ function startAttempt<Event extends Dispatch | Reopen>(
 }
 
 function earlierWorkerOf(previous: Task | undefined, env: DecisionEnv): EarlierWorker | undefined {
-  if (!previous?.process && !previous?.earlierWorker) return undefined;
+  if (!previous?.worker.process && !previous?.attempt.earlierWorker) return undefined;
   const facts = env.factsOf(previous);
   return outlivingWorker(previous, facts, classify(previous, facts, env.stallAfterMs).seen);
-}
-
-function awaitsMending({ verdict }: Task): boolean {
-  return verdict?.verdict === 'rejected' && !verdict.sentBack;
 }
 
 /** Gives a rejected report back to be mended in the same attempt. Its markers become leftovers. */
@@ -209,13 +213,13 @@ function sendBack(
   next: Dispatch,
   launchedAt: string | undefined,
   env: DecisionEnv,
-): Dispatch {
+): Draft<EventOf<'send_back'>> {
   const event = updateAttempt(state, before, next, env);
   const markers = env.factsOf(evolve(before, event)).files.filter(({ role }) => role !== 'artifact');
   const rejected = findLeftovers(markers, { at: event.at, isLaunch: launchedAt !== undefined });
   return {
     ...event,
-    sent_back: true,
+    type: 'send_back',
     leftovers: rejected ? [...(event.leftovers ?? []), ...rejected] : event.leftovers,
   };
 }
@@ -226,8 +230,8 @@ function updateAttempt(
   next: Dispatch,
   env: DecisionEnv,
   launchedAt?: string,
-): Dispatch {
-  const event = { ...next, attempt: before.attempt };
+): Amend {
+  const event: Amend = { ...next, type: 'amend', attempt: before.attempt.number };
   const task = evolve(before, event);
   assertOwnMarkers(task, state, env.eventsDir);
   const known = new Set(filesOf(before, env.eventsDir).map(({ path }) => path));
@@ -236,8 +240,8 @@ function updateAttempt(
   );
   const start = { at: event.at, isLaunch: launchedAt !== undefined };
   const leftovers = [
-    ...(findLeftovers(newlyExpected, { at: task.dispatchedAt, isLaunch: true }) ?? []),
-    ...(before.awaitsWorker ? leftByEarlierWorker(before, env.factsOf(before), start) : []),
+    ...(findLeftovers(newlyExpected, { at: task.attempt.dispatchedAt, isLaunch: true }) ?? []),
+    ...(before.worker.vacancy === 'reopened' ? leftByEarlierWorker(before, env.factsOf(before), start) : []),
   ];
   return { ...event, leftovers: leftovers.length > 0 ? leftovers : undefined };
 }

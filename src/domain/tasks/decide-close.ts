@@ -1,5 +1,5 @@
 import { withDiagnoses } from '../admission/diagnosis.js';
-import { type BranchState, isBranchTask, isNewWork, isUnmerged } from '../branch/work.js';
+import { type BranchState, isBranchTask, isUnmerged, newCommits } from '../branch/work.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
 import { WatcherError } from '../errors.js';
@@ -8,6 +8,7 @@ import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
 import { assertAsJudged, type LedgerState, requireTask } from '../ledger/state.js';
 import { type CloseStatus, type FailureKind, isSuccess, type Verdict } from '../ledger/vocabulary.js';
 import type { Task } from './task.js';
+import { ofAttempt } from './task.js';
 
 export interface CloseCommand {
   readonly task_ids: readonly string[];
@@ -34,7 +35,17 @@ const AMENDMENTS: Partial<Record<CloseStatus, readonly CloseStatus[]>> = {
 
 /** Closes all of the tasks or, if one is refused, none. */
 export function decideClose(state: LedgerState, command: CloseCommand, env: DecisionEnv): Draft[] {
-  return withDiagnoses(state, closesFor(state, command, env), env);
+  const closes = closesFor(state, command, env);
+  const ofBranches = closes.flatMap(({ task_id, at, status }): Draft[] => {
+    const task = requireTask(state, task_id);
+    const work = env.branchOf(task)?.work;
+    const isSettled = status === 'merged' && isBranchTask(task) && work?.merged;
+    return [
+      ...newCommits(task, work, at),
+      ...(isSettled ? [{ type: 'settle' as const, ...ofAttempt(task, at) }] : []),
+    ];
+  });
+  return [...withDiagnoses(state, closes, env), ...ofBranches];
 }
 
 export function closesFor(
@@ -57,35 +68,30 @@ export function closesFor(
       const seen = task.closure ? undefined : classify(task, env.factsOf(task), env.stallAfterMs).seen;
       return {
         type: 'close',
-        at,
-        task_id: task.id,
-        attempt: task.attempt,
+        ...ofAttempt(task, at),
         status,
         kind,
         cause,
         note,
-        verified,
+        verified: verified && !(status === 'merged' && branch && contradictsMerge(task, branch)),
         override,
         seen,
         source: status === 'zero_source' ? answer?.source : undefined,
-        work: isNewWork(task, branch?.work) ? branch.work : undefined,
-        ...(status === 'merged' && branch && asGitShows(task, branch)),
       };
     });
 }
 
 /** A merge that we recorded ourselves must not turn the dispatcher's repeated close into an error. */
-function isRepeat({ closure, branchSettled }: Task, status: CloseStatus): boolean {
+function isRepeat({ closure, attempt }: Task, status: CloseStatus): boolean {
   return (
     closure?.status === status ||
-    (closure?.status === 'merged' && branchSettled === true && isSuccess(status))
+    (closure?.status === 'merged' && attempt.branchSettled === true && isSuccess(status))
   );
 }
 
 /** A bare `--branch` may be just a label, so only work that is seen to be outside its base counts against it. */
-function asGitShows(task: Task, branch: BranchState): { verified?: false; branch_settled?: true } {
-  if (!isBranchTask(task)) return !branch.problem && isUnmerged(branch) ? { verified: false } : {};
-  return branch.work?.merged ? { branch_settled: true } : { verified: false };
+function contradictsMerge(task: Task, branch: BranchState): boolean {
+  return isBranchTask(task) ? !branch.work?.merged : !branch.problem && isUnmerged(branch);
 }
 
 function assertAmendable(id: string, closedAs: CloseStatus, { status, note }: CloseCommand): void {

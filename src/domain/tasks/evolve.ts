@@ -1,8 +1,8 @@
-import { isSameHost } from '../input/names.js';
-import type { Draft, EventOf, Observation, TaskEvent } from '../ledger/events.js';
+import { type Draft, type EventOf, NOTHING_SEEN, type TaskEvent } from '../ledger/events.js';
+import { isAdverse } from '../ledger/vocabulary.js';
 import { addUsage } from '../run/usage.js';
-import { seriesFrom, storedTitleKey, titleBehindSeries } from './series.js';
-import type { Assignment, Task } from './task.js';
+import { dueAt, withOrders } from './orders.js';
+import type { Attempt, Review, Task, Worker } from './task.js';
 
 /** An `ask` looks for its answer each second, and nobody answers this many others in between. */
 const ANSWERS_KEPT = 20;
@@ -12,238 +12,173 @@ const ANSWERS_KEPT = 20;
  * higher attempt number starts that attempt, and a lower one is ignored. `parent` is the task that a dispatch names.
  */
 export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent?: Task): Task {
-  if (before && event.attempt < before.attempt) return before;
-  const task = withBranchFacts(
-    before?.attempt === event.attempt ? before : startAttempt(before, event),
-    event,
-  );
+  if (before && event.attempt < before.attempt.number) return before;
+  const task = before?.attempt.number === event.attempt ? before : nextAttempt(before, event);
+  const { attempt, worker } = task;
+  const { at } = event;
   switch (event.type) {
     case 'dispatch':
-      return assign(givesNewWorker(task, event) ? handOver(task, event.at) : task, event, parent);
-    case 'reopen':
-      return { ...task, leftovers: event.leftovers ?? [], awaitsWorker: event.awaits_worker };
-    case 'launch':
-      return { ...task, process: event.process, logPath: event.log };
-    case 'observe': {
-      const endedAt = task.endedAt ?? (event.seen.crash ? event.at : undefined);
-      const { worker } = event;
-      const settled = withoutEarlierWorker(task, event);
-      const known = worker ? { ...settled, worker, usage: addUsage(task.usage, worker.usage) } : settled;
-      return task.closure
-        ? known
-        : {
-            ...withQuestion(known, event),
-            seen: event.seen,
-            bulletin: event.bulletin,
-            endedAt,
-            waiting: event.waiting ?? task.waiting,
-          };
+    case 'amend': {
+      const getsWorker =
+        worker.vacancy === 'to_do' || (worker.waiting && (event.supervisor ?? event.process));
+      return withOrders(getsWorker ? handOver(task, at) : task, event, parent);
     }
+    case 'send_back':
+    case 'admit':
+      return withOrders(handOver(task, at), event, parent);
+    case 'diagnose':
+      return withWorker(withOrders(task, { ...event, series: task.id }), { vacancy: 'to_do' });
+    case 'reopen': {
+      const reopened = withAttempt(task, { leftovers: event.leftovers ?? [] });
+      return withWorker(reopened, { vacancy: event.awaits_worker ? 'reopened' : undefined });
+    }
+    case 'retry':
+      return withWorker(task, { isDeclined: true });
+    case 'queue': {
+      const { reason, until, not_before } = event;
+      return whileOpen(task, { waiting: { reason, until, not_before } });
+    }
+
+    case 'launch':
+      return withWorker(withAttempt(task, { logPath: event.log }), { process: event.process });
+    case 'join': {
+      const joined = worker.vacancy === 'to_do' ? handOver(task, at) : task;
+      return withWorker(joined, { vacancy: undefined, session: event.worker_session });
+    }
+    case 'prompt': {
+      const { process, supervisor, verifies, session } = worker;
+      const next = withAttempt(handOver(task, at), { leftovers: [...attempt.leftovers, ...event.leftovers] });
+      return withWorker(next, { process, supervisor, verifies, session });
+    }
+    case 'observe': {
+      const hasCrashed = event.seen.crash && !task.closure;
+      const known = hasCrashed ? withAttempt(task, { endedAt: attempt.endedAt ?? at }) : task;
+      return whileOpen(known, { seen: event.seen, bulletin: event.bulletin });
+    }
+    case 'commits':
+      return { ...task, work: event.work };
     case 'receipt': {
       const { command, exit_code: exitCode, ok_exit: okExits = [] } = event;
-      const others = task.receipts.filter((earlier) => earlier.command !== command);
-      return { ...task, receipts: [...others, { command, exitCode, okExits }], receiptAt: event.at };
+      const others = attempt.receipts.filter((earlier) => earlier.command !== command);
+      return withAttempt(task, { receipts: [...others, { command, exitCode, okExits }], receiptAt: at });
     }
+    case 'ask': {
+      const { text, asker, in_terminal, transcript } = event;
+      return whileOpen(task, { question: { text, asker, in_terminal, transcript, at } });
+    }
+    case 'answer':
+    case 'withdraw':
+      return whileOpen(task, settledQuestion(worker, event));
+    case 'finish': {
+      const usage = addUsage(attempt.usage, event.worker.usage);
+      return withWorker(withAttempt(task, { usage }), { output: event.worker });
+    }
+    case 'hit_limit':
+      return whileOpen(task, {
+        seen: { ...NOTHING_SEEN, status_detected: 'failure', marker_at: at, failure: event.failure },
+      });
+    case 'late_end':
+      return withAttempt(task, {
+        earlierWorker: undefined,
+        leftovers: [...attempt.leftovers, ...event.leftovers],
+      });
+
     case 'verdict':
-      return {
-        ...task,
-        endedAt: endedAt(task, event.at),
-        rejections: rejectionsAfter(task, event),
-        verdict: {
-          verdict: event.verdict,
-          basis: event.basis,
-          reasons: event.reasons,
-          cautions: event.cautions,
-          at: event.at,
-          isOfMending: Boolean(task.verdict?.sentBack || task.verdict?.isOfMending),
-          tip: task.work?.tip,
-          markerAt: event.marker_at,
-          agent: task.assignment.agent,
-          sentBack: false,
-        },
-      };
-    case 'close': {
-      const { status, at, kind, source, diagnosis, note = task.closure?.note, seen = task.seen } = event;
-      const verified = event.verified ?? task.closure?.verified ?? false;
-      const firstAt = task.closure?.firstAt ?? task.closure?.at;
-      const closure = { status, at, firstAt, kind, cause: event.cause, note, verified, source, diagnosis };
-      return { ...task, seen, endedAt: endedAt(task, at), closure };
-    }
+      return { ...ended(task, at), review: reviewOf(task, event) };
+    case 'close':
+      return closed(task, event);
+    case 'settle':
+      return withAttempt(task, { branchSettled: true });
   }
 }
 
-function givesNewWorker({ unstarted, waiting }: Task, event: Draft<EventOf<'dispatch'>>): boolean {
-  return Boolean(event.sent_back || unstarted || (waiting && (event.supervisor ?? event.process)));
+/** The task as if the ledger had this observation of it. */
+export function seenAs(task: Task, seen: Worker['seen']): Task {
+  return withWorker(task, { seen });
 }
 
-function rejectionsAfter(task: Task, { verdict, reasons }: Draft<EventOf<'verdict'>>): Task['rejections'] {
-  if (verdict !== 'rejected' && verdict !== 'failed') return task.rejections;
-  // Judging the same delivery again finds the same faults, and they count once.
-  const counted = task.verdict?.sentBack === false ? task.verdict.reasons : [];
-  const codes = reasons.map(({ code }) => code).filter((code) => !counted.some((old) => old.code === code));
-  return [...(task.rejections ?? []), ...new Set(codes)];
+function withAttempt(task: Task, changes: Partial<Attempt>): Task {
+  return { ...task, attempt: { ...task.attempt, ...changes } };
 }
 
-function withQuestion(task: Task, { asked, answer, at }: Draft<EventOf<'observe'>>): Task {
-  if (asked) return { ...task, question: { ...asked, at } };
-  if (answer === undefined || !task.question) return task;
-  const answers = [...(task.answers ?? []), { question: task.question.text, text: answer, at }];
-  return { ...task, question: undefined, answers: answers.slice(-ANSWERS_KEPT) };
+function withWorker(task: Task, changes: Partial<Worker>): Task {
+  return { ...task, worker: { ...task.worker, ...changes } };
 }
 
-function withoutEarlierWorker(task: Task, { left_by_earlier_worker: left }: Draft<EventOf<'observe'>>): Task {
-  return left ? { ...task, earlierWorker: undefined, leftovers: [...task.leftovers, ...left] } : task;
+/** A closed task keeps what was seen at its close. */
+function whileOpen(task: Task, changes: Partial<Worker>): Task {
+  return task.closure ? task : withWorker(task, changes);
 }
 
-function withBranchFacts(task: Task, event: Draft<TaskEvent>): Task {
-  if (event.type === 'dispatch' || event.type === 'reopen') {
-    const isOtherWork = event.type === 'dispatch' && namesOtherBranch(task, event);
-    if (!event.base_tips && !isOtherWork) return task;
-    return { ...task, work: undefined, assignment: { ...task.assignment, baseTips: event.base_tips } };
-  }
-  const work = 'work' in event ? event.work : undefined;
-  const isSettled = 'branch_settled' in event && event.branch_settled;
-  return work || isSettled
-    ? { ...task, work: work ?? task.work, branchSettled: isSettled || task.branchSettled }
-    : task;
-}
-
-function namesOtherBranch({ assignment: old }: Task, event: Draft<EventOf<'dispatch'>>): boolean {
-  return (
-    old.branch !== undefined &&
-    (['branch', 'base', 'repo'] as const).some((key) => (event[key] ?? old[key]) !== old[key])
-  );
-}
-
-/** A report that was sent back has a new worker, whose ending is a new one. */
-function endedAt(task: Task, at: string): string {
-  return task.verdict?.sentBack && !task.closure ? at : (task.endedAt ?? at);
-}
-
-function startAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
+function nextAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
+  const start = event.type === 'dispatch' || event.type === 'reopen' ? event : undefined;
   const assignment = before?.assignment ?? { expect: [] };
   return {
     id: event.task_id,
-    assignment,
     series: before?.series ?? event.task_id,
-    attempt: event.attempt,
-    dispatchedAt: event.at,
-    dueAtMs: dueAt(event.at, assignment.deadlineMs),
-    startSeq: 'seq' in event ? Number(event.seq) : Number.POSITIVE_INFINITY,
-
-    workingSince: event.at,
-    branchTip: 'branch_tip' in event ? event.branch_tip : undefined,
-    earlierWorker: 'earlier_worker' in event ? event.earlier_worker : undefined,
-    work: before?.work,
-    leftovers: [],
-    receipts: [],
-    // With every field in place from the start, the copies that `evolve` makes are ten times as fast.
-    unstarted: undefined,
-    awaitsWorker: undefined,
-    waiting: undefined,
-    branchSettled: undefined,
-    ranIn: undefined,
-    receiptAt: undefined,
-    worker: undefined,
-    usage: undefined,
-    verdict: undefined,
-    rejections: undefined,
-    process: undefined,
-    supervisor: undefined,
-    runVerifies: undefined,
-    logPath: undefined,
-    session: undefined,
-    workerSession: undefined,
-    question: undefined,
-    answers: undefined,
-    seen: undefined,
-    endedAt: undefined,
-    closure: undefined,
+    // With new tips of the base, the branch's work is counted afresh.
+    assignment: start?.base_tips ? { ...assignment, baseTips: start.base_tips } : assignment,
+    work: start?.base_tips ? undefined : before?.work,
+    attempt: {
+      number: event.attempt,
+      dispatchedAt: event.at,
+      startSeq: 'seq' in event ? Number(event.seq) : Number.POSITIVE_INFINITY,
+      branchTip: start?.branch_tip,
+      earlierWorker: start?.earlier_worker,
+      leftovers: [],
+      receipts: [],
+    },
+    worker: { since: event.at, dueAtMs: dueAt(event.at, assignment.deadlineMs) },
   };
 }
 
 /** The attempt goes on with its artifacts and receipts, but with a new worker and a new clock. */
 function handOver(task: Task, at: string): Task {
+  const worker = { since: at, dueAtMs: dueAt(at, task.assignment.deadlineMs) };
+  return { ...task, worker, review: task.review && { ...task.review, sentBack: true } };
+}
+
+function settledQuestion(
+  { question, answers = [] }: Worker,
+  event: Draft<EventOf<'answer' | 'withdraw'>>,
+): Partial<Worker> {
+  if (!question) return {};
+  const { at } = event;
+  const given = event.type === 'answer' ? [{ question: question.text, text: event.text, at }] : [];
+  return { question: undefined, answeredAt: at, answers: [...answers, ...given].slice(-ANSWERS_KEPT) };
+}
+
+function reviewOf({ review: earlier, work, assignment }: Task, event: Draft<EventOf<'verdict'>>): Review {
+  const { verdict, basis, reasons, cautions, at } = event;
+  // Judging the same delivery again finds the same faults, and they count once.
+  const counted = earlier?.sentBack === false ? earlier.reasons : [];
+  const codes = reasons.map(({ code }) => code).filter((code) => !counted.some((old) => old.code === code));
   return {
-    ...task,
-    workingSince: at,
-    waiting: undefined,
-    dueAtMs: dueAt(at, task.assignment.deadlineMs),
-    process: undefined,
-    supervisor: undefined,
-    runVerifies: undefined,
-    seen: undefined,
-    bulletin: undefined,
-    worker: undefined,
-    workerSession: undefined,
-    question: undefined,
-    answers: undefined,
-    verdict: task.verdict && { ...task.verdict, sentBack: true },
+    verdict,
+    basis,
+    reasons,
+    cautions,
+    at,
+    tip: work?.tip,
+    markerAt: event.marker_at,
+    agent: assignment.agent,
+    isOfMending: Boolean(earlier?.sentBack || earlier?.isOfMending),
+    sentBack: false,
+    rejections: [...(earlier?.rejections ?? []), ...new Set(isAdverse(verdict) ? codes : [])],
   };
 }
 
-function assign(task: Task, event: Draft<EventOf<'dispatch'>>, parent: Task | undefined): Task {
-  const old = task.assignment;
-  const expect = event.expect ?? old.expect;
-  const sameFiles = expect.length === old.expect.length && expect.every((path) => old.expect.includes(path));
-  // A process id or a worktree means nothing on another machine.
-  const staying = old.host === undefined || isSameHost(old.host, event.host ?? old.host) ? task : undefined;
-  const assignment: Assignment = {
-    agent: event.agent ?? old.agent,
-    team: event.team ?? old.team,
-    owner: event.owner ?? old.owner,
-    branch: event.branch ?? old.branch,
-    base: event.base ?? old.base,
-    baseTips: old.baseTips,
-    repo: event.repo ?? staying?.assignment.repo,
-    protect: event.protect ?? old.protect,
-    only: event.only ?? old.only,
-    origin: event.base === undefined ? old.origin : { host: event.check_host, seal: event.check_seal },
-    title: event.title ?? old.title,
-    titleKey: storedTitleKey(event) ?? old.titleKey,
-    series: event.series ?? old.series,
-    parent: event.parent ?? old.parent,
-    parentSeries: event.parent === undefined ? old.parentSeries : parent?.series,
-    parentTitle: event.parent === undefined ? old.parentTitle : parent && titleBehindSeries(parent),
-    diagnosis: event.diagnosis ?? old.diagnosis,
-    expect,
-    deadlineMs: event.deadline_ms ?? old.deadlineMs,
-    host: event.host ?? old.host,
-    runId: event.run_id ?? old.runId,
-    dir: event.dir ?? old.dir,
-    worktree: event.worktree ?? staying?.assignment.worktree,
-    check:
-      event.check === undefined
-        ? old.check
-        : { command: event.check, host: event.check_host, seal: event.check_seal },
-  };
-  // A new title must not carry a verdict off to another series.
-  const hasClue = (event.series ?? event.parent ?? (task.verdict ? undefined : event.title)) !== undefined;
-  return {
-    ...task,
-    assignment,
-    series: hasClue ? (seriesFrom(assignment) ?? task.id) : task.series,
-    unstarted: event.diagnosis && true,
-    waiting: event.waiting ?? task.waiting,
-    awaitsWorker: undefined,
-    dueAtMs: dueAt(event.at, event.deadline_ms) ?? task.dueAtMs,
-    process: event.process ?? staying?.process,
-    supervisor: event.supervisor ?? staying?.supervisor,
-    runVerifies: event.supervisor ? event.verify : staying?.runVerifies,
-    ranIn: event.supervisor ? event.ran_in : staying?.ranIn,
-    session: event.session ?? task.session,
-    workerSession:
-      event.worker_session ?? ((event.supervisor ?? event.process) ? undefined : task.workerSession),
-    leftovers: event.leftovers ? [...task.leftovers, ...event.leftovers] : task.leftovers,
-    seen: sameFiles || task.closure || !task.seen ? task.seen : withoutArtifacts(task.seen),
-  };
+function closed(task: Task, event: Draft<EventOf<'close'>>): Task {
+  const earlier = task.closure;
+  const { status, at, kind, cause, source, diagnosis, note = earlier?.note, seen = task.worker.seen } = event;
+  const verified = event.verified ?? earlier?.verified ?? false;
+  const firstAt = earlier?.firstAt ?? earlier?.at;
+  const closure = { status, at, firstAt, kind, cause, note, verified, source, diagnosis };
+  return { ...seenAs(ended(task, at), seen), closure };
 }
 
-/** Having seen other artifacts says nothing about the ones now expected. */
-function withoutArtifacts(seen: Observation): Observation {
-  return { ...seen, signals: seen.signals.filter((signal) => signal !== 'artifacts') };
-}
-
-function dueAt(from: string, deadlineMs: number | undefined): number | undefined {
-  return deadlineMs === undefined ? undefined : Date.parse(from) + deadlineMs;
+/** Work that was sent back has a new worker, whose ending is a new one. */
+function ended(task: Task, at: string): Task {
+  const isNew = task.review?.sentBack && !task.closure;
+  return withAttempt(task, { endedAt: isNew ? at : (task.attempt.endedAt ?? at) });
 }

@@ -4,8 +4,10 @@ import { findLeftovers } from '../detection/leftovers.js';
 import type { Draft } from '../ledger/events.js';
 import type { LedgerState } from '../ledger/state.js';
 import { decideRecord } from './decide-attempt.js';
+import { evolve } from './evolve.js';
 import { inPhase, phaseOf } from './phase.js';
 import type { Task } from './task.js';
+import { ofAttempt } from './task.js';
 
 // An interactive worker is a client's session with a person at it. Its hooks report for its task.
 
@@ -23,15 +25,16 @@ export type TurnEvent =
 export function isVacant(task: Task, env: DecisionEnv, hasEnded: (session: string) => boolean): boolean {
   const facts = env.factsOf(task);
   const { seen } = classify(task, facts, env.stallAfterMs);
-  const hasProcess = (task.process ?? task.supervisor) !== undefined && facts.process !== 'gone';
+  const hasProcess =
+    (task.worker.process ?? task.worker.supervisor) !== undefined && facts.process !== 'gone';
   // A client that is killed tells no hook of its end.
-  const hasSession = task.workerSession !== undefined && !hasEnded(task.workerSession) && !seen.stalled;
-  return !facts.elsewhere && !hasProcess && !hasSession && !task.session && !seen.deliverable_ok;
+  const hasSession = task.worker.session !== undefined && !hasEnded(task.worker.session) && !seen.stalled;
+  return !facts.elsewhere && !hasProcess && !hasSession && !task.attempt.session && !seen.deliverable_ok;
 }
 
 /** The session joins the attempt as it is. */
-export function decideJoin({ id, attempt }: Task, worker_session: string, env: DecisionEnv): Draft[] {
-  return [{ type: 'dispatch', at: env.now(), task_id: id, attempt, worker_session }];
+export function decideJoin(task: Task, worker_session: string, env: DecisionEnv): Draft[] {
+  return [{ type: 'join', ...ofAttempt(task, env.now()), worker_session }];
 }
 
 /** Merely opening a session, perhaps to look at a failure, starts no new attempt. */
@@ -43,31 +46,20 @@ export function decideTake(
 ): Draft[] {
   const isOver = inPhase(task, classify(task, env.factsOf(task), env.stallAfterMs).seen).record === 'next';
   if (isOver && event.kind === 'started') return [];
-  return decideRecord(state, { task_id: task.id, worker_session: session }, env);
+  return decideRecord(state, { task_id: task.id }, env).flatMap((handOut) => [
+    handOut,
+    ...decideJoin(evolve(task, handOut), session, env),
+  ]);
 }
 
 /** A new prompt makes the task pending again: the same worker has it back, and its markers are leftovers. */
 export function decideNewTurn(task: Task, env: DecisionEnv): Draft[] {
   const facts = env.factsOf(task);
   const { seen } = classify(task, facts, env.stallAfterMs);
-  if (phaseOf(task, seen) === 'running' && !task.question && task.verdict?.sentBack !== false) return [];
+  if (phaseOf(task, seen) === 'running' && !task.worker.question && task.review?.sentBack !== false)
+    return [];
   const at = env.now();
   const markers = facts.files.filter(({ role }) => role !== 'artifact');
-  const { id: task_id, attempt, process, supervisor, ranIn: ran_in, workerSession: worker_session } = task;
-  const leftovers = findLeftovers(markers, { at, isLaunch: false });
-  return [
-    {
-      type: 'dispatch',
-      at,
-      task_id,
-      attempt,
-      sent_back: true,
-      process,
-      supervisor,
-      ran_in,
-      verify: task.runVerifies || undefined,
-      worker_session,
-      leftovers,
-    },
-  ];
+  const leftovers = findLeftovers(markers, { at, isLaunch: false }) ?? [];
+  return [{ type: 'prompt', ...ofAttempt(task, at), leftovers }];
 }

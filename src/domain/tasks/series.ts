@@ -1,5 +1,3 @@
-// A series is the tasks that try the same thing.
-import { keyByFirstRule } from './first-title-rule.js';
 import type { DatedTitle, Task } from './task.js';
 import { withoutStamps } from './title-stamps.js';
 import { topicOf } from './title-topic.js';
@@ -33,16 +31,11 @@ export function titleFields(title: string | undefined, at: string): TitleFields 
   return title === undefined ? {} : { title, title_key: keyOfTitle(title, at) };
 }
 
-/** The key that a dispatch's title had when it was recorded. */
-export function storedTitleKey({ title, title_key }: TitleFields): string | undefined {
-  return title === undefined ? undefined : (title_key ?? keyByFirstRule(title));
-}
-
 /** The title that the task's series was named after: its own, or an ancestor's. */
-export function titleBehindSeries({ id, series, assignment, dispatchedAt }: Task): DatedTitle | undefined {
+export function titleBehindSeries({ id, series, assignment, attempt }: Task): DatedTitle | undefined {
   if (series === id || assignment.series !== undefined) return undefined;
   if (assignment.parentSeries !== undefined) return assignment.parentTitle;
-  return assignment.title === undefined ? undefined : { title: assignment.title, at: dispatchedAt };
+  return assignment.title === undefined ? undefined : { title: assignment.title, at: attempt.dispatchedAt };
 }
 
 /** What people are shown in place of a key that was made from a title, since that has no spaces. */

@@ -3,6 +3,7 @@ import type { DecisionEnv } from '../decision-env.js';
 import type { Draft } from '../ledger/events.js';
 import type { LedgerState } from '../ledger/state.js';
 import { decideRecord } from './decide-attempt.js';
+import { ofAttempt } from './task.js';
 
 /** What an agent client says of its own subagents, whichever client it is. */
 export type SubagentEvent =
@@ -41,5 +42,5 @@ export function decideDescribe(
   if (title === undefined || title === task.assignment.title) return [];
   const at = env.now();
   const title_key = seriesOfTitle(state, { title, at, repo: task.assignment.repo }, env.host);
-  return [{ type: 'dispatch', at, task_id, attempt: task.attempt, title, title_key }];
+  return [{ type: 'amend', ...ofAttempt(task, at), title, title_key }];
 }

@@ -1,4 +1,3 @@
-import { isBranchTask } from '../branch/work.js';
 import type { Task } from './task.js';
 
 export const MARKER_ENDINGS = {
@@ -39,14 +38,4 @@ export function filesOf(task: Task, eventsDir: string): TaskFile[] {
   const expected = task.assignment.expect.map((path) => ({ role: roleOf(path), path }));
   const unreplaced = MARKERS.filter((role) => !expected.some((file) => file.role === role));
   return [...expected, ...unreplaced.map((role) => ({ role, path: defaultPath(task, role, eventsDir) }))];
-}
-
-export function wasAskedForEvidence(task: Task): boolean {
-  const { assignment } = task;
-  return isBranchTask(task) || assignment.check !== undefined || assignment.expect.some(isExpectedArtifact);
-}
-
-/** By the ledger alone, whatever the worker's result holds. */
-export function hasEvidenceToJudge(task: Task): boolean {
-  return wasAskedForEvidence(task) || task.verdict !== undefined || task.worker?.verification !== undefined;
 }

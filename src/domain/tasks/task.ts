@@ -36,7 +36,7 @@ export interface Assignment {
   readonly parentSeries?: string;
   /** The title that the parent's series was named after. */
   readonly parentTitle?: DatedTitle;
-  readonly diagnosis?: EventOf<'dispatch'>['diagnosis'];
+  readonly diagnosis?: EventOf<'diagnose'>['diagnosis'];
   readonly expect: readonly string[];
   readonly deadlineMs?: number;
   /** If unset, the task is on whichever machine has its files. */
@@ -88,78 +88,100 @@ export interface Receipt {
   readonly okExits: readonly number[];
 }
 
-export interface StoredVerdict
-  extends Pick<EventOf<'verdict'>, 'verdict' | 'basis' | 'reasons' | 'cautions'> {
-  readonly at: string;
-  /** The attempt had been sent back before. */
-  readonly isOfMending: boolean;
+export type Question = Readonly<Pick<EventOf<'ask'>, 'text' | 'asker' | 'in_terminal' | 'transcript' | 'at'>>;
+
+/** One numbered try at a task. It outlasts its worker when rejected work is sent back. */
+export interface Attempt {
+  readonly number: number;
+  readonly dispatchedAt: string;
+  /** The `seq` at which it began. */
+  readonly startSeq: number;
+  /** Where its branch stood then. */
+  readonly branchTip?: string;
+  readonly earlierWorker?: EarlierWorker;
+  readonly leftovers: readonly Leftover[];
+  /** The agent session whose subagent works on it. */
+  readonly session?: string;
+  /** Where `run` started the worker, if that was not in `dir`. */
+  readonly ranIn?: string;
+  readonly logPath?: string;
+  /** The last receipt of each command, in order. */
+  readonly receipts: readonly Receipt[];
+  /** When the latest was recorded. */
+  readonly receiptAt?: string;
+  /** Of all its runs. */
+  readonly usage?: Usage;
+  /** When the ledger first learnt that its worker had ended: from a crash, a verdict or a close. */
+  readonly endedAt?: string;
+  /** Git has shown its accepted branch merged or deleted. */
+  readonly branchSettled?: boolean;
+}
+
+/** Whoever has the task now, and what has been seen of their work. */
+export interface Worker {
+  /** When it was given the task: at the dispatch, or to mend it. */
+  readonly since: string;
+  /** Why there is nobody yet: the ledger wrote the task for itself, or it was reopened with no launch. */
+  readonly vacancy?: 'to_do' | 'reopened';
+  /** It is held back until the breakers admit it. */
+  readonly waiting?: Waiting;
+  readonly dueAtMs?: number;
+  readonly process?: RecordedProcess;
+  readonly supervisor?: RecordedProcess;
+  /** Its `run` has the gate judge it, so nothing is delivered until that has had its last word. */
+  readonly verifies?: boolean;
+  /** The interactive session that it is, as `CLIENT/ID`. */
+  readonly session?: string;
+  /** What its output showed, if it is an agent client and has ended. */
+  readonly output?: WorkerRun;
+  /** What it has asked, and has had no answer to. */
+  readonly question?: Question;
+  /** The latest, oldest first. More than one is kept, as several of its processes may ask in turn. */
+  readonly answers?: readonly Answer[];
+  /** When a question of its own was last answered or withdrawn. */
+  readonly answeredAt?: string;
+  /** The last observation in the ledger; once closed, the one made at the close. */
+  readonly seen?: Observation;
+  readonly bulletin?: HostReport;
+  /** `retry` has passed over its result. */
+  readonly isDeclined?: boolean;
+}
+
+/** The attempt's latest verdict. */
+export interface Review
+  extends Pick<EventOf<'verdict'>, 'verdict' | 'basis' | 'reasons' | 'cautions' | 'at'> {
   /** The commit of its branch that was judged. */
   readonly tip?: string;
   readonly markerAt?: string;
   /** The agent whose report was judged. The task may have gone to another since. */
   readonly agent?: string;
-  /** The worker has had the task back since. */
+  /** The attempt had been sent back before. */
+  readonly isOfMending: boolean;
+  /** A worker has had the task back since. */
   readonly sentBack: boolean;
+  /** The reason codes of all the attempt's adverse verdicts, once for each delivery. */
+  readonly rejections: readonly string[];
 }
 
-export type Question = Readonly<NonNullable<EventOf<'observe'>['asked']> & { at: string }>;
-
-/** A task in its current attempt. */
+/** A task in its current attempt. A new attempt keeps what stands above `attempt`, and has new parts for the rest. */
 export interface Task {
   readonly id: string;
-  readonly assignment: Assignment;
   /** The series that its attempts count for, whether given or worked out. */
   readonly series: string;
-  readonly attempt: number;
-  /** A to-do that the ledger wrote for itself, and that no worker has been given yet. */
-  readonly unstarted?: boolean;
-  /** It was reopened, and no worker has been recorded since. */
-  readonly awaitsWorker?: boolean;
-  /** Its worker is held back until the breakers admit it. */
-  readonly waiting?: Waiting;
-  readonly earlierWorker?: EarlierWorker;
-  readonly dispatchedAt: string;
-  /** The `seq` at which the attempt began. */
-  readonly startSeq: number;
-
-  /** When a worker was last given the task: at the dispatch, or to mend its report. */
-  readonly workingSince: string;
-  readonly dueAtMs?: number;
-  readonly branchTip?: string;
-  /** The last that the ledger has of its branch, from any attempt. */
+  readonly assignment: Assignment;
+  /** The last that the ledger has of its branch. */
   readonly work?: Work;
-  /** Git has shown its accepted branch merged or deleted. */
-  readonly branchSettled?: boolean;
-  /** Where `run` started the worker, if that was not in `dir`. */
-  readonly ranIn?: string;
-  /** The last receipt of each command, in order. */
-  readonly receipts: readonly Receipt[];
-  /** When the latest was recorded. */
-  readonly receiptAt?: string;
-  /** What its current worker's output showed, if that is an agent client and has ended. */
-  readonly worker?: WorkerRun;
-  /** Of all the attempt's runs. */
-  readonly usage?: Usage;
-  readonly verdict?: StoredVerdict;
-  /** The reason codes of all the attempt's adverse verdicts, once for each verdict. */
-  readonly rejections?: readonly string[];
-  readonly process?: RecordedProcess;
-  readonly supervisor?: RecordedProcess;
-  /** Its `run` has the gate judge it, so nothing is delivered until that has had its last word. */
-  readonly runVerifies?: boolean;
-  readonly logPath?: string;
-  readonly session?: string;
-  /** The interactive session that works on it, as `CLIENT/ID`. */
-  readonly workerSession?: string;
-  /** What its worker has asked, and has had no answer to. */
-  readonly question?: Question;
-  /** The latest that this worker was given, oldest first. An `ask` may look only after the next one has had its own. */
-  readonly answers?: readonly Answer[];
-  readonly leftovers: readonly Leftover[];
-  /** The last observation in the ledger; once closed, the one made at the close. */
-  readonly seen?: Observation;
-  readonly bulletin?: HostReport;
-  /** When the ledger first learnt that its worker had ended: from a crash, a verdict or a close. */
-  readonly endedAt?: string;
+
+  readonly attempt: Attempt;
+  readonly worker: Worker;
+  readonly review?: Review;
   readonly closure?: Closure;
+}
+
+/** The fields by which an event names the task's current attempt. */
+export function ofAttempt(
+  { id, attempt }: Task,
+  at: string,
+): { at: string; task_id: string; attempt: number } {
+  return { at, task_id: id, attempt: attempt.number };
 }

@@ -3,8 +3,9 @@ import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
 import { firstIssue } from '../../domain/input/fields.js';
 import { about, bulkParser } from '../../domain/input/schema-tools.js';
-import { EVENT_SCHEMAS, parseEvent } from '../../domain/ledger/event-schemas.js';
-import type { LedgerEvent } from '../../domain/ledger/events.js';
+import { EVENT_SCHEMAS } from '../../domain/ledger/event-schemas.js';
+import type { StoredEvent } from '../../domain/ledger/stored-events.js';
+import { parseStored } from '../../domain/ledger/stored-events.js';
 import { FORMAT_VERSION, isNewerVersion } from '../../domain/ledger/vocabulary.js';
 import { LIMITS, mebibytes } from '../../domain/limits.js';
 import type { AppendMode } from '../store.js';
@@ -22,7 +23,7 @@ export const frameSchema = z.object({
 const parseFrame = bulkParser(frameSchema);
 
 export interface Line {
-  readonly event: LedgerEvent;
+  readonly event: StoredEvent;
   readonly write: string | undefined;
   readonly more: number;
   /** It has a checksum that does not match. */
@@ -39,7 +40,7 @@ export function checksum(text: string): string {
   return crc32(text).toString(16).padStart(8, '0');
 }
 
-export function encodeLines(events: readonly LedgerEvent[], write: string, mode: AppendMode): string {
+export function encodeLines(events: readonly StoredEvent[], write: string, mode: AppendMode): string {
   return events
     .map((event, index) => {
       const more = mode === 'whole' ? events.length - index - 1 : 0;
@@ -81,17 +82,18 @@ export function decodeLine(text: string): Decoded {
       ? { newer: `a value that is unknown here (${issue})` }
       : { problem: `is not an event (${issue})` };
 
-  const event = parseEvent(value);
+  const event = parseStored(value);
   if (!event.success) return unreadable(firstIssue(event.error));
   const frame = parseFrame(value);
   if (!frame.success) return unreadable(firstIssue(frame.error));
   return { event: event.data, write: frame.data.write, more: frame.data.more ?? 0, altered };
 }
 
-/** One flipped bit makes a 3 of a 1, which must not shut the ledger. The checksum is then still that of the 1. */
+/** One flipped bit makes a 3 of a 2, which must not shut the ledger. The checksum is then still that of the 2. */
 function hasDamagedVersion(text: string, crc: unknown): boolean {
   const rest = text.slice(text.indexOf(','), text.lastIndexOf(CRC_KEY));
-  return crc === checksum(`${RECORD_START}${FORMAT_VERSION}${rest}`);
+  const known = Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1);
+  return known.some((version) => crc === checksum(`${RECORD_START}${version}${rest}`));
 }
 
 /** Finds the records in a line where a newline is missing, as when a write lands behind a torn one. */

@@ -1,6 +1,6 @@
 import { WatcherError } from '../../domain/errors.js';
 import type { Damage } from '../../domain/ledger/damage.js';
-import type { LedgerEvent } from '../../domain/ledger/events.js';
+import type { StoredEvent } from '../../domain/ledger/stored-events.js';
 import { checksum, type Decoded, decodeLine, type Line, splitGlued } from './line.js';
 
 interface Numbered extends Line {
@@ -140,7 +140,7 @@ export class Sequencer {
     this.#report('missing', { number: line.number, text: missing }, `follows a gap: ${missing} missing`);
   }
 
-  #acknowledge(event: LedgerEvent): void {
+  #acknowledge(event: StoredEvent): void {
     if (event.type !== 'repair') return;
     const acknowledged = new Set(event.damage.map(({ id }) => id));
     this.#place.damage = this.#place.damage.filter(({ id }) => !acknowledged.has(id));

@@ -13,7 +13,8 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
 import { type Damage, repairDrafts } from '../../domain/ledger/damage.js';
-import { type LedgerEvent, placeEvents } from '../../domain/ledger/events.js';
+import type { StoredEvent } from '../../domain/ledger/stored-events.js';
+import { placeEvents } from '../../domain/ledger/stored-events.js';
 import { isoTime } from '../../domain/time.js';
 import { orUndefined } from '../../system/debug.js';
 import { READ } from '../../system/files/read.js';
@@ -61,7 +62,7 @@ export class JsonlCursor implements Cursor {
     }
   }
 
-  async append(events: readonly LedgerEvent[], mode: AppendMode): Promise<boolean> {
+  async append(events: readonly StoredEvent[], mode: AppendMode): Promise<boolean> {
     try {
       return this.#withFile(APPEND, (fd) => {
         const unfinished = this.unfinished();
@@ -114,7 +115,7 @@ export class JsonlCursor implements Cursor {
     return ino !== last.ino || size < last.size || (size === last.size && mtimeMs !== last.mtimeMs);
   }
 
-  #write(fd: number, events: readonly LedgerEvent[], mode: AppendMode): boolean {
+  #write(fd: number, events: readonly StoredEvent[], mode: AppendMode): boolean {
     const write = randomId();
     const bytes = Buffer.from((this.#reader.endsMidLine ? '\n' : '') + encodeLines(events, write, mode));
     // Before the first byte: if this writer dies after it, the next cannot tell that the file is new.

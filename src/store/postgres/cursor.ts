@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Damage } from '../../domain/ledger/damage.js';
-import type { LedgerEvent } from '../../domain/ledger/events.js';
+import type { StoredEvent } from '../../domain/ledger/stored-events.js';
 import { randomId } from '../../system/ids.js';
 import { encodeLines } from '../format/line.js';
 import { Sequencer, type SequencerPlace } from '../format/sequencer.js';
@@ -57,7 +57,7 @@ export class PostgresCursor implements Cursor {
   }
 
   /** A transaction is whole in either mode, so its lines need not depend on each other. */
-  async append(events: readonly LedgerEvent[]): Promise<boolean> {
+  async append(events: readonly StoredEvent[]): Promise<boolean> {
     const write = randomId();
     const lines = encodeLines(events, write, 'each').trimEnd();
     const hasCounted = await this.#tables.insertAfter(this.#anchor, write, lines).catch((error: unknown) => {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { recordedProcess } from '../../domain/ledger/event-schemas.js';
+import { recordedProcess } from '../../domain/ledger/event-values.js';
 import { orUndefined } from '../debug.js';
 import { writeJsonFile } from '../files/write.js';
 import type { Git } from '../git/git.js';

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod/mini';
-import { recordedProcess } from '../../domain/ledger/event-schemas.js';
+import { recordedProcess } from '../../domain/ledger/event-values.js';
 import type { RecordedProcess } from '../../domain/ledger/events.js';
 import { DAY_MS } from '../../domain/time.js';
 import { orUndefined } from '../debug.js';

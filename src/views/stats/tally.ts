@@ -39,11 +39,18 @@ export class Tally {
   /** Counting an attempt again, as after an amended close, replaces its row. */
   count(attempt: AttemptResult): void {
     const { task } = attempt;
-    if (this.#since !== null && task.dispatchedAt < this.#since) return;
-    const { cost_usd, input_tokens, output_tokens } = task.usage ?? {};
+    if (this.#since !== null && task.attempt.dispatchedAt < this.#since) return;
+    const { cost_usd, input_tokens, output_tokens } = task.attempt.usage ?? {};
     const kind = this.#numberOfKind(kindOf(attempt));
     const series = fingerprintOf(nameKey(task.series)).hash;
-    this.#rows.set(task.startSeq, [kind, series, waitOf(task), cost_usd, input_tokens, output_tokens]);
+    this.#rows.set(task.attempt.startSeq, [
+      kind,
+      series,
+      waitOf(task),
+      cost_usd,
+      input_tokens,
+      output_tokens,
+    ]);
   }
 
   statistics(maxSeries: number): Tallied {
@@ -89,19 +96,19 @@ export class Tally {
   }
 }
 
-function kindOf({ task: { assignment, closure, rejections = [] }, status, ending }: AttemptResult): Kind {
+function kindOf({ task: { assignment, closure, review }, status, ending }: AttemptResult): Kind {
   return {
     agent: assignment.agent,
     status,
     outcome: ending?.outcome === 'empty' ? undefined : ending?.outcome,
     cause: ending?.cause,
     verified: closure && isSuccess(closure.status) ? closure.verified : undefined,
-    rejections,
+    rejections: review?.rejections ?? [],
   };
 }
 
 /** From the result to the first close. */
-function waitOf({ closure, seen }: Task): number | undefined {
+function waitOf({ closure, worker: { seen } }: Task): number | undefined {
   if (!closure || !seen?.marker_at) return undefined;
   return Math.max(Date.parse(closure.firstAt ?? closure.at) - Date.parse(seen.marker_at), 0);
 }

@@ -15,20 +15,24 @@ export interface EarlierAttemptView extends Pick<PastAttempt, 'result' | 'endMs'
 
 export function earlierAttemptView({ task, status, result, endMs }: PastAttempt): EarlierAttemptView {
   return {
-    attempt: task.attempt,
+    attempt: task.attempt.number,
     agent: name(task.assignment.agent),
     state: status === 'superseded' && result !== 'other' ? result : status,
     result,
     endMs,
-    cost: costOf(task.usage),
+    cost: costOf(task.attempt.usage),
     why: result === 'succeeded' ? [] : troublesOf(task),
   };
 }
 
 function troublesOf(task: Task): string[] {
-  const { seen = NOTHING_SEEN, verdict, closure } = task;
+  const {
+    worker: { seen = NOTHING_SEEN },
+    review,
+    closure,
+  } = task;
   const exitCode = seen.failure?.exit_code;
-  const reasons = verdict?.reasons ?? [];
+  const reasons = review?.reasons ?? [];
   const { cause } = causeOfEnding(task, seen);
   const ending = [
     seen.crash && 'crashed',

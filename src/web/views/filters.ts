@@ -1,5 +1,5 @@
-import { GROUPS, type Group } from '../../domain/tasks/phase.js';
-import { ABOUT_GROUP, UNMERGED } from '../../views/groups.js';
+import type { Group } from '../../views/groups.js';
+import { ABOUT_GROUP, GROUPS, UNMERGED } from '../../views/groups.js';
 
 // The page writes these into its address, and the server reads them from there.
 

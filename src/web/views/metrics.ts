@@ -1,9 +1,9 @@
 import { nameKey } from '../../domain/input/names.js';
 import { BREAKER_RULES } from '../../domain/ledger/vocabulary.js';
-import { GROUPS } from '../../domain/tasks/phase.js';
 import { DAY_MS } from '../../domain/time.js';
 import type { StatusReport } from '../../index.js';
 import { RESULTS } from '../../views/attempt-summary.js';
+import { GROUPS } from '../../views/groups.js';
 import type { Figures } from '../../views/stats/figures.js';
 import type { Statistics } from '../../views/stats/tally.js';
 import { groupedByName } from './matching.js';

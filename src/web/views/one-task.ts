@@ -1,5 +1,7 @@
 import { assert } from '../../domain/errors.js';
-import type { LedgerEvent, StatusReport, TaskStatus } from '../../index.js';
+import type { LedgerEvent } from '../../domain/ledger/events.js';
+import { upcast } from '../../domain/ledger/stored-events.js';
+import type { StatusReport, TaskStatus } from '../../index.js';
 
 // The parts of what `status ID` reports.
 
@@ -10,5 +12,7 @@ export function taskIn({ tasks: [task] }: StatusReport): TaskStatus {
 
 export function eventsOfAttempt(report: StatusReport): LedgerEvent[] {
   const { attempt } = taskIn(report);
-  return (report.history ?? []).filter((event) => 'attempt' in event && event.attempt === attempt);
+  return (report.history ?? [])
+    .flatMap(upcast)
+    .filter((event) => 'attempt' in event && event.attempt === attempt);
 }

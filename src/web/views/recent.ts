@@ -1,6 +1,7 @@
 import { advance, type EndedAttempt } from '../../domain/ledger/advance.js';
+import type { StoredEvent } from '../../domain/ledger/stored-events.js';
+import { upcast } from '../../domain/ledger/stored-events.js';
 import type { Task } from '../../domain/tasks/task.js';
-import type { LedgerEvent } from '../../index.js';
 import { type Result, resultOf } from '../../views/attempt-summary.js';
 import type { InRepo } from '../../views/repos.js';
 import type { Described } from './matching.js';
@@ -21,7 +22,7 @@ export interface Recent {
   readonly headSeq: number;
 }
 
-export function recentIn(events: readonly LedgerEvent[], repoOf: (task: Task) => InRepo): Recent {
+export function recentIn(events: readonly StoredEvent[], repoOf: (task: Task) => InRepo): Recent {
   const attempts = pastAttempts(events);
   return {
     endings: attempts.map(({ result, endMs }) => ({ result, endMs })),
@@ -37,23 +38,26 @@ export function recentIn(events: readonly LedgerEvent[], repoOf: (task: Task) =>
 }
 
 /** The attempts that began and ended within these events. */
-export function pastAttempts(events: readonly LedgerEvent[]): PastAttempt[] {
+export function pastAttempts(events: readonly StoredEvent[]): PastAttempt[] {
   const tasks = new Map<string, Task>();
   // By the `seq` at which each began, so that an amended close replaces the first.
   const endings = new Map<number, { ended: EndedAttempt; at: string }>();
-  for (const event of events) {
+  for (const event of events.flatMap(upcast)) {
     if (!('task_id' in event)) continue;
     // Without its start, an attempt has no agent and no length.
     if (!tasks.has(event.task_id) && event.type !== 'dispatch' && event.type !== 'reopen') continue;
     const { task, ended } = advance({ task: (id) => tasks.get(id) }, event);
     tasks.set(task.id, task);
     if (ended)
-      endings.set(ended.task.startSeq, { ended, at: endings.get(ended.task.startSeq)?.at ?? event.at });
+      endings.set(ended.task.attempt.startSeq, {
+        ended,
+        at: endings.get(ended.task.attempt.startSeq)?.at ?? event.at,
+      });
   }
   return [...endings.values()].map(({ ended, at }) => ({
     ...ended,
     result: resultOf(ended),
-    isLatest: tasks.get(ended.task.id)?.attempt === ended.task.attempt,
+    isLatest: tasks.get(ended.task.id)?.attempt.number === ended.task.attempt.number,
     endMs: Date.parse(at),
   }));
 }

@@ -1,10 +1,12 @@
 import { hasFailed } from '../../domain/gate/last-runs.js';
 import type { EventOf } from '../../domain/ledger/events.js';
+import type { StoredEvent } from '../../domain/ledger/stored-events.js';
 import { LIMITS } from '../../domain/limits.js';
-import type { LedgerEvent, StatusReport, TaskStatus, VerifyReport } from '../../index.js';
+import type { StatusReport, TaskStatus, VerifyReport } from '../../index.js';
 import type { Dossier } from '../../views/dossier.js';
+import { describeEvent } from '../../views/event-words.js';
 import { oneLine } from '../../views/text.js';
-import { describeEvent, failureOf } from '../../views/wording.js';
+import { failureOf } from '../../views/wording.js';
 import { type EarlierAttemptView, earlierAttemptView } from './earlier-attempt.js';
 import type { TaskFile } from './files.js';
 import { type HoldView, holdView } from './holds.js';
@@ -110,7 +112,7 @@ function whyCrashed({ remote, host }: TaskStatus): string {
   return remote ? `see its files on ${host}` : 'its process ended, and left no marker to say how';
 }
 
-function stepOf(event: LedgerEvent): Step {
+function stepOf(event: StoredEvent): Step {
   return { seq: event.seq, atMs: Date.parse(event.at), type: event.type, text: describeEvent(event) };
 }
 

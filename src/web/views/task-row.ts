@@ -1,11 +1,11 @@
 import { isSuccess } from '../../domain/ledger/vocabulary.js';
-import type { Group } from '../../domain/tasks/phase.js';
 import type { TaskStatus } from '../../index.js';
 import type { Result } from '../../views/attempt-summary.js';
+import type { Group } from '../../views/groups.js';
 import { whatIsAwaited } from '../../views/holds.js';
 import { commandToCopy, isListedAsUnmerged } from '../../views/next-command.js';
 import { dollars, oneLine, shorten } from '../../views/text.js';
-import { basisOfAcceptance, describeChanges, stateOf, troubleOf } from '../../views/wording.js';
+import { basisOfAcceptance, describeChanges, troubleOf } from '../../views/wording.js';
 
 /** Picks a state's colour and its symbol. */
 export type Tone = Group | Result | 'unmerged';
@@ -49,7 +49,7 @@ export function rowOf(task: TaskStatus, place = ''): TaskRow {
     agent: name(task.agent),
     place,
     attempt: task.attempt,
-    state: isListedAsUnmerged(task) ? 'unmerged' : stateOf(task),
+    state: isListedAsUnmerged(task) ? 'unmerged' : task.state,
     tone: toneOf(task),
     atMs: Date.parse(task.closed_at ?? task.dispatched_at),
     changes: task.changes ? describeChanges(task.changes) : '',

@@ -1,10 +1,8 @@
 import { RULES } from '../../domain/gate/rules/rules.js';
 import { closeStatusFor } from '../../domain/gate/verdicts.js';
 import type { CloseStatus, TaskStatus, Verdict, VerifyReport } from '../../index.js';
-import type { NextAction } from '../../views/groups.js';
+import type { NextAction } from '../../views/next-command.js';
 import { commandAfterDetail, commandFor } from '../../views/next-command.js';
-import { isRejected } from '../../views/task-status.js';
-import { adviceFor } from '../../views/wording.js';
 
 export interface VerdictView {
   readonly verdict: Verdict;
@@ -60,13 +58,13 @@ export function verdictView(task: TaskStatus, dryRun: VerifyReport | undefined):
 /** `status` offers its command without asking the gate. Above a verdict, it must not say the opposite. */
 export function nextStep(task: TaskStatus, verdict: VerdictView | null, program: string): NextStep {
   const { task_id, next_action } = task;
-  if (isRejected(task) && next_action !== 'retry')
-    return { advice: adviceFor(task), command: commandFor('record', task_id, program) };
+  if (task.standing === 'rejected' && next_action !== 'retry')
+    return { advice: task.advice, command: commandFor('record', task_id, program) };
   const offered = TAKES_IT_FOR[next_action];
   if (offered && verdict?.source === 'dry_run' && closeStatusFor(verdict.verdict) !== offered)
     return {
       advice: `the gate's verdict would be ${verdict.verdict}; read why, then have it stored`,
       command: commandFor('adjudicate', task_id, program),
     };
-  return { advice: adviceFor(task), command: commandAfterDetail(task, program) };
+  return { advice: task.advice, command: commandAfterDetail(task, program) };
 }

@@ -26,9 +26,9 @@ export function subjectsOf(agent: string | undefined, series: string | undefined
 }
 
 /** The subjects that the task's ending can count for: its agent, its series, and the agent that was judged. */
-export function subjectsOfTask({ assignment: { agent }, verdict, series }: Task): Subject[] {
-  const wasPassedOn = verdict?.agent !== undefined && nameKey(verdict.agent) !== nameKey(agent ?? '');
-  return [...subjectsOf(agent, series), ...subjectsOf(wasPassedOn ? verdict.agent : undefined, undefined)];
+export function subjectsOfTask({ assignment: { agent }, review, series }: Task): Subject[] {
+  const wasPassedOn = review?.agent !== undefined && nameKey(review.agent) !== nameKey(agent ?? '');
+  return [...subjectsOf(agent, series), ...subjectsOf(wasPassedOn ? review.agent : undefined, undefined)];
 }
 
 /** Adds an ending in date order. It replaces an earlier ending of the same attempt. */

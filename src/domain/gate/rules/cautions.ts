@@ -15,8 +15,8 @@ export function cautionsOf(given: Case): Caution[] {
 
 function workerCautions({ findings, report, lastTest, artifacts }: Case): Caution[] {
   const { task, seen, written, branch, check } = findings;
-  if (!task.worker || reportsFailure(seen)) return [];
-  const { denials, verification } = task.worker;
+  if (!task.worker.output || reportsFailure(seen)) return [];
+  const { denials, verification } = task.worker.output;
   const hasChanged =
     written.length + artifacts('sound').length + artifacts('deleted').length > 0 ||
     Boolean(branch?.newCommits);

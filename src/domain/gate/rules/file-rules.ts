@@ -9,7 +9,7 @@ import { comparable } from '../report/words.js';
 export type Soundness = 'sound' | 'deleted' | 'missing' | 'empty' | 'stale' | 'not_deleted' | 'outside';
 
 export function attemptStartMs({ task }: Pick<Findings, 'task'>): number {
-  return Date.parse(task.dispatchedAt) - FILE_CLOCK_TICK_MS;
+  return Date.parse(task.attempt.dispatchedAt) - FILE_CLOCK_TICK_MS;
 }
 
 export function isOld(file: Found, findings: Findings): boolean {

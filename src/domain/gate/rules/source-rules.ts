@@ -18,7 +18,7 @@ function daysOf(epochMs: number): string[] {
 
 export function windowTooShort({ window }: EmptySource, { task }: Findings): string | undefined {
   if (!window) return undefined;
-  const [earlier = '', later = ''] = daysOf(Date.parse(task.dispatchedAt));
+  const [earlier = '', later = ''] = daysOf(Date.parse(task.attempt.dispatchedAt));
   const span = `the window ${window.from}~${window.to}`;
   if (Date.parse(window.to) - Date.parse(window.from) < MIN_WINDOW_DAYS * DAY_MS)
     return `${span} is under ${MIN_WINDOW_DAYS} days`;

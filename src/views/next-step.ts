@@ -1,0 +1,118 @@
+import { hasResult, isAdverse } from '../domain/ledger/vocabulary.js';
+import { type Cause, needsAnotherCommand } from '../domain/run/causes.js';
+import { reportsFailure } from '../domain/tasks/phase.js';
+import type { Standing } from '../domain/tasks/standing.js';
+import { ABOUT_GROUP, type ByStanding, groupOf, lookUp, UNMERGED } from './groups.js';
+import type { NextAction } from './next-command.js';
+
+/** What to do about a task, as a command and in words. */
+export interface Step {
+  readonly action: NextAction;
+  readonly flags: string[];
+  readonly advice: string;
+}
+
+/** What the workspace, not the ledger, knows. */
+export interface Means {
+  readonly isGateRequired: boolean;
+  /** The task is on another host, where alone its worker can be ended. */
+  readonly isRemote: boolean;
+  /** The flags with which `retry` would be admitted, if there are any. It reads files, so ask only where a retry fits. */
+  retryFlags(): string[] | undefined;
+}
+
+const REMEDIES: Record<Cause, string> = {
+  usage_limit: 'retry it once the limit has reset, or give it to another agent',
+  auth: "mend the agent's login, key or credit, or give it to another agent",
+  overload: 'the fault was with the provider, so retry it in a while',
+  not_started: 'mend what blocked it and retry it, or give another command with `retry ID -- COMMAND`',
+  setup_failed: 'mend worktree.setup, or what it needs, and retry it',
+  killed: 'find out what ended it before you retry it',
+  idle: 'see with `tail` what it was waiting for before you retry it',
+  no_answer: 'see with `tail` how far it came before you retry it',
+  denied: 'allow the worker the tools that it needs, as with `retry ID -- COMMAND`',
+  timeout: 'let it go on, give it more time with `retry --timeout`, or give it a smaller task',
+  turn_limit: 'let it go on, allow it more turns, or give it a smaller task',
+  context_limit: 'give it less to read, or a smaller task',
+  check_failed: "give the worker the check's output, as `retry` does",
+};
+
+const DISPATCH_ONE = step('record', 'it has no worker yet; dispatch one, and record it');
+const SEND_BACK = "send it back to its worker, with the gate's reasons";
+
+const STEPS: ByStanding<Step, [means: Means]> = {
+  to_do: () => step('inspect', ABOUT_GROUP.not_started.advice),
+  reopened: (_, means) => retry(means, 'it has no worker yet; run its command again') ?? DISPATCH_ONE,
+  queued: () => step('wait', ABOUT_GROUP.waiting.advice),
+  running: () => step('wait', ABOUT_GROUP.pending.advice),
+  stalled: ({ worker }, means) => {
+    if (worker === 'none') return nextStep({ kind: 'reopened' }, means);
+    // A close would leave its worker running.
+    return worker === 'under_run' && !means.isRemote
+      ? step('cancel', 'see with `tail` what its worker is doing, and cancel it if it is stuck')
+      : step('close_as_failure', ABOUT_GROUP.stalled.advice);
+  },
+  asking: ({ route }, means) => {
+    if (route === 'terminal') return step('inspect', 'only the user can answer, in its terminal');
+    if (route === 'dispatch') return step('record', 'dispatch it again with the answer');
+    return step('answer', ABOUT_GROUP.needs_answer.advice, route === 'retry' ? means.retryFlags() : []);
+  },
+  failed: ({ cause, wasRun }, means) => {
+    const advice = cause ? REMEDIES[cause] : ABOUT_GROUP.failed_or_crashed.advice;
+    return (wasRun && retry(means, advice, cause)) || step('close_as_failure', advice);
+  },
+  delivered: (standing, means) => {
+    const { seen, cause, claims, hasEvidence, mayBeAtWork, wasRun } = standing;
+    // The owner may overrule a failure envelope, which the gate never does.
+    if (means.isGateRequired || (hasEvidence && !reportsFailure(seen)))
+      return step(
+        mayBeAtWork ? 'verify' : 'adjudicate',
+        'the work is delivered; have the gate judge its evidence',
+      );
+    if (claims !== 'failure' && claims !== 'half_written')
+      return step('close_as_done', ABOUT_GROUP[groupOf(standing)].advice);
+    const fault = claims === 'failure' ? 'its result says that it failed' : 'its result is only half written';
+    if (claims === 'half_written' && mayBeAtWork)
+      return step('inspect', `${fault}, and its worker still runs`);
+    const advice = `${fault}; try it again, or close it`;
+    return (wasRun && retry(means, advice, cause)) || step('close_as_failure', advice);
+  },
+  rejected: ({ review, seen, cause, wasRun, lacksOnlyReport }, means) => {
+    const again = wasRun && retry(means, SEND_BACK, cause);
+    // A plain program that has been asked for a report once, or cannot be asked now, will not write one.
+    if (lacksOnlyReport && !means.isGateRequired && (!again || review.isOfMending))
+      return step(
+        'close_as_done',
+        'its program writes no report, so read its work and close it; next time give it a --check',
+      );
+    // A report that was passed to `adjudicate` is not there for `verify`, but `status ID` shows its reasons.
+    const showReasons = hasResult(seen.signals) ? 'verify' : 'inspect';
+    return (
+      again ||
+      step(
+        showReasons,
+        'its report was rejected; give the worker the reasons, and record or run the task again',
+      )
+    );
+  },
+  judged: ({ review: { verdict }, cause, wasRun, mayBeAtWork }, means) =>
+    (wasRun && isAdverse(verdict) && retry(means, SEND_BACK, cause)) ||
+    step(mayBeAtWork ? 'verify' : 'adjudicate', `the gate's verdict is ${verdict}; close it by that`),
+  unmerged: () => step('review', UNMERGED.advice),
+  closed: ({ failedGate, cause }, means) =>
+    (failedGate && retry(means, SEND_BACK, cause)) || step('read_log', ABOUT_GROUP.closed.advice),
+};
+
+export function nextStep(standing: Standing, means: Means): Step {
+  return lookUp(STEPS, standing, means);
+}
+
+function step(action: NextAction, advice: string, flags: string[] = []): Step {
+  return { action, flags, advice };
+}
+
+/** Undefined if it would be refused, or would only fail in the same way. */
+function retry(means: Means, advice: string, cause?: Cause): Step | undefined {
+  const flags = needsAnotherCommand(cause) ? undefined : means.retryFlags();
+  return flags && step('retry', advice, flags);
+}
