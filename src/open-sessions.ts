@@ -5,7 +5,7 @@ import type { QuietCall } from './app/session/quiet.js';
 import { trackSubagent } from './app/session/subagents.js';
 import { type Audience, tell, wake } from './app/session/tell.js';
 import { reportAsWorker } from './app/session/worker-session.js';
-import type { SubagentEvent } from './domain/tasks/subagents.js';
+import type { SubagentEvent } from './domain/attempts/subagents.js';
 import { openContext } from './open-context.js';
 import { setInTurn } from './system/session/call-files.js';
 import { prepareWorkspace } from './system/workspace/prepare-workspace.js';

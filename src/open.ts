@@ -32,11 +32,11 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
     workspace: context.workspace.root,
     record: async (request) =>
       notingRefusal(request, (await import('./app/tasks/record.js')).record(context, request)),
-    close: (ids, options) => use(import('./app/tasks/close.js'), (m) => m.close(context, ids, options)),
+    close: (ids, options) => use(import('./app/gate/close.js'), (m) => m.close(context, ids, options)),
     reopen: (id, options) => use(import('./app/tasks/reopen.js'), (m) => m.reopen(context, id, options)),
     status: (options) => use(import('./app/tasks/status.js'), (m) => m.status(context, options)),
     briefing: (options) => use(import('./app/tasks/briefing.js'), (m) => m.briefing(context, options)),
-    wait: (ids, options) => use(import('./app/tasks/wait.js'), (m) => m.wait(context, ids, options)),
+    wait: (ids, options) => use(import('./app/watch/wait.js'), (m) => m.wait(context, ids, options)),
     run: (request) => use(import('./app/run/run.js'), (m) => notingRefusal(request, m.run(context, request))),
     retry: (id, options) =>
       use(import('./app/run/retry.js'), (m) =>
@@ -53,21 +53,21 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
       use(import('./app/gate/adjudicate.js'), (m) => m.adjudicate(context, ids, options)),
     diff: (id, options) => use(import('./app/branch/diff.js'), (m) => m.diff(context, id, options)),
     init: (options) => use(import('./app/folder/init.js'), (m) => m.init(context, options)),
-    clean: (options) => use(import('./app/branch/clean.js'), (m) => m.clean(context, options)),
+    clean: (options) => use(import('./app/clean/clean.js'), (m) => m.clean(context, options)),
     admit: (request) => use(import('./app/admission/admit.js'), (m) => m.admit(context, request)),
     breakers: () => use(import('./app/admission/breakers.js'), (m) => m.breakers(context)),
     resetBreakers: (request) =>
       use(import('./app/admission/breakers.js'), (m) => m.resetBreakers(context, request)),
     replay: (options) => use(import('./app/admission/replay.js'), (m) => m.replay(context, options)),
     stats: (options) => use(import('./app/admission/stats.js'), (m) => m.stats(context, options)),
-    doctor: (options) => use(import('./app/ledger/doctor.js'), (m) => m.doctor(context, options)),
+    doctor: (options) => use(import('./app/doctor.js'), (m) => m.doctor(context, options)),
     import: (source) => use(import('./app/ledger/import.js'), (m) => m.importLedger(context, source)),
     completion: async (shell) => (await import('./views/completion-scripts.js')).completion(shell),
     async *log(options) {
       yield* (await load(import('./app/ledger/log.js'))).log(context, options);
     },
     async *tail(id, options) {
-      yield* (await load(import('./app/tasks/tail.js'))).tail(context, id, options);
+      yield* (await load(import('./app/watch/tail.js'))).tail(context, id, options);
     },
     async *watch(options) {
       yield* (await load(import('./app/watch/watch.js'))).watch(context, options);

@@ -51,6 +51,31 @@ test.each(Object.entries(MAY_IMPORT))('%s imports only itself and %j', (layer, a
   expect(imports.filter(({ from }) => from !== layer && !allowed.includes(from))).toEqual([]);
 });
 
+const FOLDERS = {
+  domain:
+    'input config testing titles ledger secrets report tasks detection hosts run state attempts admission gate import replay',
+  app: 'ledger hosts branch admission tasks folder gate run clean questions session watch dashboard',
+};
+
+test.each(Object.entries(FOLDERS))('a folder of %s imports only those before it: %s', (layer, list) => {
+  const order = list.split(' ');
+  const top = join('src', layer);
+  const folders = readdirSync(top).filter((name) => !name.endsWith('.ts'));
+  expect(folders.toSorted()).toEqual(order.toSorted());
+  const upward = order.flatMap((folder, rank) =>
+    readdirSync(join(top, folder), { recursive: true })
+      .filter((file) => file.endsWith('.ts'))
+      .map((file) => join(top, folder, file))
+      .flatMap((file) =>
+        [...readFileSync(file, 'utf8').matchAll(/(?:from |import\()'(\.[^']+)'/g)]
+          .map(([, target]) => join(dirname(file), target))
+          .filter((target) => target.startsWith(top) && order.indexOf(target.split('/')[2]) > rank)
+          .map((target) => `${file} imports ${target}`),
+      ),
+  );
+  expect(upward).toEqual([]);
+});
+
 const SOURCES = readdirSync('src', { recursive: true })
   .filter((file) => /\.tsx?$/.test(file))
   .map((file) => join('src', file));

@@ -1,6 +1,6 @@
-import { horizonOf } from '../domain/admission/history/hold-horizon.js';
 import { JSONL } from '../domain/config/names.js';
-import type { LedgerState } from '../domain/ledger/state.js';
+import { horizonOf } from '../domain/state/hold-horizon.js';
+import type { LedgerState } from '../domain/state/state.js';
 import { StateCache } from '../store/cache/state-cache.js';
 import type { Store } from '../store/store.js';
 import { Anchor } from '../system/workspace/anchor.js';
@@ -9,9 +9,9 @@ import { prepareWorkspace } from '../system/workspace/prepare-workspace.js';
 import { assertWorkspaceExists, type Workspace } from '../system/workspace/workspace.js';
 import { Branches } from './branch/branches.js';
 import { Ledger, type LedgerOptions } from './ledger/ledger.js';
+import { Outbox } from './ledger/outbox.js';
 import { Lifetimes } from './lifetimes.js';
 import { LocalEnv } from './local-env.js';
-import { Outbox } from './outbox/outbox.js';
 import { PathResolver } from './path-resolver.js';
 import { WorkspaceSecrets } from './workspace-secrets.js';
 

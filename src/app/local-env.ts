@@ -1,7 +1,5 @@
 import { statSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
-import type { BranchState, Tips } from '../domain/branch/work.js';
-import { awaitsMerge } from '../domain/branch/work.js';
 import { type Policy, policyOf } from '../domain/config/config.js';
 import type { DecisionEnv } from '../domain/decision-env.js';
 import { type Classification, classify, classifyClosed } from '../domain/detection/classify.js';
@@ -10,6 +8,8 @@ import { factsElsewhere, isTraceOf, otherHostOf } from '../domain/hosts/hosts.js
 import type { EmptyScope } from '../domain/ledger/events.js';
 import type { Question, Task } from '../domain/tasks/task.js';
 import { filesOf } from '../domain/tasks/task-files.js';
+import type { BranchState, Tips } from '../domain/tasks/work.js';
+import { awaitsMerge } from '../domain/tasks/work.js';
 import { isoTime } from '../domain/time.js';
 import { orUndefined } from '../system/debug.js';
 import { findArrival } from '../system/files/arrival.js';

@@ -1,6 +1,6 @@
 import { isAbsolute, resolve, sep } from 'node:path';
-import { isBranchTask } from '../domain/branch/work.js';
 import type { Task } from '../domain/tasks/task.js';
+import { isBranchTask } from '../domain/tasks/work.js';
 import { shortPath } from '../system/workspace/find-workspace.js';
 import type { Branches } from './branch/branches.js';
 

@@ -1,4 +1,4 @@
-import type { SubagentEvent } from '../domain/tasks/subagents.js';
+import type { SubagentEvent } from '../domain/attempts/subagents.js';
 import type { Occasion } from '../views/news.js';
 import type { CommandLine } from './command-line.js';
 import type { Fields } from './output/fields.js';

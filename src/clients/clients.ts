@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { TurnEvent } from '../domain/attempts/interactive.js';
+import type { SubagentEvent } from '../domain/attempts/subagents.js';
 import { validate } from '../domain/input/fields.js';
 import { parseTaskId } from '../domain/input/names.js';
-import type { TurnEvent } from '../domain/tasks/interactive.js';
-import type { SubagentEvent } from '../domain/tasks/subagents.js';
 import { inMainCheckout } from '../system/git/checkout.js';
 import type { Occasion } from '../views/news.js';
 import { shorten } from '../views/text.js';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import type { TurnEvent } from '../domain/tasks/interactive.js';
-import type { SubagentEvent } from '../domain/tasks/subagents.js';
+import type { TurnEvent } from '../domain/attempts/interactive.js';
+import type { SubagentEvent } from '../domain/attempts/subagents.js';
 import type { Occasion } from '../views/news.js';
 import { oneLine, shorten } from '../views/text.js';
 

@@ -4,7 +4,7 @@ import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod/mini';
 import { usage } from '../domain/ledger/event-values.js';
 import type { Usage } from '../domain/ledger/events.js';
-import { NOTHING_SPENT } from '../domain/run/usage.js';
+import { NOTHING_SPENT } from '../domain/tasks/usage.js';
 import { DAY_MS } from '../domain/time.js';
 import { despiteFailure, orUndefined } from '../system/debug.js';
 import { readText } from '../system/files/read.js';

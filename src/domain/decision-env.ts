@@ -1,9 +1,9 @@
-import type { BranchState, Tips } from './branch/work.js';
 import type { Policy } from './config/config.js';
 import type { Facts } from './detection/facts.js';
 import type { ThisHost } from './hosts/hosts.js';
 import type { EmptyScope } from './ledger/events.js';
 import type { Task } from './tasks/task.js';
+import type { BranchState, Tips } from './tasks/work.js';
 
 // What a decision may know besides the ledger: config, clock, files and git. Tests pass a made-up one.
 

@@ -1,7 +1,7 @@
 import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { CLOSE_STATUSES, FAILURE_KINDS } from '../domain/ledger/vocabulary.js';
-import { CAUSES } from '../domain/run/causes.js';
+import { CAUSES } from '../domain/tasks/causes.js';
 import type { Watcher } from '../index.js';
 import { STATES } from '../views/status-report.js';
 import { briefAdmission, briefStatus, briefWrite } from './brief.js';

@@ -1,5 +1,5 @@
-import { isStrike } from '../domain/admission/endings.js';
-import type { AttemptResult } from '../domain/ledger/attempt-result.js';
+import type { AttemptResult } from '../domain/state/attempt-result.js';
+import { isStrike } from '../domain/state/endings.js';
 import type { Statistics } from './stats/tally.js';
 
 /** How an attempt counts. `other` is neither: one that goes on, an empty source, a hand-over or a cancellation. */

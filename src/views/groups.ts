@@ -1,6 +1,6 @@
+import type { Leavings, Standing } from '../domain/detection/standing.js';
 import type { Observation } from '../domain/ledger/events.js';
 import { isContradictory } from '../domain/tasks/phase.js';
-import type { Leavings, Standing } from '../domain/tasks/standing.js';
 
 /** The sections of `status` and the briefing, most urgent first. Delivered work that looks failed is the easiest to lose. */
 export const GROUPS = [

@@ -1,7 +1,7 @@
+import type { Standing } from '../domain/detection/standing.js';
 import { hasResult, isAdverse } from '../domain/ledger/vocabulary.js';
-import { type Cause, needsAnotherCommand } from '../domain/run/causes.js';
+import { type Cause, needsAnotherCommand } from '../domain/tasks/causes.js';
 import { reportsFailure } from '../domain/tasks/phase.js';
-import type { Standing } from '../domain/tasks/standing.js';
 import { ABOUT_GROUP, type ByStanding, groupOf, lookUp, UNMERGED } from './groups.js';
 import type { NextAction } from './next-command.js';
 

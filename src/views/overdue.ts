@@ -1,4 +1,4 @@
-import type { OverdueRoutine } from '../domain/tasks/routines.js';
+import type { OverdueRoutine } from '../domain/attempts/routines.js';
 import { age, wordOrQuote } from './text.js';
 
 const NAMED_IN_A_BRIEFING = 5;

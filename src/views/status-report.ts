@@ -1,8 +1,8 @@
 import type { Hold } from '../domain/admission/answer.js';
+import type { OverdueRoutine } from '../domain/attempts/routines.js';
 import { nameKey } from '../domain/input/names.js';
 import type { StoredEvent } from '../domain/ledger/stored-events.js';
 import { CLOSE_STATUSES, DETECTED_STATUSES } from '../domain/ledger/vocabulary.js';
-import type { OverdueRoutine } from '../domain/tasks/routines.js';
 import type { Digest } from './digest.js';
 import type { Group } from './groups.js';
 import { GROUPS } from './groups.js';

@@ -1,7 +1,8 @@
-import { checkOf } from '../domain/branch/work.js';
 import type { Config } from '../domain/config/config.js';
 import type { DecisionEnv } from '../domain/decision-env.js';
 import type { Classification } from '../domain/detection/classify.js';
+import type { Standing } from '../domain/detection/standing.js';
+import { standingOf } from '../domain/detection/standing.js';
 import { otherHostOf } from '../domain/hosts/hosts.js';
 import type { Observation, Work } from '../domain/ledger/events.js';
 import type {
@@ -11,14 +12,13 @@ import type {
   FailureKind,
   Verdict,
 } from '../domain/ledger/vocabulary.js';
-import { causeOfEnding } from '../domain/run/causes.js';
+import { causeOfEnding } from '../domain/tasks/causes.js';
 import { isDetected, needsAdjudication } from '../domain/tasks/phase.js';
 import { isVerdictOutdated } from '../domain/tasks/review.js';
 import { seriesTitleOf } from '../domain/tasks/series.js';
-import type { Standing } from '../domain/tasks/standing.js';
-import { standingOf } from '../domain/tasks/standing.js';
 import type { Task } from '../domain/tasks/task.js';
 import { defaultPath, MARKER_ENDINGS, type Marker } from '../domain/tasks/task-files.js';
+import { checkOf } from '../domain/tasks/work.js';
 import { isoTime, ledgerTime } from '../domain/time.js';
 import type { Group } from './groups.js';
 import { groupOf, stateWord } from './groups.js';

@@ -1,4 +1,3 @@
-import { isBranchTask } from '../domain/branch/work.js';
 import { assert } from '../domain/errors.js';
 import type { Case } from '../domain/gate/case.js';
 import type { BranchFinding, LogFinding, PullRequestFinding } from '../domain/gate/findings.js';
@@ -11,6 +10,7 @@ import { RULES } from '../domain/gate/rules/rules.js';
 import { isAccepted } from '../domain/gate/verdicts.js';
 import type { Basis, Verdict } from '../domain/ledger/vocabulary.js';
 import type { Task } from '../domain/tasks/task.js';
+import { isBranchTask } from '../domain/tasks/work.js';
 import { isoTime } from '../domain/time.js';
 import { plural, shorten } from './text.js';
 

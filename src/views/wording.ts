@@ -1,6 +1,6 @@
 import { isAccepted } from '../domain/gate/verdicts.js';
 import { isSuccess } from '../domain/ledger/vocabulary.js';
-import { knownCause } from '../domain/run/causes.js';
+import { knownCause } from '../domain/tasks/causes.js';
 import { whatIsAwaited } from './holds.js';
 import { reasonCodes, type TaskStatus } from './task-status.js';
 import { basisText, dollars, oneLine, plural, shorten, wordOrQuote } from './text.js';

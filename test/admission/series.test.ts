@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { decideRecord } from '../../src/domain/tasks/decide-attempt.js';
+import { decideRecord } from '../../src/domain/attempts/decide-attempt.js';
 import { keyOfTitle, seriesTitleOf } from '../../src/domain/tasks/series.js';
 import { DAY, fleet } from '../support/fleet.js';
 import { ago, closed, dispatched, given, NOW } from '../support/given.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { closingQuestion } from '../../src/domain/questions/closing-question.js';
+import { closingQuestion } from '../../src/domain/run/closing-question.js';
 import { refusal } from '../support/given.js';
 import { sandbox } from '../support/sandbox.js';
 import { steered, until, WATCHER } from '../support/steering.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { segmentOf } from '../../src/domain/ledger/events.js';
-import { SegmentDates } from '../../src/domain/ledger/segment-dates.js';
+import { SegmentDates } from '../../src/domain/state/segment-dates.js';
 import { collect, sandbox } from '../support/sandbox.js';
 import { event, FAILED, hoursAgo, used, writeLedger } from './history.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { removedTests } from '../../src/domain/branch/removed-tests.js';
 import { failingLines } from '../../src/domain/gate/failing-lines.js';
+import { removedTests } from '../../src/domain/gate/removed-tests.js';
 
 const diff = (path: string, ...lines: string[]) =>
   [`diff --git a/${path} b/${path}`, ...lines, ''].join('\n');

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { decideRecord, decideReopen, decideRun } from '../../src/domain/tasks/decide-attempt.js';
-import { decideDescribe } from '../../src/domain/tasks/subagents.js';
+import { decideRecord, decideReopen, decideRun } from '../../src/domain/attempts/decide-attempt.js';
+import { decideDescribe } from '../../src/domain/attempts/subagents.js';
 import { ago, closed, DAY, dispatched, event, given, NOW, refusal } from '../support/given.js';
 
 const T1 = { task_id: 't1' };

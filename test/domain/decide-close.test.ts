@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { withDiagnoses } from '../../src/domain/admission/diagnosis.js';
 import { decideAdjudicate } from '../../src/domain/gate/decide-adjudicate.js';
+import { decideClose } from '../../src/domain/gate/decide-close.js';
 import { NOTHING_SEEN } from '../../src/domain/ledger/events.js';
 import { CLOSE_STATUSES } from '../../src/domain/ledger/vocabulary.js';
-import { decideClose } from '../../src/domain/tasks/decide-close.js';
 import { ago, closed, DAY, dispatched, event, given, NOW, refusal } from '../support/given.js';
 
 const OPEN = [dispatched('t1')];

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { decideMerges, mergeDoubts } from '../../src/domain/branch/decide-merges.js';
+import { decideMerges, mergeDoubts } from '../../src/domain/attempts/decide-merges.js';
 import { closed, dispatched, event, given, refusal } from '../support/given.js';
 
 const WORK = {

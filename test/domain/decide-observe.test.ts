@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { decideObserve, isChange } from '../../src/domain/detection/decide-observe.js';
+import { decideObserve, isChange } from '../../src/domain/attempts/decide-observe.js';
 import { ago, closed, DAY, dispatched, given, HOUR, NOW } from '../support/given.js';
 
 const OPEN = [dispatched('t1')];

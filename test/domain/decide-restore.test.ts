@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { LaterEvents } from '../../src/domain/ledger/decide-restore.js';
+import { LaterEvents } from '../../src/domain/attempts/decide-restore.js';
 import { closed, dispatched, event, given, NOW, observed } from '../support/given.js';
 
 const OPEN = [dispatched('t1')];

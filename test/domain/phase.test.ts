@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { classify } from '../../src/domain/detection/classify.js';
+import { standingOf } from '../../src/domain/detection/standing.js';
 import { NOTHING_SEEN } from '../../src/domain/ledger/events.js';
 import { CLOSE_STATUSES } from '../../src/domain/ledger/vocabulary.js';
 import { inPhase, mayStillBeAtWork, phaseOf } from '../../src/domain/tasks/phase.js';
-import { standingOf } from '../../src/domain/tasks/standing.js';
 import * as groups from '../../src/views/groups.js';
 import { ago, DAY, dispatched, event, given, madeUpEnv, NOW } from '../support/given.js';
 

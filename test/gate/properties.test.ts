@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readReport } from '../../src/domain/gate/report/read-report.js';
+import { readReport } from '../../src/domain/report/read-report.js';
 import { taskWith } from '../support/gate.js';
 
 const maybe = (...values) => fc.constantFrom(undefined, ...values);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { summaryOf } from '../../src/domain/detection/summary.js';
 import { diagnose } from '../../src/domain/run/client-errors.js';
 import { resetTimeIn } from '../../src/domain/run/reset-time.js';
-import { summaryOf } from '../../src/domain/run/summary.js';
 
 // A Friday, two days before Europe's clocks go back.
 const CLOCK = { nowMs: Date.parse('2026-10-23T10:00:30Z'), timeZone: 'Asia/Seoul' };

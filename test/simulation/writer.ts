@@ -2,7 +2,7 @@
 import { Ledger } from '../../src/app/ledger/ledger.js';
 import type { Damage } from '../../src/domain/ledger/damage.js';
 import type { Draft, LedgerEvent } from '../../src/domain/ledger/events.js';
-import type { LedgerState } from '../../src/domain/ledger/state.js';
+import type { LedgerState } from '../../src/domain/state/state.js';
 import { jsonlStore } from '../../src/store/jsonl/jsonl-store.js';
 import type { AppendMode } from '../../src/store/store.js';
 

@@ -5,8 +5,8 @@ import type { Facts, FileFact } from '../../src/domain/detection/facts.js';
 import { factsElsewhere, otherHostOf } from '../../src/domain/hosts/hosts.js';
 import { parseEvent } from '../../src/domain/ledger/event-schemas.js';
 import { type Draft, NOTHING_SEEN } from '../../src/domain/ledger/events.js';
-import { Fold } from '../../src/domain/ledger/fold.js';
 import { placeEvents } from '../../src/domain/ledger/stored-events.js';
+import { Fold } from '../../src/domain/state/fold.js';
 import { filesOf, type TaskFile } from '../../src/domain/tasks/task-files.js';
 
 const NOW_MS = Date.parse('2026-01-05T12:00:00.000Z');

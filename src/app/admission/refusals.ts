@@ -12,11 +12,16 @@ import type { Workspace } from '../../system/workspace/workspace.js';
 import type { RefusedDispatch } from '../../views/digest.js';
 import { shorten } from '../../views/text.js';
 import type { Context } from '../context.js';
-import type { RecordRequest } from '../tasks/record-request.js';
 
 // A refusal decides nothing, so it is no event. The host notes it in a file, for the digest.
 
-export type RefusedRequest = Pick<RecordRequest, 'task_id' | 'agent' | 'team' | 'title' | 'dir'>;
+export interface RefusedRequest {
+  task_id: string;
+  agent?: string;
+  team?: string;
+  title?: string;
+  dir?: string;
+}
 
 const TITLE_CHARS = 200;
 /** Room for the most refusals that are kept, each with the longest names. */

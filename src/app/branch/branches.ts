@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { type BranchState, isBranchTask, type Tips } from '../../domain/branch/work.js';
 import { type RepoSettings, settingsOf } from '../../domain/config/repo-settings.js';
 import { WatcherError } from '../../domain/errors.js';
 import type { Task } from '../../domain/tasks/task.js';
+import { type BranchState, isBranchTask, type Tips } from '../../domain/tasks/work.js';
 import { forAMoment } from '../../system/for-a-moment.js';
 import { repositoryAround } from '../../system/git/checkout.js';
 import { Git, gitProblemIn } from '../../system/git/git.js';

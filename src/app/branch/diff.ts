@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
 import { otherHostOf } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
-import { requireTask } from '../../domain/ledger/state.js';
+import { requireTask } from '../../domain/state/state.js';
 import { committedDiff, worktreeDiff } from '../../system/git/contents.js';
 import { Git } from '../../system/git/git.js';
 import type { Context } from '../context.js';

@@ -1,4 +1,4 @@
-import type { RecordCommand } from '../../domain/tasks/decide-attempt.js';
+import type { RecordCommand } from '../../domain/attempts/decide-attempt.js';
 import { findCheckout, mainCheckoutOf } from '../../system/git/checkout.js';
 import { Git } from '../../system/git/git.js';
 import { currentBranch } from '../../system/git/refs.js';

@@ -1,12 +1,12 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { isBranchTask } from '../../domain/branch/work.js';
 import { hasCode } from '../../domain/errors.js';
 import type { BranchFinding } from '../../domain/gate/findings.js';
 import { attemptStartMs } from '../../domain/gate/rules/file-rules.js';
 import type { Work } from '../../domain/ledger/events.js';
 import type { Task } from '../../domain/tasks/task.js';
+import { isBranchTask } from '../../domain/tasks/work.js';
 import { despiteFailure } from '../../system/debug.js';
 import { isWithin, realPathOf } from '../../system/gate/roots.js';
 import { findCheckout } from '../../system/git/checkout.js';

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { readSignals } from '../../domain/detection/file-signals.js';
-import { fieldsOf } from '../../domain/gate/report/labels.js';
-import { readReport } from '../../domain/gate/report/read-report.js';
-import { EMPTY_REPORT } from '../../domain/gate/report/report.js';
 import { otherHostOf } from '../../domain/hosts/hosts.js';
-import { type LedgerState, requireTask } from '../../domain/ledger/state.js';
 import type { Signal } from '../../domain/ledger/vocabulary.js';
+import { fieldsOf } from '../../domain/report/labels.js';
+import { readReport } from '../../domain/report/read-report.js';
+import { EMPTY_REPORT } from '../../domain/report/report.js';
+import { type LedgerState, requireTask } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { orUndefined } from '../../system/debug.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
@@ -13,7 +13,7 @@ import type { Dossier, Excerpt } from '../../views/dossier.js';
 import type { Context } from '../context.js';
 import { handoffOf } from '../gate/investigate.js';
 import { statusesOf, statusOf } from '../tasks/statuses.js';
-import { tail } from '../tasks/tail.js';
+import { tail } from '../watch/tail.js';
 import { Excerpts, endOf, type Reader, startOf } from './excerpts.js';
 
 const MOST_BYTES = { result: 256 * 1024, check: 32 * 1024, crash: 16 * 1024 };

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { messageOf } from '../../domain/errors.js';
 import { isHeld, UnfinishedFolders } from '../../system/folder/unfinished.js';
 import { Git } from '../../system/git/git.js';
-import { withWorktreesLock, worktreesFolderOf } from '../branch/hand-out.js';
 import type { Context } from '../context.js';
 import { checkOut, removeFolder } from './check-out.js';
 import { type SetupFailure, setUp, tearDown } from './prepare.js';
 import { Site, type SiteOptions } from './site.js';
+import { withWorktreesLock, worktreesFolderOf } from './worktree-plan.js';
 
 export interface CheckFolder {
   readonly folder: string;

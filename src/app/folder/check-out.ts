@@ -8,8 +8,8 @@ import { findCheckout } from '../../system/git/checkout.js';
 import { Git, gitOptionsIn } from '../../system/git/git.js';
 import { mainFolderOf } from '../../system/git/refs.js';
 import { CHECKOUT_MS, listedWorktrees, noteWorktree } from '../../system/git/worktrees.js';
-import { withWorktreesLock } from '../branch/hand-out.js';
 import type { Site, StepFailure } from './site.js';
+import { withWorktreesLock } from './worktree-plan.js';
 
 /** A branch, which is begun at its base unless it exists. Or one commit, detached, for a check. */
 export type Content = { readonly branch: string; readonly base: string } | { readonly commit: string };

@@ -9,8 +9,8 @@ import { identifyProcess } from '../../system/processes/process.js';
 import { ProcessTree } from '../../system/processes/process-tree.js';
 import { runWorker } from '../../system/processes/worker.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
-import { withWorktreesLock } from '../branch/hand-out.js';
 import type { Context } from '../context.js';
+import { withWorktreesLock } from './worktree-plan.js';
 
 /** A folder of ours, and whose it is. */
 export interface Place {

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import { isBranchTask } from '../../domain/branch/work.js';
 import { WatcherError } from '../../domain/errors.js';
 import { failingLines } from '../../domain/gate/failing-lines.js';
 import type { CheckFinding, Findings } from '../../domain/gate/findings.js';
 import { storedCheck } from '../../domain/gate/stored-check.js';
 import { lastWords } from '../../domain/run/run-ending.js';
 import type { Check, Task } from '../../domain/tasks/task.js';
+import { isBranchTask } from '../../domain/tasks/work.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
 import { sealCheck } from '../../system/gate/seal.js';
 import { platform, USE_WSL } from '../../system/platform.js';
@@ -43,7 +43,7 @@ export async function runCheck(
   const workDir = context.paths.workDirOf(task);
   const followsGit = branch && (isBranchTask(task) || (branch.mergedInto && !existsSync(workDir)));
   return followsGit
-    ? (await import('../branch/check-place.js')).onJudgedCode(context, task, branch, runIn, signal)
+    ? (await import('./check-place.js')).onJudgedCode(context, task, branch, runIn, signal)
     : runIn(workDir);
 }
 

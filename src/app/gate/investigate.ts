@@ -1,5 +1,4 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { checkOf, isBranchTask } from '../../domain/branch/work.js';
 import { classify } from '../../domain/detection/classify.js';
 import { type Facts, isPresent } from '../../domain/detection/facts.js';
 import { readSignals } from '../../domain/detection/file-signals.js';
@@ -8,15 +7,16 @@ import { WatcherError } from '../../domain/errors.js';
 import type { HashedArtifact } from '../../domain/gate/decide-adjudicate.js';
 import type { ArtifactFinding, Findings, Found } from '../../domain/gate/findings.js';
 import { isHandedOn, type Judgement, judge } from '../../domain/gate/judge.js';
-import { EMPTY_REPORT, type Report } from '../../domain/gate/report/report.js';
 import { isEmptyBranch } from '../../domain/gate/rules/branch-rules.js';
 import { attemptStartMs } from '../../domain/gate/rules/file-rules.js';
 import { assertJudgedHere } from '../../domain/hosts/hosts.js';
 import type { EmptyScope } from '../../domain/ledger/events.js';
-import type { LedgerState } from '../../domain/ledger/state.js';
 import { LIMITS } from '../../domain/limits.js';
+import { EMPTY_REPORT, type Report } from '../../domain/report/report.js';
+import type { LedgerState } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { isExpectedArtifact } from '../../domain/tasks/task-files.js';
+import { checkOf, isBranchTask } from '../../domain/tasks/work.js';
 import { ledgerTime } from '../../domain/time.js';
 import { sha256Of } from '../../system/files/hash.js';
 import { EvidenceFiles } from '../../system/gate/files.js';
@@ -117,8 +117,7 @@ async function askPrograms(
 ): Promise<Findings> {
   const { task } = found;
   const git =
-    task.assignment.branch &&
-    (await (await import('../branch/findings.js')).askGit(context, task, facts, named));
+    task.assignment.branch && (await (await import('./findings.js')).askGit(context, task, facts, named));
   const findings = { ...found, ...(git || {}) };
   const check = checkOf(task, context.branches.settingsOf(task).gate.check);
   // On a branch with no work, a check would only test the base.

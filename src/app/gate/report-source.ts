@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
-import { readReport } from '../../domain/gate/report/read-report.js';
-import type { NoReport, Report } from '../../domain/gate/report/report.js';
 import * as field from '../../domain/input/fields.js';
 import { LIMITS } from '../../domain/limits.js';
+import { readReport } from '../../domain/report/read-report.js';
+import type { NoReport, Report } from '../../domain/report/report.js';
 import { readText } from '../../system/files/read.js';
 import type { Context } from '../context.js';
 

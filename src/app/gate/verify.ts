@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { withKoreanFix } from '../../domain/gate/rules/korean-fixes.js';
 import { LANGUAGES, type Language } from '../../domain/gate/template.js';
 import * as field from '../../domain/input/fields.js';
-import { requireTask } from '../../domain/ledger/state.js';
+import { requireTask } from '../../domain/state/state.js';
 import { type VerdictReport, verdictReport } from '../../views/verdict-report.js';
 import type { Context } from '../context.js';
 import { warningsOf } from '../warnings.js';

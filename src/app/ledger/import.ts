@@ -6,10 +6,10 @@ import { ENTRIES_IN_A_BATCH, type Entry, ForeignHistory, taskIdOf } from '../../
 import { ImportPlan, type ImportTarget } from '../../domain/import/plan.js';
 import * as field from '../../domain/input/fields.js';
 import { isHandOut } from '../../domain/ledger/events.js';
-import { Table } from '../../domain/ledger/key-value-store.js';
-import type { LedgerState } from '../../domain/ledger/state.js';
 import type { StoredEvent } from '../../domain/ledger/stored-events.js';
 import type { Secrets } from '../../domain/secrets/secrets.js';
+import { Table } from '../../domain/state/key-value-store.js';
+import type { LedgerState } from '../../domain/state/state.js';
 import { type Scratch, withScratch } from '../../store/cache/scratch.js';
 import { numberedLines } from '../../system/files/text-lines.js';
 import { digest } from '../../system/ids.js';

@@ -3,15 +3,15 @@ import { assert } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import type { Damage } from '../../domain/ledger/damage.js';
 import { segmentOf } from '../../domain/ledger/events.js';
-import { requireTask } from '../../domain/ledger/state.js';
 import type { StoredEvent } from '../../domain/ledger/stored-events.js';
 import { withoutCheckOrigin } from '../../domain/ledger/stored-events.js';
+import { requireTask } from '../../domain/state/state.js';
 import { isoTime } from '../../domain/time.js';
 import type { Cursor } from '../../store/store.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
+import { Alarm, eachOnce, SWEEP_MS } from '../loop.js';
 import { ledgerWarnings } from '../warnings.js';
-import { Alarm, eachOnce, SWEEP_MS } from '../watch/loop.js';
 import { Outage } from './outage.js';
 import { eventsIn } from './period.js';
 

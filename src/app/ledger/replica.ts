@@ -1,9 +1,9 @@
 import { hasCode, WatcherError } from '../../domain/errors.js';
 import { type LedgerEvent, segmentOf } from '../../domain/ledger/events.js';
-import { Fold } from '../../domain/ledger/fold.js';
-import { type KeyValueStore, Table } from '../../domain/ledger/key-value-store.js';
-import type { LedgerState } from '../../domain/ledger/state.js';
 import { upcast } from '../../domain/ledger/stored-events.js';
+import { Fold } from '../../domain/state/fold.js';
+import { type KeyValueStore, Table } from '../../domain/state/key-value-store.js';
+import type { LedgerState } from '../../domain/state/state.js';
 import type { Checkpoint, StateCache } from '../../store/cache/state-cache.js';
 import type { Bookmark, Cursor, Page, Store } from '../../store/store.js';
 

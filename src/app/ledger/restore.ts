@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync, renameSync, rmSync, statSync } from 'node:fs';
+import { LaterEvents } from '../../domain/attempts/decide-restore.js';
 import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
-import { LaterEvents } from '../../domain/ledger/decide-restore.js';
 import type { StoredEvent } from '../../domain/ledger/stored-events.js';
 import { type Copy, copiesOf } from '../../store/jsonl/copies.js';
 import { JsonlCursor } from '../../store/jsonl/cursor.js';

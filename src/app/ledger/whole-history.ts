@@ -1,6 +1,6 @@
-import { advance } from '../../domain/ledger/advance.js';
-import { type AttemptResult, currentResult } from '../../domain/ledger/attempt-result.js';
-import type { OpenState } from '../../domain/ledger/state.js';
+import { advance } from '../../domain/state/advance.js';
+import { type AttemptResult, currentResult } from '../../domain/state/attempt-result.js';
+import type { OpenState } from '../../domain/state/state.js';
 import { seenAs } from '../../domain/tasks/evolve.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';

@@ -1,14 +1,14 @@
 import * as z from 'zod/mini';
+import { answerRouteOf, decideAnswer } from '../../domain/attempts/decide-question.js';
 import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
-import { requireTask } from '../../domain/ledger/state.js';
-import { answerRouteOf, decideAnswer } from '../../domain/questions/decide-question.js';
+import { requireTask } from '../../domain/state/state.js';
 import type { Context } from '../context.js';
+import { Alarm } from '../loop.js';
 import type { RunReport } from '../run/job.js';
 import { limitFields, type RunLimits, type RunOptions, runOptionFields } from '../run/options.js';
 import { statusOf } from '../tasks/statuses.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
-import { Alarm } from '../watch/loop.js';
 
 /** Those of `retry` apply if the worker has ended. */
 export interface AnswerOptions extends RunLimits, RunOptions {

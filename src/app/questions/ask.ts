@@ -1,16 +1,16 @@
 import * as z from 'zod/mini';
+import { decideAsk } from '../../domain/attempts/decide-question.js';
 import { asQuestion } from '../../domain/detection/open-question.js';
 import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
-import { requireTask } from '../../domain/ledger/state.js';
-import { decideAsk } from '../../domain/questions/decide-question.js';
+import { requireTask } from '../../domain/state/state.js';
 import type { Answer, Task } from '../../domain/tasks/task.js';
 import { identifyProcess, stateOfProcesses } from '../../system/processes/process.js';
 import type { Context } from '../context.js';
 import { Outage } from '../ledger/outage.js';
+import { Alarm, SWEEP_MS } from '../loop.js';
 import { workersTask } from '../tasks/workers-task.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
-import { Alarm, SWEEP_MS } from '../watch/loop.js';
 
 export interface AskOptions {
   /** The default is `WATCHER_TASK_ID`. */

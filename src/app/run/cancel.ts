@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { isStoresFault, WatcherError } from '../../domain/errors.js';
+import { decideClose } from '../../domain/gate/decide-close.js';
 import { otherHostOf } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
 import type { Draft, EventOf } from '../../domain/ledger/events.js';
-import { requireTask } from '../../domain/ledger/state.js';
-import { decideClose } from '../../domain/tasks/decide-close.js';
+import { requireTask } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { despiteFailure } from '../../system/debug.js';
 import { requireProcessGroups } from '../../system/platform.js';
@@ -19,8 +19,8 @@ import {
   RunRecords,
 } from '../../system/workspace/run-records.js';
 import type { Context } from '../context.js';
+import { stillRunningWarnings } from '../tasks/living-workers.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
-import { stillRunningWarnings } from './living-workers.js';
 
 export interface CancelOptions {
   note?: string;

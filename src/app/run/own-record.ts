@@ -1,6 +1,6 @@
+import type { RecordCommand } from '../../domain/attempts/decide-attempt.js';
 import { causeOf } from '../../domain/errors.js';
 import type { RecordedProcess } from '../../domain/ledger/events.js';
-import type { RecordCommand } from '../../domain/tasks/decide-attempt.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { despiteFailure } from '../../system/debug.js';
 import { randomId } from '../../system/ids.js';

@@ -3,15 +3,15 @@ import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod/mini';
 import { ownSession } from '../../clients/own-session.js';
 import { assertAdmittedAfter } from '../../domain/admission/decide-retry.js';
+import type { RecordCommand } from '../../domain/attempts/decide-attempt.js';
 import { classify } from '../../domain/detection/classify.js';
+import { evidenceOf } from '../../domain/detection/evidence.js';
 import { WatcherError } from '../../domain/errors.js';
 import { otherHostOf } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
-import { requireTask } from '../../domain/ledger/state.js';
 import { isAdverse } from '../../domain/ledger/vocabulary.js';
 import { LIMITS } from '../../domain/limits.js';
-import type { RecordCommand } from '../../domain/tasks/decide-attempt.js';
-import { evidenceOf } from '../../domain/tasks/evidence.js';
+import { requireTask } from '../../domain/state/state.js';
 import { inPhase } from '../../domain/tasks/phase.js';
 import { freshReview } from '../../domain/tasks/review.js';
 import type { Task } from '../../domain/tasks/task.js';
@@ -20,14 +20,14 @@ import { requireProcessGroups } from '../../system/platform.js';
 import { feedbackText, paragraphs } from '../../views/feedback.js';
 import { shellWord } from '../../views/text.js';
 import { storedVerdictReport } from '../../views/verdict-report.js';
-import { assertOwnWorktree } from '../branch/hand-out.js';
 import type { Context } from '../context.js';
+import { assertOwnWorktree } from '../folder/worktree-plan.js';
 import { draftsOf } from '../gate/adjudicate.js';
 import { investigate } from '../gate/investigate.js';
+import { assertNoWorker, recordsOf } from '../tasks/living-workers.js';
 import { statusOf } from '../tasks/statuses.js';
 import { worktreeAround } from './in-worktree.js';
 import { type RunReport, runJob } from './job.js';
-import { assertNoWorker, recordsOf } from './living-workers.js';
 import {
   assertCanBeMet,
   limitFields,

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
+import { ownerOfKey } from '../../domain/attempts/decide-attempt.js';
 import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
-import { ownerOfKey } from '../../domain/tasks/decide-attempt.js';
 import { requireProcessGroups } from '../../system/platform.js';
 import type { Context } from '../context.js';
+import { assertNoWorker } from '../tasks/living-workers.js';
 import { type RecordRequest, recordCommand, recordFields } from '../tasks/record-request.js';
 import { type RunReport, runJob } from './job.js';
-import { assertNoWorker } from './living-workers.js';
 import {
   assertCanBeMet,
   limitFields,

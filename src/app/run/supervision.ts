@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { ClientOutput } from '../../clients/output/client-output.js';
 import { SessionNotes } from '../../clients/session-notes.js';
 import { decideResumption, isWaitingFor } from '../../domain/admission/decide-waiting.js';
-import { hasNewCommits, isBranchTask } from '../../domain/branch/work.js';
+import { decideLateEnd, decideWorkerEnd } from '../../domain/attempts/decide-observe.js';
 import { classify } from '../../domain/detection/classify.js';
 import { readSignals } from '../../domain/detection/file-signals.js';
 import { failureDetails } from '../../domain/detection/read-marker.js';
@@ -15,11 +15,11 @@ import type {
   RecordedProcess,
   WorkerRun,
 } from '../../domain/ledger/events.js';
-import type { LedgerState } from '../../domain/ledger/state.js';
-import { decideLateEnd, decideWorkerEnd } from '../../domain/run/decide-worker-end.js';
 import { type MarkerToWrite, markersFor, type WorkerEnding } from '../../domain/run/run-ending.js';
+import type { LedgerState } from '../../domain/state/state.js';
 import { inPhase, reportsFailure } from '../../domain/tasks/phase.js';
 import type { Task } from '../../domain/tasks/task.js';
+import { hasNewCommits, isBranchTask } from '../../domain/tasks/work.js';
 import { localClock } from '../../system/clock.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
 import { inspectFile } from '../../system/files/task-file.js';
@@ -27,11 +27,11 @@ import { makeFolder } from '../../system/workspace/anchor.js';
 import { shortPath } from '../../system/workspace/find-workspace.js';
 import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
-import { whyFoldersDiffer } from '../branch/hand-out.js';
 import type { Context } from '../context.js';
-import { questionAtClose } from '../questions/closing.js';
+import { whyFoldersDiffer } from '../folder/worktree-plan.js';
 import { markerPath, maskMarker, writeMarker } from '../tasks/markers.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
+import { questionAtClose } from './closing-question.js';
 import { CANCELLED, type OwnRecord } from './own-record.js';
 
 /** Keeps the log, the process id and the markers of one `run`. A failure here is a warning, and the worker goes on. */

@@ -4,8 +4,8 @@ import type { LedgerEvent } from '../../domain/ledger/events.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { debug } from '../../system/debug.js';
 import type { Context } from '../context.js';
+import { Alarm, SWEEP_MS } from '../loop.js';
 import { writeMarker } from '../tasks/markers.js';
-import { Alarm, SWEEP_MS } from '../watch/loop.js';
 import type { OwnRecord } from './own-record.js';
 
 /** A run's task as it now stands, and the events that the run has written. */

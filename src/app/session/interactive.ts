@@ -1,15 +1,15 @@
-import type { Draft } from '../../domain/ledger/events.js';
-import type { LedgerState } from '../../domain/ledger/state.js';
-import { hasResult } from '../../domain/ledger/vocabulary.js';
-import { resultOfMessage } from '../../domain/questions/closing-question.js';
-import { decideAsk, decideWithdraw } from '../../domain/questions/decide-question.js';
+import { decideAsk, decideWithdraw } from '../../domain/attempts/decide-question.js';
 import {
   decideJoin,
   decideNewTurn,
   decideTake,
   isVacant,
   type TurnEvent,
-} from '../../domain/tasks/interactive.js';
+} from '../../domain/attempts/interactive.js';
+import type { Draft } from '../../domain/ledger/events.js';
+import { hasResult } from '../../domain/ledger/vocabulary.js';
+import { resultOfMessage } from '../../domain/run/closing-question.js';
+import type { LedgerState } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { realPathOf } from '../../system/gate/roots.js';
 import { Git } from '../../system/git/git.js';
@@ -17,7 +17,7 @@ import { worktreesMadeIn } from '../../system/git/worktrees.js';
 import { isInTurn, setInTurn } from '../../system/session/call-files.js';
 import { NO_MEMORY } from '../../views/news.js';
 import type { Context } from '../context.js';
-import { questionAtClose } from '../questions/closing.js';
+import { questionAtClose } from '../run/closing-question.js';
 import { signalsOf, writeMarker } from '../tasks/markers.js';
 import { hasEnded, withMemory } from './memory.js';
 import { fail, IN_A_HURRY } from './subagents.js';

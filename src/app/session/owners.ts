@@ -1,5 +1,5 @@
 import { stallsAtMs } from '../../domain/detection/classify.js';
-import type { OpenState } from '../../domain/ledger/state.js';
+import type { OpenState } from '../../domain/state/state.js';
 import { isLeftToOwner, OWNERS_TURN_MS } from '../../views/news.js';
 import type { TaskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';

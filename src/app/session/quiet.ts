@@ -1,13 +1,13 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { horizonOf } from '../../domain/admission/history/hold-horizon.js';
-import { subjectsOfTask } from '../../domain/admission/history/outcome-history.js';
+import { routinesDueMs } from '../../domain/attempts/routines.js';
 import { CONFIG_FILE } from '../../domain/config/names.js';
 import { stallsAtMs } from '../../domain/detection/classify.js';
 import { HALF_WRITTEN_MS } from '../../domain/detection/read-marker.js';
 import type { RecordedProcess } from '../../domain/ledger/events.js';
-import type { LedgerState } from '../../domain/ledger/state.js';
-import { routinesDueMs } from '../../domain/tasks/routines.js';
+import { horizonOf } from '../../domain/state/hold-horizon.js';
+import { subjectsOfTask } from '../../domain/state/outcome-history.js';
+import type { LedgerState } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { filesOf } from '../../domain/tasks/task-files.js';
 import { stampOf, statsOf, wasSettledAt } from '../../system/files/stamps.js';

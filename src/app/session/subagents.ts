@@ -1,8 +1,8 @@
-import { kindFrom } from '../../domain/run/causes.js';
+import { decideRecord } from '../../domain/attempts/decide-attempt.js';
+import { decideDescribe, type SubagentEvent } from '../../domain/attempts/subagents.js';
+import { decideClose } from '../../domain/gate/decide-close.js';
 import { diagnose } from '../../domain/run/client-errors.js';
-import { decideRecord } from '../../domain/tasks/decide-attempt.js';
-import { decideClose } from '../../domain/tasks/decide-close.js';
-import { decideDescribe, type SubagentEvent } from '../../domain/tasks/subagents.js';
+import { kindFrom } from '../../domain/tasks/causes.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { localClock } from '../../system/clock.js';
 import type { Context } from '../context.js';

@@ -1,5 +1,5 @@
-import { isBranchTask } from '../../domain/branch/work.js';
 import type { Task } from '../../domain/tasks/task.js';
+import { isBranchTask } from '../../domain/tasks/work.js';
 import { findCheckout } from '../../system/git/checkout.js';
 import type { Context } from '../context.js';
 import { mayStartOn, report, type WorkerCall } from './interactive.js';

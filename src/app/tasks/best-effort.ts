@@ -3,7 +3,7 @@ import * as field from '../../domain/input/fields.js';
 import { isoTime } from '../../domain/time.js';
 import { randomId } from '../../system/ids.js';
 import type { Context } from '../context.js';
-import type { KeptRecord } from '../outbox/outbox.js';
+import type { KeptRecord } from '../ledger/outbox.js';
 import { type RecordReport, recordWith } from './dispatch.js';
 import { type RecordRequest, recordCommand, recordRequestSchema } from './record-request.js';
 import type { WriteReport } from './write-report.js';

@@ -1,10 +1,10 @@
 import type { Admission } from '../../domain/admission/answer.js';
 import { decideAdmission } from '../../domain/admission/decide-admission.js';
+import { decideRecord, ownerOfKey, type RecordCommand } from '../../domain/attempts/decide-attempt.js';
 import type { DecisionEnv } from '../../domain/decision-env.js';
 import type { Draft, LedgerEvent } from '../../domain/ledger/events.js';
 import { isHandOut } from '../../domain/ledger/events.js';
-import { type LedgerState, requireTask } from '../../domain/ledger/state.js';
-import { decideRecord, ownerOfKey, type RecordCommand } from '../../domain/tasks/decide-attempt.js';
+import { type LedgerState, requireTask } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import type { Context } from '../context.js';
 import type { UpdateOptions } from '../ledger/ledger.js';

@@ -7,6 +7,6 @@ export async function leftRunning(context: Context, tasks: readonly Task[]): Pro
     (task) => task.worker.process ?? task.attempt.earlierWorker ?? task.assignment.runId,
   );
   if (hadWorker.length === 0) return [];
-  const { stillRunningWarnings } = await import('../run/living-workers.js');
+  const { stillRunningWarnings } = await import('./living-workers.js');
   return hadWorker.flatMap((task) => stillRunningWarnings(context, task));
 }

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { ownSession } from '../../clients/own-session.js';
+import type { RecordCommand } from '../../domain/attempts/decide-attempt.js';
 import * as field from '../../domain/input/fields.js';
-import type { RecordCommand } from '../../domain/tasks/decide-attempt.js';
 import { findCheckout } from '../../system/git/checkout.js';
 import { identifyProcess } from '../../system/processes/process.js';
 import { gitFields } from '../branch/git-fields.js';

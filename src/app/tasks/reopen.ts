@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
+import { decideReopen } from '../../domain/attempts/decide-attempt.js';
 import * as field from '../../domain/input/fields.js';
-import { requireTask } from '../../domain/ledger/state.js';
-import { decideReopen } from '../../domain/tasks/decide-attempt.js';
+import { requireTask } from '../../domain/state/state.js';
 import type { Context } from '../context.js';
 import { leftRunning } from './left-running.js';
 import { type WriteReport, writeReport } from './write-report.js';

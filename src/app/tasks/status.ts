@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
+import { overdueRoutines } from '../../domain/attempts/routines.js';
 import type { Classification } from '../../domain/detection/classify.js';
 import * as field from '../../domain/input/fields.js';
-import { requireTask, taskAfter } from '../../domain/ledger/state.js';
 import type { StoredEvent } from '../../domain/ledger/stored-events.js';
-import { overdueRoutines } from '../../domain/tasks/routines.js';
+import { requireTask, taskAfter } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { isoTime } from '../../domain/time.js';
 import { orUndefined } from '../../system/debug.js';
@@ -22,11 +22,11 @@ import {
   statusReport,
 } from '../../views/status-report.js';
 import { holdsNow } from '../admission/breakers.js';
-import { unmergedTasks } from '../branch/merges.js';
 import type { Context } from '../context.js';
 import { settingsWarnings } from '../hosts/shared-settings.js';
 import { readWhole } from '../ledger/whole-history.js';
 import { warningsOf } from '../warnings.js';
+import { unmergedTasks } from './merges.js';
 import { silencesOf, statusesOf, statusOf, withItsFiles } from './statuses.js';
 
 export interface StatusOptions {

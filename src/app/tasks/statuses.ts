@@ -1,11 +1,11 @@
-import type { Change } from '../../domain/detection/change-feed.js';
+import type { Change } from '../../domain/attempts/change-feed.js';
 import { type Classification, classifyClosed } from '../../domain/detection/classify.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import { type SilentHost, silenceWarning, silentHosts } from '../../views/silent-hosts.js';
 import { type TaskStatus, taskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
-import { retryFlags } from '../run/retry-offer.js';
+import { retryFlags } from './retry-offer.js';
 
 /** The task as reports show it. */
 export function statusOf(

@@ -1,6 +1,6 @@
 import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
-import { requireTask } from '../../domain/ledger/state.js';
+import { requireTask } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import type { Context } from '../context.js';
 

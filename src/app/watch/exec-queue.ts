@@ -2,15 +2,15 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import * as z from 'zod/mini';
-import type { Change, FeedPosition } from '../../domain/detection/change-feed.js';
+import type { Change, FeedPosition } from '../../domain/attempts/change-feed.js';
 import { causeOf } from '../../domain/errors.js';
 import { digest } from '../../system/ids.js';
 import { runShellCommand } from '../../system/processes/shell-command.js';
 import { readCacheFile, writeCacheFile } from '../../system/workspace/cache-file.js';
 import type { Context } from '../context.js';
+import { eachOnce } from '../loop.js';
 import { type ChangeNotice, noticeOf } from '../tasks/statuses.js';
 import { execEnv } from './exec-env.js';
-import { eachOnce } from './loop.js';
 
 const COMMANDS_AT_ONCE = 8;
 const FIRST_RETRY_MS = 500;

@@ -1,15 +1,15 @@
-import { decideMerges } from '../../domain/branch/decide-merges.js';
-import { decideObserve } from '../../domain/detection/decide-observe.js';
+import { decideMerges } from '../../domain/attempts/decide-merges.js';
+import { decideObserve } from '../../domain/attempts/decide-observe.js';
 import type { LedgerEvent } from '../../domain/ledger/events.js';
 import { isHandOut } from '../../domain/ledger/events.js';
-import type { OpenState } from '../../domain/ledger/state.js';
+import type { OpenState } from '../../domain/state/state.js';
 import { type FileWakeups, watchFiles } from '../../system/files/file-wakeups.js';
 import type { Context } from '../context.js';
 import { WatcherConflicts } from '../hosts/watcher-conflicts.js';
 import type { Ledger } from '../ledger/ledger.js';
 import type { LedgerListener } from '../ledger/replica.js';
+import { Alarm, SWEEP_MS } from '../loop.js';
 import { warningsOf } from '../warnings.js';
-import { Alarm, SWEEP_MS } from './loop.js';
 
 /** Looks at open tasks' files when they may have changed, and writes what is new to the ledger. */
 export class Observer {

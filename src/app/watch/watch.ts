@@ -1,13 +1,13 @@
 import * as z from 'zod/mini';
-import { type Change, ChangeFeed } from '../../domain/detection/change-feed.js';
+import { type Change, ChangeFeed } from '../../domain/attempts/change-feed.js';
 import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
 import { HostHeartbeat } from '../hosts/host-heartbeat.js';
+import { eachOnce } from '../loop.js';
 import { type ChangeNotice, noticeOf } from '../tasks/statuses.js';
 import { ExecQueue } from './exec-queue.js';
-import { eachOnce } from './loop.js';
 import { Observer } from './observer.js';
 
 export interface WatchOptions {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { CLOSE_STATUSES, FAILURE_KINDS } from '../../domain/ledger/vocabulary.js';
-import { CAUSES } from '../../domain/run/causes.js';
+import { CAUSES } from '../../domain/tasks/causes.js';
 import type { CloseOptions, WriteReport } from '../../index.js';
 import { defineCommand, ownFlags } from '../command.js';
 import { withWatcher } from '../invocation.js';

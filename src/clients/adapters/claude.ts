@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { SubagentEvent } from '../../domain/tasks/subagents.js';
+import type { SubagentEvent } from '../../domain/attempts/subagents.js';
 import { type Client, HOOK_SECONDS, TURN_WAIT_SECONDS } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { claudeFormatReader, isInClaudeFormat } from '../output/claude-format.js';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { SubagentEvent } from '../../domain/tasks/subagents.js';
+import type { SubagentEvent } from '../../domain/attempts/subagents.js';
 import { readStart } from '../../system/files/read.js';
 import { type Client, HOOK_SECONDS } from '../client.js';
 import type { CommandLine } from '../command-line.js';

@@ -6,7 +6,7 @@ import {
   NOTHING_SPENT,
   type SessionTotals,
   shareOf,
-} from '../../domain/run/usage.js';
+} from '../../domain/tasks/usage.js';
 import type { ClientSession } from '../command-line.js';
 
 /** A session's totals from before this run. Undefined if they are not known. */

@@ -1,9 +1,9 @@
+import { summaryOf } from '../../domain/detection/summary.js';
 import type { Usage, WorkerRun } from '../../domain/ledger/events.js';
 import { LIMITS } from '../../domain/limits.js';
 import type { ClientError } from '../../domain/run/client-errors.js';
-import { summaryOf } from '../../domain/run/summary.js';
-import type { SessionTotals } from '../../domain/run/usage.js';
 import { type Verification, verificationAfter } from '../../domain/run/verification.js';
+import type { SessionTotals } from '../../domain/tasks/usage.js';
 import type { ClientSession } from '../command-line.js';
 import type { Spending } from './spending.js';
 import type { ToolCall, ToolResult } from './tools.js';

@@ -1,15 +1,15 @@
+import { fallbacksFor, thresholdsFor } from '../config/policy.js';
 import type { AdmissionEnv } from '../decision-env.js';
 import { nameKey } from '../input/names.js';
+import { type Ending, effectsOf, isStrike } from '../state/endings.js';
+import { keyOf, type Subject, subjectsOf } from '../state/outcome-history.js';
 import type { Task } from '../tasks/task.js';
 import type { Admission, Hold } from './answer.js';
 import { type Breaker, breakersOf, streakIn } from './breaker.js';
-import { type Ending, effectsOf, isStrike } from './endings.js';
-import { keyOf, type Subject, subjectsOf } from './history/outcome-history.js';
 import { heldName, holdOfFullAgent, holdsIn } from './hold.js';
-import { placesTaken } from './max-running.js';
 import type { AttemptsOnDisk } from './open-attempts.js';
-import { fallbacksFor, thresholdsFor } from './policy.js';
 import type { SubjectStates } from './subject-states.js';
+import { placesTaken } from './subject-states.js';
 
 /** The work that someone wants to dispatch. */
 export interface WorkToAdmit {

@@ -1,12 +1,12 @@
+import type { Thresholds } from '../config/policy.js';
 import type { BreakerEnv } from '../decision-env.js';
 import { stallsAtMs } from '../detection/classify.js';
 import type { EmptyScope } from '../ledger/events.js';
+import { type Ending, endingIn } from '../state/endings.js';
+import { type OutcomeHistory, type Subject, streakOf } from '../state/outcome-history.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
-import { type Ending, endingIn } from './endings.js';
-import { type OutcomeHistory, type Subject, streakOf } from './history/outcome-history.js';
 import type { KnownAttempt } from './open-attempts.js';
-import type { Thresholds } from './policy.js';
 import { type Trip, tripsOf } from './rules.js';
 
 /** The ended and the open attempts of one agent or series, as of `nowMs`. */

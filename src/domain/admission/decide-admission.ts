@@ -1,14 +1,13 @@
+import { thresholdsFor } from '../config/policy.js';
 import type { AdmissionEnv, DecisionEnv } from '../decision-env.js';
 import { WatcherError } from '../errors.js';
 import type { Draft, HandOut, StoredAdmission } from '../ledger/events.js';
-import { type LedgerState, taskAfter } from '../ledger/state.js';
+import { subjectsOfTask } from '../state/outcome-history.js';
+import { type LedgerState, taskAfter } from '../state/state.js';
 import type { Task } from '../tasks/task.js';
 import { admit, type WorkToAdmit } from './admit.js';
 import type { Admission } from './answer.js';
-import { subjectsOfTask } from './history/outcome-history.js';
-import { placesTaken } from './max-running.js';
-import { thresholdsFor } from './policy.js';
-import { statesOnDisk } from './subject-states.js';
+import { placesTaken, statesOnDisk } from './subject-states.js';
 
 type Dispatch = Draft<HandOut>;
 

@@ -1,11 +1,11 @@
+import { seriesOfTitle } from '../attempts/series-of-title.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { WatcherError } from '../errors.js';
 import type { Draft, EventOf } from '../ledger/events.js';
-import type { LedgerState } from '../ledger/state.js';
+import { horizonOf } from '../state/hold-horizon.js';
+import { keyOf, type Subject, subjectsOf } from '../state/outcome-history.js';
+import type { LedgerState } from '../state/state.js';
 import { allHolds } from './admit.js';
-import { horizonOf } from './history/hold-horizon.js';
-import { keyOf, type Subject, subjectsOf } from './history/outcome-history.js';
-import { seriesOfTitle } from './series-of-title.js';
 import { statesOnDisk } from './subject-states.js';
 
 type Reset = Draft<EventOf<'reset'>>;

@@ -1,9 +1,9 @@
+import { decideRun, type RecordCommand } from '../attempts/decide-attempt.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { hasCode, WatcherError } from '../errors.js';
 import type { Draft } from '../ledger/events.js';
 import { isHandOut } from '../ledger/events.js';
-import { type LedgerState, taskAfter } from '../ledger/state.js';
-import { decideRun, type RecordCommand } from '../tasks/decide-attempt.js';
+import { type LedgerState, taskAfter } from '../state/state.js';
 import type { Task } from '../tasks/task.js';
 import { decideAdmission } from './decide-admission.js';
 

@@ -1,18 +1,18 @@
+import { decideRun, freshRun, type RecordCommand } from '../attempts/decide-attempt.js';
+import { thresholdsFor } from '../config/policy.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
 import { findLeftovers } from '../detection/leftovers.js';
 import { LONGEST_RETRY_MS } from '../detection/read-marker.js';
 import type { Failure, HandOut, StoredAdmission } from '../ledger/events.js';
 import { type Draft, isHandOut, NOTHING_SEEN, type Waiting } from '../ledger/events.js';
-import type { LedgerState } from '../ledger/state.js';
-import { causeOfEnding } from '../run/causes.js';
-import { decideRun, freshRun, type RecordCommand } from '../tasks/decide-attempt.js';
+import type { LedgerState } from '../state/state.js';
+import { causeOfEnding } from '../tasks/causes.js';
 import type { Task } from '../tasks/task.js';
 import { ofAttempt } from '../tasks/task.js';
 import { isoTime } from '../time.js';
 import type { Admission } from './answer.js';
 import { askBreakers } from './decide-admission.js';
-import { thresholdsFor } from './policy.js';
 
 // `--when-admitted`. A waiter's attempt begins when it is queued, and `admit` gives it its worker.
 

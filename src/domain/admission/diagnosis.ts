@@ -1,15 +1,15 @@
+import { thresholdsFor } from '../config/policy.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { assert } from '../errors.js';
 import { isTaskId } from '../input/names.js';
 import type { Draft, EventOf } from '../ledger/events.js';
-import { type LedgerState, taskAfter } from '../ledger/state.js';
+import { endingOf } from '../state/endings.js';
+import { keyOf, type OutcomeHistory, type Subject, withEnding } from '../state/outcome-history.js';
+import { type LedgerState, taskAfter } from '../state/state.js';
 import { keyOfTitle, seriesTitleOf } from '../tasks/series.js';
 import type { Task } from '../tasks/task.js';
 import { DAY_MS } from '../time.js';
 import { diagnosisOf, sourceOf, streakIn } from './breaker.js';
-import { endingOf } from './endings.js';
-import { keyOf, type OutcomeHistory, type Subject, withEnding } from './history/outcome-history.js';
-import { thresholdsFor } from './policy.js';
 import { type Trip, tripsOf } from './rules.js';
 import { statesOnDisk } from './subject-states.js';
 

@@ -2,11 +2,11 @@ import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
 import type { Facts } from '../detection/facts.js';
 import type { AttemptFact, Observation } from '../ledger/events.js';
+import { endingOf } from '../state/endings.js';
+import { keyOf, type Subject, subjectsOfTask } from '../state/outcome-history.js';
 import { inPhase, phaseOf } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
-import { endingOf } from './endings.js';
-import { keyOf, type Subject, subjectsOfTask } from './history/outcome-history.js';
 
 /** An open attempt whose files say something. */
 export interface KnownAttempt {

@@ -1,7 +1,7 @@
+import type { Thresholds } from '../config/policy.js';
 import type { BreakerRule } from '../ledger/vocabulary.js';
-import { type Ending, effectsOf } from './endings.js';
-import { type Subject, sinceLast } from './history/outcome-history.js';
-import type { Thresholds } from './policy.js';
+import { type Ending, effectsOf } from '../state/endings.js';
+import { type Subject, sinceLast } from '../state/outcome-history.js';
 
 type StreakRule = Exclude<BreakerRule, 'max_running'>;
 

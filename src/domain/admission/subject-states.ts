@@ -1,12 +1,12 @@
 import type { DecisionEnv } from '../decision-env.js';
 import { nameKey } from '../input/names.js';
-import type { LedgerState } from '../ledger/state.js';
 import { LIMITS } from '../limits.js';
+import { agentBehind } from '../state/endings.js';
+import type { OutcomeHistory, Subject } from '../state/outcome-history.js';
+import type { LedgerState } from '../state/state.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
 import type { SubjectState } from './breaker.js';
-import { agentBehind } from './endings.js';
-import type { OutcomeHistory, Subject } from './history/outcome-history.js';
 import { AttemptsOnDisk, type KnownAttempt, type OpenAttempts } from './open-attempts.js';
 
 /** What admission needs of a ledger's past. `replay` gives it one in which the refused attempts never happened. */
@@ -61,4 +61,19 @@ function withoutMoot(known: KnownAttempt[], { endings }: OutcomeHistory, nowMs: 
     .sort((a, b) => b.untilMs - a.untilMs)
     .slice(0, LIMITS.endingsOfASubject)
     .map(({ attempt }) => attempt);
+}
+
+/** The tasks that count towards an agent's `max_running`, the oldest first. `own` is the one that asks for a place. */
+export function placesTaken(agent: string, states: SubjectStates, own?: Task): Task[] {
+  return states.open
+    .atWork({ kind: 'agent', name: agent })
+    .filter((task) => nameKey(task.assignment.agent ?? '') === nameKey(agent))
+    .filter((task) => hasHappened(task.worker.since, states.nowMs))
+    .filter((task) => !own || (task.id !== own.id && !waitsBehind(task, own)))
+    .sort((a, b) => a.attempt.startSeq - b.attempt.startSeq);
+}
+
+/** Tasks that were all recorded first and are run afterwards go in order, or each would wait for all the others. */
+function waitsBehind({ attempt: { startSeq }, worker: { supervisor, process } }: Task, own: Task): boolean {
+  return own.worker.supervisor !== undefined && startSeq > own.attempt.startSeq && !supervisor && !process;
 }

@@ -1,13 +1,12 @@
-import type { BranchState } from '../branch/work.js';
-import { awaitsMerge, hasNewCommits } from '../branch/work.js';
 import { assert } from '../errors.js';
 import { NOTHING_SEEN, type Observation } from '../ledger/events.js';
 import type { DetectedStatus, Signal } from '../ledger/vocabulary.js';
 import { seenAs } from '../tasks/evolve.js';
 import { inPhase, reportsFailure, resultAdmitsFailure } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
+import type { BranchState } from '../tasks/work.js';
+import { awaitsMerge, hasNewCommits } from '../tasks/work.js';
 import { hasHappened, ledgerTime } from '../time.js';
-import { lastActivityMs } from './activity.js';
 import { type Facts, isPresent, type PresentFile } from './facts.js';
 import { type FileSignals, newest, readSignals } from './file-signals.js';
 import { modifiedAfter } from './leftovers.js';
@@ -240,4 +239,19 @@ function pointers(
     prUrl: pullRequestUrl(signals.get('pr')),
     summary: result && resultSummary(result),
   };
+}
+
+/** The attempt's latest sign of life: output, a heartbeat, a commit or a receipt. */
+function lastActivityMs(task: Task, facts: Facts, heartbeatMs?: number): number | undefined {
+  const work = facts.branch?.work;
+  const committedAt = work?.committed_at ?? '';
+  const isOfAttempt = committedAt > task.attempt.dispatchedAt || hasNewCommits(task, work);
+  const signs = [
+    facts.outputMs,
+    isOfAttempt && Date.parse(committedAt),
+    Date.parse(task.attempt.receiptAt ?? ''),
+  ];
+  // One that is dated in the future would put the stall off for ever. A heartbeat like that has a warning.
+  const past = signs.flatMap((ms) => (ms && hasHappened(ms, facts.nowMs) ? ms : []));
+  return Math.max(heartbeatMs ?? 0, ...past) || undefined;
 }

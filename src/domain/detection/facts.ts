@@ -1,5 +1,6 @@
-import type { BranchState } from '../branch/work.js';
+import type { ProcessState } from '../tasks/phase.js';
 import type { TaskFile } from '../tasks/task-files.js';
+import type { BranchState } from '../tasks/work.js';
 
 export interface PresentFile extends TaskFile {
   readonly state: 'present';
@@ -24,7 +25,7 @@ export type FileFact =
 export interface Facts {
   readonly files: readonly FileFact[];
   /** The worker's, or its supervisor's while that lives. `unknown` if none was recorded, or it cannot be seen from here. */
-  readonly process: 'alive' | 'gone' | 'unknown';
+  readonly process: ProcessState;
   /** The `ask` that waits for an answer, if one did. */
   readonly asker?: Facts['process'];
   /** When a client that asked in its terminal last wrote to its transcript. */

@@ -1,5 +1,5 @@
-import { type Fields, fieldsOf } from '../gate/report/labels.js';
 import type { Observation } from '../ledger/events.js';
+import { type Fields, fieldsOf } from '../report/labels.js';
 import type { Question, Task } from '../tasks/task.js';
 import type { Facts } from './facts.js';
 import type { FileSignals } from './file-signals.js';

@@ -1,9 +1,9 @@
 import { whyNotJson, whyNotUtf8 } from '../input/unreadable.js';
 import type { Observation } from '../ledger/events.js';
 import type { Signal } from '../ledger/vocabulary.js';
-import { summaryOf } from '../run/summary.js';
 import { DAY_MS, epochMsOf, hasHappened, ledgerTime } from '../time.js';
 import type { PresentFile } from './facts.js';
+import { summaryOf } from './summary.js';
 
 export const HALF_WRITTEN_MS = 2000;
 const SUMMARY_KEYS = ['summary', 'result_note', 'result', 'message'];

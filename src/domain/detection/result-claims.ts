@@ -1,4 +1,4 @@
-import { type Fields, fieldsOf, labelOf, type Part } from '../gate/report/labels.js';
+import { type Fields, fieldsOf, labelOf, type Part } from '../report/labels.js';
 
 // What a result says at a glance. The gate's parser is too heavy for a status.
 

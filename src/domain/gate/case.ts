@@ -1,8 +1,8 @@
-import { isBranchTask } from '../branch/work.js';
+import { EMPTY_REPORT, type Report } from '../report/report.js';
+import { isBranchTask } from '../tasks/work.js';
 import type { ArtifactFinding, Findings } from './findings.js';
 import { hasFailed, type LastRun, lastRuns } from './last-runs.js';
 import { filledIn, type LastTest, standsAsClaimed } from './observed.js';
-import { EMPTY_REPORT, type Report } from './report/report.js';
 import { isEmptyBranch } from './rules/branch-rules.js';
 import { type Soundness, soundness } from './rules/file-rules.js';
 

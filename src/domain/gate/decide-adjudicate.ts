@@ -1,13 +1,13 @@
 import { withDiagnoses } from '../admission/diagnosis.js';
-import { endingOf, kindInEnvelope } from '../admission/endings.js';
-import { newCommits } from '../branch/work.js';
 import type { DecisionEnv } from '../decision-env.js';
 import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
-import { assertAsJudged, type LedgerState, requireTask } from '../ledger/state.js';
+import { endingOf, kindInEnvelope } from '../state/endings.js';
+import { assertAsJudged, type LedgerState, requireTask } from '../state/state.js';
 import { evolve } from '../tasks/evolve.js';
 import { reportsFailure } from '../tasks/phase.js';
 import { freshReview } from '../tasks/review.js';
 import { ofAttempt } from '../tasks/task.js';
+import { newCommits } from '../tasks/work.js';
 import type { Judgement } from './judge.js';
 import { isMergedBranch } from './rules/branch-rules.js';
 import { closeStatusFor } from './verdicts.js';

@@ -1,7 +1,7 @@
-import type { BranchState } from '../branch/work.js';
 import type { Observation } from '../ledger/events.js';
+import type { CitedLog, NoReport, Report } from '../report/report.js';
 import type { Task } from '../tasks/task.js';
-import type { CitedLog, NoReport, Report } from './report/report.js';
+import type { BranchState } from '../tasks/work.js';
 
 /** A path that was looked for. For a folder, the time and size are those of the files under it. */
 export type Found = { readonly path: string } & (

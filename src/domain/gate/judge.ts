@@ -1,12 +1,12 @@
+import { evidenceOf } from '../detection/evidence.js';
 import type { Basis, CloseStatus, Verdict } from '../ledger/vocabulary.js';
-import { evidenceOf } from '../tasks/evidence.js';
+import { EMPTY_REPORT, isFormal } from '../report/report.js';
+import { isVerifying } from '../run/verification.js';
 import { reportsFailure } from '../tasks/phase.js';
 import type { Task } from '../tasks/task.js';
-import { basisOf } from './basis.js';
 import { type Case, caseOf } from './case.js';
 import type { Findings } from './findings.js';
 import { hasFailed, lastRuns } from './last-runs.js';
-import { EMPTY_REPORT, isFormal } from './report/report.js';
 import type { Caution } from './rules/branch-rules.js';
 import { isMergedBranch } from './rules/branch-rules.js';
 import { cautionsOf } from './rules/cautions.js';
@@ -109,4 +109,18 @@ export function mustBeJudged(task: Task, status: CloseStatus, required: boolean)
     evidenceOf(task) === 'owed' ||
     lastRuns(EMPTY_REPORT, task.attempt.receipts).some(hasFailed)
   );
+}
+
+/** A fresh file is seen for every verdict, so it makes none `observed`: that takes a verification that was seen. */
+function basisOf({ findings, runs, report, lastTest }: Case): Basis {
+  const { check, task, pullRequest, source } = findings;
+  if (check && check.state !== 'not_run') return 'check';
+  const isObserved =
+    task.worker.output?.verification?.result === 'green' ||
+    lastTest?.result === 'red' ||
+    runs.some(({ receipt, verifies, command }) => receipt && (verifies || isVerifying(command))) ||
+    Boolean(pullRequest?.passed?.length) ||
+    isMergedBranch(findings) ||
+    (report.emptySource !== undefined && source?.isDatabase === false);
+  return isObserved ? 'observed' : 'claimed';
 }

@@ -1,8 +1,8 @@
+import { commandKey, commandLikeness, questionAsked } from '../report/commands.js';
+import type { Report, Run } from '../report/report.js';
+import { isHypothetical, saysFailed, saysNothing, unconfirmedPhrase } from '../report/words.js';
 import type { Receipt } from '../tasks/task.js';
 import { countsFailures } from '../testing/summaries.js';
-import { commandKey, commandLikeness, questionAsked } from './commands.js';
-import type { Report, Run } from './report/report.js';
-import { isHypothetical, saysFailed, saysNothing, unconfirmedPhrase } from './report/words.js';
 
 /** The last run of one command in this attempt. */
 export interface LastRun extends Omit<Run, 'output'> {

@@ -1,10 +1,10 @@
 import type { WorkerRun } from '../ledger/events.js';
+import { commandKey } from '../report/commands.js';
+import { isFormal, type Report, type Run } from '../report/report.js';
+import { tellsOfOtherRuns } from '../report/words.js';
 import { isVerifying } from '../run/verification.js';
-import { commandKey } from './commands.js';
 import type { Findings } from './findings.js';
 import { isCheckable, type LastRun } from './last-runs.js';
-import { isFormal, type Report, type Run } from './report/report.js';
-import { tellsOfOtherRuns } from './report/words.js';
 
 // An agent client's output fills in what a report leaves out. It is not searched for faults.
 

@@ -1,4 +1,4 @@
-import { LABELS, type Part } from './report/labels.js';
+import { LABELS, type Part } from '../report/labels.js';
 
 export const LANGUAGES = ['en', 'ko'] as const;
 export type Language = (typeof LANGUAGES)[number];

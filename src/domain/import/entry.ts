@@ -6,7 +6,7 @@ import { whyNotJson } from '../input/unreadable.js';
 import type { StoredEvent } from '../ledger/stored-events.js';
 import { parseStored, withoutCheckOrigin } from '../ledger/stored-events.js';
 import { CLOSE_STATUSES, type CloseStatus, FAILURE_KINDS, isNewerVersion } from '../ledger/vocabulary.js';
-import { CAUSES } from '../run/causes.js';
+import { CAUSES } from '../tasks/causes.js';
 
 const ERROR_CHARS = 500;
 

@@ -1,5 +1,5 @@
-import { type KeyValueStore, Table } from '../ledger/key-value-store.js';
 import type { StoredEvent } from '../ledger/stored-events.js';
+import { type KeyValueStore, Table } from '../state/key-value-store.js';
 import type { ImportLine, PlainLine } from './entry.js';
 
 interface EntryBase {

@@ -1,13 +1,13 @@
+import { MarkerOwners } from '../attempts/marker-owners.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { findLeftovers, leftoverCandidates } from '../detection/leftovers.js';
 import { messageOf, WatcherError } from '../errors.js';
 import type { Draft, EventOf, HandOut, TaskEvent } from '../ledger/events.js';
-import type { Table } from '../ledger/key-value-store.js';
-import type { LedgerState } from '../ledger/state.js';
 import type { StoredEvent } from '../ledger/stored-events.js';
 import { upcast } from '../ledger/stored-events.js';
+import type { Table } from '../state/key-value-store.js';
+import type { LedgerState } from '../state/state.js';
 import { evolve } from '../tasks/evolve.js';
-import { MarkerOwners } from '../tasks/marker-owners.js';
 import { titleFields } from '../tasks/series.js';
 import type { Task } from '../tasks/task.js';
 import { type Entry, type EventEntry, type ForeignHistory, type PlainEntry, taskIdOf } from './history.js';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { bulkParser } from '../input/schema-tools.js';
-import { keyByFirstRule } from '../tasks/first-title-rule.js';
+import { keyByFirstRule } from '../titles/first-title-rule.js';
 import { type eventSchema, EVENT_SCHEMAS as TODAY } from './event-schemas.js';
 import * as value from './event-values.js';
 import { BASES, FORMAT_VERSION } from './vocabulary.js';

@@ -1,5 +1,3 @@
-import { endingOf } from '../admission/endings.js';
-import { keyOf, type Subject, subjectsOfTask } from '../admission/history/outcome-history.js';
 import { factOf, isRunning, type KnownAttempt, type OpenAttempts } from '../admission/open-attempts.js';
 import { stallsAtMs } from '../detection/classify.js';
 import type { HandOut, StoredAdmission } from '../ledger/events.js';
@@ -11,6 +9,8 @@ import {
   type Observation,
 } from '../ledger/events.js';
 import { LIMITS } from '../limits.js';
+import { endingOf } from '../state/endings.js';
+import { keyOf, type Subject, subjectsOfTask } from '../state/outcome-history.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
 

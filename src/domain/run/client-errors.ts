@@ -1,5 +1,5 @@
+import type { Cause } from '../tasks/causes.js';
 import { ledgerTime } from '../time.js';
-import type { Cause } from './causes.js';
 import { type Clock, resetTimeIn } from './reset-time.js';
 import type { Failure } from './run-ending.js';
 

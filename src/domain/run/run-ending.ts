@@ -1,7 +1,7 @@
 import { hasResult, type Signal } from '../ledger/vocabulary.js';
-import { resultOfMessage } from '../questions/closing-question.js';
+import { type Cause, kindFrom } from '../tasks/causes.js';
 import type { Marker } from '../tasks/task-files.js';
-import { type Cause, kindFrom } from './causes.js';
+import { resultOfMessage } from './closing-question.js';
 
 export type ProcessEnd =
   | { readonly kind: 'not_started'; readonly exitCode: number; readonly cause: string; readonly by?: Cause }

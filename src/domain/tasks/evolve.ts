@@ -1,8 +1,8 @@
 import { type Draft, type EventOf, NOTHING_SEEN, type TaskEvent } from '../ledger/events.js';
 import { isAdverse } from '../ledger/vocabulary.js';
-import { addUsage } from '../run/usage.js';
 import { dueAt, withOrders } from './orders.js';
 import type { Attempt, Review, Task, Worker } from './task.js';
+import { addUsage } from './usage.js';
 
 /** An `ask` looks for its answer each second, and nobody answers this many others in between. */
 const ANSWERS_KEPT = 20;

@@ -1,4 +1,3 @@
-import type { Facts } from '../detection/facts.js';
 import type { Observation } from '../ledger/events.js';
 import type { Task } from './task.js';
 
@@ -52,6 +51,8 @@ const ANSWERS: Record<Phase, Answers> = {
   closed_badly:           { wait: 'failed',  record: 'next', run: 'next',         judge: 'yes',     breakers: 'strike' },
 };
 
+export type ProcessState = 'alive' | 'gone' | 'unknown';
+
 type Phased = Pick<Task, 'closure' | 'worker'>;
 
 export function phaseOf({ closure, worker }: Phased, seen: Observation): Phase {
@@ -72,7 +73,7 @@ export function inPhase(task: Phased, seen: Observation): Answers {
   return ANSWERS[phaseOf(task, seen)];
 }
 
-export function mayStillBeAtWork(task: Task, seen: Observation, process: Facts['process']): boolean {
+export function mayStillBeAtWork(task: Task, seen: Observation, process: ProcessState): boolean {
   const { judge } = inPhase(task, seen);
   return judge === 'no' || (judge === 'if_gone' && process === 'alive');
 }

@@ -1,6 +1,6 @@
-import type { BranchState } from '../branch/work.js';
 import type { Observation } from '../ledger/events.js';
 import type { Review, Task } from './task.js';
+import type { BranchState } from './work.js';
 
 /** The task's files and branch as they are now. Without git's word, the ledger's last is taken. */
 interface Now {

@@ -1,6 +1,6 @@
+import { withoutStamps } from '../titles/title-stamps.js';
+import { topicOf } from '../titles/title-topic.js';
 import type { DatedTitle, Task } from './task.js';
-import { withoutStamps } from './title-stamps.js';
-import { topicOf } from './title-topic.js';
 
 export interface SeriesClues {
   readonly series?: string;

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { assert } from '../../domain/errors.js';
-import { type KeyValueStore, StaleCache } from '../../domain/ledger/key-value-store.js';
+import { type KeyValueStore, StaleCache } from '../../domain/state/key-value-store.js';
 import { debug } from '../../system/debug.js';
 import { HashIndex, type Heads } from './hash-index.js';
 import type { RecordFile } from './record-file.js';

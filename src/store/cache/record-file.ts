@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, writeSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { causeOf } from '../../domain/errors.js';
-import { StaleCache } from '../../domain/ledger/key-value-store.js';
+import { StaleCache } from '../../domain/state/key-value-store.js';
 import { orUndefined } from '../../system/debug.js';
 import { READ, readAt } from '../../system/files/read.js';
 

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { KeyValueStore } from '../../domain/ledger/key-value-store.js';
+import type { KeyValueStore } from '../../domain/state/key-value-store.js';
 import { orUndefined } from '../../system/debug.js';
 import { randomId } from '../../system/ids.js';
 import { Archive } from './archive.js';

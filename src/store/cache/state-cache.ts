@@ -10,10 +10,10 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import type { HoldHorizon } from '../../domain/admission/history/hold-horizon.js';
 import { errnoOf } from '../../domain/errors.js';
-import { Fold, type HotState } from '../../domain/ledger/fold.js';
-import { StaleCache } from '../../domain/ledger/key-value-store.js';
+import { Fold, type HotState } from '../../domain/state/fold.js';
+import type { HoldHorizon } from '../../domain/state/hold-horizon.js';
+import { StaleCache } from '../../domain/state/key-value-store.js';
 import { DAY_MS } from '../../domain/time.js';
 import { debug, orUndefined } from '../../system/debug.js';
 import { randomId } from '../../system/ids.js';

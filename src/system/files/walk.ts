@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import picomatch from 'picomatch';
-import { plainText } from '../../domain/gate/report/words.js';
 import { LIMITS } from '../../domain/limits.js';
+import { plainText } from '../../domain/report/words.js';
 
 export interface WalkOptions {
   readonly maxEntries: number;

@@ -3,8 +3,8 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { causeOf, errnoOf } from '../../domain/errors.js';
 import type { Found } from '../../domain/gate/findings.js';
-import type { ClaimedPath } from '../../domain/gate/report/report.js';
-import { comparable } from '../../domain/gate/report/words.js';
+import type { ClaimedPath } from '../../domain/report/report.js';
+import { comparable } from '../../domain/report/words.js';
 
 const MAX_PATH_DEPTH = 200;
 

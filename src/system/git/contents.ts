@@ -1,6 +1,6 @@
 import { copyFileSync, existsSync } from 'node:fs';
 import picomatch from 'picomatch';
-import { mayHoldTests, removedTests } from '../../domain/branch/removed-tests.js';
+import { mayHoldTests, removedTests } from '../../domain/gate/removed-tests.js';
 import type { Work } from '../../domain/ledger/events.js';
 import { Git } from './git.js';
 

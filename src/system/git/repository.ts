@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import * as z from 'zod/mini';
-import type { BranchState } from '../../domain/branch/work.js';
 import { WatcherError } from '../../domain/errors.js';
 import type { Work } from '../../domain/ledger/events.js';
 import type { Task } from '../../domain/tasks/task.js';
+import type { BranchState } from '../../domain/tasks/work.js';
 import { despiteFailure, orUndefined } from '../debug.js';
 import { readCacheFile, writeCacheFile } from '../workspace/cache-file.js';
 import type { Workspace } from '../workspace/workspace.js';

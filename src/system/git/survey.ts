@@ -1,6 +1,6 @@
-import type { BranchState } from '../../domain/branch/work.js';
 import { WatcherError } from '../../domain/errors.js';
 import type { Work } from '../../domain/ledger/events.js';
+import type { BranchState } from '../../domain/tasks/work.js';
 import { ledgerTime } from '../../domain/time.js';
 import type { Git } from './git.js';
 import { standingIn } from './merged.js';

@@ -1,7 +1,7 @@
-import { isStrike } from '../../domain/admission/endings.js';
 import type { Usage } from '../../domain/ledger/events.js';
 import type { CloseStatus, FailureKind } from '../../domain/ledger/vocabulary.js';
-import { addUsage } from '../../domain/run/usage.js';
+import { isStrike } from '../../domain/state/endings.js';
+import { addUsage } from '../../domain/tasks/usage.js';
 
 /** Figures over a set of attempts. Rates are shares from 0 to 1, and null where there is nothing to go on. */
 export interface Figures {

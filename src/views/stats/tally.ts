@@ -1,9 +1,9 @@
-import { isStrike } from '../../domain/admission/endings.js';
 import { assert } from '../../domain/errors.js';
 import { nameKey } from '../../domain/input/names.js';
-import type { AttemptResult } from '../../domain/ledger/attempt-result.js';
 import { fingerprintOf } from '../../domain/ledger/fingerprint.js';
 import { isSuccess } from '../../domain/ledger/vocabulary.js';
+import type { AttemptResult } from '../../domain/state/attempt-result.js';
+import { isStrike } from '../../domain/state/endings.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { type CountedAttempt, type Figures, type Kind, Sums } from './figures.js';
 import { NumberRows } from './number-rows.js';

@@ -1,5 +1,5 @@
 import { NOTHING_SEEN } from '../../domain/ledger/events.js';
-import { causeOfEnding } from '../../domain/run/causes.js';
+import { causeOfEnding } from '../../domain/tasks/causes.js';
 import type { Task } from '../../domain/tasks/task.js';
 import type { PastAttempt } from './recent.js';
 import { costOf, name } from './task-row.js';

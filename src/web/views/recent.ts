@@ -1,6 +1,6 @@
-import { advance, type EndedAttempt } from '../../domain/ledger/advance.js';
 import type { StoredEvent } from '../../domain/ledger/stored-events.js';
 import { upcast } from '../../domain/ledger/stored-events.js';
+import { advance, type EndedAttempt } from '../../domain/state/advance.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { type Result, resultOf } from '../../views/attempt-summary.js';
 import type { InRepo } from '../../views/repos.js';

@@ -1,4 +1,4 @@
-import { isBranchTask } from '../../branch/work.js';
+import { isBranchTask } from '../../tasks/work.js';
 import type { BranchFinding, Findings } from '../findings.js';
 
 /** Shown with a verdict. It refuses nothing. */

@@ -1,5 +1,5 @@
-import { isBranchTask } from '../../branch/work.js';
 import { reportsFailure } from '../../tasks/phase.js';
+import { isBranchTask } from '../../tasks/work.js';
 import type { Case } from '../case.js';
 import { describeTest } from '../observed.js';
 import { branchCautions, type Caution } from './branch-rules.js';

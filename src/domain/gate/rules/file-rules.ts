@@ -1,8 +1,8 @@
 import { whyNotUtf8 } from '../../input/unreadable.js';
+import type { CitedLog } from '../../report/report.js';
+import { comparable } from '../../report/words.js';
 import { FILE_CLOCK_TICK_MS } from '../../time.js';
 import type { ArtifactFinding, Findings, Found, LogFinding } from '../findings.js';
-import type { CitedLog } from '../report/report.js';
-import { comparable } from '../report/words.js';
 
 // Judges the artifacts and logs that the gate looked for.
 

@@ -1,9 +1,9 @@
+import type { EmptySource } from '../../report/report.js';
+import { saysNothing, unconfirmedPhrase } from '../../report/words.js';
 import { reportsFailure } from '../../tasks/phase.js';
 import type { Case } from '../case.js';
 import { describeRun, hasFailed, isCheckable } from '../last-runs.js';
 import { describeTest } from '../observed.js';
-import type { EmptySource } from '../report/report.js';
-import { saysNothing, unconfirmedPhrase } from '../report/words.js';
 import { branchFault } from './branch-rules.js';
 import { isStaleLog, quoteMismatch } from './file-rules.js';
 import { arrivalInScope, proofMismatches, windowTooShort } from './source-rules.js';

@@ -1,8 +1,8 @@
 import { whyNotUtf8 } from '../../input/unreadable.js';
+import { commandKey } from '../../report/commands.js';
+import type { EmptySource } from '../../report/report.js';
 import { DAY_MS, isoTime } from '../../time.js';
-import { commandKey } from '../commands.js';
 import type { Findings, SourceFinding } from '../findings.js';
-import type { EmptySource } from '../report/report.js';
 
 // Checks a worker's claim that its source had nothing new against the files and the dates.
 

@@ -1,0 +1,91 @@
+import type { Observation, Waiting } from '../ledger/events.js';
+import { hasResult, isAdverse } from '../ledger/vocabulary.js';
+import { type Cause, causeOfEnding, knownCause } from '../tasks/causes.js';
+import { isDetected, mayStillBeAtWork, phaseOf } from '../tasks/phase.js';
+import { freshReview } from '../tasks/review.js';
+import type { Closure, Review, Task } from '../tasks/task.js';
+import { standsUnmerged } from '../tasks/work.js';
+import type { Classification } from './classify.js';
+import { evidenceOf } from './evidence.js';
+
+/** What a worker has left behind, whatever the gate makes of it. */
+export interface Leavings {
+  readonly seen: Observation;
+  readonly cause: Cause | undefined;
+  /** It was started by `run`, which can start it again. */
+  readonly wasRun: boolean;
+}
+
+/** Where a task stands, for whoever has to act on it. Its group, word, advice and next command all follow from this. */
+export type Standing =
+  | { readonly kind: 'to_do' }
+  | { readonly kind: 'reopened' }
+  | { readonly kind: 'queued'; readonly waiting: Waiting }
+  | { readonly kind: 'running' }
+  | { readonly kind: 'stalled'; readonly worker: 'none' | 'under_run' | 'unknown' }
+  | { readonly kind: 'asking'; readonly route: 'ask' | 'retry' | 'dispatch' | 'terminal' }
+  | ({ readonly kind: 'failed' } & Leavings)
+  /** It has no verdict, or only one that is outdated. */
+  | ({
+      readonly kind: 'delivered';
+      readonly claims: Classification['resultClaims'];
+      readonly hasEvidence: boolean;
+      readonly mayBeAtWork: boolean;
+    } & Leavings)
+  | ({ readonly kind: 'rejected'; readonly review: Review; readonly lacksOnlyReport: boolean } & Leavings)
+  /** Its verdict would close it, as one that `run --verify` has left. */
+  | ({ readonly kind: 'judged'; readonly review: Review; readonly mayBeAtWork: boolean } & Leavings)
+  | { readonly kind: 'unmerged'; readonly closure: Closure }
+  | {
+      readonly kind: 'closed';
+      readonly closure: Closure;
+      readonly cause: Cause | undefined;
+      readonly failedGate: boolean;
+    };
+
+export function standingOf(task: Task, now: Classification): Standing {
+  const { closure, worker } = task;
+  const { seen } = now;
+  const cause = knownCause(causeOfEnding(task, seen).cause);
+  if (closure) {
+    if (standsUnmerged(task, now.branch)) return { kind: 'unmerged', closure };
+    const failedGate = closure.status === 'failure' && isAdverse(task.review?.verdict);
+    return { kind: 'closed', closure, cause, failedGate };
+  }
+  if (seen.question !== undefined) return { kind: 'asking', route: routeOfAnswer(task, seen) };
+
+  const left = { seen, cause, wasRun: worker.supervisor !== undefined };
+  const mayBeAtWork = mayStillBeAtWork(task, seen, now.isAlive ? 'alive' : 'gone');
+  const review = freshReview(task, now);
+  if (review?.verdict === 'rejected')
+    return { kind: 'rejected', review, lacksOnlyReport: lacksOnlyReport(task, review, seen), ...left };
+  if (review) return { kind: 'judged', review, mayBeAtWork, ...left };
+
+  const phase = phaseOf(task, seen);
+  if (phase === 'to_do') return { kind: 'to_do' };
+  if (phase === 'queued' && worker.waiting) return { kind: 'queued', waiting: worker.waiting };
+  const isVacant = worker.vacancy === 'reopened' && !now.activeMs;
+  if (phase === 'running') return { kind: isVacant ? 'reopened' : 'running' };
+  if (phase === 'stalled')
+    return { kind: 'stalled', worker: isVacant ? 'none' : left.wasRun ? 'under_run' : 'unknown' };
+  const leftNothing =
+    phase === 'failed' ? !(seen.crash && seen.deliverable_ok) : phase === 'crashed' && !isDetected(seen);
+  if (leftNothing) return { kind: 'failed', ...left };
+  const hasEvidence = evidenceOf(task, now.resultClaims) !== 'none';
+  return { kind: 'delivered', claims: now.resultClaims, hasEvidence, mayBeAtWork, ...left };
+}
+
+/** `answer` needs an `ask` that waits, or a worker that `run` can start again. */
+function routeOfAnswer({ worker }: Task, seen: Observation): Extract<Standing, { kind: 'asking' }>['route'] {
+  const hasEnded = isDetected(seen);
+  if (worker.session && (hasEnded || !worker.question?.asker)) return 'terminal';
+  if (!hasEnded) return 'ask';
+  return worker.supervisor ? 'retry' : 'dispatch';
+}
+
+/** A program that is no agent client has ended well under `run`, and wrote no report. */
+function lacksOnlyReport({ worker }: Task, { reasons }: Review, { signals }: Observation): boolean {
+  const isPlainProgram = worker.supervisor !== undefined && !worker.output;
+  const endedSilently = signals.includes('done') && !hasResult(signals);
+  return isPlainProgram && endedSilently && reasons.map(({ code }) => code).join() === 'missing_report';
+}

@@ -1,0 +1,105 @@
+import { withDiagnoses } from '../admission/diagnosis.js';
+import type { DecisionEnv } from '../decision-env.js';
+import { classify } from '../detection/classify.js';
+import { WatcherError } from '../errors.js';
+import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
+import { type CloseStatus, type FailureKind, isSuccess, type Verdict } from '../ledger/vocabulary.js';
+import { assertAsJudged, type LedgerState, requireTask } from '../state/state.js';
+import type { Task } from '../tasks/task.js';
+import { ofAttempt } from '../tasks/task.js';
+import { type BranchState, isBranchTask, isUnmerged, newCommits } from '../tasks/work.js';
+import { supports } from './verdicts.js';
+
+export interface CloseCommand {
+  readonly task_ids: readonly string[];
+  readonly status: CloseStatus;
+  readonly kind?: FailureKind;
+  readonly cause?: string;
+  readonly note?: string;
+  readonly at?: string;
+  readonly override?: string;
+  /** The tasks that the gate was asked about, as they were then, with its verdicts. */
+  readonly judged?: readonly {
+    readonly task: Task;
+    readonly verdict: Verdict;
+    readonly source?: EmptyScope;
+  }[];
+}
+
+const AMENDMENTS: Partial<Record<CloseStatus, readonly CloseStatus[]>> = {
+  done: ['merged'],
+  partial: ['merged'],
+  essence_pass: ['merged'],
+  failure: ['essence_pass', 'merged'],
+};
+
+/** Closes all of the tasks or, if one is refused, none. */
+export function decideClose(state: LedgerState, command: CloseCommand, env: DecisionEnv): Draft[] {
+  const closes = closesFor(state, command, env);
+  const ofBranches = closes.flatMap(({ task_id, at, status }): Draft[] => {
+    const task = requireTask(state, task_id);
+    const work = env.branchOf(task)?.work;
+    const isSettled = status === 'merged' && isBranchTask(task) && work?.merged;
+    return [
+      ...newCommits(task, work, at),
+      ...(isSettled ? [{ type: 'settle' as const, ...ofAttempt(task, at) }] : []),
+    ];
+  });
+  return [...withDiagnoses(state, closes, env), ...ofBranches];
+}
+
+export function closesFor(
+  state: LedgerState,
+  command: CloseCommand,
+  env: DecisionEnv,
+): Draft<EventOf<'close'>>[] {
+  const { task_ids, status, kind, cause, note, override, judged = [], at = env.now() } = command;
+  return task_ids
+    .map((id) => requireTask(state, id))
+    .filter((task) => !isRepeat(task, status))
+    .map((task) => {
+      if (task.closure) assertAmendable(task.id, task.closure.status, command);
+      const answer = judged.find((each) => each.task.id === task.id);
+      if (answer) assertAsJudged(state, answer.task);
+      const verified = answer
+        ? supports(answer.verdict, status)
+        : task.closure?.verified === true && task.closure.status !== 'failure';
+      const branch = env.branchOf(task);
+      const seen = task.closure ? undefined : classify(task, env.factsOf(task), env.stallAfterMs).seen;
+      return {
+        type: 'close',
+        ...ofAttempt(task, at),
+        status,
+        kind,
+        cause,
+        note,
+        verified: verified && !(status === 'merged' && branch && contradictsMerge(task, branch)),
+        override,
+        seen,
+        source: status === 'zero_source' ? answer?.source : undefined,
+      };
+    });
+}
+
+/** A merge that we recorded ourselves must not turn the dispatcher's repeated close into an error. */
+function isRepeat({ closure, attempt }: Task, status: CloseStatus): boolean {
+  return (
+    closure?.status === status ||
+    (closure?.status === 'merged' && attempt.branchSettled === true && isSuccess(status))
+  );
+}
+
+/** A bare `--branch` may be just a label, so only work that is seen to be outside its base counts against it. */
+function contradictsMerge(task: Task, branch: BranchState): boolean {
+  return isBranchTask(task) ? !branch.work?.merged : !branch.problem && isUnmerged(branch);
+}
+
+function assertAmendable(id: string, closedAs: CloseStatus, { status, note }: CloseCommand): void {
+  const refuse = (remedy: string): never => {
+    throw new WatcherError('already_closed', `"${id}" is already closed as ${closedAs}: ${remedy}`);
+  };
+  if (!AMENDMENTS[closedAs]?.includes(status)) {
+    refuse(`that cannot become ${status}; \`watcher reopen\` starts a new attempt`);
+  }
+  if (closedAs === 'failure' && note === undefined) refuse(`say with --note why it is ${status} after all`);
+}
