@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { decideRecord, decideReopen, decideRun } from '../../src/domain/attempts/decide-attempt.js';
 import { decideDescribe } from '../../src/domain/attempts/subagents.js';
-import { ago, closed, DAY, dispatched, event, given, NOW, refusal } from '../support/given.js';
+import { ago, closed, DAY, dispatched, given, judgedAs, NOW, refusal } from '../support/given.js';
 
 const T1 = { task_id: 't1' };
 const OPEN = [dispatched('t1')];
-const REJECTED = [...OPEN, event('verdict', 't1', { verdict: 'rejected', reasons: [], artifacts: [] })];
+const REJECTED = [...OPEN, judgedAs('t1', 'rejected')];
 const RESULT = { 't1.result.json': '{}' };
 const FAILURE = { 't1.failure-envelope.json': '' };
 const TIP = 'a'.repeat(40);
@@ -36,13 +36,13 @@ describe.each([
       files: { ...RESULT, 'out.md': 'work' },
     });
     expect(when(decide, T1)).toMatchObject([
-      { attempt: 1, sent_back: true, leftovers: [{ path: 't1.result.json' }] },
+      { type: 'send_back', attempt: 1, leftovers: [{ path: 't1.result.json' }] },
     ]);
   });
 
   test('sends it back only once', () => {
-    const [again] = given([...REJECTED, dispatched('t1', { sent_back: true })]).when(decide, T1);
-    expect([again.attempt, again.sent_back]).toEqual([1, undefined]);
+    const { when } = given([...REJECTED, event('send_back', 't1')]);
+    expect(when(decide, T1)).toMatchObject([{ type: 'amend', attempt: 1 }]);
   });
 
   test.each([{ task_id: 'T1' }, { task_id: 't2', expect: ['t1.done'] }])(
@@ -173,7 +173,7 @@ describe("a subagent's description", () => {
 
   test('gives one that has failed its title, and no new attempt', () => {
     expect(given(OPEN, { files: FAILURE }).when(decideDescribe, description)).toEqual([
-      { type: 'dispatch', at: NOW, task_id: 't1', attempt: 1, title: 'Plan it', title_key: 'planit' },
+      { type: 'amend', at: NOW, task_id: 't1', attempt: 1, title: 'Plan it', title_key: 'planit' },
     ]);
   });
 

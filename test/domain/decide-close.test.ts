@@ -4,10 +4,21 @@ import { decideAdjudicate } from '../../src/domain/gate/decide-adjudicate.js';
 import { decideClose } from '../../src/domain/gate/decide-close.js';
 import { NOTHING_SEEN } from '../../src/domain/ledger/events.js';
 import { CLOSE_STATUSES } from '../../src/domain/ledger/vocabulary.js';
-import { ago, closed, DAY, dispatched, event, given, NOW, refusal } from '../support/given.js';
+import {
+  ago,
+  closed,
+  DAY,
+  dispatched,
+  event,
+  given,
+  judgedAs,
+  NOW,
+  refusal,
+  reopened,
+} from '../support/given.js';
 
 const OPEN = [dispatched('t1')];
-const RETRIED = [...OPEN, event('reopen', 't1', { attempt: 2 })];
+const RETRIED = [...OPEN, reopened('t1', { attempt: 2 })];
 const SOURCE = { scope: ['inbox'], newest_item_at: ago(3 * DAY) };
 const FOUND_EMPTY = [
   dispatched('t0', { series: 'digest', at: ago(DAY) }),
@@ -92,13 +103,13 @@ describe('close', () => {
 
 describe('adjudicate', () => {
   const REASON = { code: 'artifact_missing', message: 'out.md is missing' };
-  const rejection = event('verdict', 't1', { verdict: 'rejected', reasons: [REASON], artifacts: [] });
+  const rejection = judgedAs('t1', 'rejected', { reasons: [REASON] });
 
   function adjudicated(events, verdict, { reasons = [REASON], seen = {}, judgedAfter = events } = {}) {
     const findings = { task: given(judgedAfter).state.task('t1'), seen: { ...NOTHING_SEEN, ...seen } };
     return given(events).when(
       (state, judgement, env) => decideAdjudicate(state, judgement, { artifacts: [], source: SOURCE }, env),
-      { verdict, reasons, cautions: [], given: { findings } },
+      { verdict, basis: 'claimed', reasons, cautions: [], given: { findings } },
     );
   }
 
@@ -128,7 +139,7 @@ describe('adjudicate', () => {
   test.each([
     ['other reasons', [], { reasons: [] }],
     ['a newer marker', [], { seen: { marker_at: NOW } }],
-    ['a report that was sent back', [dispatched('t1', { sent_back: true })], {}],
+    ['a report that was sent back', [event('send_back', 't1')], {}],
   ])('a rejection is stored again for %s', (_name, since, options) => {
     expect(adjudicated([...OPEN, rejection, ...since], 'rejected', options)).toHaveLength(1);
   });
@@ -146,7 +157,7 @@ describe('adjudicate', () => {
     expect(adjudicated(FOUND_EMPTY, 'zero_source').map(({ type }) => type)).toEqual([
       'verdict',
       'close',
-      'dispatch',
+      'diagnose',
     ]);
   });
 });
@@ -159,7 +170,7 @@ describe('a diagnosis', () => {
     expect(when(withDiagnoses, [empty('t1')])).toMatchObject([
       { ...empty('t1'), diagnosis: 'diagnose-t1' },
       {
-        type: 'dispatch',
+        type: 'diagnose',
         task_id: 'diagnose-t1',
         agent: 'sleuth',
         title: 'No data for 3 days in digest: find out why',

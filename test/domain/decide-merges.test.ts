@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { decideMerges, mergeDoubts } from '../../src/domain/attempts/decide-merges.js';
-import { closed, dispatched, event, given, refusal } from '../support/given.js';
+import { closed, dispatched, given, judgedAs, refusal, reopened } from '../support/given.js';
 
 const WORK = {
   base: 'main',
@@ -27,14 +27,16 @@ describe('an accepted branch task', () => {
   test('is closed as merged, once, when git shows the merge', () => {
     const drafts = decided([handedOut, accepted], MERGED);
     expect(drafts).toMatchObject([
-      { type: 'close', status: 'merged', verified: true, work: MERGED.work, branch_settled: true },
+      { type: 'close', status: 'merged', verified: true },
+      { type: 'commits', work: MERGED.work },
+      { type: 'settle' },
     ]);
     expect(decided([handedOut, accepted, ...drafts], MERGED)).toEqual([]);
   });
 
   test('keeps its close, and waits no longer, when its branch is deleted', () => {
     const drafts = decided([handedOut, accepted], GONE);
-    expect(drafts).toMatchObject([{ type: 'observe', branch_settled: true }]);
+    expect(drafts).toMatchObject([{ type: 'settle' }]);
     const { state } = given([handedOut, accepted, ...drafts]);
     expect([state.task('t')?.closure?.status, state.awaitingMerge()]).toEqual(['done', []]);
   });
@@ -51,13 +53,13 @@ describe('an accepted branch task', () => {
 test.each([
   ['is open', [handedOut]],
   ['has failed', [handedOut, closed('t', 'failure')]],
-  ['was reopened', [handedOut, accepted, event('reopen', 't', { attempt: 2 })]],
+  ['was reopened', [handedOut, accepted, reopened('t', { attempt: 2 })]],
   ['has a bare --branch', [dispatched('t', { branch: 'b' }), accepted]],
 ])('no merge is recorded of a task that %s', (_, events) => {
   expect(decided(events, MERGED)).toEqual([]);
 });
 
-const judgedDone = event('verdict', 't', { verdict: 'done', reasons: [], artifacts: [] });
+const judgedDone = judgedAs('t', 'done');
 const claimedEarly = closed('t', 'merged', { verified: false });
 
 test.each([
@@ -65,7 +67,7 @@ test.each([
   ['was claimed as merged, and never judged', [claimedEarly], false],
   ['was closed as done over the gate', [closed('t', 'done', { verified: false })], false],
 ])('a merge verifies only what the gate accepted: a task that %s', (_, events, verified) => {
-  expect(decided([handedOut, ...events], MERGED)).toMatchObject([{ status: 'merged', verified }]);
+  expect(decided([handedOut, ...events], MERGED)[0]).toMatchObject({ status: 'merged', verified });
 });
 
 describe('a close as merged', () => {

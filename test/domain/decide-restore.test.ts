@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { LaterEvents } from '../../src/domain/attempts/decide-restore.js';
-import { closed, dispatched, event, given, NOW, observed } from '../support/given.js';
+import { closed, dispatched, given, judgedAs, NOW, observed, reopened } from '../support/given.js';
 
 const OPEN = [dispatched('t1')];
 const CLOSED = [...OPEN, closed('t1', 'done')];
@@ -15,14 +15,9 @@ test.each([
   ['was running in its third attempt', [dispatched('t1', { attempt: 3 })], OPEN, [3]],
   ['was closed', CLOSED, CLOSED, [2, 2]],
   ['was seen to fail', [...OPEN, observed('t1', { status_detected: 'failure' })], OPEN, [2]],
-  [
-    'was judged',
-    [...OPEN, event('verdict', 't1', { verdict: 'rejected', reasons: [], artifacts: [] })],
-    OPEN,
-    [2],
-  ],
+  ['was judged', [...OPEN, judgedAs('t1', 'rejected')], OPEN, [2]],
   ['had another worker', [withProcess(7)], [withProcess(8)], [2]],
-  ['is reopened', OPEN, [event('reopen', 't1')], [2]],
+  ['is reopened', OPEN, [reopened('t1')], [2]],
   ['is in a later attempt already', CLOSED, [dispatched('t1', { attempt: 5 })], [5]],
   ['has a worker that outlived the loss', CLOSED, [observed('t1')], [1]],
 ])('the attempts of the later events of a task that %s', (_name, lost, later, attempts) => {

@@ -82,6 +82,8 @@ test('an empty config has every default', () => {
     hooks: { subagents: true },
     gate: { required: false, roots: [], protect: [], check_timeout: 300_000, allowed_checks: [] },
     breakers: expect.objectContaining({ agent_infra: { strikes: 2, window: 2_700_000, wait: 600_000 } }),
+    worktree: { timeout: 900_000 },
+    repos: {},
     fallbacks: [],
     diagnosis_agent: 'guardian',
   });

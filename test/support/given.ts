@@ -22,6 +22,9 @@ export const event = (type: string, task_id: string, fields = {}) =>
   ({ type, at: ago(HOUR), task_id, attempt: 1, ...fields }) as Draft;
 export const dispatched = (id: string, fields = {}) => event('dispatch', id, fields);
 export const closed = (id: string, status: string, fields = {}) => event('close', id, { status, ...fields });
+export const reopened = (id: string, fields = {}) => event('reopen', id, { awaits_worker: true, ...fields });
+export const judgedAs = (id: string, verdict: string, fields = {}) =>
+  event('verdict', id, { verdict, basis: 'claimed', reasons: [], cautions: [], artifacts: [], ...fields });
 export const observed = (id: string, seen = {}) =>
   event('observe', id, { seen: { ...NOTHING_SEEN, ...seen } });
 
