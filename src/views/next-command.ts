@@ -16,8 +16,10 @@ export type NextAction =
   | 'review'
   | 'read_log';
 
+export const ANSWER_PLACEHOLDER = 'TEXT';
+
 const COMMANDS: Record<NextAction, (id: string) => string> = {
-  answer: (id) => `answer ${id} TEXT`,
+  answer: (id) => `answer ${id} ${ANSWER_PLACEHOLDER}`,
   adjudicate: (id) => `adjudicate ${id}`,
   verify: (id) => `verify ${id}`,
   close_as_done: (id) => `close ${id} --status done`,

@@ -18,7 +18,7 @@ export interface Means {
   /** The task is on another host, where alone its worker can be ended. */
   readonly isRemote: boolean;
   /** The flags with which `retry` would be admitted, if there are any. It reads files, so ask only where a retry fits. */
-  retryFlags(): string[] | undefined;
+  retryFlags(cause?: Cause): string[] | undefined;
 }
 
 const REMEDIES: Record<Cause, string> = {
@@ -31,7 +31,7 @@ const REMEDIES: Record<Cause, string> = {
   idle: 'see with `tail` what it was waiting for before you retry it',
   no_answer: 'see with `tail` how far it came before you retry it',
   denied: 'allow the worker the tools that it needs, as with `retry ID -- COMMAND`',
-  timeout: 'let it go on, give it more time with `retry --timeout`, or give it a smaller task',
+  timeout: 'let it go on with more time, or give it a smaller task',
   turn_limit: 'let it go on, allow it more turns, or give it a smaller task',
   context_limit: 'give it less to read, or a smaller task',
   check_failed: "give the worker the check's output, as `retry` does",
@@ -113,6 +113,6 @@ function step(action: NextAction, advice: string, flags: string[] = []): Step {
 
 /** Undefined if it would be refused, or would only fail in the same way. */
 function retry(means: Means, advice: string, cause?: Cause): Step | undefined {
-  const flags = needsAnotherCommand(cause) ? undefined : means.retryFlags();
+  const flags = needsAnotherCommand(cause) ? undefined : means.retryFlags(cause);
   return flags && step('retry', advice, flags);
 }

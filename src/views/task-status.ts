@@ -24,6 +24,7 @@ import type { Group } from './groups.js';
 import { groupOf, stateWord } from './groups.js';
 import type { NextAction } from './next-command.js';
 import { commandFor, needsItsHost } from './next-command.js';
+import type { Means } from './next-step.js';
 import { nextStep } from './next-step.js';
 
 /** A task as `status --json` prints it. Times are in UTC. Paths are absolute, unless the task is `remote`. */
@@ -162,8 +163,7 @@ interface StatusEnv {
   readonly env: Pick<DecisionEnv, 'eventsDir' | 'host'>;
   readonly gate: Pick<Config['gate'], 'required' | 'check'>;
   checkLogOf(taskId: string): string;
-  /** Undefined if `retry` would be refused. It reads files, so ask only where a retry fits. */
-  retryFlags(): string[] | undefined;
+  readonly retryFlags: Means['retryFlags'];
   readonly program: string;
 }
 

@@ -1,3 +1,3 @@
 import fc from 'fast-check';
 
-fc.configureGlobal({ seed: 20260105, numRuns: 200 });
+fc.configureGlobal({ seed: 20260105, numRuns: 200, includeErrorInReport: true });

@@ -3,6 +3,7 @@ import { answerRouteOf, decideAnswer } from '../../domain/attempts/decide-questi
 import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/state/state.js';
+import { ANSWER_PLACEHOLDER } from '../../views/next-command.js';
 import type { Context } from '../context.js';
 import { Alarm } from '../loop.js';
 import type { RunReport } from '../run/job.js';
@@ -33,6 +34,11 @@ export async function answer(
 ): Promise<AnswerReport> {
   const taskId = field.validate(field.taskId, id);
   const note = field.validate(field.message, text, 'the answer: ');
+  if (note === ANSWER_PLACEHOLDER)
+    throw new WatcherError(
+      'bad_input',
+      `${note} only stands for your answer: put your own words in its place`,
+    );
   const { signal } = field.validate(optionsSchema, options);
   const given = await giveToAsk(context, taskId, note, signal);
   if (given) return given;

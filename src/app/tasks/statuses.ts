@@ -19,7 +19,7 @@ export function statusOf(
     env,
     gate: context.branches.settingsOf(task).gate,
     checkLogOf: (id) => logPathsOf(workspace, id).check,
-    retryFlags: () => retryFlags(context, task),
+    retryFlags: (cause) => retryFlags(context, task, cause),
     program: options.program,
   });
 }
