@@ -8,6 +8,7 @@ const COLOURS: Record<Verdict, Colour> = {
   delegated: 'green',
   partial: 'yellow',
   rejected: 'yellow',
+  needs_review: 'yellow',
   failed: 'red',
 };
 

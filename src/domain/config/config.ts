@@ -39,8 +39,10 @@ const hooks = section({
 const gate = section({
   required: setting(boolean, false, 'Whether every successful close needs an accepted verdict.'),
   roots: setting(paths, [], 'Further folders in which the gate may read evidence.'),
-  check: about('The check of each branch task that has no --check.', z.optional(shellCommand)),
+  check: about('The check of each branch task. Its own --check adds to this.', z.optional(shellCommand)),
   protect: setting(globs, [], 'Paths that no branch task may change.'),
+  tests: setting(globs, [], "Further paths that are tests or the runner's settings."),
+  parallel: setting(wholeNumber(1, 1000), 1, 'How many checks of one repository run at once on a host.'),
   check_timeout: setting(positiveDuration, '5m', "How long a dispatcher's check may take."),
   allowed_checks: setting(
     z.array(shellCommand, expecting('a list of commands')),

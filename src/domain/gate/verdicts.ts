@@ -6,9 +6,9 @@ export function isAccepted(verdict: Verdict): boolean {
   return verdict === 'done' || verdict === 'zero_source' || verdict === 'delegated';
 }
 
-/** Undefined for a rejection, which closes nothing. */
+/** Undefined for one that closes nothing. */
 export function closeStatusFor(verdict: Verdict): CloseStatus | undefined {
-  if (verdict === 'rejected') return undefined;
+  if (verdict === 'rejected' || verdict === 'needs_review') return undefined;
   return verdict === 'failed' ? 'failure' : verdict;
 }
 

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { isTaskId, TASK_ID_RULE } from '../input/names.js';
 import { about } from '../input/schema-tools.js';
-import { DETECTED_STATUSES, OUTCOMES, SIGNALS } from './vocabulary.js';
+import { CHECK_PLACES, DETECTED_STATUSES, OUTCOMES, SIGNALS } from './vocabulary.js';
 
 // The values that events are made of.
 
@@ -32,6 +32,35 @@ export const work = about(
 );
 
 export const remarks = z.array(z.object({ code: z.string(), message: z.string() }));
+
+export const checkCommand = z.object({
+  command: z.string(),
+  folder: about('Where it runs, from the top of the checkout.', z.string()),
+  source: about('`gate.check`, the `--check` of the task, or the set-up.', z.enum(['gate', 'task', 'setup'])),
+});
+
+export const checkRun = z.object({
+  place: z.enum(CHECK_PLACES),
+  ...checkCommand.shape,
+  result: z.enum(['passed', 'failed', 'timed_out', 'not_run']),
+  detail: about('How it ended, and the lines that tell why.', z.string()),
+  tests: about('How many tests ran, if the runner said.', z.optional(count)),
+  failing_tests: z.array(z.string()),
+  kept: about("It is an earlier run's result on the same tree.", z.optional(z.literal(true))),
+});
+
+export const trial = about(
+  'What was checked, and how each run went. The commands are a record, and are never run from here.',
+  z.object({
+    commands: z.array(checkCommand),
+    code: about(
+      "Of a branch: its tip, its base's commit, and the tree of their merge.",
+      z.optional(z.object({ tip: commit, base: commit, tree: commit })),
+    ),
+    test_files: about("The changed files that are tests or the runner's settings.", z.array(z.string())),
+    runs: z.array(checkRun),
+  }),
+);
 
 export const cause = about(
   'Why the attempt ended badly, such as `usage_limit`. Later releases add values.',

@@ -30,12 +30,33 @@ export type BreakerRule = (typeof BREAKER_RULES)[number];
 export const OUTCOMES = ['success', 'empty', ...FAILURE_KINDS] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-export const VERDICTS = ['done', 'partial', 'failed', 'rejected', 'zero_source', 'delegated'] as const;
+export const VERDICTS = [
+  'done',
+  'partial',
+  'failed',
+  'rejected',
+  'needs_review',
+  'zero_source',
+  'delegated',
+] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
 export const BASES = ['check', 'observed', 'claimed'] as const;
 /** The strongest thing that a verdict rests on. Only `check` speaks of substance. */
 export type Basis = (typeof BASES)[number];
+
+/** Where a check ran. Only a `work_folder` and a `worktree` are the worker's own; the others are check folders. */
+export const CHECK_PLACES = [
+  'work_folder',
+  'merge',
+  'base_tests',
+  'base_and_new_tests',
+  'worktree',
+  'merge_again',
+  'tip',
+  'base',
+] as const;
+export type CheckPlace = (typeof CHECK_PLACES)[number];
 
 export const SIGNALS = ['done', 'failure', 'result', 'broken_result', 'pr', 'artifacts', 'crash'] as const;
 export type Signal = (typeof SIGNALS)[number];

@@ -1,5 +1,6 @@
 import type { Work } from '../../domain/ledger/events.js';
 import type { Git } from './git.js';
+import { OLD_GIT_USAGE, trialCommit } from './trial-commits.js';
 
 // "Merging would change nothing" is needed for a squash or a rebase, and is not enough. It also holds where a merge
 // driver drops the work, and where the branch has since taken back a part of what was squashed.
@@ -10,10 +11,7 @@ export type Standing = 'merged' | 'mergeable' | 'conflicting';
 /** A squashed or rebased merge is looked for in this many of the base's commits that touch the same files. */
 const LIKELY_MERGES = 30;
 const MOST_PATHS = 200;
-/** How a git before 2.38 exits when it is asked for `merge-tree --write-tree`. */
-const OLD_GIT_USAGE = 129;
 const MERGE_AS_TEXT = 'git merge-file --quiet %A %O %B || exit 1';
-const ANYONE = ['-c', 'user.name=watcher', '-c', 'user.email=watcher@invalid'];
 
 /** A real, a squashed and a rebased merge all count. `formerTips` are those that an amend or a reset has replaced. */
 export function standingIn(
@@ -123,7 +121,7 @@ class TrialMerges {
 
   /** The same files on another parent, because only git 2.40 can be told the base of a merge. */
   #graft(commit: string, parent: string): string {
-    return this.#git.text(...ANYONE, 'commit-tree', '-m', 'trial', '-p', parent, `${commit}^{tree}`).trim();
+    return trialCommit(this.#git, `${commit}^{tree}`, [parent]);
   }
 
   /** Undefined if git is too old. */

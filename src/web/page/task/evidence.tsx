@@ -16,6 +16,7 @@ const TONES: Record<Word, Tone> = {
   zero_source: 'succeeded',
   delegated: 'succeeded',
   partial: 'other',
+  needs_review: 'other',
   rejected: 'failed',
   failed: 'failed',
 };

@@ -1,0 +1,77 @@
+import { plainLines } from './summaries.js';
+
+// How many tests a runner says that it ran, and which of them failed. Skipped tests do not count.
+
+/** Of each line of totals, the tests that passed or failed. */
+const TOTALS = [
+  /^[#ℹ] (?:pass|fail|cancelled) +\d+$/, // node:test, tape
+  /^# \{ total: \d+,/, // node-tap
+  /^Tests:? +\d+ \w+.*(?:\(\d+\)|\d+ total)$/, // Vitest, Jest
+  /^\d+ (?:passing(?: \(\w+\))?|failing)$/, // Mocha
+  /^(?:=+ )?\d+ \w+(?:, \d+ [\w ]+)* in [\d.]+s\b/, // pytest
+  /^test result: (?:ok|FAILED)\. /, // Cargo
+];
+const RAN =
+  /(\d+) (?:passed|failed|passing|failing)\b|(?:^[#ℹ]|[,{]) (?:pass|fail|cancelled):? +(\d+)(?=$|,| \})/g;
+
+const FAILING = [
+  /^not ok \d+ (?:- )?(?!.*# TODO)(.+?)(?: # time=.*)?$/, // TAP
+  /^[✖✕×] (?!failing tests:|\d+ problems?)(.+?)(?: \(?[\d.]+ ?ms\)?)?$/, // node:test, Jest, Vitest
+  /^● (?!Console$)(.+)/, // Jest
+  /^FAIL +\S+ > (.+)/, // Vitest
+  /^\d+\) (.+[^:])$/, // Mocha
+  /^(?:FAILED|ERROR) (\S+\.py\S*)/, // pytest
+  /^(?:FAIL|ERROR): (\w+) \(/, // unittest
+  /^test (.+) \.\.\. FAILED$/, // Cargo
+  /^--- FAIL: (\S+)/, // Go
+];
+
+/** Node counts a file that reports no test, as after `process.exit(0)`, as one test with the file's name. */
+const FILE_AS_TEST = /^(?:(?:not )?ok \d+ -|[✔✖]) ((?:\/.*|\S*test\S*)\.[cm]?[jt]s)(?: \([\d.]+ms\))?$/;
+
+const MOST_NAMES = 20;
+const NAME_CHARS = 200;
+
+/** Undefined if no runner gave a count. Several runs, as of the packages of a workspace, add up. */
+export function countTests(output: string): number | undefined {
+  const lines = plainLines(output);
+  const counts = [byTotals(lines) ?? byTap(lines), byUnittest(lines), byGo(lines)];
+  return counts.every((count) => count === undefined) ? undefined : sum(counts);
+}
+
+export function failingTests(output: string): string[] {
+  const names = plainLines(output).flatMap((line) => FAILING.flatMap((each) => each.exec(line)?.[1] ?? []));
+  return [...new Set(names)].slice(0, MOST_NAMES).map((name) => name.slice(0, NAME_CHARS));
+}
+
+function byTotals(lines: readonly string[]): number | undefined {
+  const totals = lines.filter((line) => TOTALS.some((pattern) => pattern.test(line)));
+  if (totals.length === 0) return undefined;
+  const ran = totals.flatMap((line) => [...line.matchAll(RAN)].map(([, a, b]) => Number(a ?? b)));
+  const isNode = lines.some((line) => /^[#ℹ] duration_ms /.test(line));
+  const files = new Set(isNode ? lines.flatMap((line) => FILE_AS_TEST.exec(line)?.[1] ?? []) : []);
+  return Math.max(sum(ran) - files.size, 0);
+}
+
+function byTap(lines: readonly string[]): number | undefined {
+  if (!lines.some((line) => /^1\.\.\d+/.test(line))) return undefined;
+  return lines.filter((line) => /^(not )?ok \d+(?!.*# (skip|todo))/i.test(line)).length;
+}
+
+function byUnittest(lines: readonly string[]): number | undefined {
+  const numbers = (pattern: RegExp): number[] =>
+    lines.flatMap((line) => pattern.exec(line)?.[1] ?? []).map(Number);
+  const ran = numbers(/^Ran (\d+) tests? in [\d.]+s$/);
+  const skipped = numbers(/^(?:OK|FAILED|NO TESTS RAN) \(.*\bskipped=(\d+)/);
+  return ran.length > 0 ? Math.max(sum(ran) - sum(skipped), 0) : undefined;
+}
+
+/** Go names the tests that pass only with `-v` or `-json`. */
+function byGo(lines: readonly string[]): number | undefined {
+  const ended = lines.flatMap((line) => /(?:^|"Output":" *)--- (PASS|FAIL): /.exec(line)?.[1] ?? []);
+  return lines.some((line) => line.includes('=== RUN ')) ? ended.length : undefined;
+}
+
+function sum(numbers: readonly (number | undefined)[]): number {
+  return numbers.reduce<number>((total, each) => total + (each ?? 0), 0);
+}
