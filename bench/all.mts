@@ -3,6 +3,7 @@ const ALL = [
   'commands',
   'copy',
   'branches',
+  'prepare',
   'bulk',
   'period',
   'replay',

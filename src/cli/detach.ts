@@ -2,12 +2,13 @@ import { fork } from 'node:child_process';
 import { assertCanDetach } from '../clients/codex-sandbox.js';
 import { assert } from '../domain/errors.js';
 import { type RunReport, WatcherError, type WriteReport } from '../index.js';
+import { printError } from './terminal/terminal.js';
 
-// `run --detach` starts the same command line again in a session of its own, and waits only for its first message.
+// `run --detach` starts the same command line again in a session of its own, and waits only for its first report.
 
 const SUPERVISOR = 'WATCHER_DETACHED_SUPERVISOR';
 
-type FirstMessage =
+type Outcome =
   { report: WriteReport | RunReport } | { error: Pick<WatcherError, 'code' | 'message' | 'admission'> };
 
 /** Whether this process is the one that was detached. Asking takes the mark away, so no worker inherits it. */
@@ -28,8 +29,11 @@ export async function detachSupervisor(): Promise<WriteReport | RunReport> {
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
-  const message = await new Promise<FirstMessage>((resolve, reject) => {
-    supervisor.once('message', resolve).once('error', reject);
+  const message = await new Promise<Outcome>((resolve, reject) => {
+    supervisor.on('message', (said: Outcome | string) =>
+      typeof said === 'string' ? printError(said) : resolve(said),
+    );
+    supervisor.once('error', reject);
     supervisor.once('disconnect', () =>
       reject(new Error('the supervisor ended before it started the worker')),
     );
@@ -43,9 +47,14 @@ export async function detachSupervisor(): Promise<WriteReport | RunReport> {
 
 /** Only the first call is heard: the parent then hangs up. */
 export function tellParent(outcome: WriteReport | WatcherError): void {
-  const message: FirstMessage =
+  const message: Outcome =
     outcome instanceof WatcherError
       ? { error: { code: outcome.code, message: outcome.message, admission: outcome.admission } }
       : { report: outcome };
+  sendToParent(message);
+}
+
+/** A string is a notice, which the parent prints. */
+export function sendToParent(message: Outcome | string): void {
   if (process.connected) process.send?.(message, () => {});
 }

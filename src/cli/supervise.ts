@@ -49,7 +49,7 @@ export async function supervise<Options extends object>(
   const options = { ...flags, detached: detach, when_admitted: whenAdmitted, idle_timeout: idleTimeout };
   const start = (hooks: Hooks): Promise<RunReport> => call({ ...options, ...hooks, attach: true } as Options);
   if (!detach) return inForeground(start);
-  const { detachSupervisor, isDetachedSupervisor, tellParent } = await import('./detach.js');
+  const { detachSupervisor, isDetachedSupervisor, sendToParent, tellParent } = await import('./detach.js');
   if (!isDetachedSupervisor()) {
     const report = await detachSupervisor();
     printReport(invocation, report, describeStart);
@@ -57,7 +57,7 @@ export async function supervise<Options extends object>(
     return;
   }
   try {
-    tellParent(await start({ on_wait: tellParent, on_start: tellParent }));
+    tellParent(await start({ on_notice: sendToParent, on_wait: tellParent, on_start: tellParent }));
   } catch (error) {
     if (!(error instanceof WatcherError)) throw error;
     tellParent(error);
@@ -97,7 +97,6 @@ function describeStart({ events, tasks }: WriteReport): string[] {
   return tasks.flatMap((task) => {
     if (task.waiting) return `${task.task_id} is ${waitInWords(task.waiting)}`;
     if (!events.some(({ type }) => type === 'launch')) return [];
-    const place = task.base ? ` on ${task.branch}, from the base ${task.base}` : '';
-    return `started ${task.task_id} (attempt ${task.attempt}, process ${task.pid})${place}; its output is in ${task.log_path}`;
+    return `started ${task.task_id} (attempt ${task.attempt}, process ${task.pid}); its output is in ${task.log_path}`;
   });
 }

@@ -2,6 +2,8 @@ import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parseConfig } from '../../src/domain/config/config.js';
 import { settingsOf } from '../../src/domain/config/repo-settings.js';
+import { classify } from '../../src/domain/detection/classify.js';
+import { ago, dispatched, event, given } from '../support/given.js';
 import { commits, repo } from '../support/repo.js';
 import { background, LAUNCHER } from '../support/sandbox.js';
 
@@ -69,7 +71,7 @@ describe("git's own parts", () => {
     const box = repo();
     box.sh(`git init -q lib; cd lib; ${commits('lib.txt')}`, '.');
     box.sh('git -c protocol.file.allow=always submodule -q add ../lib; git commit -qm lib');
-    box.sh('git submodule -q deinit lib');
+    box.sh('git submodule -q deinit lib; git remote add origin "$PWD"');
     expect(box.work('true').stderr).toMatch(/the submodule .*lib is not checked out/);
     box.sh('git config --global protocol.file.allow always');
     expect(box.work('cat lib/lib.txt', ['--worktree'], 'u').stdout).toBe('work\n');
@@ -189,7 +191,8 @@ describe('the set-up', () => {
 
   test('is what the lock file calls for, runs once, and can be turned off', () => {
     const box = lockedRepo('echo "$@" >> deps; echo installed');
-    expect(box.work('exit 1').stderr).toContain('with `npm ci`');
+    expect(box.work('exit 1', ['--worktree', '--detach']).stderr).toContain('with `npm ci`');
+    box.run(['wait', 't']);
     expect(box.run(['retry', 't', '--', 'cat', 'deps']).stdout).toBe('ci\n');
     expect(box.read('repo/ledger/logs/setup/t.log')).toContain('\ninstalled\n');
     box.configure({ worktree: { setup: '' } });
@@ -219,6 +222,22 @@ describe('the set-up', () => {
     const box = repo();
     box.configure({ worktree: { setup: 'sleep 600', timeout: '100ms' } });
     expect(box.work('echo ran').stderr).toContain('timed out after 0.1s');
+  });
+
+  test("uses none of the worker's time", () => {
+    const dispatch = dispatched('t', { at: ago(14), deadline_ms: 5 * 60_000 });
+    const setup = event('setup', 't', { at: ago(14), command: 'make', log: 'log', timeout_ms: 15 * 60_000 });
+    const isStalledAfter = (...more) => {
+      const { state, env } = given([dispatch, setup, ...more]);
+      const task = state.task('t');
+      return classify(task, env.factsOf(task), env.stallAfterMs).seen.stalled;
+    };
+    const prepared = (minutes: number) => event('prepared', 't', { at: ago(minutes) });
+    expect([isStalledAfter(), isStalledAfter(prepared(4)), isStalledAfter(prepared(6))]).toEqual([
+      false,
+      false,
+      true,
+    ]);
   });
 
   test("is the workspace's, and never the branch's", () => {
@@ -285,14 +304,19 @@ describe('a folder that was cut short', () => {
     expect(isPausedAlive(box)).toBe(false);
   });
 
-  test('by cancel leaves no set-up running', async () => {
-    const box = repo();
-    STEPS['the set-up'](box);
-    const run = await runUntilPaused(box);
-    expect(box.run(['cancel', 't']).code).toBe(0);
-    await run.closed;
-    expect([isPausedAlive(box), box.task().close_status]).toEqual([false, 'cancelled']);
-  });
+  test.each([false, true])(
+    'by cancel leaves no set-up running (its run was killed: %s)',
+    async (isKilled) => {
+      const box = repo();
+      STEPS['the set-up'](box);
+      const run = await runUntilPaused(box, ['run', 't', '--worktree', '--deadline', '1ms', '--', 'true']);
+      await expect.poll(() => box.task().state).toBe('setting-up');
+      if (isKilled) await run.stop('SIGKILL');
+      expect(box.run(['cancel', 't']).code).toBe(0);
+      await run.closed;
+      expect([isPausedAlive(box), box.task().close_status]).toEqual([false, 'cancelled']);
+    },
+  );
 
   test('or was deleted is made again from its branch by retry', () => {
     const box = repo({ 'pkg/index.js': '', '.gitignore': 'deps' });

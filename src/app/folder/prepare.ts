@@ -4,6 +4,7 @@ import { findIn } from '../../clients/settings/launcher.js';
 import { relativeHooksPath } from '../../system/folder/included.js';
 import { frozenInstallsIn } from '../../system/folder/lock-files.js';
 import { mainFolderOf } from '../../system/git/refs.js';
+import type { WorkerSpec } from '../../system/processes/worker.js';
 import type { Context } from '../context.js';
 import { type Content, checkOut } from './check-out.js';
 import { folderEnv } from './environment.js';
@@ -46,15 +47,14 @@ export async function prepareWorktree(
 }
 
 export async function setUp(site: Site): Promise<SetupFailure | undefined> {
-  const { setup } = site.settings;
+  const { setup, timeout: timeoutMs } = site.settings;
   const command = (setup ?? installFor(site)).trim();
-  if (command)
-    site.options.say?.(
-      `setting up ${site.place.folder} with \`${command}\`; its output is in ${site.logPath}`,
-    );
-  const failure = command ? await runInFolder(site, `set-up: ${command}`, command) : undefined;
+  const { logPath: log, options } = site;
+  if (command) options.say?.(`setting up ${site.place.folder} with \`${command}\`; its output is in ${log}`);
+  const started = async (pid: number): Promise<void> => options.onSetUp?.({ command, pid, log, timeoutMs });
+  const failure = command ? await runInFolder(site, `set-up: ${command}`, command, started) : undefined;
   warnOfMissingHooks(site);
-  return failure && { command, isOwners: setup !== undefined, detail: failure.detail, log: site.logPath };
+  return failure && { command, isOwners: setup !== undefined, detail: failure.detail, log };
 }
 
 /** Runs `worktree.teardown`, before a folder is removed. Gives what went wrong, if anything did. */
@@ -85,7 +85,12 @@ function installFor({ place, warnings }: Site): string {
   return commands.join(' && ');
 }
 
-async function runInFolder(site: Site, step: string, command: string): Promise<StepFailure | undefined> {
+async function runInFolder(
+  site: Site,
+  step: string,
+  command: string,
+  onSpawn?: WorkerSpec['onSpawn'],
+): Promise<StepFailure | undefined> {
   const { folder, task_id } = site.place;
   const env = {
     WATCHER_TASK_ID: task_id,
@@ -93,7 +98,12 @@ async function runInFolder(site: Site, step: string, command: string): Promise<S
     ...(await folderEnv(folder)),
     ...site.options.env,
   };
-  return site.run(step, ['sh', '-c', command], { cwd: folder, env, timeoutMs: site.settings.timeout });
+  return site.run(step, ['sh', '-c', command], {
+    cwd: folder,
+    env,
+    timeoutMs: site.settings.timeout,
+    onSpawn,
+  });
 }
 
 /** Git passes over a hooks folder that is not there, without a word. */

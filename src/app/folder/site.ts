@@ -7,6 +7,7 @@ import { isHeld, type UnfinishedFolder, UnfinishedFolders } from '../../system/f
 import { Git } from '../../system/git/git.js';
 import { identifyProcess } from '../../system/processes/process.js';
 import { ProcessTree } from '../../system/processes/process-tree.js';
+import type { WorkerSpec } from '../../system/processes/worker.js';
 import { runWorker } from '../../system/processes/worker.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
@@ -27,6 +28,15 @@ export interface SiteOptions {
   readonly env?: Readonly<Record<string, string | undefined>>;
   /** Hears what is being done, in a line for a person. */
   readonly say?: (line: string) => void;
+  /** Hears that the set-up has started. */
+  readonly onSetUp?: (started: StartedSetup) => Promise<void>;
+}
+
+export interface StartedSetup {
+  readonly command: string;
+  readonly pid: number;
+  readonly log: string;
+  readonly timeoutMs: number;
 }
 
 export interface StepFailure {
@@ -108,7 +118,12 @@ export class Site {
   async run(
     step: string,
     command: readonly string[],
-    { cwd, env = {}, timeoutMs }: { cwd: string; env?: SiteOptions['env']; timeoutMs: number },
+    {
+      cwd,
+      env = {},
+      timeoutMs,
+      onSpawn,
+    }: Pick<WorkerSpec, 'cwd' | 'timeoutMs' | 'onSpawn'> & Pick<SiteOptions, 'env'>,
   ): Promise<StepFailure | undefined> {
     const { context } = this;
     this.options.signal?.throwIfAborted();
@@ -128,7 +143,10 @@ export class Site {
         timeoutMs,
         stop,
         onOutput: (chunk) => log.write(chunk),
-        onSpawn: async (pid) => this.noteChild(pid),
+        onSpawn: async (pid) => {
+          this.noteChild(pid);
+          await onSpawn?.(pid);
+        },
         onEnd: async ({ stdout, stderr }) => {
           output = `${stdout}\n${stderr}`;
         },

@@ -16,6 +16,7 @@ import { ENDING_SIGNALS } from '../../system/processes/interrupter.js';
 import { doubtsAboutBase } from '../branch/base-notes.js';
 import type { Context } from '../context.js';
 import { type Prepared, prepareWorktree } from '../folder/prepare.js';
+import type { SiteOptions } from '../folder/site.js';
 import { planWorktree, type WorktreePlan } from '../folder/worktree-plan.js';
 import { recordCommand, type recordRequestSchema } from '../tasks/record-request.js';
 import type { RunOptions } from './options.js';
@@ -121,7 +122,7 @@ export function worktreeAround(context: Context, task: Task, cwd: string): RunWo
 export async function setUpWorktree(
   context: Context,
   worktree: RunWorktree,
-  options: RunOptions,
+  options: RunOptions & Pick<SiteOptions, 'onSetUp'>,
 ): Promise<ProcessEnd | undefined> {
   const { heard, error, failure } = await prepare(context, worktree, options);
   const ended = (cause: string, exitCode = EXIT_NOT_STARTED): ProcessEnd => {
@@ -141,7 +142,7 @@ export async function setUpWorktree(
 async function prepare(
   context: Context,
   worktree: RunWorktree,
-  { attach, signal: callers, on_notice }: RunOptions,
+  { attach, signal: callers, on_notice, onSetUp }: RunOptions & Pick<SiteOptions, 'onSetUp'>,
   until?: 'setup',
 ): Promise<Pick<Prepared, 'failure'> & { heard?: NodeJS.Signals; error?: unknown }> {
   const own = new AbortController();
@@ -151,7 +152,7 @@ async function prepare(
   try {
     const signal = callers ? AbortSignal.any([callers, own.signal]) : own.signal;
     const say = (line: string): void => on_notice?.(`${worktree.task_id}: ${line}`);
-    const { warnings, failure } = await prepareWorktree(context, worktree, { signal, say, until });
+    const { warnings, failure } = await prepareWorktree(context, worktree, { signal, say, onSetUp, until });
     worktree.warnings.push(...warnings);
     return { failure, heard: own.signal.reason };
   } catch (error) {

@@ -16,6 +16,7 @@ import { unfinishedRuns } from '../../system/workspace/run-records.js';
 import { AFTER_THE_LIMIT, paragraphs, rewriteNotice } from '../../views/feedback.js';
 import type { Context } from '../context.js';
 import { folderEnv } from '../folder/environment.js';
+import type { StartedSetup } from '../folder/site.js';
 import { notRecorded } from '../tasks/best-effort.js';
 import { type DispatchOptions, dispatch } from '../tasks/dispatch.js';
 import { recordsOf, refuseSecondWorker } from '../tasks/living-workers.js';
@@ -154,13 +155,21 @@ async function launch(
   feedback?: string,
 ): Promise<ProcessEnd> {
   const { command, cwd, worktree, dispatch, options } = job;
+  const onSetUp = async (started: StartedSetup): Promise<void> => {
+    // So that `cancel` finds it if this process is killed.
+    record.noteLeft([identifyProcess(started.pid)]);
+    await supervision?.recordSetup(started);
+  };
   const unready =
     worktree &&
-    (await (await import('./in-worktree.js')).setUpWorktree(context, worktree, { ...options, signal: stop }));
+    (await (
+      await import('./in-worktree.js')
+    ).setUpWorktree(context, worktree, { ...options, signal: stop, onSetUp }));
   if (unready) {
     await supervision?.finish({ end: unready, stdout: '', stderr: '' }, stop);
     return unready;
   }
+  await supervision?.recordPrepared();
 
   const { id, attempt } = record.current;
   const session = new SessionNotes(dispatch.task_id, record.current).resumed;

@@ -19,6 +19,7 @@ import { type MarkerToWrite, markersFor, type WorkerEnding } from '../../domain/
 import type { LedgerState } from '../../domain/state/state.js';
 import { inPhase, reportsFailure } from '../../domain/tasks/phase.js';
 import type { Task } from '../../domain/tasks/task.js';
+import { ofAttempt } from '../../domain/tasks/task.js';
 import { hasNewCommits, isBranchTask } from '../../domain/tasks/work.js';
 import { localClock } from '../../system/clock.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
@@ -28,6 +29,7 @@ import { shortPath } from '../../system/workspace/find-workspace.js';
 import { prepareIgnoredFolder } from '../../system/workspace/ignored-folder.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
+import type { StartedSetup } from '../folder/site.js';
 import { whyFoldersDiffer } from '../folder/worktree-plan.js';
 import { markerPath, maskMarker, writeMarker } from '../tasks/markers.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
@@ -79,6 +81,21 @@ export class Supervision {
   read(chunk: Buffer, stream: 'stdout' | 'stderr'): void {
     this.#log.write(chunk);
     this.#output.push(chunk, stream);
+  }
+
+  async recordSetup({ command, log, timeoutMs }: StartedSetup): Promise<void> {
+    const { env, paths } = this.#context;
+    this.#log.write(`[watcher: its worktree is being set up; that output is in ${log}]\n`);
+    const setup = { command, log: paths.stored(log), timeout_ms: timeoutMs };
+    await this.#append('the set-up', () => [
+      { type: 'setup', ...ofAttempt(this.#task, env.now()), ...setup },
+    ]);
+  }
+
+  async recordPrepared(): Promise<void> {
+    if (this.#task.worker.setupUntilMs === undefined) return;
+    const prepared = ofAttempt(this.#task, this.#context.env.now());
+    await this.#append("the set-up's end", () => [{ type: 'prepared', ...prepared }]);
   }
 
   async recordLaunch(process: RecordedProcess): Promise<void> {

@@ -217,6 +217,7 @@ function isUntouched(task: Task, { files, process }: Facts): boolean {
 export function stallsAtMs(task: Task, stallAfterMs: number, activeMs = 0): number {
   if (task.worker.vacancy === 'to_do' || task.worker.waiting) return Number.POSITIVE_INFINITY;
   return (
+    task.worker.setupUntilMs ??
     task.worker.dueAtMs ??
     Math.max(Date.parse(task.worker.answeredAt ?? task.worker.since), activeMs) + stallAfterMs
   );

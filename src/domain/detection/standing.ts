@@ -21,7 +21,7 @@ export type Standing =
   | { readonly kind: 'to_do' }
   | { readonly kind: 'reopened' }
   | { readonly kind: 'queued'; readonly waiting: Waiting }
-  | { readonly kind: 'running' }
+  | { readonly kind: 'running'; readonly isBeingSetUp: boolean }
   | { readonly kind: 'stalled'; readonly worker: 'none' | 'under_run' | 'unknown' }
   | { readonly kind: 'asking'; readonly route: 'ask' | 'retry' | 'dispatch' | 'terminal' }
   | ({ readonly kind: 'failed' } & Leavings)
@@ -65,7 +65,10 @@ export function standingOf(task: Task, now: Classification): Standing {
   if (phase === 'to_do') return { kind: 'to_do' };
   if (phase === 'queued' && worker.waiting) return { kind: 'queued', waiting: worker.waiting };
   const isVacant = worker.vacancy === 'reopened' && !now.activeMs;
-  if (phase === 'running') return { kind: isVacant ? 'reopened' : 'running' };
+  if (phase === 'running')
+    return isVacant
+      ? { kind: 'reopened' }
+      : { kind: 'running', isBeingSetUp: worker.setupUntilMs !== undefined };
   if (phase === 'stalled')
     return { kind: 'stalled', worker: isVacant ? 'none' : left.wasRun ? 'under_run' : 'unknown' };
   const leftNothing =

@@ -106,6 +106,12 @@ const handingOut = [
 ] as const;
 
 const working = [
+  taskEvent('setup', "The set-up of the task's worktree has started. Its time is not the worker's.", {
+    command: about('It is never run from here.', z.string()),
+    log: path,
+    timeout_ms: count,
+  }),
+  taskEvent('prepared', "The set-up has ended, and the worker's clock starts.", {}),
   taskEvent('launch', '`run` has started the worker.', { process: value.recordedProcess, log: path }),
   taskEvent('join', 'An interactive session works on the task, and its hooks report for it.', {
     worker_session: z.string(),

@@ -39,6 +39,10 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
       return whileOpen(task, { waiting: { reason, until, not_before } });
     }
 
+    case 'setup':
+      return withWorker(task, { setupUntilMs: dueAt(at, event.timeout_ms) });
+    case 'prepared':
+      return withWorker(task, { ...clockFrom(task, at), setupUntilMs: undefined });
     case 'launch':
       return withWorker(withAttempt(task, { logPath: event.log }), { process: event.process });
     case 'join': {
@@ -134,8 +138,11 @@ function nextAttempt(before: Task | undefined, event: Draft<TaskEvent>): Task {
 
 /** The attempt goes on with its artifacts and receipts, but with a new worker and a new clock. */
 function handOver(task: Task, at: string): Task {
-  const worker = { since: at, dueAtMs: dueAt(at, task.assignment.deadlineMs) };
-  return { ...task, worker, review: task.review && { ...task.review, sentBack: true } };
+  return { ...task, worker: clockFrom(task, at), review: task.review && { ...task.review, sentBack: true } };
+}
+
+function clockFrom({ assignment }: Task, at: string): Worker {
+  return { since: at, dueAtMs: dueAt(at, assignment.deadlineMs) };
 }
 
 function settledQuestion(

@@ -119,13 +119,15 @@ export interface Attempt {
 
 /** Whoever has the task now, and what has been seen of their work. */
 export interface Worker {
-  /** When it was given the task: at the dispatch, or to mend it. */
+  /** When it was given the task: at the dispatch, after the set-up, or to mend it. */
   readonly since: string;
   /** Why there is nobody yet: the ledger wrote the task for itself, or it was reopened with no launch. */
   readonly vacancy?: 'to_do' | 'reopened';
   /** It is held back until the breakers admit it. */
   readonly waiting?: Waiting;
   readonly dueAtMs?: number;
+  /** While its worktree is being set up: when that runs out of time. */
+  readonly setupUntilMs?: number;
   readonly process?: RecordedProcess;
   readonly supervisor?: RecordedProcess;
   /** Its `run` has the gate judge it, so nothing is delivered until that has had its last word. */

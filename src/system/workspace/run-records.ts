@@ -33,7 +33,7 @@ const recordSchema = () =>
     isDetached: z.optional(z.boolean()),
     supervisor: recordedProcess,
     worker: z.optional(recordedProcess),
-    /** What its workers left running when they exited. */
+    /** Its set-up, and what its workers left running when they exited. */
     left: z.optional(z.array(recordedProcess)),
     /** `over` once the supervisor has nothing left to do. */
     stage: z.enum(['starting', 'waiting', 'running', 'over']),
@@ -134,7 +134,8 @@ export function isAtWork(record: RunRecord): boolean {
 
 /** The id of its living worker. If the supervisor died before it could note that, any process of the run stands for it. */
 export function workerOf(record: RunRecord): number | undefined {
-  if (record.stage === 'starting' && !isSupervised(record)) return processesOf(record).pids()[0];
+  if (record.stage === 'starting' && !isSupervised(record))
+    return processesOf({ ...record, left: [] }).pids()[0];
   return isAlive(record.worker) ? record.worker?.pid : undefined;
 }
 
