@@ -53,6 +53,8 @@ function decide(state: LedgerState, ids: readonly string[]): Draft[] {
   const known = [...state.openTasks()].length;
   const at = '2026-01-05T09:00:00.000Z';
   return ids.map((task_id, index) => ({
+    // As after an import from an earlier release, the ledger holds lines of both versions.
+    v: (known + index) % 3 === 0 ? 1 : 2,
     type: 'dispatch',
     at,
     task_id,
