@@ -45,6 +45,8 @@ const WORDS: { readonly [Type in LedgerEvent['type']]: (event: EventOf<Type>) =>
   ],
   hit_limit: ({ failure }) => [failure.cause, quoted(failure.reason)],
   late_end: ({ leftovers }) => ["an earlier attempt's worker has ended", leftoverCount(leftovers)],
+  submit: ({ waits }) => [waits ? 'its check waits for its turn' : 'its check runs'],
+  approve: ({ tip }) => [`accepted by its owner at ${tip.slice(0, 7)}`],
   verdict: ({ verdict, basis, reasons, cautions }) => [
     verdict + basisText(verdict, basis),
     ...new Set(reasons.map(({ code }) => code)),

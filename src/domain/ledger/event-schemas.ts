@@ -150,14 +150,19 @@ const working = [
 ] as const;
 
 const judging = [
+  taskEvent('submit', 'The worker has ended, and its `run` has the work checked.', {
+    waits: about('Other checks of the repository are ahead of it.', z.boolean()),
+  }),
   taskEvent('verdict', "What the gate made of the attempt, and of its branch's last `commits`.", {
     verdict: z.enum(VERDICTS),
     basis: about('The strongest thing that it rests on, if that is known.', z.nullable(z.enum(BASES))),
     reasons: value.remarks,
     cautions: value.remarks,
+    trial: z.optional(value.trial),
     artifacts: z.array(z.object({ path, sha256: text })),
     marker_at: about('When the newest of the judged markers was written.', z.optional(time)),
   }),
+  taskEvent('approve', 'The owner has accepted work whose verdict is `needs_review`.', { tip: commit }),
   taskEvent('close', 'The attempt is closed, or its close is amended.', {
     status: z.enum(CLOSE_STATUSES),
     kind: z.optional(z.enum(FAILURE_KINDS)),

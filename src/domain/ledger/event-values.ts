@@ -49,15 +49,32 @@ export const checkRun = z.object({
   kept: about("It is an earlier run's result on the same tree.", z.optional(z.literal(true))),
 });
 
+const TRIAL_FINDINGS = [
+  'passed',
+  'not_run',
+  'check_failed',
+  'fails_with_base',
+  'base_failing',
+  'flaky_check',
+  'passes_only_in_worktree',
+  'tests_changed',
+  'fewer_tests',
+] as const;
+
 export const trial = about(
   'What was checked, and how each run went. The commands are a record, and are never run from here.',
   z.object({
+    finding: about('What the runs show.', z.enum(TRIAL_FINDINGS)),
     commands: z.array(checkCommand),
     code: about(
       "Of a branch: its tip, its base's commit, and the tree of their merge.",
       z.optional(z.object({ tip: commit, base: commit, tree: commit })),
     ),
     test_files: about("The changed files that are tests or the runner's settings.", z.array(z.string())),
+    ignored: about(
+      'What a worktree that alone passes has besides its commits.',
+      z.optional(z.array(z.string())),
+    ),
     runs: z.array(checkRun),
   }),
 );

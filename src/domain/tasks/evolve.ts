@@ -87,8 +87,15 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
         leftovers: [...attempt.leftovers, ...event.leftovers],
       });
 
-    case 'verdict':
-      return { ...ended(task, at), review: reviewOf(task, event) };
+    case 'submit':
+      return withWorker(task, { check: event.waits ? 'waits' : 'runs' });
+    case 'verdict': {
+      // A closed task is judged again when its branch has changed.
+      const closure = task.closure && { ...task.closure, verified: event.verdict === 'done' };
+      return { ...ended(task, at), review: reviewOf(task, event), closure };
+    }
+    case 'approve':
+      return { ...task, review: task.review && { ...task.review, isApproved: true, tip: event.tip } };
     case 'close':
       return closed(task, event);
     case 'settle':
@@ -155,8 +162,11 @@ function settledQuestion(
   return { question: undefined, answeredAt: at, answers: [...answers, ...given].slice(-ANSWERS_KEPT) };
 }
 
-function reviewOf({ review: earlier, work, assignment }: Task, event: Draft<EventOf<'verdict'>>): Review {
-  const { verdict, basis, reasons, cautions, at } = event;
+function reviewOf(
+  { review: earlier, work, assignment, closure }: Task,
+  event: Draft<EventOf<'verdict'>>,
+): Review {
+  const { verdict, basis, reasons, cautions, trial, at } = event;
   // Judging the same delivery again finds the same faults, and they count once.
   const counted = earlier?.sentBack === false ? earlier.reasons : [];
   const codes = reasons.map(({ code }) => code).filter((code) => !counted.some((old) => old.code === code));
@@ -165,11 +175,13 @@ function reviewOf({ review: earlier, work, assignment }: Task, event: Draft<Even
     basis,
     reasons,
     cautions,
+    trial,
     at,
     tip: work?.tip,
     markerAt: event.marker_at,
     agent: assignment.agent,
     isOfMending: Boolean(earlier?.sentBack || earlier?.isOfMending),
+    isAfterClose: closure !== undefined,
     sentBack: false,
     rejections: [...(earlier?.rejections ?? []), ...new Set(isAdverse(verdict) ? codes : [])],
   };

@@ -21,6 +21,7 @@ export function withOrders(task: Task, orders: Orders, parent?: Task): Task {
     branch: orders.branch ?? old.branch,
     base: orders.base ?? old.base,
     baseTips: orders.base_tips ?? (isOtherWork ? undefined : old.baseTips),
+    firstTip: orders.base_tips ? orders.branch_tip : old.firstTip,
     repo: orders.repo ?? staying?.assignment.repo,
     protect: orders.protect ?? old.protect,
     only: orders.only ?? old.only,

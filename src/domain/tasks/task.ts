@@ -24,6 +24,8 @@ export interface Assignment {
   readonly base?: string;
   /** Where the base stood when the work was handed out. */
   readonly baseTips?: readonly string[];
+  /** Where its branch stood then. */
+  readonly firstTip?: string;
   /** The main checkout of its repository. */
   readonly repo?: string;
   readonly protect?: readonly string[];
@@ -132,6 +134,8 @@ export interface Worker {
   readonly supervisor?: RecordedProcess;
   /** Its `run` has the gate judge it, so nothing is delivered until that has had its last word. */
   readonly verifies?: boolean;
+  /** It has ended, and the check of its work waits for its turn or runs. */
+  readonly check?: 'waits' | 'runs';
   /** The interactive session that it is, as `CLIENT/ID`. */
   readonly session?: string;
   /** What its output showed, if it is an agent client and has ended. */
@@ -151,7 +155,11 @@ export interface Worker {
 
 /** The attempt's latest verdict. */
 export interface Review
-  extends Pick<EventOf<'verdict'>, 'verdict' | 'basis' | 'reasons' | 'cautions' | 'at'> {
+  extends Pick<EventOf<'verdict'>, 'verdict' | 'basis' | 'reasons' | 'cautions' | 'trial' | 'at'> {
+  /** The task was closed already, and its branch had changed. */
+  readonly isAfterClose: boolean;
+  /** The owner has accepted it, although it needed review. */
+  readonly isApproved?: boolean;
   /** The commit of its branch that was judged. */
   readonly tip?: string;
   readonly markerAt?: string;
