@@ -2,7 +2,7 @@ import type { Hold } from '../domain/admission/answer.js';
 import { heldName } from '../domain/admission/hold.js';
 import { isSameHost } from '../domain/input/names.js';
 import { ABOUT_GROUP, describeCounts, UNMERGED } from './groups.js';
-import { holdEnd, whyHeld } from './holds.js';
+import { holdEnd, kindHeld, whyHeld } from './holds.js';
 import { commandFor, isListedAsUnmerged, needsItsHost } from './next-command.js';
 import { overdueLines } from './overdue.js';
 import { hostName, type SilentHost } from './silent-hosts.js';
@@ -123,9 +123,9 @@ function holdLines(holds: readonly Hold[], { maxBytes, nowMs, program }: Briefin
       ? []
       : [`${holds.length - shown}${shown > 0 ? ' more' : ''} held; \`${program} breakers\` lists them all.`];
   for (const [shown, hold] of holds.entries()) {
-    const name = wordOrQuote(hold.title ?? heldName(hold), MAX_CHARS.title);
+    const name = heldName(hold) && ` ${wordOrQuote(hold.title ?? heldName(hold), MAX_CHARS.title)}`;
     const tasks = hold.task_ids.slice(-TASKS_OF_A_HOLD).join(', ');
-    const line = `- ${hold.agent === null ? 'series' : 'agent'} ${name}: ${hold.rule}, after ${whyHeld(hold)} (${tasks}); held ${holdEnd(hold, nowMs)}`;
+    const line = `- ${kindHeld(hold)}${name}: ${hold.rule}, after ${whyHeld(hold)} (${tasks}); held ${holdEnd(hold, nowMs)}`;
     if (sizeOf([...lines, line, ...rest(shown + 1)]) > maxBytes * PREFACE_SHARE)
       return [...lines, ...rest(shown)];
     lines.push(line);

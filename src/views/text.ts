@@ -42,10 +42,6 @@ export function plural(count: number, noun: string): string {
 }
 
 /** A small amount keeps its digits, so that it does not pass for nothing. */
-export function dollars(amount: number): string {
-  return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
-}
-
 export function age(since: string, nowMs: number): string {
   return span(nowMs - Date.parse(since));
 }

@@ -1,9 +1,10 @@
 import { isAccepted } from '../domain/gate/verdicts.js';
 import { isSuccess } from '../domain/ledger/vocabulary.js';
 import { knownCause } from '../domain/tasks/causes.js';
+import { dollars } from '../domain/tasks/usage.js';
 import { whatIsAwaited } from './holds.js';
 import { reasonCodes, type TaskStatus } from './task-status.js';
-import { basisText, dollars, oneLine, plural, shorten, wordOrQuote } from './text.js';
+import { basisText, oneLine, plural, shorten, wordOrQuote } from './text.js';
 
 // Tasks and events in words for a person. Whatever came from a user or a worker passes through `oneLine`.
 

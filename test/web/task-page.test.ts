@@ -1,7 +1,7 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { dollars } from '../../src/views/text.js';
+import { dollars } from '../../src/domain/tasks/usage.js';
 import { inChromium } from '../support/browser.js';
 import { dashboard } from '../support/dashboard.js';
 import { machine, newLedger } from '../support/hosts.js';

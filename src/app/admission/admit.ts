@@ -2,6 +2,8 @@ import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { admit as decide } from '../../domain/admission/admit.js';
 import type { Admission } from '../../domain/admission/answer.js';
+import type { Budget } from '../../domain/admission/caps.js';
+import { budgetsOf } from '../../domain/admission/caps.js';
 import { statesOnDisk } from '../../domain/admission/subject-states.js';
 import { seriesOfTitle } from '../../domain/attempts/series-of-title.js';
 import * as field from '../../domain/input/fields.js';
@@ -24,6 +26,8 @@ export interface AdmitRequest {
 }
 
 export interface AdmitReport extends Admission {
+  /** Those that the work would count against. */
+  budgets: Budget[];
   warnings: string[];
 }
 
@@ -53,11 +57,9 @@ export async function admit(context: Context, request: AdmitRequest): Promise<Ad
   const admission = await context.view((state) => {
     const parentSeries = parent && requireTask(state, parent).series;
     const titleKey = title && seriesOfTitle(state, { title, at, repo }, context.env.host);
-    return decide(
-      { agent, title, series: seriesFrom({ series, parentSeries, titleKey }) },
-      statesOnDisk(state, context.env, nowMs),
-      context.env,
-    );
+    const work = { agent, title, series: seriesFrom({ series, parentSeries, titleKey }) };
+    const states = statesOnDisk(state, context.env, nowMs);
+    return { ...decide(work, states, context.env), budgets: budgetsOf(agent, states, context.env) };
   });
   return { ...admission, warnings: warningsOf(context) };
 }

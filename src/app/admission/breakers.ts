@@ -1,9 +1,11 @@
 import * as z from 'zod/mini';
 import { allHolds } from '../../domain/admission/admit.js';
 import type { Hold } from '../../domain/admission/answer.js';
+import type { Budget } from '../../domain/admission/caps.js';
+import { budgetsOf } from '../../domain/admission/caps.js';
 import { decideReset } from '../../domain/admission/decide-reset.js';
 import { AttemptsOnDisk } from '../../domain/admission/open-attempts.js';
-import { SubjectStates } from '../../domain/admission/subject-states.js';
+import { SubjectStates, statesOnDisk } from '../../domain/admission/subject-states.js';
 import type { Classification } from '../../domain/detection/classify.js';
 import { assert } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
@@ -18,6 +20,8 @@ import { warningsOf } from '../warnings.js';
 export interface BreakersReport {
   /** Agents first, and those that end soonest first. */
   holds: Hold[];
+  /** Each `max_cost_usd` that is set, whether or not it is reached. */
+  budgets: Budget[];
   warnings: string[];
 }
 
@@ -46,7 +50,12 @@ const requestSchema = z
   );
 
 export async function breakers(context: Context): Promise<BreakersReport> {
-  return { holds: await context.view((state) => holdsNow(context, state)), warnings: warningsOf(context) };
+  const { env } = context;
+  const found = await context.view((state) => ({
+    holds: holdsNow(context, state),
+    budgets: budgetsOf(undefined, statesOnDisk(state, env, Date.now()), env),
+  }));
+  return { ...found, warnings: warningsOf(context) };
 }
 
 export async function resetBreakers(context: Context, request: ResetRequest): Promise<ResetReport> {

@@ -33,9 +33,12 @@ export function addAdmit(program: Command): void {
     );
 }
 
-function describe({ admitted, probe, blocks, fallback_agent }: AdmitReport): string[] {
+function describe({ admitted, probe, blocks, fallback_agent, budgets }: AdmitReport): string[] {
   if (admitted)
-    return [probe ? 'admitted, as the probe: once it is recorded, others wait for its end' : 'admitted'];
+    return [
+      probe ? 'admitted, as the probe: once it is recorded, others wait for its end' : 'admitted',
+      ...budgets.map(({ message }) => message),
+    ];
   return [
     ...blocks.map(({ rule, message }) => `refused by ${rule}: ${message}`),
     ...(fallback_agent === null ? [] : [`the agent "${fallback_agent}" may take it instead`]),

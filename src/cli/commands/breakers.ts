@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import type { BreakersReport, ResetReport } from '../../index.js';
-import { oneLine } from '../../views/text.js';
+import { capitalised, oneLine } from '../../views/text.js';
 import { defineCommand, ownFlags } from '../command.js';
 import { withWatcher } from '../invocation.js';
 import { printReport } from '../output.js';
 import { holdTable } from '../screens/hold-table.js';
+import { wrap } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
 
 export function addBreakers(program: Command): void {
@@ -37,8 +38,12 @@ export function addBreakers(program: Command): void {
     );
 }
 
-function list({ holds }: BreakersReport, screen: Screen): string[] {
-  return holds.length === 0 ? ['Nothing is held.'] : holdTable(holds, screen);
+function list({ holds, budgets }: BreakersReport, screen: Screen): string[] {
+  const open = budgets.filter(({ cost_usd, max_cost_usd }) => cost_usd < max_cost_usd);
+  return [
+    ...(holds.length === 0 ? ['Nothing is held.'] : holdTable(holds, screen)),
+    ...open.flatMap(({ message }) => wrap(`${capitalised(oneLine(message))}.`, screen)),
+  ];
 }
 
 function describeReset({ events }: ResetReport): string[] {

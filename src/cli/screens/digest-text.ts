@@ -1,9 +1,10 @@
+import { dollars } from '../../domain/tasks/usage.js';
 import type { StatusReport, TaskStatus } from '../../index.js';
 import type { Digest, RefusedDispatch } from '../../views/digest.js';
 import { ABOUT_GROUP } from '../../views/groups.js';
 import type { InRepo } from '../../views/repos.js';
 import { spendingOf } from '../../views/stats/spending.js';
-import { age, dollars, oneLine, plural, shorten } from '../../views/text.js';
+import { age, oneLine, plural, shorten } from '../../views/text.js';
 import { basisOfAcceptance, isClosedWell, resultOf } from '../../views/wording.js';
 import { COLOURS, localTime } from '../terminal/format.js';
 import { type Column, table, wrap } from '../terminal/layout.js';

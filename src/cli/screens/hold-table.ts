@@ -1,15 +1,16 @@
+import { heldName } from '../../domain/admission/hold.js';
 import type { Hold } from '../../index.js';
-import { holdEnd, whyHeld } from '../../views/holds.js';
-import { oneLine, shorten } from '../../views/text.js';
-import { type Column, table } from '../terminal/layout.js';
+import { holdEnd, kindHeld, whyHeld } from '../../views/holds.js';
+import { capitalised, oneLine, shorten } from '../../views/text.js';
+import { type Column, table, wrap } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
 
 const TASKS_NAMED = 3;
 
 export function holdTable(holds: readonly Hold[], screen: Screen): string[] {
   const nowMs = Date.now();
-  const name = ({ agent, series, title }: Hold): string =>
-    `${agent === null ? 'series' : 'agent'} ${shorten(oneLine(agent ?? title ?? series ?? ''), 60)}`;
+  const name = (hold: Hold): string =>
+    `${kindHeld(hold)} ${shorten(oneLine(hold.title ?? heldName(hold)), 60)}`;
   const why = (hold: Hold): string =>
     `${whyHeld(hold)}: ${hold.task_ids.slice(-TASKS_NAMED).join(', ')}${hold.diagnosis_task_id ? `; see ${hold.diagnosis_task_id}` : ''}`;
   const columns: Column<Hold>[] = [
@@ -18,5 +19,8 @@ export function holdTable(holds: readonly Hold[], screen: Screen): string[] {
     { heading: 'HOW LONG', text: (hold) => holdEnd(hold, nowMs) },
     { heading: 'AFTER', text: why, shrinksTo: 12 },
   ];
-  return table(columns, holds, screen);
+  const budgets = holds.flatMap(({ rule, message }) =>
+    rule === 'max_cost' ? wrap(`${capitalised(oneLine(message))}.`, screen) : [],
+  );
+  return [...table(columns, holds, screen), ...budgets];
 }

@@ -6,10 +6,10 @@ import { keyOf, type Subject, subjectsOf } from '../state/outcome-history.js';
 import type { Task } from '../tasks/task.js';
 import type { Admission, Hold } from './answer.js';
 import { type Breaker, breakersOf, streakIn } from './breaker.js';
-import { heldName, holdOfFullAgent, holdsIn } from './hold.js';
+import { allCapsReached, capsReached } from './caps.js';
+import { heldName, holdsIn } from './hold.js';
 import type { AttemptsOnDisk } from './open-attempts.js';
 import type { SubjectStates } from './subject-states.js';
-import { placesTaken } from './subject-states.js';
 
 /** The work that someone wants to dispatch. */
 export interface WorkToAdmit {
@@ -23,7 +23,7 @@ export interface WorkToAdmit {
 /** Asks the circuit breakers of the work's agent and series whether it may be dispatched now. */
 export function admit(work: WorkToAdmit, states: SubjectStates, env: AdmissionEnv): Admission {
   const breakers = breakersFacing(work, states, env);
-  const blocks = [...holdsIn(breakers, states.history, env), ...holdIfFull(work, states, env)];
+  const blocks = [...holdsIn(breakers, states.history, env), ...capsReached(work, states, env)];
   const onlyTheAgent = blocks.length > 0 && blocks.every(({ agent }) => agent !== null);
   const retryTimes = blocks.map(({ retry_at }) => retry_at).sort();
   return {
@@ -36,32 +36,23 @@ export function admit(work: WorkToAdmit, states: SubjectStates, env: AdmissionEn
   };
 }
 
-/** Every current hold, agents first. A series gets the thresholds of the agent that tried it last. */
+/** Every current hold, those of series last. A series gets the thresholds of the agent that tried it last. */
 export function allHolds(
   mayBeHeld: Iterable<Subject>,
   states: SubjectStates<AttemptsOnDisk>,
   env: AdmissionEnv,
 ): Hold[] {
-  const busy = states.open.busy();
-  const subjects = new Map([...mayBeHeld, ...busy].map((subject) => [keyOf(subject), subject]));
+  const subjects = new Map([...mayBeHeld, ...states.open.busy()].map((subject) => [keyOf(subject), subject]));
   const breakers = [...subjects.values()].flatMap((subject) => {
     const subjectState = states.of(subject);
     const last = streakIn(subjectState).at(-1);
     return last ? breakersOf(subjectState, thresholdsFor(env.policy, last.agent), env) : [];
   });
-  const full = busy.flatMap(({ kind, name }) =>
-    kind === 'agent' ? holdIfFull({ agent: name }, states, env) : [],
-  );
   const place = (hold: Hold): string =>
-    [hold.agent === null, hold.retry_at, hold.rule, nameKey(heldName(hold))].join(' ');
-  return [...holdsIn(breakers, states.history, env), ...full].sort((a, b) => (place(a) < place(b) ? -1 : 1));
-}
-
-function holdIfFull({ agent, task }: WorkToAdmit, states: SubjectStates, env: AdmissionEnv): Hold[] {
-  const most = thresholdsFor(env.policy, agent).max_running;
-  if (agent === undefined || most === undefined) return [];
-  const running = placesTaken(agent, states, task);
-  return running.length < most ? [] : [holdOfFullAgent(agent, running, most, states.nowMs)];
+    [hold.series !== null, hold.retry_at, hold.rule, nameKey(heldName(hold))].join(' ');
+  return [...holdsIn(breakers, states.history, env), ...allCapsReached(states, env)].sort((a, b) =>
+    place(a) < place(b) ? -1 : 1,
+  );
 }
 
 function breakersFacing({ agent, series }: WorkToAdmit, states: SubjectStates, env: AdmissionEnv): Breaker[] {
@@ -82,7 +73,7 @@ function fallbackFor(
   const names = [series, title].flatMap((name) => name ?? []);
   const wouldBeAdmitted = (other: string): boolean =>
     breakersFacing({ agent: other, series }, states, env).every(({ retryAtMs }) => retryAtMs === undefined) &&
-    holdIfFull({ agent: other, task }, states, env).length === 0;
+    capsReached({ agent: other, task }, states, env).length === 0;
   return fallbacksFor(env.policy, agent, names).find(
     (other) => !failed.includes(nameKey(other)) && wouldBeAdmitted(other),
   );

@@ -16,7 +16,7 @@ export interface Admission {
 /** A breaker that refuses dispatches. */
 export interface Hold {
   rule: BreakerRule;
-  /** Exactly one of `agent` and `series` is set. */
+  /** At most one of `agent` and `series` is set. With neither, it holds all work. */
   agent: string | null;
   series: string | null;
   /** A readable name, from the series' last title, if the series' key was made from titles. */
@@ -24,7 +24,7 @@ export interface Hold {
   /** `usage_limit` or `auth`, if one such failure is what holds the agent. */
   cause: string | null;
   message: string;
-  /** The latest of the tasks that tripped it; for `max_running`, of those that are running. */
+  /** The latest of the tasks that tripped it; for `max_running`, of those that are running; for `max_cost`, of those that spent it. */
   task_ids: string[];
   /** When to ask again. A success, a probe's end or new data can release it sooner.
    * Nobody knows when a running task will end, so for `max_running` it is simply soon. */

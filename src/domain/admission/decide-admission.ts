@@ -1,4 +1,4 @@
-import { thresholdsFor } from '../config/policy.js';
+import { capsOf } from '../config/policy.js';
 import type { AdmissionEnv, DecisionEnv } from '../decision-env.js';
 import { WatcherError } from '../errors.js';
 import type { Draft, HandOut, StoredAdmission } from '../ledger/events.js';
@@ -54,11 +54,15 @@ export function askBreakers(
 
   const used = subjectsOfTask(task).flatMap((subject) => states.of(subject).known.map(({ fact }) => fact));
   const { agent } = task.assignment;
-  const isLimited = agent !== undefined && thresholdsFor(env.policy, agent).max_running !== undefined;
+  const atWork = (scope?: string): string[] | undefined =>
+    capsOf(env.policy, scope).max_running === undefined
+      ? undefined
+      : placesTaken(scope, states, task).map(({ id }) => id);
   const stored = {
     probe: admission.probe,
     open: [...new Set(used)],
-    at_work: isLimited ? placesTaken(agent, states, task).map(({ id }) => id) : undefined,
+    at_work: agent === undefined ? undefined : atWork(agent),
+    all_at_work: atWork(),
     arrival_at,
     override: admission.admitted ? undefined : override,
   };

@@ -14,7 +14,7 @@ import { type Trip, tripsOf } from './rules.js';
 import { statesOnDisk } from './subject-states.js';
 
 type Close = Draft<EventOf<'close'>>;
-type History = Pick<LedgerState, 'task' | 'openTasks' | 'outcomesOf'>;
+type History = Parameters<typeof statesOnDisk>[0];
 
 const NAME_CHARS = 200;
 
@@ -27,6 +27,7 @@ export function withDiagnoses(state: LedgerState, closes: readonly Close[], env:
     task: (id) => state.task(id),
     openTasks: () => [...state.openTasks()].filter(({ id }) => !closedIds.has(id)),
     outcomesOf: (subject) => changed.get(keyOf(subject)) ?? state.outcomesOf(subject),
+    costsOfDayBefore: (nowMs) => state.costsOfDayBefore(nowMs),
   };
   const noteClosed = (task: Task): void => {
     const ending = endingOf(task);

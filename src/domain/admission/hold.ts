@@ -8,10 +8,9 @@ import { type Breaker, diagnosisOf } from './breaker.js';
 import type { Trip } from './rules.js';
 import type { History } from './subject-states.js';
 
-const NAMED_TASKS = 20;
+export const NAMED_TASKS = 20;
 const NAMED_IN_A_MESSAGE = 5;
 const NAME_CHARS = 80;
-const ASK_FOR_A_PLACE_AFTER_MS = 10_000;
 
 const STREAKS: Record<Trip['rule'], (count: number) => string> = {
   agent_infra: (count) => `${count} of its attempts failed or crashed, with no success since`,
@@ -48,22 +47,6 @@ export function holdsIn(breakers: readonly Breaker[], history: History, env: Adm
   });
 }
 
-export function holdOfFullAgent(agent: string, running: readonly Task[], most: number, nowMs: number): Hold {
-  const ids = running.map(({ id }) => id);
-  return {
-    rule: 'max_running',
-    agent,
-    series: null,
-    title: null,
-    cause: null,
-    message: `the agent ${quoted(agent)} may run ${most} at once, and has ${ids.length} running (${listed(ids)}); try again when one ends`,
-    task_ids: ids.slice(-NAMED_TASKS),
-    retry_at: isoTime(nowMs + ASK_FOR_A_PLACE_AFTER_MS),
-    probe_task_id: null,
-    diagnosis_task_id: null,
-  };
-}
-
 function whyHeld({ rule, causes, decisive }: Trip): string {
   if (!decisive) return STREAKS[rule](causes.length);
   return decisive.cause === 'auth'
@@ -86,19 +69,17 @@ function otherWaysOut(trip: Trip): string {
   return `; new data releases it sooner${diagnosis ? `, as does a success of ${diagnosis}` : ''}`;
 }
 
-function quoted(name: string): string {
+export function quoted(name: string): string {
   return JSON.stringify(name.slice(0, NAME_CHARS));
 }
 
-function listed(ids: readonly string[]): string {
+export function listed(ids: readonly string[]): string {
   return (ids.length > NAMED_IN_A_MESSAGE ? '…, ' : '') + ids.slice(-NAMED_IN_A_MESSAGE).join(', ');
 }
 
-/** The agent or the series that is held. */
+/** The agent or the series that is held. Empty if all work is. */
 export function heldName({ agent, series }: Hold): string {
-  const name = agent ?? series;
-  assert(name !== null, 'a hold has an agent or a series');
-  return name;
+  return agent ?? series ?? '';
 }
 
 /** The task may have gone to another series since. */

@@ -19,8 +19,8 @@ export interface OpenAttempts {
   known(subject: Subject): KnownAttempt[];
   /** The rest, which are simply running. */
   plain(subject: Subject): Task[];
-  /** Those that take up one of the agent's places. */
-  atWork(agent: Subject): Task[];
+  /** Those that take up a place: the agent's, or with no agent all. */
+  atWork(agent?: Subject): Task[];
 }
 
 /** What an open attempt means to the breakers. Undefined if it is simply running, as most are. */
@@ -49,6 +49,7 @@ function isAtWork(task: Task, seen: Observation, process: Facts['process']): boo
 /** The open tasks as their files are, with deadlines as of `nowMs`. It looks only at those that it is asked about. */
 export class AttemptsOnDisk implements OpenAttempts {
   readonly #bySubject = new Map<string, { subject: Subject; tasks: Task[] }>();
+  readonly #tasks: Task[];
   readonly #seen: Map<Task, Observation>;
   readonly #facts = new Map<Task, AttemptFact | undefined>();
   readonly #env: DecisionEnv;
@@ -59,7 +60,9 @@ export class AttemptsOnDisk implements OpenAttempts {
     this.#env = env;
     this.#nowMs = nowMs;
     this.#seen = seen;
-    for (const task of tasks) {
+    // There may be hundreds of waiters, and only one whose work was rejected means anything to the breakers.
+    this.#tasks = [...tasks].filter(({ worker, review }) => !worker.waiting || review);
+    for (const task of this.#tasks) {
       for (const subject of subjectsOfTask(task)) {
         const entry = this.#bySubject.get(keyOf(subject)) ?? { subject, tasks: [] };
         entry.tasks.push(task);
@@ -89,8 +92,8 @@ export class AttemptsOnDisk implements OpenAttempts {
     return this.#tasksOf(subject).filter((task) => !this.#factOf(task));
   }
 
-  atWork(agent: Subject): Task[] {
-    return this.#tasksOf(agent).filter((task) =>
+  atWork(agent?: Subject): Task[] {
+    return (agent ? this.#tasksOf(agent) : this.#tasks).filter((task) =>
       isAtWork(task, this.#seenOf(task), this.#env.factsOf(task).process),
     );
   }

@@ -3,7 +3,7 @@ import type { BreakerRule } from '../ledger/vocabulary.js';
 import { type Ending, effectsOf } from '../state/endings.js';
 import { type Subject, sinceLast } from '../state/outcome-history.js';
 
-type StreakRule = Exclude<BreakerRule, 'max_running'>;
+type StreakRule = Exclude<BreakerRule, 'max_running' | 'max_cost'>;
 
 /** A rule that has tripped and that no success has cleared. */
 export interface Trip {

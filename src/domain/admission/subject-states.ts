@@ -3,6 +3,8 @@ import { nameKey } from '../input/names.js';
 import { LIMITS } from '../limits.js';
 import { agentBehind } from '../state/endings.js';
 import type { OutcomeHistory, Subject } from '../state/outcome-history.js';
+import { keyOf, subjectsOf } from '../state/outcome-history.js';
+import type { Cost } from '../state/recent-costs.js';
 import type { LedgerState } from '../state/state.js';
 import type { Task } from '../tasks/task.js';
 import { hasHappened } from '../time.js';
@@ -10,13 +12,17 @@ import type { SubjectState } from './breaker.js';
 import { AttemptsOnDisk, type KnownAttempt, type OpenAttempts } from './open-attempts.js';
 
 /** What admission needs of a ledger's past. `replay` gives it one in which the refused attempts never happened. */
-export type History = Pick<LedgerState, 'task' | 'outcomesOf'>;
+export type History = Pick<LedgerState, 'task' | 'outcomesOf' | 'costsOfDayBefore'>;
 
 /** The state of each agent and series, as of `nowMs`. */
 export class SubjectStates<Open extends OpenAttempts = OpenAttempts> {
   readonly history: History;
   readonly open: Open;
   readonly nowMs: number;
+  // A line of waiters asks the same questions many times.
+  readonly #states = new Map<string, SubjectState>();
+  readonly #atWork = new Map<string | undefined, Task[]>();
+  #costs: Cost[] | undefined;
 
   constructor(history: History, open: Open, nowMs: number) {
     this.history = history;
@@ -24,14 +30,33 @@ export class SubjectStates<Open extends OpenAttempts = OpenAttempts> {
     this.nowMs = nowMs;
   }
 
+  costs(): Cost[] {
+    this.#costs ??= this.history.costsOfDayBefore(this.nowMs);
+    return this.#costs;
+  }
+
+  atWork(agent: string | undefined): Task[] {
+    const tasks = this.#atWork.get(agent) ?? this.open.atWork(subjectsOf(agent, undefined)[0]);
+    this.#atWork.set(agent, tasks);
+    return tasks;
+  }
+
   of(subject: Subject): SubjectState {
+    const state = this.#states.get(keyOf(subject)) ?? this.#workOut(subject);
+    this.#states.set(keyOf(subject), state);
+    return { ...state, subject };
+  }
+
+  #workOut(subject: Subject): SubjectState {
     const { history, open, nowMs } = this;
     const outcomes = history.outcomesOf(subject);
     const isOwn = ({ task, fact }: { task: Task } & Partial<KnownAttempt>): boolean =>
       subject.kind === 'series' || nameKey(agentBehind(task, fact?.outcome) ?? '') === nameKey(subject.name);
     const known = withoutMoot(open.known(subject).filter(isOwn), outcomes, nowMs);
     const running = (): Task[] => [
-      ...open.plain(subject).filter((task) => task.worker.vacancy !== 'to_do' && isOwn({ task })),
+      ...open
+        .plain(subject)
+        .filter((task) => task.worker.vacancy !== 'to_do' && !task.worker.waiting && isOwn({ task })),
       ...known.flatMap(({ task, fact }) => (fact.running ? task : [])),
     ];
     return { subject, outcomes, known, running, nowMs };
@@ -63,11 +88,11 @@ function withoutMoot(known: KnownAttempt[], { endings }: OutcomeHistory, nowMs: 
     .map(({ attempt }) => attempt);
 }
 
-/** The tasks that count towards an agent's `max_running`, the oldest first. `own` is the one that asks for a place. */
-export function placesTaken(agent: string, states: SubjectStates, own?: Task): Task[] {
-  return states.open
-    .atWork({ kind: 'agent', name: agent })
-    .filter((task) => nameKey(task.assignment.agent ?? '') === nameKey(agent))
+/** The tasks that count towards a `max_running`, the oldest first. `own` is the one that asks for a place. */
+export function placesTaken(agent: string | undefined, states: SubjectStates, own?: Task): Task[] {
+  return states
+    .atWork(agent)
+    .filter((task) => agent === undefined || nameKey(task.assignment.agent ?? '') === nameKey(agent))
     .filter((task) => hasHappened(task.worker.since, states.nowMs))
     .filter((task) => !own || (task.id !== own.id && !waitsBehind(task, own)))
     .sort((a, b) => a.attempt.startSeq - b.attempt.startSeq);

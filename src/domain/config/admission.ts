@@ -38,11 +38,18 @@ const thresholds = {
 };
 
 type Thresholds = z.output<z.ZodMiniObject<typeof thresholds>>;
-type Exceptions = { [Key in keyof Thresholds]?: Partial<Thresholds[Key]> } & { max_running?: number };
+export type Caps = z.output<z.ZodMiniObject<typeof caps>>;
+type Exceptions = { [Key in keyof Thresholds]?: Partial<Thresholds[Key]> } & Caps;
 
-const maxRunning = z
-  .optional(wholeNumber(1))
-  .check(z.describe('How many tasks the agent may have running at once. Without it, any number.'));
+const AN_AMOUNT = expecting('an amount of dollars above zero, such as 25');
+
+/** Unlike the thresholds, those for all agents are not each agent's defaults: they count all work together. */
+const caps = {
+  max_running: z.optional(wholeNumber(1)).check(z.describe('How many tasks may be running at once.')),
+  max_cost_usd: z
+    .optional(z.number(AN_AMOUNT).check(z.positive(AN_AMOUNT)))
+    .check(z.describe('New work is refused once the known cost of the last 24 hours reaches this.')),
+};
 
 /** The same keys with no defaults, because what one agent leaves out comes from the thresholds for all. */
 function withoutDefaults(shape: z.core.$ZodShape): z.ZodMiniObject {
@@ -56,9 +63,7 @@ function withoutDefaults(shape: z.core.$ZodShape): z.ZodMiniObject {
 const agents = z
   .record(
     z.string(),
-    z.lazy(
-      () => z.extend(withoutDefaults(thresholds), { max_running: maxRunning }) as z.ZodMiniType<Exceptions>,
-    ),
+    z.lazy(() => z.extend(withoutDefaults(thresholds), caps) as z.ZodMiniType<Exceptions>),
     anObject,
   )
   .check(
@@ -89,7 +94,11 @@ const fallback = z
   );
 
 export const admissionSettings = {
-  breakers: section({ ...thresholds, agents: setting(agents, {}, 'Thresholds for single agents, by name.') }),
+  breakers: section({
+    ...thresholds,
+    ...caps,
+    agents: setting(agents, {}, 'Thresholds and caps for single agents, by name.'),
+  }),
   fallbacks: setting(
     z.array(fallback, expecting('a list such as [{"from":"a","to":"b"}]')),
     [],

@@ -1,12 +1,23 @@
 import { nameKey } from '../input/names.js';
+import type { Caps } from './admission.js';
 import type { Policy } from './config.js';
 
-export type Thresholds = Omit<Policy['breakers'], 'agents'> & { readonly max_running?: number };
+export type Thresholds = Omit<Policy['breakers'], 'agents' | keyof Caps>;
+
+/** The agent's own, or with no agent those on all work together. */
+export function capsOf({ breakers }: Policy, agent: string | undefined): Caps {
+  return agent === undefined ? breakers : (exceptionsFor(breakers, agent) ?? {});
+}
+
+function exceptionsFor(
+  { agents }: Policy['breakers'],
+  agent: string | undefined,
+): (typeof agents)[string] | undefined {
+  return Object.entries(agents).find(([name]) => agent && nameKey(name) === nameKey(agent))?.[1];
+}
 
 export function thresholdsFor({ breakers }: Policy, agent: string | undefined): Thresholds {
-  const own = Object.entries(breakers.agents).find(
-    ([name]) => agent && nameKey(name) === nameKey(agent),
-  )?.[1];
+  const own = exceptionsFor(breakers, agent);
   if (!own) return breakers;
   return {
     ...breakers,

@@ -165,6 +165,7 @@ export const admission = about(
       "The agent's other running tasks, if it has a `max_running`.",
       z.optional(z.array(taskId)),
     ),
+    all_at_work: about('The same of all agents, if they have one together.', z.optional(z.array(taskId))),
     arrival_at: about('When the file came that released an empty-source hold.', z.optional(time)),
     override: about('Why it was let in although a breaker refused it.', text),
   }),

@@ -24,6 +24,7 @@ export const BREAKER_RULES = [
   'series_failing',
   'series_zero_source',
   'max_running',
+  'max_cost',
 ] as const;
 export type BreakerRule = (typeof BREAKER_RULES)[number];
 

@@ -41,6 +41,7 @@ interface OfSubject {
 export class PastAttempts {
   readonly #byId = new Map<string, Entry>();
   readonly #bySubject = new Map<string, OfSubject>();
+  readonly #mayRun = new Set<Entry>();
   readonly #stallAfterMs: number;
 
   constructor(stallAfterMs: number) {
@@ -51,6 +52,7 @@ export class PastAttempts {
     const dates = [task.worker.seen, lastSeen].flatMap((seen) => endingOf(task, seen)?.at ?? []);
     const entry = { task, lastSeen, endDates: [...new Set(dates)].map(Date.parse) };
     this.#byId.set(task.id, entry);
+    this.#mayRun.add(entry);
     for (const subject of subjectsOfTask(task)) {
       const own = this.#of(subject);
       this.#bySubject.set(keyOf(subject), own);
@@ -65,6 +67,7 @@ export class PastAttempts {
     const entry = this.#byId.get(id);
     if (!entry) return;
     this.#byId.delete(id);
+    this.#mayRun.delete(entry);
     for (const subject of subjectsOfTask(entry.task)) {
       const { all, mayRun, ends } = this.#of(subject);
       all.delete(entry);
@@ -82,10 +85,10 @@ export class PastAttempts {
     return isHandOut(event) && event.admission ? this.#stored(event.admission, inferred) : inferred;
   }
 
-  #stored({ open, at_work }: StoredAdmission, inferred: OpenAttempts): OpenAttempts {
-    const taskOf = (subject: Subject, id: string): Task[] => {
+  #stored({ open, at_work, all_at_work }: StoredAdmission, inferred: OpenAttempts): OpenAttempts {
+    const taskOf = (subject: Subject | undefined, id: string): Task[] => {
       const entry = this.#byId.get(id);
-      return entry && this.#of(subject).all.has(entry) ? [entry.task] : [];
+      return entry && (!subject || this.#of(subject).all.has(entry)) ? [entry.task] : [];
     };
     return {
       known: (subject) =>
@@ -94,7 +97,8 @@ export class PastAttempts {
         const listed = new Set(open.map(({ task_id }) => task_id));
         return [...this.#of(subject).all].flatMap(({ task }) => (listed.has(task.id) ? [] : task));
       },
-      atWork: (agent) => at_work?.flatMap((id) => taskOf(agent, id)) ?? inferred.atWork(agent),
+      atWork: (agent) =>
+        ((agent && at_work) ?? all_at_work)?.flatMap((id) => taskOf(agent, id)) ?? inferred.atWork(agent),
     };
   }
 
@@ -106,8 +110,8 @@ export class PastAttempts {
       const fact = factAt(entry);
       return fact ? { task: entry.task, fact } : [];
     };
-    const running = (subject: Subject): Entry[] => {
-      const { mayRun } = this.#of(subject);
+    const running = (subject?: Subject): Entry[] => {
+      const mayRun = subject ? this.#of(subject).mayRun : this.#mayRun;
       for (const entry of mayRun)
         if (!isRunning(entry.task, this.#seenAt(entry, event))) mayRun.delete(entry);
       return [...mayRun];

@@ -10,6 +10,7 @@ import { advance } from '../state/advance.js';
 import { isStrike } from '../state/endings.js';
 import type { KeyValueStore } from '../state/key-value-store.js';
 import { OutcomeHistories } from '../state/outcome-histories.js';
+import { RecentCosts } from '../state/recent-costs.js';
 import type { LedgerState } from '../state/state.js';
 import type { Task } from '../tasks/task.js';
 import { isoTime } from '../time.js';
@@ -55,11 +56,13 @@ export class Replay {
       series_failing: noRefusals(),
       series_zero_source: noRefusals(),
       max_running: noRefusals(),
+      max_cost: noRefusals(),
     },
     blocked_successes: [],
     recorded: { admissions: 0, agreed: 0, disagreed: [] },
   };
   readonly #histories: OutcomeHistories;
+  readonly #costs: RecentCosts;
   readonly #refused = new Set<number>();
   readonly #openInFact: PastAttempts;
   /** Without those that the policy refuses. */
@@ -69,6 +72,7 @@ export class Replay {
 
   constructor(storage: KeyValueStore, hindsight: HindsightOf, env: ReplayEnv) {
     this.#histories = new OutcomeHistories(storage);
+    this.#costs = new RecentCosts(storage);
     this.#openInFact = new PastAttempts(env.stallAfterMs);
     this.#openIfTried = new PastAttempts(env.stallAfterMs);
     this.#hindsight = hindsight;
@@ -85,6 +89,7 @@ export class Replay {
     const isFirst = task.attempt.startSeq === event.seq || state.task(task.id)?.worker.waiting !== undefined;
     if (mayStart && isFirst && !task.worker.waiting) this.#ask(event, task, state);
     if (ended && !this.#refused.has(ended.task.attempt.startSeq)) this.#histories.add(ended);
+    if (!this.#refused.has(task.attempt.startSeq)) this.#costs.note(event, task, undefined);
     this.#track(task);
   }
 
@@ -106,6 +111,7 @@ export class Replay {
     const history: History = {
       task: (id) => state.task(id),
       outcomesOf: (subject) => this.#histories.of(subject),
+      costsOfDayBefore: (nowMs) => this.#costs.ofDayBefore(nowMs, []),
     };
     const { blocks } = this.#admit(event, task, history, this.#openIfTried);
     if (blocks.length === 0) return;

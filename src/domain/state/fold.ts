@@ -11,6 +11,8 @@ import type { HoldHorizon } from './hold-horizon.js';
 import { type KeyValueStore, Table } from './key-value-store.js';
 import { type FailureSummaries, OutcomeHistories } from './outcome-histories.js';
 import { type OutcomeHistory, type Subject, subjectsOfTask } from './outcome-history.js';
+import type { Cost } from './recent-costs.js';
+import { RecentCosts } from './recent-costs.js';
 import { type DatedSegment, SegmentDates } from './segment-dates.js';
 import type { LedgerState } from './state.js';
 
@@ -39,6 +41,7 @@ export class Fold implements LedgerState {
   readonly #openIdsByName = new Map<string, Set<string>>();
   readonly #awaitingMerge: Map<string, Task>;
   readonly #histories: OutcomeHistories;
+  readonly #costs: RecentCosts;
   readonly #dates: SegmentDates;
   readonly #closed: Table<Entry>;
   readonly #earlierAttempts: Table<AttemptResult>;
@@ -51,6 +54,7 @@ export class Fold implements LedgerState {
     this.firstRepo = hot?.firstRepo;
     this.#awaitingMerge = new Map(hot?.awaitingMerge.map((task) => [task.id, task]));
     this.#histories = new OutcomeHistories(storage, hot?.summaries);
+    this.#costs = new RecentCosts(storage);
     this.#dates = new SegmentDates(storage, hot?.lastSegment);
     this.#closed = new Table(storage, 'task');
     this.#earlierAttempts = new Table(storage, 'attempt');
@@ -69,6 +73,7 @@ export class Fold implements LedgerState {
     const before = this.task(event.task_id);
     const { task, ended } = advance(this, event, before);
     if (ended) this.#histories.add(ended);
+    this.#costs.note(event, task, before?.closure ? undefined : ended?.task);
     if (before && before.attempt.number !== task.attempt.number)
       this.#keepEarlier(before.closure ? currentResult(before) : ended);
     if (isHandOut(event) || task.worker.since !== before?.worker.since) this.#noteDispatch(task);
@@ -150,6 +155,10 @@ export class Fold implements LedgerState {
 
   outcomesOf(subject: Subject): OutcomeHistory {
     return this.#histories.of(subject);
+  }
+
+  costsOfDayBefore(nowMs: number): Cost[] {
+    return this.#costs.ofDayBefore(nowMs, this.openTasks());
   }
 
   mayBeHeld(horizon: HoldHorizon): Subject[] {

@@ -6,6 +6,7 @@ import type { Task } from '../tasks/task.js';
 import type { AttemptResult } from './attempt-result.js';
 import type { HoldHorizon } from './hold-horizon.js';
 import type { OutcomeHistory, Subject } from './outcome-history.js';
+import type { Cost } from './recent-costs.js';
 
 /** The part of a ledger's state that is always in memory. */
 export interface OpenState {
@@ -37,6 +38,8 @@ export interface LedgerState extends OpenState {
   taskWithKey(key: string): Task | undefined;
   /** How the attempts of an agent or a series have ended, apart from the open ones. */
   outcomesOf(subject: Subject): OutcomeHistory;
+  /** What the work of the 24 hours up to then has cost, the oldest first. */
+  costsOfDayBefore(nowMs: number): Cost[];
   /** A superset of the agents and series that their ended attempts alone can hold. */
   mayBeHeld(horizon: HoldHorizon): Subject[];
 }

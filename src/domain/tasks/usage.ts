@@ -48,7 +48,11 @@ function eachFigure(amountOf: (figure: Figure) => number | undefined): Usage {
   return Object.fromEntries(FIGURES.map((figure) => [figure, amountOf(figure)]));
 }
 
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
+}
+
 /** Or 0.1 and 0.2 dollars would make 0.30000000000000004. */
-function rounded(amount: number): number {
+export function rounded(amount: number): number {
   return Number(amount.toFixed(10));
 }

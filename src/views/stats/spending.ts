@@ -1,4 +1,5 @@
-import { dollars, plural } from '../text.js';
+import { dollars } from '../../domain/tasks/usage.js';
+import { plural } from '../text.js';
 import type { Figures } from './figures.js';
 
 // An unknown cost is never shown as 0, and a sum that lacks attempts says so.

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
-import { holdEnd, whyHeld } from '../../views/holds.js';
+import { holdEnd, kindHeld, whyHeld } from '../../views/holds.js';
+import { capitalised } from '../../views/text.js';
 import type { HoldView } from '../views/holds.js';
 import type { First } from '../views/overview.js';
 import { Link, taskHref } from './navigation.js';
@@ -28,7 +29,7 @@ function HoldRow({ hold }: { hold: HoldView }): JSX.Element {
     <li class="entry" data-tone="stalled">
       <Icon name="held" />
       <p>
-        <span class="muted">{agent === null ? 'Series' : 'Agent'}</span>{' '}
+        <span class="muted">{capitalised(kindHeld(hold))}</span>{' '}
         <bdi class="name">{agent ?? title ?? series}</bdi>
       </p>
       <strong title={`Ask again on ${exactly(Date.parse(hold.retry_at))}`}>{holdEnd(hold, useNow())}</strong>
@@ -46,6 +47,7 @@ function HoldRow({ hold }: { hold: HoldView }): JSX.Element {
           </>
         )}
       </p>
+      {rule === 'max_cost' && <p class="why">{capitalised(hold.message)}.</p>}
       <Command>{hold.command}</Command>
     </li>
   );

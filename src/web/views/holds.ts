@@ -23,6 +23,8 @@ export function holdView(hold: Hold, program: string): HoldView {
 function commandOf(hold: Hold): string {
   // No reset makes room for an agent that is full.
   if (hold.rule === 'max_running') return `wait --any ${hold.task_ids.map(shellWord).join(' ')}`;
+  // Only time or the config lifts a budget.
+  if (hold.rule === 'max_cost') return 'status --since 24h';
   const subject = hold.agent === null ? '--series' : '--agent';
   return `breakers reset ${subject} ${shellWord(heldName(hold))} --note mended`;
 }

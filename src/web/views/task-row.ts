@@ -1,10 +1,11 @@
 import { isSuccess } from '../../domain/ledger/vocabulary.js';
+import { dollars } from '../../domain/tasks/usage.js';
 import type { TaskStatus } from '../../index.js';
 import type { Result } from '../../views/attempt-summary.js';
 import type { Group } from '../../views/groups.js';
 import { whatIsAwaited } from '../../views/holds.js';
 import { commandToCopy, isListedAsUnmerged } from '../../views/next-command.js';
-import { dollars, oneLine, shorten } from '../../views/text.js';
+import { oneLine, shorten } from '../../views/text.js';
 import { basisOfAcceptance, describeChanges, troubleOf } from '../../views/wording.js';
 
 /** Picks a state's colour and its symbol. */
