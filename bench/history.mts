@@ -3,6 +3,7 @@ import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Draft, Observation } from '../src/domain/ledger/events.js';
 import { placeEvents } from '../src/domain/ledger/stored-events.js';
+import { keyOfTitle } from '../src/domain/tasks/series.js';
 import { encodeLines } from '../src/store/format/line.js';
 
 export interface HistoryShape {
@@ -60,7 +61,8 @@ function* history({
 function dispatch(task_id: string, task: number, atMs: number): Draft {
   const [at, agent] = [new Date(atMs).toISOString(), AGENTS[task % AGENTS.length]];
   const key = task % 10 === 0 ? `key-${task}` : undefined;
-  return { type: 'dispatch', at, task_id, attempt: 1, agent, title: titleOf(task), key };
+  const title = titleOf(task);
+  return { type: 'dispatch', at, task_id, attempt: 1, agent, title, title_key: keyOfTitle(title, at), key };
 }
 
 function close(task_id: string, failed: boolean, atMs: number): Draft {

@@ -161,8 +161,10 @@ function print(output: object): void {
 
 /** A write error only means that the client has stopped listening. */
 function writeLine(stream: NodeJS.WriteStream, line: string): void {
-  stream.on('error', () => {}).write(`${line}\n`);
+  stream.off('error', ignore).on('error', ignore).write(`${line}\n`);
 }
+
+function ignore(): void {}
 
 function complain(error: unknown): void {
   writeLine(process.stderr, `watcher: hook: ${oneLine(messageOf(error))}`);

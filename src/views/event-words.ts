@@ -59,7 +59,7 @@ const WORDS: { readonly [Type in LedgerEvent['type']]: (event: EventOf<Type>) =>
     quoted(note),
     verified && 'verified',
     override && `overriding the gate: ${quoted(override)}`,
-    seen && `its files said ${wordForFiles(seen)}`,
+    seen && wordForFiles(seen) !== 'pending' && `its files said ${wordForFiles(seen)}`,
   ],
   settle: () => ['its branch has nothing left to merge'],
   reset: ({ agent, series, note }) => [agent ? `agent ${agent}` : `series ${series}`, quoted(note)],

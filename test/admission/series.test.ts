@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { decideRecord } from '../../src/domain/attempts/decide-attempt.js';
 import { keyOfTitle, seriesTitleOf } from '../../src/domain/tasks/series.js';
+import { keyByFirstRule } from '../../src/domain/titles/first-title-rule.js';
 import { DAY, fleet } from '../support/fleet.js';
 import { ago, closed, dispatched, given, NOW } from '../support/given.js';
 import { sandbox } from '../support/sandbox.js';
@@ -166,7 +167,10 @@ describe('on Monday, 5 January 2026', () => {
   test('work that was failing under a key of the first release stays there until it succeeds', () => {
     const title = 'Fix retry logic';
     const keyAfter = (status, oldTitle) =>
-      record([dispatched('old', { title: oldTitle }), closed('old', status)], title)[0].title_key;
+      record(
+        [dispatched('old', { title: oldTitle, title_key: keyByFirstRule(oldTitle) }), closed('old', status)],
+        title,
+      )[0].title_key;
     expect(keyAfter('failure', title)).toBe('fixlogic');
     expect(keyAfter('done', title)).toBe('fixretrylogic');
     expect(keyAfter('failure', 'Fix logic')).toBe('fixretrylogic');

@@ -200,7 +200,7 @@ test.each([
     /line 3: dispatch_time: "01\/02\/2026" is not an ISO 8601 time/,
   ],
   ['{"task_id":"GOOD"}', /line 3: "GOOD" would share the marker/],
-  ['{"v":2,"seq":1,"type":"dispatch"}', /line 3 is in the newer format 2/],
+  ['{"v":3,"seq":1,"type":"dispatch"}', /line 3 is in the newer format 3/],
   ['{"v":1,"seq":1,"type":"close"}', /line 3: at: missing/],
   ['x'.repeat(2 << 20), /line 3 is longer than the limit of 1 MiB/],
   [Buffer.from([0xb0, 0xa1]), /is not UTF-8/],

@@ -62,7 +62,7 @@ test('log --follow goes on with new events', async () => {
   await watcher.close(['t1', 't2'], { status: 'done' });
   await expect.poll(log.lines).toMatchObject([
     { seq: 2, type: 'dispatch' },
-    { v: 1, seq: 4, type: 'close', task_id: 't2' },
+    { v: 2, seq: 4, type: 'close', task_id: 't2' },
   ]);
   expect(await log.stop('SIGINT')).toBe(0);
 });

@@ -91,7 +91,7 @@ describe.each([
     ({ path, write }) => [write('ledger/x'), symlinkSync(path('gone/ledger'), path(LEDGER))],
   ],
   ['under a file', ({ write }) => write('ledger')],
-  ['of a newer format', ({ write }) => write(LEDGER, '{"v":2,"seq":1}\n')],
+  ['of a newer format', ({ write }) => write(LEDGER, '{"v":3,"seq":1}\n')],
 ])('a ledger that is %s', (_name, spoil) => {
   test('never looks like nothing pending', () => {
     const box = sandbox();

@@ -154,7 +154,7 @@ test("status ID tells the task's whole story", async () => {
     /^quota {2}closed:cancelled/,
     /left over +ledger\/events\/quota.failure-envelope.json/,
     /quota.done arrived after the task was closed/,
-    /dispatch +attempt 1, Codex\n.*attempt 2, gemini, the last one ended as failure.*\n.*close +cancelled, "no longer needed"/,
+    /dispatch +attempt 1, Codex\n.*attempt 2, gemini, 1 left-over, the last one's files said failure.*\n.*close +cancelled, "no longer needed"/,
   ]) {
     expect(stdout).toMatch(part);
   }

@@ -23,7 +23,8 @@ function eventsOf(attempts, id: string) {
     const of = (type: string, fields) => event(type, id, hours, { attempt: index + 1, ...fields });
     return [
       of('dispatch', { agent, repo }),
-      of('observe', used(cents === undefined ? {} : { cost_usd: cents / 100 }, seen)),
+      of('finish', used(cents === undefined ? {} : { cost_usd: cents / 100 })),
+      of('observe', { seen }),
       ...(close ? [of('close', { status: close })] : []),
     ];
   });

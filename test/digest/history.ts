@@ -19,9 +19,8 @@ export const event = (type: string, task_id: string, hours: number, fields = {})
   ...fields,
 });
 
-/** The fields of the `observe` that `run` writes when an agent client has ended. */
-export const used = (usage: object, seen = DONE) => ({
-  seen,
+/** The fields of the `finish` that `run` writes when an agent client has ended. */
+export const used = (usage: object) => ({
   worker: { client: 'claude', usage, files: [], commands: 0, denials: [] },
 });
 

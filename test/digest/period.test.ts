@@ -34,13 +34,14 @@ test('a cost that nobody gave is unknown, and a sum says how many attempts it la
   const box = sandbox();
   writeLedger(box.root, [
     event('dispatch', 'a', 5, { agent: 'claude', series: 's' }),
-    event('observe', 'a', 5, used({ cost_usd: 0.1, input_tokens: 1000, output_tokens: 50 }, FAILED)),
+    event('finish', 'a', 5, used({ cost_usd: 0.1, input_tokens: 1000, output_tokens: 50 })),
+    event('observe', 'a', 5, { seen: FAILED }),
     event('dispatch', 'a', 4, { attempt: 2 }),
     event('close', 'a', 4, { attempt: 2, status: 'done' }),
-    event('observe', 'a', 4, { attempt: 2, ...used({ cost_usd: 0.2, input_tokens: 500, output_tokens: 5 }) }),
+    event('finish', 'a', 4, { attempt: 2, ...used({ cost_usd: 0.2, input_tokens: 500, output_tokens: 5 }) }),
     event('dispatch', 'b', 3, { agent: 'claude', series: 's' }),
     event('dispatch', 'c', 3, { agent: 'codex' }),
-    event('observe', 'c', 3, used({ input_tokens: 7, output_tokens: 3 })),
+    event('finish', 'c', 3, used({ input_tokens: 7, output_tokens: 3 })),
   ]);
   for (const period of [[], ['--since', '6h']]) {
     expect(box.json(['stats', ...period])).toMatchObject({

@@ -23,17 +23,10 @@ async function ended(
     denials: [],
     verification: GREEN,
   };
-  const seen = {
-    status_detected: 'done',
-    crash: false,
-    deliverable_ok: true,
-    stalled: false,
-    signals: ['done'],
-  };
   const dispatch = box.read(LEDGER);
   const { v, at } = JSON.parse(dispatch);
-  const observed = { v, seq: 2, type: 'observe', at, event_id: 'e2', task_id: 't1', attempt: 1, seen };
-  box.write(LEDGER, `${dispatch}${JSON.stringify({ ...observed, worker: { ...run, ...worker } })}\n`);
+  const finish = { v, seq: 2, type: 'finish', at, event_id: 'e2', task_id: 't1', attempt: 1 };
+  box.write(LEDGER, `${dispatch}${JSON.stringify({ ...finish, worker: { ...run, ...worker } })}\n`);
   const judged = async () => {
     const { verdict, accepted, basis, reasons, cautions } = await watcher.verify('t1');
     return [

@@ -100,5 +100,5 @@ test('a sleep of the machine, which timers do not count, ends the wait', async (
   const report = await watcher
     .retry('t0', { when_admitted: true, command: ['true'], on_wait })
     .finally(() => vi.useRealTimers());
-  expect(report.events.map(({ type }) => type)).toEqual(['dispatch', 'dispatch', 'launch']);
+  expect(report.events.map(({ type }) => type)).toEqual(['retry', 'dispatch', 'queue', 'admit', 'launch']);
 });

@@ -78,7 +78,7 @@ describe('which lines count', () => {
     ['an edited field', a + b.replace('"b"', '"x"') + c, 'a x c', ['altered 2']],
     ['a damaged seq', a + b.replace('"seq":2', '"seq":9') + c, 'a c', ['unreadable 2']],
     ['a damaged type', a + b.replace('dispatch', 'dispatcg') + c, 'a c', ['unreadable 2']],
-    ['a damaged version', a + b.replace('"v":1', '"v":3') + c, 'a c', ['unreadable 2']],
+    ['a damaged version', a + b.replace('"v":2', '"v":3') + c, 'a c', ['unreadable 2']],
     ['a checksum that has lost its name', a + b.replace('"crc"', '"brc"') + c, 'a b c', ['altered 2']],
     ['half a batch', a + batchB, 'a', []],
     ['half a batch, then another write', a + batchB + written(1, 'x')[0], 'a x', ['unfinished 2']],
@@ -97,10 +97,10 @@ describe('which lines count', () => {
   test.each([
     [
       'version',
-      encodeLines([{ ...dispatches(1, 'b')[0], v: 2 }], 'w', 'whole'),
-      /line 2 has format version 2.*upgrade/,
+      encodeLines([{ ...dispatches(1, 'b')[0], v: 3 }], 'w', 'whole'),
+      /line 2 has format version 3.*upgrade/,
     ],
-    ['version with a checksum of another kind', '{"v":2,"seq":2,"crc":"other"}\n', /format version 2/],
+    ['version with a checksum of another kind', '{"v":3,"seq":2,"crc":"other"}\n', /format version 3/],
     [
       'event type',
       encodeLines([{ ...dispatches(1, 'b')[0], type: 'later' }], 'w', 'whole'),

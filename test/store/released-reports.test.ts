@@ -14,7 +14,11 @@ interface Difference {
 }
 
 /** Where 13d1408 was at fault. Each entry says what was wrong, and picks out the differences that mend it. */
-const CORRECTED: Record<string, (difference: Difference, today: Record<string, unknown>) => boolean> = {};
+const CORRECTED: Record<string, (difference: Difference, today: Record<string, unknown>) => boolean> = {
+  'a stalled task was offered `status`, which changes nothing': ({ field, released }, today) =>
+    /^inspect$|^watcher status /.test(String(released)) &&
+    today[field.replace(/next_\w+$/, 'group')] === 'stalled',
+};
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ['Date'], now: NOW }));
 afterEach(() => void vi.useRealTimers().unstubAllEnvs());
