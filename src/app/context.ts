@@ -19,6 +19,8 @@ import { WorkspaceSecrets } from './workspace-secrets.js';
 export interface Progress {
   step: string;
   share: number;
+  /** A line for a person, that stays. */
+  notice?: string;
 }
 
 export interface ContextOptions {

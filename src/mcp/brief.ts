@@ -31,6 +31,7 @@ const TASK_KEYS: readonly (keyof TaskStatus)[] = [
   'verdict_outdated',
   'close_status',
   'verified',
+  'rests_on',
   'read_path',
   'pr_url',
   'next_command',

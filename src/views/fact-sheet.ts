@@ -61,12 +61,23 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
     PR: [[task.pr_url]],
     check: [[task.check], [task.check_log_path && 'its output: ', ...path(task.check_log_path)]],
     verdict: [
-      [task.verdict, basisText(task.verdict, task.verdict_basis), task.verdict_outdated && ' (outdated)'],
+      [
+        task.verdict,
+        basisText(task.verdict, task.verdict_basis, task.rests_on),
+        task.verdict_outdated && ' (outdated)',
+      ],
       ...task.verdict_reasons.map(({ code, message }) => [`${code}: ${message}`]),
       ...task.verdict_cautions.map(({ code, message }) => [`caution ${code}: ${message}`]),
     ],
     read: [path(pathToRead(task))],
-    closed: [list(task.close_status, task.close_kind, task.verified && 'verified', time(task.closed_at))],
+    closed: [
+      list(
+        task.close_status,
+        task.close_kind,
+        task.rests_on && !task.open && `on ${task.rests_on}`,
+        time(task.closed_at),
+      ),
+    ],
     note: [[task.close_note]],
   };
   return Object.entries(facts).map(([label, lines]) => [

@@ -6,6 +6,7 @@ import { isContradictory } from '../domain/tasks/phase.js';
 export const GROUPS = [
   'needs_answer',
   'crashed_with_deliverable',
+  'needs_review',
   'awaiting_adjudication',
   'failed_or_crashed',
   'done_not_closed',
@@ -37,6 +38,8 @@ const PLACES: ByStanding<[group: Group, word: string]> = {
   reopened: () => ['pending', 'pending'],
   queued: () => ['waiting', 'waiting'],
   running: ({ isBeingSetUp }) => ['pending', isBeingSetUp ? 'setting-up' : 'pending'],
+  checking: ({ waits }) => ['pending', waits ? 'waiting' : 'checking'],
+  needs_review: () => ['needs_review', 'needs_review'],
   stalled: () => ['stalled', 'stalled'],
   asking: () => ['needs_answer', 'asking'],
   failed: ({ seen }) => ['failed_or_crashed', wordForFiles(seen)],
@@ -88,6 +91,11 @@ export const ABOUT_GROUP: Record<Group, AboutGroup> = {
   crashed_with_deliverable: {
     label: 'crashed with a deliverable',
     advice: 'the work is on disk; read it before any retry, and close it if it is sound',
+    needsAttention: true,
+  },
+  needs_review: {
+    label: "in need of its owner's review",
+    advice: 'it has neither passed nor failed; put it to the user, or send it back',
     needsAttention: true,
   },
   awaiting_adjudication: {

@@ -27,6 +27,7 @@ export function whatIsAwaited(reason: string): string {
   if (reason === 'max_running') return 'a running task to end';
   if (reason === 'max_cost') return 'the cost of the last 24 hours to fall below its cap';
   if (reason === 'turn') return 'its turn';
+  if (reason === 'check_turn') return 'its turn to be checked';
   if (reason === 'probe') return 'a probe to end';
   const why = { ...WHY_HELD, auth: REFUSED_LOGIN };
   return `a hold to end${Object.hasOwn(why, reason) ? `, which came after ${why[reason as keyof typeof why]}` : ''}`;

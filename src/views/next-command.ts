@@ -14,6 +14,7 @@ export type NextAction =
   | 'inspect'
   | 'wait'
   | 'review'
+  | 'init'
   | 'read_log';
 
 export const ANSWER_PLACEHOLDER = 'TEXT';
@@ -30,6 +31,7 @@ const COMMANDS: Record<NextAction, (id: string) => string> = {
   inspect: (id) => `status ${id}`,
   wait: (id) => `wait ${id} --timeout 10m`,
   review: (id) => `diff ${id}`,
+  init: () => 'init',
   read_log: (id) => `log ${id}`,
 };
 

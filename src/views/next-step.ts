@@ -2,6 +2,7 @@ import type { Standing } from '../domain/detection/standing.js';
 import { hasResult, isAdverse } from '../domain/ledger/vocabulary.js';
 import { type Cause, needsAnotherCommand } from '../domain/tasks/causes.js';
 import { reportsFailure } from '../domain/tasks/phase.js';
+import type { Review } from '../domain/tasks/task.js';
 import { ABOUT_GROUP, type ByStanding, groupOf, lookUp, UNMERGED } from './groups.js';
 import type { NextAction } from './next-command.js';
 
@@ -17,6 +18,7 @@ export interface Means {
   readonly isGateRequired: boolean;
   /** The task is on another host, where alone its worker can be ended. */
   readonly isRemote: boolean;
+  readonly hasCheck: boolean;
   /** The flags with which `retry` would be admitted, if there are any. It reads files, so ask only where a retry fits. */
   retryFlags(cause?: Cause): string[] | undefined;
 }
@@ -45,6 +47,9 @@ const STEPS: ByStanding<Step, [means: Means]> = {
   reopened: (_, means) => retry(means, 'it has no worker yet; run its command again') ?? DISPATCH_ONE,
   queued: () => step('wait', ABOUT_GROUP.waiting.advice),
   running: () => step('wait', ABOUT_GROUP.pending.advice),
+  checking: ({ waits }) =>
+    step('wait', `its worker has ended, and its check ${waits ? 'waits for its turn' : 'runs'}`),
+  needs_review: ({ review }, means) => stepToReview(review, means),
   stalled: ({ worker }, means) => {
     if (worker === 'none') return nextStep({ kind: 'reopened' }, means);
     // A close would leave its worker running.
@@ -109,6 +114,26 @@ export function nextStep(standing: Standing, means: Means): Step {
 
 function step(action: NextAction, advice: string, flags: string[] = []): Step {
   return { action, flags, advice };
+}
+
+function stepToReview({ reasons }: Review, means: Means): Step {
+  const orDecide = 'then accept it with `close --status done`, or send it back with `retry`';
+  switch (reasons[0]?.code) {
+    case 'tests_changed':
+      return step('review', `it passes only by its own tests; read how it changed them, ${orDecide}`, [
+        '--tests',
+      ]);
+    case 'base_failing':
+      return step('adjudicate', 'its base fails the check too; mend that, and check it again', ['--recheck']);
+    case 'flaky_check':
+      return step('adjudicate', 'its check both failed and passed; check it again', ['--recheck']);
+    case 'no_check':
+      return means.hasCheck
+        ? step('adjudicate', 'it has a check now; have the gate judge it by that')
+        : step('init', 'it has no check; set one, or read its diff and decide with `close` or `retry`');
+    default:
+      return step('review', `read its reasons and its work, ${orDecide}`);
+  }
 }
 
 /** Undefined if it would be refused, or would only fail in the same way. */

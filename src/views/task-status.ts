@@ -3,8 +3,9 @@ import type { DecisionEnv } from '../domain/decision-env.js';
 import type { Classification } from '../domain/detection/classify.js';
 import type { Standing } from '../domain/detection/standing.js';
 import { standingOf } from '../domain/detection/standing.js';
+import { tellingFailure } from '../domain/gate/trial.js';
 import { otherHostOf } from '../domain/hosts/hosts.js';
-import type { Observation, Work } from '../domain/ledger/events.js';
+import type { Observation, Trial, Waiting, Work } from '../domain/ledger/events.js';
 import type {
   Basis,
   CloseStatus,
@@ -12,13 +13,14 @@ import type {
   FailureKind,
   Verdict,
 } from '../domain/ledger/vocabulary.js';
+import { isSuccess } from '../domain/ledger/vocabulary.js';
 import { causeOfEnding } from '../domain/tasks/causes.js';
 import { isDetected, needsAdjudication } from '../domain/tasks/phase.js';
 import { isVerdictOutdated } from '../domain/tasks/review.js';
 import { seriesTitleOf } from '../domain/tasks/series.js';
-import type { Task } from '../domain/tasks/task.js';
+import type { Review, Task } from '../domain/tasks/task.js';
 import { defaultPath, MARKER_ENDINGS, type Marker } from '../domain/tasks/task-files.js';
-import { checkOf } from '../domain/tasks/work.js';
+import { checkOf, isBranchTask } from '../domain/tasks/work.js';
 import { isoTime, ledgerTime } from '../domain/time.js';
 import type { Group } from './groups.js';
 import { groupOf, stateWord } from './groups.js';
@@ -26,6 +28,7 @@ import type { NextAction } from './next-command.js';
 import { commandFor, needsItsHost } from './next-command.js';
 import type { Means } from './next-step.js';
 import { nextStep } from './next-step.js';
+import { basisInWords } from './text.js';
 
 /** A task as `status --json` prints it. Times are in UTC. Paths are absolute, unless the task is `remote`. */
 export interface TaskStatus {
@@ -105,7 +108,7 @@ export interface TaskStatus {
   retry_at: string | null;
   /** What the worker waits to be told. Its `group` is then `needs_answer`. */
   question: string | null;
-  /** Why `when_admitted` holds its worker back: a hold's cause or rule, or `probe`. And until when, if that is known. */
+  /** Why `when_admitted` holds its worker back: a hold's cause or rule, or `probe`; or `check_turn`. And until when, if that is known. */
   waiting: { reason: string; until: string | null } | null;
   /** One line of the result. */
   summary: string | null;
@@ -119,7 +122,7 @@ export interface TaskStatus {
   /** The worker's own client session, by which that client can resume it. */
   worker_session: string | null;
   check: string | null;
-  /** The output of the check, if the stored verdict says that it failed. */
+  /** The output of the check, if it failed somewhere. */
   check_log_path: string | null;
   /** The last verdict that `adjudicate` or `run --verify` stored in this attempt. */
   verdict: Verdict | null;
@@ -128,11 +131,15 @@ export interface TaskStatus {
   verdict_reasons: { code: string; message: string }[];
   /** They refuse nothing. */
   verdict_cautions: { code: string; message: string }[];
+  /** What was checked: the commits and the commands, each run with its place and result, and the changed tests. */
+  verdict_trial: Trial | null;
   /** The task was sent back, or has new markers or commits, so it is to be judged afresh. */
   verdict_outdated: boolean;
   close_status: CloseStatus | null;
   /** Whether the gate's verdict bore the close out. Null while the task is open. */
   verified: boolean | null;
+  /** In plain words, what accepted work was accepted on, such as "only the worker's word". */
+  rests_on: string | null;
   close_kind: FailureKind | null;
   close_note: string | null;
   closed_at: string | null;
@@ -191,11 +198,17 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
   const { assignment, closure } = task;
   const { seen, readPath } = classification;
   const standing = standingOf(task, classification);
-  const means = { isGateRequired: here.gate.required, isRemote: remote, retryFlags: here.retryFlags };
+  const check = checkOf(task, here.gate.check) ?? null;
+  const means = {
+    isGateRequired: here.gate.required,
+    isRemote: remote,
+    hasCheck: check !== null,
+    retryFlags: here.retryFlags,
+  };
   const { action: next_action, flags: next_flags, advice } = nextStep(standing, means);
   const verdict_outdated = isVerdictOutdated(task, classification);
-  const waiting = standing.kind === 'queued' ? standing.waiting : undefined;
-  const hasCheckLog = !remote && task.review?.reasons.some(({ code }) => code === 'check_failed');
+  const waiting = waitingIn(standing);
+  const hasCheckLog = !remote && task.review && hasFailedItsCheck(task.review);
   return {
     task_id: task.id,
     attempt: task.attempt.number,
@@ -244,15 +257,17 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     summary: classification.summary ?? task.worker.output?.summary ?? null,
     usage: usageOf(task),
     worker_session: task.worker.output?.session ?? task.worker.session?.replace(/^\w+\//, '') ?? null,
-    check: checkOf(task, here.gate.check)?.command ?? null,
+    check,
     check_log_path: hasCheckLog ? here.checkLogOf(task.id) : null,
     verdict: task.review?.verdict ?? null,
     verdict_basis: task.review?.basis ?? null,
     verdict_reasons: (task.review?.reasons ?? []).map((reason) => ({ ...reason })),
     verdict_cautions: (task.review?.cautions ?? []).map((caution) => ({ ...caution })),
+    verdict_trial: task.review?.trial ?? null,
     verdict_outdated,
     close_status: closure?.status ?? null,
-    verified: closure?.verified ?? null,
+    verified: closure ? closure.verified && !verdict_outdated : null,
+    rests_on: verdict_outdated ? null : groundsOf(task),
     close_kind: closure?.kind ?? null,
     close_note: closure?.note ?? null,
     closed_at: closure?.at ?? null,
@@ -271,6 +286,28 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     next_flags,
     warnings: [...classification.warnings],
   };
+}
+
+function waitingIn(standing: Standing): Waiting | undefined {
+  if (standing.kind === 'checking' && standing.waits) return { reason: 'check_turn' };
+  return standing.kind === 'queued' ? standing.waiting : undefined;
+}
+
+function hasFailedItsCheck({ reasons, trial }: Review): boolean {
+  return reasons.some(
+    ({ code }) => code === 'check_failed' || (code === trial?.finding && tellingFailure(trial.runs)),
+  );
+}
+
+function groundsOf(task: Task): string | null {
+  const { review, closure } = task;
+  if (review?.isApproved) return "its owner's decision";
+  if (closure && !isSuccess(closure.status)) return null;
+  const onBasis = review && basisInWords(review.verdict, review.basis, isBranchTask(task));
+  if (!closure) return onBasis ?? null;
+  if (!closure.verified) return 'trust';
+  // A close that asks the gate stores no verdict, unless it is of a branch.
+  return onBasis ?? (task.assignment.check ? 'its check' : "only the worker's own test or word");
 }
 
 function envelopeOf({ failure }: Observation): TaskStatus['failure'] {

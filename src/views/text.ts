@@ -1,5 +1,5 @@
 import { isAccepted } from '../domain/gate/verdicts.js';
-import type { Verdict } from '../domain/ledger/vocabulary.js';
+import type { Basis, Verdict } from '../domain/ledger/vocabulary.js';
 
 // Titles, notes and whatever a worker wrote are data. These functions keep them from acting as anything else.
 
@@ -68,7 +68,20 @@ export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+/** What a verdict of `done` rests on. Of a branch task, nothing that its worker shows is enough. */
+export function basisInWords(
+  verdict: Verdict | null,
+  basis: Basis | null,
+  isOfBranch: boolean,
+): string | undefined {
+  if (verdict !== 'done' || basis === null) return undefined;
+  if (basis === 'check') return 'its check';
+  if (basis === 'claimed') return "only the worker's word";
+  return isOfBranch ? "its pull request's checks, or its merge" : "only the worker's own test";
+}
+
 /** To follow a verdict, if that is an accepted one. */
-export function basisText(verdict: Verdict | null, basis: string | null | undefined): string {
-  return verdict && basis && isAccepted(verdict) ? ` (basis: ${basis})` : '';
+export function basisText(verdict: Verdict | null, basis: Basis | null, restsOn?: string | null): string {
+  if (!verdict || !basis || !isAccepted(verdict)) return '';
+  return ` (basis: ${basis})${restsOn && basis !== 'check' ? `, on ${restsOn}` : ''}`;
 }

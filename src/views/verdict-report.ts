@@ -5,29 +5,35 @@ import type { Judgement, Reason } from '../domain/gate/judge.js';
 import { describeRun } from '../domain/gate/last-runs.js';
 import { describeTest } from '../domain/gate/observed.js';
 import type { Caution } from '../domain/gate/rules/branch-rules.js';
+import { describeCheck } from '../domain/gate/rules/check-rules.js';
 import { isOld, quoteMismatch, type Soundness, soundness } from '../domain/gate/rules/file-rules.js';
 import { RULES } from '../domain/gate/rules/rules.js';
 import { isAccepted } from '../domain/gate/verdicts.js';
-import type { Basis, Verdict } from '../domain/ledger/vocabulary.js';
+import type { CheckRun, Trial } from '../domain/ledger/events.js';
+import type { Basis, CheckPlace, Verdict } from '../domain/ledger/vocabulary.js';
 import type { Task } from '../domain/tasks/task.js';
 import { isBranchTask } from '../domain/tasks/work.js';
 import { isoTime } from '../domain/time.js';
-import { plural, shorten } from './text.js';
+import { basisInWords, plural, shorten } from './text.js';
 
 export interface VerdictReport {
   task_id: string;
   attempt: number;
   verdict: Verdict;
-  /** The verdict is `done`, `zero_source` or `delegated`. */
+  /** The verdict is `done`, `zero_source` or `delegated`, or the owner has accepted the work. */
   accepted: boolean;
   /** The strongest thing that it rests on. Null for a verdict that an earlier release stored. */
   basis: Basis | null;
+  /** That basis in plain words, if the verdict is `done`. */
+  rests_on: string | null;
   /** Every rule that applies, those that decide the verdict first. */
   reasons: Reason[];
   /** What the owner should know. They refuse nothing. */
   cautions: Caution[];
   /** The file with the output of the check, if it was run just now. */
   check_log_path: string | null;
+  /** What was checked, and how each run went. */
+  trial: Trial | null;
   /** What the gate saw for itself. */
   observed: string[];
   /** What it has only the worker's word for. */
@@ -49,16 +55,18 @@ const ARTIFACT_STATES: Record<Soundness, string> = {
 };
 
 export function verdictReport({ verdict, basis, reasons, cautions, given }: Judgement): VerdictReport {
-  const { task, branch, check } = given.findings;
+  const { task, branch, trial, checkLog } = given.findings;
   return {
     task_id: task.id,
     attempt: task.attempt.number,
     verdict,
     accepted: isAccepted(verdict),
     basis,
+    rests_on: basisInWords(verdict, basis, isBranchTask(task)) ?? null,
     reasons,
     cautions,
-    check_log_path: check?.log ?? null,
+    check_log_path: checkLog ?? null,
+    trial: trial ?? null,
     observed: listed(observed(given)),
     claimed: listed(claimed(given)),
     branch: branch
@@ -73,7 +81,8 @@ export function verdictReport({ verdict, basis, reasons, cautions, given }: Judg
 }
 
 /** For a task whose verdict is in the ledger. */
-export function storedVerdictReport({ id, attempt, review }: Task): VerdictReport {
+export function storedVerdictReport(task: Task): VerdictReport {
+  const { id, attempt, review } = task;
   assert(review, 'an adjudicated task has a verdict');
   const { verdict, basis, reasons, cautions } = review;
   const known = reasons.flatMap(({ code, message }) => {
@@ -84,11 +93,13 @@ export function storedVerdictReport({ id, attempt, review }: Task): VerdictRepor
     task_id: id,
     attempt: attempt.number,
     verdict,
-    accepted: isAccepted(verdict),
+    accepted: isAccepted(verdict) || review.isApproved === true,
     basis,
+    rests_on: basisInWords(verdict, basis, isBranchTask(task)) ?? null,
     reasons: known,
     cautions: cautions.map((caution) => ({ ...caution })),
     check_log_path: null,
+    trial: review.trial ?? null,
     observed: [],
     claimed: [],
     branch: null,
@@ -101,7 +112,7 @@ function listed(lines: readonly (string | false | undefined)[]): string[] {
 }
 
 function observed({ findings, runs }: Case): (string | false | undefined)[] {
-  const { handoffTarget, child, artifacts, logs, source, branch, pullRequest, check, seen, task } = findings;
+  const { handoffTarget, child, artifacts, logs, source, branch, pullRequest, trial, seen, task } = findings;
   return [
     handoffTarget && `task ${handoffTarget} was recorded during this attempt`,
     child && `task ${child} was recorded during this attempt, as a child of this one`,
@@ -116,7 +127,7 @@ function observed({ findings, runs }: Case): (string | false | undefined)[] {
       `the worker's last ${task.worker.output.verification.kind} ${describeTest(task.worker.output.verification)}`,
     ...logs.map((log) => log.state === 'present' && describeLog(log, isOld(log, findings))),
     ...runs.map((run) => run.receipt && describeRun(run)),
-    check && check.state !== 'not_run' && `the check \`${check.command}\` ${check.detail}`,
+    ...(trial?.runs ?? []).map(describeCheckRun),
     pullRequest && !pullRequest.unconfirmed && describePullRequest(pullRequest),
     !isBranchTask(task) && seen.signals.includes('pr') && "a .pr file holds a pull request's URL",
     branch && describeBranch(branch),
@@ -126,6 +137,24 @@ function observed({ findings, runs }: Case): (string | false | undefined)[] {
         ? `the newest file in scope is ${source.newest.path}, of ${isoTime(source.newest.mtimeMs).slice(0, 10)}`
         : 'no file is in scope'),
   ];
+}
+
+const PLACES: Record<CheckPlace, string> = {
+  work_folder: '',
+  merge: 'on the merge with its base, ',
+  base_tests: "with the base's tests, ",
+  base_and_new_tests: "with the base's tests and the new ones, ",
+  worktree: 'in its worktree, ',
+  merge_again: 'on the merge again, ',
+  tip: 'on its branch alone, ',
+  base: 'on the base alone, ',
+};
+
+function describeCheckRun(run: CheckRun): string | false {
+  const { place, result, kept, command, tests } = run;
+  if (kept)
+    return tests !== undefined && `${PLACES[place]}\`${command}\` had counted ${plural(tests, 'test')}`;
+  return result !== 'not_run' && PLACES[place] + describeCheck(run);
 }
 
 function describeLog(log: LogFinding, old: boolean): string {

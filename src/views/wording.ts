@@ -1,4 +1,3 @@
-import { isAccepted } from '../domain/gate/verdicts.js';
 import { isSuccess } from '../domain/ledger/vocabulary.js';
 import { knownCause } from '../domain/tasks/causes.js';
 import { dollars } from '../domain/tasks/usage.js';
@@ -11,7 +10,9 @@ import { basisText, oneLine, plural, shorten, wordOrQuote } from './text.js';
 /** What a change of `watch` is to: "ready", or "judged done (basis: check)". */
 export function newsOf(notice: TaskStatus & { type: string }): string {
   const { type, verdict, verdict_basis } = notice;
-  return type === 'judged' ? `judged ${verdict}${basisText(verdict, verdict_basis)}` : notice.state;
+  return type === 'judged'
+    ? `judged ${verdict}${basisText(verdict, verdict_basis, notice.rests_on)}`
+    : notice.state;
 }
 
 /** "task/t1: 3 commits, 4 files +120 -8" */
@@ -43,7 +44,7 @@ export function verdictInWords(task: TaskStatus): string {
   const codes = reasonCodes(task)
     .slice(0, 5)
     .map((code) => wordOrQuote(code, 40));
-  return `verdict ${task.verdict}${basisText(task.verdict, task.verdict_basis)}${codes.length > 0 ? ` for ${codes.join(', ')}` : ''}`;
+  return `verdict ${task.verdict}${basisText(task.verdict, task.verdict_basis, task.rests_on)}${codes.length > 0 ? ` for ${codes.join(', ')}` : ''}`;
 }
 
 /** "waiting for a usage limit to reset, until 2026-01-05T13:00:00.000Z" */
@@ -78,7 +79,7 @@ export function usageInWords({ usage }: TaskStatus): string {
 /** The title, then why it failed. */
 export function detailOf(task: TaskStatus): string {
   const why =
-    task.standing === 'rejected' || task.standing === 'judged' || !task.open
+    ['rejected', 'needs_review', 'judged'].includes(task.standing) || !task.open
       ? oneLine(reasonCodes(task).join(', '))
       : '';
   const cautions = oneLine(task.verdict_cautions.map(({ code }) => `caution: ${code}`).join(', '));
@@ -116,15 +117,11 @@ export function isClosedWell({ close_status }: TaskStatus): boolean {
   return close_status !== null && isSuccess(close_status);
 }
 
-/** What a close as a success rests on: `trust` if the gate did not bear it out. Of an open task, what its verdict does. */
-export function basisOfAcceptance(task: TaskStatus): string {
-  if (task.open)
-    return (
-      (task.standing === 'judged' && task.verdict && isAccepted(task.verdict) && task.verdict_basis) || ''
-    );
-  if (!isClosedWell(task)) return '';
-  return task.verified ? (task.verdict_basis ?? 'gate') : 'trust';
+/** What accepted work rests on, for a table. */
+export function basisOfAcceptance({ rests_on }: TaskStatus): string {
+  return rests_on?.replace(/^its |^only the /, '') ?? '';
 }
+
 /** What to do about a failure whose cause is known. */
 export function remedyFor({ standing, cause, advice }: TaskStatus): string | undefined {
   return standing === 'failed' && knownCause(cause) ? advice : undefined;

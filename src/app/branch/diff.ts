@@ -3,16 +3,20 @@ import { WatcherError } from '../../domain/errors.js';
 import { otherHostOf } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/state/state.js';
+import { changedTests } from '../../system/git/changed-tests.js';
 import { committedDiff, worktreeDiff } from '../../system/git/contents.js';
 import { Git } from '../../system/git/git.js';
 import type { Context } from '../context.js';
 import { warningsOf } from '../warnings.js';
 import { requireBranch } from './branches.js';
+import { testRulesOf } from './check-commands.js';
 import { checkoutOf } from './inspect.js';
 
 export interface DiffOptions {
   /** Only the files, with how much each has changed. */
   stat?: boolean;
+  /** Only what it has committed to the tests and the runner's settings. */
+  tests?: boolean;
 }
 
 export interface DiffReport {
@@ -24,10 +28,10 @@ export interface DiffReport {
   warnings: string[];
 }
 
-const optionsSchema = z.strictObject({ stat: field.flag });
+const optionsSchema = z.strictObject({ stat: field.flag, tests: field.flag });
 
 export async function diff(context: Context, id: string, options: DiffOptions = {}): Promise<DiffReport> {
-  const { stat = false } = field.validate(optionsSchema, options);
+  const { stat = false, tests } = field.validate(optionsSchema, options);
   const task = await context.view((state) => requireTask(state, field.validate(field.taskId, id)));
   const host = otherHostOf(task, context.env.host);
   if (host)
@@ -46,6 +50,13 @@ export async function diff(context: Context, id: string, options: DiffOptions = 
   }
   const folder = work.merged ? undefined : checkoutOf(context, task);
   const isCheckedOut = folder !== undefined && new Git(folder).commitOf('HEAD') === work.tip;
-  const text = isCheckedOut ? worktreeDiff(folder, work, stat) : committedDiff(repository.git, work, stat);
+  const whole = (): string =>
+    isCheckedOut ? worktreeDiff(folder, work, stat) : committedDiff(repository.git, work, stat);
+  const ofTests = (): string => {
+    const changed = changedTests(repository.git, work.fork, work.tip, testRulesOf(context, task));
+    const paths = changed.map(({ path }) => path);
+    return paths.length === 0 ? '' : committedDiff(repository.git, work, stat, paths);
+  };
+  const text = tests ? ofTests() : whole();
   return { task_id: task.id, branch: name, base: work.base, diff: text, warnings: warningsOf(context) };
 }

@@ -1,4 +1,4 @@
-import { lstatSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { hasCode } from '../../domain/errors.js';
@@ -6,11 +6,20 @@ import type { BranchFinding } from '../../domain/gate/findings.js';
 import { attemptStartMs } from '../../domain/gate/rules/file-rules.js';
 import type { Work } from '../../domain/ledger/events.js';
 import type { Task } from '../../domain/tasks/task.js';
+import { isExpectedArtifact } from '../../domain/tasks/task-files.js';
 import { isBranchTask } from '../../domain/tasks/work.js';
 import { despiteFailure } from '../../system/debug.js';
 import { isWithin, realPathOf } from '../../system/gate/roots.js';
 import { findCheckout } from '../../system/git/checkout.js';
-import { pathMatcher, testsRemovedBy, uncommittedPaths } from '../../system/git/contents.js';
+import {
+  changesBetween,
+  changesOnlyWhitespace,
+  linksLeaving,
+  pathMatcher,
+  uncommittedPaths,
+} from '../../system/git/contents.js';
+import { Git } from '../../system/git/git.js';
+import { currentBranch } from '../../system/git/refs.js';
 import type { Repository } from '../../system/git/repository.js';
 import { readCacheFile, writeCacheFile } from '../../system/workspace/cache-file.js';
 import type { Context } from '../context.js';
@@ -22,11 +31,12 @@ export function inspectBranch(context: Context, task: Task): BranchFinding {
   const { git } = repository;
   const state = repository.stateOf(task, name);
   const { work } = state;
-  const committed = work?.files ? git.pathsBetween(work.fork, work.tip) : [];
+  const committed = work?.files ? changesBetween(git, work.fork, work.tip) : [];
+  const folder = work?.merged ? undefined : checkoutOf(context, task);
   const uncommitted = work?.merged ? [] : (uncommittedOf(context, task) ?? []);
 
   const { protect = [], only = [] } = task.assignment;
-  const changed = [...new Set([...committed, ...uncommitted])];
+  const changed = [...new Set([...committed.map(({ path }) => path), ...uncommitted])];
   const isAllowed = pathMatcher(only);
   return {
     ...state,
@@ -37,8 +47,30 @@ export function inspectBranch(context: Context, task: Task): BranchFinding {
       pathMatcher([...context.branches.settingsOf(task).gate.protect, ...protect]),
     ),
     strayPaths: only.length === 0 ? [] : changed.filter((path) => !isAllowed(path)),
-    removedTests: work ? testsRemovedBy(git, work, committed) : [],
+    linksLeaving: linksLeaving(git, committed),
+    isOnlyWhitespace: work && changesOnlyWhitespace(git, work, committed),
+    unfinished: folder && unfinishedIn(folder),
+    strayedTo: folder && work && !work.files ? commitsElsewhere(new Git(folder), work) : undefined,
   };
+}
+
+const UNFINISHED = {
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  MERGE_HEAD: 'merge',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+};
+
+function unfinishedIn(folder: string): string | undefined {
+  const gitDir = findCheckout(folder)?.gitDir;
+  return Object.entries(UNFINISHED).find(([file]) => gitDir && existsSync(join(gitDir, file)))?.[1];
+}
+
+/** The branch or the commit that a worktree has gone to, if that has more than the task's branch. */
+function commitsElsewhere(git: Git, { tip }: Work): string | undefined {
+  const head = git.commitOf('HEAD');
+  return head && !git.isAncestor(head, tip) ? (currentBranch(git) ?? head) : undefined;
 }
 
 /** Those of this attempt. A branch with no base, such as a trunk, has only their dates and its earlier tip to go by. */
@@ -77,7 +109,9 @@ export function countUncommitted(context: Context, task: Task): number | null {
 function uncommittedOf(context: Context, task: Task): string[] | undefined {
   const folder = checkoutOf(context, task);
   if (folder === undefined) return undefined;
-  const expected = context.env.pathsOf(task).map(realPathOf);
+  // Only a branch task owes the commit of an expected file.
+  const isMarker = (path: string): boolean => !isBranchTask(task) || !isExpectedArtifact(path);
+  const expected = context.env.pathsOf(task).filter(isMarker).map(realPathOf);
   const leftByChecks = new Map(readCacheFile(context.workspace, litterFile(task), litterSchema));
   // The main checkout is the owner's too, and so are the untracked files that it had before.
   const ownSinceMs = findCheckout(folder)?.linked ? 0 : attemptStartMs({ task });

@@ -2,11 +2,11 @@ import { classify } from '../../domain/detection/classify.js';
 import { isAccepted } from '../../domain/gate/verdicts.js';
 import { isJudgedElsewhere } from '../../domain/hosts/hosts.js';
 import { inPhase, mayStillBeAtWork } from '../../domain/tasks/phase.js';
-import { freshReview } from '../../domain/tasks/review.js';
+import { isVerdictOutdated } from '../../domain/tasks/review.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { storedVerdictReport, type VerdictReport, verdictReport } from '../../views/verdict-report.js';
 import type { Context } from '../context.js';
-import { investigate } from './investigate.js';
+import { hasMovedOn, investigate } from './investigate.js';
 
 /** How long a pull request's running checks are left alone. */
 const ASK_AGAIN_MS = 30_000;
@@ -34,8 +34,11 @@ export class Acceptances {
     const facts = env.factsOf(task);
     const { seen } = classify(task, facts, env.stallAfterMs);
     if (inPhase(task, seen).wait === 'failed') return { accepted: false };
-    const isBorneOut = task.closure?.verified && task.review && isAccepted(task.review.verdict);
-    if (isBorneOut || freshReview(task, { seen, branch: facts.branch })) return by(storedVerdictReport(task));
+    const { review, closure } = task;
+    const isBorneOut = closure?.verified && review && isAccepted(review.verdict);
+    const stands = !closure || isBorneOut || review?.isApproved || review?.isAfterClose;
+    if (review && stands && !isVerdictOutdated(task, { seen, branch: facts.branch }))
+      return by(storedVerdictReport(task));
     if (isJudgedElsewhere(task, facts)) return task.closure && { accepted: task.closure.verified };
     if (mayStillBeAtWork(task, seen, facts.process)) return undefined;
 
@@ -49,6 +52,8 @@ export class Acceptances {
     const known = this.#judged.get(delivery);
     if (known && performance.now() < known.untilMs) return known.answer;
     const judgement = await investigate(this.#context, task, { facts, signal: this.#signal });
+    // The next look judges what was committed during the check.
+    if (hasMovedOn(this.#context, judgement)) return undefined;
     const answer = judgement.isUndecided ? undefined : by(verdictReport(judgement));
     this.#judged.set(delivery, { answer, untilMs: answer ? Infinity : performance.now() + ASK_AGAIN_MS });
     return answer;

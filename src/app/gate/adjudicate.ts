@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { classify } from '../../domain/detection/classify.js';
 import { evidenceOf } from '../../domain/detection/evidence.js';
 import { hasCode, messageOf, WatcherError } from '../../domain/errors.js';
-import { decideAdjudicate } from '../../domain/gate/decide-adjudicate.js';
+import { decideAdjudicate, decideVerdict } from '../../domain/gate/decide-adjudicate.js';
 import { type Judgement, owesEvidence } from '../../domain/gate/judge.js';
 import { isAccepted } from '../../domain/gate/verdicts.js';
 import { assertJudgedHere, isJudgedElsewhere } from '../../domain/hosts/hosts.js';
@@ -11,18 +11,23 @@ import type { Draft } from '../../domain/ledger/events.js';
 import type { CloseStatus } from '../../domain/ledger/vocabulary.js';
 import { type LedgerState, requireTask } from '../../domain/state/state.js';
 import { isDetected, mayStillBeAtWork, reportsFailure } from '../../domain/tasks/phase.js';
+import { isVerdictOutdated } from '../../domain/tasks/review.js';
 import type { Task } from '../../domain/tasks/task.js';
+import { awaitsMerge } from '../../domain/tasks/work.js';
 import { storedVerdictReport, type VerdictReport, verdictReport } from '../../views/verdict-report.js';
 import type { Context } from '../context.js';
+import { recordsOf } from '../tasks/living-workers.js';
 import { recordMerges } from '../tasks/merges.js';
 import { statusOf } from '../tasks/statuses.js';
 import { warningsOf } from '../warnings.js';
-import { emptyScopeOf, hashedArtifacts, investigate, reportOf } from './investigate.js';
+import { emptyScopeOf, hashedArtifacts, hasMovedOn, investigate, reportOf } from './investigate.js';
 import { givenReport, type ReportOptions, reportFields } from './report-source.js';
 
 export interface AdjudicateOptions extends ReportOptions {
   /** Every detected task, in place of ids. */
   all?: boolean;
+  /** Runs a branch task's check again, although a verdict on the same code is stored. */
+  recheck?: boolean;
 }
 
 export interface Adjudication extends VerdictReport {
@@ -30,6 +35,8 @@ export interface Adjudication extends VerdictReport {
   close_status: CloseStatus | null;
   /** The `retry` that gives the worker these reasons, if one would be admitted. */
   retry_command: string | null;
+  /** As `status` offers it. */
+  next_command: string;
 }
 
 /** For a single task, its adjudication is at the top level too, as in the report of `verify`. */
@@ -47,14 +54,14 @@ export interface AdjudicateReport extends Partial<Adjudication> {
   warnings: string[];
 }
 
-const optionsSchema = z.strictObject({ ...reportFields, all: field.flag });
+const optionsSchema = z.strictObject({ ...reportFields, all: field.flag, recheck: field.flag });
 
 export async function adjudicate(
   context: Context,
   ids: string | readonly string[],
   options: AdjudicateOptions = {},
 ): Promise<AdjudicateReport> {
-  const { all, signal, ...source } = field.validate(optionsSchema, options);
+  const { all, recheck, signal, ...source } = field.validate(optionsSchema, options);
   if (all && [ids ?? []].flat().length > 0)
     throw new WatcherError('bad_input', 'give task ids or --all, not both');
   const taskIds = all ? [] : field.validate(field.taskIds, ids);
@@ -72,14 +79,22 @@ export async function adjudicate(
   const results: Adjudication[] = [];
   for (const task of tasks) {
     try {
-      if (task.closure) {
+      if (task.closure && !isDueAgain(context, task, recheck)) {
         results.push(closedEarlier(context, task));
         continue;
       }
-      const judgement = await investigate(context, task, { given, signal });
+      const judgement = await investigate(context, task, { given, signal, recheck });
       if (all && !isAccepted(judgement.verdict) && !owesEvidence(judgement))
         skipped.push({ task_id: task.id, reason: 'no_evidence_asked' });
-      else results.push(await store(context, task, judgement));
+      else if (hasMovedOn(context, judgement)) {
+        problems.push(
+          `"${task.id}" has committed during its check, so its verdict is outdated: judge it again`,
+        );
+        results.push({ ...(await store(context, judgement, { closes: false })), accepted: false });
+      } else {
+        const mayBeRetried = all && judgement.verdict === 'failed' && canBeRetried(context, task);
+        results.push(await store(context, judgement, { closes: !mayBeRetried }));
+      }
     } catch (error) {
       const reason = (['task_changed', 'git_unavailable'] as const).find((code) => hasCode(error, code));
       if (!all || !reason) throw error;
@@ -126,7 +141,8 @@ function hasLabelledReport(context: Context, task: Task): boolean {
 /** A task whose worker may still be running is judged only if the caller brings its report. */
 function assertJudgeable(context: Context, task: Task, hasReport: boolean): void {
   if (task.closure) {
-    if (task.review && task.review.verdict !== 'rejected' && !hasReport) return;
+    const hasVerdict = task.review && task.review.verdict !== 'rejected';
+    if ((hasVerdict || awaitsMerge(task)) && !hasReport) return;
     throw new WatcherError(
       'already_closed',
       `"${task.id}" is already closed as ${task.closure.status}: \`watcher reopen\` starts a new attempt`,
@@ -148,26 +164,49 @@ function assertJudgeable(context: Context, task: Task, hasReport: boolean): void
   }
 }
 
+/** An accepted branch is judged again until it is merged, unless its verdict is about the code that it has now. */
+function isDueAgain({ env }: Context, task: Task, recheck = false): boolean {
+  if (!awaitsMerge(task)) return false;
+  const { review } = task;
+  const isOfCode = review?.trial !== undefined || review?.isApproved;
+  return recheck || !isOfCode || isVerdictOutdated(task, env.classify(task));
+}
+
+/** Now, or once a breaker lets it. */
+function canBeRetried(context: Context, task: Task): boolean {
+  return recordsOf(context, task.id).find(task.assignment.runId) !== undefined;
+}
+
 function closedEarlier(context: Context, task: Task): Adjudication {
   return { ...storedVerdictReport(task), ...standing(context, task) };
 }
 
-function standing(context: Context, task: Task): Pick<Adjudication, 'close_status' | 'retry_command'> {
+function standing(
+  context: Context,
+  task: Task,
+): Pick<Adjudication, 'close_status' | 'retry_command' | 'next_command'> {
   const { close_status, next_action, next_command } = statusOf(context, task);
-  return { close_status, retry_command: next_action === 'retry' ? next_command : null };
+  return { close_status, retry_command: next_action === 'retry' ? next_command : null, next_command };
 }
 
-async function store(context: Context, task: Task, judgement: Judgement): Promise<Adjudication> {
-  const { state } = await context.ledger.update(await draftsOf(context, judgement));
-  return { ...verdictReport(judgement), ...standing(context, requireTask(state, task.id)) };
+async function store(
+  context: Context,
+  judgement: Judgement,
+  { closes }: { closes: boolean },
+): Promise<Adjudication> {
+  const { state } = await context.ledger.update(await draftsOf(context, judgement, { closes }));
+  const task = requireTask(state, judgement.given.findings.task.id);
+  return { ...verdictReport(judgement), ...standing(context, task) };
 }
 
 /** The verdict and the close that follows from it, for `Ledger.update`. */
 export async function draftsOf(
   context: Context,
   judgement: Judgement,
+  { closes } = { closes: true },
 ): Promise<(state: LedgerState) => Draft[]> {
   const artifacts = await hashedArtifacts(context, judgement);
+  if (!closes) return (state) => decideVerdict(state, judgement, artifacts, context.env);
   const source = emptyScopeOf(context, judgement);
   return (state) => decideAdjudicate(state, judgement, { artifacts, source }, context.env);
 }

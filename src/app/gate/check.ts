@@ -1,37 +1,42 @@
 import { existsSync } from 'node:fs';
 import { WatcherError } from '../../domain/errors.js';
-import { failingLines } from '../../domain/gate/failing-lines.js';
-import type { CheckFinding, Findings } from '../../domain/gate/findings.js';
-import { storedCheck } from '../../domain/gate/stored-check.js';
-import { lastWords } from '../../domain/run/run-ending.js';
-import type { Check, Task } from '../../domain/tasks/task.js';
+import type { Findings } from '../../domain/gate/findings.js';
+import { storedTrial } from '../../domain/gate/stored-trial.js';
+import { checkLabel } from '../../domain/gate/trial.js';
+import type { CheckCommand, Trial } from '../../domain/ledger/events.js';
 import { isBranchTask } from '../../domain/tasks/work.js';
-import { BoundedLog } from '../../system/files/bounded-log.js';
-import { sealCheck } from '../../system/gate/seal.js';
-import { platform, USE_WSL } from '../../system/platform.js';
 import { RUN_VARIABLE } from '../../system/processes/process-tree.js';
-import { runWorker } from '../../system/processes/worker.js';
-import { logPathsOf } from '../../system/workspace/workspace.js';
+import { requireBranch } from '../branch/branches.js';
+import { objectionTo } from '../branch/check-commands.js';
 import type { Context } from '../context.js';
-import { folderEnv } from '../folder/environment.js';
+import { BranchTrial, baseCommitOf } from './branch-trial.js';
+import { type CheckOptions, type Outcome, runInFolder, runOnCommit, runsAt } from './run-check.js';
+import { INSIDE_CHECK, withTurn } from './turn.js';
 
-const INSIDE_CHECK = 'WATCHER_INSIDE_CHECK';
+export interface TrialOptions {
+  readonly signal?: AbortSignal;
+  /** The check runs, although a verdict on the same code is stored. */
+  readonly recheck?: boolean;
+  /** Hears when a branch task's check has to wait for its turn, and when it starts. */
+  readonly onTurn?: (waits: boolean) => Promise<void>;
+}
 
-/** Runs the task's check, the only command of a user's that the gate ever runs. */
-export async function runCheck(
+/** Runs the task's checks. Apart from a set-up and a teardown, they are the only commands that the gate ever runs. */
+export async function tryChecks(
   context: Context,
   findings: Findings,
-  check: Check,
-  signal: AbortSignal | undefined,
-): Promise<CheckFinding> {
+  commands: CheckCommand[],
+  { signal, recheck, onTurn }: TrialOptions,
+): Promise<Trial> {
   const { task, branch } = findings;
-  const { command } = check;
-  const notRun = (detail: string): CheckFinding => ({ command, state: 'not_run', detail });
-  const objection = objectionTo(context, task, check);
-  if (objection) return notRun(objection);
-  if (process.env[INSIDE_CHECK] === task.id) return notRun('it would call itself');
+  for (const command of commands) {
+    const isLoop = process.env[INSIDE_CHECK] === task.id;
+    const detail = objectionTo(context, task, command) ?? (isLoop ? 'it would call itself' : undefined);
+    if (detail)
+      return trialOf(commands, [{ ...command, result: 'not_run', detail, failing_tests: [], output: '' }]);
+  }
+  const stored = storedTrial(findings, commands);
   if (!context.options.runsChecks) {
-    const stored = storedCheck(findings, command);
     if (stored) return stored;
     throw new WatcherError(
       'gate_refused',
@@ -39,88 +44,47 @@ export async function runCheck(
     );
   }
 
-  const runIn = (cwd: string): Promise<CheckFinding> => runLogged(context, task, command, cwd, signal);
-  const workDir = context.paths.workDirOf(task);
-  const followsGit = branch && (isBranchTask(task) || (branch.mergedInto && !existsSync(workDir)));
-  return followsGit
-    ? (await import('./check-place.js')).onJudgedCode(context, task, branch, runIn, signal)
-    : runIn(workDir);
+  const env = {
+    WATCHER_ATTEMPT: String(task.attempt.number),
+    // So that `cancel` finds it, even if whoever started it has died.
+    [RUN_VARIABLE]: task.assignment.runId ?? process.env[RUN_VARIABLE],
+  };
+  if (!isBranchTask(task) || !branch?.work) return inWorkFolder(context, findings, commands, { signal, env });
+  const given = { task, branch, work: branch.work, commands };
+  if (!recheck && stored?.code?.base === baseCommitOf(context, given)) return stored;
+  const repo = requireBranch(context.branches, task).repository.git.folder;
+  const onWait = async (): Promise<void> => {
+    const notice = `the check of "${task.id}" waits for its turn; gate.parallel sets how many run at once`;
+    context.options.onProgress?.({ step: 'waiting', share: 0, notice });
+    await onTurn?.(true);
+  };
+  return withTurn(context, repo, { signal, onWait }, async (ticket) => {
+    await onTurn?.(false);
+    return new BranchTrial(context, given, { signal, env }).run(ticket);
+  });
 }
 
-async function runLogged(
+/** If that is gone and its branch is merged, on the merged code. */
+async function inWorkFolder(
   context: Context,
-  task: Task,
-  command: string,
-  cwd: string,
-  signal: AbortSignal | undefined,
-): Promise<CheckFinding> {
-  const { workspace } = context;
-  const { id, attempt } = task;
-  const logPath = logPathsOf(workspace, id).check;
-  const log = new BoundedLog(logPath);
-  // With `end`, so that the log's folder is there before the output comes.
-  log.write(`[watcher: the check of attempt ${attempt.number} started at ${context.env.now()} in ${cwd}]\n`);
-  log.end();
-  const { stop, end: release } = context.lifetimes.begin(signal);
-  let output = '';
-  try {
-    const end = await runWorker({
-      command: ['sh', '-c', command],
-      cwd,
-      env: {
-        WATCHER_TASK_ID: id,
-        WATCHER_ATTEMPT: String(attempt),
-        WATCHER_WORKSPACE: workspace.root,
-        ...(await folderEnv(cwd)),
-        [INSIDE_CHECK]: id,
-        // So that `cancel` finds it, even if whoever started it has died.
-        [RUN_VARIABLE]: task.assignment.runId ?? process.env[RUN_VARIABLE],
-      },
-      attach: false,
-      timeoutMs: context.branches.settingsOf(task).gate.check_timeout,
-      stop,
-      onOutput: (chunk) => log.write(chunk),
-      onEnd: async ({ stdout, stderr }) => {
-        output = `${stdout}\n${stderr}`;
-      },
-    });
-    // A check that we cut short says nothing about the work.
-    stop.throwIfAborted();
-    if (end.kind === 'not_started')
-      return {
-        command,
-        state: 'not_run',
-        detail: platform().isUnix ? end.cause : `${end.cause}; ${USE_WSL}`,
-      };
-    const hasPassed = end.kind === 'exited' && end.exitCode === 0;
-    const how = end.kind === 'exited' ? `gave exit ${end.exitCode}` : end.cause;
-    const lines = hasPassed ? lastWords(output) : failingLines(output);
-    return {
-      command,
-      state: hasPassed ? 'passed' : 'failed',
-      detail: lines ? `${how}: ${lines}` : how,
-      log: log.problem ? undefined : logPath,
-    };
-  } finally {
-    log.end();
-    release();
-  }
+  { task, branch }: Findings,
+  commands: CheckCommand[],
+  given: CheckOptions,
+): Promise<Trial> {
+  const workDir = context.paths.workDirOf(task);
+  const repo = context.branches.folderOf(task);
+  const job = { task_id: task.id, commands };
+  const options = { ...given, label: checkLabel('work_folder') };
+  const commit = existsSync(workDir) ? undefined : branch?.mergedInto?.commit;
+  const outcomes =
+    repo && commit
+      ? await runOnCommit(context, { ...job, repo, commit }, options)
+      : await runInFolder(context, { ...job, repo }, workDir, options);
+  return trialOf(commands, outcomes);
 }
 
-/** Why the check must not run here, if so. Write access to a ledger must not run commands on every machine. */
-function objectionTo(context: Context, task: Task, { command, host, seal }: Check): string | undefined {
-  if (host === undefined) return 'it came with an import';
-  const { workspace, store } = context;
-  if (
-    context.branches
-      .settingsOf(task)
-      .gate.allowed_checks.some((allowed) => allowed === '*' || allowed === command)
-  )
-    return undefined;
-  const notAllowed = 'and gate.allowed_checks here does not list it';
-  if (!context.env.host.is(host)) return `it was recorded on ${host}, ${notAllowed}`;
-  const isOurs =
-    !store.shared ||
-    (seal !== undefined && seal === sealCheck(workspace, task.id, task.assignment.check?.command));
-  return isOurs ? undefined : `it was not recorded in this workspace, ${notAllowed}`;
+function trialOf(commands: CheckCommand[], outcomes: readonly Outcome[]): Trial {
+  const result = outcomes.at(-1)?.result;
+  const finding = result === 'passed' || result === 'not_run' ? result : 'check_failed';
+  return { finding, commands, test_files: [], runs: runsAt('work_folder', outcomes) };
 }

@@ -93,9 +93,12 @@ async function askGate(
     }
     const { emptyScopeOf, investigate } = await import('./investigate.js');
     const judgement = await investigate(context, task, { facts, signal });
-    if (mayRefuse) assertCloseAllowed(task.id, command.status, judgement, required);
+    // A worker has a task's id, and MCP runs no checks.
+    const isOwner = context.options.runsChecks && !process.env.WATCHER_TASK_ID;
+    if (mayRefuse || judgement.verdict === 'needs_review')
+      assertCloseAllowed(task.id, command.status, judgement, { required, isOwner });
     misgivings.push(...misgivingsAbout(judgement));
-    judged.push({ task, verdict: judgement.verdict, source: emptyScopeOf(context, judgement) });
+    judged.push({ judgement, source: emptyScopeOf(context, judgement) });
   }
   return judged;
 }

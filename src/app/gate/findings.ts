@@ -1,19 +1,21 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { classify } from '../../domain/detection/classify.js';
 import type { Facts } from '../../domain/detection/facts.js';
 import { hasCode, WatcherError } from '../../domain/errors.js';
 import type { BranchFinding, Findings } from '../../domain/gate/findings.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { isBranchTask } from '../../domain/tasks/work.js';
+import { isWithin, realPathOf } from '../../system/gate/roots.js';
 import { findCheckout } from '../../system/git/checkout.js';
 import { findPullRequest } from '../../system/git/pull-request.js';
+import { mainFolderOf } from '../../system/git/refs.js';
 import { requireBranch } from '../branch/branches.js';
-import { inspectBranch } from '../branch/inspect.js';
+import { checkoutOf, inspectBranch } from '../branch/inspect.js';
 import type { Context } from '../context.js';
 import type { NamedReport } from './report-source.js';
 
-type GitFindings = Pick<Findings, 'branch' | 'pullRequest' | 'gitProblem'>;
+type GitFindings = Pick<Findings, 'branch' | 'pullRequest' | 'gitProblem' | 'writtenOutside'>;
 
 /** What git, and for a branch task `gh`, say of the task's branch. */
 export async function askGit(
@@ -34,7 +36,20 @@ export async function askGit(
       'git_unavailable',
       `the commits of ${pullRequest.url} are not in ${git.folder} yet; run \`git fetch\` there`,
     );
-  return { branch, pullRequest };
+  return { branch, pullRequest, writtenOutside: writtenOutside(context, task, git.folder) };
+}
+
+/** By its stream. What it was asked to leave there, and the workspace's own files, do not count. */
+function writtenOutside(context: Context, task: Task, repo: string): string[] {
+  const files = task.worker.output?.files ?? [];
+  const worktree = files.length > 0 ? checkoutOf(context, task) : undefined;
+  if (worktree === undefined) return [];
+  const main = realPathOf(mainFolderOf(repo));
+  const { eventsDir, localDir } = context.workspace;
+  const allowed = [worktree, eventsDir, localDir, ...context.env.pathsOf(task)].map(realPathOf);
+  return files
+    .map((path) => realPathOf(resolve(context.paths.workDirOf(task), path)))
+    .filter((path) => isWithin(path, main) && !allowed.some((place) => isWithin(path, place)));
 }
 
 /** The name may be just a label, so the gate goes on without git, unless only git knows which folder has the work. */
@@ -59,6 +74,6 @@ function notFound({ assignment: { branch: name = '' } }: Task): BranchFinding {
     uncommitted: [],
     protectedPaths: [],
     strayPaths: [],
-    removedTests: [],
+    linksLeaving: [],
   };
 }

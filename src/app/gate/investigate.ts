@@ -7,7 +7,7 @@ import { WatcherError } from '../../domain/errors.js';
 import type { HashedArtifact } from '../../domain/gate/decide-adjudicate.js';
 import type { ArtifactFinding, Findings, Found } from '../../domain/gate/findings.js';
 import { isHandedOn, type Judgement, judge } from '../../domain/gate/judge.js';
-import { isEmptyBranch } from '../../domain/gate/rules/branch-rules.js';
+import { isUnfitToCheck } from '../../domain/gate/rules/branch-rules.js';
 import { attemptStartMs } from '../../domain/gate/rules/file-rules.js';
 import { assertJudgedHere } from '../../domain/hosts/hosts.js';
 import type { EmptyScope } from '../../domain/ledger/events.js';
@@ -16,28 +16,30 @@ import { EMPTY_REPORT, type Report } from '../../domain/report/report.js';
 import type { LedgerState } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { isExpectedArtifact } from '../../domain/tasks/task-files.js';
-import { checkOf, isBranchTask } from '../../domain/tasks/work.js';
+import { isBranchTask } from '../../domain/tasks/work.js';
 import { ledgerTime } from '../../domain/time.js';
 import { sha256Of } from '../../system/files/hash.js';
 import { EvidenceFiles } from '../../system/gate/files.js';
 import { isWithin, Roots, realPathOf } from '../../system/gate/roots.js';
 import { changedIn, listedWork } from '../../system/gate/written.js';
+import { logPathsOf } from '../../system/workspace/workspace.js';
+import { commandsOf } from '../branch/check-commands.js';
 import type { Context } from '../context.js';
+import type { TrialOptions } from './check.js';
 import { type NamedReport, reportInFile } from './report-source.js';
 
-export interface Inquiry {
+export interface Inquiry extends TrialOptions {
   /** In place of the attempt's `result.json`. */
   readonly given?: NamedReport;
   /** From a caller that has just looked at the task's files. */
   readonly facts?: Facts;
-  readonly signal?: AbortSignal;
 }
 
 /** Gathers the facts of a task and judges them. Every command comes through here, so there is one gate. */
 export async function investigate(
   context: Context,
   task: Task,
-  { given, facts = context.env.factsOf(task), signal }: Inquiry,
+  { given, facts = context.env.factsOf(task), ...options }: Inquiry,
 ): Promise<Judgement> {
   assertJudgedHere(task, facts);
   const { seen, stalePaths } = classify(task, facts, context.env.stallAfterMs);
@@ -61,7 +63,7 @@ export async function investigate(
   };
   // After the files were looked at, so that what the check writes cannot pass for the worker's.
   const judgement = judge(
-    isHandedOn(findings) ? findings : await askPrograms(context, findings, { facts, named, signal }),
+    isHandedOn(findings) ? findings : await askPrograms(context, findings, { facts, named }, options),
   );
   const { gitProblem } = judgement.given.findings;
   // The missing evidence may be commits that git could not show.
@@ -74,6 +76,12 @@ export async function investigate(
     message: secrets.mask(reason.message),
   }));
   return { ...judgement, reasons };
+}
+
+/** Whether a branch task has committed again since it was looked at. */
+export function hasMovedOn({ branches }: Context, { given: { findings } }: Judgement): boolean {
+  const tip = isBranchTask(findings.task) ? findings.branch?.work?.tip : undefined;
+  return tip !== undefined && (branches.stateOf(findings.task)?.work?.tip ?? tip) !== tip;
 }
 
 /** Where the report found nothing, so that a hold can look there for new data. */
@@ -113,20 +121,18 @@ export async function hashedArtifacts(
 async function askPrograms(
   context: Context,
   found: Findings,
-  { facts, named, signal }: { facts: Facts; named: NamedReport; signal: AbortSignal | undefined },
+  { facts, named }: { facts: Facts; named: NamedReport },
+  options: TrialOptions,
 ): Promise<Findings> {
   const { task } = found;
   const git =
     task.assignment.branch && (await (await import('./findings.js')).askGit(context, task, facts, named));
   const findings = { ...found, ...(git || {}) };
-  const check = checkOf(task, context.branches.settingsOf(task).gate.check);
-  // On a branch with no work, a check would only test the base.
-  const isUntouched = isEmptyBranch(findings) && findings.branch?.uncommitted.length === 0;
-  if (!check || isUntouched) return findings;
-  return {
-    ...findings,
-    check: await (await import('./check.js')).runCheck(context, findings, check, signal),
-  };
+  const commands = commandsOf(context, task);
+  if (commands.length === 0 || isUnfitToCheck(findings)) return findings;
+  const trial = await (await import('./check.js')).tryChecks(context, findings, commands, options);
+  const hasRun = trial !== task.review?.trial && trial.finding !== 'not_run';
+  return { ...findings, trial, checkLog: hasRun ? logPathsOf(context.workspace, task.id).check : undefined };
 }
 
 export function reportOf(context: Context, task: Task): NamedReport {

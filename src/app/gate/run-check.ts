@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { settingsOf } from '../../domain/config/repo-settings.js';
 import { failingLines } from '../../domain/gate/failing-lines.js';
 import type { CheckCommand, CheckRun } from '../../domain/ledger/events.js';
+import type { CheckPlace } from '../../domain/ledger/vocabulary.js';
 import { lastWords } from '../../domain/run/run-ending.js';
 import { countTests, failingTests } from '../../domain/testing/tally.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
@@ -152,4 +153,9 @@ function logOf({ workspace }: Context, { task_id }: CheckJob, line: string): Bou
   // So that the log's folder is there before the output comes.
   log.end();
   return log;
+}
+
+/** As the ledger keeps them. */
+export function runsAt(place: CheckPlace, outcomes: readonly Outcome[]): CheckRun[] {
+  return outcomes.map(({ output: _, ...outcome }) => ({ place, ...outcome }));
 }

@@ -28,7 +28,11 @@ export async function verify(
   const taskId = field.validate(field.taskId, id);
   const { signal, lang, ...source } = field.validate(optionsSchema, options);
   const task = await context.view((state) => requireTask(state, taskId));
-  const judgement = await investigate(context, task, { given: givenReport(context, source), signal });
+  const judgement = await investigate(context, task, {
+    given: givenReport(context, source),
+    signal,
+    recheck: true,
+  });
   const reasons = lang === 'ko' ? judgement.reasons.map(withKoreanFix) : judgement.reasons;
   return { ...verdictReport({ ...judgement, reasons }), warnings: warningsOf(context) };
 }

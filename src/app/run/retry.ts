@@ -7,6 +7,7 @@ import type { RecordCommand } from '../../domain/attempts/decide-attempt.js';
 import { classify } from '../../domain/detection/classify.js';
 import { evidenceOf } from '../../domain/detection/evidence.js';
 import { WatcherError } from '../../domain/errors.js';
+import { checkLabel, tellingFailure } from '../../domain/gate/trial.js';
 import { otherHostOf } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
 import { isAdverse } from '../../domain/ledger/vocabulary.js';
@@ -138,7 +139,8 @@ async function judgeBeforeRetry(
   if (facts.elsewhere || seen.question !== undefined) return;
   if (freshReview(task, { seen, branch: facts.branch })) return;
   const judgement = await investigate(context, task, { facts, signal });
-  if (!isAdverse(judgement.verdict)) return;
+  const isForWorker = judgement.verdict === 'needs_review' && judgement.reasons.some(concernsWorker);
+  if (!isAdverse(judgement.verdict) && !isForWorker) return;
   const decide = await draftsOf(context, judgement);
   await context.ledger.update((state) => {
     const drafts = decide(state);
@@ -147,14 +149,26 @@ async function judgeBeforeRetry(
   });
 }
 
+function concernsWorker({ code }: { code: string }): boolean {
+  return code !== 'no_check';
+}
+
 function feedbackOn(context: Context, task: Task, note: string | undefined): string {
   const status = statusOf(context, task);
   const log = status.check_log_path && readText(status.check_log_path, 2 * LIMITS.logBytes)?.text;
-  // The log has every run of the check, each under a line of ours.
-  const lastRun = log?.split(/^\[watcher: the check of .*\n/m).at(-1);
+  const failure = tellingFailure(task.review?.trial?.runs ?? []);
+  // The log has every run of the check, each under a line of ours. A set-up's output is in its reason.
+  const heading =
+    failure?.source === 'setup'
+      ? undefined
+      : `[watcher: ${failure ? checkLabel(failure.place) : 'the check'}`;
+  const lastRun = log
+    ?.split(/^(?=\[watcher: )/m)
+    .findLast((run) => heading && run.startsWith(heading))
+    ?.replace(/.*\n/, '');
   return feedbackText(status, {
     note,
-    reasons: task.review ? storedVerdictReport(task).reasons : [],
+    reasons: task.review ? storedVerdictReport(task).reasons.filter(concernsWorker) : [],
     checkOutput: lastRun && stripVTControlCharacters(lastRun).trim(),
   });
 }

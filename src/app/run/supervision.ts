@@ -169,7 +169,9 @@ export class Supervision {
       if (task.closure || inPhase(task, seen).judge === 'no' || reportsFailure(seen)) return;
       const { hashedArtifacts, investigate } = await import('../gate/investigate.js');
       const { decideVerdict } = await import('../../domain/gate/decide-adjudicate.js');
-      const judgement = await investigate(context, task, { facts, signal });
+      const onTurn = (waits: boolean): Promise<void> =>
+        this.#append('its check', () => [{ type: 'submit', ...ofAttempt(task, context.env.now()), waits }]);
+      const judgement = await investigate(context, task, { facts, signal, onTurn });
       const artifacts = await hashedArtifacts(context, judgement);
       await this.#append('the verdict', (state) => decideVerdict(state, judgement, artifacts, context.env));
     } catch (error) {

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { closeStatusFor } from '../../domain/gate/verdicts.js';
 import type { AdjudicateReport } from '../../index.js';
 import { defineCommand } from '../command.js';
 import { EXIT_NO } from '../exit-codes.js';
@@ -27,12 +28,13 @@ export function addAdjudicate(program: Command): void {
   )
     .argument('[id...]', 'the tasks')
     .option('--all', 'every detected task that was asked for evidence')
+    .option('--recheck', 'run the check again, although a verdict on the same code is stored')
     .option(...REPORT_FLAG)
-    .action((ids: string[], flags: { all?: boolean; report?: string }, command: Command) =>
+    .action((ids: string[], flags: { all?: boolean; recheck?: boolean; report?: string }, command: Command) =>
       withWatcher(command, async (invocation) => {
         const source = await reportSource(flags.report);
         const report = await interruptible((signal) =>
-          invocation.watcher.adjudicate(ids, { all: flags.all, ...source, signal }),
+          invocation.watcher.adjudicate(ids, { all: flags.all, recheck: flags.recheck, ...source, signal }),
         );
         if (!report.ok) process.exitCode = EXIT_NO;
         printReport(invocation, report, describe);
@@ -40,8 +42,16 @@ export function addAdjudicate(program: Command): void {
     );
 }
 
-function outcomeOf({ close_status, reasons }: AdjudicateReport['results'][number]): string {
-  if (close_status) return `, closed as ${close_status}`;
+function outcomeOf({
+  verdict,
+  accepted,
+  close_status,
+  reasons,
+}: AdjudicateReport['results'][number]): string {
+  if (close_status)
+    return `, closed${accepted || close_status === closeStatusFor(verdict) ? '' : ' earlier'} as ${close_status}`;
+  if (verdict === 'needs_review') return ', still open: its owner has to decide';
+  if (verdict === 'done') return ', still open: that was of an earlier commit';
   return reasons.every(({ code }) => code === 'pr_checks_pending')
     ? ' for now; nothing is stored'
     : ', still open: send it back to be mended';
@@ -51,6 +61,7 @@ function describe({ results, skipped, merged }: AdjudicateReport, screen: Screen
   const lines = [
     ...results.flatMap((result) => [
       ...verdictLines(result, screen, outcomeOf(result)),
+      ...(result.verdict === 'needs_review' && !result.accepted ? [`  Next: ${result.next_command}`] : []),
       ...(result.retry_command ? [`  To give the worker these reasons: ${result.retry_command}`] : []),
     ]),
     ...merged.map((id) => `${id}  recorded as merged`),

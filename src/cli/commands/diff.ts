@@ -12,6 +12,7 @@ export function addDiff(program: Command): void {
   ])
     .argument('<id>', 'the task')
     .option('--stat', 'only the files, with how much each has changed')
+    .option('--tests', "only what it has committed to the tests and the runner's settings")
     .action((id: string, _flags, command: Command) =>
       withWatcher(command, async (invocation) => {
         const report = await invocation.watcher.diff(id, ownFlags<DiffOptions>(command));

@@ -39,7 +39,7 @@ function columns<Row extends Figures>(heading: string, nameOf: (row: Row) => str
     { heading: 'FAILED', text: failureRate },
     { heading: 'COST', text: costCell },
     { heading: 'TOKENS', text: tokensCell, shrinksTo: 7 },
-    { heading: 'VERIFIED', text: ({ verified_share }) => percent(verified_share), shrinksTo: 8 },
+    { heading: 'CHECKED', text: ({ checked_share }) => percent(checked_share), shrinksTo: 7 },
     {
       heading: 'TO CLOSE',
       text: ({ result_to_close: wait }) => (wait ? span(wait.median_ms) : ''),

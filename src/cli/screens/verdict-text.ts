@@ -16,16 +16,16 @@ type Judged = Omit<VerifyReport, 'warnings'>;
 
 /** The verdict and its reasons, in a form that can be sent to the worker as it is. */
 export function verdictLines(
-  { task_id, verdict, basis, reasons, cautions, check_log_path }: Judged,
+  { task_id, verdict, basis, rests_on, reasons, cautions, check_log_path, trial }: Judged,
   screen: Screen,
   outcome = '',
 ): string[] {
   return [
-    `${task_id}  ${screen.paint(COLOURS[verdict], verdict)}${outcome}${basisText(verdict, basis)}`,
+    `${task_id}  ${screen.paint(COLOURS[verdict], verdict)}${outcome}${basisText(verdict, basis, rests_on)}`,
     ...reasons.flatMap(({ code, message, fix }, index) => [
       `  ${screen.paint('bold', code)}: ${oneLine(message)}`,
       ...(reasons[index + 1]?.code === code ? [] : [`    ${fix}`]),
-      ...(code === 'check_failed' && check_log_path
+      ...(code === trial?.finding && check_log_path
         ? [`    Its whole output is in ${oneLine(check_log_path)}`]
         : []),
     ]),

@@ -18,6 +18,7 @@ export function taskPath({ remote, host }: TaskStatus, path: string): string {
 export const COLOURS: Record<Group, Colour> = {
   needs_answer: 'yellow',
   crashed_with_deliverable: 'magenta',
+  needs_review: 'yellow',
   awaiting_adjudication: 'cyan',
   failed_or_crashed: 'red',
   done_not_closed: 'green',

@@ -12,8 +12,11 @@ export class ProgressLine {
   #nextMs = Date.now() + QUIET_MS;
   #isShown = false;
 
-  readonly show = ({ step, share }: Progress): void => {
-    if (share >= 1) {
+  readonly show = ({ step, share, notice }: Progress): void => {
+    if (notice) {
+      this.clear();
+      process.stderr.write(`watcher: ${oneLine(notice)}\n`);
+    } else if (share >= 1) {
       this.clear();
     } else if (Date.now() >= this.#nextMs && process.stderr.isTTY && process.env.TERM !== 'dumb') {
       const percent = share > 0 ? ` ${Math.floor(share * 100)}%` : '';

@@ -41,7 +41,7 @@ export function isRunning(task: Task, seen: Observation): boolean {
 
 /** A worker that lives keeps its place though it is late or has delivered something, until it says that it has ended. */
 function isAtWork(task: Task, seen: Observation, process: Facts['process']): boolean {
-  if (task.worker.waiting) return false;
+  if (task.worker.waiting || task.worker.check) return false;
   if (phaseOf(task, seen) === 'ended_asking') return false;
   return isRunning(task, seen) || (process === 'alive' && inPhase(task, seen).judge !== 'yes');
 }

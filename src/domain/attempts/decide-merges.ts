@@ -2,6 +2,7 @@ import type { DecisionEnv } from '../decision-env.js';
 import { WatcherError } from '../errors.js';
 import type { Draft } from '../ledger/events.js';
 import type { LedgerState, OpenState } from '../state/state.js';
+import { isVerifiedAt } from '../tasks/review.js';
 import type { Task } from '../tasks/task.js';
 import { ofAttempt } from '../tasks/task.js';
 import { type BranchState, isBranchTask, isUnmerged } from '../tasks/work.js';
@@ -15,14 +16,9 @@ export function decideMerges(state: OpenState, env: DecisionEnv): Draft[] {
     const now = ofAttempt(task, env.now());
     const events: Draft[] = work ? [{ type: 'commits', ...now, work }] : [];
     if (work?.merged)
-      events.unshift({ type: 'close', ...now, status: 'merged', verified: wasAccepted(task) });
+      events.unshift({ type: 'close', ...now, status: 'merged', verified: isVerifiedAt(task, work) });
     return [...events, { type: 'settle', ...now }];
   });
-}
-
-/** Whether the gate has stood behind the work. A close as merged that came too early took `verified` away for a time. */
-function wasAccepted({ closure, review }: Task): boolean {
-  return closure?.verified === true || (closure?.status === 'merged' && review?.verdict === 'done');
 }
 
 /** A warning for each close as merged that git does not bear out. If `isStrict`, one that git contradicts is refused. */

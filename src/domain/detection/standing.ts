@@ -22,6 +22,8 @@ export type Standing =
   | { readonly kind: 'reopened' }
   | { readonly kind: 'queued'; readonly waiting: Waiting }
   | { readonly kind: 'running'; readonly isBeingSetUp: boolean }
+  /** Its worker has ended, and its `run` has the work checked. */
+  | { readonly kind: 'checking'; readonly waits: boolean }
   | { readonly kind: 'stalled'; readonly worker: 'none' | 'under_run' | 'unknown' }
   | { readonly kind: 'asking'; readonly route: 'ask' | 'retry' | 'dispatch' | 'terminal' }
   | ({ readonly kind: 'failed' } & Leavings)
@@ -32,6 +34,7 @@ export type Standing =
       readonly hasEvidence: boolean;
       readonly mayBeAtWork: boolean;
     } & Leavings)
+  | { readonly kind: 'needs_review'; readonly review: Review }
   | ({ readonly kind: 'rejected'; readonly review: Review; readonly lacksOnlyReport: boolean } & Leavings)
   /** Its verdict would close it, as one that `run --verify` has left. */
   | ({ readonly kind: 'judged'; readonly review: Review; readonly mayBeAtWork: boolean } & Leavings)
@@ -59,7 +62,10 @@ export function standingOf(task: Task, now: Classification): Standing {
   const review = freshReview(task, now);
   if (review?.verdict === 'rejected')
     return { kind: 'rejected', review, lacksOnlyReport: lacksOnlyReport(task, review, seen), ...left };
+  if (review?.verdict === 'needs_review') return { kind: 'needs_review', review };
   if (review) return { kind: 'judged', review, mayBeAtWork, ...left };
+  if (worker.check && now.isAlive && !seen.signals.includes('done'))
+    return { kind: 'checking', waits: worker.check === 'waits' };
 
   const phase = phaseOf(task, seen);
   if (phase === 'to_do') return { kind: 'to_do' };

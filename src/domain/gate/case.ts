@@ -13,7 +13,9 @@ export interface Case {
   readonly report: Report;
   readonly runs: readonly LastRun[];
   readonly failedSteps: readonly LastRun[];
-  /** Nothing else has settled the matter: no check has run, and the work is not plainly missing from its branch. */
+  /** The check has run, and has not found the work at fault. */
+  readonly checkPassed: boolean;
+  /** Nothing else can settle the matter. */
   readonly needsReport: boolean;
   /** The report must be complete: there is one, and no passed check stands in for it. */
   readonly owesAccount: boolean;
@@ -30,15 +32,17 @@ export interface Case {
 export function caseOf(findings: Findings): Case {
   const report = 'problem' in findings.report ? EMPTY_REPORT : filledIn(findings.report, findings);
   const runs = lastRuns(report, findings.task.attempt.receipts);
-  const checkPassed = findings.check?.state === 'passed';
+  const { trial, pullRequest, task } = findings;
+  const hasRun = trial !== undefined && trial.finding !== 'not_run';
+  const checkPassed = hasRun && trial.finding !== 'check_failed';
   // A task that reports an empty source does not owe its expected artifacts.
   const judged = findings.artifacts.filter(({ expected }) => !(expected && report.emptySource));
   const artifacts = (state: Soundness): ArtifactFinding[] =>
     judged.filter((artifact) => soundness(artifact, findings) === state);
-  const needsReport =
-    !checkPassed &&
-    findings.check?.state !== 'failed' &&
-    (!isEmptyBranch(findings) || report.emptySource !== undefined);
+  // No report makes up for a branch task's check, but one has to go with a pull request's.
+  const mayRestOnReport =
+    !isBranchTask(task) || Boolean(pullRequest?.passed?.length && findings.branch?.work?.files);
+  const needsReport = !hasRun && (mayRestOnReport || report.emptySource !== undefined);
   const worker = findings.task.worker.output;
   const hasOwnEvidence = artifacts('sound').length > 0 || hasOtherEvidence(findings);
   // If the client shows neither a write nor a command, what has changed may be someone else's work.
@@ -48,6 +52,7 @@ export function caseOf(findings: Findings): Case {
   const isVerified = runs.some((run) => standsAsClaimed(run, worker, restsOnClient));
   return {
     findings,
+    checkPassed,
     needsReport,
     report,
     runs,
@@ -56,7 +61,10 @@ export function caseOf(findings: Findings): Case {
     hasSoundArtifact: checkPassed || hasWritten || artifacts('sound').length > 0,
     hasEvidence: hasOwnEvidence || hasWritten,
     isVerified,
-    lastTest: needsReport && !isVerified && !report.emptySource ? worker?.verification : undefined,
+    lastTest:
+      !hasRun && !isEmptyBranch(findings) && !isVerified && !report.emptySource
+        ? worker?.verification
+        : undefined,
     artifacts,
   };
 }

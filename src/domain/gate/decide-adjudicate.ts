@@ -5,7 +5,7 @@ import { endingOf, kindInEnvelope } from '../state/endings.js';
 import { assertAsJudged, type LedgerState, requireTask } from '../state/state.js';
 import { evolve } from '../tasks/evolve.js';
 import { reportsFailure } from '../tasks/phase.js';
-import { freshReview } from '../tasks/review.js';
+import { isVerdictOutdated } from '../tasks/review.js';
 import { ofAttempt } from '../tasks/task.js';
 import { newCommits } from '../tasks/work.js';
 import type { Judgement } from './judge.js';
@@ -16,7 +16,7 @@ export type HashedArtifact = EventOf<'verdict'>['artifacts'][number];
 
 const STORED_REASONS = 50;
 
-/** The commits that were judged, and the verdict. One that closes nothing, and that the ledger has already, adds nothing. */
+/** The commits that were judged, and the verdict. One that the ledger has already adds nothing. */
 export function decideVerdict(
   state: LedgerState,
   judgement: Judgement,
@@ -24,18 +24,18 @@ export function decideVerdict(
   env: DecisionEnv,
 ): Draft<EventOf<'commits' | 'verdict'>>[] {
   const { verdict, basis, cautions, given } = judgement;
-  const { seen, branch } = given.findings;
+  const { seen, branch, trial } = given.findings;
   const task = assertAsJudged(state, given.findings.task);
   if (judgement.isUndecided) return [];
   const reasons = judgement.reasons.slice(0, STORED_REASONS).map(({ code, message }) => ({ code, message }));
-  const earlier = freshReview(task, given.findings);
+  const earlier = isVerdictOutdated(task, given.findings) ? undefined : task.review;
   const isKnown =
-    JSON.stringify([earlier?.verdict, earlier?.reasons, earlier?.cautions]) ===
-    JSON.stringify([verdict, reasons, cautions]);
-  if (isKnown && !closeStatusFor(verdict)) return [];
+    JSON.stringify([earlier?.verdict, earlier?.reasons, earlier?.cautions, earlier?.trial]) ===
+    JSON.stringify([verdict, reasons, cautions, trial]);
+  if (isKnown) return [];
 
   const now = ofAttempt(task, env.now());
-  const found = { verdict, basis, reasons, cautions, artifacts, marker_at: seen.marker_at };
+  const found = { verdict, basis, reasons, cautions, trial, artifacts, marker_at: seen.marker_at };
   return [...newCommits(task, branch?.work, now.at), { type: 'verdict', ...now, ...found }];
 }
 
@@ -51,7 +51,7 @@ export function decideAdjudicate(
   const { findings } = judgement.given;
   const isMerged = verdict === 'done' && isMergedBranch(findings);
   const status = isMerged ? 'merged' : closeStatusFor(verdict);
-  if (judged.length === 0 || !status) return judged;
+  if (judgement.isUndecided || findings.task.closure || !status) return judged;
 
   const { seen } = findings;
   const task = judged.reduce((before, draft) => evolve(before, draft), requireTask(state, findings.task.id));

@@ -2,12 +2,17 @@ import { withDiagnoses } from '../admission/diagnosis.js';
 import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
 import { WatcherError } from '../errors.js';
-import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
-import { type CloseStatus, type FailureKind, isSuccess, type Verdict } from '../ledger/vocabulary.js';
+import type { Draft, EmptyScope, EventOf, TaskEvent } from '../ledger/events.js';
+import { type CloseStatus, type FailureKind, isSuccess } from '../ledger/vocabulary.js';
 import { assertAsJudged, type LedgerState, requireTask } from '../state/state.js';
+import { evolve } from '../tasks/evolve.js';
+import { isVerifiedAt } from '../tasks/review.js';
 import type { Task } from '../tasks/task.js';
 import { ofAttempt } from '../tasks/task.js';
 import { type BranchState, isBranchTask, isUnmerged, newCommits } from '../tasks/work.js';
+import { approves, isLateApproval } from './close-guard.js';
+import { decideVerdict } from './decide-adjudicate.js';
+import type { Judgement } from './judge.js';
 import { supports } from './verdicts.js';
 
 export interface CloseCommand {
@@ -18,12 +23,8 @@ export interface CloseCommand {
   readonly note?: string;
   readonly at?: string;
   readonly override?: string;
-  /** The tasks that the gate was asked about, as they were then, with its verdicts. */
-  readonly judged?: readonly {
-    readonly task: Task;
-    readonly verdict: Verdict;
-    readonly source?: EmptyScope;
-  }[];
+  /** What the gate made of the tasks that it was asked about. */
+  readonly judged?: readonly { readonly judgement: Judgement; readonly source?: EmptyScope }[];
 }
 
 const AMENDMENTS: Partial<Record<CloseStatus, readonly CloseStatus[]>> = {
@@ -36,8 +37,11 @@ const AMENDMENTS: Partial<Record<CloseStatus, readonly CloseStatus[]>> = {
 /** Closes all of the tasks or, if one is refused, none. */
 export function decideClose(state: LedgerState, command: CloseCommand, env: DecisionEnv): Draft[] {
   const closes = closesFor(state, command, env);
+  const verdicts = closes.flatMap((close) => verdictBehind(state, command, close, env));
   const ofBranches = closes.flatMap(({ task_id, at, status }): Draft[] => {
-    const task = requireTask(state, task_id);
+    const task = verdicts
+      .filter((draft) => draft.task_id === task_id)
+      .reduce((before, draft) => evolve(before, draft), requireTask(state, task_id));
     const work = env.branchOf(task)?.work;
     const isSettled = status === 'merged' && isBranchTask(task) && work?.merged;
     return [
@@ -45,7 +49,27 @@ export function decideClose(state: LedgerState, command: CloseCommand, env: Deci
       ...(isSettled ? [{ type: 'settle' as const, ...ofAttempt(task, at) }] : []),
     ];
   });
-  return [...withDiagnoses(state, closes, env), ...ofBranches];
+  return [...verdicts, ...withDiagnoses(state, closes, env), ...ofBranches];
+}
+
+/** The verdict by which a branch is accepted, since that names its commit. Where it needed review, the owner's decision too. */
+function verdictBehind(
+  state: LedgerState,
+  command: CloseCommand,
+  { task_id, at, status }: Draft<EventOf<'close'>>,
+  env: DecisionEnv,
+): Draft<TaskEvent>[] {
+  const { judgement } = answerFor(command, task_id) ?? {};
+  const { task, branch } = judgement?.given.findings ?? {};
+  if (!judgement || !task || !isBranchTask(task) || !branch?.work) return [];
+  const isApproval = judgement.verdict === 'needs_review' && approves(status);
+  if (!isApproval && judgement.verdict !== 'done') return [];
+  const approval = { type: 'approve', ...ofAttempt(task, at), tip: branch.work.tip } as const;
+  return [...decideVerdict(state, judgement, [], env), ...(isApproval ? [approval] : [])];
+}
+
+function answerFor({ judged = [] }: CloseCommand, id: string): (typeof judged)[number] | undefined {
+  return judged.find(({ judgement }) => judgement.given.findings.task.id === id);
 }
 
 export function closesFor(
@@ -53,18 +77,19 @@ export function closesFor(
   command: CloseCommand,
   env: DecisionEnv,
 ): Draft<EventOf<'close'>>[] {
-  const { task_ids, status, kind, cause, note, override, judged = [], at = env.now() } = command;
+  const { task_ids, status, kind, cause, note, override, at = env.now() } = command;
   return task_ids
     .map((id) => requireTask(state, id))
-    .filter((task) => !isRepeat(task, status))
+    .filter((task) => !isRepeat(task, status) || isLateApproval(task, status))
     .map((task) => {
-      if (task.closure) assertAmendable(task.id, task.closure.status, command);
-      const answer = judged.find((each) => each.task.id === task.id);
-      if (answer) assertAsJudged(state, answer.task);
-      const verified = answer
-        ? supports(answer.verdict, status)
-        : task.closure?.verified === true && task.closure.status !== 'failure';
+      if (task.closure && !isLateApproval(task, status))
+        assertAmendable(task.id, task.closure.status, command);
+      const answer = answerFor(command, task.id);
+      if (answer) assertAsJudged(state, answer.judgement.given.findings.task);
       const branch = env.branchOf(task);
+      const verified = answer
+        ? supports(answer.judgement.verdict, status)
+        : isVerifiedAt(task, branch?.work) && task.closure?.status !== 'failure';
       const seen = task.closure ? undefined : classify(task, env.factsOf(task), env.stallAfterMs).seen;
       return {
         type: 'close',

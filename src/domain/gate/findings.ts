@@ -1,4 +1,4 @@
-import type { Observation } from '../ledger/events.js';
+import type { Observation, Trial } from '../ledger/events.js';
 import type { CitedLog, NoReport, Report } from '../report/report.js';
 import type { Task } from '../tasks/task.js';
 import type { BranchState } from '../tasks/work.js';
@@ -29,14 +29,6 @@ export interface SourceFinding {
   readonly newest?: { readonly path: string; readonly mtimeMs: number };
 }
 
-export interface CheckFinding {
-  readonly command: string;
-  readonly state: 'passed' | 'failed' | 'not_run';
-  readonly detail: string;
-  /** The file that has its output. */
-  readonly log?: string;
-}
-
 export interface BranchFinding extends BranchState {
   readonly name: string;
   /** Those of this attempt. */
@@ -45,8 +37,12 @@ export interface BranchFinding extends BranchState {
   /** The changed paths that are protected, and those that are outside `--only`. */
   readonly protectedPaths: readonly string[];
   readonly strayPaths: readonly string[];
-  /** A sentence for each file that has lost tests. */
-  readonly removedTests: readonly string[];
+  readonly linksLeaving: readonly string[];
+  readonly isOnlyWhitespace?: boolean;
+  /** What its worktree is in the middle of, such as a `rebase`. */
+  readonly unfinished?: string;
+  /** Where its worktree has commits, while the branch has none. */
+  readonly strayedTo?: string;
 }
 
 export interface PullRequestFinding {
@@ -84,5 +80,9 @@ export interface Findings {
   /** Why git could not be asked about a bare `--branch`. */
   readonly gitProblem?: string;
   readonly pullRequest?: PullRequestFinding;
-  readonly check?: CheckFinding;
+  readonly trial?: Trial;
+  /** The file with the check's output, if that ran just now. */
+  readonly checkLog?: string;
+  /** The files of the main checkout that an agent client in a worktree wrote. */
+  readonly writtenOutside?: readonly string[];
 }

@@ -1,5 +1,6 @@
 import { evidenceOf } from '../detection/evidence.js';
 import type { Basis, CloseStatus, Verdict } from '../ledger/vocabulary.js';
+import { isAdverse } from '../ledger/vocabulary.js';
 import { EMPTY_REPORT, isFormal } from '../report/report.js';
 import { isVerifying } from '../run/verification.js';
 import { reportsFailure } from '../tasks/phase.js';
@@ -48,11 +49,13 @@ export function judge(findings: Findings): Judgement {
     };
 
   const isMerged = isMergedBranch(findings);
-  const applying = RULES.filter((rule) => !isMerged || 'afterMerge' in rule)
+  const found = RULES.filter((rule) => !isMerged || 'afterMerge' in rule)
     .map((rule) => ({ rule, messages: messagesOf(rule, given) }))
     .filter(({ messages }) => messages.length > 0);
+  // Work that goes back anyway needs no review yet.
+  const adverse = found.filter(({ rule }) => isAdverse(rule.verdict));
+  const applying = found.filter(({ rule }) => adverse.length === 0 || rule.verdict !== 'needs_review');
   const accepted = given.report.emptySource && !isMerged ? 'zero_source' : 'done';
-  const adverse = applying.filter(({ rule }) => rule.verdict !== 'partial');
   const first = adverse[0]?.rule.code;
   return {
     basis: basisOf(given),
@@ -61,7 +64,9 @@ export function judge(findings: Findings): Judgement {
     verdict: applying[0]?.rule.verdict ?? accepted,
     // A failure envelope is only the worker's word, which the owner may overrule.
     contradictsDone: applying.some(({ rule }) =>
-      rule.verdict === 'rejected' ? 'blocksClose' in rule : rule.code !== 'worker_failed',
+      rule.verdict === 'rejected'
+        ? 'blocksClose' in rule
+        : rule.verdict !== 'needs_review' && rule.code !== 'worker_failed',
     ),
     reasons: applying.flatMap(({ rule: { code, fix }, messages }) =>
       messages.map((message) => ({ code, message, fix })),
@@ -113,8 +118,8 @@ export function mustBeJudged(task: Task, status: CloseStatus, required: boolean)
 
 /** A fresh file is seen for every verdict, so it makes none `observed`: that takes a verification that was seen. */
 function basisOf({ findings, runs, report, lastTest }: Case): Basis {
-  const { check, task, pullRequest, source } = findings;
-  if (check && check.state !== 'not_run') return 'check';
+  const { trial, task, pullRequest, source } = findings;
+  if (trial && trial.finding !== 'not_run') return 'check';
   const isObserved =
     task.worker.output?.verification?.result === 'green' ||
     lastTest?.result === 'red' ||

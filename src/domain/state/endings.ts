@@ -1,7 +1,8 @@
 import { type AttemptFact, type EmptyScope, NOTHING_SEEN, type Observation } from '../ledger/events.js';
-import { FAILURE_KINDS, type FailureKind, isAdverse, isSuccess, type Outcome } from '../ledger/vocabulary.js';
+import { FAILURE_KINDS, type FailureKind, isSuccess, type Outcome } from '../ledger/vocabulary.js';
 import { type Cause, causeOfEnding, knownCause } from '../tasks/causes.js';
 import { inPhase, reportsFailure, resultAdmitsFailure } from '../tasks/phase.js';
+import { blamesWorker } from '../tasks/review.js';
 import type { Task } from '../tasks/task.js';
 import { EFFECTS_OF_CAUSE, EFFECTS_OF_KIND, type Effects } from './cause-effects.js';
 
@@ -88,8 +89,7 @@ function resultOf(task: Task, seen: Observation): Result | undefined {
   }
   // A waiter that was stopped has not tried the agent.
   if (task.worker.waiting && !task.review) return undefined;
-  if (inPhase(task, seen).breakers === 'strike' || isAdverse(task.review?.verdict))
-    return failureOf(task, seen);
+  if (inPhase(task, seen).breakers === 'strike' || blamesWorker(task.review)) return failureOf(task, seen);
   // The gate may have accepted the work all the same.
   if (resultAdmitsFailure(seen) && !task.review) return failureOf(task, seen);
   return seen.deliverable_ok && !seen.signals.includes('failure') ? { outcome: 'success' } : undefined;
@@ -112,7 +112,7 @@ function byCause(why: { cause?: string; retryAt?: string }): Result | undefined 
 /** A worker that says it has failed, or was cut off before it delivered, has made no claim, whatever the verdict. */
 function wasCaught(task: Task, seen: Observation): boolean {
   const wasCutOff = knownCause(seen.failure?.cause) !== undefined && !seen.deliverable_ok;
-  return isAdverse(task.review?.verdict) && !reportsFailure(seen) && !wasCutOff;
+  return blamesWorker(task.review) && !reportsFailure(seen) && !wasCutOff;
 }
 
 /** When the attempt ended. Never "now", or a failure that nobody closes would hold its breaker for ever. */

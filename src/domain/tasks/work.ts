@@ -1,6 +1,6 @@
 import type { Draft, EventOf, Work } from '../ledger/events.js';
 import { isSuccess } from '../ledger/vocabulary.js';
-import type { Check, Task } from './task.js';
+import type { Task } from './task.js';
 import { ofAttempt } from './task.js';
 
 /** What git shows of a task's branch. */
@@ -26,10 +26,10 @@ export function isBranchTask({ assignment }: Task): boolean {
   return assignment.base !== undefined;
 }
 
-/** The task's own check, else for a branch task the project's. */
-export function checkOf(task: Task, projectCheck: string | undefined): Check | undefined {
-  const { check, origin } = task.assignment;
-  return check ?? (projectCheck && isBranchTask(task) ? { command: projectCheck, ...origin } : undefined);
+/** Its checks as one command line, for a reader: a branch task's `gate.check`, and its own. */
+export function checkOf(task: Task, projectCheck: string | undefined): string | undefined {
+  const commands = [isBranchTask(task) && projectCheck, task.assignment.check?.command];
+  return [...new Set(commands.filter(Boolean))].join(' && ') || undefined;
 }
 
 /** Whether a branch task's branch has changes that were committed in this attempt. */

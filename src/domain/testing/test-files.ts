@@ -12,7 +12,7 @@ const SETTING = new RegExp(
     String.raw`\.(mocharc|taprc|nycrc|c8rc|borp|npmrc|coveragerc|rspec)[.\w]*`,
     String.raw`(conftest|noxfile|sitecustomize|pytest)\.py|\.?(pytest|tox)\.(ini|toml)`,
     String.raw`\.cargo/config(\.toml)?|nextest\.toml|phpunit\.xml(\.dist)?`,
-    String.raw`(GNUm|M|m)akefile|[Jj]ustfile|Rakefile|Taskfile\.ya?ml`,
+    String.raw`(GNUm|M|m)akefile|[Jj]ustfile|Rakefile|Taskfile\.ya?ml|watcher\.config\.json`,
   ].join('|')})$`,
 );
 

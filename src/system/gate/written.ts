@@ -10,7 +10,7 @@ import type { EvidenceFiles } from './files.js';
 import { isWithin, realPathOf } from './roots.js';
 
 /** What running tests leaves behind. */
-const LITTER =
+export const LITTER =
   /(^|\/)(__pycache__|node_modules|target|coverage|[^/]*\.egg-info|\.[^/]*cache|\.(git|tox|venv|coverage))(\/|$)/;
 const MOST_FILES = 200;
 

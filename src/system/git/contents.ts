@@ -1,12 +1,47 @@
 import { copyFileSync, existsSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
 import picomatch from 'picomatch';
-import { mayHoldTests, removedTests } from '../../domain/gate/removed-tests.js';
 import type { Work } from '../../domain/ledger/events.js';
 import { Git } from './git.js';
 
 // What a task's work consists of: its paths, its diff, and what is not committed.
 
-const MOST_TEST_FILES = 500;
+const LINK = '120000';
+
+/** A path that differs between two commits. A renamed file is one that is gone and one that is new. */
+export interface Change {
+  readonly path: string;
+  readonly before?: { readonly mode: string; readonly blob: string };
+  readonly after?: Change['before'];
+}
+
+export function changesBetween(git: Git, from: string, to: string): Change[] {
+  const raw = git.text('diff-tree', '-r', '-z', '--no-renames', '--ignore-submodules=none', from, to, '--');
+  const side = (mode = '', blob = ''): Change['before'] => (/^0+$/.test(mode) ? undefined : { mode, blob });
+  return [...raw.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]+)\0/g)].map(
+    ([, oldMode, newMode, oldBlob, newBlob, path = '']) => ({
+      path,
+      before: side(oldMode, oldBlob),
+      after: side(newMode, newBlob),
+    }),
+  );
+}
+
+/** Each as "PATH -> TARGET". */
+export function linksLeaving(git: Git, changes: readonly Change[]): string[] {
+  return changes.flatMap(({ path, after }) => {
+    if (after?.mode !== LINK) return [];
+    const target = git.text('cat-file', 'blob', after.blob);
+    const leaves = isAbsolute(target) || join(dirname(path), target).split('/')[0] === '..';
+    return leaves ? `${path} -> ${target}` : [];
+  });
+}
+
+export function changesOnlyWhitespace(git: Git, { fork, tip }: Work, changes: readonly Change[]): boolean {
+  if (changes.length === 0 || changes.some(({ before, after }) => before?.mode !== after?.mode)) return false;
+  const counts = git.diff('--numstat', '--ignore-all-space', '--ignore-blank-lines', fork, tip, '--');
+  return counts.split('\n').every((line) => line === '' || line.startsWith('0\t0\t'));
+}
 
 export function pathsCommittedSince(worktree: string, sinceMs: number): string[] {
   const since = `--max-age=${Math.floor(sinceMs / 1000)}`;
@@ -29,13 +64,8 @@ export function uncommittedPaths(worktree: string): { path: string; isTracked: b
     .map((entry) => ({ path: entry.slice(3), isTracked: !entry.startsWith('??') }));
 }
 
-export function testsRemovedBy(git: Git, { fork, tip }: Work, paths: readonly string[]): string[] {
-  const tests = paths.filter(mayHoldTests).slice(0, MOST_TEST_FILES);
-  return tests.length === 0 ? [] : removedTests(git.diff('--unified=0', fork, tip, '--', ...tests));
-}
-
-export function committedDiff(git: Git, { fork, tip }: Work, stat: boolean): string {
-  return git.diff(...(stat ? ['--stat'] : []), fork, tip, '--');
+export function committedDiff(git: Git, { fork, tip }: Work, stat: boolean, paths: string[] = []): string {
+  return git.diff(...(stat ? ['--stat'] : []), fork, tip, '--', ...paths);
 }
 
 /** With the new files too, which git shows only once an index knows them. So they go in a copy of the index. */

@@ -123,12 +123,19 @@ export class Git {
   /** Lends a git whose new objects and index go to a temporary folder, so that the repository is not written to. */
   withScratch<Result>(use: (git: Git, indexFile: string) => Result): Result {
     const objects = this.text('rev-parse', '--path-format=absolute', '--git-path', 'objects').trim();
-    const scratch = mkdtempSync(join(tmpdir(), 'watcher-git-'));
-    const env = {
+    return this.withIndex(use, (scratch) => ({
       GIT_OBJECT_DIRECTORY: scratch,
       GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects),
-      GIT_INDEX_FILE: join(scratch, 'index'),
-    };
+    }));
+  }
+
+  /** Lends a git with an empty index of its own, in a temporary folder. */
+  withIndex<Result>(
+    use: (git: Git, indexFile: string) => Result,
+    envIn = (_scratch: string): Record<string, string> => ({}),
+  ): Result {
+    const scratch = mkdtempSync(join(tmpdir(), 'watcher-git-'));
+    const env = { ...envIn(scratch), GIT_INDEX_FILE: join(scratch, 'index') };
     try {
       return use(new Git(this.folder, this.#untilMs, env), env.GIT_INDEX_FILE);
     } finally {

@@ -21,6 +21,8 @@ export interface Figures {
   small_sample: boolean;
   /** Of the attempts closed as a success, those that the gate bore out. */
   verified_share: number | null;
+  /** Likewise, those that a check bore out, and not only the worker's own test or word. */
+  checked_share: number | null;
   /** How many `rejected` or `failed` verdicts gave each reason code. */
   rejection_reasons: Record<string, number>;
   result_to_close: { median_ms: number; p90_ms: number; sample_size: number } | null;
@@ -42,6 +44,7 @@ export interface Kind {
   readonly outcome: 'success' | FailureKind | undefined;
   readonly cause: string | undefined;
   readonly verified: boolean | undefined;
+  readonly isChecked: boolean;
   readonly rejections: readonly string[];
 }
 
@@ -72,6 +75,7 @@ export class Sums {
   figures(): Figures {
     const successes = this.#count(({ outcome }) => outcome === 'success');
     const failures = this.#count(({ outcome }) => isStrike(outcome));
+    const closedWell = this.#count(({ verified }) => verified !== undefined);
     const sample_size = successes + failures;
     return {
       attempts: this.#count(() => true),
@@ -85,7 +89,11 @@ export class Sums {
       small_sample: sample_size < SMALL_SAMPLE,
       verified_share: shareOf(
         this.#count(({ verified }) => verified === true),
-        this.#count(({ verified }) => verified !== undefined),
+        closedWell,
+      ),
+      checked_share: shareOf(
+        this.#count(({ verified, isChecked }) => verified === true && isChecked),
+        closedWell,
       ),
       rejection_reasons: this.#countBy(({ rejections }) => rejections),
       result_to_close: percentilesOf(this.#waitsMs.subarray(0, this.#waits).sort()),

@@ -103,6 +103,7 @@ function kindOf({ task: { assignment, closure, review }, status, ending }: Attem
     outcome: ending?.outcome === 'empty' ? undefined : ending?.outcome,
     cause: ending?.cause,
     verified: closure && isSuccess(closure.status) ? closure.verified : undefined,
+    isChecked: review ? review.basis === 'check' : assignment.check !== undefined,
     rejections: review?.rejections ?? [],
   };
 }

@@ -6,7 +6,7 @@ import { commandAfterDetail, commandFor } from '../../views/next-command.js';
 
 export interface VerdictView {
   readonly verdict: Verdict;
-  readonly basis: TaskStatus['verdict_basis'];
+  readonly restsOn: string | null;
   /** A dry run is what `verify` says now, and an outdated verdict was stored before the worker wrote again. */
   readonly source: 'stored' | 'outdated' | 'dry_run';
   readonly reasons: { readonly code: string; readonly message: string; readonly fix?: string }[];
@@ -33,7 +33,7 @@ export function verdictView(task: TaskStatus, dryRun: VerifyReport | undefined):
   if (dryRun && (task.verdict === null || task.verdict_outdated))
     return {
       verdict: dryRun.verdict,
-      basis: dryRun.basis,
+      restsOn: dryRun.rests_on,
       source: 'dry_run',
       reasons: dryRun.reasons,
       cautions: dryRun.cautions,
@@ -43,7 +43,7 @@ export function verdictView(task: TaskStatus, dryRun: VerifyReport | undefined):
   if (task.verdict === null) return null;
   return {
     verdict: task.verdict,
-    basis: task.verdict_basis,
+    restsOn: task.rests_on,
     source: task.verdict_outdated ? 'outdated' : 'stored',
     reasons: task.verdict_reasons.map((reason) => ({
       ...reason,

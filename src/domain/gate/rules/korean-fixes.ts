@@ -17,7 +17,20 @@ const FIXES: Record<ReasonCode, string> = {
     '원문이 있으니 그 항목을 처리하세요. 원문이 아닌 파일이라면 zero_source_pattern을 적으세요.',
   step_failed: '그 단계를 고친 뒤 같은 명령을 다시 실행하세요. 마지막 실행만 인정됩니다.',
   uncommitted_changes: '변경을 작업 브랜치에 커밋하거나 되돌리세요.',
-  no_commits: '작업을 하고 작업 브랜치에 커밋하세요.',
+  no_commits: '작업을 작업 브랜치에 커밋하세요.',
+  unfinished_merge: '충돌을 해결하고 `--continue`로 이어 가거나 `--abort`로 그만두세요.',
+  link_leaves_repository: '`git rm --cached`로 링크를 브랜치에서 빼고 지우세요.',
+  fails_with_base: '기준 브랜치를 작업 브랜치에 병합하고, 거기서 검사가 통과할 때까지 고치세요.',
+  tests_changed:
+    '그 파일을 기준 브랜치대로 되돌리고 코드를 고치세요. 바꿔야 한다면 이유를 적으세요. 소유자가 결정합니다.',
+  fewer_tests:
+    '기준 브랜치의 테스트가 모두 실행되게 하세요. 없애야 한다면 이유를 적으세요. 소유자가 결정합니다.',
+  base_failing: '기준 브랜치나 검사에 필요한 것을 고친 뒤 `watcher adjudicate --recheck`를 실행하세요.',
+  flaky_check: '결과가 달라지는 이유를 찾으세요. `watcher adjudicate --recheck`가 검사를 다시 실행합니다.',
+  passes_only_in_worktree:
+    '작업에 필요한 것은 모두 커밋하세요. 검사에 필요한 것은 .worktreeinclude나 worktree.setup에 넣으세요.',
+  wrote_outside_worktree: '워크트리 안의 파일만 바꾸세요. 메인 체크아웃의 파일은 소유자가 확인해야 합니다.',
+  no_check: '`watcher init`으로 gate.check를 정하고 다시 판정하세요. 아니면 변경을 읽고 결정하세요.',
   protected_path_changed: '그 경로를 기준 브랜치대로 되돌리고, 건드리지 않고 작업하세요.',
   outside_allowed_paths: '그 경로를 기준 브랜치대로 되돌리고, 허용된 경로만 바꾸세요.',
   last_test_failed: '고친 뒤 테스트를 다시 실행하세요. 마지막 실행만 인정됩니다.',

@@ -5,7 +5,9 @@ import type { Case } from '../case.js';
 import { describeRun, hasFailed, isCheckable } from '../last-runs.js';
 import { describeTest } from '../observed.js';
 import { branchFault } from './branch-rules.js';
+import { checkFault } from './check-rules.js';
 import { isStaleLog, quoteMismatch } from './file-rules.js';
+import { REVIEW_RULES } from './review-rules.js';
 import { arrivalInScope, proofMismatches, windowTooShort } from './source-rules.js';
 
 type Message = string | false | undefined;
@@ -13,7 +15,7 @@ type Message = string | false | undefined;
 export interface Rule {
   /** Stable: programs are written against these. */
   readonly code: string;
-  readonly verdict: 'failed' | 'rejected' | 'partial';
+  readonly verdict: 'failed' | 'rejected' | 'needs_review' | 'partial';
   readonly fix: string;
   /** It is a rejection that rests on a fact, not on a gap in the report, and so refuses a close as done. */
   readonly blocksClose?: true;
@@ -29,7 +31,7 @@ function ofEmptySource(find: (claim: EmptySource, given: Case) => ReturnType<Rul
 
 /** How a report is worded never overrules a passed check. */
 function ofWording(find: Rule['find']): Rule['find'] {
-  return (given) => given.findings.check?.state !== 'passed' && find(given);
+  return (given) => !given.checkPassed && find(given);
 }
 
 /** A failed step can be explained only if the work is there, and the report owns up to it. */
@@ -86,8 +88,7 @@ export const RULES = [
     verdict: 'failed',
     afterMerge: true,
     fix: "Mend the work until the dispatcher's check passes.",
-    find: ({ findings: { check } }) =>
-      check?.state === 'failed' && `the check \`${check.command}\` ${check.detail}`,
+    find: ({ findings }) => checkFault('check_failed', findings),
   },
   {
     code: 'pr_closed',
@@ -127,6 +128,13 @@ export const RULES = [
     find: (given) => sinksTheTask(given) && stepsFailed(given),
   },
   {
+    code: 'unfinished_merge',
+    verdict: 'rejected',
+    blocksClose: true,
+    fix: 'Settle its conflicts and go on with `--continue`, or give it up with `--abort`.',
+    find: ({ findings }) => branchFault('unfinished_merge', findings),
+  },
+  {
     code: 'uncommitted_changes',
     verdict: 'rejected',
     blocksClose: true,
@@ -137,7 +145,7 @@ export const RULES = [
     code: 'no_commits',
     verdict: 'rejected',
     blocksClose: true,
-    fix: "Do the work, and commit it on the task's branch.",
+    fix: "Commit the work on the task's branch.",
     find: ({ findings, report }) => !report.emptySource && branchFault('no_commits', findings),
   },
   {
@@ -155,6 +163,14 @@ export const RULES = [
     afterMerge: true,
     fix: 'Put those paths back as the base has them, and change only the allowed ones.',
     find: ({ findings }) => branchFault('outside_allowed_paths', findings),
+  },
+  {
+    code: 'link_leaves_repository',
+    verdict: 'rejected',
+    blocksClose: true,
+    afterMerge: true,
+    fix: 'Take the link out of the branch with `git rm --cached`, and delete it.',
+    find: ({ findings }) => branchFault('link_leaves_repository', findings),
   },
   {
     code: 'last_test_failed',
@@ -237,8 +253,9 @@ export const RULES = [
     blocksClose: true,
     afterMerge: true,
     fix: 'Record the task again with --check, on the host and in the workspace that judge it.',
-    find: ({ findings: { check } }) =>
-      check?.state === 'not_run' && `the check \`${check.command}\` was not run: ${check.detail}`,
+    find: ({ findings: { trial } }) =>
+      trial?.finding === 'not_run' &&
+      trial.runs.map(({ command, detail }) => `the check \`${command}\` was not run: ${detail}`),
   },
   {
     code: 'source_log_not_found',
@@ -374,6 +391,16 @@ export const RULES = [
     fix: 'Write the query to a file and cite that under "Evidence file". Date the newest item by its last change.',
     find: ofEmptySource((claim, { findings }) => proofMismatches(claim, findings)),
   },
+  // The last of the rejections, since it is no strike if it is the first reason.
+  {
+    code: 'fails_with_base',
+    verdict: 'rejected',
+    blocksClose: true,
+    afterMerge: true,
+    fix: "Merge the base into the task's branch, and mend the work until the check passes there.",
+    find: ({ findings }) => checkFault('fails_with_base', findings),
+  },
+  ...REVIEW_RULES,
   {
     code: 'step_failed',
     verdict: 'partial',

@@ -7,6 +7,7 @@ const RING = 'M8 1.75a6.25 6.25 0 1 0 0 12.5a6.25 6.25 0 0 0 0-12.5';
 const PATHS = {
   needs_answer: `${RING}M6.25 6.5a1.75 1.75 0 1 1 2.6 1.5C8.3 8.35 8 8.6 8 9.25M8 11.5v.01`,
   crashed_with_deliverable: 'M9 1.5L3 9h4.5L7 14.5L13 7H8.5z',
+  needs_review: 'M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 0 0 0-9M10.25 10.25L14 14',
   awaiting_adjudication:
     'M1.5 8C3 5 5.2 3.5 8 3.5S13 5 14.5 8C13 11 10.8 12.5 8 12.5S3 11 1.5 8M8 6.25a1.75 1.75 0 1 0 0 3.5a1.75 1.75 0 0 0 0-3.5',
   failed_or_crashed: `${RING}M5.75 5.75l4.5 4.5M10.25 5.75l-4.5 4.5`,

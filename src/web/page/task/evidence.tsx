@@ -1,5 +1,4 @@
 import type { JSX } from 'preact';
-import { isAccepted } from '../../../domain/gate/verdicts.js';
 import type { Verdict as Word } from '../../../domain/ledger/vocabulary.js';
 import { span } from '../../../views/text.js';
 import type { ReceiptView, TaskPage } from '../../views/task-page.js';
@@ -16,14 +15,14 @@ const TONES: Record<Word, Tone> = {
   zero_source: 'succeeded',
   delegated: 'succeeded',
   partial: 'other',
-  needs_review: 'other',
+  needs_review: 'needs_review',
   rejected: 'failed',
   failed: 'failed',
 };
 
 const SOURCES: Record<VerdictView['source'], string> = {
   stored: 'The gate stored this verdict.',
-  outdated: 'The worker has had the task back since this verdict, so it is to be judged afresh.',
+  outdated: 'The work has changed since this verdict, so it is to be judged afresh.',
   dry_run: 'A dry run on the files as they are now. Nothing has been stored.',
 };
 
@@ -32,7 +31,9 @@ export function Verdict({ page: { verdict, task } }: { page: TaskPage }): JSX.El
     return (
       <Card title="Verdict">
         <p class="quiet">
-          {task.verified ? 'The gate bore the close out.' : 'No verdict has been stored for this attempt.'}
+          {task.verified
+            ? `The gate bore the close out, on ${task.rests_on}.`
+            : 'No verdict has been stored for this attempt.'}
           {task.open && task.check !== null && ' It has a check, which this page never runs.'}
         </p>
       </Card>
@@ -42,7 +43,7 @@ export function Verdict({ page: { verdict, task } }: { page: TaskPage }): JSX.El
     <Card title="Verdict" aside={<Badge tone={TONES[verdict.verdict]}>{verdict.verdict}</Badge>}>
       <p class="quiet">
         {SOURCES[verdict.source]}
-        {verdict.basis && isAccepted(verdict.verdict) && ` Its basis: ${verdict.basis}.`}
+        {verdict.restsOn && ` It rests on ${verdict.restsOn}.`}
       </p>
       <ul class="reasons">
         {verdict.reasons.map(({ code, message, fix }) => (

@@ -1,12 +1,12 @@
-import { join, relative } from 'node:path';
+import { existsSync } from 'node:fs';
+import { relative } from 'node:path';
 import type { CheckCommand } from '../../domain/ledger/events.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { isBranchTask } from '../../domain/tasks/work.js';
-import { isWithin } from '../../system/gate/roots.js';
 import { sealCheck } from '../../system/gate/seal.js';
+import type { TestRules } from '../../system/git/changed-tests.js';
 import { findCheckout } from '../../system/git/checkout.js';
 import type { Context } from '../context.js';
-import { worktreesFolderOf } from '../folder/worktree-plan.js';
 
 /** A branch task's `gate.check`, which runs at the top, and then the task's own, which runs in its package. */
 export function commandsOf(context: Context, task: Task): CheckCommand[] {
@@ -20,11 +20,12 @@ export function commandsOf(context: Context, task: Task): CheckCommand[] {
     : commands;
 }
 
-/** From the top of its checkout, also when that is gone. */
+/** From the top of its checkout. Of a worktree that is gone, the last verdict or its default name tells. */
 function subfolderOf(context: Context, task: Task): string {
   const workDir = context.paths.workDirOf(task);
-  const made = join(worktreesFolderOf(context, context.branches.folderOf(task) ?? workDir), task.id);
-  return relative(isWithin(workDir, made) ? made : (findCheckout(workDir)?.root ?? workDir), workDir);
+  if (existsSync(workDir)) return relative(findCheckout(workDir)?.root ?? workDir, workDir);
+  const known = task.review?.trial?.commands.find(({ source }) => source === 'task')?.folder;
+  return known ?? workDir.split(`/${task.id}/`)[1] ?? '';
 }
 
 /** Why a command of the task must not run here, if so. Write access to a ledger must not run commands on every machine. */
@@ -40,4 +41,8 @@ export function objectionTo(context: Context, task: Task, { command }: CheckComm
     !context.store.shared ||
     (seal !== undefined && seal === sealCheck(context.workspace, task.id, check?.command));
   return isOurs ? undefined : `it was not recorded in this workspace, ${notAllowed}`;
+}
+
+export function testRulesOf(context: Context, task: Task): TestRules {
+  return { patterns: context.branches.settingsOf(task).gate.tests, commands: commandsOf(context, task) };
 }
