@@ -36,7 +36,6 @@ function project({ installed }) {
 
 describe.each([
   ['sh', 'sh', 'dispatch.sh'],
-  ['js', 'node', 'dispatch.mjs'],
   ['python', 'python3', 'dispatch.py'],
 ])("the manual's %s dispatcher", (language, interpreter, file) => {
   const code = example('docs/dispatchers.md', language, './worker');
@@ -90,27 +89,19 @@ test("the README's first steps work", () => {
 });
 
 describe('the recipe for', () => {
-  const recipe = (language: string, containing: string) => example('docs/recipes.md', language, containing);
-
-  test('a night', () => {
-    const box = repositoryWithAgent(commitOf('fixed'));
-    box.write('shop/watcher.config.json', recipe('json', 'max_running'));
-    box.write('shop/tonight.txt', 'a Fix the login.\nb Add a search.\n');
-    const steps = [recipe('sh', 'tonight.txt'), 'watcher wait a b', recipe('sh', 'adjudicate')];
-    const { status, stdout } = box.inShop(steps.join('\n'));
-    expect([status, stdout]).toEqual([0, expect.stringMatching(/UNMERGED.*2 attempts, 2 succeeded/s)]);
-  });
-
   test('a routine', () => {
     const box = project({ installed: true });
-    box.write('watcher.config.json', recipe('json', 'routines'));
+    box.write('watcher.config.json', example('docs/dispatchers.md', 'json', 'routines'));
     box.write('make-report', '#!/bin/sh\nmkdir -p out && echo Total >> "$1"\n');
     chmodSync(box.path('make-report'), 0o755);
     expect(box.json(['status']).overdue).toMatchObject([{ series: 'sales' }]);
     for (const _ of [1, 2])
-      expect(box.execute('python3', 'sales.py', recipe('python', 'sales')).status).toBe(0);
+      expect(box.execute('sh', 'sales.sh', example('docs/dispatchers.md', 'sh', 'sales')).status).toBe(0);
     const [task] = box.json(['wait', '--any']).tasks;
-    expect([task.status_detected, box.read(`out/${task.task_id}.md`)]).toEqual(['done', 'Total\n']);
+    expect([task.status_detected, box.read(`out/${task.task_id.replace('sales-', '')}.md`)]).toEqual([
+      'done',
+      'Total\n',
+    ]);
     expect(box.run(['adjudicate', task.task_id]).code).toBe(0);
     expect(box.json(['status']).overdue).toEqual([]);
   });
@@ -119,7 +110,11 @@ describe('the recipe for', () => {
     const box = repositoryWithAgent('');
     box.write('shop/update', `#!/bin/sh\n${commitOf('fixed')}\n`);
     box.inShop('chmod +x update && git add . && git commit -qm update && cp -r . ../api && cp -r . ../web');
-    const { status, stdout } = box.execute('sh', 'steps.sh', recipe('sh', 'api-deps'));
+    const { status, stdout } = box.execute(
+      'sh',
+      'steps.sh',
+      example('docs/configuration.md', 'sh', 'api-deps'),
+    );
     expect([status, stdout.match(/^\w+-deps/gm)]).toEqual([0, ['api-deps']]);
     expect(box.json(['status']).tasks).toHaveLength(2);
   });
@@ -130,7 +125,7 @@ test('every example report in the manual gets the verdict that it is said to', a
   const reports = [...page.matchAll(/^(`{3,})(\w+)\n(.*?)^\1\n\n(?:Verdict: `(\w+)`)?/gms)].filter(
     ([, , language]) => language !== 'sh',
   );
-  expect(reports).toHaveLength(5);
+  expect(reports).toHaveLength(3);
   for (const [, , , report, verdict] of reports) {
     const box = await taskWith({ before: EMPTY_INBOX.before, written: { ...WORK, ...EMPTY_INBOX.written } });
     await box.watcher.record({ task_id: 't9' });
@@ -207,14 +202,4 @@ test.each([
     },
   );
   expect(broken.map(([link]) => link)).toEqual([]);
-});
-
-test('every message that the troubleshooting page lists is one of ours', () => {
-  const firstCells = readFileSync('docs/troubleshooting.md', 'utf8').match(/^\| `[^|]*/gm);
-  const messages = firstCells.flatMap((cell) => cell.split('`').filter((_, index) => index % 2 === 1));
-  const source = readdirSync('src', { recursive: true })
-    .flatMap((file) => (file.endsWith('.ts') ? readFileSync(join('src', file), 'utf8') : []))
-    .join();
-  expect(messages.length).toBeGreaterThan(10);
-  expect(messages.filter((message) => !source.includes(message))).toEqual([]);
 });

@@ -2,11 +2,12 @@ import { execSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { commandsPage } from '../scripts/commands-page.mjs';
 import { pluginFiles } from '../scripts/plugin.mjs';
 import { schemaFiles } from '../scripts/schemas.mjs';
 import { CLIENT_NAMES } from '../src/clients/clients.js';
 
-test.each(Object.entries({ ...schemaFiles(), ...pluginFiles() }))(
+test.each(Object.entries({ ...schemaFiles(), ...pluginFiles(), ...commandsPage() }))(
   '%s is what the code generates; `npm run schemas` renews it',
   (path, content) => {
     expect(readFileSync(path, 'utf8')).toBe(content);

@@ -4,7 +4,9 @@ import { project } from './harness.js';
 
 async function withServer(client, tool?: object) {
   const box = await project(client, (heard) => (heard.includes('"GO"') ? { tool } : undefined));
-  const [line] = readFileSync('docs/mcp.md', 'utf8').match(new RegExp(`^${client} mcp add .*`, 'm'));
+  const [line] = readFileSync('docs/agent-clients.md', 'utf8').match(
+    new RegExp(`^${client} mcp add .*`, 'm'),
+  );
   box.putOnPath();
   expect(await box.shell(line)).toMatchObject({ code: 0 });
   box.run(['record', 't1', '--title', '보고서']);

@@ -10,6 +10,13 @@ import { interruptible } from '../signals.js';
 import { paintedState } from '../terminal/format.js';
 import { type Screen, warn } from '../terminal/terminal.js';
 
+const DETAILS = `
+A plain wait judges nothing, but exits 1 for a stored verdict of failed or
+rejected. --accepted waits until the worker is gone and a pull request's checks
+have ended. It goes by the stored verdict, or else judges as verify does.
+A task that has ended counts for --any until it is closed. A stall gets a
+warning, and the wait goes on.`;
+
 export function addWait(program: Command): void {
   defineCommand(
     program,
@@ -25,6 +32,7 @@ export function addWait(program: Command): void {
     .option('--any', 'return with the first one; with no ids, of all open tasks')
     .option('--accepted', 'exit 0 only if the gate accepts the work')
     .option('--timeout <duration>', 'give up after this, with exit 124 (90s, 45m, 6h, 7d)')
+    .addHelpText('after', DETAILS)
     .action((ids: string[], _flags, command: Command) =>
       withWatcher(command, async (invocation) => {
         const options = { ...ownFlags(command), on_warning: warn };

@@ -15,6 +15,16 @@ interface Flags {
   poll?: boolean;
 }
 
+const DETAILS = `
+Each change is reported once by every watch that runs, or else by the next one.
+
+The --exec command gets WATCHER_MESSAGE, a line for a person. It also gets
+WATCHER_ with TASK_ID, WORKSPACE, CHANGE (state, question or verdict), STATUS,
+STATE, TITLE, SUMMARY, CAUSE, QUESTION and VERDICT, each one line or empty.
+Make it safe to repeat: a run that a restart cuts short happens again, and one
+that fails is tried watch.exec_tries times. Up to 8 run at once, those of one
+task in order. A new command runs for the latest change of each open task.`;
+
 export function addWatch(program: Command): void {
   defineCommand(program, 'watch', 'report each change of an open task as it happens', [
     'watcher watch',
@@ -26,6 +36,7 @@ export function addWatch(program: Command): void {
     )
     .option('--exec-timeout <duration>', 'end a run after this (default: watch.exec_timeout, 30s)')
     .option('--poll', 'use no file notifications, only a sweep each second')
+    .addHelpText('after', DETAILS)
     .action(({ exec, execTimeout, poll }: Flags, command: Command) =>
       withWatcher(command, async (invocation) => {
         const { watcher } = invocation;
