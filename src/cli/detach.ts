@@ -35,7 +35,12 @@ export async function detachSupervisor(): Promise<WriteReport | RunReport> {
     );
     supervisor.once('error', reject);
     supervisor.once('disconnect', () =>
-      reject(new Error('the supervisor ended before it started the worker')),
+      reject(
+        new WatcherError(
+          'task_changed',
+          'the detached `run` has died, and its worker may be running; see `status`',
+        ),
+      ),
     );
   });
   if (supervisor.connected) supervisor.disconnect();

@@ -178,6 +178,16 @@ test('a process that runs in the folder keeps it, and is named', async () => {
   expect(await cleaned(box)).toEqual(GONE);
 });
 
+test.runIf(process.platform === 'linux')(
+  'so does one that has left the folder, and has a file of it open',
+  async () => {
+    const box = await squashed();
+    const server = background('sh', ['-c', 'cd /; exec sleep 60 3>"$0"', box.path(`${FOLDER}/ignored.db`)]);
+    await expect.poll(() => existsSync(box.path(`${FOLDER}/ignored.db`))).toBe(true);
+    expect(await cleaned(box)).toEqual([expect.stringContaining(`(process ${server.child.pid})`)]);
+  },
+);
+
 test('the teardown runs first, its failure keeps the folder, and what it writes is saved', async () => {
   const teardown = 'test -e "$WATCHER_REPO/allowed" && echo bye > last.log';
   const box = await squashed('true', { config: { worktree: { teardown } } });

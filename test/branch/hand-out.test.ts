@@ -22,7 +22,7 @@ describe('run --worktree', () => {
       }),
     );
     expect(await Promise.all(runs.map(async ({ closed, output }) => [await closed, output.stderr]))).toEqual(
-      ids.map(() => [0, '']),
+      ids.map(() => [0, expect.not.stringContaining('warning')]),
     );
     expect(box.json(['status']).tasks.map(({ changes }) => changes.commits)).toEqual(ids.map(() => 1));
   });

@@ -173,6 +173,12 @@ describe('a package of a monorepo', () => {
     expect([stdout, box.judged()]).toEqual([`${box.path(TREE)}/pkg/api\n`, 'done']);
   });
 
+  test('that is misspelt is refused, and nothing is made', () => {
+    const box = repo();
+    expect(box.work('true', ['--worktree', '--dir', 'pkg/apu']).code).toBe(2);
+    expect(existsSync(box.path(TREE))).toBe(false);
+  });
+
   test('has gate.check run at the top', () => {
     const box = repo({ 'pkg/api/index.js': '', 'top.txt': '' });
     box.configure({ gate: { check: 'test -f top.txt' } });
@@ -215,7 +221,18 @@ describe('the set-up', () => {
     expect(box.json(['breakers']).holds).toEqual([]);
 
     box.configure({ worktree: { setup: 'echo ready > state' } });
-    expect(box.run(['retry', 't', '--', 'cat', 'state']).stdout).toBe('ready\n');
+    expect(box.run(['retry', 't', '--', 'sh', '-c', 'cat state $WATCHER_FEEDBACK'])).toMatchObject({
+      stdout: 'ready\n',
+      stderr: expect.stringContaining("has changed state, which will count as the worker's"),
+    });
+  });
+
+  test('leaves no secret of its command or its output in the log or the ledger', () => {
+    const box = repo();
+    box.configure({ worktree: { setup: 'NPM_TOKEN=npm_Zq81xKv04LmT7 printenv NPM_TOKEN; exit 1' } });
+    box.work('true');
+    expect(box.read('repo/ledger/logs/setup/t.log')).toContain('NPM_TOKEN=***');
+    expect(box.sh('grep -rl Zq81xKv04 ledger .git/watcher || true')).toBe('');
   });
 
   test('has a time limit of its own', () => {

@@ -3,6 +3,7 @@ import { delimiter, join } from 'node:path';
 import { findIn } from '../../clients/settings/launcher.js';
 import { relativeHooksPath } from '../../system/folder/included.js';
 import { frozenInstallsIn } from '../../system/folder/lock-files.js';
+import { Git } from '../../system/git/git.js';
 import { mainFolderOf } from '../../system/git/refs.js';
 import type { WorkerSpec } from '../../system/processes/worker.js';
 import type { Context } from '../context.js';
@@ -38,6 +39,7 @@ export async function prepareWorktree(
     await checkOut(site, wanted);
     if (site.stage !== 'setup' || options.until === 'setup') return { warnings: site.warnings };
     const failure = await setUp(site);
+    warnOfChanges(site);
     // After a set-up of our own choosing a worker starts anyway, and no later install may undo what it did.
     if (!failure?.isOwners) site.finish();
     return { warnings: site.warnings, failure };
@@ -104,6 +106,15 @@ async function runInFolder(
     timeoutMs: site.settings.timeout,
     onSpawn,
   });
+}
+
+/** They would pass for the worker's. */
+function warnOfChanges({ place: { folder }, warnings }: Site): void {
+  const [first, ...more] = new Git(folder).lines('status', '--porcelain', '--untracked-files=normal');
+  if (first)
+    warnings.push(
+      `preparing ${folder} has changed ${first.slice(3)}${more.length > 0 ? ` and ${more.length} more` : ''}, which will count as the worker's; have git ignore that, or mend the set-up`,
+    );
 }
 
 /** Git passes over a hooks folder that is not there, without a word. */

@@ -9,6 +9,7 @@ import { identifyProcess } from '../../system/processes/process.js';
 import { ProcessTree } from '../../system/processes/process-tree.js';
 import type { WorkerSpec } from '../../system/processes/worker.js';
 import { runWorker } from '../../system/processes/worker.js';
+import { secretsOf } from '../../system/secrets/secrets-of.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
 import { withWorktreesLock } from './worktree-plan.js';
@@ -128,7 +129,8 @@ export class Site {
     const { context } = this;
     this.options.signal?.throwIfAborted();
     const log = new BoundedLog(this.logPath);
-    log.write(`[watcher: ${step}, started at ${context.env.now()} for ${this.place.folder}]\n`);
+    const title = secretsOf({ cwd, command, workspace: context.workspace.root }).mask(step);
+    log.write(`[watcher: ${title}, started at ${context.env.now()} for ${this.place.folder}]\n`);
     log.end();
     const { stop, end: release } = context.lifetimes.begin(this.options.signal);
     const ticker = setInterval(() => context.options.onProgress?.({ step, share: 0 }), TICK_MS);

@@ -48,7 +48,7 @@ export function planWorktree(
   if (base === undefined)
     throw new WatcherError(
       'bad_input',
-      `${repo} is on no branch that has a commit, and has no default branch; give --base`,
+      `${repo} is on no other branch that has a commit, and has no default branch; give --base for ${branch}`,
     );
   if (base === branch)
     throw new WatcherError('bad_input', `${branch} cannot be its own base; give another --branch or --base`);

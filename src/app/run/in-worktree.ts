@@ -4,7 +4,7 @@ import { join, relative, resolve } from 'node:path';
 import type * as z from 'zod/mini';
 import { decideAdmission } from '../../domain/admission/decide-admission.js';
 import { decideRun } from '../../domain/attempts/decide-attempt.js';
-import { isStoresFault, messageOf } from '../../domain/errors.js';
+import { isStoresFault, messageOf, WatcherError } from '../../domain/errors.js';
 import { isHandOut } from '../../domain/ledger/events.js';
 import type { ProcessEnd } from '../../domain/run/run-ending.js';
 import type { Task } from '../../domain/tasks/task.js';
@@ -57,6 +57,10 @@ export async function inWorktree(
   };
   const subfolder = subfolderFor(context, asked, known, plan);
   const dir = join(folder, subfolder);
+  // Only a branch that exists may have a folder that this checkout lacks.
+  const { refs } = context.branches.patientRepository(repo);
+  if (asked.dir && !existsSync(resolve(context.options.cwd, asked.dir)) && refs.copiesOf(branch).length === 0)
+    throw new WatcherError('bad_input', `--dir: there is no folder ${asked.dir}`);
 
   // A dry run first, so that a dispatch that is refused, or was made before, leaves no worktree behind.
   const command = { ...(await recordCommand(context, fieldsIn(dir))), repo: context.paths.stored(repo) };
@@ -74,7 +78,6 @@ export async function inWorktree(
   if (isRepeat) return { fields: fieldsIn(dir) };
 
   const worktree: RunWorktree = { ...plan, task_id: asked.task_id, warnings: [] };
-  const { refs } = context.branches.patientRepository(repo);
   const { heard, error } = await prepare(context, worktree, options, 'setup');
   // No task has to be told of it yet, so the signal may have its usual effect.
   if (heard) process.kill(process.pid, heard);

@@ -124,8 +124,8 @@ async function runAttempt(run: Run, { task, events }: Progress, resumptions: num
     stage: task.worker.waiting ? 'waiting' : 'starting',
   });
   record.supersedeOthers();
+  record.keepFeedback(feedback);
   if (task.worker.waiting) {
-    record.keepFeedback(feedback);
     job.options.on_wait?.(await writeReport(context, events, [task]));
     const waited = await waitForAdmission(context, task, record, run.stop);
     [task, events] = [waited.task, [...events, ...waited.events]];

@@ -90,9 +90,10 @@ export async function retry(context: Context, id: string, options: RetryOptions 
   };
   await judgeBeforeRetry(context, await load(), dispatch, how);
   const task = await load();
-  // A retry that was never admitted has not passed its feedback on.
-  const unheard = task.worker.waiting && last && records.feedbackOf(last);
-  const isSessionFull = statusOf(context, task).cause === 'context_limit';
+  const { cause } = statusOf(context, task);
+  const isSessionFull = cause === 'context_limit';
+  // A run that never got its worker has not passed its feedback on. And a failed set-up is no news for a worker.
+  const unheard = (task.worker.waiting || cause === 'setup_failed') && last && records.feedbackOf(last);
   return runJob(context, {
     dispatch,
     command,
@@ -100,7 +101,8 @@ export async function retry(context: Context, id: string, options: RetryOptions 
     worktree,
     limits,
     session: given || isSessionFull ? undefined : last?.session,
-    feedback: unheard ? paragraphs(unheard, note) : feedbackOn(context, task, note),
+    feedback:
+      unheard || cause === 'setup_failed' ? paragraphs(unheard, note) : feedbackOn(context, task, note),
     options: how,
   });
 }

@@ -10,13 +10,21 @@ const LSOF_MS = 10_000;
 /** The processes that work in a folder, as far as this user can see. The caller and its shell do not count. */
 export function processesIn(folder: string): number[] {
   const all = platform().processList === 'proc' ? fromProc() : fromLsof();
-  return all.flatMap(([pid, cwd]) => (isWithin(cwd, folder) && !isThisOrAncestor(pid) ? pid : []));
+  const inside = all.flatMap(([pid, path]) => (isWithin(path, folder) ? pid : []));
+  return [...new Set(inside)].filter((pid) => !isThisOrAncestor(pid));
 }
 
-function fromProc(): [pid: number, cwd: string][] {
-  return (orUndefined(() => readdirSync('/proc')) ?? [])
+/** With their open files, since a server often leaves the folder that it was started in. */
+function fromProc(): [pid: number, path: string][] {
+  const namesIn = (path: string): string[] => orUndefined(() => readdirSync(path)) ?? [];
+  return namesIn('/proc')
     .filter((name) => /^\d+$/.test(name))
-    .map((pid) => [Number(pid), orUndefined(() => readlinkSync(`/proc/${pid}/cwd`)) ?? '']);
+    .flatMap((pid) =>
+      ['cwd', ...namesIn(`/proc/${pid}/fd`).map((fd) => `fd/${fd}`)].map((link): [number, string] => [
+        Number(pid),
+        orUndefined(() => readlinkSync(`/proc/${pid}/${link}`)) ?? '',
+      ]),
+    );
 }
 
 function fromLsof(): [pid: number, cwd: string][] {
