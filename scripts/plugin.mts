@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { CLIENTS, type ClientName } from '../src/clients/clients.js';
 import { pathOfPlugin, pluginCommand } from '../src/clients/settings/hook-program.js';
-import { WHERE_STARTED } from '../src/clients/settings/places.js';
+import { WHERE_STARTED } from '../src/clients/settings/site.js';
 
 const { version, description, license } = JSON.parse(readFileSync('package.json', 'utf8'));
 const name = 'watcher';

@@ -6,7 +6,6 @@ import * as field from './domain/input/fields.js';
 import { updateCopy } from './store/jsonl/copies.js';
 import { jsonlStore } from './store/jsonl/jsonl-store.js';
 import type { Store } from './store/store.js';
-import { watchFiles } from './system/files/file-wakeups.js';
 import { findWorkspaceRoot } from './system/workspace/find-workspace.js';
 import { loadWorkspace, type Workspace } from './system/workspace/workspace.js';
 import type { OpenOptions } from './watcher.js';
@@ -43,5 +42,5 @@ async function openStore({ databaseUrl, ledgerPath, copyDir }: Workspace): Promi
   if (databaseUrl !== undefined)
     return (await import('./store/postgres/postgres-store.js')).postgresStore(databaseUrl, process.env);
   const onSynced = copyDir === undefined ? undefined : (fd: number) => updateCopy(fd, copyDir);
-  return jsonlStore(ledgerPath, watchFiles, onSynced);
+  return jsonlStore(ledgerPath, onSynced);
 }

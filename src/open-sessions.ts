@@ -1,6 +1,5 @@
-import { type Caller, isFirstCaller } from './app/session/first-caller.js';
 import type { WorkerCall } from './app/session/interactive.js';
-import { endSession, forget } from './app/session/memory.js';
+import { type Caller, endSession, forget, isFirstCaller } from './app/session/memory.js';
 import type { QuietCall } from './app/session/quiet.js';
 import { trackSubagent } from './app/session/subagents.js';
 import { type Audience, tell, wake } from './app/session/tell.js';

@@ -19,7 +19,7 @@ async function withHistory(server: ThrowawayServer, events: number) {
   writeHistory(workspace, { events, open: OPEN_TASKS });
   const file = join(workspace, 'ledger', 'delegations.jsonl');
   const store = postgresStore(server.url(database), {});
-  const [from, to] = [jsonlStore(file, async () => {}).cursor(), store.cursor()];
+  const [from, to] = [jsonlStore(file).cursor(), store.cursor()];
   for (let atEnd = false; !atEnd; ) {
     const page = await from.read();
     while (!(await to.read()).atEnd);

@@ -70,11 +70,7 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
     )
     .finally(() => ledger.close());
 
-  const {
-    clients,
-    last_called,
-    warnings: wiringWarnings,
-  } = findWirings(findProjectDir(context.options.cwd), workspace.root);
+  const wirings = findWirings(findProjectDir(context.options.cwd), workspace.root);
   const open = statusesOf(context, [...state.openTasks()]);
   return {
     ok: ledger.damage().length + lost.length === 0,
@@ -83,8 +79,7 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
     events_dir: workspace.eventsDir,
     copy_dir: workspace.copyDir ?? null,
     counts: { events: events + repairs.length, open: open.length },
-    clients,
-    last_called,
+    ...wirings,
     damage: ledger.damage(),
     repaired,
     lost,
@@ -95,7 +90,7 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
       ...workspace.configWarnings,
       ...context.outbox.warnings,
       ...ledger.unfinished().map(unfinishedWarning),
-      ...wiringWarnings,
+      ...wirings.warnings,
       ...accessProblems(workspace),
       ...platformWarnings(),
       ...(await silencesOf(context, open)).warnings,

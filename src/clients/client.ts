@@ -4,8 +4,7 @@ import type { CommandLine } from './command-line.js';
 import type { Fields } from './output/fields.js';
 import type { Transcript } from './output/transcript.js';
 import type { Payload } from './payload.js';
-import type { Place } from './settings/places.js';
-import type { InstalledPlugin, SettingsView, Site } from './settings/site.js';
+import type { InstalledPlugin, Place, SettingsView, Site } from './settings/site.js';
 
 export const SCOPES = ['project', 'user'] as const;
 export type Scope = (typeof SCOPES)[number];

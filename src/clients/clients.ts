@@ -16,7 +16,7 @@ import { pi } from './adapters/pi.js';
 import { qwen } from './adapters/qwen.js';
 import type { Client, Scope } from './client.js';
 import { NAME_CHARS, payloadSchema, turnEvent } from './payload.js';
-import { MAIN_CHECKOUT } from './settings/places.js';
+import { MAIN_CHECKOUT } from './settings/site.js';
 
 export const CLIENT_NAMES = ['claude', 'codex', 'gemini', 'copilot', 'qwen', 'opencode', 'pi'] as const;
 export type ClientName = (typeof CLIENT_NAMES)[number];
@@ -71,10 +71,8 @@ export function projectPaths(name: ClientName, projectDir: string): string[] {
 }
 
 function pathsFor(name: ClientName, projectDir: string): [string, ...string[]] {
-  const {
-    projectFiles: [first, ...others],
-    filesInWorktree,
-  } = CLIENTS[name].settings;
+  const { projectFiles, filesInWorktree } = CLIENTS[name].settings;
+  const [first, ...others] = projectFiles;
   const main = MAIN_CHECKOUT.folder(projectDir) ? inMainCheckout(projectDir) : projectDir;
   if (filesInWorktree && main !== projectDir) return filesInWorktree(projectDir, main);
   return [join(projectDir, first), ...others.map((file) => join(projectDir, file))];

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { despiteFailure, orUndefined } from '../system/debug.js';
+import { despiteFailure } from '../system/debug.js';
+import { modifiedMs } from '../system/files/read.js';
 import { CACHE_DIR } from '../system/workspace/find-workspace.js';
 import { prepareIgnoredFolder } from '../system/workspace/ignored-folder.js';
 
@@ -22,5 +23,5 @@ export function noteCall(root: string, client: string): void {
 }
 
 export function lastCallMs(root: string, client: string): number | undefined {
-  return orUndefined(() => statSync(noteOf(root, client)).mtimeMs);
+  return modifiedMs(noteOf(root, client));
 }

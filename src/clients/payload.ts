@@ -88,14 +88,8 @@ export function lifeCycleEvents(client: string, payload: Payload): SubagentEvent
   if (event === 'SubagentStop') return [{ kind: 'finished', id, message }];
   if (event !== 'StopFailure') return [];
   const error = payload.error === 'unknown' ? undefined : payload.error;
-  return [
-    {
-      kind: 'failed',
-      id,
-      reason: [message, error].filter(Boolean).join('; ') || 'an API error',
-      code: error,
-    },
-  ];
+  const reason = [message, error].filter(Boolean).join('; ') || 'an API error';
+  return [{ kind: 'failed', id, reason, code: error }];
 }
 
 export function agentName(client: string, type?: string): string {

@@ -1,11 +1,12 @@
 import type { ToolAnnotations } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { hasCode } from '../domain/errors.js';
+import { duration, validate } from '../domain/input/fields.js';
 import { CLOSE_STATUSES, FAILURE_KINDS } from '../domain/ledger/vocabulary.js';
 import { CAUSES } from '../domain/tasks/causes.js';
-import type { Watcher } from '../index.js';
+import type { WaitOptions, WaitReport, Watcher } from '../index.js';
 import { STATES } from '../views/status-report.js';
-import { briefAdmission, briefStatus, briefWrite } from './brief.js';
-import { LONGEST_WAIT_S, waitBriefly } from './wait.js';
+import { briefAdmission, briefStatus, briefTask, briefWrite } from './brief.js';
 
 interface Tool<Input = unknown> {
   readonly description: string;
@@ -29,6 +30,8 @@ const EFFECTS = {
 
 const DEFAULT_TASKS = 20;
 const MOST_TASKS = 100;
+/** Clients commonly give up on a tool call after 60 s. */
+const LONGEST_WAIT_S = 50;
 
 const task_id = z.string();
 const text = z.string().optional();
@@ -157,4 +160,23 @@ function tool<Shape extends z.ZodRawShape>(definition: Definition<Shape>): Tool 
         : undefined,
   });
   return { description, inputSchema, annotations: EFFECTS[effect], call };
+}
+
+/** The `wait` tool. A timeout is a normal answer, with the tasks that did end, because the agent is to call again. */
+export async function waitBriefly(
+  watcher: Watcher,
+  { task_ids, any, timeout = `${LONGEST_WAIT_S}s` }: { task_ids: string[]; any?: boolean; timeout?: string },
+  signal: AbortSignal,
+): Promise<object> {
+  const within = (ms: number, options: WaitOptions): Promise<WaitReport | undefined> =>
+    watcher.wait(task_ids, { ...options, timeout: `${ms}ms`, signal }).catch((error: unknown) => {
+      if (hasCode(error, 'timed_out')) return undefined;
+      throw error;
+    });
+
+  const timeoutMs = Math.min(validate(duration, timeout, 'timeout: '), LONGEST_WAIT_S * 1000);
+  const report = (await within(timeoutMs, { any })) ?? (await within(0, { any: true }));
+  const { ok = true, tasks = [], waiting = [...new Set(task_ids)], warnings = [] } = report ?? {};
+  const timed_out = any ? tasks.length === 0 : waiting.length > 0;
+  return { ok: ok && !timed_out, timed_out, tasks: tasks.map(briefTask), waiting, warnings };
 }

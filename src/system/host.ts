@@ -5,7 +5,7 @@ import type { ThisHost } from '../domain/hosts/hosts.js';
 import { isSameHost } from '../domain/input/names.js';
 import { LIMITS } from '../domain/limits.js';
 import { despiteFailure } from './debug.js';
-import { readText } from './files/read.js';
+import { readJson, readText } from './files/read.js';
 import { writeJsonFile } from './files/write.js';
 import { copyLocalFile, restoreLocalFile } from './workspace/copy-folder.js';
 import { prepareLocalFolder } from './workspace/prepare-workspace.js';
@@ -63,17 +63,15 @@ export class LocalHost implements ThisHost {
 
   #knownUses(): NameUse[] {
     const asOfName = this.name();
-    if (this.#uses?.asOfName !== asOfName) this.#uses = { asOfName, list: readUses(this.#workspace) ?? [] };
+    if (this.#uses?.asOfName !== asOfName) this.#uses = { asOfName, list: readUses(this.#workspace) };
     return this.#uses.list;
   }
 }
 
-function readUses(workspace: Workspace): NameUse[] | undefined {
-  return despiteFailure(`reading ${NAMES_FILE}`, () => {
-    restoreLocalFile(workspace, NAMES_FILE);
-    const { text = '[]' } = readText(join(workspace.localDir, NAMES_FILE), LIMITS.settingsBytes) ?? {};
-    return z.array(z.object({ name: z.string(), machine: z.string() })).parse(JSON.parse(text));
-  });
+function readUses(workspace: Workspace): NameUse[] {
+  despiteFailure(`restoring ${NAMES_FILE}`, () => restoreLocalFile(workspace, NAMES_FILE));
+  const schema = z.array(z.object({ name: z.string(), machine: z.string() }));
+  return readJson(join(workspace.localDir, NAMES_FILE), schema) ?? [];
 }
 
 let id: string | undefined;

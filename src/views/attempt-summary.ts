@@ -1,4 +1,4 @@
-import type { AttemptResult } from '../domain/state/attempt-result.js';
+import type { AttemptResult } from '../domain/state/advance.js';
 import { isStrike } from '../domain/state/endings.js';
 import type { Statistics } from './stats/tally.js';
 

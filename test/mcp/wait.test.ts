@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { waitBriefly } from '../../src/mcp/wait.js';
+import { waitBriefly } from '../../src/mcp/tools.js';
 import { sandbox } from '../support/sandbox.js';
 
 test.each([undefined, '6h'])(

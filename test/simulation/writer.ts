@@ -31,7 +31,7 @@ export interface Writer {
 
 export function openWriter(path: string): Writer {
   let events: LedgerEvent[] = [];
-  const store = jsonlStore(path, async () => {});
+  const store = jsonlStore(path);
   const ledger = new Ledger(store, () => {}, {
     listener: { onEvent: (event) => events.push(event), onRestart: () => (events = []) },
   });

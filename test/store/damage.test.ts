@@ -33,7 +33,7 @@ function flipped(content: Buffer, ...flips: (readonly [offset: number, mask: num
 /** What a new reader finds once a task has been added to this content. */
 async function afterNextWrite(box: ReturnType<typeof sandbox>, content: Buffer) {
   box.write(LEDGER, content);
-  const store = jsonlStore(box.path(LEDGER), async () => {});
+  const store = jsonlStore(box.path(LEDGER));
   const next = { type: 'dispatch', at: '2026-01-05T10:00:00.000Z', task_id: 'next', attempt: 1 } as const;
   await new Ledger(store, () => {}).update(() => [next]);
   const cursor = store.cursor();

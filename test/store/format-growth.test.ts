@@ -22,10 +22,7 @@ test('an intact line with an unknown value stops every command, and is not writt
 
 test('an event that fails the schema is never written', async () => {
   const box = sandbox();
-  const ledger = new Ledger(
-    jsonlStore(box.path('ledger.jsonl'), async () => {}),
-    () => {},
-  );
+  const ledger = new Ledger(jsonlStore(box.path('ledger.jsonl')), () => {});
   const invalid = { type: 'dispatch', at: 'noon', task_id: 't1', attempt: 1 };
   await expect(ledger.update(() => [invalid])).rejects.toThrow(/not written.*at:/);
   expect((await ledger.read()).headSeq).toBe(0);

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { encodeLines } from '../../src/store/format/line.js';
 import { jsonlStore } from '../../src/store/jsonl/jsonl-store.js';
-import { watchFiles } from '../../src/system/files/file-wakeups.js';
 import { sandbox, temporaryFolder } from '../support/sandbox.js';
 import { dispatches, readToEnd, storeContract } from './contract.js';
 
@@ -22,7 +21,7 @@ function spyOnFs(name: keyof typeof fs) {
 function storeWith(content?: string | Buffer) {
   const path = join(temporaryFolder(), 'ledger.jsonl');
   if (content !== undefined) fs.writeFileSync(path, content);
-  const store = jsonlStore(path, watchFiles);
+  const store = jsonlStore(path);
   const look = async () => {
     const cursor = store.cursor();
     const events = await readToEnd(cursor);

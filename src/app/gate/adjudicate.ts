@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { classify } from '../../domain/detection/classify.js';
-import { evidenceOf } from '../../domain/detection/evidence.js';
+import { evidenceOf } from '../../domain/detection/result-claims.js';
 import { hasCode, messageOf, WatcherError } from '../../domain/errors.js';
 import { decideAdjudicate, decideVerdict } from '../../domain/gate/decide-adjudicate.js';
 import { type Judgement, owesEvidence } from '../../domain/gate/judge.js';

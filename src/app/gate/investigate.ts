@@ -18,7 +18,7 @@ import type { Task } from '../../domain/tasks/task.js';
 import { isExpectedArtifact } from '../../domain/tasks/task-files.js';
 import { isBranchTask } from '../../domain/tasks/work.js';
 import { ledgerTime } from '../../domain/time.js';
-import { sha256Of } from '../../system/files/hash.js';
+import { sha256Of } from '../../system/files/task-file.js';
 import { EvidenceFiles } from '../../system/gate/files.js';
 import { isWithin, Roots, realPathOf } from '../../system/gate/roots.js';
 import { changedIn, listedWork } from '../../system/gate/written.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { hasCode, messageOf, WatcherError } from '../../domain/errors.js';
 import { type Copy, copiesOf, updateCopy } from '../../store/jsonl/copies.js';
-import { syncPath } from '../../store/jsonl/sync.js';
+import { syncPath } from '../../store/jsonl/jsonl-store.js';
 import { despiteFailure } from '../../system/debug.js';
 import { lostLocalFiles } from '../../system/workspace/copy-folder.js';
 import { prepareWorkspace } from '../../system/workspace/prepare-workspace.js';

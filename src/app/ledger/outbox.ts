@@ -5,9 +5,7 @@ import { decideRecord, isOvertaken, type RecordCommand } from '../../domain/atte
 import type { DecisionEnv } from '../../domain/decision-env.js';
 import { causeOf, hasCode, isStoresFault, WatcherError } from '../../domain/errors.js';
 import { EVENT_SCHEMAS, orders } from '../../domain/ledger/event-schemas.js';
-import { LIMITS } from '../../domain/limits.js';
-import { orUndefined } from '../../system/debug.js';
-import { readText } from '../../system/files/read.js';
+import { readJson } from '../../system/files/read.js';
 import { writeJsonFile } from '../../system/files/write.js';
 import { randomId } from '../../system/ids.js';
 import { copyLocalFile, removeLocalFile } from '../../system/workspace/copy-folder.js';
@@ -81,7 +79,12 @@ export class Outbox {
   async #deliverAll(options: UpdateOptions): Promise<string[]> {
     const warnings: string[] = [];
     const forOthers = new Map<string, number>();
-    for (const { file, kept } of keptIn(this.#workspace)) {
+    const { outboxDir } = this.#workspace;
+    const names = readdirSync(outboxDir).filter((name) => name.endsWith('.json'));
+    for (const file of names.sort().map((name) => join(outboxDir, name))) {
+      const kept = readJson(file, keptSchema);
+      // If it is gone, another process has just delivered it.
+      if (!kept && !existsSync(file)) continue;
       if (!kept) warnings.push(`${file} cannot be read as a record; record its task again, and delete it`);
       else if (kept.ledger !== this.#ledgerName)
         forOthers.set(kept.ledger, (forOthers.get(kept.ledger) ?? 0) + 1);
@@ -89,7 +92,7 @@ export class Outbox {
     }
     for (const [other, count] of forOthers) {
       warnings.push(
-        `${this.#workspace.outboxDir} holds ${plural(count, 'record')} for another ledger, ${other}; any command on that one delivers them`,
+        `${outboxDir} holds ${plural(count, 'record')} for another ledger, ${other}; any command on that one delivers them`,
       );
     }
     return warnings;
@@ -113,15 +116,5 @@ export class Outbox {
       if (isStoresFault(error)) throw error;
       return [`${name} stays in ${file}: ${causeOf(error)}`];
     }
-  }
-}
-
-/** Oldest first. `kept` is undefined for a file that is not a record. */
-function* keptIn({ outboxDir }: Workspace): Generator<{ file: string; kept: KeptRecord | undefined }> {
-  const names = readdirSync(outboxDir).filter((name) => name.endsWith('.json'));
-  for (const file of names.sort().map((name) => join(outboxDir, name))) {
-    const content = readText(file, LIMITS.settingsBytes);
-    // If it is gone, another process has just delivered it.
-    if (content) yield { file, kept: orUndefined(() => keptSchema.parse(JSON.parse(content.text ?? ''))) };
   }
 }

@@ -3,9 +3,7 @@ import { LaterEvents } from '../../domain/attempts/decide-restore.js';
 import { causeOf, errnoOf, WatcherError } from '../../domain/errors.js';
 import type { StoredEvent } from '../../domain/ledger/stored-events.js';
 import { type Copy, copiesOf } from '../../store/jsonl/copies.js';
-import { JsonlCursor } from '../../store/jsonl/cursor.js';
-import { jsonlStore } from '../../store/jsonl/jsonl-store.js';
-import { syncNewFile, syncPath } from '../../store/jsonl/sync.js';
+import { JsonlCursor, jsonlStore, syncNewFile, syncPath } from '../../store/jsonl/jsonl-store.js';
 import { pagesOf } from '../../store/store.js';
 import { realPathOf } from '../../system/gate/roots.js';
 import { randomId } from '../../system/ids.js';
@@ -81,8 +79,7 @@ async function replaceLedger({ ledgerPath }: Workspace, copyDir: string): Promis
 
 async function appendWhatIsNew(draft: string, sources: readonly string[]): Promise<void> {
   const known = new Set<string>();
-  const store = jsonlStore(draft, async () => {});
-  const ledger = new Ledger(store, () => {}, {
+  const ledger = new Ledger(jsonlStore(draft), () => {}, {
     listener: { onEvent: ({ event_id }) => known.add(event_id), onRestart: () => known.clear() },
   });
   const isNew = ({ event_id }: StoredEvent): boolean => !known.has(event_id);

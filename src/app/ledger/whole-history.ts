@@ -1,5 +1,4 @@
-import { advance } from '../../domain/state/advance.js';
-import { type AttemptResult, currentResult } from '../../domain/state/attempt-result.js';
+import { type AttemptResult, advance, currentResult } from '../../domain/state/advance.js';
 import type { OpenState } from '../../domain/state/state.js';
 import { seenAs } from '../../domain/tasks/evolve.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';

@@ -17,9 +17,9 @@ import { AFTER_THE_LIMIT, paragraphs, rewriteNotice } from '../../views/feedback
 import type { Context } from '../context.js';
 import { folderEnv } from '../folder/environment.js';
 import type { StartedSetup } from '../folder/site.js';
-import { notRecorded } from '../tasks/best-effort.js';
 import { type DispatchOptions, dispatch } from '../tasks/dispatch.js';
 import { recordsOf, refuseSecondWorker } from '../tasks/living-workers.js';
+import { notRecorded } from '../tasks/record.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
 import { IdleLimit } from './idle-limit.js';
 import type { RunWorktree } from './in-worktree.js';

@@ -5,7 +5,7 @@ import { ownSession } from '../../clients/own-session.js';
 import { assertAdmittedAfter } from '../../domain/admission/decide-retry.js';
 import type { RecordCommand } from '../../domain/attempts/decide-attempt.js';
 import { classify } from '../../domain/detection/classify.js';
-import { evidenceOf } from '../../domain/detection/evidence.js';
+import { evidenceOf } from '../../domain/detection/result-claims.js';
 import { WatcherError } from '../../domain/errors.js';
 import { checkLabel, tellingFailure } from '../../domain/gate/trial.js';
 import { otherHostOf } from '../../domain/hosts/hosts.js';

@@ -1,5 +1,5 @@
 import { classifyClosed } from '../../domain/detection/classify.js';
-import type { AttemptResult } from '../../domain/state/attempt-result.js';
+import type { AttemptResult } from '../../domain/state/advance.js';
 import { isStrike } from '../../domain/state/endings.js';
 import type { Task } from '../../domain/tasks/task.js';
 import type { Digest, EarlierAttempt } from '../../views/digest.js';

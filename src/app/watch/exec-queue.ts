@@ -7,10 +7,11 @@ import { causeOf } from '../../domain/errors.js';
 import { digest } from '../../system/ids.js';
 import { runShellCommand } from '../../system/processes/shell-command.js';
 import { readCacheFile, writeCacheFile } from '../../system/workspace/cache-file.js';
+import { oneLine, shorten, withoutTags } from '../../views/text.js';
+import { newsOf, resultOf } from '../../views/wording.js';
 import type { Context } from '../context.js';
 import { eachOnce } from '../loop.js';
 import { type ChangeNotice, noticeOf } from '../tasks/statuses.js';
-import { execEnv } from './exec-env.js';
 
 const COMMANDS_AT_ONCE = 8;
 const FIRST_RETRY_MS = 500;
@@ -101,4 +102,29 @@ export class ExecQueue {
       this.#warnOnce([`cannot write the cache (${causeOf(error)}); --exec may run again after a restart`]);
     }
   }
+}
+
+/** What an `--exec` command is told of a change. Each text is one line, and empty if there is none. */
+function execEnv(notice: ChangeNotice, workspace: string): Record<string, string> {
+  const line = (text: string | null): string => oneLine(text ?? '');
+  return {
+    WATCHER_TASK_ID: notice.task_id,
+    WATCHER_WORKSPACE: workspace,
+    WATCHER_CHANGE: notice.type === 'judged' ? 'verdict' : notice.question === null ? 'state' : 'question',
+    WATCHER_STATUS: notice.status_detected,
+    WATCHER_STATE: notice.state,
+    WATCHER_TITLE: line(notice.title),
+    WATCHER_SUMMARY: line(notice.summary),
+    WATCHER_CAUSE: line(notice.cause),
+    WATCHER_QUESTION: line(notice.question),
+    WATCHER_VERDICT: line(notice.verdict_outdated ? null : notice.verdict),
+    WATCHER_MESSAGE: chatMessage(notice),
+  };
+}
+
+/** In a chat or on a desktop, a worker's `<!channel>` or `<a href>` must stay text. */
+function chatMessage(notice: ChangeNotice): string {
+  const title = shorten(oneLine(notice.title ?? ''), 80);
+  const parts = [`${notice.task_id} ${newsOf(notice)}`, title, resultOf(notice)];
+  return withoutTags(parts.filter(Boolean).join(': '));
 }

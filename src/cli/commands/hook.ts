@@ -2,8 +2,14 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { CLIENT_NAMES, CLIENTS } from '../../clients/clients.js';
 import { findProjectDir } from '../../clients/settings/wiring.js';
-import { type InstallReport, installHooks, uninstallHooks } from '../../hooks/install.js';
-import { installSkill, type SkillReport, uninstallSkill } from '../../hooks/skill.js';
+import {
+  type InstallReport,
+  installHooks,
+  installSkill,
+  type SkillReport,
+  uninstallHooks,
+  uninstallSkill,
+} from '../../hooks/install.js';
 import { oneLine } from '../../views/text.js';
 import { type CommonFlags, defineCommand, exampleText } from '../command.js';
 import { printReport } from '../output.js';

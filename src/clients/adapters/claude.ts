@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { SubagentEvent } from '../../domain/attempts/subagents.js';
-import { type Client, HOOK_SECONDS, TURN_WAIT_SECONDS } from '../client.js';
+import { type Client, HOOK_SECONDS, registrationsFor, TURN_WAIT_SECONDS } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { claudeFormatReader, isInClaudeFormat } from '../output/claude-format.js';
 import { fields, isObject, list, text } from '../output/fields.js';
-import type { ToolNames } from '../output/tools.js';
+import type { ToolNames } from '../output/transcript.js';
 import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
 import {
   type InstalledPlugin,
@@ -71,17 +71,12 @@ export const claude: Client = {
     filesInWorktree: (own, main) => [join(own, SHARED_FILE), join(main, LOCAL_FILE), join(own, LOCAL_FILE)],
     userFile: () => inHome('settings.json'),
     registrations: [
-      { event: 'SessionStart', timeout: HOOK_SECONDS },
-      { event: 'UserPromptSubmit', timeout: HOOK_SECONDS },
-      { event: 'Stop', timeout: HOOK_SECONDS },
+      ...registrationsFor(['SessionStart', 'UserPromptSubmit', 'Stop']),
       { event: 'FileChanged', timeout: TURN_WAIT_SECONDS + HOOK_SECONDS, wakes: true },
-      { event: 'SubagentStart', timeout: HOOK_SECONDS },
-      { event: 'SubagentStop', timeout: HOOK_SECONDS },
+      ...registrationsFor(['SubagentStart', 'SubagentStop']),
       { event: 'PostToolUse', matcher: SUBAGENT_TOOLS.join('|'), timeout: HOOK_SECONDS },
       { event: 'PostToolUseFailure', matcher: SUBAGENT_TOOLS.join('|'), timeout: HOOK_SECONDS },
-      { event: 'StopFailure', timeout: HOOK_SECONDS },
-      { event: 'PermissionRequest', timeout: HOOK_SECONDS },
-      { event: 'SessionEnd', timeout: HOOK_SECONDS },
+      ...registrationsFor(['StopFailure', 'PermissionRequest', 'SessionEnd']),
     ],
     // biome-ignore lint/suspicious/noTemplateCurlyInString: the shell expands it
     project: { inShell: '"${CLAUDE_PROJECT_DIR:-.}"', folder: (projectDir) => projectDir },
@@ -180,12 +175,8 @@ function subagentEvents(payload: Payload): SubagentEvent[] {
 
 /** A failure, although the client reports a subagent that ran out of turns as completed. */
 function cutOff(id: string): SubagentEvent {
-  return {
-    kind: 'failed',
-    id,
-    reason: 'it stopped at its turn limit before it had finished',
-    code: 'max_turns',
-  };
+  const reason = 'it stopped at its turn limit before it had finished';
+  return { kind: 'failed', id, reason, code: 'max_turns' };
 }
 
 /** A background subagent's result comes as a prompt. The `<result>` is the worker's text, so it is not parsed. */

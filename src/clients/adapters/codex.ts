@@ -1,15 +1,14 @@
 import { join } from 'node:path';
 import type { SubagentEvent } from '../../domain/attempts/subagents.js';
 import { readStart } from '../../system/files/read.js';
-import { type Client, HOOK_SECONDS } from '../client.js';
+import { type Client, HOOK_SECONDS, registrationsFor } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { readEarlyEvent } from '../output/codex-early-format.js';
 import { type Fields, fields, integer, isOneOf, list, text, tokensIn } from '../output/fields.js';
-import type { ToolCall } from '../output/tools.js';
-import type { Transcript } from '../output/transcript.js';
+import type { ToolCall, Transcript } from '../output/transcript.js';
 import { agentName, lifeCycleEvents, type Payload, titleFrom } from '../payload.js';
 import { findPlugin, inHome, missingApprovals, obstacles } from '../settings/codex-config.js';
-import { TOP_OF_CHECKOUT } from '../settings/places.js';
+import { TOP_OF_CHECKOUT } from '../settings/site.js';
 
 const ITEM_TYPES = ['agent_message', 'assistant_message', 'reasoning', 'command_execution', 'file_change'];
 const READ_ONLY = /\b(sandbox|workspace|file ?system) is (\w+ )?read-only|read-only (sandbox|file ?system)/i;
@@ -46,11 +45,7 @@ export const codex: Client = {
     neededInWorktree: '.codex',
     userFile: () => inHome('hooks.json'),
     registrations: [
-      { event: 'SessionStart', timeout: HOOK_SECONDS },
-      { event: 'UserPromptSubmit', timeout: HOOK_SECONDS },
-      { event: 'Stop', timeout: HOOK_SECONDS },
-      { event: 'SubagentStart', timeout: HOOK_SECONDS },
-      { event: 'SubagentStop', timeout: HOOK_SECONDS },
+      ...registrationsFor(['SessionStart', 'UserPromptSubmit', 'Stop', 'SubagentStart', 'SubagentStop']),
       { event: 'PostToolUse', matcher: 'spawn_agent', timeout: HOOK_SECONDS },
       { event: 'PermissionRequest', timeout: HOOK_SECONDS },
       // Codex allows 3 s at most here, and warns at every start if asked for more.

@@ -14,9 +14,9 @@ import {
   text,
   total,
 } from '../output/fields.js';
-import { type ToolNames, type ToolResult, toolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
-import { TOP_OF_CHECKOUT } from '../settings/places.js';
+import { type ToolNames, type ToolResult, toolCall } from '../output/transcript.js';
+import { TOP_OF_CHECKOUT } from '../settings/site.js';
 
 const TOOLS: ToolNames = {
   shell: ['bash', 'powershell'],

@@ -15,10 +15,15 @@ import {
   tokensIn,
   total,
 } from '../output/fields.js';
-import { type ToolNames, toolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
-import { WHERE_STARTED } from '../settings/places.js';
-import { type InstalledPlugin, type SettingsView, type Site, valueAt } from '../settings/site.js';
+import { type ToolNames, toolCall } from '../output/transcript.js';
+import {
+  type InstalledPlugin,
+  type SettingsView,
+  type Site,
+  valueAt,
+  WHERE_STARTED,
+} from '../settings/site.js';
 
 const TOOLS: ToolNames = { shell: ['run_shell_command'], write: ['write_file', 'replace'] };
 const REFUSALS = ['policy_violation', 'permission_denied'];

@@ -4,9 +4,9 @@ import { LIMITS } from '../../domain/limits.js';
 import { type Client, registrationsFor } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { type Fields, fields, integer, isObject, isOneOf, text, total } from '../output/fields.js';
-import { type ToolNames, toolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
-import { TOP_OF_CHECKOUT } from '../settings/places.js';
+import { type ToolNames, toolCall } from '../output/transcript.js';
+import { TOP_OF_CHECKOUT } from '../settings/site.js';
 
 const TOOLS: ToolNames = { shell: ['bash'], write: ['write', 'edit', 'multiedit', 'patch', 'apply_patch'] };
 const REFUSAL = /rejected permission|specified a rule which prevents/;

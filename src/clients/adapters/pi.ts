@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { type Client, registrationsFor } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { contentText, type Fields, fields, isOneOf, numberIn, text, total } from '../output/fields.js';
-import { type ToolNames, toolCall } from '../output/tools.js';
 import type { Transcript } from '../output/transcript.js';
-import { WHERE_STARTED } from '../settings/places.js';
+import { type ToolNames, toolCall } from '../output/transcript.js';
+import { WHERE_STARTED } from '../settings/site.js';
 
 const TOOLS: ToolNames = { shell: ['bash'], write: ['write', 'edit'] };
 const EXIT_CODE = /Command exited with code (\d+)\s*$/;

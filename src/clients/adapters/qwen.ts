@@ -4,9 +4,8 @@ import { type Client, HOOK_SECONDS, registrationsFor } from '../client.js';
 import type { CommandLine } from '../command-line.js';
 import { claudeFormatReader, isInClaudeFormat } from '../output/claude-format.js';
 import { type Fields, fields, isObject, text } from '../output/fields.js';
-import type { ToolNames } from '../output/tools.js';
-import type { Transcript } from '../output/transcript.js';
-import { WHERE_STARTED } from '../settings/places.js';
+import type { ToolNames, Transcript } from '../output/transcript.js';
+import { WHERE_STARTED } from '../settings/site.js';
 
 const TOOLS: ToolNames = { shell: ['run_shell_command'], write: ['write_file', 'edit', 'replace'] };
 const OWN_WORKTREE = /\/\.qwen\/worktrees\/(\w[\w.-]{0,63})$/;

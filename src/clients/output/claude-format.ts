@@ -15,8 +15,8 @@ import {
   tokensIn,
   total,
 } from './fields.js';
-import { type ToolNames, type ToolResult, toolCall } from './tools.js';
 import type { Transcript } from './transcript.js';
+import { type ToolNames, type ToolResult, toolCall } from './transcript.js';
 
 // The output of Claude Code, which Qwen Code has adopted: a `result`, alone or after the events that led to it.
 

@@ -1,4 +1,5 @@
 import { LIMITS } from '../../domain/limits.js';
+import { orUndefined } from '../../system/debug.js';
 import { type Fields, fields } from './fields.js';
 
 /** What may stand before an object on its line. With the brackets and commas, a list gives its items. */
@@ -91,14 +92,9 @@ export class JsonObjects {
   }
 
   #emit(text: string): boolean {
-    let value: unknown;
-    try {
-      value = JSON.parse(text);
-    } catch {
-      return false;
-    }
-    this.#onObject(fields(value));
-    return true;
+    const object = orUndefined(() => fields(JSON.parse(text)));
+    if (object) this.#onObject(object);
+    return object !== undefined;
   }
 }
 

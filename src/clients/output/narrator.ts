@@ -1,7 +1,6 @@
 import { withoutShell } from '../../domain/testing/shell-line.js';
 import { oneLine, shorten } from '../../views/text.js';
-import type { ToolCall, ToolResult } from './tools.js';
-import type { Onlooker, Transcript } from './transcript.js';
+import type { Onlooker, ToolCall, ToolResult, Transcript } from './transcript.js';
 
 const HEADLINE_CHARS = 200;
 const RESULT_LINES = 3;

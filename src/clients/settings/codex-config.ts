@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
-import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { orUndefined } from '../../system/debug.js';
+import { listFolder } from '../../system/files/read.js';
 import { inMainCheckout, repositoryAround } from '../../system/git/checkout.js';
 import { type Fields, fields } from '../output/fields.js';
 import { type InstalledPlugin, isOurPlugin, type PlacedHook, type SettingsView, type Site } from './site.js';
@@ -25,8 +24,8 @@ export function findPlugin({ read }: SettingsView): InstalledPlugin | undefined 
   const [id] = plugins.find(([id, plugin]) => isOurPlugin(id) && fields(plugin).enabled !== false) ?? [];
   if (!id) return undefined;
   const copies = inHome(join('plugins/cache', ...id.split('@').toReversed()));
-  const versions = orUndefined(() => readdirSync(copies)) ?? [];
-  const newest = versions.sort(new Intl.Collator('en', { numeric: true }).compare).at(-1);
+  const byVersion = new Intl.Collator('en', { numeric: true }).compare;
+  const newest = listFolder(copies).sort(byVersion).at(-1);
   return newest ? { id, hooksFile: join(copies, newest, PLUGIN_HOOKS) } : undefined;
 }
 

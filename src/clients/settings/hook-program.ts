@@ -17,7 +17,7 @@ import {
   usersPath,
   yarnFolder,
 } from './launcher.js';
-import { MAIN_CHECKOUT, type Place } from './places.js';
+import { MAIN_CHECKOUT, type Place } from './site.js';
 
 // A hook's "program" is the part of its command that starts `watcher`.
 

@@ -1,9 +1,8 @@
-import { statSync } from 'node:fs';
 import { parse, stripComments } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { LIMITS } from '../../domain/limits.js';
 import { orUndefined } from '../../system/debug.js';
-import { readText } from '../../system/files/read.js';
+import { modifiedMs, readText } from '../../system/files/read.js';
 import type { Scope } from '../client.js';
 import { CLIENTS, type ClientName, projectPaths } from '../clients.js';
 import { type Fields, fields, list } from '../output/fields.js';
@@ -71,8 +70,7 @@ function siteOf(
     isUsersOwn: scope === 'user',
     plugin,
     hooks,
-    wasCalledSince: (other) =>
-      [path, other].every((each) => calledMs > (orUndefined(() => statSync(each).mtimeMs) ?? 0)),
+    wasCalledSince: (other) => [path, other].every((each) => calledMs > (modifiedMs(each) ?? 0)),
   };
 }
 

@@ -2,9 +2,9 @@ import { type JSONPath, type ParseError, parse, printParseErrorCode } from 'json
 import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
 import { anObject, expecting, validate } from '../../domain/input/fields.js';
+import { HOOK_SECONDS } from '../client.js';
 import { CLIENTS, type ClientName } from '../clients.js';
 import { appendTo, removeAt, replaceAt } from './json-text.js';
-import { isOurScript, scriptFor } from './script.js';
 
 // Finds, adds and removes our hooks in the text of a client's settings. That is JSON of one layout, or a script.
 
@@ -130,4 +130,33 @@ function parseJson(text: string, file: string): unknown {
     'bad_input',
     `${file} is not valid JSON (${printParseErrorCode(first.error)} in line ${line}) and was left as it is; correct it and try again`,
   );
+}
+
+// Some clients have no hooks, but load scripts. Ours calls `hook run` with the payloads that Claude Code would send.
+
+const HEADER =
+  '// `watcher hook install` wrote this file, and replaces it. To make it your own, delete this line.';
+
+/** `body` is the client's own part. It has `call(event, session, folder, fields)`, which returns the news, if any. */
+function scriptFor(command: string, body: string): string {
+  return `${HEADER}
+
+const COMMAND = ${JSON.stringify(command)};
+
+/** It never fails. It blocks, because a client may end its turn without waiting for us. */
+function call(hook_event_name, session_id, cwd, fields) {
+  try {
+    const input = JSON.stringify({ hook_event_name, session_id, cwd, ...fields });
+    const options = { cwd, input, encoding: 'utf8', timeout: ${HOOK_SECONDS * 1000} };
+    const { reason, hookSpecificOutput } = JSON.parse(spawnSync('sh', ['-c', COMMAND], options).stdout);
+    return reason ?? hookSpecificOutput.additionalContext;
+  } catch {
+    return undefined;
+  }
+}
+${body}`;
+}
+
+function isOurScript(text: string): boolean {
+  return text.startsWith(HEADER);
 }

@@ -1,15 +1,20 @@
-import { messageOf } from '../../domain/errors.js';
+import { spawnSync } from 'node:child_process';
+import { delimiter } from 'node:path';
+import { causeOf, messageOf } from '../../domain/errors.js';
 import { isoTime } from '../../domain/time.js';
+import { orUndefined } from '../../system/debug.js';
 import { findCheckout, foldersUpFrom } from '../../system/git/checkout.js';
 import { isWorkspace } from '../../system/workspace/find-workspace.js';
-import type { Scope } from '../client.js';
+import { oneLine, shorten } from '../../views/text.js';
+import { HOOK_SECONDS, type Scope } from '../client.js';
 import { CLIENT_NAMES, CLIENTS, type ClientName, projectPaths } from '../clients.js';
 import { lastCallMs } from '../last-call.js';
-import { findProgram, mayFetch } from './hook-program.js';
+import { TRIAL_EVENT } from '../payload.js';
+import { findProgram, hookProgram, mayFetch, pluginCommand, pluginProgram } from './hook-program.js';
+import { isThisInstallation, usersPath } from './launcher.js';
 import { type HookSource, obstaclesTo, settingsView } from './obstacles.js';
-import { findOurHooks } from './settings.js';
+import { findOurHooks, hookCommand, type OurHook } from './settings.js';
 import { readSettings } from './settings-file.js';
-import { tryHook } from './trial.js';
 import { worktreeWarnings } from './worktrees.js';
 
 /** Our hooks in one settings file of an agent client. */
@@ -118,4 +123,38 @@ function fetchWarning(wiring: Wiring): string {
 
 function reinstall({ client, scope }: Pick<Wiring, 'client' | 'scope'>): string {
   return `run \`watcher hook install --client ${client} --scope ${scope}\``;
+}
+
+const SAID_CHARS = 200;
+
+/**
+ * Runs a hook's command with an event that reads no task and uses up no news. The settings may be a stranger's, so
+ * only if it is to the letter what we would install, and starts the very program that is running. Otherwise undefined.
+ */
+function tryHook(
+  hooks: readonly OurHook[],
+  { client, scope, projectDir, plugin }: HookSource,
+): { failure: string | undefined } | undefined {
+  const program = plugin ? pluginProgram(client) : hookProgram(client, scope, projectDir);
+  const command = plugin ? `${pluginCommand(client)} || true` : hookCommand(program, client);
+  const file = findProgram(program, client, projectDir);
+  const startsThis = file !== undefined && (program.startsWith('yarn ') || isThisInstallation(file));
+  if (!startsThis || !hooks.some((hook) => hook.command === command)) return undefined;
+
+  const { stdout, stderr, error } = spawnSync('/bin/sh', ['-c', command], {
+    cwd: projectDir,
+    env: clientsEnvironment(),
+    input: JSON.stringify({ hook_event_name: TRIAL_EVENT, cwd: projectDir }),
+    encoding: 'utf8',
+    timeout: HOOK_SECONDS * 1000,
+  });
+  if (orUndefined(() => 'workspace' in JSON.parse(stdout))) return { failure: undefined };
+  const said = stderr || stdout || (error ? causeOf(error) : 'it printed nothing');
+  return { failure: shorten(oneLine(said), SAID_CHARS) };
+}
+
+/** Without what a client or a worker around `doctor` has set, and what a package manager has added to PATH. */
+function clientsEnvironment(): NodeJS.ProcessEnv {
+  const kept = Object.entries(process.env).filter(([name]) => !/_PROJECT_DIR$|^WATCHER_TASK_ID$/.test(name));
+  return { ...Object.fromEntries(kept), PATH: usersPath().join(delimiter) };
 }

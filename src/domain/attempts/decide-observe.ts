@@ -1,14 +1,19 @@
 import type { DecisionEnv } from '../decision-env.js';
-import { classify } from '../detection/classify.js';
+import { type Classification, classify } from '../detection/classify.js';
 import { leftByEarlierWorker } from '../detection/earlier-worker.js';
-import { hostReportOf } from '../hosts/host-report.js';
-import type { Draft, EventOf, HostReport, Observation, WorkerRun } from '../ledger/events.js';
-import { NOTHING_SEEN } from '../ledger/events.js';
-import { isDetected, needsAdjudication } from '../tasks/phase.js';
+import {
+  type Draft,
+  type EventOf,
+  type HostReport,
+  NOTHING_SEEN,
+  type Observation,
+  type WorkerRun,
+} from '../ledger/events.js';
+import { inPhase, isDetected, needsAdjudication } from '../tasks/phase.js';
 import { isVerdictOutdated } from '../tasks/review.js';
-import type { Task } from '../tasks/task.js';
-import { ofAttempt } from '../tasks/task.js';
+import { ofAttempt, type Task } from '../tasks/task.js';
 import { isBranchTask, newCommits } from '../tasks/work.js';
+import { ledgerTime } from '../time.js';
 
 /** An event for each open task of this host whose files show something that the ledger does not have yet. */
 export function decideObserve(
@@ -84,4 +89,27 @@ export function decideLateEnd(task: Task, attempt: number, env: DecisionEnv): Dr
   if (task.closure || task.attempt.earlierWorker?.attempt !== attempt) return [];
   const leftovers = leftByEarlierWorker(task, env.factsOf(task), { at: env.now(), isLaunch: false });
   return [{ type: 'late_end', ...ofAttempt(task, env.now()), leftovers }];
+}
+
+const MAX_WARNINGS = 5;
+
+/** What a task's host tells the others besides the observation. Undefined if there is nothing. */
+function hostReportOf(
+  task: Task,
+  { seen, readPath, prUrl, activeMs, warnings }: Classification,
+  nowMs: number,
+  stallAfterMs: number,
+): HostReport | undefined {
+  const hasEnded = inPhase(task, seen).wait !== 'goes_on';
+  // A sign of life may come every second, so it is published only in time to keep others from seeing a stall.
+  const published = task.worker.bulletin?.heartbeat_at;
+  const knownMs = Math.max(Date.parse(task.worker.since), published ? Date.parse(published) : 0);
+  const isDue = !hasEnded && nowMs - knownMs > stallAfterMs / 2;
+  const report: HostReport = {
+    read_path: hasEnded ? readPath : undefined,
+    pr_url: prUrl,
+    heartbeat_at: isDue && activeMs !== undefined ? ledgerTime(activeMs) : published,
+    warnings: warnings.length > 0 ? warnings.slice(0, MAX_WARNINGS) : undefined,
+  };
+  return Object.values(report).some(Boolean) ? report : undefined;
 }

@@ -9,19 +9,10 @@ import { seriesOfTitle } from './series-of-title.js';
 export type SubagentEvent =
   | { readonly kind: 'started'; readonly id: string; readonly agent: string }
   /** It comes before or after `started`, and for a subagent in the foreground only at its end. */
-  | {
-      readonly kind: 'described';
-      readonly id: string;
-      readonly agent: string;
-      readonly title: string | undefined;
-    }
+  | { readonly kind: 'described'; readonly id: string; readonly agent: string; readonly title?: string }
   | { readonly kind: 'finished'; readonly id: string; readonly message: string }
-  | {
-      readonly kind: 'failed';
-      readonly id: string;
-      readonly reason: string /** The client's name for the error. */;
-      readonly code?: string;
-    }
+  /** `code` is the client's name for the error. */
+  | { readonly kind: 'failed'; readonly id: string; readonly reason: string; readonly code?: string }
   /** A subagent in the foreground failed, and the client does not say which. */
   | { readonly kind: 'unnamed_failed'; readonly title: string | undefined; readonly reason: string }
   /** Its parent has its result, or has stopped it. */

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { anObject, expecting, positiveDuration, requiredName, wholeNumber } from '../input/fields.js';
 import { nameKey } from '../input/names.js';
 import { LIMITS } from '../limits.js';
-import { section, setting } from './setting.js';
+import { section, setting, withoutDefaults } from './setting.js';
 
 const count = wholeNumber(1, LIMITS.breakerStrikes);
 const WAIT = 'How long after the last of them the first probe is let in.';
@@ -50,15 +50,6 @@ const caps = {
     .optional(z.number(AN_AMOUNT).check(z.positive(AN_AMOUNT)))
     .check(z.describe('New work is refused once the known cost of the last 24 hours reaches this.')),
 };
-
-/** The same keys with no defaults, because what one agent leaves out comes from the thresholds for all. */
-function withoutDefaults(shape: z.core.$ZodShape): z.ZodMiniObject {
-  const optional = Object.entries(shape).map(([key, schema]) => {
-    const inner = (schema as z.ZodMiniPrefault).def.innerType;
-    return [key, z.optional(inner instanceof z.ZodMiniObject ? withoutDefaults(inner.shape) : inner)];
-  });
-  return z.object(Object.fromEntries(optional), anObject);
-}
 
 const agents = z
   .record(

@@ -17,7 +17,7 @@ import { whyNotJson } from '../input/unreadable.js';
 import { LIMITS } from '../limits.js';
 import { admissionSettings } from './admission.js';
 import { DEFAULT_LEDGER_PATH, JSONL } from './names.js';
-import { section, setting, someOf, storeAddress } from './setting.js';
+import { section, setting, storeAddress, withoutDefaults } from './setting.js';
 
 const briefing = section({
   max_bytes: setting(
@@ -66,11 +66,8 @@ const worktree = section({
   timeout: setting(positiveDuration, '15m', 'How long a set-up or a teardown may take.'),
 });
 
-const repos = z.record(
-  z.string(),
-  z.object({ gate: someOf(gate), worktree: someOf(worktree) }, anObject),
-  anObject,
-);
+type OfRepo = { gate?: Partial<z.output<typeof gate>>; worktree?: Partial<z.output<typeof worktree>> };
+const repos = z.record(z.string(), withoutDefaults({ gate, worktree }) as z.ZodMiniType<OfRepo>, anObject);
 
 const routines = z.record(
   z.string(),

@@ -18,16 +18,14 @@ export function section<Shape extends z.core.$ZodShape>(
   return z.prefault(object, {} as z.core.util.NoUndefined<z.input<typeof object>>);
 }
 
-/** A section's keys without their defaults, for a place in which only some of them are replaced. */
-export function someOf<Shape extends z.core.$ZodShape>(
-  whole: z.ZodMiniPrefault<z.ZodMiniObject<Shape>>,
-): z.ZodMiniOptional<z.ZodMiniType<Partial<z.output<typeof whole>>>> {
-  const keys = Object.entries(whole.def.innerType.shape).map(([key, schema]) => [
-    key,
-    schema instanceof z.ZodMiniPrefault ? z.optional(schema.def.innerType) : schema,
-  ]);
-  const some: z.ZodMiniType = z.object(Object.fromEntries(keys), anObject);
-  return z.optional(some as z.ZodMiniType<Partial<z.output<typeof whole>>>);
+/** The same keys with no defaults, for a place in which only some values are replaced. */
+export function withoutDefaults(shape: z.core.$ZodShape): z.ZodMiniObject {
+  const keys = Object.entries(shape).map(([key, schema]) => {
+    if (!(schema instanceof z.ZodMiniPrefault)) return [key, schema];
+    const inner = schema.def.innerType;
+    return [key, z.optional(inner instanceof z.ZodMiniObject ? withoutDefaults(inner.shape) : inner)];
+  });
+  return z.object(Object.fromEntries(keys), anObject);
 }
 
 /** Its message, unlike the others, does not quote the value, which may hold a password. */

@@ -1,4 +1,7 @@
 import { type Fields, fieldsOf, labelOf, type Part } from '../report/labels.js';
+import type { Task } from '../tasks/task.js';
+import { isExpectedArtifact } from '../tasks/task-files.js';
+import { isBranchTask } from '../tasks/work.js';
 
 // What a result says at a glance. The gate's parser is too heavy for a status.
 
@@ -34,4 +37,17 @@ export function statusIn({ status }: Fields): string {
   if (typeof status !== 'string') return '';
   const typed = status.trim().slice(0, STATUS_CHARS).normalize('NFKC').toLowerCase();
   return typed.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}]+$/gu, '');
+}
+
+/**
+ * Whether the gate has anything to judge. Evidence is `owed` if the dispatcher asked for it, or the task has been judged
+ * before: then its lack counts against the worker. Otherwise it may have been `offered`.
+ */
+export function evidenceOf(task: Task, claim?: ResultClaim): 'owed' | 'offered' | 'none' {
+  const { assignment, attempt, worker, review } = task;
+  if (isBranchTask(task) || assignment.check || assignment.expect.some(isExpectedArtifact) || review)
+    return 'owed';
+  return claim === 'report' || worker.output?.verification || attempt.receipts.length > 0
+    ? 'offered'
+    : 'none';
 }

@@ -6,7 +6,7 @@ import { freshReview } from '../tasks/review.js';
 import type { Closure, Review, Task } from '../tasks/task.js';
 import { standsUnmerged } from '../tasks/work.js';
 import type { Classification } from './classify.js';
-import { evidenceOf } from './evidence.js';
+import { evidenceOf } from './result-claims.js';
 
 /** What a worker has left behind, whatever the gate makes of it. */
 export interface Leavings {

@@ -1,4 +1,4 @@
-import { evidenceOf } from '../detection/evidence.js';
+import { evidenceOf } from '../detection/result-claims.js';
 import type { Basis, CloseStatus, Verdict } from '../ledger/vocabulary.js';
 import { isAdverse } from '../ledger/vocabulary.js';
 import { EMPTY_REPORT, isFormal } from '../report/report.js';

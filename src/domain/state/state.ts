@@ -3,7 +3,7 @@ import type { Draft, TaskEvent } from '../ledger/events.js';
 import { isHandOut } from '../ledger/events.js';
 import { evolve } from '../tasks/evolve.js';
 import type { Task } from '../tasks/task.js';
-import type { AttemptResult } from './attempt-result.js';
+import type { AttemptResult } from './advance.js';
 import type { HoldHorizon } from './hold-horizon.js';
 import type { OutcomeHistory, Subject } from './outcome-history.js';
 import type { Cost } from './recent-costs.js';

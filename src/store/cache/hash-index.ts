@@ -25,13 +25,13 @@ export class HashIndex {
   }
 
   get(key: string): number | undefined {
-    const { place, hash } = hashOf(key, this.#salt);
-    return this.#bucket(place).get(hash);
+    const { spare, hash } = fingerprintOf(key, this.#salt);
+    return this.#bucket(spare).get(hash);
   }
 
   set(key: string, offset: number): void {
-    const { place, hash } = hashOf(key, this.#salt);
-    this.#bucket(place).set(hash, offset);
+    const { spare, hash } = fingerprintOf(key, this.#salt);
+    this.#bucket(spare).set(hash, offset);
   }
 
   save(): Heads {
@@ -50,7 +50,8 @@ export class HashIndex {
     return this.#heads;
   }
 
-  #bucket(place: number): Bucket {
+  #bucket(spareBits: number): Bucket {
+    const place = spareBits & (BUCKETS - 1);
     const known = this.#buckets.get(place);
     if (known) return known;
     const read = (at: number): Float64Array => new Float64Array(new Uint8Array(this.#file.read(at)).buffer);
@@ -58,9 +59,4 @@ export class HashIndex {
     this.#buckets.set(place, bucket);
     return bucket;
   }
-}
-
-function hashOf(key: string, salt: number): { place: number; hash: number } {
-  const { hash, spare } = fingerprintOf(key, salt);
-  return { place: spare & (BUCKETS - 1), hash };
 }

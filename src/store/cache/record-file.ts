@@ -64,7 +64,7 @@ export class RecordFile {
     return fstatSync(this.#fd).size < this.#bytes;
   }
 
-  read(offset: number): Uint8Array {
+  read(offset: number): Buffer {
     try {
       const start = readAt(this.#fd, offset, USUAL_RECORD_BYTES);
       const length = Math.min(HEADER_BYTES + start.readUInt32LE(0), this.#bytes - offset);

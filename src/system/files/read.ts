@@ -1,7 +1,8 @@
-import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import type * as z from 'zod/mini';
 import { causeOf, errnoOf } from '../../domain/errors.js';
-import { mebibytes } from '../../domain/limits.js';
-import { orUndefined } from '../debug.js';
+import { LIMITS, mebibytes } from '../../domain/limits.js';
+import { despiteFailure, orUndefined } from '../debug.js';
 
 /** The problem is worded to follow the file's name. */
 type TextOrProblem = { text: string; problem?: undefined } | { text?: undefined; problem: string };
@@ -32,6 +33,31 @@ export function readText(path: string, maxBytes: number, decoder = UTF8): TextOr
   } catch (error) {
     return errnoOf(error) === 'ENOENT' ? undefined : { problem: `cannot be read (${causeOf(error)})` };
   }
+}
+
+/** Undefined if the file is missing, cannot be read, or is not what the schema asks for. */
+export function readJson<Value>(
+  path: string,
+  schema: z.ZodMiniType<Value>,
+  maxBytes: number = LIMITS.settingsBytes,
+): Value | undefined {
+  const content = readText(path, maxBytes);
+  return (
+    content &&
+    despiteFailure(`reading ${path}`, () => {
+      if (content.text === undefined) throw new Error(`it ${content.problem}`);
+      return schema.parse(JSON.parse(content.text));
+    })
+  );
+}
+
+/** Empty if the folder cannot be read. */
+export function listFolder(folder: string): string[] {
+  return orUndefined(() => readdirSync(folder)) ?? [];
+}
+
+export function modifiedMs(path: string): number | undefined {
+  return orUndefined(() => statSync(path, { throwIfNoEntry: false })?.mtimeMs);
 }
 
 /** Undefined if the file cannot be read. */

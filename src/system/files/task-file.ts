@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { createReadStream, lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import type { FileFact, PresentFile } from '../../domain/detection/facts.js';
 import { causeOf } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
@@ -38,10 +39,6 @@ export function inspectFile(file: TaskFile, absolutePath: string): FileFact {
 
 export function birthOf(path: string): number | undefined {
   return orUndefined(() => statSync(path).birthtimeMs);
-}
-
-export function modifiedMs(path: string): number | undefined {
-  return orUndefined(() => statSync(path, { throwIfNoEntry: false })?.mtimeMs);
 }
 
 /** Ids are stored composed, but a worker names its files as the dispatcher spelled the id. */
@@ -95,4 +92,17 @@ function lateHash(root: string, files: readonly string[], size: number): Present
   };
   let digest: string | undefined;
   return () => (digest ??= orUndefined(hashAll));
+}
+
+/** Undefined for a folder, and for a file that is too large or cannot be read. */
+export async function sha256Of(realPath: string): Promise<string | undefined> {
+  try {
+    const stats = statSync(realPath);
+    if (!stats.isFile() || stats.size > LIMITS.hashedBytes) return undefined;
+    const hash = createHash('sha256');
+    await pipeline(createReadStream(realPath), hash);
+    return hash.digest('hex');
+  } catch {
+    return undefined;
+  }
 }

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { readFileSync, readlinkSync } from 'node:fs';
 import type { RecordedProcess } from '../../domain/ledger/events.js';
 import { despiteFailure, orUndefined } from '../debug.js';
+import { listFolder } from '../files/read.js';
 import { platform } from '../platform.js';
 
 export interface ProcessEntry {
@@ -44,8 +45,8 @@ function procTable(): ProcessTable {
       return linuxOrigin;
     },
     all() {
-      const pids = orUndefined(() => readdirSync('/proc'))?.filter((name) => /^\d+$/.test(name));
-      return pids?.length ? pids.flatMap((pid) => readStat(Number(pid)) ?? []) : undefined;
+      const pids = listFolder('/proc').filter((name) => /^\d+$/.test(name));
+      return pids.length > 0 ? pids.flatMap((pid) => readStat(Number(pid)) ?? []) : undefined;
     },
     find: readStat,
   };

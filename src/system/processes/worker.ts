@@ -8,9 +8,8 @@ import { StreamMask } from '../../domain/secrets/stream-mask.js';
 import { inheritedEnv } from '../git/environment.js';
 import { followSecrets, type Work } from '../secrets/secrets-of.js';
 import { type Bounds, ENDING_SIGNALS, Interrupter } from './interrupter.js';
-import { outputPipes } from './pipes.js';
 import { RUN_VARIABLE } from './process-tree.js';
-import { WorkerOutput } from './worker-output.js';
+import { outputPipes, WorkerOutput } from './worker-output.js';
 
 export interface WorkerSpec extends Bounds, Work {
   readonly command: readonly string[];

@@ -1,7 +1,13 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseEnv } from 'node:util';
+import { LIMITS } from '../../domain/limits.js';
 import { Secrets } from '../../domain/secrets/secrets.js';
-import { type Secret, secretsIn, variablesOf } from '../../domain/secrets/values.js';
+import { type Secret, secretsIn, type Variable, variablesOf } from '../../domain/secrets/values.js';
+import { orUndefined } from '../debug.js';
+import { listFolder, readText } from '../files/read.js';
 import { forAMoment } from '../for-a-moment.js';
-import { foldersWithEnv, variablesInFiles } from './env-files.js';
+import { findCheckout, foldersUpFrom, inMainCheckout } from '../git/checkout.js';
 import { Fingerprints } from './fingerprints.js';
 
 /** A child process, or other work that has a folder. */
@@ -73,4 +79,30 @@ function eachForAMoment<Answer>(ask: (key: string) => Answer): (key: string) => 
     answers().set(key, answer);
     return answer;
   };
+}
+
+const ENV_FILE = /^\.env(rc|[.-].+)?$|\.env$/;
+const TEMPLATE = /\b(example|sample|template|dist)\b/;
+
+/** The folder and those above it in its checkout, and the same ones in the main checkout. */
+function foldersWithEnv(folder: string): string[] {
+  if (!orUndefined(() => statSync(folder).isDirectory())) return [];
+  const checkout = findCheckout(folder);
+  if (!checkout) return [folder];
+  const own = [...foldersUpFrom(folder)].filter((each) => each.startsWith(checkout.root));
+  return checkout.linked ? [...own, ...own.map((each) => inMainCheckout(each, checkout))] : own;
+}
+
+function variablesInFiles(folder: string): Variable[] {
+  return listFolder(folder)
+    .filter((name) => ENV_FILE.test(name) && !TEMPLATE.test(name))
+    .flatMap((name) => variablesIn(readText(join(folder, name), LIMITS.settingsBytes)?.text ?? ''));
+}
+
+/** Each line counts by itself too: `cat .env` also shows a value that is commented out, or set again further down. */
+function variablesIn(text: string): Variable[] {
+  const lines = text.split(/[\r\n]+/).map((line) => line.replace(/^[\s#]+/, ''));
+  return [text, ...lines]
+    .flatMap((part) => Object.entries(parseEnv(part)))
+    .filter(([name]) => !name.includes('\n'));
 }

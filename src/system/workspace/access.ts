@@ -1,7 +1,7 @@
-import { accessSync, constants, existsSync, readdirSync } from 'node:fs';
+import { accessSync, constants, existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { causeOf, errnoOf } from '../../domain/errors.js';
-import { orUndefined } from '../debug.js';
+import { listFolder } from '../files/read.js';
 import { foldersUpFrom } from '../git/checkout.js';
 import type { Workspace } from './workspace.js';
 
@@ -38,6 +38,6 @@ function whyNotWritable(path: string): string | undefined {
 
 /** A `.gitignore` is written once, so it does not matter whose it is. */
 function withEntries(folder: string): string[] {
-  const names = orUndefined(() => readdirSync(folder).filter((name) => name !== '.gitignore')) ?? [];
+  const names = listFolder(folder).filter((name) => name !== '.gitignore');
   return [folder + sep, ...names.map((name) => join(folder, name))];
 }

@@ -1,10 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type * as z from 'zod/mini';
-import { LIMITS } from '../../domain/limits.js';
 import { DAY_MS } from '../../domain/time.js';
-import { despiteFailure } from '../debug.js';
-import { readText } from '../files/read.js';
+import { modifiedMs, readJson } from '../files/read.js';
+import { removeOldFiles } from '../files/write.js';
 import { prepareIgnoredFolder } from './ignored-folder.js';
 import type { Workspace } from './workspace.js';
 
@@ -14,12 +13,7 @@ export function readCacheFile<Value>(
   name: string,
   schema: z.ZodMiniType<Value>,
 ): Value | undefined {
-  return despiteFailure(`reading ${name} in the cache`, () => {
-    const content = readText(join(workspace.cacheDir, name), LIMITS.settingsBytes);
-    if (!content) return undefined;
-    if (content.text === undefined) throw new Error(`it ${content.problem}`);
-    return schema.parse(JSON.parse(content.text));
-  });
+  return readJson(join(workspace.cacheDir, name), schema);
 }
 
 export function writeCacheFile(workspace: Workspace, name: string, value: unknown): void {
@@ -38,10 +32,7 @@ export function removeCacheFile(workspace: Workspace, name: string): void {
 export function pruneCacheFolder(workspace: Workspace, folder: string, olderThanMs: number): void {
   const stamp = join(workspace.cacheDir, `${folder}.pruned`);
   if (!existsSync(join(workspace.cacheDir, folder))) return;
-  if (Date.now() - (statSync(stamp, { throwIfNoEntry: false })?.mtimeMs ?? 0) < DAY_MS) return;
+  if (Date.now() - (modifiedMs(stamp) ?? 0) < DAY_MS) return;
   writeFileSync(stamp, '');
-  for (const name of readdirSync(join(workspace.cacheDir, folder))) {
-    const stats = statSync(join(workspace.cacheDir, folder, name), { throwIfNoEntry: false });
-    if (stats && Date.now() - stats.mtimeMs > olderThanMs) removeCacheFile(workspace, join(folder, name));
-  }
+  removeOldFiles(join(workspace.cacheDir, folder), olderThanMs);
 }

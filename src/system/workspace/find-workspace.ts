@@ -1,8 +1,8 @@
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { basename, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { CONFIG_FILE, DEFAULT_LEDGER_PATH, JSONL } from '../../domain/config/names.js';
 import { errnoOf } from '../../domain/errors.js';
-import { orUndefined } from '../debug.js';
+import { listFolder } from '../files/read.js';
 import { findCheckout, foldersUpFrom, inMainCheckout, mainCheckoutOf } from '../git/checkout.js';
 
 export const CACHE_DIR = 'ledger/.cache';
@@ -38,7 +38,7 @@ export function isWorkspace(folder: string): boolean {
 /** Cleaning the checkout can take every other sign of a workspace, and its folder too. */
 export function hasCopy(root: string): boolean {
   const copyDir = copyDirOf(root);
-  return copyDir !== undefined && orUndefined(() => readdirSync(copyDir).length > 0) === true;
+  return copyDir !== undefined && listFolder(copyDir).length > 0;
 }
 
 /** It goes by the workspace's place in the checkout, so it still fits when the repository is moved. */

@@ -2,7 +2,7 @@ import { assert } from '../../domain/errors.js';
 import { nameKey } from '../../domain/input/names.js';
 import { fingerprintOf } from '../../domain/ledger/fingerprint.js';
 import { isSuccess } from '../../domain/ledger/vocabulary.js';
-import type { AttemptResult } from '../../domain/state/attempt-result.js';
+import type { AttemptResult } from '../../domain/state/advance.js';
 import { isStrike } from '../../domain/state/endings.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { type CountedAttempt, type Figures, type Kind, Sums } from './figures.js';
