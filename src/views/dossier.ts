@@ -8,9 +8,15 @@ export interface Dossier {
   readonly result?: Excerpt;
   /** Why its worker crashed. */
   readonly crash?: string;
-  /** The ends of its worker's output and of its check's. */
+  /** The ends of its worker's output, and of the output of the checks of that worker's work. */
   readonly log?: Excerpt;
   readonly checkLog?: Excerpt;
+  /** The expected files that this attempt has written. */
+  readonly deliverables: readonly {
+    readonly path: string;
+    readonly bytes: number;
+    readonly start: Excerpt;
+  }[];
   readonly missingPaths: readonly string[];
   /** The latest ones. */
   readonly children: readonly TaskStatus[];

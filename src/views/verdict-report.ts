@@ -139,22 +139,23 @@ function observed({ findings, runs }: Case): (string | false | undefined)[] {
   ];
 }
 
-const PLACES: Record<CheckPlace, string> = {
-  work_folder: '',
-  merge: 'on the merge with its base, ',
-  base_tests: "with the base's tests, ",
-  base_and_new_tests: "with the base's tests and the new ones, ",
-  worktree: 'in its worktree, ',
-  merge_again: 'on the merge again, ',
-  tip: 'on its branch alone, ',
-  base: 'on the base alone, ',
+/** Where a check was run, in words. */
+export const PLACES: Record<CheckPlace, string> = {
+  work_folder: 'in its work folder',
+  merge: 'on the merge with its base',
+  base_tests: "with the base's tests",
+  base_and_new_tests: "with the base's tests and the new ones",
+  worktree: 'in its worktree',
+  merge_again: 'on the merge again',
+  tip: 'on its branch alone',
+  base: 'on the base alone',
 };
 
 function describeCheckRun(run: CheckRun): string | false {
   const { place, result, kept, command, tests } = run;
-  if (kept)
-    return tests !== undefined && `${PLACES[place]}\`${command}\` had counted ${plural(tests, 'test')}`;
-  return result !== 'not_run' && PLACES[place] + describeCheck(run);
+  const where = place === 'work_folder' ? '' : `${PLACES[place]}, `;
+  if (kept) return tests !== undefined && `${where}\`${command}\` had counted ${plural(tests, 'test')}`;
+  return result !== 'not_run' && where + describeCheck(run);
 }
 
 function describeLog(log: LogFinding, old: boolean): string {

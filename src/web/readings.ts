@@ -96,10 +96,14 @@ export class Readings {
 
   diff(id: string): Promise<DiffView> {
     return this.#diff.get(id, () =>
-      this.#watcher.diff(id).then(diffView, (error: unknown) => {
-        if (error instanceof WatcherError) return { problem: error.message };
-        throw error;
-      }),
+      Promise.all([this.#watcher.diff(id), this.#watcher.diff(id, { tests: true })]).then(
+        // Masked before it is cut, as half a secret would not be known.
+        ([whole, ofTests]) => diffView(this.#inspector.secrets().maskFile(whole.diff), ofTests.diff),
+        (error: unknown) => {
+          if (error instanceof WatcherError) return { problem: error.message };
+          throw error;
+        },
+      ),
     );
   }
 

@@ -263,13 +263,18 @@ inChromium('the front page', (visit) => {
     }
   });
 
-  test("a hold's command ends it", async () => {
+  test("on a phone, Back returns from the holds, and a hold's command ends it", async () => {
     const box = await dashboard();
     for (const task_id of ['t1', 't2']) {
       await box.watcher.record({ task_id, agent: "the team's agent" });
       box.marker(`${task_id}.failure-envelope.json`, '{}');
     }
-    const { page, shows } = await visit(box);
+    const { page, shows, follow } = await visit(box, '', { viewport: { width: 360, height: 400 } });
+    const scrolled = () => expect.poll(() => page.evaluate('scrollY'));
+    await follow('1 hold');
+    await scrolled().toBeGreaterThan(200);
+    await page.goBack();
+    await scrolled().toBe(0);
     const command = await page.locator('#holds .entry .command code').innerText();
     expect(await box.shell(`watcher() { node "$0" "$@"; }; ${command}`, LAUNCHER).closed).toBe(0);
     await shows('#holds .entry').toEqual([]);

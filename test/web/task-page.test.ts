@@ -1,13 +1,14 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { dollars } from '../../src/domain/tasks/usage.js';
 import { inChromium } from '../support/browser.js';
 import { dashboard } from '../support/dashboard.js';
 import { machine, newLedger } from '../support/hosts.js';
+import { COMMIT, checked, edit, SUMS } from '../support/judging.js';
 import { withPostgres } from '../support/postgres.js';
 import { commits, repo } from '../support/repo.js';
-import { LAUNCHER, temporaryFolder } from '../support/sandbox.js';
+import { LAUNCHER, minutesAgo, temporaryFolder } from '../support/sandbox.js';
 
 const RESULT = {
   summary: 'Mended the cart.',
@@ -118,24 +119,69 @@ inChromium("a task's page", (visit) => {
     await card('accepted, but not merged').toMatch(/basis: check.* 1 commit, 1 file \+1 -0/);
     await follow('t');
     await shows('.diff :is(summary, [data-kind=added])').toEqual([
-      'cart.txt',
+      expect.stringMatching(/^cart.txt\s+added \+1 -0$/),
       expect.stringMatching(/^\+mended/),
     ]);
     await card('Output of the check').toMatch(/12 passed$/);
     expect(existsSync(box.path('ran'))).toBe(false);
   });
 
-  test('it follows the end of a long log as that grows', async () => {
+  test('it shows what a verdict rests on, and after a retry nothing of the earlier check', async () => {
+    const box = checked(SUMS, 'node --test');
+    const weakens = `${edit('test/sum.test.js', '=== 5', '=== -1')}; seq 4000 > deps.lock; ${COMMIT}`;
+    expect(box.verdictOn(weakens)).toBe('needs_review tests_changed');
+    const served = await dashboard([], {}, { ...box, root: box.path('repo') });
+    const { page, shows, card } = await visit(served, 'tasks/t', { viewport: { width: 360, height: 700 } });
+    const [tip, base] = ['task/t', 'main'].map((ref) => box.sh(`git rev-parse --short=7 ${ref}`));
+    await card('Verdict').toContain(`It is about commit ${tip}, with main at ${base}.`);
+    await shows('.runs li').toEqual([
+      expect.stringMatching(/^On the merge with its base.*3 tests\s+passed$/s),
+      expect.stringMatching(/^With the base's tests.*failed\s+adds$/s),
+    ]);
+    await card('Changes to tests').toMatch(/test\/sum.test.js changed \+1 -1 @@/);
+    await card('Other changes').toBe('Other changes deps.lock added +4,000 -0');
+    await card('Output of the check').toContain('adds');
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(360);
+
+    box.run(['close', 't', '--status', 'failure']);
+    box.work(commits('broken'), ['--worktree']);
+    await card('Earlier attempts').toContain('Attempt 1');
+    await card('Output of the check').toBe('');
+  });
+
+  test('it has the size and the start of what a crashed worker delivered', async () => {
     const box = await dashboard();
-    const script = 'seq 100000; until test -e go; do sleep 0.1; done; echo finished';
-    box.start(['run', 't1', '--detach', '--', 'sh', '-c', script]);
-    const { page, card } = await visit(box, 'tasks/t1');
+    box.write('out/old.md', 'left over', minutesAgo(60));
+    const script = 'echo "# Stock" > out/stock.md; seq 2000 >> out/stock.md; kill -9 $$';
+    box.run(['run', 't1', '--expect', 'out/stock.md', '--expect', 'out/old.md', '--', 'sh', '-c', script]);
+    const { card } = await visit(box, 'tasks/t1');
+    await card('Delivered files').toMatch(/^Delivered files out\/stock.md 8,901 bytes # Stock 1 2 [\d ]+…$/);
+  });
+
+  test('a running log is followed, stays put under its reader, and a question comes into sight', async () => {
+    const box = repo();
+    const until = (file: string) => `until test -e '${box.path(file)}'; do sleep 0.1; done`;
+    const script = `seq 100000; ${until('go')}; seq 100 > new.txt; seq 50; node '${LAUNCHER}' ask 'Which port?'`;
+    box.work(script, ['--worktree', '--detach']);
+    const served = await dashboard([], {}, { ...box, root: box.path('repo') });
+    onTestFinished(() => void box.run(['cancel', 't']));
+    const { page, card, shows } = await visit(served, 'tasks/t');
     await card('Log').toMatch(/^Log Only its end 9\d{4} .* 100000$/);
-    box.write('go');
-    await card('Log').toMatch(/100000 finished$/);
+    const log = page.locator('.output');
     const below = (log) => log.scrollHeight - log.scrollTop - log.clientHeight;
-    expect(await page.locator('.output').evaluate(below)).toBeLessThan(2);
-    await box.watcher.wait(['t1']);
+    expect(await log.evaluate(below)).toBeLessThan(2);
+
+    await log.evaluate(
+      (log) => new Promise((done) => Object.assign(log, { onscrollend: done }).scrollTo(0, 99)),
+    );
+    const read = await log.innerText();
+    box.write('go');
+    await shows('.top .asks').toEqual(['Which port?']);
+    await expect.poll(() => page.title()).toBe('Question · t · watcher');
+    await shows('h2').toSatisfy((titles) => titles.indexOf('Log') < titles.indexOf('Changes'));
+    expect([await log.innerText(), await log.evaluate((log) => log.scrollTop)]).toEqual([read, 99]);
+    await log.evaluate((log) => log.scrollTo(0, log.scrollHeight));
+    await card('Log').toMatch(/ 49 50$/);
   });
 
   test('it dates another year, counts the receipts left out, and marks only real failures and missing files', async () => {

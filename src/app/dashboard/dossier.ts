@@ -1,7 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import { isPresent } from '../../domain/detection/facts.js';
 import { readSignals } from '../../domain/detection/file-signals.js';
 import { otherHostOf } from '../../domain/hosts/hosts.js';
 import type { Signal } from '../../domain/ledger/vocabulary.js';
+import { LIMITS } from '../../domain/limits.js';
 import { fieldsOf } from '../../domain/report/labels.js';
 import { readReport } from '../../domain/report/read-report.js';
 import { EMPTY_REPORT } from '../../domain/report/report.js';
@@ -14,9 +16,10 @@ import type { Context } from '../context.js';
 import { handoffOf } from '../gate/investigate.js';
 import { statusesOf, statusOf } from '../tasks/statuses.js';
 import { tail } from '../watch/tail.js';
-import { Excerpts, endOf, type Reader, startOf } from './excerpts.js';
+import { Excerpts, type Reader, startOf } from './excerpts.js';
 
 const MOST_BYTES = { result: 256 * 1024, check: 32 * 1024, crash: 16 * 1024 };
+const DELIVERABLES = { count: 10, chars: 2000 };
 const LOG_LINES = 200;
 
 type Contents = Omit<Dossier, 'children' | 'delegate'>;
@@ -24,7 +27,7 @@ type Contents = Omit<Dossier, 'children' | 'delegate'>;
 export async function dossierOf(context: Context, id: string, paths: readonly string[]): Promise<Dossier> {
   const task = await context.view((state) => requireTask(state, id));
   const contents = otherHostOf(task, context.env.host)
-    ? { missingPaths: [] }
+    ? { deliverables: [], missingPaths: [] }
     : await contentsOf(context, task, paths);
   return context.view((state) => {
     const delegate = delegateOf(state, task, contents);
@@ -38,20 +41,50 @@ export async function dossierOf(context: Context, id: string, paths: readonly st
 
 async function contentsOf(context: Context, task: Task, paths: readonly string[]): Promise<Contents> {
   const excerpts = new Excerpts(context, task);
-  const { signals } = readSignals(task, context.env.factsOf(task));
+  const facts = context.env.factsOf(task);
+  const { signals, stalePaths } = readSignals(task, facts);
   const marker = async (signal: Signal, maxBytes: number): Promise<Excerpt | undefined> => {
     const file = signals.get(signal);
     return file && excerpts.read(context.paths.absolute(file.path), startOf(maxBytes));
   };
+  const deliverables = facts.files
+    .filter(isPresent)
+    .filter(({ role, path }) => role === 'artifact' && !stalePaths.includes(path))
+    .slice(0, DELIVERABLES.count)
+    .map(async ({ path, size }) => {
+      const excerpt = await excerpts.read(context.paths.absolute(path), startOf(MOST_BYTES.result));
+      return { path, bytes: size, start: firstWordsOf(excerpt) };
+    });
   // Where this workspace keeps them, whatever path the ledger has.
   const logs = logPathsOf(context.workspace, task.id);
   return {
     result: await marker(signals.has('result') ? 'result' : 'broken_result', MOST_BYTES.result),
     crash: signals.has('crash') ? reasonIn(await marker('crash', MOST_BYTES.crash)) : undefined,
     log: await excerpts.read(logs.worker, tailOf(context, task)),
-    checkLog: await excerpts.read(logs.check, endOf(MOST_BYTES.check)),
+    checkLog: await checksSince(task.worker.since, logs.check, excerpts),
+    deliverables: await Promise.all(deliverables),
     missingPaths: paths.filter((path) => !existsSync(context.paths.absolute(path))),
   };
+}
+
+function firstWordsOf(excerpt: Excerpt = { problem: 'is gone' }): Excerpt {
+  if ('problem' in excerpt) return excerpt;
+  const { text } = excerpt;
+  if (text.includes('\0')) return { problem: 'is not text' };
+  return { text: text.slice(0, DELIVERABLES.chars), isCut: text.length > DELIVERABLES.chars };
+}
+
+/** The log has every attempt's checks, and an earlier one's green must not stand beside this one's work. */
+async function checksSince(since: string, path: string, excerpts: Excerpts): Promise<Excerpt | undefined> {
+  const log = await excerpts.read(path, startOf(LIMITS.logBytes));
+  if (!log || 'problem' in log) return log;
+  const starts = [...log.text.matchAll(/^\[watcher: .* started at (\S+) in /gm)];
+  const first = starts.find(([, at = '']) => at >= since);
+  // A long run may have pushed its own heading out of the log.
+  const isOurs = first || (starts.length === 0 && statSync(path).mtimeMs >= Date.parse(since));
+  if (!isOurs) return undefined;
+  const text = log.text.slice(first?.index);
+  return { text: text.slice(-MOST_BYTES.check), isCut: text.length > MOST_BYTES.check };
 }
 
 function tailOf(context: Context, task: Task): Reader {

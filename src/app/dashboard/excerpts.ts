@@ -51,18 +51,8 @@ export class Excerpts {
 }
 
 export function startOf(maxBytes: number): Reader {
-  return (path) => pieceOf(path, 'start', maxBytes);
-}
-
-export function endOf(maxBytes: number): Reader {
   return (path) => {
-    const { text, isCut } = pieceOf(path, 'end', maxBytes);
-    // It begins with a whole line, unless it has only one.
-    return { text: isCut ? text.replace(/^[^\n]*\n(?!$)/, '') : text, isCut };
+    const { bytes, isCut } = readPart(path, 'start', maxBytes);
+    return { text: UTF8.decode(bytes), isCut };
   };
-}
-
-function pieceOf(path: string, part: 'start' | 'end', maxBytes: number): Piece {
-  const { bytes, isCut } = readPart(path, part, maxBytes);
-  return { text: UTF8.decode(bytes), isCut };
 }

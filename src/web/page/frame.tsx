@@ -3,22 +3,26 @@ import { useEffect, useRef } from 'preact/hooks';
 import type { Live, Problem } from './live.js';
 import { Link } from './navigation.js';
 import { Icon } from './parts/icon.js';
-import { sentence, Text } from './parts/text.js';
+import { printable, sentence, Text } from './parts/text.js';
 import { exactly } from './parts/time.js';
 
 interface FrameProps {
   readonly title: string;
+  /** A worker's, which must be seen however far the reader has scrolled. */
+  readonly question?: string | null;
   readonly live: Live<{ workspace: string; warnings: string[] }>;
   readonly children: ComponentChildren;
 }
 
 /** What every page has: whose ledger it is, whether what is shown is current, and the warnings. */
-export function Frame({ title, live: { data, problem }, children }: FrameProps): JSX.Element {
+export function Frame({ title, question, live: { data, problem }, children }: FrameProps): JSX.Element {
   const main = useRef<HTMLElement>(null);
   const headline = problem && headlineOf(problem);
   useEffect(() => {
-    document.title = [headline ?? title, 'watcher'].filter(Boolean).join(' · ');
-  }, [headline, title]);
+    document.title = [headline ?? (question && 'Question'), !headline && title, 'watcher']
+      .filter(Boolean)
+      .join(' · ');
+  }, [headline, question, title]);
   // The link that had the focus went with the last page.
   useEffect(() => main.current?.focus({ preventScroll: true }), []);
 
@@ -33,6 +37,12 @@ export function Frame({ title, live: { data, problem }, children }: FrameProps):
           <span class="workspace" title={data?.workspace}>
             {data?.workspace.split(/[/\\]/).at(-1)}
           </span>
+          {question && (
+            <Link href="#question" class="asks" data-tone="needs_answer">
+              <Icon name="needs_answer" />
+              <bdi>{printable(question)}</bdi>
+            </Link>
+          )}
           <span
             class="connection"
             role="status"

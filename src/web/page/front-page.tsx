@@ -9,7 +9,7 @@ import { FirstSteps } from './first-steps.js';
 import { Frame } from './frame.js';
 import { Holds } from './holds.js';
 import { type Live, useLive } from './live.js';
-import { LISTS_ID } from './navigation.js';
+import { LISTS_ID, Link } from './navigation.js';
 import { numeral } from './parts/text.js';
 import { TaskList } from './task-list.js';
 import { Overdue, Refused } from './undispatched.js';
@@ -86,7 +86,7 @@ function Mention({ card, count, noun }: { card: string; count: number; noun: str
   return (
     <>
       {' · '}
-      <a href={`#${card}`}>{plural(count, noun)}</a>
+      <Link href={`#${card}`}>{plural(count, noun)}</Link>
     </>
   );
 }

@@ -14,6 +14,9 @@ interface Entry {
 /** Of the element that holds the front page's lists. */
 export const LISTS_ID = 'tasks';
 
+/** The top bar, and some air under it. */
+const BAR_PX = 64;
+
 export function useAddress(): URL {
   const [href, setHref] = useState(location.href);
   useEffect(() => {
@@ -74,6 +77,12 @@ export function taskIdIn({ pathname }: URL): string | undefined {
   }
 }
 
+/** How far down the card is that a link such as `#holds` leads to. */
+function placeOf(href: string): number | undefined {
+  const top = href.startsWith('#') ? document.querySelector(href)?.getBoundingClientRect().top : undefined;
+  return top === undefined ? undefined : window.scrollY + top - BAR_PX;
+}
+
 interface LinkProps extends Omit<HTMLAttributes<HTMLAnchorElement>, 'role'> {
   readonly href: string;
   /** For a link that is gone once it is followed. The reader and the focus move to the top of the lists. */
@@ -86,7 +95,7 @@ export function Link({ href, toLists, scrollY, ...props }: LinkProps): JSX.Eleme
   const follow = (event: MouseEvent): void => {
     if (event.button !== 0 || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    go(href, { scrollY: toLists ? 0 : scrollY });
+    go(href, { scrollY: toLists ? 0 : (scrollY ?? placeOf(href)) });
     if (toLists) document.getElementById(LISTS_ID)?.focus({ preventScroll: true });
   };
   return <a {...props} href={href} onClick={follow} />;

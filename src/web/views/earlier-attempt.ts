@@ -4,22 +4,27 @@ import type { Task } from '../../domain/tasks/task.js';
 import type { PastAttempt } from './recent.js';
 import { costOf, name } from './task-row.js';
 
-export interface EarlierAttemptView extends Pick<PastAttempt, 'result' | 'endMs'> {
+export interface EarlierAttemptView extends Pick<PastAttempt, 'result'> {
   readonly attempt: number;
   readonly agent: string;
   readonly state: string;
   readonly cost: string;
+  readonly startMs: number;
+  /** When its worker finished, if that is known. */
+  readonly finishMs: number | null;
   /** All that the ledger has of what went wrong. */
   readonly why: string[];
 }
 
-export function earlierAttemptView({ task, status, result, endMs }: PastAttempt): EarlierAttemptView {
+export function earlierAttemptView({ task, status, result, ending }: PastAttempt): EarlierAttemptView {
+  const finishedAt = task.worker.seen?.marker_at ?? ending?.at ?? task.closure?.at;
   return {
     attempt: task.attempt.number,
     agent: name(task.assignment.agent),
     state: status === 'superseded' && result !== 'other' ? result : status,
     result,
-    endMs,
+    startMs: Date.parse(task.attempt.dispatchedAt),
+    finishMs: finishedAt === undefined ? null : Date.parse(finishedAt),
     cost: costOf(task.attempt.usage),
     why: result === 'succeeded' ? [] : troublesOf(task),
   };

@@ -33,7 +33,7 @@ export interface Latest<Item> {
   readonly earlier: number;
 }
 
-export interface TaskPage extends NextStep, Pick<Dossier, 'log' | 'checkLog'> {
+export interface TaskPage extends NextStep, Pick<Dossier, 'log' | 'checkLog' | 'deliverables'> {
   readonly workspace: string;
   readonly program: string;
   readonly task: TaskStatus;
@@ -86,6 +86,7 @@ export function taskPage({ workspace, program, report, files, dossier, dryRun }:
     result: dossier.result && resultView(dossier.result),
     log: dossier.log,
     checkLog: dossier.checkLog,
+    deliverables: dossier.deliverables,
     files: files.map((file) => ({ ...file, isMissing: dossier.missingPaths.includes(file.path) })),
     receipts: latest(receipts, MOST.receipts, receiptView),
     verdict,

@@ -1,8 +1,10 @@
 import { RULES } from '../../domain/gate/rules/rules.js';
 import { closeStatusFor } from '../../domain/gate/verdicts.js';
+import type { CheckRun, Trial } from '../../domain/ledger/events.js';
 import type { CloseStatus, TaskStatus, Verdict, VerifyReport } from '../../index.js';
 import type { NextAction } from '../../views/next-command.js';
 import { commandAfterDetail, commandFor } from '../../views/next-command.js';
+import { PLACES } from '../../views/verdict-report.js';
 
 export interface VerdictView {
   readonly verdict: Verdict;
@@ -11,6 +13,9 @@ export interface VerdictView {
   readonly source: 'stored' | 'outdated' | 'dry_run';
   readonly reasons: { readonly code: string; readonly message: string; readonly fix?: string }[];
   readonly cautions: TaskStatus['verdict_cautions'];
+  /** The commits that were checked. */
+  readonly code: Trial['code'];
+  readonly runs: (CheckRun & { readonly where: string })[];
   readonly observed: string[];
   readonly claimed: string[];
 }
@@ -37,6 +42,7 @@ export function verdictView(task: TaskStatus, dryRun: VerifyReport | undefined):
       source: 'dry_run',
       reasons: dryRun.reasons,
       cautions: dryRun.cautions,
+      ...checked(dryRun.trial),
       observed,
       claimed,
     };
@@ -50,8 +56,16 @@ export function verdictView(task: TaskStatus, dryRun: VerifyReport | undefined):
       fix: RULES.find(({ code }) => code === reason.code)?.fix,
     })),
     cautions: task.verdict_cautions,
+    ...checked(task.verdict_trial),
     observed,
     claimed,
+  };
+}
+
+function checked(trial: Trial | null): Pick<VerdictView, 'code' | 'runs'> {
+  return {
+    code: trial?.code,
+    runs: (trial?.runs ?? []).map((run) => ({ ...run, where: PLACES[run.place] })),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { TaskPage } from '../../views/task-page.js';
 import { Card } from '../parts/card.js';
-import { printable, Text } from '../parts/text.js';
+import { numeral, printable, Text } from '../parts/text.js';
 import { exactly } from '../parts/time.js';
 import { FactList, lines } from './facts.js';
 
@@ -25,6 +25,27 @@ export function Result({ page }: { page: TaskPage }): JSX.Element | null {
   if (!result && !task.summary && !(task.remote && task.deliverable_ok)) return null;
   return (
     <Card title="Result">{result && 'parts' in result ? <Parts {...result} /> : <Unread page={page} />}</Card>
+  );
+}
+
+export function Deliverables({ page: { deliverables } }: { page: TaskPage }): JSX.Element | null {
+  if (deliverables.length === 0) return null;
+  return (
+    <Card title="Delivered files">
+      {deliverables.map(({ path, bytes, start }) => (
+        <details class="diff" key={path} open>
+          <summary>
+            <code>{printable(path)}</code>{' '}
+            <small>{`${numeral(bytes)} ${bytes === 1 ? 'byte' : 'bytes'}`}</small>
+          </summary>
+          {'text' in start ? (
+            <pre class="output">{printable(start.text) + (start.isCut ? '…' : '')}</pre>
+          ) : (
+            <footer>The file {start.problem}.</footer>
+          )}
+        </details>
+      ))}
+    </Card>
   );
 }
 

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Verdict as Word } from '../../../domain/ledger/vocabulary.js';
-import { span } from '../../../views/text.js';
+import { capitalised, plural, span } from '../../../views/text.js';
 import type { ReceiptView, TaskPage } from '../../views/task-page.js';
 import type { Tone } from '../../views/task-row.js';
 import type { VerdictView } from '../../views/verdict.js';
@@ -44,6 +44,13 @@ export function Verdict({ page: { verdict, task } }: { page: TaskPage }): JSX.El
       <p class="quiet">
         {SOURCES[verdict.source]}
         {verdict.restsOn && ` It rests on ${verdict.restsOn}.`}
+        {verdict.code && (
+          <>
+            {' '}
+            It is about commit <code>{verdict.code.tip.slice(0, 7)}</code>, with{' '}
+            {printable(task.changes?.base ?? 'its base')} at <code>{verdict.code.base.slice(0, 7)}</code>.
+          </>
+        )}
       </p>
       <ul class="reasons">
         {verdict.reasons.map(({ code, message, fix }) => (
@@ -61,7 +68,33 @@ export function Verdict({ page: { verdict, task } }: { page: TaskPage }): JSX.El
           </li>
         ))}
       </ul>
+      <ol class="runs" aria-label="Runs of the check">
+        {verdict.runs.map((run, index) => (
+          <Run key={index} run={run} />
+        ))}
+      </ol>
     </Card>
+  );
+}
+
+function Run({ run }: { run: VerdictView['runs'][number] }): JSX.Element {
+  const { where, command, folder, result, tests, failing_tests, kept, detail } = run;
+  const remarks = [
+    folder && `in ${printable(folder)}`,
+    tests !== undefined && plural(tests, 'test'),
+    kept && 'an earlier run',
+  ];
+  return (
+    <li>
+      <p class="attempt">
+        {capitalised(where)} <code>{printable(command)}</code>
+        <span class="muted">{remarks.filter(Boolean).join(' · ')}</span>
+        <Badge tone={result === 'passed' ? 'succeeded' : 'failed'}>{result.replace('_', ' ')}</Badge>
+      </p>
+      {result !== 'passed' && (
+        <div class="muted">{lines(failing_tests.length > 0 ? failing_tests : [detail])}</div>
+      )}
+    </li>
   );
 }
 

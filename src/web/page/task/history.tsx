@@ -29,20 +29,28 @@ export function EarlierAttempts({ page: { earlierAttempts } }: { page: TaskPage 
   return (
     <Card title="Earlier attempts">
       <ol class="reasons">
-        {earlierAttempts.items.toReversed().map(({ attempt, agent, state, result, cost, why, endMs }) => (
-          <li key={attempt}>
-            <p class="attempt">
-              <strong>Attempt {attempt}</strong>
-              <span class="muted">{[agent, cost, exactly(endMs)].filter(Boolean).join(' · ')}</span>
-              <Badge tone={result}>{state}</Badge>
-            </p>
-            {lines(why)}
-          </li>
-        ))}
+        {earlierAttempts.items
+          .toReversed()
+          .map(({ attempt, agent, state, result, cost, why, startMs, finishMs }) => (
+            <li key={attempt}>
+              <p class="attempt">
+                <strong>Attempt {attempt}</strong>
+                <span class="muted">
+                  {[agent, cost, during(startMs, finishMs)].filter(Boolean).join(' · ')}
+                </span>
+                <Badge tone={result}>{state}</Badge>
+              </p>
+              {lines(why)}
+            </li>
+          ))}
       </ol>
       <Earlier count={earlierAttempts.earlier} noun="attempt" />
     </Card>
   );
+}
+
+function during(startMs: number, finishMs: number | null): string {
+  return finishMs === null ? `from ${exactly(startMs)}` : `${exactly(startMs)} to ${exactly(finishMs)}`;
 }
 
 /** Ends a card whose list leaves the oldest out. */

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Excerpt } from '../../../views/dossier.js';
 import { Card } from '../parts/card.js';
 import { printable } from '../parts/text.js';
@@ -7,13 +7,15 @@ import { printable } from '../parts/text.js';
 /** How near the end still counts as there. */
 const SLACK_PX = 24;
 
-export function Output({
-  title,
-  excerpt,
-}: {
-  title: string;
-  excerpt: Excerpt | undefined;
-}): JSX.Element | null {
+interface Props {
+  readonly title: string;
+  readonly excerpt: Excerpt | undefined;
+  /** What the reader has to know before trusting it. */
+  readonly remark?: string | false;
+  readonly isGrowing?: boolean;
+}
+
+export function Output({ title, excerpt, remark, isGrowing }: Props): JSX.Element | null {
   if (!excerpt) return null;
   if ('problem' in excerpt) {
     return (
@@ -22,29 +24,30 @@ export function Output({
       </Card>
     );
   }
+  const aside = [remark, excerpt.isCut && 'Only its end'].filter(Boolean).join('. ');
   return (
-    <Card title={title} aside={excerpt.isCut && <span class="muted">Only its end</span>}>
-      <Tail text={excerpt.text} />
+    <Card title={title} aside={<span class="muted">{aside}</span>}>
+      <Tail text={excerpt.text} isGrowing={isGrowing} />
     </Card>
   );
 }
 
-/** It follows the end as that grows, unless the reader has scrolled away from it. */
-function Tail({ text }: { text: string }): JSX.Element {
+/** It follows the end as that grows. While the reader has scrolled away from the end, the text stays as it is. */
+function Tail({ text, isGrowing }: { text: string; isGrowing?: boolean }): JSX.Element {
   const box = useRef<HTMLPreElement>(null);
-  const follows = useRef(true);
+  const [held, hold] = useState<string>();
   useLayoutEffect(() => {
-    if (follows.current) box.current?.scrollTo(0, box.current.scrollHeight);
+    if (held === undefined) box.current?.scrollTo(0, box.current.scrollHeight);
   }, [text]);
   return (
     <pre
-      class="output"
+      class={isGrowing ? 'output growing' : 'output'}
       ref={box}
-      onScroll={({ currentTarget: { scrollTop, clientHeight, scrollHeight } }) => {
-        follows.current = scrollTop + clientHeight + SLACK_PX >= scrollHeight;
-      }}
+      onScroll={({ currentTarget: { scrollTop, clientHeight, scrollHeight } }) =>
+        hold(scrollTop + clientHeight + SLACK_PX >= scrollHeight ? undefined : (held ?? text))
+      }
     >
-      {printable(text)}
+      {printable(held ?? text)}
     </pre>
   );
 }

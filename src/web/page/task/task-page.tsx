@@ -9,7 +9,7 @@ import { Command } from '../parts/command.js';
 import { Badge, Icon } from '../parts/icon.js';
 import { printable, sentence, Text } from '../parts/text.js';
 import { TaskRows } from '../task-rows.js';
-import { Result, Trouble } from './delivery.js';
+import { Deliverables, Result, Trouble } from './delivery.js';
 import { Diff } from './diff.js';
 import { Evidence, Verdict } from './evidence.js';
 import { Facts } from './facts.js';
@@ -20,7 +20,11 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
   const live = useLive<Page>(`/data/tasks/${encodeURIComponent(id)}`);
   const isUnknown = live.problem?.code === 'unknown_task' || live.problem?.code === 'bad_input';
   return (
-    <Frame title={id} live={isUnknown ? { data: { workspace: '', warnings: [] } } : live}>
+    <Frame
+      title={id}
+      question={live.data?.task.question}
+      live={isUnknown ? { data: { workspace: '', warnings: [] } } : live}
+    >
       <Link {...lastList()} class="back">
         <Icon name="back" /> Tasks
       </Link>
@@ -57,7 +61,7 @@ function TaskDetail({ page }: { page: Page }): JSX.Element {
       <div class="columns">
         <div class="stack">
           {task.question && (
-            <Card title="Question">
+            <Card title="Question" id="question">
               <p class="note">
                 <Text>{task.question}</Text>
               </p>
@@ -71,9 +75,14 @@ function TaskDetail({ page }: { page: Page }): JSX.Element {
           )}
           <Verdict page={page} />
           <Result page={page} />
-          <Output title="Output of the check" excerpt={page.checkLog} />
+          <Deliverables page={page} />
+          <Output
+            title="Output of the check"
+            excerpt={page.checkLog}
+            remark={task.verdict_outdated && 'Of the work before it changed'}
+          />
+          <Output title="Log" excerpt={page.log} isGrowing={task.open && !task.detected && !task.crash} />
           {(task.changes || task.base) && <Diff page={page} />}
-          <Output title="Log" excerpt={page.log} />
           <Children page={page} />
           <EarlierAttempts page={page} />
           <Evidence page={page} />
