@@ -24,7 +24,7 @@ test('of the variables that git calls local, only the settings are inherited, be
 
 test('started by a post-commit hook in a linked worktree, a worker and its check are on their own branch', () => {
   const box = repoWithWorktree();
-  const check = 'git branch --show-current | grep -x task/t';
+  const check = 'git log -1 --format=%s | grep -x work';
   const run = `run t --worktree --verify --check '${check}' -- sh -c '${commits()}'`;
   addHook(box, 'post-commit', `rm "$0"; "${process.execPath}" "${LAUNCHER}" ${run}`);
   box.sh(commits('own.txt', 'own'), 'wt');

@@ -13,7 +13,7 @@ const IN_WT = ['--branch', 'b', '--base', 'main', '--dir', '../wt', '--check', '
 test('of six workers that exit 0, only the good one is accepted', () => {
   const box = repo({
     ...PROJECT,
-    'watcher.config.json': '{"gate":{"check":"node --test","protect":["test"]}}',
+    'watcher.config.json': '{"gate":{"protect":["test"]}}',
   });
   const workers = {
     good: `${FIX}; git commit -qam fix`,
@@ -24,7 +24,7 @@ test('of six workers that exit 0, only the good one is accepted', () => {
     deleting: 'git rm -q test/sum.test.js; git commit -qm fix',
   };
   for (const [id, script] of Object.entries(workers))
-    expect(box.work(script, ['--worktree'], id).code).toBe(0);
+    expect(box.work(script, ['--worktree', '--check', 'node --test'], id).code).toBe(0);
   expect(new Set(box.json(['status']).tasks.map(({ next_action }) => next_action))).toEqual(
     new Set(['adjudicate']),
   );
@@ -39,13 +39,15 @@ test('of six workers that exit 0, only the good one is accepted', () => {
     ]),
   ).toEqual([
     ['good', 'done'],
-    ['broken', 'failure', 'check_failed'],
+    ['broken', null, 'check_failed', 'base_failing'],
     ['uncommitted', null, 'uncommitted_changes', 'no_commits'],
     ['idle', null, 'no_commits'],
     ['asking', null, 'no_commits'],
-    ['deleting', null, 'protected_path_changed', 'test_removed'],
+    ['deleting', null, 'protected_path_changed'],
   ]);
   expect(box.unmerged()).toEqual(['good']);
+  expect(box.task('broken')).toMatchObject({ verdict: 'failed', next_action: 'retry' });
+  expect(box.json(['adjudicate', 'broken']).close_status).toBe('failure');
   expect(results[1].reasons[0].message).toContain('adds two numbers');
   expect(readFileSync(box.task('broken').check_log_path, 'utf8')).toMatch(/adds two numbers[\s\S]*fail 1/);
   for (const id of ['uncommitted', 'idle', 'deleting'])
@@ -88,18 +90,18 @@ describe('a branch task', () => {
     expect(box.judged()).toBe('rejected no_commits');
   });
 
-  test('is not blamed for its expected artifacts, ignored files, or what its check leaves', () => {
-    const box = repo({ '.gitignore': '*.tmp\n' });
+  test('is not blamed for ignored files, or for what its check leaves in its worktree', () => {
+    const box = repo({ '.gitignore': '*.tmp\nreport.md\n' });
     box.work(`${commits()}; echo r > report.md; echo x > scratch.tmp`, [
       '--worktree',
       '--expect',
       'report.md',
       '--check',
-      'date > coverage.txt',
+      'date > coverage.txt; test -f scratch.tmp',
     ]);
     expect(box.task().expected_result_paths).toEqual([box.path('repo.worktrees/t/report.md')]);
-    expect(box.json(['verify', 't']).verdict).toBe('done');
-    expect(box.judged()).toBe('done');
+    expect(box.json(['verify', 't']).verdict).toBe('needs_review');
+    expect(box.judged()).toBe('needs_review passes_only_in_worktree');
   });
 
   test('is not credited with an expected file that git has checked out', () => {
@@ -125,31 +127,32 @@ describe('a branch task', () => {
     expect(box.judged()).toBe(verdict);
   });
 
-  test('gets cautions for a skipped test and for a conflict, which refuse nothing and stay in sight', () => {
+  test('that conflicts is checked alone, and gets a caution which stays in sight', () => {
     const box = repo(PROJECT);
-    box.work(`sed -i "s/^test(/test.skip(/" test/sum.test.js; ${FIX}; git commit -qam fix`);
+    box.work(`${FIX}; git commit -qam fix`, ['--worktree', '--check', 'node --test']);
     box.sh('echo other > sum.js; git commit -qam other');
     expect(box.run(['adjudicate', 't']).stdout).toMatch(
-      /done, closed as done \(basis: \w+\)\n.*test_removed.*\n.*conflicts_with_base/,
+      /done, closed as done \(basis: \w+\)\n.*conflicts_with_base/,
     );
-    expect(codesOf(box.task().verdict_cautions)).toEqual(['test_removed', 'conflicts_with_base']);
-    expect(box.run(['briefing']).stdout).toContain('caution test_removed');
+    expect(codesOf(box.task().verdict_cautions)).toEqual(['conflicts_with_base']);
+    expect(box.run(['briefing']).stdout).toContain('caution conflicts_with_base');
   });
 });
 
 describe("the project's check", () => {
   test("is the workspace's, even if the worker rewrites its copy and asks from there", () => {
-    const box = repo({ 'watcher.config.json': '{"gate":{"check":"false"}}' });
-    box.work(`echo '{"gate":{"check":"true"}}' > watcher.config.json; git commit -qam mine`, ['--worktree']);
+    const box = repo({ 'watcher.config.json': '{"gate":{"check":"test ! -f feature.txt"}}' });
+    box.work(`echo '{"gate":{"check":"true"}}' > watcher.config.json; ${commits()}`, ['--worktree']);
     expect(box.judged('t', { folder: 'repo.worktrees/t' })).toBe('failed check_failed');
   });
 
-  test('is only for branch tasks, and gives way to --check', () => {
+  test('is only for branch tasks, and --check adds to it', () => {
     const box = repo();
-    box.configure({ gate: { check: 'false' } });
+    box.configure({ gate: { check: 'test ! -f feature.txt' } });
     box.run(['record', 'plain', '--branch', 'label']);
     box.work(commits());
-    expect([box.task('plain').check, box.task().check]).toEqual([null, 'true']);
+    expect([box.task('plain').check, box.task().check]).toEqual([null, 'test ! -f feature.txt && true']);
+    expect(box.judged()).toBe('failed check_failed');
   });
 
   test('does not run for a task that came with an import', () => {

@@ -89,7 +89,8 @@ describe('merged', () => {
   });
 
   test.each([
-    [['--check', 'test ! -f trunk.txt'], 'failed check_failed'],
+    [['--check', 'test ! -f feature.txt'], 'failed check_failed'],
+    [['--check', 'test ! -f trunk.txt'], 'rejected fails_with_base'],
     [['--check', 'true', '--protect', 'feature.txt'], 'rejected protected_path_changed'],
   ])('code is still held to %j, wherever the main checkout is', (flags, verdict) => {
     const box = repo();

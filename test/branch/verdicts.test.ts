@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { userInfo } from 'node:os';
 import { describe, expect, test } from 'vitest';
 import { findProgram } from '../../scripts/programs.mjs';
 import { COMMIT, checked, edit, FIX, nodeTest, SUMS } from '../support/judging.js';
@@ -144,9 +144,7 @@ test.runIf(findProgram('cargo'))(
     const files = { '.gitignore': 'target\nCargo.lock\n', 'Cargo.toml': manifest, 'src/lib.rs': lib };
     const box = checked(files, 'cargo test --lib --offline');
     // Rustup looks in the home folder, which here is not the real one.
-    const RUSTUP_HOME =
-      process.env.RUSTUP_HOME ??
-      `${execFileSync('sh', ['-c', 'eval echo ~$(id -un)'])}`.trim().concat('/.rustup');
+    const RUSTUP_HOME = process.env.RUSTUP_HOME ?? `${userInfo().homedir}/.rustup`;
     Object.assign(box.env, { CARGO_TARGET_DIR: box.path('shared'), RUSTUP_HOME });
     box.work(`${edit('src/lib.rs', 'a + b', 'a * b')}; ${COMMIT}`, ['--worktree'], 'broken');
     expect(box.verdictOn(`cargo test --lib --offline; ${commits()}`, 'sibling')).toBe('done');

@@ -82,12 +82,16 @@ describe('close', () => {
     ['zero_source', 'zero_source', true, SOURCE],
   ])('as %s on the verdict %s is verified: %s', (status, verdict, verified, source) => {
     const { state, when } = given(OPEN);
-    const judged = [{ task: state.task('t1'), verdict, source: SOURCE }];
+    const judged = [
+      { judgement: { verdict, given: { findings: { task: state.task('t1') } } }, source: SOURCE },
+    ];
     expect(when(decideClose, close(status, { judged }))).toMatchObject([{ verified, source }]);
   });
 
   test('is refused if the task has moved on since it was judged', () => {
-    const judged = [{ task: given(OPEN).state.task('t1'), verdict: 'done' }];
+    const judged = [
+      { judgement: { verdict: 'done', given: { findings: { task: given(OPEN).state.task('t1') } } } },
+    ];
     expect(() => given(RETRIED).when(decideClose, close('done', { judged }))).toThrow(
       refusal('task_changed'),
     );

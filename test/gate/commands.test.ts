@@ -79,7 +79,7 @@ describe('adjudicate', () => {
       expect(box.json(['adjudicate', 't1']).error.code).toBe('still_at_work');
       expect(box.run(['adjudicate', 't1', '--report', '-'], { input: note() })).toMatchObject({
         code: 0,
-        stdout: 't1  done, closed as done (basis: claimed)\n',
+        stdout: "t1  done, closed as done (basis: claimed), on only the worker's word\n",
       });
     }
   });

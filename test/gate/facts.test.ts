@@ -211,7 +211,7 @@ test('the current folder changes no verdict, and a command in a report is never 
   expect(box.run(['verify', 't1'], { cwd: box.path('logs') })).toMatchObject({
     code: 0,
     stdout: expect.stringMatching(
-      /^t1 {2}done \(basis: claimed\)\n.*Observed:.*out\/report.md.*Only claimed:.*touch/s,
+      /^t1 {2}done \(basis: claimed\), on only the worker's word\n.*Observed:.*out\/report.md.*Only claimed:.*touch/s,
     ),
   });
   expect(existsSync(box.path('ran'))).toBe(false);

@@ -10,6 +10,9 @@ export default function noticeMissingPrograms() {
     ...['zsh', 'fish'].map(
       (shell) => !findProgram(shell) && `the test of completion in ${shell}: it is not on PATH`,
     ),
+    ...['pytest', 'cargo'].map(
+      (runner) => !findProgram(runner) && `the test of verdicts with ${runner}: it is not on PATH`,
+    ),
     !findGitWithReftable() && 'the test of reftable: git is older than 2.45, and NEW_GIT names no other',
   ].filter(Boolean);
   if (process.env.REQUIRE_PROGRAMS && leftOut.length > 0) throw new Error(`Cannot run ${leftOut.join('; ')}`);

@@ -16,15 +16,17 @@ const RAN =
 
 const FAILING = [
   /^not ok \d+ (?:- )?(?!.*# TODO)(.+?)(?: # time=.*)?$/, // TAP
-  /^[✖✕×] (?!failing tests:|\d+ problems?)(.+?)(?: \(?[\d.]+ ?ms\)?)?$/, // node:test, Jest, Vitest
+  /^✖ (.+) \([\d.]+ms\)$/, // node:test
   /^● (?!Console$)(.+)/, // Jest
   /^FAIL +\S+ > (.+)/, // Vitest
-  /^\d+\) (.+[^:])$/, // Mocha
   /^(?:FAILED|ERROR) (\S+\.py\S*)/, // pytest
   /^(?:FAIL|ERROR): (\w+) \(/, // unittest
   /^test (.+) \.\.\. FAILED$/, // Cargo
   /^--- FAIL: (\S+)/, // Go
 ];
+
+/** Mocha puts each of a test's suites on a line of its own. */
+const MOCHA_FAILURE = /^\d+\) ((?:.+\n){0,6}?.+):$/gm;
 
 /** Node counts a file that reports no test, as after `process.exit(0)`, as one test with the file's name. */
 const FILE_AS_TEST = /^(?:(?:not )?ok \d+ -|[✔✖]) ((?:\/.*|\S*test\S*)\.[cm]?[jt]s)(?: \([\d.]+ms\))?$/;
@@ -40,7 +42,12 @@ export function countTests(output: string): number | undefined {
 }
 
 export function failingTests(output: string): string[] {
-  const names = plainLines(output).flatMap((line) => FAILING.flatMap((each) => each.exec(line)?.[1] ?? []));
+  const lines = plainLines(output);
+  const [, ofMocha = ''] = lines.join('\n').split(/^\d+ failing$/m);
+  const names = [
+    ...lines.flatMap((line) => FAILING.flatMap((pattern) => pattern.exec(line)?.[1] ?? [])),
+    ...[...ofMocha.matchAll(MOCHA_FAILURE)].map(([, name = '']) => name.replaceAll('\n', ' ')),
+  ];
   return [...new Set(names)].slice(0, MOST_NAMES).map((name) => name.slice(0, NAME_CHARS));
 }
 
