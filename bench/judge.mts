@@ -34,6 +34,11 @@ await inTemporaryFolder((folder) => {
   // Once each to fill npm's cache, and to count the base's tests.
   for (const call of Object.values(contenders)) run(call(ROUNDS));
   const { byHand, ours } = medianMs(contenders, ROUNDS);
-  console.log(`by hand ${rounded(byHand)} ms, adjudicate ${rounded(ours)} ms; medians of ${ROUNDS}; ${machine()}`);
-  target(`judging takes ${rounded(ours / byHand, 2)} times as long as by hand, within 1.3`, ours <= 1.3 * byHand);
+  console.log(
+    `by hand ${rounded(byHand)} ms, adjudicate ${rounded(ours)} ms; medians of ${ROUNDS}; ${machine()}`,
+  );
+  target(
+    `judging takes ${rounded(ours / byHand, 2)} times as long as by hand, within 1.3`,
+    ours <= 1.3 * byHand,
+  );
 });

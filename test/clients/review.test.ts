@@ -10,8 +10,13 @@ test('Claude Code weakens a test, is told why that needs review, mends the code 
   const box = await project('claude', () => ({ tool: steps.shift() }));
   box.putOnPath();
   for (const [name, text] of Object.entries(SUMS)) box.write(name, text);
-  box.write('watcher.config.json', JSON.stringify({ worktrees_dir: temporaryFolder(), gate: { check: 'npm test' } }));
-  await box.shell(`git init -q -b main; git config user.name test; git config user.email test@example.com; ${COMMIT}`);
+  box.write(
+    'watcher.config.json',
+    JSON.stringify({ worktrees_dir: temporaryFolder(), gate: { check: 'npm test' } }),
+  );
+  await box.shell(
+    `git init -q -b main; git config user.name test; git config user.email test@example.com; ${COMMIT}`,
+  );
 
   await box.underRun('t1', ['--worktree', '--verify'], ['--allowedTools', 'Bash']);
   const [{ worker_session, verdict }] = box.tasks();
