@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { RefusedRequest } from './app/admission/refusals.js';
 import { withLossNamed } from './app/ledger/losses.js';
 import { hasCode } from './domain/errors.js';
@@ -8,8 +9,13 @@ import type { OpenOptions, Watcher } from './watcher.js';
 export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
   const context = await openContext(options);
   // The outbox is delivered before each call. `record` does that itself, within its own time limit.
-  const load = <Module>(module: Promise<Module>): Promise<Module> =>
-    context.outbox.tryToDeliver().then(() => module);
+  const load = async <Module>(module: Promise<Module>): Promise<Module> => {
+    await context.outbox.tryToDeliver();
+    // A `land` was killed as it moved its base, or is moving it now.
+    if (existsSync(context.workspace.landingsDir))
+      await (await import('./app/land/notes.js')).tryToRecordLandings(context);
+    return module;
+  };
   const use = <Module, Result>(
     module: Promise<Module>,
     call: (module: Module) => Promise<Result>,
@@ -52,6 +58,7 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
     adjudicate: (ids, options) =>
       use(import('./app/gate/adjudicate.js'), (m) => m.adjudicate(context, ids, options)),
     diff: (id, options) => use(import('./app/branch/diff.js'), (m) => m.diff(context, id, options)),
+    land: (ids, options) => use(import('./app/land/land.js'), (m) => m.land(context, ids, options)),
     init: (options) => use(import('./app/folder/init.js'), (m) => m.init(context, options)),
     clean: (options) => use(import('./app/clean/clean.js'), (m) => m.clean(context, options)),
     admit: (request) => use(import('./app/admission/admit.js'), (m) => m.admit(context, request)),

@@ -12,6 +12,7 @@ export type { InitOptions, InitReport, InitSetting } from './app/folder/init.js'
 export type { AdjudicateOptions, AdjudicateReport } from './app/gate/adjudicate.js';
 export type { CloseOptions } from './app/gate/close.js';
 export type { VerifyOptions, VerifyReport } from './app/gate/verify.js';
+export type { LandOptions } from './app/land/land.js';
 export type { ImportReport, ImportSource } from './app/ledger/import.js';
 export type { LogOptions } from './app/ledger/log.js';
 export type { AnswerOptions, AnswerReport } from './app/questions/answer.js';
@@ -33,4 +34,5 @@ export type { WatchNotice, WatchOptions } from './app/watch/watch.js';
 export type { StoredEvent as LedgerEvent } from './domain/ledger/stored-events.js';
 export type { Briefing } from './views/briefing.js';
 export type { CompletionReport, Shell } from './views/completion-scripts.js';
+export type { LandReport } from './views/land-report.js';
 export type { StatusReport } from './views/status-report.js';

@@ -43,6 +43,8 @@ export interface Watcher {
   reopen(id: string, options?: api.ReopenOptions): Promise<api.WriteReport>;
   /** A task's work against its base, with what is not committed. */
   diff(id: string, options?: api.DiffOptions): Promise<api.DiffReport>;
+  /** Merges accepted branches into their base, if the checks pass on the result. With no ids, all that are accepted. */
+  land(ids?: string | readonly string[], options?: api.LandOptions): Promise<api.LandReport>;
   /** Removes the finished worktrees and merged branches that `worktree` made, and old logs. */
   clean(options?: api.CleanOptions): Promise<api.CleanReport>;
   /** The open tasks, the one task whose id is given, or with `since` a digest. */

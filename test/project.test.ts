@@ -54,8 +54,8 @@ test.each(Object.entries(MAY_IMPORT))('%s imports only itself and %j', (layer, a
 
 const FOLDERS = {
   domain:
-    'input config testing titles ledger secrets report tasks detection hosts run state attempts admission gate import replay',
-  app: 'ledger hosts branch admission tasks folder gate run clean questions session watch dashboard',
+    'input config testing titles ledger secrets report tasks detection hosts run state attempts admission gate landing import replay',
+  app: 'ledger hosts branch admission tasks folder gate land run clean questions session watch dashboard',
 };
 
 test.each(Object.entries(FOLDERS))('a folder of %s imports only those before it: %s', (layer, list) => {

@@ -13,6 +13,7 @@ const JOBS: Record<string, Record<string, LoadCommand>> = {
     verify: async () => (await import('./commands/verify.js')).addVerify,
     adjudicate: async () => (await import('./commands/adjudicate.js')).addAdjudicate,
     close: async () => (await import('./commands/close.js')).addClose,
+    land: async () => (await import('./commands/land.js')).addLand,
   },
   'Steer a worker': {
     answer: async () => (await import('./commands/answer.js')).addAnswer,

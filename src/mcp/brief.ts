@@ -32,6 +32,7 @@ const TASK_KEYS: readonly (keyof TaskStatus)[] = [
   'close_status',
   'verified',
   'rests_on',
+  'landing',
   'read_path',
   'pr_url',
   'next_command',

@@ -30,7 +30,7 @@ const WORDS: { readonly [Type in LedgerEvent['type']]: (event: EventOf<Type>) =>
     seen.failure?.cause,
     quoted(seen.question ?? seen.failure?.reason),
   ],
-  commits: ({ work }) => [describeChanges({ ...work, uncommitted: null })],
+  commits: ({ work }) => [describeChanges({ ...work, uncommitted: null, conflicts: false })],
   receipt: ({ command, exit_code, duration_ms }) => [
     shorten(command, 200),
     `exit ${exit_code}`,
@@ -61,6 +61,9 @@ const WORDS: { readonly [Type in LedgerEvent['type']]: (event: EventOf<Type>) =>
     override && `overriding the gate: ${quoted(override)}`,
     seen && wordForFiles(seen) !== 'pending' && `its files said ${wordForFiles(seen)}`,
   ],
+  land: ({ base, commit }) => [`in ${base}, as ${commit.slice(0, 12)}`],
+  leave: ({ reason, message }) => [`${reason}: ${shorten(message, 200)}`],
+  restack: ({ base }) => [`its base is now ${base}`],
   settle: () => ['its branch has nothing left to merge'],
   reset: ({ agent, series, note }) => [agent ? `agent ${agent}` : `series ${series}`, quoted(note)],
   repair: ({ cause, damage }) => [

@@ -15,7 +15,7 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
   const path = (given: string | null): Line => [given && { path: given }];
   const list = (...pieces: Line): Line =>
     pieces.filter(Boolean).flatMap((piece, index) => (index ? [', ', piece] : [piece]));
-  const { diagnosis, waiting } = task;
+  const { diagnosis, waiting, landing } = task;
 
   const facts: Record<string, Line[]> = {
     title: [[task.title]],
@@ -79,6 +79,8 @@ export function factSheet(task: TaskStatus): [label: string, lines: Piece[][]][]
       ),
     ],
     note: [[task.close_note]],
+    landed: [[landing?.commit ? `in ${landing.base}, as ${landing.commit.slice(0, 12)}` : null]],
+    'not landed': [[landing?.reason ? `${landing.reason}: ${landing.message}` : null]],
   };
   return Object.entries(facts).map(([label, lines]) => [
     label,

@@ -135,7 +135,7 @@ export const ABOUT_GROUP: Record<Group, AboutGroup> = {
 /** These are closed, so they are a list beside the groups. */
 export const UNMERGED = {
   label: 'accepted, but not merged',
-  advice: 'review the branch, merge it or delete it, then run watcher clean',
+  advice: 'land or merge it when its owner asks for that, then run watcher clean',
 };
 
 /** "1 awaiting adjudication, 399 pending" */

@@ -1,3 +1,4 @@
+import type { Standing } from '../domain/detection/standing.js';
 import type { Group } from './groups.js';
 import { oneLine, shellWord } from './text.js';
 
@@ -14,6 +15,7 @@ export type NextAction =
   | 'inspect'
   | 'wait'
   | 'review'
+  | 'land'
   | 'init'
   | 'read_log';
 
@@ -31,6 +33,7 @@ const COMMANDS: Record<NextAction, (id: string) => string> = {
   inspect: (id) => `status ${id}`,
   wait: (id) => `wait ${id} --timeout 10m`,
   review: (id) => `diff ${id}`,
+  land: (id) => `land ${id}`,
   init: () => 'init',
   read_log: (id) => `log ${id}`,
 };
@@ -60,13 +63,13 @@ export function withWorkspace(program: string, root: string): string {
   return `${program} -C ${shellWord(root)}`;
 }
 
-export function isListedAsUnmerged({ next_action }: Pick<Offer, 'next_action'>): boolean {
-  return next_action === 'review';
+export function isListedAsUnmerged({ standing }: { standing: Standing['kind'] }): boolean {
+  return standing === 'unmerged';
 }
 
 /** The gate and git work only on the task's own host. */
 export function needsItsHost(offer: Pick<Offer, 'next_action'>): boolean {
-  return isLeftToGate(offer) || isListedAsUnmerged(offer);
+  return isLeftToGate(offer) || offer.next_action === 'review' || offer.next_action === 'land';
 }
 
 export function isLeftToGate({ next_action }: Pick<Offer, 'next_action'>): boolean {

@@ -1,10 +1,13 @@
 import type { Standing } from '../domain/detection/standing.js';
+import type { LeftReason } from '../domain/ledger/vocabulary.js';
 import { hasResult, isAdverse } from '../domain/ledger/vocabulary.js';
 import { type Cause, needsAnotherCommand } from '../domain/tasks/causes.js';
+import { needsMending } from '../domain/tasks/landing.js';
 import { reportsFailure } from '../domain/tasks/phase.js';
 import type { Review } from '../domain/tasks/task.js';
-import { ABOUT_GROUP, type ByStanding, groupOf, lookUp, UNMERGED } from './groups.js';
+import { ABOUT_GROUP, type ByStanding, groupOf, lookUp } from './groups.js';
 import type { NextAction } from './next-command.js';
+import { shellWord } from './text.js';
 
 /** What to do about a task, as a command and in words. */
 export interface Step {
@@ -41,6 +44,14 @@ const REMEDIES: Record<Cause, string> = {
 
 const DISPATCH_ONE = step('record', 'it has no worker yet; dispatch one, and record it');
 const SEND_BACK = "send it back to its worker, with the gate's reasons";
+
+const MERGE_THE_BASE = 'its worker has to merge the base, and mend the result';
+
+const BEFORE_LANDING_AGAIN: Partial<Record<LeftReason, string>> = {
+  flaky_check: 'its check failed once and then passed; find out why, or land it again',
+  base_failing: 'mend the base, which fails without it, and land it again',
+  base_busy: 'its base could not be moved; see to that, and land it again',
+};
 
 const STEPS: ByStanding<Step, [means: Means]> = {
   to_do: () => step('inspect', ABOUT_GROUP.not_started.advice),
@@ -103,13 +114,30 @@ const STEPS: ByStanding<Step, [means: Means]> = {
   judged: ({ review: { verdict }, cause, wasRun, mayBeAtWork }, means) =>
     (wasRun && isAdverse(verdict) && retry(means, SEND_BACK, cause)) ||
     step(mayBeAtWork ? 'verify' : 'adjudicate', `the gate's verdict is ${verdict}; close it by that`),
-  unmerged: () => step('review', UNMERGED.advice),
+  unmerged: stepToLand,
   closed: ({ failedGate, cause }, means) =>
     (failedGate && retry(means, SEND_BACK, cause)) || step('read_log', ABOUT_GROUP.closed.advice),
 };
 
 export function nextStep(standing: Standing, means: Means): Step {
   return lookUp(STEPS, standing, means);
+}
+
+function stepToLand({ isForLand, leave }: Extract<Standing, { kind: 'unmerged' }>, means: Means): Step {
+  if (needsMending(leave?.reason))
+    return (
+      retry(means, `${MERGE_THE_BASE}; send it back`) ??
+      step('record', `${MERGE_THE_BASE}; tell it so, and record the task again`)
+    );
+  if (leave?.parent) return step('land', `it lands only after ${leave.parent}`, [shellWord(leave.parent)]);
+  if (leave && !means.hasCheck)
+    return step('init', 'nothing lands unchecked; set gate.check, and land it again');
+  if (!isForLand || !means.hasCheck)
+    return step('review', 'review the branch, merge it or delete it, then run watcher clean');
+  return step(
+    'land',
+    (leave && BEFORE_LANDING_AGAIN[leave.reason]) ?? 'land it, once its owner has asked for that',
+  );
 }
 
 function step(action: NextAction, advice: string, flags: string[] = []): Step {

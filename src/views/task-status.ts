@@ -11,6 +11,7 @@ import type {
   CloseStatus,
   DetectedStatus,
   FailureKind,
+  LeftReason,
   Verdict,
 } from '../domain/ledger/vocabulary.js';
 import { isSuccess } from '../domain/ledger/vocabulary.js';
@@ -51,6 +52,8 @@ export interface TaskStatus {
     deletions: number;
     uncommitted: number | null;
     merged: boolean;
+    /** It no longer merges cleanly into its base. */
+    conflicts: boolean;
   } | null;
   title: string | null;
   /** As it was given. */
@@ -143,6 +146,18 @@ export interface TaskStatus {
   close_kind: FailureKind | null;
   close_note: string | null;
   closed_at: string | null;
+  /** What `land` last did with it. It has the `commit` if it landed, and else the `reason` why it was left. */
+  landing: {
+    at: string;
+    base: string;
+    commit: string | null;
+    reason: LeftReason | null;
+    message: string | null;
+    /** Those that conflict. */
+    files: string[];
+    /** The tasks that were merged before it. */
+    after: string[];
+  } | null;
   /** Where it stands, all things considered. Later releases add values. */
   standing: Standing['kind'];
   /** Its word in the table, such as `ready+crash`. */
@@ -208,7 +223,9 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
   const { action: next_action, flags: next_flags, advice } = nextStep(standing, means);
   const verdict_outdated = isVerdictOutdated(task, classification);
   const waiting = waitingIn(standing);
-  const hasCheckLog = !remote && task.review && hasFailedItsCheck(task.review);
+  const landing = landingOf(task);
+  const hasCheckLog =
+    !remote && (landing?.reason === 'fails_with_base' || (task.review && hasFailedItsCheck(task.review)));
   return {
     task_id: task.id,
     attempt: task.attempt.number,
@@ -220,6 +237,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     repo,
     changes: changesOf(
       classification.branch?.work ?? (classification.branch && !closure ? undefined : task.work),
+      classification.branch?.conflicts === true || landing?.reason === 'conflict',
     ),
     title: assignment.title ?? null,
     series: assignment.series ?? null,
@@ -271,6 +289,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     close_kind: closure?.kind ?? null,
     close_note: closure?.note ?? null,
     closed_at: closure?.at ?? null,
+    landing,
     standing: standing.kind,
     state: stateWord(standing),
     advice,
@@ -326,10 +345,35 @@ function usageOf({ attempt: { usage } }: Task): TaskStatus['usage'] {
   return { cost_usd, input_tokens, output_tokens, model };
 }
 
-function changesOf(work: Work | undefined): TaskStatus['changes'] {
+function landingOf({ landing }: Task): TaskStatus['landing'] {
+  if (!landing) return null;
+  const blank = {
+    at: landing.at,
+    base: landing.base,
+    commit: null,
+    reason: null,
+    message: null,
+    files: [],
+    after: [],
+  };
+  if (landing.type === 'land') return { ...blank, commit: landing.commit };
+  const { reason, message, files = [], after = [] } = landing;
+  return { ...blank, reason, message, files: [...files], after: [...after] };
+}
+
+function changesOf(work: Work | undefined, conflicts: boolean): TaskStatus['changes'] {
   if (!work) return null;
   const { base, commits, files, insertions, deletions, merged } = work;
-  return { base, commits, files, insertions, deletions, uncommitted: null, merged };
+  return {
+    base,
+    commits,
+    files,
+    insertions,
+    deletions,
+    uncommitted: null,
+    merged,
+    conflicts: conflicts && !merged,
+  };
 }
 
 function diagnosisOf(

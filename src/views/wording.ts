@@ -27,8 +27,11 @@ export function describeChanges({
   deletions,
   uncommitted,
   merged,
+  conflicts,
 }: NonNullable<TaskStatus['changes']>): string {
   return [
+    // First, where a narrow table does not cut it off.
+    conflicts && 'conflicts',
     commits === 0
       ? 'no commits'
       : `${plural(commits, 'commit')}, ${plural(files, 'file')} +${insertions} -${deletions}`,
@@ -88,6 +91,7 @@ export function detailOf(task: TaskStatus): string {
       oneLine(task.question ?? ''),
       withCause(task, failureOf(task) || why),
       task.waiting && waitInWords(task.waiting),
+      whyLeft(task),
       cautions,
     ]
       .filter(Boolean)
@@ -106,9 +110,14 @@ export function resultOf(task: TaskStatus): string {
   return shorten(oneLine(parts.filter(Boolean).join('; ')), 200);
 }
 
-/** What went wrong. Empty once the task is accepted all the same. */
+/** "left for conflict" */
+export function whyLeft({ landing, standing }: TaskStatus): string {
+  return standing === 'unmerged' && landing?.reason ? `left for ${landing.reason}` : '';
+}
+
+/** What went wrong. Once the task is accepted all the same, only what has kept it from landing. */
 export function troubleOf(task: TaskStatus): string {
-  if (isClosedWell(task)) return '';
+  if (isClosedWell(task)) return whyLeft(task);
   const reasons = task.verdict_outdated ? '' : oneLine(reasonCodes(task).join(', '));
   return withCause(task, failureOf(task) || reasons || (task.crash && !task.cause && 'crashed'));
 }

@@ -1,7 +1,7 @@
 import { findCheckout, mainCheckoutOf } from '../../system/git/checkout.js';
 import { Git } from '../../system/git/git.js';
 import { currentBranch, type Refs } from '../../system/git/refs.js';
-import { shellWord } from '../../views/text.js';
+import { plural, shellWord } from '../../views/text.js';
 
 interface NewBranch {
   readonly repo: string;
@@ -17,16 +17,23 @@ export function doubtsAboutBase(refs: Refs, { repo, base, chosenFrom }: NewBranc
 }
 
 function whyBehind(refs: Refs, repo: string, base: string): string | undefined {
-  if (!refs.hasLocal(base) || refs.copiesOf(base).length === 1) return undefined;
-  const git = new Git(repo);
-  const tracked = git.text('for-each-ref', '--format=%(upstream:short)', `refs/heads/${base}`).trim();
-  const [local, ...fetched] = refs.copiesOf(base);
-  const upstream = fetched.find(({ name }) => name === (tracked || `origin/${base}`));
-  if (!local || !upstream || local.commit === upstream.commit) return undefined;
-  const behind = Number(git.text('rev-list', '--count', `${local.commit}..${upstream.commit}`));
-  return behind === 0
-    ? undefined
-    : `the base ${base} is ${behind} ${behind === 1 ? 'commit' : 'commits'} behind ${upstream.name}; bring it up to date, or give --base ${shellWord(upstream.name)}`;
+  const mayLag = refs.hasLocal(base) && refs.copiesOf(base).length > 1;
+  const lag = mayLag ? lagOf(new Git(repo), base) : undefined;
+  return lag && `the base ${lag.words}; bring it up to date, or give --base ${shellWord(lag.upstream)}`;
+}
+
+/** Undefined unless a local branch lacks commits that were fetched from its upstream, or else from `origin`. */
+export function lagOf(git: Git, branch: string): { upstream: string; words: string } | undefined {
+  const local = `refs/heads/${branch}`;
+  const tracked =
+    git.text('for-each-ref', '--format=%(upstream)', local).trim() || `refs/remotes/origin/${branch}`;
+  const behind = git.commitOf(tracked)
+    ? Number(git.text('rev-list', '--count', `${local}..${tracked}`, '--'))
+    : 0;
+  const upstream = tracked.replace(/^refs\/\w+\//, '');
+  return behind > 0
+    ? { upstream, words: `${branch} is ${plural(behind, 'commit')} behind ${upstream}` }
+    : undefined;
 }
 
 function whyUnexpected(refs: Refs, repo: string, base: string, from: string): string | undefined {

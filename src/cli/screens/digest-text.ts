@@ -12,9 +12,9 @@ import {
   nextStep,
   overdueAndHeld,
   repoColumn,
-  reviewStep,
   type StatusStyle,
   taskWarnings,
+  unmergedSteps,
 } from './status-parts.js';
 
 /** The accepted tasks get the rows that the rest leaves of this, or else the fewest. */
@@ -65,7 +65,7 @@ export function digestText(
     ...section(refusalColumns(repo), refused, MOST_ROWS),
     ...notes.flatMap((line) => wrap(line, screen)),
     ...nextStep(urgent[0], screen),
-    ...unmerged.slice(0, 1).flatMap((task) => reviewStep(task, screen)),
+    ...unmergedSteps(unmerged, style),
   ];
   const room = SCREEN_LINES - above.length - below.length;
   let most = Math.min(accepted.length, room);
@@ -126,7 +126,7 @@ function stateIn(task: TaskStatus): string {
 
 function changesOf({ changes }: TaskStatus): string {
   return changes?.files
-    ? `${plural(changes.files, 'file')} +${changes.insertions} -${changes.deletions}`
+    ? `${plural(changes.files, 'file')} +${changes.insertions} -${changes.deletions}${changes.conflicts ? ', conflicts' : ''}`
     : '';
 }
 

@@ -3,7 +3,7 @@ import { commandToCopy } from '../../views/next-command.js';
 import { lateness } from '../../views/overdue.js';
 import { type InRepo, repoNamer } from '../../views/repos.js';
 import { pathToRead } from '../../views/task-status.js';
-import { oneLine, plural, shorten } from '../../views/text.js';
+import { oneLine, plural, shellWord, shorten } from '../../views/text.js';
 import { taskPath } from '../terminal/format.js';
 import { type Column, table, toCopy, wrap } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
@@ -50,8 +50,23 @@ export function taskWarnings(tasks: readonly TaskStatus[], program: string): str
     : all;
 }
 
-export function reviewStep(task: TaskStatus, screen: Screen): string[] {
-  return toCopy(`${screen.paint('bold', 'Review')}, then merge and clean:`, commandToCopy(task), screen);
+/** One command for all that can land, and one for the oldest task that needs something else. */
+export function unmergedSteps(
+  unmerged: readonly TaskStatus[],
+  { screen, program, isFiltered }: StatusStyle,
+): string[] {
+  const canLand = ({ next_action, remote }: TaskStatus): boolean => next_action === 'land' && !remote;
+  const ids = unmerged.filter(canLand).map(({ task_id }) => shellWord(task_id));
+  const land = [program, 'land', ...(isFiltered || ids.length === 1 ? ids : [])].join(' ');
+  const other = unmerged.find((task) => !canLand(task));
+  const label = (task: TaskStatus): string =>
+    task.next_action === 'review'
+      ? `${screen.paint('bold', 'Review')}, then merge and clean:`
+      : `${screen.paint('bold', task.task_id)}: ${task.advice}:`;
+  return [
+    ...(ids.length > 0 ? toCopy(`${screen.paint('bold', 'Land')} what is accepted:`, land, screen) : []),
+    ...(other ? toCopy(label(other), commandToCopy(other), screen) : []),
+  ];
 }
 
 export function nextStep(task: TaskStatus | undefined, screen: Screen): string[] {

@@ -9,9 +9,9 @@ import {
   nextStep,
   overdueAndHeld,
   repoColumn,
-  reviewStep,
   type StatusStyle,
   taskWarnings,
+  unmergedSteps,
 } from './status-parts.js';
 
 const CHANGES: Column<TaskStatus> = {
@@ -55,13 +55,9 @@ function lastActive({ open, detected, crash, last_activity_at }: TaskStatus, now
   return open && !detected && !crash && last_activity_at ? `${age(last_activity_at, nowMs)} ago` : '';
 }
 
-function unmergedLines(
-  { unmerged }: StatusReport,
-  repo: Column<InRepo>,
-  { program, screen }: StatusStyle,
-): string[] {
-  const [oldest] = unmerged;
-  if (!oldest) return [];
+function unmergedLines({ unmerged }: StatusReport, repo: Column<InRepo>, style: StatusStyle): string[] {
+  if (unmerged.length === 0) return [];
+  const { program, screen } = style;
   const columns: Column<TaskStatus>[] = [
     { heading: 'UNMERGED', text: (task) => task.task_id },
     repo,
@@ -71,7 +67,7 @@ function unmergedLines(
   return [
     ...table(columns, unmerged, screen),
     ...taskWarnings(unmerged, program).flatMap((line) => wrap(line, screen)),
-    ...reviewStep(oldest, screen),
+    ...unmergedSteps(unmerged, style),
     '',
   ];
 }

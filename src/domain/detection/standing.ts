@@ -1,6 +1,7 @@
-import type { Observation, Waiting } from '../ledger/events.js';
+import type { Draft, EventOf, Observation, Waiting } from '../ledger/events.js';
 import { hasResult, isAdverse } from '../ledger/vocabulary.js';
 import { type Cause, causeOfEnding, knownCause } from '../tasks/causes.js';
+import { whyOnlyByName } from '../tasks/landing.js';
 import { isDetected, mayStillBeAtWork, phaseOf } from '../tasks/phase.js';
 import { freshReview } from '../tasks/review.js';
 import type { Closure, Review, Task } from '../tasks/task.js';
@@ -38,7 +39,13 @@ export type Standing =
   | ({ readonly kind: 'rejected'; readonly review: Review; readonly lacksOnlyReport: boolean } & Leavings)
   /** Its verdict would close it, as one that `run --verify` has left. */
   | ({ readonly kind: 'judged'; readonly review: Review; readonly mayBeAtWork: boolean } & Leavings)
-  | { readonly kind: 'unmerged'; readonly closure: Closure }
+  | {
+      readonly kind: 'unmerged';
+      readonly closure: Closure;
+      /** A `land` with no ids would take it. Otherwise it is merged in some other way, as by its pull request. */
+      readonly isForLand: boolean;
+      readonly leave: Draft<EventOf<'leave'>> | undefined;
+    }
   | {
       readonly kind: 'closed';
       readonly closure: Closure;
@@ -51,7 +58,15 @@ export function standingOf(task: Task, now: Classification): Standing {
   const { seen } = now;
   const cause = knownCause(causeOfEnding(task, seen).cause);
   if (closure) {
-    if (standsUnmerged(task, now.branch)) return { kind: 'unmerged', closure };
+    if (standsUnmerged(task, now.branch)) {
+      const isForLand = !now.branch?.hasForeignBase && !whyOnlyByName(task, seen.signals.includes('pr'));
+      return {
+        kind: 'unmerged',
+        closure,
+        isForLand,
+        leave: task.landing?.type === 'leave' ? task.landing : undefined,
+      };
+    }
     const failedGate = closure.status === 'failure' && isAdverse(task.review?.verdict);
     return { kind: 'closed', closure, cause, failedGate };
   }

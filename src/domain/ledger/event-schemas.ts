@@ -2,7 +2,14 @@ import * as z from 'zod/mini';
 import { about, bulkParser } from '../input/schema-tools.js';
 import * as value from './event-values.js';
 import { commit, count, ordinal, path, taskId, text, time } from './event-values.js';
-import { BASES, CLOSE_STATUSES, FAILURE_KINDS, FORMAT_VERSION, VERDICTS } from './vocabulary.js';
+import {
+  BASES,
+  CLOSE_STATUSES,
+  FAILURE_KINDS,
+  FORMAT_VERSION,
+  LEFT_REASONS,
+  VERDICTS,
+} from './vocabulary.js';
 
 // One event type for each fact. A command that brings about several appends them together.
 
@@ -177,6 +184,24 @@ const judging = [
   taskEvent('settle', 'Git showed the accepted branch merged or deleted.', {}),
 ] as const;
 
+const landing = [
+  taskEvent('land', '`land` has moved the base to a checked commit that has the work.', {
+    base: z.string(),
+    commit: about("The task's merge, or its squash.", commit),
+  }),
+  taskEvent('leave', '`land` has left the accepted work out. That is no strike.', {
+    base: z.string(),
+    reason: z.enum(LEFT_REASONS),
+    message: z.string(),
+    files: about('Those that conflict.', z.optional(z.array(z.string()))),
+    after: about('The tasks that were merged before it.', z.optional(z.array(taskId))),
+    parent: about('The task that has to land first.', z.optional(taskId)),
+  }),
+  taskEvent('restack', "The task that it was stacked on has landed, so its base is now that one's.", {
+    base: z.string(),
+  }),
+] as const;
+
 const ofLedger = [
   ledgerEvent('reset', "The breakers forget an agent's or a series' failures and empty sources so far.", {
     agent: text,
@@ -189,7 +214,13 @@ const ofLedger = [
   }),
 ] as const;
 
-export const eventSchema = z.discriminatedUnion('type', [...handingOut, ...working, ...judging, ...ofLedger]);
+export const eventSchema = z.discriminatedUnion('type', [
+  ...handingOut,
+  ...working,
+  ...judging,
+  ...landing,
+  ...ofLedger,
+]);
 
 export const parseEvent = bulkParser(eventSchema);
 

@@ -59,6 +59,19 @@ export const CHECK_PLACES = [
 ] as const;
 export type CheckPlace = (typeof CHECK_PLACES)[number];
 
+/** Why `land` has left a task. */
+export const LEFT_REASONS = [
+  'conflict',
+  'fails_with_base',
+  'flaky_check',
+  'not_accepted',
+  'no_check',
+  'base_failing',
+  'parent_not_landed',
+  'base_busy',
+] as const;
+export type LeftReason = (typeof LEFT_REASONS)[number];
+
 export const SIGNALS = ['done', 'failure', 'result', 'broken_result', 'pr', 'artifacts', 'crash'] as const;
 export type Signal = (typeof SIGNALS)[number];
 

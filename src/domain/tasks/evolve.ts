@@ -92,12 +92,17 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
     case 'verdict': {
       // A closed task is judged again when its branch has changed.
       const closure = task.closure && { ...task.closure, verified: event.verdict === 'done' };
-      return { ...ended(task, at), review: reviewOf(task, event), closure };
+      return { ...ended(task, at), review: reviewOf(task, event), closure, landing: undefined };
     }
     case 'approve':
       return { ...task, review: task.review && { ...task.review, isApproved: true, tip: event.tip } };
     case 'close':
       return closed(task, event);
+    case 'land':
+    case 'leave':
+      return { ...task, landing: event };
+    case 'restack':
+      return { ...task, assignment: { ...task.assignment, base: event.base } };
     case 'settle':
       return withAttempt(task, { branchSettled: true });
   }

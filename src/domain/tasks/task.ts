@@ -1,4 +1,5 @@
 import type {
+  Draft,
   EarlierWorker,
   EmptyScope,
   EventOf,
@@ -186,6 +187,8 @@ export interface Task {
   readonly worker: Worker;
   readonly review?: Review;
   readonly closure?: Closure;
+  /** What `land` last did with it, since its last verdict. */
+  readonly landing?: Draft<EventOf<'land' | 'leave'>>;
 }
 
 /** The fields by which an event names the task's current attempt. */

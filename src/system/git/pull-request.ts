@@ -69,6 +69,10 @@ export async function findPullRequest(
   }
 }
 
+export function namesPullRequest(text: string): boolean {
+  return text.search(PULL_REQUEST) >= 0;
+}
+
 async function askGh(cwd: string, url: string): Promise<Answer> {
   const args = ['pr', 'view', url, '--json', Object.keys(answerSchema.shape).join()];
   const env = { ...inheritedEnv(), ...UNATTENDED };

@@ -59,12 +59,15 @@ export class Refs {
     return [this.#checkedOut, ...this.#remoteDefaults].find((name) => name !== undefined && name !== branch);
   }
 
+  isTrunk(branch: string): boolean {
+    return this.#remoteDefaults.includes(branch) || USUAL_TRUNKS.includes(branch);
+  }
+
   /** For a branch that was given no base: all that may be one. A trunk has none. */
   likelyBasesFor(branch: string): Ref[] {
-    const trunks = [...this.#remoteDefaults, ...USUAL_TRUNKS];
-    if (trunks.includes(branch)) return [];
-    return [...new Set([this.defaultBaseFor(branch), ...trunks])].flatMap((name) =>
-      name ? this.copiesOf(name) : [],
+    if (this.isTrunk(branch)) return [];
+    return [...new Set([this.defaultBaseFor(branch), ...this.#remoteDefaults, ...USUAL_TRUNKS])].flatMap(
+      (name) => (name ? this.copiesOf(name) : []),
     );
   }
 }

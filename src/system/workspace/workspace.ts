@@ -22,6 +22,8 @@ export interface Workspace extends ParsedConfig {
   readonly localDir: string;
   /** Best-effort records that the store could not take yet. */
   readonly outboxDir: string;
+  /** Landings that the ledger may not have yet. The folder is there only while there are any. */
+  readonly landingsDir: string;
   /** With a database, `watch` writes this file at each change. */
   readonly newsPath: string;
   /** In a git repository, the folder inside `.git` that has copies of the ledger and of `localDir`. */
@@ -68,6 +70,7 @@ export function loadWorkspace(root: string): Workspace {
     logsDir: join(root, 'ledger', 'logs'),
     localDir: join(root, LOCAL_DIR),
     outboxDir: join(root, LOCAL_DIR, 'outbox'),
+    landingsDir: join(root, LOCAL_DIR, 'landings'),
     newsPath: join(root, LOCAL_DIR, 'news'),
     copyDir: copyDirOf(root),
   };
