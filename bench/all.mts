@@ -4,6 +4,7 @@ const ALL = [
   'copy',
   'branches',
   'prepare',
+  'land',
   'bulk',
   'period',
   'replay',

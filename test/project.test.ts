@@ -127,7 +127,7 @@ test('the lock file names no registry', () => {
 test('npm start shows a task from hand-out to merge, and each outcome', () => {
   const output = execSync('npm start', { encoding: 'utf8', stdio: 'pipe' });
   expect(output).toMatch(
-    /verdict failed for check_failed.*closed as done \(basis: check\).*removed the branch task\/cart/s,
+    /verdict failed for check_failed.*closed as done \(basis: check\).*cart {2}landed.*removed the branch task\/cart/s,
   );
   for (const row of [
     /^crashes +ready\+crash/m,

@@ -53,8 +53,8 @@ try {
   step('Send it back, with the failing check and a note');
   show('watcher retry cart --note "An empty cart costs 0."');
 
-  step('Accept it, and merge it yourself');
-  show('watcher adjudicate cart', 'watcher status', 'git merge -q task/cart', 'watcher clean');
+  step('Accept it, and land it');
+  show('watcher adjudicate cart', 'watcher status', 'watcher land', 'watcher clean');
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }

@@ -22,7 +22,7 @@ test('the work of Claude Code in a worktree is briefed, accepted, listed as unme
   await box.headless();
   expect(box.heard.join()).toContain('task/t1: 1 commit, 1 file +1 -0');
   expect(box.json(['adjudicate', 't1'])).toMatchObject({ verdict: 'done', close_status: 'done' });
-  expect(box.json(['status']).unmerged).toMatchObject([{ task_id: 't1', next_command: 'watcher diff t1' }]);
+  expect(box.json(['status']).unmerged).toMatchObject([{ task_id: 't1', next_command: 'watcher land t1' }]);
 
   await box.shell('git merge -q --squash task/t1; git commit -qm answer');
   expect(box.json(['adjudicate', '--all']).merged).toEqual(['t1']);

@@ -38,11 +38,12 @@ function echoed([line, command]: RegExpMatchArray) {
   return `cat <<'TYPED'\n${line}\nTYPED\n${command}`;
 }
 
-/** Without what differs from one run to the next: times, ages, process ids, and so the widths of columns. */
+/** Without what differs from one run to the next: times, ages, process ids, commits, and so the widths of columns. */
 export function timeless(page: string) {
   return page
     .replace(/\d{4}-\d\d-\d\d[T ][\d:.]+Z?/g, 'TIME')
     .replace(/\b\d+[sm]\b/g, 'AGE')
     .replace(/process \d+/g, 'process ID')
+    .replace(/(landed as|--keep) \w+/g, '$1 COMMIT')
     .replace(/ +/g, ' ');
 }

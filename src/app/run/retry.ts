@@ -13,6 +13,7 @@ import * as field from '../../domain/input/fields.js';
 import { isAdverse } from '../../domain/ledger/vocabulary.js';
 import { LIMITS } from '../../domain/limits.js';
 import { requireTask } from '../../domain/state/state.js';
+import { needsMending } from '../../domain/tasks/landing.js';
 import { inPhase } from '../../domain/tasks/phase.js';
 import { freshReview } from '../../domain/tasks/review.js';
 import type { Task } from '../../domain/tasks/task.js';
@@ -158,7 +159,9 @@ function concernsWorker({ code }: { code: string }): boolean {
 function feedbackOn(context: Context, task: Task, note: string | undefined): string {
   const status = statusOf(context, task);
   const log = status.check_log_path && readText(status.check_log_path, 2 * LIMITS.logBytes)?.text;
-  const failure = tellingFailure(task.review?.trial?.runs ?? []);
+  // What the owner has accepted is not held against work that only failed to land.
+  const review = needsMending(status.landing?.reason) ? undefined : task.review;
+  const failure = tellingFailure(review?.trial?.runs ?? []);
   // The log has every run of the check, each under a line of ours. A set-up's output is in its reason.
   const heading =
     failure?.source === 'setup'
@@ -170,7 +173,7 @@ function feedbackOn(context: Context, task: Task, note: string | undefined): str
     ?.replace(/.*\n/, '');
   return feedbackText(status, {
     note,
-    reasons: task.review ? storedVerdictReport(task).reasons.filter(concernsWorker) : [],
+    reasons: review ? storedVerdictReport(task).reasons.filter(concernsWorker) : [],
     checkOutput: lastRun && stripVTControlCharacters(lastRun).trim(),
   });
 }
