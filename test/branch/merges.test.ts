@@ -118,10 +118,10 @@ describe('merged', () => {
 });
 
 describe('an unmerged task', () => {
-  test('stands in status and the briefing with the command to review it, and holds no stop', () => {
+  test('stands in status and the briefing with the command to land it, and holds no stop', () => {
     const box = accepted();
     for (const command of ['status', 'briefing'])
-      expect(box.run([command]).stdout).toMatch(/task\/t: 2 commits, 1 file \+2 -0[\s\S]*watcher diff t\n/);
+      expect(box.run([command]).stdout).toMatch(/task\/t: 2 commits, 1 file \+2 -0[\s\S]*watcher land t\n/);
     const hook = (name: string) =>
       box.sh(
         `echo '${payload(name, { cwd: box.path('repo') })}' | node "${LAUNCHER}" hook run --client claude`,
