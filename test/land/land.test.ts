@@ -192,9 +192,11 @@ test('a pull request and an overridden close land only by name, and a remote bas
   await box.watcher.close('forced', { status: 'done', override: 'It is urgent.' });
   box.sh('git update-ref refs/remotes/origin/next main');
   await box.accept('remote', 'touch remote', { base: 'origin/next' });
-  expect((await box.watcher.status()).unmerged.map((task) => task.next_action)).toEqual(
-    Array(3).fill('review'),
-  );
+  expect((await box.watcher.status()).unmerged.map((task) => task.next_action)).toEqual([
+    'review',
+    'review',
+    'land',
+  ]);
   expect(await box.land()).toEqual({ remote: 'base_busy' });
   expect(await box.land(['pr', 'forced'])).toEqual({ pr: 'landed', forced: 'landed' });
   expect(await box.statusOf('forced')).toMatchObject({ close_status: 'merged', verified: false });

@@ -3,6 +3,7 @@ import { findChain } from '../../domain/landing/chain.js';
 import type { Refusal } from '../../domain/landing/decide-landing.js';
 import { decideAccepted, decideLeft } from '../../domain/landing/decide-landing.js';
 import type { Draft, TaskEvent } from '../../domain/ledger/events.js';
+import { LIMITS } from '../../domain/limits.js';
 import type { LedgerState } from '../../domain/state/state.js';
 import { requireTask } from '../../domain/state/state.js';
 import { evolve } from '../../domain/tasks/evolve.js';
@@ -11,7 +12,7 @@ import { fastForward, holderOf } from '../../system/git/fast-forward.js';
 import { Git } from '../../system/git/git.js';
 import { Refs } from '../../system/git/refs.js';
 import { refusalFor } from '../../views/land-report.js';
-import { shellWord } from '../../views/text.js';
+import { oneLine, shellWord, shorten } from '../../views/text.js';
 import { lagOf } from '../branch/base-notes.js';
 import { statusOf } from '../tasks/statuses.js';
 import type { Batch, Choice } from './candidates.js';
@@ -103,7 +104,8 @@ async function move(
   }));
   const note = { repo, base, commit: to, arrivals };
   writeNote(context, note);
-  const complaint = await fastForward(new Git(repo), { branch: base, from, to }, folder);
+  const errors = await fastForward(new Git(repo), { branch: base, from, to }, folder);
+  const complaint = shorten(oneLine(errors), LIMITS.nameChars);
   if (!(await recordLanding(context, note))) return complaint;
   // Those of landings that were cut short or refused, which can no longer arrive.
   for (const old of readNotes(context)) if (old.repo === repo && old.base === base) removeNote(context, old);

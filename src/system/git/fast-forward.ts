@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { orUndefined } from '../debug.js';
 import { findCheckout } from './checkout.js';
 import { inheritedEnv } from './environment.js';
-import { complaintIn, Git, gitOptionsIn } from './git.js';
+import { Git, gitOptionsIn } from './git.js';
 import { worktreesByBranch } from './refs.js';
 
 // Moves a branch forward, with its checkout if it has one, and leaves alone whatever its owner has there.
@@ -74,7 +74,7 @@ export function filesInTheWay(
   return (changed) => owners.filter((own) => changed.some((path) => meets(own, path)));
 }
 
-/** Gives git's complaint, if it has one. Only the branch itself tells whether it has moved. */
+/** Gives what git and the owner's hooks have printed as errors. Only the branch itself tells whether it has moved. */
 export async function fastForward(git: Git, { branch, from, to }: Move, folder?: string): Promise<string> {
   const env = { GIT_REFLOG_ACTION: 'watcher land' };
   if (folder === undefined)
@@ -109,7 +109,7 @@ async function runToItsEnd(cwd: string, args: string[], env: Record<string, stri
       stdio: ['ignore', 'ignore', fd],
     });
     await once(child, 'exit');
-    return complaintIn(readFileSync(errors, 'utf8'));
+    return readFileSync(errors, 'utf8');
   } finally {
     closeSync(fd);
     rmSync(scratch, { recursive: true, force: true });

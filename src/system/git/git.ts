@@ -182,7 +182,7 @@ function isBareRepository(folder: string): boolean {
 }
 
 /** In one line, and without the warnings that came before it. */
-export function complaintIn(stderr: string): string {
+function complaintIn(stderr: string): string {
   const start = Math.max(stderr.search(/^(fatal|error):/m), 0);
   return withoutPasswords(stderr.slice(start)).replace(/\s+/g, ' ').trim().slice(0, LIMITS.nameChars);
 }

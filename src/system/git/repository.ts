@@ -121,7 +121,7 @@ export class Repository {
     const seen = [lastWork, task.work].flatMap((work) => work ?? []);
     // Of a base that is gone, the forks that were seen are the latest trace.
     const traces = base === task.assignment.base ? [] : seen.map(({ fork }) => fork);
-    const state = surveyBranch(this.git, {
+    return surveyBranch(this.git, {
       branch,
       base: base ?? bases[0].name,
       isBare: base === undefined,
@@ -130,7 +130,6 @@ export class Repository {
       basesAtStart: [...(task.assignment.baseTips ?? []), ...traces],
       seen,
     });
-    return this.refs.hasLocal(bases[0].name) ? state : { ...state, hasForeignBase: true };
   }
 
   /** Once for all the tasks of a report. */
