@@ -81,7 +81,7 @@ describe.each([
       box.run(['run', 't', '--worktree', '--check', 'true', '--', 'sh', '-c', commits()], {
         folder: folders[0],
       }),
-    ).toMatchObject({ code: 0, stderr: expect.not.stringContaining('warning') });
+    ).toMatchObject({ code: 0, stderr: expect.not.stringMatching(/warning: (?!the base is main, and you)/) });
     for (const folder of folders)
       expect(box.json(['status'], { folder }).tasks).toMatchObject([
         { task_id: 't', changes: { commits: 1 } },

@@ -106,30 +106,6 @@ describe("git's own parts", () => {
     expect(box.json(['clean', '--dry-run']).kept).toMatchObject([{ name: box.path(TREE) }]);
   });
 
-  test.each([
-    [
-      'a partial clone',
-      `git -C repo config uploadpack.allowFilter true; git clone -q --filter=blob:none "file://$PWD/repo" it
-       (cd repo; ${commits('a/later.txt', 'later')}); git -C it fetch -q`,
-      ['--base', 'origin/main'],
-    ],
-    ['a sparse checkout', 'git clone -q repo it; git -C it sparse-checkout set a', []],
-    [
-      'a bare repository that git must be told of',
-      `git clone -q --bare repo it.git; git -C it.git worktree add -q ../it main
-       git config --global safe.bareRepository explicit`,
-      [],
-    ],
-  ])('run, verify and diff work in %s', (_, make, flags) => {
-    const box = repo({ 'a/one.txt': '', 'b/two.txt': '' });
-    box.sh(make, '.');
-    const here = { folder: 'it' };
-    const run = ['run', 't', '--worktree', ...flags, '--check', 'test -f a/new.txt'];
-    expect(box.run([...run, '--', 'sh', '-c', commits('a/new.txt')], here).code).toBe(0);
-    expect(box.json(['verify', 't'], here).verdict).toBe('done');
-    expect(box.run(['diff', 't'], here).stdout).toContain('+++ b/a/new.txt');
-  });
-
   test('a bare layout takes its files from the worktree of the trunk, and names the config that it does not read', () => {
     const box = repo({ 'watcher.config.json': '{}', '.gitignore': '.env', '.worktreeinclude': '.env' });
     box.sh(

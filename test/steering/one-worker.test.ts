@@ -113,7 +113,7 @@ test('a copy of a repository commits nothing to the original', () => {
 
 describe('a workspace that goes under its worker is not made again', () => {
   const ONCE_LAUNCHED =
-    'until grep -q launch ledger/*.jsonl && [ -z "$(ls ledger/*.lock)" ]; do sleep 0.05; done; sleep 0.2';
+    'until grep -q launch ledger/*.jsonl && [ -z "$(ls ledger/*.lock/held)" ]; do sleep 0.05; done; sleep 0.2';
 
   function withWayOut() {
     const box = steered();

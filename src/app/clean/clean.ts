@@ -5,7 +5,7 @@ import { taskAfter } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { isBranchTask } from '../../domain/tasks/work.js';
 import { DAY_MS } from '../../domain/time.js';
-import { isHeld, UnfinishedFolders } from '../../system/folder/unfinished.js';
+import { UnfinishedFolders } from '../../system/folder/unfinished.js';
 import { repositoryAround } from '../../system/git/checkout.js';
 import { Git, gitProblemIn } from '../../system/git/git.js';
 import { Saved } from '../../system/git/saved.js';
@@ -71,10 +71,7 @@ async function cleanRepository(
   }
 
   const { removed, problems } = report.dry_run
-    ? {
-        removed: new UnfinishedFolders(git).all().filter((note) => note.is_for_check && !isHeld(note)),
-        problems: [],
-      }
+    ? { removed: new UnfinishedFolders(git).abandonedByChecks(), problems: [] }
     : await removeAbandonedCheckFolders(context, repo);
   for (const { task_id, folder } of removed) report.removed.push({ task_id, kind: 'worktree', name: folder });
   report.warnings.push(...problems);

@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { messageOf } from '../../domain/errors.js';
-import { isHeld, UnfinishedFolders } from '../../system/folder/unfinished.js';
+import { UnfinishedFolders } from '../../system/folder/unfinished.js';
 import { Git } from '../../system/git/git.js';
+import { removeWorktree } from '../../system/git/remove-worktree.js';
 import type { Context } from '../context.js';
-import { checkOut, removeFolder } from './check-out.js';
+import { checkOut } from './check-out.js';
 import { type SetupFailure, setUp, tearDown } from './prepare.js';
 import { Site, type SiteOptions } from './site.js';
 import { withWorktreesLock, worktreesFolderOf } from './worktree-plan.js';
@@ -53,7 +54,7 @@ export async function removeAbandonedCheckFolders(
   repo: string,
 ): Promise<{ removed: { task_id: string; folder: string }[]; problems: string[] }> {
   const notes = new UnfinishedFolders(new Git(repo));
-  const abandoned = notes.all().filter((note) => note.is_for_check && !isHeld(note));
+  const abandoned = notes.abandonedByChecks();
   const problems: string[] = [];
   for (const { folder, task_id } of abandoned)
     problems.push(...(await remove(new Site(context, { repo, folder, task_id }, {}))));
@@ -66,7 +67,7 @@ async function remove(site: Site): Promise<string[]> {
     await site.take();
     if (site.stage === undefined) return [];
     const problem = site.stage === 'checkout' ? undefined : await tearDown(site);
-    await withWorktreesLock(site.place.repo, async () => removeFolder(site));
+    await withWorktreesLock(site.place.repo, async () => removeWorktree(site.git, site.place.folder));
     site.finish();
     return problem ? [problem] : [];
   } catch (error) {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { shareHooksWith } from '../../clients/settings/worktrees.js';
 import { WatcherError } from '../../domain/errors.js';
@@ -7,7 +7,8 @@ import { copyIncluded } from '../../system/folder/included.js';
 import { findCheckout } from '../../system/git/checkout.js';
 import { Git, gitOptionsIn } from '../../system/git/git.js';
 import { mainFolderOf } from '../../system/git/refs.js';
-import { CHECKOUT_MS, listedWorktrees, noteWorktree } from '../../system/git/worktrees.js';
+import { removeWorktree } from '../../system/git/remove-worktree.js';
+import { CHECKOUT_MS, noteWorktree } from '../../system/git/worktrees.js';
 import type { Site, StepFailure } from './site.js';
 import { withWorktreesLock } from './worktree-plan.js';
 
@@ -21,7 +22,7 @@ export async function checkOut(site: Site, content: Content): Promise<void> {
   const { repo, folder } = site.place;
   let isNew = false;
   await site.take((left) => {
-    if (left?.stage === 'checkout' && !hasBeenWorkedIn(folder)) removeFolder(site);
+    if (left?.stage === 'checkout' && !hasBeenWorkedIn(folder)) removeWorktree(site.git, folder);
     isNew = 'commit' in content || !site.context.branches.patientRepository(repo).worktreeOf(content.branch);
     if (!isNew) return;
     // Git would create the branch first, and only then refuse the folder.
@@ -44,14 +45,6 @@ export async function checkOut(site: Site, content: Content): Promise<void> {
   site.enter('setup');
 }
 
-/** For a folder that holds nobody's work. A link in it is removed, and not followed. Call it under the lock. */
-export function removeFolder({ git, place: { folder } }: Site): void {
-  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  // Forced twice, for one that git locked while it made it.
-  if (listedWorktrees(git).includes(folder))
-    git.run(['worktree', 'remove', '--force', '--force', '--', folder]);
-}
-
 async function addWorktree(site: Site, content: Content): Promise<void> {
   const { repo, folder } = site.place;
   // Forced, for a worktree whose folder was deleted by hand and that git still lists.
@@ -63,7 +56,7 @@ async function addWorktree(site: Site, content: Content): Promise<void> {
     return;
   }
   despiteFailure('removing half a checkout', () => {
-    removeFolder(site);
+    removeWorktree(site.git, folder);
     site.finish();
   });
   throw new WatcherError('git_unavailable', `git could not make ${folder}: it ${failure.detail}`);

@@ -38,8 +38,10 @@ export async function prepareWorktree(
   try {
     await checkOut(site, wanted);
     if (site.stage !== 'setup' || options.until === 'setup') return { warnings: site.warnings };
-    const failure = await setUp(site);
-    warnOfChanges(site);
+    const command = setupOf(site);
+    const failure = await setUp(site, command);
+    if (command) warnOfChanges(site);
+    warnOfMissingHooks(site);
     // After a set-up of our own choosing a worker starts anyway, and no later install may undo what it did.
     if (!failure?.isOwners) site.finish();
     return { warnings: site.warnings, failure };
@@ -48,26 +50,17 @@ export async function prepareWorktree(
   }
 }
 
-export async function setUp(site: Site): Promise<SetupFailure | undefined> {
+export async function setUp(site: Site, command = setupOf(site)): Promise<SetupFailure | undefined> {
+  if (!command) return undefined;
   const { setup, timeout: timeoutMs } = site.settings;
-  const command = (setup ?? installFor(site)).trim();
   const { logPath: log, options } = site;
-  if (command) options.say?.(`setting up ${site.place.folder} with \`${command}\`; its output is in ${log}`);
+  options.say?.(`setting up ${site.place.folder} with \`${command}\`; its output is in ${log}`);
   const started = async (pid: number): Promise<void> => options.onSetUp?.({ command, pid, log, timeoutMs });
-  const failure = command ? await runInFolder(site, `set-up: ${command}`, command, started) : undefined;
-  warnOfMissingHooks(site);
+  const failure = await runInFolder(site, `set-up: ${command}`, command, started);
   return failure && { command, isOwners: setup !== undefined, detail: failure.detail, log };
 }
 
 /** Runs `worktree.teardown`, before a folder is removed. Gives what went wrong, if anything did. */
-export function tearDownFolder(
-  context: Context,
-  place: Place,
-  options: SiteOptions = {},
-): Promise<string | undefined> {
-  return tearDown(new Site(context, place, options));
-}
-
 export async function tearDown(site: Site): Promise<string | undefined> {
   const command = site.settings.teardown?.trim();
   if (!command || !existsSync(site.place.folder)) return undefined;
@@ -75,7 +68,9 @@ export async function tearDown(site: Site): Promise<string | undefined> {
   return failure && `the teardown \`${command}\` ${failure.detail}; its output is in ${site.logPath}`;
 }
 
-function installFor({ place, warnings }: Site): string {
+/** Empty if there is none. */
+function setupOf({ place, settings, warnings }: Site): string {
+  if (settings.setup !== undefined) return settings.setup.trim();
   const path = process.env.PATH?.split(delimiter) ?? [];
   const commands = frozenInstallsIn(place.folder).flatMap(({ program, command }) => {
     if (findIn(path, program)) return command;
@@ -113,7 +108,7 @@ function warnOfChanges({ place: { folder }, warnings }: Site): void {
   const [first, ...more] = new Git(folder).lines('status', '--porcelain', '--untracked-files=normal');
   if (first)
     warnings.push(
-      `preparing ${folder} has changed ${first.slice(3)}${more.length > 0 ? ` and ${more.length} more` : ''}, which will count as the worker's; have git ignore that, or mend the set-up`,
+      `in ${folder} the set-up has changed ${first.slice(3)}${more.length > 0 ? ` and ${more.length} more` : ''}, which will count as the worker's; have git ignore that, or mend worktree.setup`,
     );
 }
 

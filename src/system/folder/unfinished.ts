@@ -31,9 +31,11 @@ export class UnfinishedFolders {
     this.#notes = join(notesFolderOf(git), 'unfinished');
   }
 
-  all(): UnfinishedFolder[] {
+  abandonedByChecks(): UnfinishedFolder[] {
     const names = orUndefined(() => readdirSync(this.#notes)) ?? [];
-    return names.flatMap((name) => (name.endsWith('.json') && read(join(this.#notes, name))) || []);
+    return names
+      .flatMap((name) => (name.endsWith('.json') && read(join(this.#notes, name))) || [])
+      .filter((note) => note.is_for_check && !isHeld(note));
   }
 
   of(folder: string): UnfinishedFolder | undefined {
