@@ -1,5 +1,5 @@
-import type { AttemptResult } from '../domain/state/advance.js';
 import { isStrike } from '../domain/state/endings.js';
+import type { AttemptResult } from '../domain/state/state.js';
 import type { Statistics } from './stats/tally.js';
 
 /** How an attempt counts. `other` is neither: one that goes on, an empty source, a hand-over or a cancellation. */

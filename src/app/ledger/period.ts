@@ -1,8 +1,8 @@
 import { segmentOf } from '../../domain/ledger/events.js';
 import type { StoredEvent } from '../../domain/ledger/stored-events.js';
 import { upcast } from '../../domain/ledger/stored-events.js';
-import { type AttemptResult, currentResult } from '../../domain/state/advance.js';
-import type { LedgerState } from '../../domain/state/state.js';
+import { currentResult } from '../../domain/state/advance.js';
+import type { AttemptResult, LedgerState } from '../../domain/state/state.js';
 import { seenAs } from '../../domain/tasks/evolve.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { pagesOf } from '../../store/store.js';

@@ -1,5 +1,5 @@
-import { type AttemptResult, advance, currentResult } from '../../domain/state/advance.js';
-import type { OpenState } from '../../domain/state/state.js';
+import { advance, currentResult } from '../../domain/state/advance.js';
+import type { AttemptResult, OpenState } from '../../domain/state/state.js';
 import { seenAs } from '../../domain/tasks/evolve.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';

@@ -1,6 +1,6 @@
 import { classifyClosed } from '../../domain/detection/classify.js';
-import type { AttemptResult } from '../../domain/state/advance.js';
 import { isStrike } from '../../domain/state/endings.js';
+import type { AttemptResult } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import type { Digest, EarlierAttempt } from '../../views/digest.js';
 import { commandFor } from '../../views/next-command.js';

@@ -5,7 +5,7 @@ import { LIMITS } from '../limits.js';
 import { IN_REPO, titleBehindSeries } from '../tasks/series.js';
 import type { Task } from '../tasks/task.js';
 import { awaitsMerge } from '../tasks/work.js';
-import { type AttemptResult, advance, currentResult } from './advance.js';
+import { advance, currentResult } from './advance.js';
 import type { HoldHorizon } from './hold-horizon.js';
 import { type KeyValueStore, Table } from './key-value-store.js';
 import { type FailureSummaries, OutcomeHistories } from './outcome-histories.js';
@@ -13,7 +13,7 @@ import { type OutcomeHistory, type Subject, subjectsOfTask } from './outcome-his
 import type { Cost } from './recent-costs.js';
 import { RecentCosts } from './recent-costs.js';
 import { type DatedSegment, SegmentDates } from './segment-dates.js';
-import type { LedgerState } from './state.js';
+import type { AttemptResult, LedgerState } from './state.js';
 
 /** A task, and the segments of the ledger in which it has events. */
 interface Entry {

@@ -1,12 +1,22 @@
 import { WatcherError } from '../errors.js';
 import type { Draft, TaskEvent } from '../ledger/events.js';
 import { isHandOut } from '../ledger/events.js';
+import type { CloseStatus } from '../ledger/vocabulary.js';
 import { evolve } from '../tasks/evolve.js';
 import type { Task } from '../tasks/task.js';
-import type { AttemptResult } from './advance.js';
+import type { Ending } from './endings.js';
 import type { HoldHorizon } from './hold-horizon.js';
 import type { OutcomeHistory, Subject } from './outcome-history.js';
 import type { Cost } from './recent-costs.js';
+
+/** How an attempt stands or has ended. `superseded` is one that the next attempt ended, with no close. */
+export interface AttemptResult<Status = CloseStatus | 'superseded' | 'open'> {
+  /** As it was in that attempt. */
+  readonly task: Task;
+  readonly status: Status;
+  /** How the circuit breakers count it, if at all. */
+  readonly ending: Ending | undefined;
+}
 
 /** The part of a ledger's state that is always in memory. */
 export interface OpenState {
