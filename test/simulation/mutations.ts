@@ -5,7 +5,7 @@ export interface Mutation {
   readonly replacement: string;
 }
 
-const CURSOR = 'src/store/jsonl/cursor.ts';
+const CURSOR = 'src/store/jsonl/jsonl-store.ts';
 
 /** Each takes one safeguard out of the product, to show that the simulation would miss it. */
 export const WITHOUT = {
