@@ -1,13 +1,8 @@
 import * as z from 'zod/mini';
 import { configSchema } from '../src/domain/config/config.js';
 import { eventSchema } from '../src/domain/ledger/event-schemas.js';
-import * as values from '../src/domain/ledger/event-values.js';
 import { version1Schema } from '../src/domain/ledger/version-1.js';
 import { frameSchema } from '../src/store/format/line.js';
-
-// With an id, a value that several events hold is described once, under `$defs`.
-for (const [id, value] of Object.entries(values))
-  if (value.def.type === 'object') z.globalRegistry.add(value, { ...z.globalRegistry.get(value), id });
 
 /** The content of each generated file, by its path in the project. */
 export function schemaFiles(): Record<string, string> {
