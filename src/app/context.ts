@@ -59,7 +59,9 @@ export class Context {
     this.anchor = new Anchor(workspace.root);
     this.store = store;
     this.options = options;
-    this.branches = new Branches(workspace);
+    this.branches = new Branches(workspace, () =>
+      this.lastRead ? [...this.lastRead.openTasks(), ...this.lastRead.awaitingMerge()] : [],
+    );
     this.paths = new PathResolver(workspace.root, options.cwd, this.branches);
     this.secrets = new WorkspaceSecrets(workspace.root, options.cwd);
     this.env = new LocalEnv(workspace, this.paths, this.branches, this.secrets, store.shared !== undefined);

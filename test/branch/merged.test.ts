@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { Git } from '../../src/system/git/git.js';
 import { Refs } from '../../src/system/git/refs.js';
 import { surveyBranch } from '../../src/system/git/survey.js';
+import { Surveys } from '../../src/system/git/surveys.js';
 import { repo } from '../support/repo.js';
 
 const WORDS = `
@@ -21,7 +22,9 @@ function isMergedAfter(script: string) {
   const refs = new Refs(git);
   const [copies, bases] = [refs.copiesOf('b'), refs.copiesOf('main')];
   const question = { branch: 'b', base: 'main', isBare: false, copies, bases, basesAtStart: [], seen: [] };
-  return surveyBranch(git, question).work?.merged;
+  const state = surveyBranch(git, question);
+  expect(new Surveys(git, () => []).of(question)).toEqual(state);
+  return state.work?.merged;
 }
 
 test.each(
@@ -65,4 +68,67 @@ test.each(
   }),
 )('merged: %s', (_, script) => {
   expect(isMergedAfter(script)).toBe(true);
+});
+
+describe('many branches', () => {
+  /** Each script makes a branch from `main`, which `then` moves on. */
+  function surveyed(scripts: Record<string, string>, then: string) {
+    const box = repo({ f: Array.from({ length: 20 }, (_, index) => `${index + 1}\n`).join('') });
+    const basesAtStart = [box.sh('git rev-parse main')];
+    const made = Object.entries(scripts).map(([name, script]) => `git checkout -qb ${name} main; ${script}`);
+    box.sh(`${WORDS}${made.join('\n')}\non main; ${then}`);
+    const git = new Git(box.path('repo'));
+    const refs = new Refs(git);
+    const common = { base: 'main', isBare: false, bases: refs.copiesOf('main'), basesAtStart, seen: [] };
+    const questions = Object.keys(scripts).map((branch) => ({
+      ...common,
+      branch,
+      copies: refs.copiesOf(branch),
+    }));
+    const run = vi.spyOn(Git.prototype, 'run');
+    const surveys = new Surveys(git, () => questions);
+    const together = questions.map((question) => surveys.of(question));
+    const calls = run.mock.calls.length;
+    run.mockRestore();
+    expect(together).toEqual(questions.map((question) => surveyBranch(git, question)));
+    return { calls, ...Object.fromEntries(questions.map(({ branch }, index) => [branch, together[index]])) };
+  }
+
+  test('get the answers that each gets alone', () => {
+    const scripts = {
+      apart: 'echo x > "a	b c"; printf "\\0" > binary; save',
+      empty: ':',
+      beside: 'line 2 a; line 3 b',
+      clashing: 'line 18 mine',
+      renaming: 'git mv f g; save',
+      squashed: 'line 9 work',
+      joined: 'touch joined; save',
+      caught_up: 'touch own; save',
+      unrelated: 'git reset -q --hard $(git commit-tree -m other HEAD^{tree})',
+    };
+    const then = `line 18 x; git merge -q --squash squashed; save; line 9 later; git merge -q --no-edit joined
+      on caught_up; git merge -q --no-edit main; on main; line 19 y`;
+    expect(surveyed(scripts, then)).toMatchObject({
+      apart: { conflicts: false, work: { commits: 1, files: 2, insertions: 1, deletions: 0 } },
+      empty: { work: { files: 0, merged: false } },
+      beside: { conflicts: false, work: { commits: 2, files: 1, insertions: 2, deletions: 2 } },
+      clashing: { conflicts: true },
+      renaming: { conflicts: false, work: { files: 1, insertions: 0 } },
+      squashed: { work: { merged: true } },
+      joined: { work: { merged: true } },
+      caught_up: { conflicts: false, work: { commits: 2, files: 1 } },
+      unrelated: { exists: true },
+    });
+  });
+
+  test('take fewer calls than there are branches', () => {
+    const scripts = Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`b${n}`, `line 2 work${n}`]));
+    expect(surveyed(scripts, 'line 18 x').calls).toBeLessThan(40);
+  });
+
+  test("are not given the base's commits after a wrong clock", () => {
+    const early = (n: number) => `GIT_COMMITTER_DATE="@${1e9 + n} +0000" line 18 x${n}`;
+    const then = `line 10 a; line 11 b; git rebase -q main own; on main; ${[1, 2, 3, 4, 5, 6, 7, 8].map(early).join(';')}`;
+    expect(surveyed({ own: 'touch own; save' }, then)).toMatchObject({ own: { work: { files: 1 } } });
+  });
 });

@@ -15,14 +15,17 @@ const REPORT_MS = 2000;
 /** The tasks' repositories and branches, as they are on this machine now. */
 export class Branches {
   readonly #workspace: Workspace;
+  readonly #listed: () => Task[];
   readonly #repositories = forAMoment(() => ({
     untilMs: Date.now() + REPORT_MS,
     byFolder: new Map<string, Repository>(),
   }));
   readonly #mainCheckouts = forAMoment(() => new Map<string, string | undefined>());
 
-  constructor(workspace: Workspace) {
+  /** `listed` are the tasks that a report is likely to ask about. */
+  constructor(workspace: Workspace, listed: () => Task[]) {
     this.#workspace = workspace;
+    this.#listed = listed;
   }
 
   /** The main checkout. Of a task that was recorded without one, that of the folder where it works. */
@@ -82,7 +85,10 @@ export class Branches {
     if (!branch || !folder)
       return isBranchTask(task) ? otherwise?.('it was not recorded in a git repository') : undefined;
     const { untilMs, byFolder } = this.#repositories();
-    const repository = byFolder.get(folder) ?? new Repository(this.#workspace, new Git(folder, untilMs));
+    const expected = (): Task[] =>
+      this.#listed().filter((each) => each.assignment.branch && this.folderOf(each) === folder);
+    const repository =
+      byFolder.get(folder) ?? new Repository(this.#workspace, new Git(folder, untilMs), expected);
     byFolder.set(folder, repository);
     try {
       return ask(repository, branch);

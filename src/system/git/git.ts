@@ -60,6 +60,11 @@ export class Git {
       .filter(Boolean);
   }
 
+  /** For a call that reads a question from each line of its input. With none, git is not started. */
+  answersTo(questions: readonly string[], ...args: string[]): string {
+    return questions.length === 0 ? '' : this.run(args, [], `${questions.join('\n')}\n`).stdout;
+  }
+
   /** For a question that exit 1 answers with no. */
   find(...args: string[]): string | undefined {
     const { code, stdout } = this.run(args, [1]);

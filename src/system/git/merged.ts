@@ -1,4 +1,5 @@
 import type { Work } from '../../domain/ledger/events.js';
+import type { Measured } from './forks.js';
 import type { Git } from './git.js';
 import { OLD_GIT_USAGE, trialCommit } from './trial-commits.js';
 
@@ -29,9 +30,7 @@ export function standingIn(
     new TrialMerges(where, tip, paths, [tip, ...formerTips(), `^${fork}`, `^${commit}`]);
   // A shallow fetch has cut the history, so git cannot try a merge. The files can still be compared.
   if (shared === undefined) return trialsIn(git).pathsUnlikeIn(commit).length > 0 ? 'mergeable' : 'merged';
-  const commitsTouching = (some: readonly string[]): string[] =>
-    git.lines('rev-list', '--reverse', `${fork}..${commit}`, '--', ...some.slice(0, MOST_PATHS));
-  if (commitsTouching(paths).length === 0) return 'mergeable';
+  if (likelyMerges(git, fork, commit, paths).length === 0) return 'mergeable';
 
   return git.withScratch((scratch) => {
     const trials = trialsIn(scratch);
@@ -39,12 +38,68 @@ export function standingIn(
     const now = trials.mergeInto(commit);
     if (now === 'changes') return 'mergeable';
     // The base may have changed the same lines again since it took the work.
-    const earlier = commitsTouching([...trials.touched])
-      .slice(0, LIKELY_MERGES)
-      .reverse();
+    const earlier = likelyMerges(git, fork, commit, [...trials.touched]);
     if (isTakenWhole(trials, new Set([commit, ...earlier]))) return 'merged';
     return now === 'conflict' ? 'conflicting' : 'mergeable';
   });
+}
+
+/** The standings of work that is plainly not in a commit, in a few calls for all. The others are left to `standingIn`. */
+export function unmergedStandingsIn(
+  git: Git,
+  commit: string,
+  all: readonly Measured[],
+): Map<Measured, Standing> {
+  const standings = new Map<Measured, Standing>();
+  const changing = all.filter(({ work }) => work.files > 0);
+  for (const each of changing) if (each.work.fork === commit) standings.set(each, 'mergeable');
+  const behind = changing.filter((each) => !standings.has(each));
+  if (behind.length === 0) return standings;
+
+  git.withScratch((scratch) => {
+    const now = effectsOf(
+      scratch,
+      behind.map((of) => ({ of, target: commit })),
+    );
+    for (const { of, effect } of now) if (effect === 'changes') standings.set(of, 'mergeable');
+    const conflicting = now.flatMap(({ of, effect }) => (effect === 'conflict' ? of : []));
+    const earlier = conflicting.flatMap((of) =>
+      likelyMerges(git, of.work.fork, commit, of.paths).map((target) => ({ of, target })),
+    );
+    for (const each of conflicting) standings.set(each, 'conflicting');
+    for (const { of, effect } of effectsOf(scratch, earlier)) if (effect === 'nothing') standings.delete(of);
+  });
+  return standings;
+}
+
+/** It takes git 2.39. */
+function effectsOf(
+  scratch: Git,
+  merges: readonly { of: Measured; target: string }[],
+): { of: Measured; effect: Effect }[] {
+  if (merges.length === 0) return [];
+  const targets = merges.map(({ target }) => `${target}^{tree}`);
+  const before = scratch.answersTo(targets, 'cat-file', '--batch-check=%(objectname)').split('\n');
+  const pairs = merges.map(({ of, target }) => `${target} ${of.work.tip}`);
+  const flags = ['--stdin', '--no-messages', '--name-only'];
+  const results = scratch.answersTo(pairs, ...withoutDrivers(scratch), 'merge-tree', ...flags).split('\0\0');
+  return merges.map(({ of }, index) => {
+    const [isClean, tree] = results[index]?.split('\0') ?? [];
+    if (isClean !== '1') return { of, effect: 'conflict' };
+    return { of, effect: tree === before[index] ? 'nothing' : 'changes' };
+  });
+}
+
+/** The latest first. */
+function likelyMerges(git: Git, fork: string, commit: string, paths: readonly string[]): string[] {
+  return git
+    .lines('rev-list', `${fork}..${commit}`, '--', ...paths.slice(0, MOST_PATHS))
+    .slice(-LIKELY_MERGES);
+}
+
+function withoutDrivers(git: Git): string[] {
+  const keys = git.find('config', '--name-only', '--get-regexp', '^merge\\..*\\.driver$');
+  return keys?.split('\n').flatMap((key) => ['-c', `${key}=${MERGE_AS_TEXT}`]) ?? [];
 }
 
 /**
@@ -126,11 +181,7 @@ class TrialMerges {
 
   /** Undefined if git is too old. */
   #merge(target: string, source: string): { changed: string[]; conflicts: string[] } | undefined {
-    this.#withoutDrivers ??= (
-      this.#git.find('config', '--name-only', '--get-regexp', '^merge\\..*\\.driver$') ?? ''
-    )
-      .split('\n')
-      .flatMap((key) => (key ? ['-c', `${key}=${MERGE_AS_TEXT}`] : []));
+    this.#withoutDrivers ??= withoutDrivers(this.#git);
     const args = ['merge-tree', '--write-tree', '--no-messages', '--name-only', '-z', target, source];
     const { code, stdout } = this.#git.run([...this.#withoutDrivers, ...args], [1, OLD_GIT_USAGE]);
     const [tree, ...conflicts] = stdout.split('\0').filter(Boolean);

@@ -16,6 +16,8 @@ export class Refs {
   readonly #git: Git;
   /** By the branch's name without its remote. The local one comes first. */
   readonly #byBranch = new Map<string, Ref[]>();
+  /** Of the bases that are no branch. */
+  readonly #commits = new Map<string, string | undefined>();
   readonly #remoteDefaults: string[] = [];
   readonly #checkedOut: string | undefined;
 
@@ -50,7 +52,8 @@ export class Refs {
     const siblings = this.copiesOf(short.slice(short.indexOf('/') + 1));
     const named = siblings.find(({ name }) => name === short);
     if (named) return [named, ...siblings.filter((ref) => ref !== named)];
-    const commit = this.#git.commitOf(base);
+    if (!this.#commits.has(base)) this.#commits.set(base, this.#git.commitOf(base));
+    const commit = this.#commits.get(base);
     return commit ? [{ name: base, commit }] : [];
   }
 

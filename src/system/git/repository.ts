@@ -11,7 +11,8 @@ import type { Workspace } from '../workspace/workspace.js';
 import type { Git } from './git.js';
 import { type Ref, Refs, worktreesByBranch } from './refs.js';
 import { refsStamp } from './refs-stamp.js';
-import { surveyBranch } from './survey.js';
+import type { BranchQuestion } from './survey.js';
+import { Surveys } from './surveys.js';
 
 /** What git last answered about one task's branch. */
 interface Answer {
@@ -43,13 +44,16 @@ export class Repository {
   readonly #cacheFile: string;
   readonly #stamp: string | undefined;
   readonly #answers: Map<string, Answer>;
+  readonly #surveys: Surveys;
   #worktrees: Remembered['worktrees'];
   #refs: Refs | undefined;
   #hasListedWorktrees = false;
   #isSavePending = false;
 
-  constructor(workspace: Workspace, git: Git) {
+  /** `expected` are the tasks that may be asked about next, in their order. */
+  constructor(workspace: Workspace, git: Git, expected: () => Task[] = () => []) {
     this.git = git;
+    this.#surveys = new Surveys(git, () => expected().flatMap((task) => this.#unanswered(task) ?? []));
     this.#workspace = workspace;
     this.#cacheFile = `git-${crc32(git.folder).toString(16)}.json`;
     // If its files cannot be read, git will say what is wrong.
@@ -84,15 +88,13 @@ export class Repository {
   }
 
   stateOf(task: Task, branch: string): BranchState {
-    const { base, baseTips = [] } = task.assignment;
-    const subject = `${task.id} ${branch} ${base}`;
-    const asOf = `${this.#stamp} ${baseTips} ${task.work?.tip}`;
+    const subject = subjectOf(task, branch);
+    const asOf = `${this.#stamp} ${task.assignment.baseTips ?? []} ${task.work?.tip}`;
     const last = this.#answers.get(subject);
     if (last?.asOf === asOf && this.#stamp !== undefined) return last.state;
 
-    const refs = [this.refs.copiesOf(branch), this.basesOf(task, branch)];
-    const question = crc32(JSON.stringify([refs, baseTips, task.work?.tip]));
-    const state = last?.question === question ? last.state : this.#survey(task, branch, last?.lastWork);
+    const question = this.#checksumOf(task, branch);
+    const state = last?.question === question ? last.state : this.#survey(task, branch);
     const lastWork = state.work?.files ? state.work : last?.lastWork;
     // Deleted first, so that the latest answers come last, and are the ones to be kept.
     this.#answers.delete(subject);
@@ -107,29 +109,48 @@ export class Repository {
     return isGone ? (this.refs.defaultBaseFor(branch) ?? base) : base;
   }
 
-  #survey(task: Task, branch: string, lastWork: Work | undefined): BranchState {
+  #checksumOf(task: Task, branch: string): number {
+    const refs = [this.refs.copiesOf(branch), this.basesOf(task, branch)];
+    return crc32(JSON.stringify([refs, task.assignment.baseTips ?? [], task.work?.tip]));
+  }
+
+  #unanswered(task: Task): BranchQuestion | undefined {
+    const { branch } = task.assignment;
+    if (!branch || this.#answers.get(subjectOf(task, branch))?.question === this.#checksumOf(task, branch))
+      return undefined;
+    return this.#questionOf(task, branch);
+  }
+
+  /** Undefined if it has no base here. */
+  #questionOf(task: Task, branch: string): BranchQuestion | undefined {
     const base = this.#baseNow(task, branch);
-    const copies = this.refs.copiesOf(branch);
     const bases = this.basesOf(task, branch);
-    if (!bases[0]) {
-      if (base === undefined) return { exists: copies.length > 0 };
-      throw new WatcherError(
-        'git_unavailable',
-        `the base ${base} is not in ${this.git.folder}; fetch it, or record the task with another --base`,
-      );
-    }
-    const seen = [lastWork, task.work].flatMap((work) => work ?? []);
+    if (!bases[0]) return undefined;
+    const seen = [this.#answers.get(subjectOf(task, branch))?.lastWork, task.work].flatMap(
+      (work) => work ?? [],
+    );
     // Of a base that is gone, the forks that were seen are the latest trace.
     const traces = base === task.assignment.base ? [] : seen.map(({ fork }) => fork);
-    return surveyBranch(this.git, {
+    return {
       branch,
       base: base ?? bases[0].name,
       isBare: base === undefined,
-      copies,
+      copies: this.refs.copiesOf(branch),
       bases,
       basesAtStart: [...(task.assignment.baseTips ?? []), ...traces],
       seen,
-    });
+    };
+  }
+
+  #survey(task: Task, branch: string): BranchState {
+    const question = this.#questionOf(task, branch);
+    if (question) return this.#surveys.of(question);
+    const base = this.#baseNow(task, branch);
+    if (base === undefined) return { exists: this.refs.copiesOf(branch).length > 0 };
+    throw new WatcherError(
+      'git_unavailable',
+      `the base ${base} is not in ${this.git.folder}; fetch it, or record the task with another --base`,
+    );
   }
 
   /** Once for all the tasks of a report. */
@@ -148,4 +169,8 @@ export class Repository {
       );
     });
   }
+}
+
+function subjectOf({ id, assignment }: Task, branch: string): string {
+  return `${id} ${branch} ${assignment.base}`;
 }

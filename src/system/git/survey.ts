@@ -1,9 +1,9 @@
 import { WatcherError } from '../../domain/errors.js';
 import type { Work } from '../../domain/ledger/events.js';
 import type { BranchState } from '../../domain/tasks/work.js';
-import { ledgerTime } from '../../domain/time.js';
+import { measureSpans } from './forks.js';
 import type { Git } from './git.js';
-import { standingIn } from './merged.js';
+import { type Standing, standingIn } from './merged.js';
 import {
   commitsMergedWith,
   hasOnlyCaughtUp,
@@ -30,30 +30,46 @@ export interface BranchQuestion {
   readonly seen: readonly Work[];
 }
 
-export function surveyBranch(git: Git, asked: BranchQuestion): BranchState {
-  const question = { ...asked, basesAtStart: stillKnown(git, asked) };
+/** The part of a survey that git can answer for many branches at once. */
+export interface Glance {
+  readonly work: Work;
+  /** To each base. Undefined where it takes a closer look. */
+  readonly standings: readonly (Standing | undefined)[];
+}
+
+export function surveyBranch(git: Git, question: BranchQuestion, glance?: Glance): BranchState {
   const { bases, base } = question;
-  const tip = newestCopy(git, question.copies);
+  const tip = glance?.work.tip ?? newestCopy(git, question.copies);
   if (tip === undefined) return { exists: false, ...earlierMerge(git, question, undefined) };
 
-  const basesCommits = [...new Set([...bases.map(({ commit }) => commit), ...question.basesAtStart])];
-  const fork = forkOf(git, tip, basesCommits);
-  if (fork === undefined) return unrelatedBranch(git, question);
-  const work = measure(git, base, { fork, tip }, basesCommits);
+  const work = glance?.work ?? workUpTo(git, question, tip);
+  if (work === undefined) return unrelatedBranch(git, question);
   if (work.files === 0) {
     const earlier = earlierMerge(git, question, tip);
     // Commits that take all of a squash back leave the branch without changes too.
-    const isTakenBack = work.commits > 0 && earlier?.work && standingIn(git, fork, earlier.work) !== 'merged';
+    const isTakenBack =
+      work.commits > 0 && earlier?.work && standingIn(git, work.fork, earlier.work) !== 'merged';
     return { exists: true, work, ...(isTakenBack ? {} : earlier) };
   }
 
   const formerTips = (): string[] => [...new Set(localMoves(git, question).map(({ commit }) => commit))];
-  const standings = bases.map(({ commit }) => standingIn(git, commit, work, formerTips));
+  const standings = bases.map(
+    ({ commit }, index) => glance?.standings[index] ?? standingIn(git, commit, work, formerTips),
+  );
   const mergedInto = bases[standings.indexOf('merged')];
   if (!mergedInto) return { exists: true, work, conflicts: standings[0] === 'conflicting' };
   if (predatesTask(git, question, work))
     return { exists: true, work: measure(git, base, { fork: tip, tip }) };
   return { exists: true, work: { ...work, merged: true }, mergedInto };
+}
+
+/** Undefined if the branch shares no history with its bases. */
+function workUpTo(git: Git, question: BranchQuestion, tip: string): Work | undefined {
+  const excluded = [
+    ...new Set([...question.bases.map(({ commit }) => commit), ...stillKnown(git, question)]),
+  ];
+  const fork = forkOf(git, tip, excluded);
+  return fork === undefined ? undefined : measure(git, question.base, { fork, tip }, excluded);
 }
 
 /** Git prunes the commits of a base that was rewritten. */
@@ -62,14 +78,14 @@ function stillKnown(git: Git, { bases, basesAtStart }: BranchQuestion): string[]
 }
 
 /** The local one, unless a remote's has all of it and more. */
-function newestCopy(git: Git, copies: readonly Ref[]): string | undefined {
+export function newestCopy(git: Git, copies: readonly Ref[]): string | undefined {
   let newest: string | undefined;
   for (const { commit } of copies)
     if (newest === undefined || git.isAncestor(newest, commit)) newest = commit;
   return newest;
 }
 
-/** The last commit of the branch that is not its own. Undefined if it shares no history with its bases. */
+/** The last commit of the branch that is not its own. */
 function forkOf(git: Git, tip: string, basesCommits: readonly string[]): string | undefined {
   const [fork, ...others] = git.find('merge-base', '--all', tip, ...basesCommits)?.split('\n') ?? [];
   if (others.length === 0) return fork;
@@ -110,20 +126,12 @@ function measure(git: Git, base: string, { fork, tip }: Span, excluded: readonly
     ...excluded,
     '--',
   );
-  const stat = git.diff('--shortstat', fork, tip, '--');
-  const count = (noun: string): number => Number(new RegExp(`(\\d+) ${noun}`).exec(stat)?.[1] ?? 0);
-  return {
-    ...none,
-    commits: times.length,
-    files: count('file'),
-    insertions: count('insertion'),
-    deletions: count('deletion'),
-    committed_at: times[0] && ledgerTime(Number(times[0]) * 1000),
-  };
+  const [measured] = measureSpans(git, [{ fork, tip, commits: times.length, time: times[0] }]);
+  return { ...none, ...measured?.work };
 }
 
-function predatesTask(git: Git, { basesAtStart }: BranchQuestion, work: Work): boolean {
-  return basesAtStart.some((commit) => standingIn(git, commit, work) === 'merged');
+function predatesTask(git: Git, question: BranchQuestion, work: Work): boolean {
+  return stillKnown(git, question).some((commit) => standingIn(git, commit, work) === 'merged');
 }
 
 /** For a branch that is gone or has nothing of its own: the work that it once had, if a base has that now. */
