@@ -128,7 +128,8 @@ describe('many branches', () => {
 
   test("are not given the base's commits after a wrong clock", () => {
     const early = (n: number) => `GIT_COMMITTER_DATE="@${1e9 + n} +0000" line 18 x${n}`;
-    const then = `line 10 a; line 11 b; git rebase -q main own; on main; ${[1, 2, 3, 4, 5, 6, 7, 8].map(early).join(';')}`;
+    const then = `git update-ref refs/remotes/origin/main main; line 10 a; line 11 b
+      git rebase -q main own; on main; ${[1, 2, 3, 4, 5, 6, 7, 8].map(early).join(';')}`;
     expect(surveyed({ own: 'touch own; save' }, then)).toMatchObject({ own: { work: { files: 1 } } });
   });
 });
