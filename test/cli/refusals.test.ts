@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commits, repo } from '../support/repo.js';
 
-/** The cache is disposable, and a breaker's refusal is noted for the digest. */
-const NO_CHANGE = /\/\.cache\/|\/\.local\/refus|\/local\.refus|\/logs\/checks\//;
+/** The cache is disposable, a breaker's refusal is noted for the digest, and a check has its logs. */
+const NO_CHANGE = /\/\.cache\/|\/\.local\/refus|\/local\.refus|\/logs\/(checks|setup)\//;
 
 function filesIn(root: string) {
   const paths = readdirSync(root, { recursive: true }).map((name) => join(root, name));
