@@ -29,7 +29,8 @@ const RUN = `with \`--detach\`, ${WRITE}; otherwise the output is the worker's`;
 const JSON_KEYS: Record<string, string> = {
   status:
     '`tasks`, `counts`, `unmerged`, `holds`, `overdue`, `silent_hosts`; with an id `history`; with `--since` also `earlier_attempts`, `refused`, `total`, `agents`',
-  run: RUN,
+  run: `${RUN}; with \`--from\`, as for \`resume\``,
+  resume: `${WRITE}, \`queued\`, \`judged\`, \`skipped\`, \`at_once\`, \`budgets\``,
   retry: RUN,
   wait: '`ok`, `tasks` (those that ended), `waiting`, `verdicts`',
   tail: 'a `text` a line',
@@ -43,8 +44,8 @@ const JSON_KEYS: Record<string, string> = {
   record: WRITE,
   reopen: WRITE,
   ask: `${WRITE}, \`answer\``,
-  admit: '`admitted`, `series`, `probe`, `retry_at`, `fallback_agent`, `blocks`',
-  breakers: '`holds`',
+  admit: '`admitted`, `series`, `probe`, `retry_at`, `fallback_agent`, `blocks`, `budgets`',
+  breakers: '`holds`, `budgets`',
   'breakers reset': '`holds`, `events`',
   replay: '`attempts`, `blocked`, `failures_saved`, `successes_blocked`, `rules`, `recorded`',
   briefing: '`text`, `counts`, `holds`, `shown`, `omitted`',

@@ -3,6 +3,7 @@ import type { RefusedRequest } from './app/admission/refusals.js';
 import { withLossNamed } from './app/ledger/losses.js';
 import { hasCode } from './domain/errors.js';
 import { openContext } from './open-context.js';
+import type * as api from './public-types.js';
 import type { OpenOptions, Watcher } from './watcher.js';
 
 /** Finds the workspace and reads its config. Nothing is created until the first write. */
@@ -33,6 +34,14 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
       throw error;
     });
 
+  function run(request: api.RunRequest): Promise<api.RunReport>;
+  function run(request: api.ListRequest): Promise<api.BatchReport>;
+  function run(request: api.RunRequest | api.ListRequest): Promise<api.RunReport | api.BatchReport> {
+    const isList = (given: object): given is api.ListRequest => Object(given).from !== undefined;
+    if (isList(request)) return use(import('./app/run/run-list.js'), (m) => m.runList(context, request));
+    return use(import('./app/run/run.js'), (m) => notingRefusal(request, m.run(context, request)));
+  }
+
   // Each method's module loads at its first call, so that a command pays for no other.
   return {
     workspace: context.workspace.root,
@@ -43,7 +52,8 @@ export async function openWatcher(options: OpenOptions = {}): Promise<Watcher> {
     status: (options) => use(import('./app/tasks/status.js'), (m) => m.status(context, options)),
     briefing: (options) => use(import('./app/tasks/briefing.js'), (m) => m.briefing(context, options)),
     wait: (ids, options) => use(import('./app/watch/wait.js'), (m) => m.wait(context, ids, options)),
-    run: (request) => use(import('./app/run/run.js'), (m) => notingRefusal(request, m.run(context, request))),
+    run,
+    resume: (options) => use(import('./app/run/resume.js'), (m) => m.resume(context, options)),
     retry: (id, options) =>
       use(import('./app/run/retry.js'), (m) =>
         notingRefusal({ task_id: id, agent: options?.agent }, m.retry(context, id, options)),

@@ -23,6 +23,10 @@ export interface Watcher {
   record(request: api.RecordRequest): Promise<api.RecordReport>;
   /** Asks the breakers, records a task, runs its worker, and leaves the markers for it. */
   run(request: api.RunRequest): Promise<api.RunReport>;
+  /** The same for each line of a list. The tasks wait their turn, and it resolves when all have ended. */
+  run(request: api.ListRequest): Promise<api.BatchReport>;
+  /** Takes up the tasks of this host that were interrupted or left waiting, and resolves when all have ended. */
+  resume(options?: api.ResumeOptions): Promise<api.BatchReport>;
   /** Runs a task's stored command again in the same folder, and tells the worker what was wrong. */
   retry(id: string, options?: api.RetryOptions): Promise<api.RunReport>;
   /** Ends the workers that `run` started on this host, with their descendants, and closes the tasks as cancelled. */

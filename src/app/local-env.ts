@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
-import { dirname, isAbsolute } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
+import type { ParsedConfig } from '../domain/config/config.js';
 import { type Policy, policyOf } from '../domain/config/config.js';
+import { CONFIG_FILE } from '../domain/config/names.js';
 import type { DecisionEnv } from '../domain/decision-env.js';
 import { type Classification, classify, classifyClosed } from '../domain/detection/classify.js';
 import type { Facts } from '../domain/detection/facts.js';
@@ -14,14 +16,15 @@ import { isoTime } from '../domain/time.js';
 import { orUndefined } from '../system/debug.js';
 import { findArrival } from '../system/files/arrival.js';
 import { modifiedMs } from '../system/files/read.js';
+import { stampOf } from '../system/files/stamps.js';
 import { birthOf, inspectFile } from '../system/files/task-file.js';
 import { forAMoment } from '../system/for-a-moment.js';
 import { lastSwitchMs } from '../system/git/checkout.js';
 import { LocalHost } from '../system/host.js';
 import { mayBeOfThisBoot, stateOfProcesses } from '../system/processes/process.js';
 import { cleanedAtMs } from '../system/workspace/copy-folder.js';
-import { isAtWork, RunRecords } from '../system/workspace/run-records.js';
-import { logPathsOf, type Workspace } from '../system/workspace/workspace.js';
+import { isAtWork, isSupervised, RunRecords } from '../system/workspace/run-records.js';
+import { loadConfigFile, logPathsOf, type Workspace } from '../system/workspace/workspace.js';
 import type { Branches } from './branch/branches.js';
 import type { PathResolver } from './path-resolver.js';
 import type { WorkspaceSecrets } from './workspace-secrets.js';
@@ -36,6 +39,7 @@ export class LocalEnv implements DecisionEnv {
   readonly #branches: Branches;
   readonly #secrets: WorkspaceSecrets;
   readonly #isStoreShared: boolean;
+  #config: { parsed: ParsedConfig; stamp?: string };
   readonly #cleanedAtMs = forAMoment(() =>
     isAbsolute(this.eventsDir) ? 0 : (cleanedAtMs(this.#workspace) ?? 0),
   );
@@ -57,12 +61,24 @@ export class LocalEnv implements DecisionEnv {
     this.eventsDir = paths.stored(workspace.eventsDir);
     this.stallAfterMs = workspace.config.stall_after;
     this.#workspace = workspace;
+    this.#config = { parsed: workspace };
     this.#paths = paths;
     this.#isStoreShared = isStoreShared;
   }
 
   get policy(): Policy {
-    return policyOf(this.#workspace);
+    return policyOf(this.#config.parsed);
+  }
+
+  /** For a wait of hours, in which the owner may change a cap. Returns what changes with the config. */
+  renewPolicy(): string {
+    const file = join(this.#workspace.root, CONFIG_FILE);
+    const stamp = stampOf(file);
+    if (stamp === this.#config.stamp) return stamp;
+    // One that is gone, half written or wrong lifts no cap.
+    const parsed = orUndefined(() => (statSync(file).size > 0 ? loadConfigFile(file) : undefined));
+    this.#config = { parsed: parsed && !parsed.policyError ? parsed : this.#config.parsed, stamp };
+    return stamp;
   }
 
   now(): string {
@@ -84,7 +100,7 @@ export class LocalEnv implements DecisionEnv {
   factsOf(task: Task): Facts {
     if (otherHostOf(task, this.host)) return factsElsewhere(task, this.eventsDir, Date.now());
     // The process first: a worker that delivers and exits in between must not look crashed.
-    const process = this.#stateOfProcessesOf(task);
+    const process = this.processOf(task);
     const isWorkerAlive =
       process === 'alive' && (!task.worker.supervisor || stateOfProcesses(task.worker.process) === 'alive');
     const earlier = task.attempt.earlierWorker;
@@ -120,12 +136,15 @@ export class LocalEnv implements DecisionEnv {
     };
   }
 
-  /** A `run` that was killed before it could tell the ledger of its worker has left that in the host's record. */
-  #stateOfProcessesOf({ id, worker: { supervisor, process }, assignment }: Task): Facts['process'] {
+  /** Of its worker and its `run` together. */
+  processOf({ id, worker: { supervisor, process, waiting }, assignment }: Task): Facts['process'] {
     const state = stateOfProcesses(supervisor, process);
-    if (state !== 'gone' || process) return state;
+    const isCertain = state === 'gone' ? process : waiting || stateOfProcesses(process) === 'alive';
+    if (state === 'unknown' || isCertain) return state;
+    // One process may run many tasks, and outlive this one. Or it was killed before it could name its worker.
     const record = RunRecords.ofTask(this.#workspace.root, id).find(assignment.runId);
-    return record && isAtWork(record) ? 'alive' : state;
+    if (!record) return state;
+    return isSupervised(record) || isAtWork(record) ? 'alive' : 'gone';
   }
 
   classify(task: Task): Classification {

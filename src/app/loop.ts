@@ -9,18 +9,18 @@ export class Alarm {
   };
 
   /** Returns early, without throwing, if the signal aborts. */
-  async sleep(maxMs: number, signal: AbortSignal): Promise<void> {
+  async sleep(maxMs: number, signal?: AbortSignal): Promise<void> {
     let timer: NodeJS.Timeout | undefined;
-    signal.addEventListener('abort', this.ring);
+    signal?.addEventListener('abort', this.ring);
     await new Promise<void>((wake) => {
       // Even a loop that is always rung must let signals and other callbacks in.
       const wakeSoon = (): void => void setImmediate(wake);
       this.#wake = wakeSoon;
-      if (this.#rung || signal.aborted) wakeSoon();
+      if (this.#rung || signal?.aborted) wakeSoon();
       else timer = setTimeout(wake, Math.max(maxMs, 0));
     });
     clearTimeout(timer);
-    signal.removeEventListener('abort', this.ring);
+    signal?.removeEventListener('abort', this.ring);
     this.#wake = undefined;
     this.#rung = false;
   }

@@ -18,6 +18,7 @@ const JOBS: Record<string, Record<string, LoadCommand>> = {
   'Steer a worker': {
     answer: async () => (await import('./commands/answer.js')).addAnswer,
     retry: async () => (await import('./commands/retry.js')).addRetry,
+    resume: async () => (await import('./commands/resume.js')).addResume,
     cancel: async () => (await import('./commands/cancel.js')).addCancel,
   },
   'Track a worker that you start yourself': {

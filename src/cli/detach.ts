@@ -1,25 +1,40 @@
 import { fork } from 'node:child_process';
 import { assertCanDetach } from '../clients/codex-sandbox.js';
 import { assert } from '../domain/errors.js';
-import { type RunReport, WatcherError, type WriteReport } from '../index.js';
+import { WatcherError } from '../index.js';
 import { printError } from './terminal/terminal.js';
 
 // `run --detach` starts the same command line again in a session of its own, and waits only for its first report.
 
 const SUPERVISOR = 'WATCHER_DETACHED_SUPERVISOR';
 
-type Outcome =
-  { report: WriteReport | RunReport } | { error: Pick<WatcherError, 'code' | 'message' | 'admission'> };
+type Outcome<Report> = { report: Report } | { error: Pick<WatcherError, 'code' | 'message' | 'admission'> };
 
-/** Whether this process is the one that was detached. Asking takes the mark away, so no worker inherits it. */
-export function isDetachedSupervisor(): boolean {
-  const marked = process.env[SUPERVISOR] !== undefined && process.connected;
-  delete process.env[SUPERVISOR];
-  return marked;
+interface Hooks<Report> {
+  on_notice(line: string): void;
+  on_wait(report: Report): void;
+  on_start(report: Report): void;
 }
 
-/** Resolves when the worker has started, or the run is over without one. */
-export async function detachSupervisor(): Promise<WriteReport | RunReport> {
+/** Gives the first report of the call, which goes on in another process. There it gives nothing, when all is over. */
+export async function detached<Report>(
+  call: (hooks: Hooks<Report>) => Promise<Report>,
+  readsInput = false,
+): Promise<Report | undefined> {
+  if (process.env[SUPERVISOR] === undefined || !process.connected) return startSupervisor(readsInput);
+  // So that no worker inherits the mark.
+  delete process.env[SUPERVISOR];
+  const tell = (report: Report): void => sendToParent({ report });
+  try {
+    tell(await call({ on_notice: sendToParent, on_wait: tell, on_start: tell }));
+  } catch (error) {
+    if (!(error instanceof WatcherError)) throw error;
+    sendToParent({ error: { code: error.code, message: error.message, admission: error.admission } });
+  }
+  return undefined;
+}
+
+async function startSupervisor<Report>(readsInput: boolean): Promise<Report> {
   assertCanDetach();
   const [, launcher, ...args] = process.argv;
   assert(launcher, 'node was started with a script');
@@ -27,10 +42,10 @@ export async function detachSupervisor(): Promise<WriteReport | RunReport> {
   const supervisor = fork(launcher, args, {
     env,
     detached: true,
-    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    stdio: [readsInput ? 'inherit' : 'ignore', 'ignore', 'ignore', 'ipc'],
   });
-  const message = await new Promise<Outcome>((resolve, reject) => {
-    supervisor.on('message', (said: Outcome | string) =>
+  const message = await new Promise<Outcome<Report>>((resolve, reject) => {
+    supervisor.on('message', (said: Outcome<Report> | string) =>
       typeof said === 'string' ? printError(said) : resolve(said),
     );
     supervisor.once('error', reject);
@@ -50,16 +65,7 @@ export async function detachSupervisor(): Promise<WriteReport | RunReport> {
   return message.report;
 }
 
-/** Only the first call is heard: the parent then hangs up. */
-export function tellParent(outcome: WriteReport | WatcherError): void {
-  const message: Outcome =
-    outcome instanceof WatcherError
-      ? { error: { code: outcome.code, message: outcome.message, admission: outcome.admission } }
-      : { report: outcome };
-  sendToParent(message);
-}
-
-/** A string is a notice, which the parent prints. */
-export function sendToParent(message: Outcome | string): void {
+/** A string is a notice, which the parent prints. After the first outcome it hangs up. */
+function sendToParent(message: Outcome<unknown> | string): void {
   if (process.connected) process.send?.(message, () => {});
 }

@@ -45,23 +45,20 @@ export async function supervise<Options extends object>(
   command: Command,
   call: (options: Options) => Promise<RunReport>,
 ): Promise<void> {
+  const options = supervisorOptions<Options>(command);
+  const start = (hooks: Hooks): Promise<RunReport> => call({ ...options, ...hooks, attach: true });
+  if (!options.detached) return inForeground(start);
+  const report = await (await import('./detach.js')).detached<WriteReport | RunReport>(start);
+  if (report) printReport(invocation, report, describeStart);
+  if (report && 'exit_code' in report) endAs(report);
+}
+
+/** The command's flags, by the names of the library's options. */
+export function supervisorOptions<Options extends object>(
+  command: Command,
+): Options & { detached?: boolean } {
   const { detach, whenAdmitted, idleTimeout, ...flags } = ownFlags<SupervisorFlags>(command);
-  const options = { ...flags, detached: detach, when_admitted: whenAdmitted, idle_timeout: idleTimeout };
-  const start = (hooks: Hooks): Promise<RunReport> => call({ ...options, ...hooks, attach: true } as Options);
-  if (!detach) return inForeground(start);
-  const { detachSupervisor, isDetachedSupervisor, sendToParent, tellParent } = await import('./detach.js');
-  if (!isDetachedSupervisor()) {
-    const report = await detachSupervisor();
-    printReport(invocation, report, describeStart);
-    if ('exit_code' in report) endAs(report);
-    return;
-  }
-  try {
-    tellParent(await start({ on_notice: sendToParent, on_wait: tellParent, on_start: tellParent }));
-  } catch (error) {
-    if (!(error instanceof WatcherError)) throw error;
-    tellParent(error);
-  }
+  return { ...(flags as Options), detached: detach, when_admitted: whenAdmitted, idle_timeout: idleTimeout };
 }
 
 /** Standard output is the worker's, so all that we have to say goes to standard error. */

@@ -7,6 +7,9 @@ export const LIMITS = {
   nameChars: 512,
   titleChars: 4000,
   noteChars: 16_000,
+  listedTasks: 1000,
+  /** Linux takes no argument of more than 128 KiB, and feedback may be added. */
+  promptBytes: 100_000,
   pathChars: 4096,
   expectedPaths: 500,
   lineBytes: MIB,

@@ -9,7 +9,14 @@ import { hostName, type SilentHost } from './silent-hosts.js';
 import type { Counts, StatusReport } from './status-report.js';
 import { pathToRead, reasonCodes, type TaskStatus } from './task-status.js';
 import { age, capitalised, plural, quote, withoutTags, wordOrQuote } from './text.js';
-import { changesInWords, remedyFor, verdictInWords, waitInWords } from './wording.js';
+import {
+  changesInWords,
+  isResumable,
+  remedyFor,
+  resumableInWords,
+  verdictInWords,
+  waitInWords,
+} from './wording.js';
 
 export interface Briefing {
   /** Empty when nothing is open, held or overdue, and the ledger is sound. */
@@ -48,17 +55,33 @@ export function briefing(
 ): Briefing {
   // Before the pending ones, which can be hundreds and ask for nothing.
   const isUrgent = ({ group }: TaskStatus): boolean => ABOUT_GROUP[group].needsAttention;
-  const tasks = [...open.filter(isUrgent), ...unmerged, ...open.filter((task) => !isUrgent(task))];
+  const [resumable, others] = [open.filter(isResumable), open.filter((task) => !isResumable(task))];
+  const tasks = [...others.filter(isUrgent), ...unmerged, ...others.filter((task) => !isUrgent(task))];
   const report = (lines: readonly string[], shown: number): Briefing => {
     const text = withoutTags(lines.map((line) => `${line}\n`).join(''));
-    return { text, counts, holds, overdue, shown, omitted: tasks.length - shown, warnings };
+    return {
+      text,
+      counts,
+      holds,
+      overdue,
+      shown,
+      omitted: tasks.length + resumable.length - shown,
+      warnings,
+    };
   };
-  if (tasks.length + damage.length + holds.length + overdue.length === 0) return report([], 0);
+  if (open.length + unmerged.length + damage.length + holds.length + overdue.length === 0)
+    return report([], 0);
 
   const lines = [
-    totals(counts, style.onlyNews ? tasks.length : 0, damage.length > 0),
+    totals(counts, style.onlyNews ? tasks.length + resumable.length : 0, damage.length > 0),
     ...damageLines(damage, style),
     ...holdLines(holds, style),
+    ...resumable
+      .slice(0, 1)
+      .map(
+        (task) =>
+          `${resumableInWords(resumable)}: ${commandFor('resume', task.task_id, style.program, task.next_flags)}`,
+      ),
     ...overdueLines(overdue, style.nowMs, style.maxBytes * PREFACE_SHARE),
   ];
   let bytes = sizeOf(lines);
@@ -82,12 +105,12 @@ export function briefing(
     room -= cost;
   }
   lines.push(...leftOut(tasks.length - shown, style));
-  if (sizeOf(lines) <= style.maxBytes) return report(lines, shown);
+  if (sizeOf(lines) <= style.maxBytes) return report(lines, shown + resumable.length);
 
   const damaged = damage.length > 0 ? ' The ledger is damaged.' : '';
   const held = holds.length > 0 ? `; ${holds.length} held` : '';
   const late = overdue.length > 0 ? `; ${overdue.length} overdue` : '';
-  const shortest = `watcher: ${plural(counts.open, 'open task')}; ${tasks.length} not shown${held}${late}.${damaged}`;
+  const shortest = `watcher: ${plural(counts.open, 'open task')}; ${tasks.length + resumable.length} not shown${held}${late}.${damaged}`;
   return report([shortest], 0);
 }
 

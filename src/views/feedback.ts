@@ -12,6 +12,9 @@ const OUTPUT_CHARS = { head: 4000, tail: 8000 };
 export const AFTER_THE_LIMIT =
   'You were stopped by a usage limit, which has now reset. Go on with the task from where you were.';
 
+export const AFTER_THE_RESTART =
+  'You were interrupted, as by a restart of the machine. Check what you had done, and go on with the task from there.';
+
 export interface Feedback {
   readonly note: string | undefined;
   readonly reasons: VerdictReport['reasons'];

@@ -42,6 +42,7 @@ const PLACES: ByStanding<[group: Group, word: string]> = {
   needs_review: () => ['needs_review', 'needs_review'],
   stalled: () => ['stalled', 'stalled'],
   asking: () => ['needs_answer', 'asking'],
+  interrupted: () => ['failed_or_crashed', 'interrupted'],
   failed: ({ seen }) => ['failed_or_crashed', wordForFiles(seen)],
   delivered: (standing) => {
     const word = wordForFiles(standing.seen);

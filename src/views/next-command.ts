@@ -11,6 +11,7 @@ export type NextAction =
   | 'close_as_failure'
   | 'record'
   | 'retry'
+  | 'resume'
   | 'cancel'
   | 'inspect'
   | 'wait'
@@ -29,6 +30,7 @@ const COMMANDS: Record<NextAction, (id: string) => string> = {
   close_as_failure: (id) => `close ${id} --status failure`,
   record: (id) => `record ${id}`,
   retry: (id) => `retry ${id}`,
+  resume: () => 'resume',
   cancel: (id) => `cancel ${id}`,
   inspect: (id) => `status ${id}`,
   wait: (id) => `wait ${id} --timeout 10m`,

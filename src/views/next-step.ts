@@ -24,6 +24,8 @@ export interface Means {
   readonly hasCheck: boolean;
   /** The flags with which `retry` would be admitted, if there are any. It reads files, so ask only where a retry fits. */
   retryFlags(cause?: Cause): string[] | undefined;
+  /** The same for `resume`. */
+  resumeFlags(): string[] | undefined;
 }
 
 const REMEDIES: Record<Cause, string> = {
@@ -32,6 +34,7 @@ const REMEDIES: Record<Cause, string> = {
   overload: 'the fault was with the provider, so retry it in a while',
   not_started: 'mend what blocked it and retry it, or give another command with `retry ID -- COMMAND`',
   setup_failed: 'mend worktree.setup, or what it needs, and retry it',
+  interrupted: 'see with `tail` how far it came, and retry it',
   killed: 'find out what ended it before you retry it',
   idle: 'see with `tail` what it was waiting for before you retry it',
   no_answer: 'see with `tail` how far it came before you retry it',
@@ -72,6 +75,11 @@ const STEPS: ByStanding<Step, [means: Means]> = {
     if (route === 'terminal') return step('inspect', 'only the user can answer, in its terminal');
     if (route === 'dispatch') return step('record', 'dispatch it again with the answer');
     return step('answer', ABOUT_GROUP.needs_answer.advice, route === 'retry' ? means.retryFlags() : []);
+  },
+  interrupted: (standing, means) => {
+    const flags = means.resumeFlags();
+    if (flags) return step('resume', 'it was interrupted, which is no fault; take it up again', flags);
+    return nextStep({ ...standing, kind: 'failed' }, means);
   },
   failed: ({ cause, wasRun }, means) => {
     const advice = cause ? REMEDIES[cause] : ABOUT_GROUP.failed_or_crashed.advice;

@@ -186,6 +186,7 @@ interface StatusEnv {
   readonly gate: Pick<Config['gate'], 'required' | 'check'>;
   checkLogOf(taskId: string): string;
   readonly retryFlags: Means['retryFlags'];
+  resumeFlags(): string[] | undefined;
   readonly program: string;
 }
 
@@ -219,6 +220,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     isRemote: remote,
     hasCheck: check !== null,
     retryFlags: here.retryFlags,
+    resumeFlags: here.resumeFlags,
   };
   const { action: next_action, flags: next_flags, advice } = nextStep(standing, means);
   const verdict_outdated = isVerdictOutdated(task, classification);
@@ -274,7 +276,11 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     question: closure ? null : (seen.question ?? null),
     summary: classification.summary ?? task.worker.output?.summary ?? null,
     usage: usageOf(task),
-    worker_session: task.worker.output?.session ?? task.worker.session?.replace(/^\w+\//, '') ?? null,
+    worker_session:
+      task.worker.output?.session ??
+      task.worker.clientSession ??
+      task.worker.session?.replace(/^\w+\//, '') ??
+      null,
     check,
     check_log_path: hasCheckLog ? here.checkLogOf(task.id) : null,
     verdict: task.review?.verdict ?? null,

@@ -135,3 +135,17 @@ export function basisOfAcceptance({ rests_on }: TaskStatus): string {
 export function remedyFor({ standing, cause, advice }: TaskStatus): string | undefined {
   return standing === 'failed' && knownCause(cause) ? advice : undefined;
 }
+
+/** One line for all the tasks that `resume` would take up, without the command. */
+export function resumableInWords(tasks: readonly TaskStatus[]): string {
+  return `Interrupted, which is no fault: ${someTasks(tasks.map(({ task_id }) => task_id))}. To take them all up`;
+}
+
+export function isResumable({ next_action }: TaskStatus): boolean {
+  return next_action === 'resume';
+}
+
+/** "12 tasks (t1, t2, …)" */
+export function someTasks(ids: readonly string[], most = 10): string {
+  return `${plural(ids.length, 'task')} (${ids.slice(0, most).join(', ')}${ids.length > most ? ', …' : ''})`;
+}

@@ -164,6 +164,11 @@ export async function project(
     requests,
     tasks: () => box.json(['status', '--all']).tasks,
     headless: (...more: string[]) => finish(client, [...setup.headless, ...more]),
+    begin: (command: string, args: string[]) => {
+      const started = background(command, args, options);
+      started.child.stdin.end();
+      return started;
+    },
     headlessLine: [client, ...setup.headless].join(' '),
     putOnPath: () => symlinkSync(LAUNCHER, join(commands, 'watcher')),
     shell: (line: string, cwd?: string) => finish('sh', ['-c', line], cwd),

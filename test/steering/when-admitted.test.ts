@@ -43,7 +43,7 @@ test('a waiter can be cancelled, and one that is killed is no strike', async () 
   const waiter = box.start(['run', 't2', '--agent', 'a', '--when-admitted', '--', 'touch', 'ran']);
   await expect.poll(() => waiter.output.stderr).toContain('t2 is waiting');
   await waiter.stop('SIGKILL');
-  expect(box.status('t2')).toMatchObject({ crash: true, next_action: 'retry' });
+  expect(box.status('t2')).toMatchObject({ crash: true, next_action: 'resume' });
   expect([box.json(['breakers']).holds[0].task_ids, box.exists('ran')]).toEqual([['t0'], false]);
 });
 

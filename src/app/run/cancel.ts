@@ -47,6 +47,8 @@ export async function cancel(
   requireProcessGroups('cancel');
   const endAll = (): Promise<Ending[]> => Promise.all(taskIds.map((id) => endRuns(runsOf(context, id))));
 
+  // Before the close, at which a waiter leaves by itself.
+  const wereSupervised = taskIds.map((id) => runsOf(context, id).some(({ record }) => isSupervised(record)));
   // The close comes first, or for a moment the task would have crashed.
   const { events } = await context.ledger
     .update((state) => {
@@ -72,7 +74,10 @@ export async function cancel(
     ...survivors.map((pid) => `process ${pid} could not be ended; it may belong to another user`),
     ...(survivors.length > 0 ? [] : tasks.flatMap((task) => stillRunningWarnings(context, task))),
   );
-  return { ...report, ended: taskIds.filter((_, index) => endings[index]?.hadProcess) };
+  return {
+    ...report,
+    ended: taskIds.filter((_, index) => wereSupervised[index] || endings[index]?.hadProcess),
+  };
 }
 
 interface HostRun {
@@ -132,8 +137,7 @@ async function endRuns(runs: readonly HostRun[]): Promise<Ending> {
 
 /** The supervisor is asked first, because it knows descendants that have since lost their parents. */
 async function endRun({ records, record }: HostRun): Promise<Ending> {
-  // A supervisor that has outlived its worker is running the check.
-  const wasAtWork = isAtWork(record) || isSupervised(record);
+  const wasAtWork = isAtWork(record);
   const latest = (): RunRecord => records.find(record.id) ?? { ...record, stage: 'over' };
   if (record.stage !== 'over') despiteFailure('asking a run to end', () => records.askToCancel(record));
   const untilMs = performance.now() + SUPERVISOR_MS;

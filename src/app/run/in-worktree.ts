@@ -12,7 +12,7 @@ import { despiteFailure } from '../../system/debug.js';
 import { isWithin, realPathOf } from '../../system/gate/roots.js';
 import { findCheckout, mainCheckoutOf } from '../../system/git/checkout.js';
 import { worktreesMadeIn } from '../../system/git/worktrees.js';
-import { ENDING_SIGNALS } from '../../system/processes/interrupter.js';
+import { ENDING_SIGNALS, INTERRUPTED, SHUTDOWN_SIGNALS } from '../../system/processes/interrupter.js';
 import { doubtsAboutBase } from '../branch/base-notes.js';
 import type { Context } from '../context.js';
 import { type Prepared, prepareWorktree } from '../folder/prepare.js';
@@ -22,7 +22,7 @@ import { recordCommand, type recordRequestSchema } from '../tasks/record-request
 import type { RunOptions } from './options.js';
 
 // A worktree is checked out before the dispatch, which notes where its branch stands. It is set up after the admission,
-// so that a task which waits installs nothing, and one that is being set up can be seen and cancelled.
+// so that one that is being set up can be seen and cancelled. A task that may wait gets nothing until it is admitted.
 
 type Fields = z.infer<typeof recordRequestSchema>;
 
@@ -31,13 +31,15 @@ export interface RunWorktree extends WorktreePlan {
   readonly task_id: string;
   /** For the run's report. Each step of preparing adds its own. */
   readonly warnings: string[];
+  /** Set if it is yet to be checked out. */
+  readonly unmade?: WorktreePlan;
 }
 
 /** As for a worker that could not start. */
 const EXIT_NOT_STARTED = 126;
 const EXIT_SIGNAL_BASE = 128;
 
-/** Checks out the worktree of `run --worktree`, and returns the request as one that runs there. */
+/** Checks out the worktree of `run --worktree`, unless the task may wait, and returns the request as one that runs there. */
 export async function inWorktree(
   context: Context,
   asked: Fields,
@@ -58,7 +60,7 @@ export async function inWorktree(
   const subfolder = subfolderFor(context, asked, known, plan);
   const dir = join(folder, subfolder);
   // Only a branch that exists may have a folder that this checkout lacks.
-  const { refs } = context.branches.patientRepository(repo);
+  const { refs, git } = context.branches.patientRepository(repo);
   if (asked.dir && !existsSync(resolve(context.options.cwd, asked.dir)) && refs.copiesOf(branch).length === 0)
     throw new WatcherError('bad_input', `--dir: there is no folder ${asked.dir}`);
 
@@ -77,17 +79,22 @@ export async function inWorktree(
     .catch(tolerate);
   if (isRepeat) return { fields: fieldsIn(dir) };
 
-  const worktree: RunWorktree = { ...plan, task_id: asked.task_id, warnings: [] };
-  const { heard, error } = await prepare(context, worktree, options, 'setup');
-  // No task has to be told of it yet, so the signal may have its usual effect.
-  if (heard) process.kill(process.pid, heard);
-  if (error) throw error;
-  if (refs.copiesOf(branch).length === 0) {
-    const chosenFrom = asked.base ? undefined : resolve(context.options.cwd, asked.dir ?? '.');
-    options.on_notice?.(`${asked.task_id}: made ${branch} from the base ${base}, in ${folder}`);
-    worktree.warnings.push(...doubtsAboutBase(refs, { repo, base, chosenFrom }));
+  const unmade = when_admitted && !existsSync(folder) ? plan : undefined;
+  const worktree: RunWorktree = { ...plan, task_id: asked.task_id, warnings: [], unmade };
+  const [copy] = refs.copiesOf(branch);
+  if (!unmade) {
+    const { heard, error } = await prepare(context, worktree, options, 'setup');
+    // No task has to be told of it yet, so the signal may have its usual effect.
+    if (heard) process.kill(process.pid, heard);
+    if (error) throw error;
+    if (!copy) options.on_notice?.(`${asked.task_id}: made ${branch} from the base ${base}, in ${folder}`);
   }
-  if (existsSync(dir)) return { fields: fieldsIn(dir), worktree };
+  const chosenFrom = asked.base ? undefined : resolve(context.options.cwd, asked.dir ?? '.');
+  if (!copy) worktree.warnings.push(...doubtsAboutBase(refs, { repo, base, chosenFrom }));
+  const willHaveDir = (): boolean =>
+    subfolder === '' ||
+    git.find('cat-file', '-e', `${(copy ?? refs.basesFor(base)[0])?.commit}:${subfolder}`) !== undefined;
+  if (unmade ? willHaveDir() : existsSync(dir)) return { fields: fieldsIn(dir), worktree };
   worktree.warnings.push(
     `${branch} has no folder ${subfolder}, so the worker starts at the top of its worktree`,
   );
@@ -104,8 +111,14 @@ function subfolderFor(context: Context, asked: Fields, known: Task | undefined, 
   return isInRepo ? relative(checkout.root, from) : '';
 }
 
-/** For `retry`: the worktree around `cwd`, if `--worktree` made it on this host and its branch is still there. */
-export function worktreeAround(context: Context, task: Task, cwd: string): RunWorktree | undefined {
+/** For a further run: the worktree that the last never got, or that around `cwd` if we made it and its branch is there. */
+export function worktreeAround(
+  context: Context,
+  task: Task,
+  cwd: string,
+  unmade?: WorktreePlan,
+): RunWorktree | undefined {
+  if (unmade) return { ...unmade, task_id: task.id, warnings: [], unmade };
   const { branch, base } = task.assignment;
   const repo = context.branches.folderOf(task);
   if (!branch || !base || !repo || !existsSync(repo)) return undefined;
@@ -125,9 +138,21 @@ export function worktreeAround(context: Context, task: Task, cwd: string): RunWo
 export async function setUpWorktree(
   context: Context,
   worktree: RunWorktree,
-  options: RunOptions & Pick<SiteOptions, 'onSetUp'>,
+  options: RunOptions & Pick<SiteOptions, 'onSetUp'> & { onCheckOut?(): Promise<void> },
 ): Promise<ProcessEnd | undefined> {
-  const { heard, error, failure } = await prepare(context, worktree, options);
+  const first = options.onCheckOut && (await prepare(context, worktree, options, 'setup'));
+  const hasStopped = first?.heard !== undefined || first?.error !== undefined;
+  if (!hasStopped) await options.onCheckOut?.();
+  const { heard, error, failure } = hasStopped ? first : await prepare(context, worktree, options);
+  if (heard ? SHUTDOWN_SIGNALS.includes(heard) : options.signal?.reason === INTERRUPTED) {
+    const exitCode = EXIT_SIGNAL_BASE + constants.signals[heard ?? 'SIGTERM'];
+    return {
+      kind: 'interrupted',
+      by: 'interrupted',
+      cause: `the set-up was interrupted${heard ? ` by ${heard}` : ''}`,
+      exitCode,
+    };
+  }
   const ended = (cause: string, exitCode = EXIT_NOT_STARTED): ProcessEnd => {
     return { kind: 'not_started', by: 'setup_failed', cause, exitCode };
   };

@@ -19,6 +19,7 @@ import { folderEnv } from '../folder/environment.js';
 import type { StartedSetup } from '../folder/site.js';
 import { type DispatchOptions, dispatch } from '../tasks/dispatch.js';
 import { recordsOf, refuseSecondWorker } from '../tasks/living-workers.js';
+import { writeMarker } from '../tasks/markers.js';
 import { notRecorded } from '../tasks/record.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
 import { IdleLimit } from './idle-limit.js';
@@ -26,7 +27,7 @@ import type { RunWorktree } from './in-worktree.js';
 import { limitFields, type RunLimits, type RunOptions } from './options.js';
 import { OwnRecord } from './own-record.js';
 import { Supervision } from './supervision.js';
-import { type Progress, waitForAdmission } from './waiting.js';
+import { type Progress, STOPPED_WAITING, waitingRoomOf } from './waiting.js';
 
 export interface RunReport extends WriteReport {
   /** The command's, 128 plus a signal's number, 124 for the timeout, or 126 or 127 if it could not start. */
@@ -43,6 +44,9 @@ export interface Job {
   /** The worktree around `cwd`, if it is ours to prepare. */
   readonly worktree?: RunWorktree;
   readonly limits: RunLimits;
+  /** Its line's, if it came in a list. */
+  readonly prompt?: string;
+  readonly interruptions?: number;
   readonly feedback?: string;
   /** The session in which an agent client is to hear the feedback. */
   readonly session?: ClientSession;
@@ -50,12 +54,13 @@ export interface Job {
 }
 
 /** A job that is under way. It has no process of its own, so one process can hold many. */
-interface Run {
+export interface Run {
   readonly context: Context;
   readonly job: Job;
   readonly limits: z.infer<typeof limitsSchema>;
   readonly record: OwnRecord;
   readonly stop: AbortSignal;
+  end(): void;
 }
 
 const MOST_RESUMPTIONS = 3;
@@ -66,24 +71,31 @@ const limitsSchema = z.object(limitFields);
 
 /** Records the dispatch, waits for the breakers if it is to, and sees the worker to its end. */
 export async function runJob(context: Context, job: Job): Promise<RunReport> {
-  const { command, cwd, session, options } = job;
-  const limits = field.validate(limitsSchema, job.limits);
-  const what = { command, cwd, limits: job.limits, session, isDetached: options.detached };
-  const record = new OwnRecord(recordsOf(context, job.dispatch.task_id), what);
-  const { stop, end } = context.lifetimes.begin(options.signal);
+  const run = beginRun(context, job, 'starting');
   try {
-    const report = await dispatchAndRun({
-      context,
-      job,
-      limits,
-      record,
-      stop: AbortSignal.any([stop, record.cancelled]),
-    });
-    return withWarningsOf(job, report);
+    return await dispatchAndRun(run);
   } finally {
-    end();
-    record.close();
+    run.end();
   }
+}
+
+/** Leaves in the host's record all that `resume` needs, before the ledger hears of the run. */
+export function beginRun(context: Context, job: Job, stage: 'starting' | 'waiting'): Run {
+  const { command, cwd, prompt, session, interruptions, worktree, options } = job;
+  const limits = field.validate(limitsSchema, job.limits);
+  const what = { command, cwd, prompt, session, interruptions, stage, limits: job.limits };
+  const record = new OwnRecord(recordsOf(context, job.dispatch.task_id), {
+    ...what,
+    unmade: worktree?.unmade,
+    isDetached: options.detached,
+  });
+  record.keepFeedback(job.feedback);
+  const lifetime = context.lifetimes.begin(options.signal);
+  const end = (): void => {
+    lifetime.end();
+    record.close();
+  };
+  return { context, job, limits, record, stop: AbortSignal.any([lifetime.stop, record.cancelled]), end };
 }
 
 /** The dispatch comes before the launch, so that no worker runs that the ledger has refused. */
@@ -105,7 +117,7 @@ async function dispatchAndRun(run: Run): Promise<RunReport> {
   } catch (error) {
     if (!best_effort || hasCode(error, 'not_admitted') || hasCode(error, 'already_running')) throw error;
     const report = notRecorded(messageOf(error));
-    return withEnding(report, await launch(run, async () => report));
+    return withEnding(withWarningsOf(job, report), await launch(run, async () => report));
   }
 
   const report = await writeReport(context, recorded.events, [recorded.task]);
@@ -115,7 +127,11 @@ async function dispatchAndRun(run: Run): Promise<RunReport> {
 }
 
 /** With `when_admitted`, a usage limit leads to a further attempt. */
-async function runAttempt(run: Run, { task, events }: Progress, resumptions: number): Promise<RunReport> {
+export async function runAttempt(
+  run: Run,
+  { task, events }: Progress,
+  resumptions: number,
+): Promise<RunReport> {
   const { context, job, record } = run;
   const feedback = paragraphs(job.feedback, resumptions > 0 && AFTER_THE_LIMIT) || undefined;
   record.update({
@@ -126,9 +142,13 @@ async function runAttempt(run: Run, { task, events }: Progress, resumptions: num
   record.supersedeOthers();
   record.keepFeedback(feedback);
   if (task.worker.waiting) {
-    job.options.on_wait?.(await writeReport(context, events, [task]));
-    const waited = await waitForAdmission(context, task, record, run.stop);
+    if (events.length > 0) job.options.on_wait?.(await writeReport(context, events, [task]));
+    const waited = await waitingRoomOf(context).wait(task, record, run.stop);
     [task, events] = [waited.task, [...events, ...waited.events]];
+    if (waited.gaveUp === STOPPED_WAITING) {
+      record.update({ stage: 'interrupted' });
+      writeMarker(context, task, 'crash', { reason: waited.gaveUp, cause: 'interrupted' });
+    }
     if (waited.gaveUp !== undefined) {
       const report = await writeReport(context, events, [task]);
       return { ...report, exit_code: EXIT_STOPPED_WAITING, cause: waited.gaveUp };
@@ -140,11 +160,12 @@ async function runAttempt(run: Run, { task, events }: Progress, resumptions: num
   const supervision = new Supervision(context, task, events, record, { resumesAfterLimit });
   const told = feedback && paragraphs(feedback, rewriteNotice(leftArtifacts(context, task)));
   const ending = await launch(run, () => supervision.report(), supervision, told);
+  if ('by' in ending && ending.by === 'interrupted') record.update({ stage: 'interrupted' });
   const report = await supervision.report();
   const next = supervision.nextAttempt;
   return next
     ? runAttempt(run, { task: next, events: report.events }, resumptions + 1)
-    : withEnding(report, ending);
+    : withEnding(withWarningsOf(job, report), ending);
 }
 
 /** Under `best_effort` a worker may have no task in the ledger, and so no supervision. */
@@ -160,11 +181,20 @@ async function launch(
     record.noteLeft([identifyProcess(started.pid)]);
     await supervision?.recordSetup(started);
   };
+  const onCheckOut = async (): Promise<void> => {
+    await supervision?.recordCheckOut();
+    record.update({ unmade: undefined });
+  };
   const unready =
     worktree &&
     (await (
       await import('./in-worktree.js')
-    ).setUpWorktree(context, worktree, { ...options, signal: stop, onSetUp }));
+    ).setUpWorktree(context, worktree, {
+      ...options,
+      signal: stop,
+      onSetUp,
+      onCheckOut: record.current.unmade && onCheckOut,
+    }));
   if (unready) {
     await supervision?.finish({ end: unready, stdout: '', stderr: '' }, stop);
     return unready;
@@ -183,6 +213,7 @@ async function launch(
       WATCHER_ATTEMPT: attempt?.toString(),
       WATCHER_WORKSPACE: context.workspace.root,
       WATCHER_RESULT: supervision?.resultPath ?? devNull,
+      WATCHER_PROMPT: job.prompt,
       WATCHER_TTY: tty ? dispatch.task_id : undefined,
       WATCHER_FEEDBACK: record.keepFeedback(feedback),
     },

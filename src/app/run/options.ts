@@ -74,3 +74,10 @@ export const runOptionFields = {
   on_wait: field.listener<WriteReport>(),
   on_start: field.listener<WriteReport>(),
 } satisfies Record<keyof RunOptions, unknown>;
+
+/** The argument that stands for the prompt of a list's line. */
+export const PROMPT = '{prompt}';
+
+export function withPrompt(command: readonly string[], prompt: string | undefined): string[] {
+  return command.map((word) => (word === PROMPT ? (prompt ?? word) : word));
+}

@@ -25,12 +25,12 @@ export class OwnRecord {
   problem: string | undefined;
   readonly #records: RunRecords;
   readonly #cancel = new AbortController();
-  readonly #listener = setInterval(() => this.isCancelled(), CANCEL_POLL_MS).unref();
+  #listener: NodeJS.Timeout | undefined;
   #record: RunRecord;
 
   constructor(
     records: RunRecords,
-    what: Pick<RunRecord, 'command' | 'cwd' | 'session' | 'isDetached'> & { limits: RunLimits },
+    what: Omit<RunRecord, 'id' | 'supervisor' | 'limits'> & { limits: RunLimits },
   ) {
     this.#records = records;
     this.#record = {
@@ -38,7 +38,6 @@ export class OwnRecord {
       limits: { ...what.limits },
       id: randomId(),
       supervisor: identifyProcess(process.pid),
-      stage: 'starting',
     };
     this.update({});
   }
@@ -69,6 +68,10 @@ export class OwnRecord {
 
   update(changes: Partial<RunRecord>): void {
     this.#record = { ...this.#record, ...changes };
+    clearInterval(this.#listener);
+    // A waiter hears of a cancellation from the ledger.
+    if (this.#record.stage !== 'waiting')
+      this.#listener = setInterval(() => this.isCancelled(), CANCEL_POLL_MS).unref();
     try {
       this.#records.save(this.#record);
     } catch (error) {
@@ -100,6 +103,7 @@ export class OwnRecord {
   /** A run that was refused leaves no record. */
   close(): void {
     clearInterval(this.#listener);
+    if (this.#record.stage === 'interrupted') return;
     const wasRefused = this.#record.attempt === undefined && !this.#record.worker;
     despiteFailure('closing the record of a run', () =>
       wasRefused ? this.#records.remove(this.#record) : this.#records.markOver(this.#record),

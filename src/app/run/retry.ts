@@ -37,6 +37,7 @@ import {
   type RunLimits,
   type RunOptions,
   runOptionFields,
+  withPrompt,
 } from './options.js';
 
 /** A limit that is not given is the last run's. */
@@ -68,12 +69,13 @@ export async function retry(context: Context, id: string, options: RetryOptions 
 
   const records = recordsOf(context, task_id);
   const last = records.find(found.assignment.runId);
-  const command = given ?? last?.command ?? refuseWithoutCommand(context, found);
+  const command =
+    (given && withPrompt(given, last?.prompt)) ?? last?.command ?? refuseWithoutCommand(context, found);
   // `--tty` suited the old command, so a new one does not inherit it.
   const limits = limitsIn({ ...last?.limits, ...(given && { tty: undefined }), ...limitsIn(options) });
   assertCanBeMet(limits);
   const cwd = last?.cwd ?? context.paths.workDirOf(found);
-  const worktree = worktreeAround(context, found, cwd);
+  const worktree = worktreeAround(context, found, cwd, last?.unmade);
   if (!existsSync(cwd) && !worktree) {
     throw new WatcherError(
       'bad_input',
@@ -101,6 +103,7 @@ export async function retry(context: Context, id: string, options: RetryOptions 
     cwd,
     worktree,
     limits,
+    prompt: last?.prompt,
     session: given || isSessionFull ? undefined : last?.session,
     feedback:
       unheard || cause === 'setup_failed' ? paragraphs(unheard, note) : feedbackOn(context, task, note),

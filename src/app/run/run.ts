@@ -7,6 +7,7 @@ import { requireProcessGroups } from '../../system/platform.js';
 import type { Context } from '../context.js';
 import { assertNoWorker } from '../tasks/living-workers.js';
 import { type RecordRequest, recordCommand, recordFields } from '../tasks/record-request.js';
+import type { Job } from './job.js';
 import { type RunReport, runJob } from './job.js';
 import {
   assertCanBeMet,
@@ -26,13 +27,18 @@ export interface RunRequest extends Omit<RecordRequest, 'pid' | 'best_effort'>, 
   best_effort?: boolean;
 }
 
-const requestSchema = z.strictObject(
+export const runRequestSchema = z.strictObject(
   { ...recordFields, ...limitFields, ...runOptionFields, command: field.commandLine, worktree: field.flag },
   field.expecting('an object with a task_id and a command'),
 );
 
 export async function run(context: Context, request: RunRequest): Promise<RunReport> {
-  const { command, worktree: wantsWorktree, ...options } = field.validate(requestSchema, request);
+  return runJob(context, await jobOf(context, request));
+}
+
+/** Checks the request. For one that may wait, it makes nothing. */
+export async function jobOf(context: Context, request: RunRequest): Promise<Job> {
+  const { command, worktree: wantsWorktree, ...options } = field.validate(runRequestSchema, request);
   const asked = context.secrets.screen(z.object(recordFields).parse(request), command);
   requireProcessGroups('run');
   assertCanBeMet(request);
@@ -60,7 +66,9 @@ export async function run(context: Context, request: RunRequest): Promise<RunRep
   const cwd = resolve(context.options.cwd, fields.dir ?? '.');
   const dispatch = {
     ...(await recordCommand(context, fields)),
+    // A folder that is not there yet is in no repository.
+    ...(worktree && { repo: context.paths.stored(worktree.repo) }),
     ran_in: fields.dir === undefined ? context.paths.stored(cwd) : undefined,
   };
-  return runJob(context, { dispatch, command, cwd, worktree, limits: limitsIn(request), options });
+  return { dispatch, command, cwd, worktree, limits: limitsIn(request), options };
 }

@@ -1,8 +1,9 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import type { ClientSession } from '../../clients/command-line.js';
 import { ClientOutput } from '../../clients/output/client-output.js';
 import { SessionNotes } from '../../clients/session-notes.js';
-import { decideResumption, isWaitingFor } from '../../domain/admission/decide-waiting.js';
+import { decideCheckOut, decideResumption, isWaitingFor } from '../../domain/admission/decide-waiting.js';
 import { decideLateEnd, decideWorkerEnd } from '../../domain/attempts/decide-observe.js';
 import { classify } from '../../domain/detection/classify.js';
 import { readSignals } from '../../domain/detection/file-signals.js';
@@ -15,6 +16,7 @@ import type {
   RecordedProcess,
   WorkerRun,
 } from '../../domain/ledger/events.js';
+import { LIMITS } from '../../domain/limits.js';
 import { type MarkerToWrite, markersFor, type WorkerEnding } from '../../domain/run/run-ending.js';
 import type { LedgerState } from '../../domain/state/state.js';
 import { inPhase, reportsFailure } from '../../domain/tasks/phase.js';
@@ -31,7 +33,7 @@ import { logPathsOf } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
 import type { StartedSetup } from '../folder/site.js';
 import { whyFoldersDiffer } from '../folder/worktree-plan.js';
-import { markerPath, maskMarker, writeMarker } from '../tasks/markers.js';
+import { heldBackPath, markerPath, maskMarker, writeMarker } from '../tasks/markers.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
 import { questionAtClose } from './closing-question.js';
 import { CANCELLED, type OwnRecord } from './own-record.js';
@@ -60,14 +62,14 @@ export class Supervision {
   ) {
     this.#resumesAfterLimit = resumesAfterLimit;
     this.#record = record;
-    this.#output = new ClientOutput(new SessionNotes(task.id, record.current));
+    this.#output = new ClientOutput(new SessionNotes(task.id, record.current), (session) =>
+      this.#recordSession(session),
+    );
     this.#context = context;
     this.#task = task;
     this.#events = [...events];
     this.resultPath = markerPath(context, task, 'result');
     this.#logPath = logPathsOf(context.workspace, task.id).worker;
-    const mismatch = whyFoldersDiffer(context, task, record.current.cwd);
-    if (mismatch) this.#warnings.push(mismatch);
     this.#log = new BoundedLog(this.#logPath);
     try {
       prepareIgnoredFolder(context.workspace.logsDir);
@@ -81,6 +83,10 @@ export class Supervision {
   read(chunk: Buffer, stream: 'stdout' | 'stderr'): void {
     this.#log.write(chunk);
     this.#output.push(chunk, stream);
+  }
+
+  recordCheckOut(): Promise<void> {
+    return this.#append('the checkout', () => decideCheckOut(this.#task, this.#context.env));
   }
 
   async recordSetup({ command, log, timeoutMs }: StartedSetup): Promise<void> {
@@ -103,6 +109,19 @@ export class Supervision {
     const { id: task_id, attempt } = this.#task;
     const launch = { task_id, attempt: attempt.number, process, log: paths.stored(this.#logPath) };
     await this.#append("the worker's process", () => [{ type: 'launch', at: env.now(), ...launch }]);
+    const mismatch = whyFoldersDiffer(this.#context, this.#task, this.#record.current.cwd);
+    if (mismatch) this.#warnings.push(mismatch);
+  }
+
+  /** At once, because a restart leaves no time for it at the end. */
+  #recordSession({ client, id }: ClientSession): void {
+    this.#record.update({ session: { client, id } });
+    const session = {
+      ...ofAttempt(this.#task, this.#context.env.now()),
+      client,
+      id: id.slice(0, LIMITS.nameChars),
+    };
+    void this.#append("the worker's session", () => [{ type: 'session', ...session }]);
   }
 
   /** The end of a run, in order: what the worker did, its markers, and with `--verify` the verdict. */
@@ -155,7 +174,7 @@ export class Supervision {
   async #judgeBefore(done: MarkerToWrite | undefined, signal: AbortSignal): Promise<void> {
     const context = this.#context;
     const path = markerPath(context, this.#task, 'done');
-    const heldBack = `${path}.judging`;
+    const heldBack = heldBackPath(context, this.#task);
     if (done) this.#write(done, heldBack);
     try {
       await this.#refresh();

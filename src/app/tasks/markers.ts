@@ -17,6 +17,11 @@ export function markerPath(context: Context, task: Task, marker: Marker): string
   return context.paths.absolute(file.path);
 }
 
+/** Where `run --verify` keeps the done marker until there is a verdict. */
+export function heldBackPath(context: Context, task: Task): string {
+  return `${markerPath(context, task, 'done')}.judging`;
+}
+
 export function writeMarker(
   context: Context,
   task: Task,

@@ -5,6 +5,7 @@ import { logPathsOf } from '../../system/workspace/workspace.js';
 import { type SilentHost, silenceWarning, silentHosts } from '../../views/silent-hosts.js';
 import { type TaskStatus, taskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
+import { resumeFlags } from './resume-offer.js';
 import { retryFlags } from './retry-offer.js';
 
 /** The task as reports show it. */
@@ -20,6 +21,7 @@ export function statusOf(
     gate: context.branches.settingsOf(task).gate,
     checkLogOf: (id) => logPathsOf(workspace, id).check,
     retryFlags: (cause) => retryFlags(context, task, cause),
+    resumeFlags: () => resumeFlags(context, task),
     program: options.program,
   });
 }

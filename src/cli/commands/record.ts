@@ -20,12 +20,13 @@ export function addRecord(program: Command): void {
     'watcher record t3 --agent codex --series digest --if-admitted && ./worker t3',
   ]);
   withRecordFlags(command)
+    .argument('<id>', 'the task')
     .option('--pid <n>', "the worker's process; if it ends with no result, the task has crashed", wholeNumber)
     .option('--if-admitted', 'before a launch: record it only if no breaker refuses it, else exit 3')
     .option('--best-effort', 'exit 0 within 2 s; what the store cannot take is kept for a later command')
     .action((id: string) =>
       withWatcher(command, async (invocation) => {
-        const request = recordRequest(id, ownFlags(command));
+        const request = { task_id: id, ...recordOptions(ownFlags(command)) };
         printReport(invocation, await invocation.watcher.record(request), describe);
         // A write may still be waiting for a silent server, and must not keep the dispatcher waiting too.
         if (request.best_effort) setTimeout(() => process.exit(), FLUSH_MS).unref();
@@ -36,7 +37,6 @@ export function addRecord(program: Command): void {
 /** The flags that `record` and `run` share. */
 export function withRecordFlags(command: Command): Command {
   return command
-    .argument('<id>', 'the task')
     .option('--agent <name>', 'who works on it')
     .addOption(new Option('--bot <name>', 'the same as --agent').conflicts('agent'))
     .option('--team <name>', "the agent's team")
@@ -63,11 +63,14 @@ export function withRecordFlags(command: Command): Command {
     .option('--key <key>', 'an idempotency key; a repeated one writes nothing');
 }
 
-export function recordRequest(
-  id: string,
-  { bot, agent = bot, bestEffort, ifAdmitted, ...fields }: Flags,
-): RecordRequest {
-  return { task_id: id, agent, ...fields, best_effort: bestEffort, if_admitted: ifAdmitted };
+export function recordOptions({
+  bot,
+  agent = bot,
+  bestEffort,
+  ifAdmitted,
+  ...fields
+}: Flags): Omit<RecordRequest, 'task_id'> {
+  return { agent, ...fields, best_effort: bestEffort, if_admitted: ifAdmitted };
 }
 
 function collect(path: string, earlier: string[] = []): string[] {

@@ -9,7 +9,7 @@ import { basisOfAcceptance, isClosedWell, resultOf } from '../../views/wording.j
 import { COLOURS, localTime } from '../terminal/format.js';
 import { type Column, table, wrap } from '../terminal/layout.js';
 import {
-  nextStep,
+  nextSteps,
   overdueAndHeld,
   repoColumn,
   type StatusStyle,
@@ -64,7 +64,7 @@ export function digestText(
     ...section(under('ENDED'), others, MOST_ROWS),
     ...section(refusalColumns(repo), refused, MOST_ROWS),
     ...notes.flatMap((line) => wrap(line, screen)),
-    ...nextStep(urgent[0], screen),
+    ...nextSteps(urgent, screen),
     ...unmergedSteps(unmerged, style),
   ];
   const room = SCREEN_LINES - above.length - below.length;

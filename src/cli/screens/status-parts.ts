@@ -4,6 +4,7 @@ import { lateness } from '../../views/overdue.js';
 import { type InRepo, repoNamer } from '../../views/repos.js';
 import { pathToRead } from '../../views/task-status.js';
 import { oneLine, plural, shellWord, shorten } from '../../views/text.js';
+import { isResumable, resumableInWords } from '../../views/wording.js';
 import { taskPath } from '../terminal/format.js';
 import { type Column, table, toCopy, wrap } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
@@ -66,6 +67,20 @@ export function unmergedSteps(
   return [
     ...(ids.length > 0 ? toCopy(`${screen.paint('bold', 'Land')} what is accepted:`, land, screen) : []),
     ...(other ? toCopy(label(other), commandToCopy(other), screen) : []),
+  ];
+}
+
+/** `resume` once for all its tasks, and the step for the most urgent of the others. */
+export function nextSteps(tasks: readonly TaskStatus[], screen: Screen): string[] {
+  const resumable = tasks.filter(isResumable);
+  return [
+    ...resumable
+      .slice(0, 1)
+      .flatMap(({ next_command }) => toCopy(`${resumableInWords(resumable)}:`, next_command, screen)),
+    ...nextStep(
+      tasks.find((task) => !isResumable(task)),
+      screen,
+    ),
   ];
 }
 

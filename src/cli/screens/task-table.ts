@@ -6,7 +6,7 @@ import { changesInWords, detailOf } from '../../views/wording.js';
 import { COLOURS } from '../terminal/format.js';
 import { type Column, table, toCopy, wrap } from '../terminal/layout.js';
 import {
-  nextStep,
+  nextSteps,
   overdueAndHeld,
   repoColumn,
   type StatusStyle,
@@ -46,7 +46,7 @@ export function taskTable(report: StatusReport, style: StatusStyle): string[] {
     ...(tasks.length > 0 ? [...table(columns, tasks, screen), ''] : []),
     ...besides,
     ...footer.flatMap((line) => wrap(line, screen)),
-    ...nextStep(tasks[0], screen),
+    ...nextSteps(tasks, screen),
   ];
 }
 

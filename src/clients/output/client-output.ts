@@ -10,6 +10,7 @@ import {
   type WorkerEnding,
 } from '../../domain/run/run-ending.js';
 import { CLIENTS } from '../clients.js';
+import type { ClientSession } from '../command-line.js';
 import type { SessionNotes } from '../session-notes.js';
 import { ClientReader, type Stream } from './client-reader.js';
 import { JsonObjects } from './json-objects.js';
@@ -21,13 +22,23 @@ export class ClientOutput {
   readonly #reader: ClientReader;
   readonly #notes: SessionNotes | undefined;
 
-  constructor(notes?: SessionNotes) {
+  #onSession: ((session: ClientSession) => void) | undefined;
+
+  /** `onSession` is called once, as soon as the client has named its session. */
+  constructor(notes?: SessionNotes, onSession?: (session: ClientSession) => void) {
+    this.#onSession = onSession;
     this.#notes = notes;
     this.#reader = new ClientReader({ spending: new Spending(notes?.totalsBefore.bind(notes)) });
   }
 
   push(chunk: Buffer, stream: Stream): void {
     this.#streams[stream](chunk);
+    const session = this.#onSession && this.#reader.reading?.transcript.clientSession;
+    if (!session) return;
+    // If this run is cut off, the next one of its session tells what both have cost.
+    this.#notes?.keep(session, this.#notes.totalsBefore(session));
+    this.#onSession?.(session);
+    this.#onSession = undefined;
   }
 
   /** Both are undefined if the worker was no agent client. One that printed plain text can only have an error. */

@@ -87,6 +87,8 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   // With its markers gone, a worker that has ended may just as well have finished. Someone has to look.
   const needsLook = vanished && facts.markersLost === true;
   const crash = signals.has('crash') || (vanished && !needsLook);
+  // A `run` that outlives its worker says how that ended.
+  const hasLostItsRun = crash && !signals.has('crash') && task.worker.supervisor !== undefined;
   const isLate = facts.nowMs > stallsAtMs(task, stallAfterMs, activeMs);
   const counted = READING_ORDER.filter(counts);
   const hasFiles = DELIVERABLES.some((signal) => signals.has(signal));
@@ -102,7 +104,9 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
     stalled: status === 'pending' && !onlyCommits && !crash && (isLate || needsLook),
     signals: counted,
     marker_at: markerTime(task, found, counted),
-    failure: failureOf(task, found, counts('result') && resultClaims === 'failure'),
+    failure:
+      failureOf(task, found, counts('result') && resultClaims === 'failure') ??
+      (hasLostItsRun ? { cause: 'interrupted' } : undefined),
   };
   const question = openQuestion(task, found, facts);
   const isAtWork = facts.process === 'alive' || isAwaitingAnswer(task, facts);

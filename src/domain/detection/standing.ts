@@ -28,6 +28,8 @@ export type Standing =
   | { readonly kind: 'stalled'; readonly worker: 'none' | 'under_run' | 'unknown' }
   | { readonly kind: 'asking'; readonly route: 'ask' | 'retry' | 'dispatch' | 'terminal' }
   | ({ readonly kind: 'failed' } & Leavings)
+  /** It lost its `run` before it had delivered. Commits are no delivery then: it may have been half way. */
+  | ({ readonly kind: 'interrupted' } & Leavings)
   /** It has no verdict, or only one that is outdated. */
   | ({
       readonly kind: 'delivered';
@@ -92,6 +94,8 @@ export function standingOf(task: Task, now: Classification): Standing {
       : { kind: 'running', isBeingSetUp: worker.setupUntilMs !== undefined };
   if (phase === 'stalled')
     return { kind: 'stalled', worker: isVacant ? 'none' : left.wasRun ? 'under_run' : 'unknown' };
+  const isUnfinished = phase === 'crashed_after_commits' || phase === 'crashed';
+  if (cause === 'interrupted' && isUnfinished) return { kind: 'interrupted', ...left };
   const leftNothing =
     phase === 'failed' ? !(seen.crash && seen.deliverable_ok) : phase === 'crashed' && !isDetected(seen);
   if (leftNothing) return { kind: 'failed', ...left };

@@ -99,7 +99,10 @@ const handingOut = [
     ...attemptStart,
   }),
   taskEvent('retry', "The attempt's result is not taken, and its command runs again.", { note: text }),
-  taskEvent('queue', 'The worker is held back until the breakers admit it.', value.waiting.shape),
+  taskEvent('queue', 'The worker is held back until the breakers admit it.', {
+    ...value.waiting.shape,
+    turn: z.optional(value.turn),
+  }),
   taskEvent('admit', 'The breakers have let a queued worker start.', {
     ...handOut,
     admission: value.admission,
@@ -113,6 +116,11 @@ const handingOut = [
 ] as const;
 
 const working = [
+  taskEvent('check_out', "The task's worktree was made, now that its wait is over.", {
+    branch_tip: attemptStart.branch_tip,
+    base_tips: attemptStart.base_tips,
+    leftovers: z.optional(leftovers),
+  }),
   taskEvent('setup', "The set-up of the task's worktree has started. Its time is not the worker's.", {
     command: about('It is never run from here.', z.string()),
     log: path,
@@ -120,6 +128,10 @@ const working = [
   }),
   taskEvent('prepared', "The set-up has ended, and the worker's clock starts.", {}),
   taskEvent('launch', '`run` has started the worker.', { process: value.recordedProcess, log: path }),
+  taskEvent('session', 'The worker is an agent client, and has named its session.', {
+    client: z.string(),
+    id: z.string(),
+  }),
   taskEvent('join', 'An interactive session works on the task, and its hooks report for it.', {
     worker_session: z.string(),
   }),

@@ -174,12 +174,20 @@ export const admission = about(
 export const waiting = about(
   'What a queued worker waits for.',
   z.object({
-    reason: about("A hold's cause or rule, or `probe`.", z.string()),
+    reason: about("A hold's cause or rule, `probe` or `turn`.", z.string()),
     until: about('When that is to end, if it is known.', z.optional(time)),
     not_before: about(
       'The reset of its own usage limit, which it awaits whatever the breakers say.',
       z.optional(time),
     ),
+  }),
+);
+
+export const turn = about(
+  'Its place in line, when it gets in.',
+  z.object({
+    place: about('The `seq` at which it first did. A usage limit or a restart leaves it as it is.', ordinal),
+    listed: about('It came in a list, which runs a few at a time.', z.optional(z.literal(true))),
   }),
 );
 

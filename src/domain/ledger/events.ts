@@ -12,6 +12,7 @@ export type HostReport = z.infer<typeof values.bulletin>;
 export type AttemptFact = z.infer<typeof values.attemptFact>;
 export type StoredAdmission = z.infer<typeof values.admission>;
 export type EmptyScope = z.infer<typeof values.emptyScope>;
+export type Turn = z.infer<typeof values.turn>;
 export type Waiting = z.infer<typeof values.waiting>;
 export type Work = z.infer<typeof values.work>;
 export type CheckCommand = z.infer<typeof values.checkCommand>;

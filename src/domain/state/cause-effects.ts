@@ -17,6 +17,7 @@ export const EFFECTS_OF_CAUSE: Record<Cause, Effects> = {
   overload:      { kind: 'transient', agent: 'strike',  series: 'nothing' },
   not_started:   { kind: 'infra',     agent: 'strike',  series: 'strike' },
   setup_failed:  { kind: 'infra',     agent: 'nothing', series: 'nothing' },
+  interrupted:   { kind: 'infra',     agent: 'nothing', series: 'nothing' },
   killed:        { kind: 'infra',     agent: 'strike',  series: 'strike' },
   idle:          { kind: 'infra',     agent: 'strike',  series: 'strike' },
   no_answer:     { kind: 'infra',     agent: 'strike',  series: 'strike' },

@@ -8,6 +8,7 @@ export const CAUSES = [
   'overload',
   'not_started',
   'setup_failed',
+  'interrupted',
   'killed',
   'idle',
   'no_answer',

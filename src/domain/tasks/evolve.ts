@@ -35,9 +35,13 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
     case 'retry':
       return withWorker(task, { isDeclined: true });
     case 'queue': {
-      const { reason, until, not_before } = event;
-      return whileOpen(task, { waiting: { reason, until, not_before } });
+      const { reason, until, not_before, turn = attempt.turn } = event;
+      // A waiter that had lost its `run` has not ended after all.
+      const inLine = withAttempt(task, { turn, endedAt: task.review && attempt.endedAt });
+      return whileOpen(inLine, { waiting: { reason, until, not_before } });
     }
+    case 'check_out':
+      return checkedOut(task, event);
 
     case 'setup':
       return withWorker(task, { setupUntilMs: dueAt(at, event.timeout_ms) });
@@ -45,6 +49,8 @@ export function evolve(before: Task | undefined, event: Draft<TaskEvent>, parent
       return withWorker(task, { ...clockFrom(task, at), setupUntilMs: undefined });
     case 'launch':
       return withWorker(withAttempt(task, { logPath: event.log }), { process: event.process });
+    case 'session':
+      return withWorker(task, { clientSession: event.id });
     case 'join': {
       const joined = worker.vacancy === 'to_do' ? handOver(task, at) : task;
       return withWorker(joined, { vacancy: undefined, session: event.worker_session });
@@ -155,6 +161,16 @@ function handOver(task: Task, at: string): Task {
 
 function clockFrom({ assignment }: Task, at: string): Worker {
   return { since: at, dueAtMs: dueAt(at, assignment.deadlineMs) };
+}
+
+function checkedOut(
+  task: Task,
+  { branch_tip, base_tips, leftovers = [] }: Draft<EventOf<'check_out'>>,
+): Task {
+  const afresh = base_tips
+    ? { ...task, assignment: { ...task.assignment, baseTips: base_tips }, work: undefined }
+    : task;
+  return withAttempt(afresh, { branchTip: branch_tip, leftovers: [...task.attempt.leftovers, ...leftovers] });
 }
 
 function settledQuestion(

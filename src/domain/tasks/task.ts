@@ -7,6 +7,7 @@ import type {
   Leftover,
   Observation,
   RecordedProcess,
+  Turn,
   Usage,
   Waiting,
   Work,
@@ -101,6 +102,8 @@ export interface Attempt {
   readonly startSeq: number;
   /** Where its branch stood then. */
   readonly branchTip?: string;
+  /** Where it stands, or stood, in the line of waiters. */
+  readonly turn?: Turn;
   readonly earlierWorker?: EarlierWorker;
   readonly leftovers: readonly Leftover[];
   /** The agent session whose subagent works on it. */
@@ -139,6 +142,8 @@ export interface Worker {
   readonly check?: 'waits' | 'runs';
   /** The interactive session that it is, as `CLIENT/ID`. */
   readonly session?: string;
+  /** The id of its session, if it is an agent client under `run`. */
+  readonly clientSession?: string;
   /** What its output showed, if it is an agent client and has ended. */
   readonly output?: WorkerRun;
   /** What it has asked, and has had no answer to. */

@@ -1,9 +1,12 @@
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { assert } from '../../domain/errors.js';
 import type { RecordedProcess } from '../../domain/ledger/events.js';
 import type { ProcessEnd } from '../../domain/run/run-ending.js';
+import { causeOfExit } from '../../domain/run/run-ending.js';
+import type { Cause } from '../../domain/tasks/causes.js';
 import { identifyProcess, LONGEST_TIMER_MS, signalGroup } from './process.js';
 import { ProcessTree, type RunProcesses } from './process-tree.js';
 
@@ -23,9 +26,13 @@ export interface Bounds {
   readonly stop: AbortSignal;
 }
 
-type Limit = 'timeout' | 'idle';
-
 export const ENDING_SIGNALS: readonly NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
+/** What a shutdown, or a terminal that closes, sends first. */
+export const SHUTDOWN_SIGNALS: readonly NodeJS.Signals[] = ['SIGTERM', 'SIGHUP'];
+/** The reason for stopping a worker that is to be taken up again. */
+export const INTERRUPTED = 'its run was told to end';
+/** A shutdown may reach the worker this much sooner than us. */
+const SHUTDOWN_LAG_MS = 500;
 const TRACK_EVERY_MS = 2000;
 const EXIT_TIMED_OUT = 124;
 const EXIT_SIGNAL_BASE = 128;
@@ -35,13 +42,16 @@ export class Interrupter {
   readonly signalled = new AbortController();
   readonly exited = new AbortController();
   #worker: ChildProcess | undefined;
-  #interruption: { cause: string; limit?: Limit } | undefined;
+  #interruption: { cause: string; by: Cause } | undefined;
   #tree: ProcessTree | undefined;
   #ending: Promise<unknown> | undefined;
 
   readonly forward = (signal: NodeJS.Signals): void => {
     if (ENDING_SIGNALS.includes(signal)) {
-      this.#interruption ??= { cause: `interrupted by ${signal}` };
+      this.#interruption ??= {
+        cause: `interrupted by ${signal}`,
+        by: SHUTDOWN_SIGNALS.includes(signal) ? 'interrupted' : 'killed',
+      };
       this.signalled.abort(this.#interruption.cause);
     }
     if (this.#worker) signalGroup(this.#worker, signal);
@@ -54,7 +64,10 @@ export class Interrupter {
     this.#worker = worker;
     this.#tree = tree;
     const onStop = (): void =>
-      this.#terminate(typeof stop.reason === 'string' ? stop.reason : 'stopped by its caller');
+      this.#terminate(
+        typeof stop.reason === 'string' ? stop.reason : 'stopped by its caller',
+        stop.reason === INTERRUPTED ? 'interrupted' : 'killed',
+      );
     const onTimeout = (): void => this.#terminate(`timed out after ${Number(timeoutMs) / 1000}s`, 'timeout');
     const timer =
       timeoutMs === undefined ? undefined : setTimeout(onTimeout, Math.min(timeoutMs, LONGEST_TIMER_MS));
@@ -69,22 +82,28 @@ export class Interrupter {
     const [code, killedBy] = (await once(worker, 'exit')) as [number, null] | [null, NodeJS.Signals];
     exited.abort();
     run?.onLeft(tree.leftAtExit());
+    clearTimeout(timer);
+    const exitCode = killedBy === null ? code : EXIT_SIGNAL_BASE + constants.signals[killedBy];
+    if (run && !this.#interruption && causeOfExit(exitCode) === 'killed') await sleep(SHUTDOWN_LAG_MS);
     // If we ended the worker, its descendants may still be in their grace period.
     await this.#ending;
     this.#worker = undefined;
-    clearTimeout(timer);
     clearInterval(tracker);
     stop.removeEventListener('abort', onStop);
 
-    const exitCode = killedBy === null ? code : EXIT_SIGNAL_BASE + constants.signals[killedBy];
     const cause = this.#interruption?.cause ?? (killedBy && `killed by ${killedBy}`);
     if (!cause) return { kind: 'exited', exitCode };
-    const limit = this.#interruption?.limit;
-    return { kind: 'interrupted', cause, by: limit ?? 'killed', exitCode: limit ? EXIT_TIMED_OUT : exitCode };
+    const by = this.#interruption?.by ?? 'killed';
+    return {
+      kind: 'interrupted',
+      cause,
+      by,
+      exitCode: by === 'timeout' || by === 'idle' ? EXIT_TIMED_OUT : exitCode,
+    };
   }
 
-  #terminate(cause: string, limit?: Limit): void {
-    this.#interruption ??= { cause, limit };
+  #terminate(cause: string, by: Cause): void {
+    this.#interruption ??= { cause, by };
     this.#ending ??= this.#tree?.end();
   }
 }

@@ -28,6 +28,14 @@ const recordSchema = () =>
     /** As the user gave it, also when a session of it is resumed. */
     command: z.readonly(z.array(z.string())),
     cwd: z.string(),
+    /** Its line's, if it came in a list. */
+    prompt: z.optional(z.string()),
+    /** The worktree that it is to get when its wait is over. */
+    unmade: z.optional(
+      z.object({ repo: z.string(), branch: z.string(), base: z.string(), folder: z.string() }),
+    ),
+    /** How many of the task's workers in a row were interrupted before this one. */
+    interruptions: z.optional(z.int()),
     /** The options that a retry repeats, as they were typed. */
     limits: z.record(z.string(), z.unknown()),
     isDetached: z.optional(z.boolean()),
@@ -35,8 +43,8 @@ const recordSchema = () =>
     worker: z.optional(recordedProcess),
     /** Its set-up, and what its workers left running when they exited. */
     left: z.optional(z.array(recordedProcess)),
-    /** `over` once the supervisor has nothing left to do. */
-    stage: z.enum(['starting', 'waiting', 'running', 'over']),
+    /** `over` once the supervisor has nothing left to do, or `interrupted` if it has left the rest to `resume`. */
+    stage: z.enum(['starting', 'waiting', 'running', 'interrupted', 'over']),
     /** The agent client's session, if the worker was one. */
     session: z.optional(z.object({ client: z.string(), id: z.string() })),
   });
@@ -145,11 +153,12 @@ export function processesOf(record: RunRecord): ProcessTree {
 
 /** Whether `cancel` would find anything to end. Until then the record has to stay. */
 export function hasProcesses(record: RunRecord): boolean {
+  if (record.stage === 'waiting' && !record.left) return isSupervised(record);
   return isSupervised(record) || isAlive(record.worker) || processesOf(record).pids().length > 0;
 }
 
 export function isSupervised({ stage, supervisor }: RunRecord): boolean {
-  return stage !== 'over' && isAlive(supervisor);
+  return stage !== 'over' && stage !== 'interrupted' && isAlive(supervisor);
 }
 
 /** The runs of every task and workspace that are not over. Asked again, it reads only the folders that have changed. */
