@@ -3,7 +3,7 @@ export const DAY_MS = 86_400_000;
 export const FILE_CLOCK_TICK_MS = 11;
 
 /** How far ahead of the time of asking something may be dated and still have happened. */
-const CLOCK_SKEW_MS = 60_000;
+export const CLOCK_SKEW_MS = 60_000;
 const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS };
 const DURATION_PART = /(\d+(?:\.\d+)?) ?(ms|s|m|h|d) ?/gy;
 const LONGEST_DURATION_MS = 100 * 365 * DAY_MS;

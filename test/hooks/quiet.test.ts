@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, utimesSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
@@ -9,13 +9,13 @@ import { hookedInProcess } from '../support/hooks-in-process.js';
 import { background, minutesAgo } from '../support/sandbox.js';
 
 const [PROMPT, STOP] = ['claude-UserPromptSubmit', 'claude-Stop'];
-const CONFIG = { stall_after: '45m', routines: { nightly: { every: '25m' } } };
+const CONFIG = { unknown_key: 1, stall_after: '45m', routines: { nightly: { every: '25m' } } };
 /** Longer than a tick of the file system's clock, which the test cannot move. */
 const settle = () => sleep(30);
 
 afterEach(() => void vi.useRealTimers());
 
-/** A session that has been told of every task, and the things that can happen to those. */
+/** A session that has been told of every task, while warnings stand, and the things that can happen to those. */
 async function world() {
   vi.useRealTimers();
   const box = hookedInProcess();
@@ -35,6 +35,9 @@ async function world() {
   await watcher.record({ task_id: 'branch', branch: 'work', base: 'main', at: minutesAgo(50) });
   await watcher.record({ task_id: 'beating', at: minutesAgo(60) });
   await watcher.record({ task_id: 'stalled', at: minutesAgo(60) });
+  await watcher.record({ task_id: 'garbled', at });
+  await watcher.record({ task_id: 'ahead', at });
+  appendFileSync(box.path('ledger/delegations.jsonl'), 'not an event\n');
   await box.hook('claude-SessionStart', { session_id: 'other' });
   vi.stubEnv('CLAUDE_CODE_SESSION_ID', 'other');
   await watcher.record({ task_id: 'others', at });
@@ -44,6 +47,8 @@ async function world() {
   box.marker('beating.heartbeat', '', minutesAgo(1));
   box.marker('stalled.heartbeat', '', minutesAgo(50));
   marker('cafe\u0301.result.json', '{}');
+  box.marker('garbled.result.json', '{', minutesAgo(5));
+  box.marker('ahead.heartbeat', '', minutesAgo(-600));
   await box.hook('claude-SessionStart');
   marker('others.done');
 
@@ -77,6 +82,8 @@ async function world() {
     'a new task': () => watcher.record({ task_id: `new${count++}` }),
     "the end of another session's turn to take its news": () => pass(11),
     'the end of that session': () => box.hook('claude-SessionEnd', { session_id: 'other' }),
+    'a garbled result that is mended': () => marker('garbled.result.json', '{"status":"blocked"}'),
+    'more damage': () => appendFileSync(box.path('ledger/delegations.jsonl'), 'nor is this\n'),
     'a deleted ledger': () => box.remove('ledger/delegations.jsonl'),
   };
   const tookShortWay = () => box.calls.at(-1).tookShortWay;
@@ -105,6 +112,8 @@ const CHANGES = [
   'a new task',
   "the end of another session's turn to take its news",
   'the end of that session',
+  'a garbled result that is mended',
+  'more damage',
   'a deleted ledger',
 ];
 
@@ -152,6 +161,15 @@ test.each([
   expect(await box.say(PROMPT)).toContain('watcher: ');
 });
 
+test('the warnings of this world are those of the config, the ledger and two tasks', async () => {
+  const { warnings, tasks } = await (await world()).watcher.status();
+  expect(warnings).toEqual([expect.stringContaining('unknown_key'), expect.stringContaining('line')]);
+  expect(tasks.flatMap((task) => (task.warnings.length > 0 ? task.task_id : [])).sort()).toEqual([
+    'ahead',
+    'garbled',
+  ]);
+});
+
 test('workers that only show signs of life leave the short way open', async () => {
   const box = await world();
   await box.goQuiet();
@@ -174,6 +192,8 @@ test('the short way still notes the call, and begins and ends the turn', async (
 test.each([
   ['a folder is expected', (box) => box.watcher.record({ task_id: 'folder', expect: ['wt'] })],
   ['a result may be half written', (box) => box.write('ledger/events/plain.result.json', '{')],
+  ['a marker cannot be read', (box) => symlinkSync('nowhere', box.path('ledger/events/plain.done'))],
+  ['git cannot answer', (box) => box.remove('.git/HEAD')],
   ['a subagent is at work', (box) => box.hook('claude-SubagentStart')],
 ])('it is not taken while %s', async (_, arrange) => {
   const box = await world();

@@ -1,8 +1,8 @@
-import { existsSync, lstatSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { routinesDueMs } from '../../domain/attempts/routines.js';
 import { CONFIG_FILE } from '../../domain/config/names.js';
-import { stallsAtMs } from '../../domain/detection/classify.js';
+import { classify, stallsAtMs } from '../../domain/detection/classify.js';
 import { HALF_WRITTEN_MS } from '../../domain/detection/read-marker.js';
 import type { RecordedProcess } from '../../domain/ledger/events.js';
 import { horizonOf } from '../../domain/state/hold-horizon.js';
@@ -10,6 +10,7 @@ import { subjectsOfTask } from '../../domain/state/outcome-history.js';
 import type { LedgerState } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { filesOf } from '../../domain/tasks/task-files.js';
+import { CLOCK_SKEW_MS } from '../../domain/time.js';
 import { stampOf, statsOf, wasSettledAt } from '../../system/files/stamps.js';
 import { spellingsOf } from '../../system/files/task-file.js';
 import { placesOfRefs } from '../../system/git/refs-stamp.js';
@@ -68,7 +69,7 @@ export function noteQuiet(context: Context, state: LedgerState, call: QuietCall)
   const { identity, startedMs, session, inTurn, report, living } = call;
   const grounds: Grounds[] = [
     ofWorkspace(context, call),
-    ofRepositories(context, state),
+    ofRepositories(context, state, call),
     ofBreakers(context, state, call),
     { deadlines: routinesDueMs(context.workspace.config.routines, state, startedMs) },
     ...ofOwners(context, state, call),
@@ -93,12 +94,13 @@ export function noteQuiet(context: Context, state: LedgerState, call: QuietCall)
     writeCacheFile(context.workspace, noteFile(identity), note);
 }
 
-function ofWorkspace({ workspace, store }: Context, { session, report }: QuietCall): Grounds {
+function ofWorkspace({ workspace, store, outbox }: Context, { session }: QuietCall): Grounds {
   const { root, ledgerPath, eventsDir, localDir, outboxDir, copyDir } = workspace;
   const folders = [eventsDir, localDir, outboxDir, ...(copyDir ? [copyDir] : [])];
   return {
     paths: [join(root, CONFIG_FILE), ledgerPath, ...folders, memoryPath(workspace, session)],
-    inDoubt: store.shared !== undefined || report.warnings.length > 0,
+    // Each call tries again to deliver what is left in the outbox.
+    inDoubt: store.shared !== undefined || outbox.warnings.length > 0,
   };
 }
 
@@ -107,7 +109,8 @@ function ofTask(context: Context, task: Task | undefined, status: TaskStatus, st
   const awaitsSubagent = status.session !== null && status.group !== 'failed_or_crashed';
   // The ledger has no process by which the note could tell that this worker has ended.
   const hasUnnamedWorker = task?.worker.supervisor && !task.worker.process && status.group === 'pending';
-  if (!task || awaitsSubagent || hasUnnamedWorker || status.warnings.length > 0) return { inDoubt: true };
+  if (!task || awaitsSubagent || hasUnnamedWorker || hasPassingWarning(context, task, status))
+    return { inDoubt: true };
   const { workspace, env, paths } = context;
   const files = filesOf(task, env.eventsDir)
     .flatMap(({ role, path }) =>
@@ -120,7 +123,8 @@ function ofTask(context: Context, task: Task | undefined, status: TaskStatus, st
   const heartbeats = files.flatMap(({ role, path }) => (role === 'heartbeat' ? path : []));
   const deliveries = files.flatMap(({ role, path }) => (role === 'heartbeat' ? [] : path));
   const signs = [...heartbeats, ...(task.attempt.logPath ? [logPathsOf(workspace, task.id).worker] : [])];
-  const mayGrow = (path: string): boolean => !status.stalled && existsSync(path);
+  const countsFromMs = (path: string): number => (statsOf(path)?.mtimeMs ?? Infinity) - CLOCK_SKEW_MS;
+  const mayGrow = (path: string): boolean => !status.stalled && countsFromMs(path) < startedMs;
   const mayChangeUnseen = (path: string): boolean => {
     const stats = statsOf(path);
     return stats !== undefined && (stats.isDirectory() || stats.mtimeMs > startedMs - HALF_WRITTEN_MS);
@@ -133,17 +137,29 @@ function ofTask(context: Context, task: Task | undefined, status: TaskStatus, st
       ...[task.worker.question?.transcript ?? []].flat(),
     ],
     signsOfLife: signs.filter(mayGrow),
-    deadlines: [stallsAtMs(task, env.stallAfterMs, activeMs)],
+    deadlines: [stallsAtMs(task, env.stallAfterMs, activeMs), ...signs.map(countsFromMs)],
     inDoubt: deliveries.some(mayChangeUnseen),
   };
 }
 
-function ofRepositories({ branches }: Context, state: LedgerState): Grounds {
+/** Most warnings say what a file is like, and its stamp stands for that. One that it could not be read may pass. */
+function hasPassingWarning({ env }: Context, task: Task, { warnings }: TaskStatus): boolean {
+  if (warnings.length === 0) return false;
+  const facts = env.factsOf(task);
+  const hasFailed = [facts.branch, ...facts.files].some((fact) => fact && 'problem' in fact && fact.problem);
+  return hasFailed || classify(task, facts, env.stallAfterMs).warnings.join() !== warnings.join();
+}
+
+function ofRepositories({ branches }: Context, state: LedgerState, { report }: QuietCall): Grounds {
   const withBranch = [...state.openTasks(), ...state.awaitingMerge()].filter(
     ({ assignment }) => assignment.branch,
   );
   const repos = new Set(withBranch.flatMap((task) => branches.folderOf(task) ?? []));
-  return { paths: [...repos].flatMap(placesOfRefs) };
+  return {
+    paths: [...repos].flatMap(placesOfRefs),
+    // Git may answer next time.
+    inDoubt: report.unmerged.some(({ warnings }) => warnings.length > 0),
+  };
 }
 
 function ofBreakers({ env }: Context, state: LedgerState, { report, startedMs }: QuietCall): Grounds {
