@@ -38,6 +38,8 @@ export function refusalFor(obstacle: Obstacle, base: string): Refusal {
     case 'base_failing':
       return because(`${base} fails without it: ${obstacle.detail}`);
     case 'parent_not_landed':
+      if (obstacle.parent === undefined)
+        return because(`it began on commits that ${base} does not have, and would bring them in; rebase it`);
       return {
         ...because(`it is stacked on ${obstacle.parent}, which has to land first`),
         parent: obstacle.parent,

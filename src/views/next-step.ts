@@ -138,6 +138,8 @@ function stepToLand({ isForLand, leave }: Extract<Standing, { kind: 'unmerged' }
       step('record', `${MERGE_THE_BASE}; tell it so, and record the task again`)
     );
   if (leave?.parent) return step('land', `it lands only after ${leave.parent}`, [shellWord(leave.parent)]);
+  if (leave?.reason === 'parent_not_landed')
+    return step('review', 'its base lacks the commits that it began on; land those, or rebase it');
   if (leave && !means.hasCheck)
     return step('init', 'nothing lands unchecked; set gate.check, and land it again');
   if (!isForLand || !means.hasCheck)

@@ -19,9 +19,8 @@ const entries = (count: number, more = {}) => Array.from({ length: count }, (_, 
 async function search(queue, fails, conflicts = (_has: string[], _id: string) => false) {
   const runs: { commit: string; command: string; failed: boolean }[] = [];
   const { links, left } = await findChain('base', queue, {
-    merge: (onto, { id }) =>
-      conflicts(onto.split(' '), id) ? { files: ['f'] } : { commit: `${onto} ${id}` },
-    async check(commit, checks) {
+    merge: (onto, { id }) => (conflicts(onto.split(' '), id) ? { reason: 'conflict' } : `${onto} ${id}`),
+    async check({ commit }, checks) {
       for (const check of checks) {
         const failed = Boolean(fails(commit.split(' '), check.command, runs.length));
         runs.push({ commit, command: check.command, failed });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { CHECK, landingBox } from '../support/landing.js';
+import { landingBox } from '../support/landing.js';
 
 test('sound branches land on one run of the check, are recorded and cleaned, and the landing can be undone', async () => {
   const box = await landingBox();
@@ -206,7 +206,10 @@ test("without gate.check, each task's own check runs in its folder, and a task w
   const box = await landingBox({});
   box.sh('mkdir pkg; touch pkg/here; git add pkg; git commit -qm pkg');
   await box.accept('inner', 'touch inner', { dir: 'pkg', check: 'test -e inner' });
-  await box.accept('outer', 'touch outer', { check: CHECK });
+  await box.accept('outer', 'touch outer; echo 1 > ignored.txt', {
+    check: 'test -s ignored.txt',
+    expect: ['ignored.txt'],
+  });
   await box.deliver('none', 'touch none');
   await box.watcher.close('none', { status: 'done' });
   expect(await box.watcher.land(['inner', 'outer', 'none'])).toMatchObject({
@@ -214,6 +217,29 @@ test("without gate.check, each task's own check runs in its folder, and a task w
     left: [{ reason: 'no_check', next_command: 'watcher init' }],
     checks_run: 2,
   });
+});
+
+test('a base that was rewritten or deleted gets none of its old commits back', async () => {
+  const box = await landingBox();
+  box.sh('touch kept; git add kept; git commit -qm kept');
+  await box.accept('reworded');
+  box.sh('touch dropped; git add dropped; git commit -qm dropped; git branch gone');
+  await box.accept('above');
+  await box.accept('orphan', 'touch orphan', { base: 'gone' });
+  box.sh('git reset -q --hard HEAD~; git commit -q --amend -m reworded; git branch -D gone');
+  expect(await box.land()).toEqual({
+    reworded: 'landed',
+    above: 'parent_not_landed',
+    orphan: 'parent_not_landed',
+  });
+});
+
+test('a conflict that git finds in no one file is a conflict', async () => {
+  const box = await landingBox();
+  box.sh('mkdir old; seq 9 > old/a; seq 20 29 > old/b; git add old; git commit -qm old');
+  await box.accept('split', 'mkdir x y; git mv old/a x; git mv old/b y');
+  await box.accept('adds', 'touch old/c');
+  expect(await box.land()).toEqual({ split: 'landed', adds: 'conflict' });
 });
 
 test('two at once take turns', async () => {

@@ -120,7 +120,7 @@ export class BranchTrial {
         noteLitter(context, task, worktree, branch.uncommitted),
       );
     }
-    const furnish = (folder: string): void => this.#copyIgnoredArtifacts(folder);
+    const furnish = (folder: string): void => copyIgnoredArtifacts(this.#context, this.#case.task, folder);
     return runOnCommit(context, { ...job, commit: this.#commitFor(place) }, { ...options, furnish });
   }
 
@@ -146,20 +146,6 @@ export class BranchTrial {
     });
   }
 
-  #copyIgnoredArtifacts(folder: string): void {
-    const { task } = this.#case;
-    const worktree = checkoutOf(this.#context, task);
-    if (worktree === undefined) return;
-    const top = realPathOf(worktree);
-    const expected = task.assignment.expect
-      .filter(isExpectedArtifact)
-      .map((path) => realPathOf(this.#context.paths.absolute(path)))
-      .flatMap((path) => (isWithin(path, top) ? relative(top, path) || '.' : []));
-    if (expected.length === 0) return;
-    for (const path of new Git(top).names(...IGNORED, '--', ...expected))
-      cpSync(join(top, path), join(folder, path), { recursive: true, verbatimSymlinks: true });
-  }
-
   /** The ignored files, and those whose edits git has been told to overlook. */
   #onlyInWorktree(): string[] {
     const git = new Git(this.#worktree ?? this.#git.folder);
@@ -180,4 +166,18 @@ function mergeOf(git: Git, base: string, tip: string): string | undefined {
   if (git.isAncestor(base, tip)) return tip;
   const { tree, conflicts } = mergeTrees(git, base, tip);
   return conflicts.length > 0 ? undefined : trialCommit(git, tree, [base, tip]);
+}
+
+/** Those of the task's expected artifacts that git ignores, from its worktree into a check folder. */
+export function copyIgnoredArtifacts(context: Context, task: Task, folder: string): void {
+  const worktree = checkoutOf(context, task);
+  if (worktree === undefined) return;
+  const top = realPathOf(worktree);
+  const expected = task.assignment.expect
+    .filter(isExpectedArtifact)
+    .map((path) => realPathOf(context.paths.absolute(path)))
+    .flatMap((path) => (isWithin(path, top) ? relative(top, path) || '.' : []));
+  if (expected.length === 0) return;
+  for (const path of new Git(top).names(...IGNORED, '--', ...expected))
+    cpSync(join(top, path), join(folder, path), { recursive: true, verbatimSymlinks: true });
 }

@@ -106,8 +106,11 @@ async function move(
   writeNote(context, note);
   const errors = await fastForward(new Git(repo), { branch: base, from, to }, folder);
   const complaint = shorten(oneLine(errors), LIMITS.nameChars);
-  if (!(await recordLanding(context, note))) return complaint;
-  // Those of landings that were cut short or refused, which can no longer arrive.
+  if (!(await recordLanding(context, note))) {
+    removeNote(context, note);
+    return complaint;
+  }
+  // Those of landings that were cut short, which can no longer arrive.
   for (const old of readNotes(context)) if (old.repo === repo && old.base === base) removeNote(context, old);
   if (complaint) report.warnings.push(`as ${base} moved, git or a hook said: ${complaint}`);
   return undefined;
@@ -122,7 +125,8 @@ async function conclude(
   const { report } = errand;
   const to = chain.links.at(-1)?.commit;
   report.landed.push(...chain.links.map(({ entry, commit }) => ({ task_id: entry.id, commit })));
-  if (to) report.bases.push({ repo, base, from, to, undo_command: undoCommand(repo, base, from, to) });
+  if (to && !errand.dry_run)
+    report.bases.push({ repo, base, from, to, undo_command: undoCommand(repo, base, from, to) });
   await leave(errand, choices, ({ id }) => {
     const obstacle = chain.left.get(id);
     return obstacle && refusalFor(obstacle, base);

@@ -52,7 +52,10 @@ export class Stacks {
   /** `work` is the task's own, if it has any. */
   stackingOf(task: Task, work: Work | undefined): Stacking {
     const under = this.#tasksUnder(task);
-    const base = baseOf(under.at(-1) ?? task);
+    const bottom = under.at(-1) ?? task;
+    // Git's answer knows what has taken the place of a base that was deleted.
+    const { exists, work: seen } = this.#stateOf(bottom);
+    const base = shortName((exists && seen?.base) || baseOf(bottom));
     const [named] = under;
     const contained = work ? this.#containedIn(work, task) : [];
     return {
@@ -109,5 +112,9 @@ export function branchStateIn(repository: Repository, task: Task): BranchState {
 }
 
 function baseOf({ assignment: { base = '' } }: Task): string {
+  return shortName(base);
+}
+
+function shortName(base: string): string {
   return base.replace(/^refs\/heads\//, '');
 }

@@ -9,6 +9,7 @@ import { paragraphs } from '../../views/feedback.js';
 import type { LandReport } from '../../views/land-report.js';
 import { oneLine, shorten } from '../../views/text.js';
 import type { Context } from '../context.js';
+import { copyIgnoredArtifacts } from '../gate/branch-trial.js';
 import { checkCommit } from '../gate/run-check.js';
 import { readNotes } from './notes.js';
 import type { Stacking } from './stacks.js';
@@ -48,29 +49,40 @@ export function trialsFor(
   );
   const inTheWayOf = checkout === undefined ? () => [] : filesInTheWay(checkout, cutShort);
   return {
-    merge(onto, candidate) {
-      const { tip, footing } = candidate;
+    merge(onto, candidate, after) {
+      const { tip, fork, footing } = candidate;
+      if (!footing.includes(fork) && bringsMore(git, onto, fork)) return { reason: 'parent_not_landed' };
       // A parent that was squashed is no ancestor, and git would take its changes for this task's.
       const unseen = footing.filter((commit) => !git.isAncestor(commit, onto));
       const ours = unseen.length > 0 ? trialCommit(git, `${onto}^{tree}`, [onto, ...unseen]) : onto;
       const { tree, conflicts } = mergeTrees(git, ours, tip);
-      if (conflicts.length > 0) return { files: [...new Set(conflicts)] };
+      if (conflicts.length > 0) return { reason: 'conflict', files: conflicts, after };
       const owners = inTheWayOf(git.pathsBetween(onto, tree));
-      if (owners.length > 0)
-        return {
-          why: `it would overwrite ${listed(owners)} in ${checkout}; commit or move what you have there`,
-        };
+      if (owners.length > 0) {
+        const why = `it would overwrite ${listed(owners)} in ${checkout}; commit or move what you have there`;
+        return { reason: 'base_busy', why };
+      }
       const parents = squash ? ['-p', onto] : ['-p', onto, '-p', tip];
       const message = context.secrets.of(candidate.task).mask(messageFor(git, candidate, base, squash));
       const signer = new Git(git.folder, Date.now() + SIGNING_MS);
-      return { commit: signer.run(['commit-tree', ...signing, ...parents, tree], [], message).stdout.trim() };
+      return signer.run(['commit-tree', ...signing, ...parents, tree], [], message).stdout.trim();
     },
 
-    async check(commit, commands, { id, task }, what) {
-      say(`${base}: checking ${what}`);
-      const onWait = (): void => say(`${base}: waiting for other checks of ${repo}`);
-      const job = { repo, commit, task_id: id, commands };
-      const outcomes = await checkCommit(context, job, { signal, onWait, label: `the check of ${what}` });
+    async check({ commit, name, holds }, commands, { id, task }) {
+      say(`${base}: checking ${name}`);
+      const outcomes = await checkCommit(
+        context,
+        { repo, commit, task_id: id, commands },
+        {
+          signal,
+          label: `the check of ${name}`,
+          env: { WATCHER_ATTEMPT: String(task.attempt.number) },
+          onWait: () => say(`${base}: waiting for other checks of ${repo}`),
+          furnish(folder) {
+            for (const each of holds) copyIgnoredArtifacts(context, each.task, folder);
+          },
+        },
+      );
       report.checks_run += outcomes.length;
       const index = outcomes.findIndex(({ result }) => result !== 'passed');
       // A set-up that fails stands in the place of the first command.
@@ -80,6 +92,13 @@ export function trialsFor(
       return { check, detail: context.secrets.of(task).mask(detail) };
     },
   };
+}
+
+/** Whether a branch that began there would bring back what the base has dropped since, as by taking a landing back. */
+function bringsMore(git: Git, onto: string, fork: string): boolean {
+  if (git.isAncestor(fork, onto)) return false;
+  const { tree, conflicts } = mergeTrees(git, onto, fork);
+  return git.pathsBetween(onto, tree).some((path) => !conflicts.includes(path));
 }
 
 function messageFor(git: Git, { id, task, tip, fork }: Candidate, base: string, squash: boolean): string {

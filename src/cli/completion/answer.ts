@@ -27,9 +27,9 @@ export async function answerFor(program: Command, shell: Shell, line: string): P
 
 async function openTasks(workspace: string | undefined): Promise<Suggestion[]> {
   const watcher = await openWatcher({ workspace: workspace?.replace(/^~(?=\/|$)/, homedir) });
-  const { tasks } = await watcher.status().finally(() => watcher.dispose());
+  const { tasks, unmerged } = await watcher.status().finally(() => watcher.dispose());
   // An id goes onto the user's command line, and whoever wrote the ledger may not have checked it.
-  return tasks
+  return [...tasks, ...unmerged]
     .filter(({ task_id }) => isTaskId(task_id))
     .map(({ task_id, title }) => ({ word: task_id, description: title ?? undefined }));
 }

@@ -25,7 +25,8 @@ export interface Failure {
 export type Obstacle =
   | { readonly reason: 'conflict'; readonly files: readonly string[]; readonly after: readonly string[] }
   | { readonly reason: 'base_busy'; readonly why: string }
-  | { readonly reason: 'parent_not_landed'; readonly parent: string }
+  /** With no `parent`, it stands on commits that are no task's, and that the base does not have. */
+  | { readonly reason: 'parent_not_landed'; readonly parent?: string }
   | ({ readonly reason: 'fails_with_base' | 'flaky_check'; readonly after: readonly string[] } & Failure)
   | ({ readonly reason: 'base_failing' } & Failure);
 
@@ -34,17 +35,21 @@ export interface Link<Task extends Entry> {
   readonly commit: string;
 }
 
+/** A commit to check. */
+export interface Subject<Task extends Entry> {
+  readonly commit: string;
+  /** For a person. */
+  readonly name: string;
+  /** The tasks whose work it has. */
+  readonly holds: readonly Task[];
+}
+
 /** What the search needs done. */
 export interface Trials<Task extends Entry> {
-  /** Gives the new commit, the files that conflict, or why the base's checkout cannot take it. */
-  merge(onto: string, entry: Task): { commit: string } | { files: readonly string[] } | { why: string };
-  /** Stops at the first that fails. `what` names the commit for a person, and `entry` is whose log gets the output. */
-  check(
-    commit: string,
-    checks: readonly CheckCommand[],
-    entry: Task,
-    what: string,
-  ): Promise<Failure | undefined>;
+  /** Gives the new commit. `after` are the tasks that `onto` has. */
+  merge(onto: string, entry: Task, after: readonly string[]): string | Obstacle;
+  /** Stops at the first that fails. The output goes to the log of `entry`. */
+  check(subject: Subject<Task>, checks: readonly CheckCommand[], entry: Task): Promise<Failure | undefined>;
 }
 
 export interface Chain<Task extends Entry> {
@@ -67,7 +72,7 @@ class Search<Task extends Entry> {
   #queue: readonly Task[];
   readonly #dropped = new Map<string, Obstacle>();
   /** So that a chain which is built again begins with the very commits that were checked. */
-  readonly #merges = new Map<string, ReturnType<Trials<Task>['merge']>>();
+  readonly #merges = new Map<string, string | Obstacle>();
   readonly #passed = new Set<string>();
   #hasTriedToMend = false;
 
@@ -91,29 +96,35 @@ class Search<Task extends Entry> {
     const links: Link<Task>[] = [];
     const left = new Map(this.#dropped);
     for (const entry of withParentsFirst(queue, this.#queue).filter(({ id }) => !left.has(id))) {
-      const after = idsOf(links);
-      const parent = entry.parents.find((id) => !after.includes(id));
-      const merged =
-        parent === undefined ? this.#merge(links.at(-1)?.commit ?? this.#base, entry) : { parent };
-      if ('commit' in merged) links.push({ entry, ...merged });
-      else if ('files' in merged) left.set(entry.id, { reason: 'conflict', after, ...merged });
-      else if ('why' in merged) left.set(entry.id, { reason: 'base_busy', ...merged });
-      else left.set(entry.id, { reason: 'parent_not_landed', ...merged });
+      const merged = this.#merge(links, entry);
+      if (typeof merged === 'string') links.push({ entry, commit: merged });
+      else left.set(entry.id, merged);
     }
     return { links, left };
   }
 
-  #merge(onto: string, entry: Task): ReturnType<Trials<Task>['merge']> {
+  #merge(links: readonly Link<Task>[], entry: Task): string | Obstacle {
+    const [onto, after] = [links.at(-1)?.commit ?? this.#base, idsOf(links)];
+    const parent = entry.parents.find((id) => !after.includes(id));
+    if (parent !== undefined) return { reason: 'parent_not_landed', parent };
     const key = `${onto} ${entry.id}`;
-    const merged = this.#merges.get(key) ?? this.#trials.merge(onto, entry);
+    const merged = this.#merges.get(key) ?? this.#trials.merge(onto, entry, after);
     this.#merges.set(key, merged);
     return merged;
+  }
+
+  #subject(links: readonly Link<Task>[]): Subject<Task> {
+    return {
+      commit: links.at(-1)?.commit ?? this.#base,
+      name: nameOf(links),
+      holds: links.map(({ entry }) => entry),
+    };
   }
 
   async #check(links: readonly Link<Task>[]): Promise<Failure | undefined> {
     const last = links.at(-1);
     if (!last || this.#passed.has(last.commit)) return undefined;
-    const failure = await this.#trials.check(last.commit, checksOf(links), last.entry, nameOf(links));
+    const failure = await this.#trials.check(this.#subject(links), checksOf(links), last.entry);
     if (!failure) this.#passed.add(last.commit);
     return failure;
   }
@@ -137,23 +148,23 @@ class Search<Task extends Entry> {
     const [before, last] = [links.slice(0, -1), links.at(-1)];
     assert(last, 'a chain that fails has a merge');
     const { entry } = last;
-    const run = (commit: string, what: string): Promise<Failure | undefined> =>
-      this.#trials.check(commit, [check], entry, what);
+    const run = (subject: Subject<Task>): Promise<Failure | undefined> =>
+      this.#trials.check(subject, [check], entry);
 
     const previous = checksOf(before).some(isSameAs(check)) ? before.at(-1) : undefined;
-    const without = await run(previous?.commit ?? this.#base, nameOf(previous ? before : []));
+    const without = await run(this.#subject(previous ? before : []));
     if (without && previous) {
       this.#passed.delete(previous.commit);
       return this.#dropFirstToFail(before, without);
     }
     // A task's own check may well fail without the task. Then it failed where the work began, and passes on its tip.
+    const start = { commit: entry.fork, name: `where ${entry.id} began`, holds: [] };
+    const alone = { commit: entry.tip, name: `${entry.id} alone`, holds: [entry] };
     const isMeantToFail = async (): Promise<boolean> =>
-      check.source === 'task' &&
-      (entry.fork === this.#base || (await run(entry.fork, `where ${entry.id} began`)) !== undefined) &&
-      (await run(entry.tip, `${entry.id} alone`)) === undefined;
+      check.source === 'task' && (entry.fork === this.#base || !!(await run(start))) && !(await run(alone));
     if (without && !(await isMeantToFail())) return this.#faceRedBase(without, entry);
 
-    const again = await run(last.commit, `${nameOf(links)}, once more`);
+    const again = await run({ ...this.#subject(links), name: `${nameOf(links)}, once more` });
     const found = again ?? failure;
     this.#dropped.set(entry.id, {
       reason: again ? 'fails_with_base' : 'flaky_check',

@@ -7,7 +7,7 @@ import { orUndefined } from '../debug.js';
 import { findCheckout } from './checkout.js';
 import { inheritedEnv } from './environment.js';
 import { Git, gitOptionsIn } from './git.js';
-import { worktreesByBranch } from './refs.js';
+import { currentBranch, worktreesByBranch } from './refs.js';
 
 // Moves a branch forward, with its checkout if it has one, and leaves alone whatever its owner has there.
 
@@ -89,6 +89,9 @@ export async function fastForward(git: Git, { branch, from, to }: Move, folder?:
   const checkout = new Git(folder);
   const staged = (): string => checkout.text('diff', '--cached', '--raw', '--no-renames', from, '--');
   const before = staged();
+  // A merge takes no word of where it is to start, so this is asked at the last moment.
+  if (checkout.commitOf('HEAD') !== from || currentBranch(checkout) !== branch)
+    return `${folder} has just changed`;
   const complaint = await runToItsEnd(folder, [...settings, 'merge', ...flags, to], env);
   // Git writes the files first, and leaves them there if a hook or a lock then keeps the branch from moving.
   if (checkout.commitOf('HEAD') === from && staged() !== before)

@@ -16,7 +16,11 @@ export function mergeTrees(git: Git, ours: string, theirs: string): { tree: stri
       'git_unavailable',
       `git could not try a merge in ${git.folder}; that takes git 2.38`,
     );
-  return { tree, conflicts };
+  // Some conflicts, as of a folder that was split in two, are in no one file.
+  return {
+    tree,
+    conflicts: code === 1 && conflicts.length === 0 ? ['a renamed folder'] : [...new Set(conflicts)],
+  };
 }
 
 export function trialCommit(git: Git, tree: string, parents: readonly string[]): string {
