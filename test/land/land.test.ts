@@ -195,7 +195,7 @@ test('a pull request and an overridden close land only by name, and a remote bas
   expect((await box.watcher.status()).unmerged.map((task) => task.next_action)).toEqual([
     'review',
     'review',
-    'land',
+    'review',
   ]);
   expect(await box.land()).toEqual({ remote: 'base_busy' });
   expect(await box.land(['pr', 'forced'])).toEqual({ pr: 'landed', forced: 'landed' });

@@ -12,7 +12,7 @@ export interface BranchState {
   /** It no longer merges cleanly into its base. */
   readonly conflicts?: boolean;
   /** Its base is a remote's branch, a tag or a commit, so nothing can land in it from here. */
-  readonly hasForeignBase?: true;
+  readonly hasForeignBase?: boolean;
   /** Why git could not be asked. The rest is then only what the ledger last saw. */
   readonly problem?: string;
 }

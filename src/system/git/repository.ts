@@ -144,7 +144,10 @@ export class Repository {
 
   #survey(task: Task, branch: string): BranchState {
     const question = this.#questionOf(task, branch);
-    if (question) return this.#surveys.of(question);
+    if (question) {
+      const isLocal = this.refs.hasLocal(question.bases[0]?.name ?? '');
+      return { ...this.#surveys.of(question), hasForeignBase: !isLocal };
+    }
     const base = this.#baseNow(task, branch);
     if (base === undefined) return { exists: this.refs.copiesOf(branch).length > 0 };
     throw new WatcherError(
