@@ -21,7 +21,7 @@ const MAY_IMPORT = {
   system: ['domain', 'any package'],
   clients: ['domain', 'views', 'system', 'any package'],
   app: ['domain', 'views', 'store', 'system', 'clients', 'any package'],
-  hooks: ['open-sessions.js', 'clients', 'domain', 'views', 'system', 'any package'],
+  hooks: ['open-context.js', 'app', 'clients', 'domain', 'views', 'system', 'any package'],
   cli: [
     'index.js',
     'open-inspector.js',

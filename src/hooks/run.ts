@@ -1,6 +1,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import type { Context } from '../app/context.js';
+import { endSession, forget, isFirstCaller } from '../app/session/memory.js';
+import { trackSubagent } from '../app/session/subagents.js';
+import { pathsToWatch, tell, wake } from '../app/session/tell.js';
+import { reportAsWorker } from '../app/session/worker-session.js';
 import { type Client, PLAIN_REPLIES, type Replies, TURN_WAIT_SECONDS } from '../clients/client.js';
 import { CLIENT_NAMES, CLIENTS, type HookCall, readHookCall } from '../clients/clients.js';
 import { noteCall } from '../clients/last-call.js';
@@ -8,8 +13,9 @@ import { TRIAL_EVENT } from '../clients/payload.js';
 import { programFor } from '../clients/settings/launcher.js';
 import { messageOf } from '../domain/errors.js';
 import { validate, wordOf } from '../domain/input/fields.js';
-import { openSessions, type Sessions } from '../open-sessions.js';
+import { openContext } from '../open-context.js';
 import { debug } from '../system/debug.js';
+import { setInTurn } from '../system/session/call-files.js';
 import {
   environmentNamesDatabase,
   findWorkspaceRoot,
@@ -81,22 +87,18 @@ async function answer(
   const briefs = call.occasion === 'start' || call.occasion === 'prompt';
   const leftToPrompt = call.occasion === 'start' && replies.briefsAt === 'prompt';
   try {
-    const sessions = await openSessions(
-      { workspace, cwd },
-      Date.now() + (briefs ? REBUILD_MS : BRIEF_REBUILD_MS),
-    );
-    if (!(await sessions.isFirstCaller(call.session, call.event, plugin ? 'plugin' : 'settings'))) return;
-    const asWorker = {
-      session: call.session,
-      event: call.turn,
-      folder: projectDir || cwd,
-      given: taskUnderTty(),
-    };
-    if (await sessions.reportAsWorker(asWorker)) return;
-    if (call.turn?.kind === 'ended') await sessions.end(call.session);
-    await sessions.track(call.session, call.subagents).catch(complain);
-    if (leftToPrompt) sessions.forget(call.session);
-    else await speak(sessions, call, program, replies, input);
+    const untilMs = Date.now() + (briefs ? REBUILD_MS : BRIEF_REBUILD_MS);
+    const context = await openContext({ workspace, cwd }, untilMs);
+    await context.outbox.tryToDeliver({ untilMs });
+    const { session, turn } = call;
+    if (!(await isFirstCaller(context.workspace, session, call.event, plugin ? 'plugin' : 'settings')))
+      return;
+    const asWorker = { session, event: turn, folder: projectDir || cwd, given: taskUnderTty() };
+    if (await reportAsWorker(context, asWorker)) return;
+    if (turn?.kind === 'ended') await endSession(context.workspace, session);
+    await trackSubagents(context, call).catch(complain);
+    if (leftToPrompt) forget(context.workspace, session);
+    else await speak(context, call, program, replies, input);
   } catch (error) {
     if (leftToPrompt || !briefs || taskUnderTty()) throw error;
     debug('briefing the session', error);
@@ -108,8 +110,13 @@ async function answer(
   }
 }
 
+async function trackSubagents(context: Context, { session, subagents }: HookCall): Promise<void> {
+  if (!context.workspace.config.hooks.subagents) return;
+  for (const event of subagents) await trackSubagent(context, session, event);
+}
+
 async function speak(
-  sessions: Sessions,
+  context: Context,
   call: HookCall,
   program: string,
   { watchesFiles, holdsStopBy }: Replies,
@@ -117,18 +124,18 @@ async function speak(
 ): Promise<void> {
   const { session, occasion } = call;
   if (occasion === undefined) return;
-  if (occasion === 'rest') return sessions.endTurn(session);
+  if (occasion === 'rest') return setInTurn(context.workspace.root, session, false);
   if (occasion === 'wake') {
-    const words = await sessions.wake({ session, program }, watchesFiles ? TURN_WAIT_SECONDS * 1000 : 0);
+    const words = await wake(context, { session, program }, watchesFiles ? TURN_WAIT_SECONDS * 1000 : 0);
     if (words === '') return;
     process.exitCode = EXIT_WAKE;
     return writeLine(process.stderr, words);
   }
   const watchPaths =
     watchesFiles && occasion === 'start'
-      ? await sessions.pathsToWatch().catch((error) => void debug('listing the paths to watch', error))
+      ? await pathsToWatch(context).catch((error) => void debug('listing the paths to watch', error))
       : undefined;
-  const news = await sessions.tell({ session, program }, occasion, { identity, startedMs });
+  const news = await tell(context, { session, program }, occasion, { identity, startedMs });
   if (occasion !== 'stop' || holdsStopBy === 'context') addContext(call, news, watchPaths);
   else if (news !== '') print({ decision: 'block', reason: news });
 }

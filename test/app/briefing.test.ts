@@ -17,8 +17,13 @@ test('with nothing open the briefing is empty', () => {
 test('with 400 open it fits any budget, the finished task is at the top, and the counts are exact', async () => {
   const box = sandbox();
   const watcher = await box.open();
-  for (let n = 0; n < 400; n++)
-    await watcher.record({ task_id: `t${n}`, agent: 'codex', title: `<작업> ${n}` });
+  const tasks = Array.from({ length: 400 }, (_, n) => ({
+    task_id: `t${n}`,
+    agent: 'codex',
+    title: `<작업> ${n}`,
+  }));
+  box.write('tasks.jsonl', tasks.map((task) => JSON.stringify(task)).join('\n'));
+  await watcher.import('tasks.jsonl');
   box.marker('t321.done');
 
   const { stdout } = box.run(['briefing']);

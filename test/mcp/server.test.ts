@@ -28,8 +28,8 @@ async function connected(maxOpenFiles = '$(ulimit -n)') {
   return { ...box, client, text, call, refusal, watcher: await box.open() };
 }
 
-test('5,000 calls succeed with room for 256 open files', async () => {
-  const box = await connected('256');
+test('1,000 calls succeed with room for 64 open files', async () => {
+  const box = await connected('64');
   await box.call('record', { task_id: 't1' });
   const asks = [
     ['status', {}],
@@ -37,7 +37,7 @@ test('5,000 calls succeed with room for 256 open files', async () => {
     ['status', { task_id: 't1' }],
     ['record', { task_id: 't1', key: 'k' }],
   ];
-  for (let call = 0; call < 5000; call++)
+  for (let call = 0; call < 1000; call++)
     expect(await box.text(...asks[call % asks.length])).not.toMatch(/^ERROR/);
 });
 

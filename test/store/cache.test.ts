@@ -12,8 +12,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { writeHistory } from '../../bench/history.mjs';
+import { tell } from '../../src/app/session/tell.js';
 import { openWatcher, WatcherError } from '../../src/index.js';
-import { openSessions } from '../../src/open-sessions.js';
+import { openContext } from '../../src/open-context.js';
 import { collect, LEDGER, minutesAgo, sandbox, temporaryFolder } from '../support/sandbox.js';
 
 const CACHE = 'ledger/.cache';
@@ -209,12 +210,10 @@ test('a hook that runs out of time says so, and the next one goes on from there'
   const shares: number[] = [];
   let briefing: string | undefined;
   while (briefing === undefined) {
-    const sessions = await openSessions({ workspace: box.root }, Date.now() + 250);
-    briefing = await sessions
-      .tell({ session: 's', program: 'watcher' }, 'start')
-      .catch(
-        (error) => void shares.push(Number(error.message.match(/being rebuilt, and is (\d+)% done/)[1])),
-      );
+    const context = await openContext({ workspace: box.root }, Date.now() + 250);
+    briefing = await tell(context, { session: 's', program: 'watcher' }, 'start').catch(
+      (error) => void shares.push(Number(error.message.match(/being rebuilt, and is (\d+)% done/)[1])),
+    );
   }
   expect(briefing).toContain('open0');
   expect(shares.length).toBeGreaterThan(0);

@@ -68,6 +68,7 @@ export function withMemory<Result>(
   });
 }
 
+/** The news of its tasks is then any session's. */
 export async function endSession(workspace: Workspace, session: string): Promise<void> {
   setInTurn(workspace.root, session, false);
   await withMemory(workspace, session, (memory = NO_MEMORY) => [undefined, { ...memory, hasEnded: true }]);
@@ -77,6 +78,7 @@ export function hasEnded(workspace: Workspace, session: string): boolean {
   return recall(workspace, session)?.hasEnded === true;
 }
 
+/** The session's next prompt gets the whole briefing. */
 export function forget(workspace: Workspace, session: string): void {
   removeCacheFile(workspace, fileOf(session));
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { debug } from '../../system/debug.js';
 import { isInTurn, setInTurn } from '../../system/session/call-files.js';
+import { prepareWorkspace } from '../../system/workspace/prepare-workspace.js';
 import { holdState } from '../../views/holds.js';
 import {
   countsAsTold,
@@ -31,6 +32,7 @@ export interface Audience {
 /** A worker's last files come in quick succession, and one wake-up should cover them. */
 const SETTLE_MS = 250;
 const TURN_POLL_MS = 200;
+const MAX_EXPECTED_PATHS = 200;
 
 /** The news that a session has not been told, which then counts as told. Empty if there is none. */
 export async function tell(
@@ -124,4 +126,16 @@ export async function wake(
   const stillOpen = (await status(context)).tasks.filter(({ task_id }) => claimed.has(task_id));
   const untold = newsFor(session, 'stop', recall(workspace, session) ?? NO_MEMORY, stillOpen);
   return untold.length > 0 ? wakeUpText(untold, program) : '';
+}
+
+/** The paths whose change may be news, for a client that watches them and then calls `wake`. */
+export async function pathsToWatch(context: Context): Promise<string[]> {
+  const { workspace, store, paths } = context;
+  const open = await context.view((state) => [...state.openTasks()]);
+  const expected = open.flatMap(({ assignment }) => assignment.expect).slice(0, MAX_EXPECTED_PATHS);
+  // The client can only watch a folder that exists when the session starts.
+  prepareWorkspace(workspace);
+  // The ledger, for a marker that was there before its task, and for what only `watch` can see.
+  const ledger = store.shared ? workspace.newsPath : workspace.ledgerPath;
+  return [workspace.eventsDir, ledger, ...expected.map((path) => paths.absolute(path))];
 }

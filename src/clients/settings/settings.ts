@@ -32,6 +32,7 @@ const groups = z.optional(
 export function findOurHooks(text: string, client: ClientName, file: string): OurHook[] {
   const { registrations, script } = CLIENTS[client].settings;
   if (script) return hooksInScript(text, client);
+  if (text === '') return [];
   const shape = Object.fromEntries(registrations.map(({ event }) => [event, groups]));
   const schema = z.object({ hooks: z.optional(z.object(shape, anObject)) }, anObject);
   const settings = validate(schema, parseJson(text, file), `${file} was left as it is: `);
