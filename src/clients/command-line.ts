@@ -33,8 +33,10 @@ export interface CommandLine {
   readonly ofFirstRun?: string;
   /** With one of these words, there is no session that could be resumed. */
   readonly unresumable?: string;
-  /** The options that may go without a value, and fail when they are given the same one again. */
+  /** An option that may go without a value, and fails when it is given the same one again. Its long name is last. */
   readonly namesOnce?: string;
+  /** What it prints on standard error when it has not got the session, and so has done nothing. */
+  readonly lacksSession?: RegExp;
   /** `kept` are the arguments of the first run, without its prompt and the words above. */
   resume(kept: readonly string[], session: ClientSession, prompt: string): string[];
   /** For a client that would act on some of a prompt's text. */

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import type { WorkerEnding } from '../domain/run/run-ending.js';
 import { CLIENTS } from './clients.js';
 import {
   type Argument,
@@ -50,6 +51,12 @@ export function withFeedback(
   }
   const longer = withLongerPrompt(invocation, prompt, text);
   return longer && [...program, ...longer];
+}
+
+/** Whether the client has said that it has not got the session that it was told to resume. */
+export function hasLostSession(command: readonly string[], { end, stderr }: WorkerEnding): boolean {
+  const hasFailed = end.kind === 'exited' && end.exitCode !== 0;
+  return hasFailed && invocationIn(command)?.line.lacksSession?.test(stderr) === true;
 }
 
 /** Whether the command tells a client to go on from an earlier session. */
@@ -111,7 +118,7 @@ function withLongerPrompt(
     if (each === last) return each.words.with(-1, `${each.words.at(-1)}\n\n${text}`);
     // No client starts a second session under the same id.
     if (each.name === '--session-id') return [];
-    return isListed(line.namesOnce, each) ? `${each.name}=` : each.words;
+    return isListed(line.namesOnce, each) ? `${line.namesOnce?.split(' ').at(-1)}=` : each.words;
   });
 }
 

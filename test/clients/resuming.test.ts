@@ -99,7 +99,7 @@ test.each(CLIENT_NAMES)(
     await expect.poll(() => box.heard.length).toBe(1);
     await box.shell('watcher cancel t1');
     expect(await box.shell(RETRY)).toMatchObject({ code: 0 });
-    expect(box.requests.at(-1)).toMatch(/\bGO\b.*Mind the carry/s);
+    expect(box.requests.at(-1)).toMatch(/(\b|\\n)GO\b.*Mind the carry/s);
   },
 );
 

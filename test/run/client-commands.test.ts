@@ -86,7 +86,7 @@ test.each([
   ['codex exec --worktree fork OTHER OLD', 'codex exec resume S NEWS'],
   ['codex exec --ephemeral OLD', 'codex exec --ephemeral OLD+NEWS'],
   ['gemini -y OLD -o json', 'gemini -y -o json --resume S --prompt NEWS'],
-  ['gemini -w taken -p OLD', 'gemini -w= -p OLD+NEWS'],
+  ['gemini -w taken -p OLD', 'gemini --worktree= -p OLD+NEWS'],
   ['qwen --prompt=OLD -c -o json', 'qwen -o json --resume S --prompt NEWS'],
   ['qwen --worktree -p OLD', 'qwen --worktree=W --resume S --prompt NEWS'],
   ['qwen --worktree=#12 -p OLD', 'qwen --worktree=#12 --resume S --prompt NEWS'],

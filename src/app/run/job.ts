@@ -2,7 +2,7 @@ import { devNull } from 'node:os';
 import * as z from 'zod/mini';
 import type { ClientSession } from '../../clients/command-line.js';
 import { SessionNotes } from '../../clients/session-notes.js';
-import { withFeedback } from '../../clients/with-feedback.js';
+import { hasLostSession, withFeedback } from '../../clients/with-feedback.js';
 import { decideRunOrWait } from '../../domain/admission/decide-waiting.js';
 import { decideRun, type RecordCommand } from '../../domain/attempts/decide-attempt.js';
 import { hasCode, messageOf } from '../../domain/errors.js';
@@ -170,11 +170,12 @@ export async function runAttempt(
 
 /** Under `best_effort` a worker may have no task in the ledger, and so no supervision. */
 async function launch(
-  { context, job, limits, record, stop }: Run,
+  run: Run,
   report: () => Promise<WriteReport>,
   supervision?: Supervision,
   feedback?: string,
 ): Promise<ProcessEnd> {
+  const { context, job, limits, record, stop } = run;
   const { command, cwd, worktree, dispatch, options } = job;
   const onSetUp = async (started: StartedSetup): Promise<void> => {
     // So that `cancel` finds it if this process is killed.
@@ -204,7 +205,8 @@ async function launch(
   const { id, attempt } = record.current;
   const session = new SessionNotes(dispatch.task_id, record.current).resumed;
   const { timeout, idle_timeout, tty } = limits;
-  return runWorker({
+  let startsAfresh = false;
+  const end = await runWorker({
     command: (feedback && withFeedback(command, feedback, session)) || command,
     cwd,
     env: {
@@ -230,8 +232,14 @@ async function launch(
       await supervision?.recordLaunch(worker);
       options.on_start?.(withWarningsOf(job, await report()));
     },
-    onEnd: async (ending, stopped) => supervision?.finish(ending, stopped),
+    async onEnd(ending, stopped) {
+      startsAfresh = session !== undefined && !stopped.aborted && hasLostSession(command, ending);
+      if (!startsAfresh) await supervision?.finish(ending, stopped);
+    },
   });
+  if (!startsAfresh) return end;
+  record.update({ session: undefined, worker: undefined, stage: 'starting' });
+  return launch(run, report, supervision, feedback);
 }
 
 function leftArtifacts({ paths }: Context, { assignment, attempt: { leftovers } }: Task): string[] {

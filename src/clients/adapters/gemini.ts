@@ -41,6 +41,8 @@ const COMMAND_LINE: CommandLine = {
   // It finds such a session only from inside the worktree, and has no option that leads back there.
   unresumable: '-w --worktree',
   namesOnce: '-w --worktree',
+  // It names a session even if it ends before it has saved one.
+  lacksSession: /^Error resuming session/m,
   resume: (kept, { id }, prompt) => [...kept, '--resume', id, '--prompt', prompt],
   // It would read the file that follows an `@`.
   literal: (text) => text.replaceAll('@', '\\@'),
