@@ -4,6 +4,7 @@ const ALL = [
   'copy',
   'branches',
   'prepare',
+  'judge',
   'land',
   'bulk',
   'period',

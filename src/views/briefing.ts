@@ -188,6 +188,13 @@ function describeTask(
     task.open && task.crash && task.group !== 'crashed_with_deliverable' && 'crashed',
     task.state === 'done+failure' && 'marked both done and failed',
     task.standing === 'judged' && verdictInWords(task),
+    task.standing === 'needs_review' &&
+      task.verdict_reasons
+        .slice(0, MAX_CODES)
+        .map(
+          ({ code, message }) => `${wordOrQuote(code, MAX_CHARS.agent)} ${quote(message, MAX_CHARS.warning)}`,
+        )
+        .join(', '),
     task.standing === 'rejected' &&
       `rejected for ${reasonCodes(task)
         .slice(0, MAX_CODES)
@@ -197,7 +204,7 @@ function describeTask(
       .slice(0, MAX_CODES)
       .map(({ code }) => `caution ${wordOrQuote(code, MAX_CHARS.agent)}`),
     task.verdict_outdated &&
-      (task.detected
+      (task.detected || !task.open
         ? `${task.verdict === 'rejected' ? 'rejected' : 'judged'} earlier, and to be judged afresh`
         : 'sent back to be mended'),
     task.cause && `cause ${wordOrQuote(task.cause, MAX_CHARS.agent)}`,

@@ -1,7 +1,8 @@
+import { isAccepted } from '../domain/gate/verdicts.js';
 import type { EventOf, HandOut, LedgerEvent, Leftover } from '../domain/ledger/events.js';
 import { type StoredEvent, upcast } from '../domain/ledger/stored-events.js';
 import { wordForFiles } from './groups.js';
-import { basisText, oneLine, plural, shorten } from './text.js';
+import { oneLine, plural, shorten } from './text.js';
 import { describeChanges, waitInWords } from './wording.js';
 
 type Words = (string | false | undefined)[];
@@ -50,7 +51,8 @@ const WORDS: { readonly [Type in LedgerEvent['type']]: (event: EventOf<Type>) =>
   submit: ({ waits }) => [waits ? 'its check waits for its turn' : 'its check runs'],
   approve: ({ tip }) => [`accepted by its owner at ${tip.slice(0, 7)}`],
   verdict: ({ verdict, basis, reasons, cautions }) => [
-    verdict + basisText(verdict, basis),
+    verdict + (basis && isAccepted(verdict) ? ` (basis: ${basis})` : ''),
+    verdict === 'done' && (basis === 'observed' || basis === 'claimed') && 'with no check',
     ...new Set(reasons.map(({ code }) => code)),
     ...cautions.map(({ code }) => `caution: ${code}`),
   ],
@@ -59,7 +61,7 @@ const WORDS: { readonly [Type in LedgerEvent['type']]: (event: EventOf<Type>) =>
     kind,
     status === 'failure' && (cause ?? seen?.failure?.cause),
     quoted(note),
-    verified && 'verified',
+    verified && 'as the gate judged it',
     override && `overriding the gate: ${quoted(override)}`,
     seen && wordForFiles(seen) !== 'pending' && `its files said ${wordForFiles(seen)}`,
   ],

@@ -131,7 +131,18 @@ export function nextStep(standing: Standing, means: Means): Step {
   return lookUp(STEPS, standing, means);
 }
 
-function stepToLand({ isForLand, leave }: Extract<Standing, { kind: 'unmerged' }>, means: Means): Step {
+function stepToLand(
+  { isForLand, doubt, leave }: Extract<Standing, { kind: 'unmerged' }>,
+  means: Means,
+): Step {
+  if (doubt === 'outdated')
+    return step('adjudicate', 'its branch has changed since it was accepted; judge it again');
+  if (doubt?.verdict === 'needs_review') return stepToReview(doubt, means);
+  if (doubt)
+    return (
+      retry(means, SEND_BACK) ??
+      step('record', 'it no longer passes; give its worker the reasons, and record it again')
+    );
   if (needsMending(leave?.reason))
     return (
       retry(means, `${MERGE_THE_BASE}; send it back`) ??

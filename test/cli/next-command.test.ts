@@ -19,6 +19,8 @@ const WORKERS = {
 
 const CHECK = ['--check', 'test ! -e broken'];
 
+const FOR_INIT = JSON.stringify({ scripts: { test: CHECK[1] } });
+
 const HAND_OUTS = {
   record: [],
   'record with an artifact': ['--expect', 'feature.txt'],
@@ -55,7 +57,7 @@ test('the offered command is never refused, and following it brings a task to re
   const stories = fc.tuple(keyOf(HAND_OUTS), keyOf(WORKERS), fc.array(keyOf(HAPPENINGS), { maxLength: 3 }));
   fc.assert(
     fc.property(stories, ([handOut, worker, happenings]) => {
-      const box = repo({ 'readme.txt': 'one\n', '.gitignore': 'ledger\n' });
+      const box = repo({ 'readme.txt': 'one\n', '.gitignore': 'ledger\n', 'package.json': FOR_INIT });
       Object.assign(box.env, { EVENTS: box.path('repo/ledger/events'), REPO: box.path('repo') });
       const inItsFolder = (script: string) => box.sh(`cd '${box.task().work_dir}'; (${script}) || true`);
 

@@ -3,7 +3,7 @@ import { hasResult, isAdverse } from '../ledger/vocabulary.js';
 import { type Cause, causeOfEnding, knownCause } from '../tasks/causes.js';
 import { whyOnlyByName } from '../tasks/landing.js';
 import { isDetected, mayStillBeAtWork, phaseOf } from '../tasks/phase.js';
-import { freshReview } from '../tasks/review.js';
+import { awaitsApproval, freshReview, isVerdictOutdated } from '../tasks/review.js';
 import type { Closure, Review, Task } from '../tasks/task.js';
 import { standsUnmerged } from '../tasks/work.js';
 import type { Classification } from './classify.js';
@@ -46,6 +46,8 @@ export type Standing =
       readonly closure: Closure;
       /** A `land` with no ids would take it. Otherwise it is merged in some other way, as by its pull request. */
       readonly isForLand: boolean;
+      /** Its branch has changed since its close: not yet judged again, or with this verdict against it. */
+      readonly doubt: 'outdated' | Review | undefined;
       readonly leave: Draft<EventOf<'leave'>> | undefined;
     }
   | {
@@ -66,6 +68,7 @@ export function standingOf(task: Task, now: Classification): Standing {
         kind: 'unmerged',
         closure,
         isForLand,
+        doubt: doubtAbout(task, now),
         leave: task.landing?.type === 'leave' ? task.landing : undefined,
       };
     }
@@ -101,6 +104,12 @@ export function standingOf(task: Task, now: Classification): Standing {
   if (leftNothing) return { kind: 'failed', ...left };
   const hasEvidence = evidenceOf(task, now.resultClaims) !== 'none';
   return { kind: 'delivered', claims: now.resultClaims, hasEvidence, mayBeAtWork, ...left };
+}
+
+function doubtAbout(task: Task, now: Classification): 'outdated' | Review | undefined {
+  if (isVerdictOutdated(task, now)) return 'outdated';
+  const { review } = task;
+  return review?.isAfterClose && (isAdverse(review.verdict) || awaitsApproval(task)) ? review : undefined;
 }
 
 /** `answer` needs an `ask` that waits, or a worker that `run` can start again. */

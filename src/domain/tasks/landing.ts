@@ -13,7 +13,7 @@ export function whyOnlyByName(task: Task, hasPullRequest: boolean): string | und
   if (hasPullRequest) return 'it has a pull request';
   if (!closure) return undefined;
   if (closure.status !== 'done') return `it was closed as ${closure.status}`;
-  const isGates = closure.verified || review?.isApproved || isJudgedSinceClose(task);
+  const isGates = closure.verified || review?.isApproved || review?.isAfterClose;
   return isGates ? undefined : 'it was closed without the gate';
 }
 
@@ -28,9 +28,5 @@ export function isAcceptedAt(task: Task, tip: string): boolean {
   const { closure, work } = task;
   if (closure && !isSuccess(closure.status)) return false;
   if (acceptedTip(task) === tip) return true;
-  return whyOnlyByName(task, false) !== undefined && !isJudgedSinceClose(task) && work?.tip === tip;
-}
-
-function isJudgedSinceClose({ closure, review }: Task): boolean {
-  return closure !== undefined && review !== undefined && review.at > closure.at;
+  return whyOnlyByName(task, false) !== undefined && !task.review?.isAfterClose && work?.tip === tip;
 }
