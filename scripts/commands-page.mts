@@ -35,7 +35,8 @@ const JSON_KEYS: Record<string, string> = {
   wait: '`ok`, `tasks` (those that ended), `waiting`, `verdicts`',
   tail: 'a `text` a line',
   diff: '`diff`, `branch`, `base`',
-  verify: '`verdict`, `accepted`, `reasons`, `cautions`, `observed`, `claimed`, `branch`, `check_log_path`',
+  verify:
+    '`verdict`, `accepted`, `reasons`, `cautions`, `observed`, `claimed`, `rests_on`, `trial`, `branch`, `check_log_path`',
   adjudicate: "`ok`, `results`, `skipped`, `merged`; for one id also its result's fields",
   land: '`ok`, `landed` (`task_id`, `commit`), `left` (`task_id`, `reason`, `message`, `next_command`), `checks_run`',
   close: WRITE,

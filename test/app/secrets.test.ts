@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -18,7 +18,7 @@ const filesWithKey = (...folders: string[]) =>
   folders.flatMap((folder) =>
     readdirSync(folder, { recursive: true, encoding: 'utf8' })
       .map((name) => join(folder, name))
-      .filter((path) => statSync(path).isFile() && TRACE.test(readFileSync(path, 'latin1'))),
+      .filter((path) => lstatSync(path).isFile() && TRACE.test(readFileSync(path, 'latin1'))),
   );
 
 function withVariable(name: string, value: string) {

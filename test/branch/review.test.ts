@@ -136,8 +136,24 @@ describe('checks of one repository', () => {
     expect([box.task('first').verdict, box.task('second').verdict]).toEqual(['done', 'done']);
   });
 
+  test('meet no server that an earlier one left running', () => {
+    const isUp = 'ps -o stat= -p "$(cat pid)" | grep -qv Z';
+    const box = checked(
+      {},
+      `cd "$WATCHER_REPO/.."; if ${isUp}; then exit 1; fi; sleep 60 >&- 2>&- & echo $! > pid`,
+    );
+    expect([box.verdictOn(commits(), 'first'), box.verdictOn(commits('b'), 'second')]).toEqual([
+      'done',
+      'done',
+    ]);
+  });
+
   test('leave no folder, process or turn behind when one is killed', async () => {
-    const box = checked({}, 'cd "$WATCHER_REPO/.."; test -f pid || { echo $$ > pid; exec sleep 60; }');
+    const onceNoted = 'until grep -rq child repo/.git/watcher-worktrees/unfinished; do sleep 0.05; done';
+    const box = checked(
+      {},
+      `cd "$WATCHER_REPO/.."; test -f pid || { ${onceNoted}; echo $$ > pid; exec sleep 60; }`,
+    );
     box.work(commits(), ['--worktree']);
     const killed = start(box, 'verify', 't');
     await expect.poll(() => readdirSync(box.root)).toContain('pid');

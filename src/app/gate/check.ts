@@ -74,7 +74,7 @@ async function inWorkFolder(
   const workDir = context.paths.workDirOf(task);
   const repo = context.branches.folderOf(task);
   const job = { task_id: task.id, commands };
-  const options = { ...given, label: checkLabel('work_folder') };
+  const options = { ...given, label: checkLabel('work_folder'), mayLeaveProcesses: true };
   const commit = existsSync(workDir) ? undefined : branch?.mergedInto?.commit;
   const outcomes =
     repo && commit

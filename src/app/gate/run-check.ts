@@ -9,6 +9,8 @@ import { BoundedLog } from '../../system/files/bounded-log.js';
 import { ownCodeEnv } from '../../system/folder/own-code.js';
 import { Git } from '../../system/git/git.js';
 import { platform, USE_WSL } from '../../system/platform.js';
+import { identifyProcess } from '../../system/processes/process.js';
+import { ProcessTree } from '../../system/processes/process-tree.js';
 import { runWorker } from '../../system/processes/worker.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
@@ -37,6 +39,8 @@ export interface CheckOptions {
   readonly label?: string;
   /** Every command runs, although one has failed. */
   readonly goesOn?: boolean;
+  /** What a command leaves running is left alone. Otherwise it is ended, or its server might answer the next check. */
+  readonly mayLeaveProcesses?: boolean;
   readonly onSpawn?: (pid: number) => void;
   /** Adds to a check folder, once that is set up. */
   readonly furnish?: (folder: string) => void;
@@ -93,13 +97,14 @@ async function runCommand(
   job: CheckJob,
   check: CheckCommand,
   top: string,
-  { signal, env, label = 'the check', onSpawn }: CheckOptions,
+  { signal, env, label = 'the check', mayLeaveProcesses, onSpawn }: CheckOptions,
 ): Promise<Outcome> {
   const { root, config } = context.workspace;
   const cwd = join(top, check.folder);
   const log = logOf(context, job, `${label} started at ${context.env.now()} in ${cwd}`);
   const { stop, end: release } = context.lifetimes.begin(signal);
   let printed = '';
+  let processes: ProcessTree | undefined;
   try {
     const end = await runWorker({
       command: ['sh', '-c', check.command],
@@ -115,9 +120,13 @@ async function runCommand(
       timeoutMs: settingsOf(config, job.repo).gate.check_timeout,
       stop,
       onOutput: (chunk) => log.write(chunk),
-      onSpawn: async (pid) => onSpawn?.(pid),
+      onSpawn: async (pid) => {
+        onSpawn?.(pid);
+        if (!mayLeaveProcesses) processes = new ProcessTree({ worker: identifyProcess(pid) });
+      },
       onEnd: async ({ stdout, stderr }) => {
         printed = `${stdout}\n${stderr}`;
+        if (processes?.leftAtExit().length) await processes.end();
       },
     });
     // A check that we cut short says nothing about the work.
