@@ -89,6 +89,16 @@ test("the README's first steps work", () => {
 });
 
 describe('the recipe for', () => {
+  test('a night', () => {
+    const box = repositoryWithAgent(commitOf('fixed "$WATCHER_TASK_ID"'));
+    box.write('shop/package.json', '{"scripts":{"test":"node --test"}}');
+    box.write('shop/tasks.txt', example('docs/night.md', 'text', 'tasks.txt'));
+    box.inShop('git add . && git commit -qm tests');
+    const { status, stdout } = box.inShop(example('docs/night.md', 'sh', '--from'));
+    expect([status, stdout]).toEqual([0, expect.stringContaining('2 attempts, 2 succeeded')]);
+    expect(['login', 'export'].map((id) => existsSync(box.path(`shop/${id}`)))).toEqual([true, true]);
+  });
+
   test('a routine', () => {
     const box = project({ installed: true });
     box.write('watcher.config.json', example('docs/dispatchers.md', 'json', 'routines'));

@@ -36,7 +36,7 @@ test.each([
   ['docter', 2, 'unknown_task', 'did you mean the command doctor?'],
   ['nobody', 2, 'unknown_task', 'nor is it a command'],
   ['t9 --limt 1', 2, 'bad_input', 'Did you mean --limit?'],
-  ['run t2', 2, 'bad_input', "missing required argument 'command'"],
+  ['run t2', 2, 'bad_input', 'give the command after `--`'],
   ['run t2 true --timeout 5', 2, 'bad_input', '--timeout: "5" is not a duration'],
   ['run OPEN true --detach', 3, 'marker_conflict', 'letter case'],
 ])('watcher %s exits %i', async (command, exit, code, cause) => {

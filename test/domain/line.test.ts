@@ -7,6 +7,8 @@ import {
 } from '../../src/domain/admission/decide-waiting.js';
 import { classify } from '../../src/domain/detection/classify.js';
 import { standingOf } from '../../src/domain/detection/standing.js';
+import { NOTHING_SEEN } from '../../src/domain/ledger/events.js';
+import { endingOf } from '../../src/domain/state/endings.js';
 import { ago, closed, dispatched, event, given, HOUR, type World } from '../support/given.js';
 
 const run = (id: string, fields = {}) => dispatched(id, { supervisor: { pid: 7 }, run_id: id, ...fields });
@@ -119,6 +121,13 @@ describe('after a restart', () => {
     const { state, env } = given(events, { ...gone, ...world });
     const task = state.task('t1');
     expect(standingOf(task, classify(task, env.factsOf(task), env.stallAfterMs)).kind).toBe(kind);
+  });
+
+  test('it is neither a failure nor a success, whatever it has committed', () => {
+    const seen = { ...NOTHING_SEEN, crash: true, failure: { cause: 'interrupted' } };
+    const task = given(launched).state.task('t1');
+    expect(endingOf(task, seen)).toBeUndefined();
+    expect(endingOf(task, { ...seen, only_commits: true, deliverable_ok: true })).toBeUndefined();
   });
 
   test('a waiter stays in its attempt and its place, and awaits its reset', () => {

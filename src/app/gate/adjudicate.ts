@@ -10,7 +10,7 @@ import * as field from '../../domain/input/fields.js';
 import type { Draft } from '../../domain/ledger/events.js';
 import type { CloseStatus } from '../../domain/ledger/vocabulary.js';
 import { type LedgerState, requireTask } from '../../domain/state/state.js';
-import { isDetected, mayStillBeAtWork, reportsFailure } from '../../domain/tasks/phase.js';
+import { isDetected, isInterrupted, mayStillBeAtWork, reportsFailure } from '../../domain/tasks/phase.js';
 import { isVerdictOutdated } from '../../domain/tasks/review.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { awaitsMerge } from '../../domain/tasks/work.js';
@@ -47,7 +47,13 @@ export interface AdjudicateReport extends Partial<Adjudication> {
   /** With `all`, the detected tasks that were not judged. */
   skipped: {
     task_id: string;
-    reason: 'still_at_work' | 'no_evidence_asked' | 'task_changed' | 'other_host' | 'git_unavailable';
+    reason:
+      | 'still_at_work'
+      | 'interrupted'
+      | 'no_evidence_asked'
+      | 'task_changed'
+      | 'other_host'
+      | 'git_unavailable';
   }[];
   /** With `all`, the accepted tasks whose merges git now shows, and that were recorded as merged. */
   merged: string[];
@@ -126,6 +132,7 @@ function detectedTasks(
     if (isJudgedElsewhere(task, facts)) skipped.push({ task_id: task.id, reason: 'other_host' });
     else if (mayStillBeAtWork(task, seen, facts.process))
       skipped.push({ task_id: task.id, reason: 'still_at_work' });
+    else if (isInterrupted(task, seen)) skipped.push({ task_id: task.id, reason: 'interrupted' });
     else if (reportsFailure(seen) || evidenceOf(task) !== 'none' || hasLabelledReport(context, task))
       tasks.push(task);
     else skipped.push({ task_id: task.id, reason: 'no_evidence_asked' });

@@ -4,6 +4,7 @@ import type { Entrant } from '../../domain/admission/decide-waiting.js';
 import { decideQueue } from '../../domain/admission/decide-waiting.js';
 import { isPaced, LISTED_AT_ONCE } from '../../domain/admission/line.js';
 import { statesOnDisk } from '../../domain/admission/subject-states.js';
+import { policyOf } from '../../domain/config/config.js';
 import { messageOf } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import { nameKey } from '../../domain/input/names.js';
@@ -57,6 +58,8 @@ export interface Batch extends Pick<BatchReport, 'skipped' | 'warnings'> {
 }
 
 export async function runBatch(context: Context, batch: Batch, options: BatchOptions): Promise<BatchReport> {
+  // Bad settings of the breakers are refused before anything is recorded.
+  policyOf(context.workspace);
   const { stop, end } = context.lifetimes.begin(options.signal);
   const interruption = new AbortController();
   if (stop.aborted) interruption.abort(INTERRUPTED);

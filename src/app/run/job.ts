@@ -94,6 +94,7 @@ export function beginRun(context: Context, job: Job, stage: 'starting' | 'waitin
   const end = (): void => {
     lifetime.end();
     record.close();
+    waitingRoomOf(context).ring();
   };
   return { context, job, limits, record, stop: AbortSignal.any([lifetime.stop, record.cancelled]), end };
 }

@@ -76,6 +76,7 @@ export async function runList(context: Context, request: ListRequest): Promise<B
   )
     ? [`${PROMPT} is replaced only as a whole argument; in a shell line, write "$WATCHER_PROMPT"`]
     : [];
+  warnings.push(...jobs.flatMap(({ worktree }) => worktree?.warnings ?? []));
   return runBatch(context, { jobs, skipped, warnings }, { signal, detached, on_notice, on_wait });
 }
 

@@ -28,8 +28,13 @@ export function retryFlags(context: Context, task: Task, cause?: Cause): string[
   if (record.limits.tty) return undefined;
 
   const holds = currentHolds(context)?.filter((hold) => concerns(hold, agent, task.series));
-  // Waiting mends a limit or a full agent. After any other hold, the same command would most likely fail again.
-  if (!holds?.every(({ cause, rule }) => cause === 'usage_limit' || rule === 'max_running')) return undefined;
+  // Waiting mends a limit or a cap. After any other hold, the same command would most likely fail again.
+  if (
+    !holds?.every(
+      ({ cause, rule }) => cause === 'usage_limit' || rule === 'max_running' || rule === 'max_cost',
+    )
+  )
+    return undefined;
   const limit = moreTime(record.limits, cause);
   if (holds.length > 0 || resetAwaitedBy(task, context.env)) return [...limit, ...WAITING];
   return record.isDetached ? [...limit, '--detach'] : limit;

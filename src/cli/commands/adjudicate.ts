@@ -12,6 +12,8 @@ import { REPORT_FLAG, reportSource } from './verify.js';
 
 const SKIPPED: Record<AdjudicateReport['skipped'][number]['reason'], string> = {
   still_at_work: 'its process is still running',
+  interrupted:
+    'it was interrupted, and its commits may be half of the work; resume it, or judge it by its id',
   no_evidence_asked:
     'it was asked for no evidence, and shows too little to be accepted; read it and close it',
   task_changed: 'it changed while it was being judged',

@@ -1,7 +1,7 @@
 import { type AttemptFact, type EmptyScope, NOTHING_SEEN, type Observation } from '../ledger/events.js';
 import { FAILURE_KINDS, type FailureKind, isSuccess, type Outcome } from '../ledger/vocabulary.js';
 import { type Cause, causeOfEnding, knownCause } from '../tasks/causes.js';
-import { inPhase, reportsFailure, resultAdmitsFailure } from '../tasks/phase.js';
+import { inPhase, isInterrupted, reportsFailure, resultAdmitsFailure } from '../tasks/phase.js';
 import { blamesWorker } from '../tasks/review.js';
 import type { Task } from '../tasks/task.js';
 import { EFFECTS_OF_CAUSE, EFFECTS_OF_KIND, type Effects } from './cause-effects.js';
@@ -87,8 +87,8 @@ function resultOf(task: Task, seen: Observation): Result | undefined {
     if (closure.status === 'zero_source') return { outcome: 'empty' };
     return isSuccess(closure.status) ? { outcome: 'success' } : undefined;
   }
-  // A waiter that was stopped has not tried the agent.
-  if (task.worker.waiting && !task.review) return undefined;
+  // Neither says anything of the agent or the work.
+  if ((task.worker.waiting || isInterrupted(task, seen)) && !task.review) return undefined;
   if (inPhase(task, seen).breakers === 'strike' || blamesWorker(task.review)) return failureOf(task, seen);
   // The gate may have accepted the work all the same.
   if (resultAdmitsFailure(seen) && !task.review) return failureOf(task, seen);

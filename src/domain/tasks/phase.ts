@@ -73,6 +73,12 @@ export function inPhase(task: Phased, seen: Observation): Answers {
   return ANSWERS[phaseOf(task, seen)];
 }
 
+/** It lost its `run` before it had delivered. Commits are no delivery then: it may have been half way. */
+export function isInterrupted(task: Phased, seen: Observation): boolean {
+  const phase = phaseOf(task, seen);
+  return seen.failure?.cause === 'interrupted' && (phase === 'crashed' || phase === 'crashed_after_commits');
+}
+
 export function mayStillBeAtWork(task: Task, seen: Observation, process: ProcessState): boolean {
   const { judge } = inPhase(task, seen);
   return judge === 'no' || (judge === 'if_gone' && process === 'alive');

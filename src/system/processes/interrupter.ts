@@ -84,7 +84,7 @@ export class Interrupter {
     run?.onLeft(tree.leftAtExit());
     clearTimeout(timer);
     const exitCode = killedBy === null ? code : EXIT_SIGNAL_BASE + constants.signals[killedBy];
-    if (run && !this.#interruption && causeOfExit(exitCode) === 'killed') await sleep(SHUTDOWN_LAG_MS);
+    if (!this.#interruption && causeOfExit(exitCode) === 'killed') await sleep(SHUTDOWN_LAG_MS);
     // If we ended the worker, its descendants may still be in their grace period.
     await this.#ending;
     this.#worker = undefined;
