@@ -1,6 +1,6 @@
 // docs/commands.md is the help of every command, so that a flag is described once.
 import { execFileSync } from 'node:child_process';
-import { EXIT_CODES, EXIT_INTERNAL } from '../src/cli/exit-codes.js';
+import { EXIT_CODES, EXIT_INTERNAL } from '../src/cli/output.js';
 
 const INTRODUCTION = `# Commands
 

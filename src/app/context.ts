@@ -10,8 +10,8 @@ import { assertWorkspaceExists, type Workspace } from '../system/workspace/works
 import { Branches } from './branch/branches.js';
 import { Ledger, type LedgerOptions } from './ledger/ledger.js';
 import { Outbox } from './ledger/outbox.js';
-import { Lifetimes } from './lifetimes.js';
 import { LocalEnv } from './local-env.js';
+import { Lifetimes } from './loop.js';
 import { PathResolver } from './path-resolver.js';
 import { WorkspaceSecrets } from './workspace-secrets.js';
 

@@ -1,3 +1,6 @@
+import { hasCode, type WatcherError } from '../domain/errors.js';
+import type { Store } from '../store/store.js';
+
 /** Lets a loop sleep until something rings. A ring while it is awake is kept for its next sleep. */
 export class Alarm {
   #rung = false;
@@ -38,4 +41,56 @@ export function eachOnce(
     for (const message of current) if (!previous.includes(message)) listener?.(message);
     previous = current;
   };
+}
+
+/** Lets `wait` and `log --follow` outlast a database restart. A call that never reached the server fails at once. */
+export class Outage {
+  /** Set while the server is away. */
+  error: WatcherError | undefined;
+  readonly #store: Store;
+  readonly #onWarning: ((message: string) => void) | undefined;
+  #hasReached = false;
+
+  constructor(store: Store, onWarning: ((message: string) => void) | undefined) {
+    this.#store = store;
+    this.#onWarning = onWarning;
+  }
+
+  /** Undefined if the server is away. */
+  async tolerate<Result>(read: Promise<Result>): Promise<Result | undefined> {
+    try {
+      const result = await read;
+      this.#hasReached = true;
+      this.error = undefined;
+      return result;
+    } catch (error) {
+      if (!this.#store.shared || !this.#hasReached || !hasCode(error, 'store_unavailable')) throw error;
+      if (!this.error) this.#onWarning?.(`${error.message}; still trying`);
+      this.error = error;
+      return undefined;
+    }
+  }
+}
+
+/** The calls that wait or keep running, so that disposing of the watcher can end them. */
+export class Lifetimes {
+  readonly #running = new Set<AbortController>();
+  #isOver = false;
+
+  /** `stop` aborts with `end`, with the caller's signal, or with `endAll`. */
+  begin(signal: AbortSignal | undefined): { stop: AbortSignal; end(): void } {
+    const own = new AbortController();
+    if (this.#isOver) own.abort();
+    this.#running.add(own);
+    const end = (): void => {
+      this.#running.delete(own);
+      own.abort();
+    };
+    return { stop: signal ? AbortSignal.any([own.signal, signal]) : own.signal, end };
+  }
+
+  endAll(): void {
+    this.#isOver = true;
+    for (const call of this.#running) call.abort();
+  }
 }

@@ -3,8 +3,8 @@ import type { BatchOptions, BatchReport } from '../index.js';
 import { hasDigest } from '../views/status-report.js';
 import { oneLine } from '../views/text.js';
 import { someTasks } from '../views/wording.js';
+import type { Invocation } from './command.js';
 import { detached } from './detach.js';
-import type { Invocation } from './invocation.js';
 import { printReport } from './output.js';
 import { digestText } from './screens/digest-text.js';
 import { stopSignal } from './signals.js';
@@ -12,16 +12,15 @@ import { outliveOutput, printError } from './terminal/terminal.js';
 
 // What `run --from` and `resume` share on the command line.
 
-/** Makes the call here and ends with the digest, or with `detach` in a process of its own. */
+/** Makes the call here and ends with the digest, or with `--detach` in a process of its own. */
 export async function superviseBatch(
-  invocation: Invocation,
-  { detach, readsInput }: { detach?: boolean; readsInput?: boolean },
+  invocation: Invocation<{ detached?: boolean; from?: string }>,
   call: (options: BatchOptions) => Promise<BatchReport>,
 ): Promise<void> {
-  if (detach) {
+  if (invocation.flags.detached) {
     const report = await detached<BatchReport>(
       ({ on_wait }) => call({ detached: true, signal: stopSignal(), on_wait }),
-      readsInput,
+      invocation.flags.from === '-',
     );
     if (report) printReport(invocation, report, describeBatch);
     return;

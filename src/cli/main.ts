@@ -5,8 +5,7 @@ import { debug, isDebugging } from '../system/debug.js';
 import { oneLine } from '../views/text.js';
 import { exampleText, withCommonFlags } from './command.js';
 import { addCommands } from './command-list.js';
-import { EXIT_CODES, EXIT_INTERNAL } from './exit-codes.js';
-import { printReport } from './output.js';
+import { EXIT_CODES, EXIT_INTERNAL, printReport } from './output.js';
 import { print, printError, printJson } from './terminal/terminal.js';
 
 /** Defined by scripts/build.mts. */

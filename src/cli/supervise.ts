@@ -2,20 +2,13 @@ import type { Command } from 'commander';
 import { reportsFailure } from '../domain/tasks/phase.js';
 import { type RunReport, type RunRequest, WatcherError, type WriteReport } from '../index.js';
 import { failureOf, verdictInWords, waitInWords } from '../views/wording.js';
-import { ownFlags } from './command.js';
-import type { Invocation } from './invocation.js';
+import type { Invocation } from './command.js';
 import { printReport } from './output.js';
 import { outliveOutput, printError, warn } from './terminal/terminal.js';
 
 // What `run` and `retry` share on the command line.
 
 type Hooks = Pick<RunRequest, 'on_notice' | 'on_wait' | 'on_start'>;
-
-interface SupervisorFlags {
-  idleTimeout?: string;
-  detach?: boolean;
-  whenAdmitted?: boolean;
-}
 
 export function withSupervisorFlags(command: Command): Command {
   return command
@@ -40,25 +33,15 @@ export function assertIdBeforeDashes(words: readonly string[]): void {
 }
 
 /** Makes the call here, or with `--detach` in a process of its own, and exits as the worker did. */
-export async function supervise<Options extends object>(
-  invocation: Invocation,
-  command: Command,
+export async function supervise<Options extends { detached?: boolean }>(
+  invocation: Invocation<Options>,
   call: (options: Options) => Promise<RunReport>,
 ): Promise<void> {
-  const options = supervisorOptions<Options>(command);
-  const start = (hooks: Hooks): Promise<RunReport> => call({ ...options, ...hooks, attach: true });
-  if (!options.detached) return inForeground(start);
+  const start = (hooks: Hooks): Promise<RunReport> => call({ ...invocation.flags, ...hooks, attach: true });
+  if (!invocation.flags.detached) return inForeground(start);
   const report = await (await import('./detach.js')).detached<WriteReport | RunReport>(start);
   if (report) printReport(invocation, report, describeStart);
   if (report && 'exit_code' in report) endAs(report);
-}
-
-/** The command's flags, by the names of the library's options. */
-export function supervisorOptions<Options extends object>(
-  command: Command,
-): Options & { detached?: boolean } {
-  const { detach, whenAdmitted, idleTimeout, ...flags } = ownFlags<SupervisorFlags>(command);
-  return { ...(flags as Options), detached: detach, when_admitted: whenAdmitted, idle_timeout: idleTimeout };
 }
 
 /** Standard output is the worker's, so all that we have to say goes to standard error. */

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod/mini';
@@ -6,15 +6,15 @@ import { usage } from '../domain/ledger/event-values.js';
 import type { Usage } from '../domain/ledger/events.js';
 import { NOTHING_SPENT } from '../domain/tasks/usage.js';
 import { DAY_MS } from '../domain/time.js';
-import { despiteFailure, orUndefined } from '../system/debug.js';
-import { readText } from '../system/files/read.js';
+import { despiteFailure } from '../system/debug.js';
+import { readJson } from '../system/files/read.js';
+import { removeOldFiles } from '../system/files/write.js';
 import { digest } from '../system/ids.js';
 import { type RunRecord, runsFolder } from '../system/workspace/run-records.js';
 import type { ClientSession } from './command-line.js';
 import { continuesSession } from './with-feedback.js';
 
 const KEPT_MS = 30 * DAY_MS;
-const MAX_BYTES = 4096;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 
 interface Note {
@@ -53,26 +53,18 @@ export class SessionNotes {
     despiteFailure("keeping a session's totals", () => {
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       writeFileAtomic.sync(path, JSON.stringify(note), { mode: 0o600, fsync: false });
-      forgetOldNotes(dirname(path));
+      removeOldFiles(dirname(path), KEPT_MS);
     });
   }
 
   #read(session: ClientSession): Note | undefined {
     const schema = z.object({ totals: z.optional(usage), worktree: z.optional(z.string()) });
-    return orUndefined(() =>
-      schema.parse(JSON.parse(readText(this.#pathOf(session), MAX_BYTES)?.text ?? '')),
-    );
+    return readJson(this.#pathOf(session), schema);
   }
 
   /** Only a UUID is sure to mean the same session in another task. */
   #pathOf({ client, id }: ClientSession): string {
     const key = [client, id, UUID.test(id) ? '' : this.#taskId];
     return join(dirname(runsFolder()), 'sessions', `${digest(JSON.stringify(key))}.json`);
-  }
-}
-
-function forgetOldNotes(folder: string): void {
-  for (const path of readdirSync(folder).map((name) => join(folder, name))) {
-    if (statSync(path).mtimeMs < Date.now() - KEPT_MS) rmSync(path, { force: true });
   }
 }

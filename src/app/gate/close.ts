@@ -15,7 +15,7 @@ import { CAUSES, type Cause } from '../../domain/tasks/causes.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { isBranchTask } from '../../domain/tasks/work.js';
 import type { Context } from '../context.js';
-import { leftRunning } from '../tasks/left-running.js';
+import { stillRunningWarnings } from '../tasks/living-workers.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
 
 export interface CloseOptions {
@@ -67,7 +67,7 @@ export async function close(
   });
   const tasks = command.task_ids.map((id) => requireTask(state, id));
   const report = await writeReport(context, events, tasks);
-  const running = await leftRunning(context, tasks);
+  const running = tasks.flatMap((task) => stillRunningWarnings(context, task));
   return { ...report, warnings: [...report.warnings, ...misgivings, ...doubts, ...running] };
 }
 

@@ -10,9 +10,8 @@ import { isoTime } from '../../domain/time.js';
 import type { Cursor } from '../../store/store.js';
 import { assertWorkspaceExists } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
-import { Alarm, eachOnce, SWEEP_MS } from '../loop.js';
+import { Alarm, eachOnce, Outage, SWEEP_MS } from '../loop.js';
 import { ledgerWarnings } from '../warnings.js';
-import { Outage } from './outage.js';
 import { eventsIn } from './period.js';
 
 export interface LogOptions {

@@ -7,8 +7,7 @@ import { requireTask } from '../../domain/state/state.js';
 import type { Answer, Task } from '../../domain/tasks/task.js';
 import { identifyProcess, stateOfProcesses } from '../../system/processes/process.js';
 import type { Context } from '../context.js';
-import { Outage } from '../ledger/outage.js';
-import { Alarm, SWEEP_MS } from '../loop.js';
+import { Alarm, Outage, SWEEP_MS } from '../loop.js';
 import { workersTask } from '../tasks/workers-task.js';
 import { type WriteReport, writeReport } from '../tasks/write-report.js';
 

@@ -3,7 +3,7 @@ import { decideReopen } from '../../domain/attempts/decide-attempt.js';
 import * as field from '../../domain/input/fields.js';
 import { requireTask } from '../../domain/state/state.js';
 import type { Context } from '../context.js';
-import { leftRunning } from './left-running.js';
+import { stillRunningWarnings } from './living-workers.js';
 import { type WriteReport, writeReport } from './write-report.js';
 
 export interface ReopenOptions {
@@ -21,7 +21,7 @@ export async function reopen(
 ): Promise<WriteReport> {
   const command = { task_id: field.validate(field.taskId, id), ...field.validate(optionsSchema, options) };
   const { events, state } = await context.ledger.update((state) => decideReopen(state, command, context.env));
-  const tasks = [requireTask(state, command.task_id)];
-  const report = await writeReport(context, events, tasks);
-  return { ...report, warnings: [...report.warnings, ...(await leftRunning(context, tasks))] };
+  const task = requireTask(state, command.task_id);
+  const report = await writeReport(context, events, [task]);
+  return { ...report, warnings: [...report.warnings, ...stillRunningWarnings(context, task)] };
 }

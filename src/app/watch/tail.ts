@@ -12,8 +12,7 @@ import { LogReader } from '../../system/files/log-reader.js';
 import { stateOfProcesses } from '../../system/processes/process.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
-import { Outage } from '../ledger/outage.js';
-import { Alarm } from '../loop.js';
+import { Alarm, Outage } from '../loop.js';
 
 export interface TailOptions {
   /** How many of the lines so far. The default is 100. */

@@ -13,8 +13,7 @@ import { shellWord } from '../../views/text.js';
 import type { VerdictReport } from '../../views/verdict-report.js';
 import type { Context } from '../context.js';
 import type { Acceptance, Acceptances } from '../gate/acceptance.js';
-import { Outage } from '../ledger/outage.js';
-import { Alarm, eachOnce, SWEEP_MS } from '../loop.js';
+import { Alarm, eachOnce, Outage, SWEEP_MS } from '../loop.js';
 import { silencesOf, statusesOf, statusOf } from '../tasks/statuses.js';
 import { warningsOf } from '../warnings.js';
 

@@ -1,10 +1,8 @@
 import type { Command } from 'commander';
 import { closeStatusFor } from '../../domain/gate/verdicts.js';
 import type { AdjudicateReport } from '../../index.js';
-import { defineCommand } from '../command.js';
-import { EXIT_NO } from '../exit-codes.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import type { Invocation } from '../command.js';
+import { defineCommand, reporting } from '../command.js';
 import { verdictLines } from '../screens/verdict-text.js';
 import { interruptible } from '../signals.js';
 import type { Screen } from '../terminal/terminal.js';
@@ -32,15 +30,14 @@ export function addAdjudicate(program: Command): void {
     .option('--all', 'every detected task that was asked for evidence')
     .option('--recheck', 'run the check again, although a verdict on the same code is stored')
     .option(...REPORT_FLAG)
-    .action((ids: string[], flags: { all?: boolean; recheck?: boolean; report?: string }, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const source = await reportSource(flags.report);
-        const report = await interruptible((signal) =>
-          invocation.watcher.adjudicate(ids, { all: flags.all, recheck: flags.recheck, ...source, signal }),
-        );
-        if (!report.ok) process.exitCode = EXIT_NO;
-        printReport(invocation, report, describe);
-      }),
+    .action(
+      reporting(
+        async ({ watcher, flags: { report, ...flags } }: Invocation<{ report?: string }>, ids: string[]) => {
+          const source = await reportSource(report);
+          return interruptible((signal) => watcher.adjudicate(ids, { ...flags, ...source, signal }));
+        },
+        describe,
+      ),
     );
 }
 

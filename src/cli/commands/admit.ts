@@ -1,10 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { AdmitReport, AdmitRequest } from '../../index.js';
 import { oneLine } from '../../views/text.js';
-import { defineCommand, ownFlags } from '../command.js';
-import { EXIT_CODES } from '../exit-codes.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import type { Invocation } from '../command.js';
+import { defineCommand, reporting } from '../command.js';
+import { EXIT_CODES } from '../output.js';
 
 export function addAdmit(program: Command): void {
   defineCommand(
@@ -23,13 +22,15 @@ export function addAdmit(program: Command): void {
     .option('--title <text>', 'its title, if it has neither')
     .option('--dir <path>', 'where it would be done, if that is in another repository')
     .option('--at <time>', 'the time at which the rules are applied (ISO 8601)')
-    .action((_flags, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const { bot, ...request } = ownFlags<AdmitRequest & { bot?: string }>(command);
-        const report = await invocation.watcher.admit({ ...request, agent: bot ?? request.agent });
-        if (!report.admitted) process.exitCode = EXIT_CODES.not_admitted;
-        printReport(invocation, report, (report) => describe(report).map(oneLine));
-      }),
+    .action(
+      reporting(
+        async ({ watcher, flags }: Invocation<AdmitRequest>) => {
+          const report = await watcher.admit(flags);
+          if (!report.admitted) process.exitCode = EXIT_CODES.not_admitted;
+          return report;
+        },
+        (report) => describe(report).map(oneLine),
+      ),
     );
 }
 

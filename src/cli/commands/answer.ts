@@ -1,8 +1,6 @@
 import type { Command } from 'commander';
 import { hasCode } from '../../domain/errors.js';
-import type { RetryOptions } from '../../index.js';
-import { defineCommand } from '../command.js';
-import { withWatcher } from '../invocation.js';
+import { defineCommand, withWatcher } from '../command.js';
 import { printReport } from '../output.js';
 import { supervise, withSupervisorFlags } from '../supervise.js';
 
@@ -15,16 +13,14 @@ export function addAnswer(program: Command): void {
   )
     .argument('<id>', 'the task')
     .argument('<text>', 'the answer');
-  withSupervisorFlags(command).action((id: string, text: string) =>
-    withWatcher(command, async (invocation) => {
+  withSupervisorFlags(command).action(
+    withWatcher(async (invocation, id: string, text: string) => {
       const { watcher } = invocation;
       try {
         printReport(invocation, await watcher.answer(id, text, { no_retry: true }), () => [`answered ${id}`]);
       } catch (error) {
         if (!hasCode(error, 'needs_retry')) throw error;
-        await supervise<RetryOptions>(invocation, command, (options) =>
-          watcher.retry(id, { ...options, note: text }),
-        );
+        await supervise(invocation, (options) => watcher.retry(id, { ...options, note: text }));
       }
     }),
   );

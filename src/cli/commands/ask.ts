@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { defineCommand } from '../command.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import type { Invocation } from '../command.js';
+import { defineCommand, reporting } from '../command.js';
 import { warn } from '../terminal/terminal.js';
 
 export function addAsk(program: Command): void {
@@ -13,16 +12,11 @@ export function addAsk(program: Command): void {
     .option('--task <id>', 'the task (default: WATCHER_TASK_ID)')
     .option('--no-wait', 'return at once; the worker should end, and is run again with the answer')
     .option('--timeout <duration>', 'give up after this, with exit 124; the question stands')
-    .action((text: string, flags: { task?: string; wait: boolean; timeout?: string }, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const options = {
-          task_id: flags.task,
-          no_wait: !flags.wait,
-          timeout: flags.timeout,
-          on_warning: warn,
-        };
-        const report = await invocation.watcher.ask(text, options);
-        printReport(invocation, report, ({ answer }) => answer?.split('\n') ?? []);
-      }),
+    .action(
+      reporting(
+        ({ watcher, flags: { wait, ...flags } }: Invocation<{ wait: boolean }>, text: string) =>
+          watcher.ask(text, { ...flags, no_wait: !wait, on_warning: warn }),
+        ({ answer }) => answer?.split('\n') ?? [],
+      ),
     );
 }

@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import type { BreakersReport, ResetReport } from '../../index.js';
+import type { BreakersReport, ResetReport, ResetRequest } from '../../index.js';
 import { capitalised, oneLine } from '../../views/text.js';
-import { defineCommand, ownFlags } from '../command.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import type { Invocation } from '../command.js';
+import { defineCommand, reporting } from '../command.js';
 import { holdTable } from '../screens/hold-table.js';
 import { wrap } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
@@ -12,12 +11,7 @@ export function addBreakers(program: Command): void {
   const breakers = defineCommand(program, 'breakers', 'list what is held, why, and until when', [
     'watcher breakers',
     'watcher breakers reset --agent codex --note "its token was renewed"',
-  ]).action((_flags, command: Command) =>
-    withWatcher(command, async (invocation) =>
-      printReport(invocation, await invocation.watcher.breakers(), list),
-    ),
-  );
-
+  ]).action(reporting(({ watcher }) => watcher.breakers(), list));
   defineCommand(
     breakers,
     'reset',
@@ -31,9 +25,10 @@ export function addBreakers(program: Command): void {
     .option('--series <key>', 'the series, by its key or a title')
     .option('--note <text>', 'required: what was mended')
     .option('--at <time>', 'when (ISO 8601)')
-    .action((_flags, command: Command) =>
-      withWatcher(command, async (invocation) =>
-        printReport(invocation, await invocation.watcher.resetBreakers(ownFlags(command)), describeReset),
+    .action(
+      reporting(
+        ({ watcher, flags }: Invocation<ResetRequest>) => watcher.resetBreakers(flags),
+        describeReset,
       ),
     );
 }

@@ -1,8 +1,6 @@
 import type { Command } from 'commander';
 import type { CancelReport } from '../../index.js';
-import { defineCommand, ownFlags } from '../command.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import { defineCommand, reporting } from '../command.js';
 
 export function addCancel(program: Command): void {
   defineCommand(
@@ -13,11 +11,7 @@ export function addCancel(program: Command): void {
   )
     .argument('<id...>', 'the tasks; one that is closed keeps its status')
     .option('--note <text>', 'why')
-    .action((ids: string[], _flags, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        printReport(invocation, await invocation.watcher.cancel(ids, ownFlags(command)), describe);
-      }),
-    );
+    .action(reporting(({ watcher, flags }, ids: string[]) => watcher.cancel(ids, flags), describe));
 }
 
 function describe({ events, tasks, ended }: CancelReport): string[] {

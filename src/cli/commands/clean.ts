@@ -1,9 +1,7 @@
 import type { Command } from 'commander';
 import type { CleanReport } from '../../index.js';
 import { oneLine } from '../../views/text.js';
-import { defineCommand } from '../command.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import { defineCommand, reporting } from '../command.js';
 
 export function addClean(program: Command): void {
   defineCommand(
@@ -13,11 +11,7 @@ export function addClean(program: Command): void {
     ['watcher clean --dry-run', 'watcher clean'],
   )
     .option('--dry-run', 'say what would be removed, and remove nothing')
-    .action(({ dryRun }: { dryRun?: boolean }, command: Command) =>
-      withWatcher(command, async (invocation) =>
-        printReport(invocation, await invocation.watcher.clean({ dry_run: dryRun }), describe),
-      ),
-    );
+    .action(reporting(({ watcher, flags }) => watcher.clean(flags), describe));
 }
 
 const MOST_PATHS_SHOWN = 10;

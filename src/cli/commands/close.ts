@@ -2,9 +2,8 @@ import type { Command } from 'commander';
 import { CLOSE_STATUSES, FAILURE_KINDS } from '../../domain/ledger/vocabulary.js';
 import { CAUSES } from '../../domain/tasks/causes.js';
 import type { CloseOptions, WriteReport } from '../../index.js';
-import { defineCommand, ownFlags } from '../command.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import type { Invocation } from '../command.js';
+import { defineCommand, reporting } from '../command.js';
 import { interruptible } from '../signals.js';
 
 export function addClose(program: Command): void {
@@ -22,13 +21,12 @@ export function addClose(program: Command): void {
       "for the task's owner: close without asking the gate; the reason is stored",
     )
     .option('--at <time>', 'when (ISO 8601)')
-    .action((ids: string[], _flags, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const report = await interruptible((signal) =>
-          invocation.watcher.close(ids, { ...ownFlags<CloseOptions>(command), signal }),
-        );
-        printReport(invocation, report, describe);
-      }),
+    .action(
+      reporting(
+        ({ watcher, flags }: Invocation<CloseOptions>, ids: string[]) =>
+          interruptible((signal) => watcher.close(ids, { ...flags, signal })),
+        describe,
+      ),
     );
 }
 

@@ -1,8 +1,6 @@
 import type { Command } from 'commander';
-import type { DiffOptions } from '../../index.js';
-import { defineCommand, ownFlags } from '../command.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import type { DiffReport } from '../../index.js';
+import { defineCommand, reporting } from '../command.js';
 import type { Screen } from '../terminal/terminal.js';
 
 export function addDiff(program: Command): void {
@@ -13,17 +11,12 @@ export function addDiff(program: Command): void {
     .argument('<id>', 'the task')
     .option('--stat', 'only the files, with how much each has changed')
     .option('--tests', "only what it has committed to the tests and the runner's settings")
-    .action((id: string, _flags, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const report = await invocation.watcher.diff(id, ownFlags<DiffOptions>(command));
-        printReport(invocation, report, ({ diff }, screen) =>
-          diff
-            .split('\n')
-            .slice(0, -1)
-            .map((line) => painted(line, screen)),
-        );
-      }),
-    );
+    .action(reporting(({ watcher, flags }, id: string) => watcher.diff(id, flags), describe));
+}
+
+function describe({ diff }: DiffReport, screen: Screen): string[] {
+  const lines = diff.split('\n').slice(0, -1);
+  return lines.map((line) => painted(line, screen));
 }
 
 /** A worker wrote these lines, so their controls must not reach a terminal. Tabs and a final CR are part of a patch. */

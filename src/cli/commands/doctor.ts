@@ -3,10 +3,9 @@ import { CLIENT_NAMES, CLIENTS, type ClientName } from '../../clients/clients.js
 import { describeDamage } from '../../domain/ledger/damage.js';
 import type { DoctorReport } from '../../index.js';
 import { age, oneLine, plural } from '../../views/text.js';
-import { defineCommand, ownFlags } from '../command.js';
-import { EXIT_NO } from '../exit-codes.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import type { Invocation } from '../command.js';
+import { defineCommand, reporting } from '../command.js';
+import type { Screen } from '../terminal/terminal.js';
 
 export function addDoctor(program: Command): void {
   defineCommand(
@@ -17,13 +16,7 @@ export function addDoctor(program: Command): void {
   )
     .option('--restore', 'bring back a ledger that was deleted or cut short, from its copy in .git')
     .option('--repair', 'acknowledge the damage, and set the copy of a lost ledger aside; nothing is deleted')
-    .action((_flags, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const report = await invocation.watcher.doctor(ownFlags(command));
-        if (!report.ok) process.exitCode = EXIT_NO;
-        printReport(invocation, report, (report) => describe(report, invocation.program).map(asText));
-      }),
-    );
+    .action(reporting(({ watcher, flags }) => watcher.doctor(flags), describe));
 }
 
 /** Keeps the indent of a line that goes on from the one before. */
@@ -31,7 +24,7 @@ function asText(line: string): string {
   return (line.match(/^ */)?.[0] ?? '') + oneLine(line);
 }
 
-function describe(report: DoctorReport, program: string): string[] {
+function describe(report: DoctorReport, _screen: Screen, { program }: Invocation): string[] {
   const { workspace, ledger, events_dir, copy_dir, counts, damage, repaired, restored, set_aside } = report;
   return [
     `workspace  ${workspace}`,
@@ -45,7 +38,7 @@ function describe(report: DoctorReport, program: string): string[] {
     ...set_aside.map((path) => `set aside: ${path}`),
     ...damage.map(describeDamage),
     conclusion(report, program),
-  ];
+  ].map(asText);
 }
 
 function describeRestored({ events, files }: NonNullable<DoctorReport['restored']>): string {

@@ -1,8 +1,6 @@
 import type { Command } from 'commander';
 import { plural } from '../../views/text.js';
-import { defineCommand } from '../command.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import { defineCommand, reporting } from '../command.js';
 
 export function addImport(program: Command): void {
   defineCommand(program, 'import', 'add what is new in a home-made ledger or in `log --json` output', [
@@ -10,12 +8,12 @@ export function addImport(program: Command): void {
     'watcher -C old log --json | watcher -C new import -',
   ])
     .argument('<file>', 'one JSON object a line; - for standard input')
-    .action((file: string, _flags, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const report = await invocation.watcher.import(file === '-' ? process.stdin : file);
-        printReport(invocation, report, ({ imported, skipped }) => [
+    .action(
+      reporting(
+        ({ watcher }, file: string) => watcher.import(file === '-' ? process.stdin : file),
+        ({ imported, skipped }) => [
           `imported ${plural(imported, 'line')}${skipped > 0 ? `; ${skipped} already in the ledger` : ''}`,
-        ]);
-      }),
+        ],
+      ),
     );
 }

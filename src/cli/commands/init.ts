@@ -1,9 +1,7 @@
 import type { Command } from 'commander';
 import type { InitReport, InitSetting } from '../../index.js';
 import { oneLine } from '../../views/text.js';
-import { defineCommand } from '../command.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import { defineCommand, reporting } from '../command.js';
 
 export function addInit(program: Command): void {
   defineCommand(program, 'init', "find the repository's check and set-up, and write them to the config", [
@@ -11,11 +9,7 @@ export function addInit(program: Command): void {
     'watcher init',
   ])
     .option('--dry-run', 'say what would be written, and write nothing')
-    .action(({ dryRun }: { dryRun?: boolean }, command: Command) =>
-      withWatcher(command, async (invocation) =>
-        printReport(invocation, await invocation.watcher.init({ dry_run: dryRun }), describe),
-      ),
-    );
+    .action(reporting(({ watcher, flags }) => watcher.init(flags), describe));
 }
 
 function describe({ dry_run, config_path, check, setup, included, next_command }: InitReport): string[] {

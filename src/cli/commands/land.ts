@@ -1,10 +1,8 @@
 import type { Command } from 'commander';
 import type { LandReport } from '../../views/land-report.js';
 import { oneLine, plural } from '../../views/text.js';
-import { defineCommand } from '../command.js';
-import { EXIT_NO } from '../exit-codes.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import type { Invocation } from '../command.js';
+import { defineCommand, reporting } from '../command.js';
 import { interruptible } from '../signals.js';
 import { toCopy } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
@@ -20,18 +18,16 @@ export function addLand(program: Command): void {
     .argument('[id...]', 'the tasks, in this order (default: all that are accepted, the oldest first)')
     .option('--dry-run', 'run the checks and say what would land, but move no branch')
     .option('--squash', 'make one commit for each task, in place of a merge')
-    .action((ids: string[], { dryRun, squash }: { dryRun?: boolean; squash?: boolean }, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const report = await interruptible((signal) =>
-          invocation.watcher.land(ids, { dry_run: dryRun, squash, on_notice: printError, signal }),
-        );
-        if (!report.ok) process.exitCode = EXIT_NO;
-        printReport(invocation, report, (_, screen) => describe(report, invocation.program, screen));
-      }),
+    .action(
+      reporting(
+        ({ watcher, flags }, ids: string[]) =>
+          interruptible((signal) => watcher.land(ids, { ...flags, on_notice: printError, signal })),
+        describe,
+      ),
     );
 }
 
-function describe(report: LandReport, program: string, screen: Screen): string[] {
+function describe(report: LandReport, screen: Screen, { program }: Invocation): string[] {
   const { dry_run, landed, left, passed_over, bases, checks_run } = report;
   const rows = [
     ...landed.map(({ task_id, commit }) =>

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import type { StoredEvent } from '../../domain/ledger/stored-events.js';
 import type { LogOptions } from '../../index.js';
 import { describeEvent } from '../../views/event-words.js';
-import { defineCommand, wholeNumber } from '../command.js';
-import { withWatcher } from '../invocation.js';
+import type { Invocation } from '../command.js';
+import { defineCommand, wholeNumber, withWatcher } from '../command.js';
 import { printStream } from '../output.js';
 import { stopSignal } from '../signals.js';
 import { localTime } from '../terminal/format.js';
@@ -18,11 +18,10 @@ export function addLog(program: Command): void {
     .option('--last <n>', 'only the last N', wholeNumber)
     .option('--since <duration>', 'only those of this time (12h, 7d)')
     .option('--follow', 'go on with new events')
-    .action((id: string | undefined, { last, since, follow }: LogOptions, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const signal = follow ? stopSignal() : undefined;
-        const events = invocation.watcher.log({ task_id: id, last, since, follow, signal, on_warning: warn });
-        await printStream(invocation, events, describe);
+    .action(
+      withWatcher(({ watcher, flags, json }: Invocation<LogOptions>, task_id?: string) => {
+        const signal = flags.follow ? stopSignal() : undefined;
+        return printStream({ json }, watcher.log({ task_id, ...flags, signal, on_warning: warn }), describe);
       }),
     );
 }

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { assert } from '../../domain/errors.js';
 import { openWatcher } from '../../index.js';
-import { type CommonFlags, defineCommand } from '../command.js';
-import { programTo } from '../invocation.js';
+import { type CommonFlags, defineCommand, programTo } from '../command.js';
 import { stopSignal } from '../signals.js';
 import { warn } from '../terminal/terminal.js';
 

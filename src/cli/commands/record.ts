@@ -1,15 +1,9 @@
 import { type Command, Option } from 'commander';
-import type { RecordReport, RecordRequest } from '../../index.js';
+import type { RecordReport } from '../../index.js';
 import { oneLine } from '../../views/text.js';
-import { defineCommand, ownFlags, wholeNumber } from '../command.js';
-import { withWatcher } from '../invocation.js';
+import type { Invocation } from '../command.js';
+import { collect, defineCommand, wholeNumber, withWatcher } from '../command.js';
 import { printReport } from '../output.js';
-
-type Flags = Omit<RecordRequest, 'task_id' | 'best_effort' | 'if_admitted'> & {
-  bot?: string;
-  bestEffort?: boolean;
-  ifAdmitted?: boolean;
-};
 
 const FLUSH_MS = 50;
 
@@ -24,13 +18,14 @@ export function addRecord(program: Command): void {
     .option('--pid <n>', "the worker's process; if it ends with no result, the task has crashed", wholeNumber)
     .option('--if-admitted', 'before a launch: record it only if no breaker refuses it, else exit 3')
     .option('--best-effort', 'exit 0 within 2 s; what the store cannot take is kept for a later command')
-    .action((id: string) =>
-      withWatcher(command, async (invocation) => {
-        const request = { task_id: id, ...recordOptions(ownFlags(command)) };
-        printReport(invocation, await invocation.watcher.record(request), describe);
-        // A write may still be waiting for a silent server, and must not keep the dispatcher waiting too.
-        if (request.best_effort) setTimeout(() => process.exit(), FLUSH_MS).unref();
-      }),
+    .action(
+      withWatcher(
+        async ({ watcher, flags, json }: Invocation<{ best_effort?: boolean }>, task_id: string) => {
+          printReport({ json }, await watcher.record({ task_id, ...flags }), describe);
+          // A write may still be waiting for a silent server, and must not keep the dispatcher waiting too.
+          if (flags.best_effort) setTimeout(() => process.exit(), FLUSH_MS).unref();
+        },
+      ),
     );
 }
 
@@ -61,20 +56,6 @@ export function withRecordFlags(command: Command): Command {
     .option('--dir <dir>', 'the work folder')
     .option('--check <command>', 'a shell command that the gate runs in the work folder to judge the task')
     .option('--key <key>', 'an idempotency key; a repeated one writes nothing');
-}
-
-export function recordOptions({
-  bot,
-  agent = bot,
-  bestEffort,
-  ifAdmitted,
-  ...fields
-}: Flags): Omit<RecordRequest, 'task_id'> {
-  return { agent, ...fields, best_effort: bestEffort, if_admitted: ifAdmitted };
-}
-
-function collect(path: string, earlier: string[] = []): string[] {
-  return [...earlier, path];
 }
 
 function describe({ events, tasks, probe }: RecordReport): string[] {

@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
-import { defineCommand, ownFlags } from '../command.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import { defineCommand, reporting } from '../command.js';
 
 export function addReopen(program: Command): void {
   defineCommand(program, 'reopen', "start a task's next attempt; its old files no longer count", [
@@ -10,12 +8,10 @@ export function addReopen(program: Command): void {
     .argument('<id>', 'the task')
     .option('--note <text>', 'why')
     .option('--at <time>', 'when the next worker was launched (ISO 8601); later files are its own')
-    .action((id: string, _flags, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const report = await invocation.watcher.reopen(id, ownFlags(command));
-        printReport(invocation, report, ({ tasks }) =>
-          tasks.map((task) => `reopened ${task.task_id} (attempt ${task.attempt})`),
-        );
-      }),
+    .action(
+      reporting(
+        ({ watcher, flags }, id: string) => watcher.reopen(id, flags),
+        ({ tasks }) => tasks.map((task) => `reopened ${task.task_id} (attempt ${task.attempt})`),
+      ),
     );
 }

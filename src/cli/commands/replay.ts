@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
-import { defineCommand, ownFlags } from '../command.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import { defineCommand, reporting } from '../command.js';
 import { replayText } from '../screens/replay-text.js';
 
 export function addReplay(program: Command): void {
@@ -12,9 +10,5 @@ export function addReplay(program: Command): void {
     ['watcher replay', 'watcher replay --config stricter.json'],
   )
     .option('--config <file>', "a config file to try, in place of the workspace's own")
-    .action((_flags, command: Command) =>
-      withWatcher(command, async (invocation) =>
-        printReport(invocation, await invocation.watcher.replay(ownFlags(command)), replayText),
-      ),
-    );
+    .action(reporting(({ watcher, flags }) => watcher.replay(flags), replayText));
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { describeBatch, superviseBatch } from '../batch.js';
-import { defineCommand, ownFlags } from '../command.js';
-import { withWatcher } from '../invocation.js';
+import type { Invocation } from '../command.js';
+import { defineCommand, withWatcher } from '../command.js';
 import { printReport } from '../output.js';
 
 export function addResume(program: Command): void {
@@ -13,12 +13,11 @@ export function addResume(program: Command): void {
   )
     .option('--dry-run', 'say what would be taken up, and change nothing')
     .option('--detach', 'return once the tasks are in line; they outlive the terminal')
-    .action((_flags, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const { watcher } = invocation;
-        const { dryRun, detach } = ownFlags<{ dryRun?: boolean; detach?: boolean }>(command);
-        if (dryRun) printReport(invocation, await watcher.resume({ dry_run: true }), describeBatch);
-        else await superviseBatch(invocation, { detach }, (options) => watcher.resume(options));
+    .action(
+      withWatcher(async (invocation: Invocation<{ dry_run?: boolean; detached?: boolean }>) => {
+        const { watcher, flags } = invocation;
+        if (flags.dry_run) printReport(invocation, await watcher.resume({ dry_run: true }), describeBatch);
+        else await superviseBatch(invocation, (options) => watcher.resume(options));
       }),
     );
 }

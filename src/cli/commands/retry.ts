@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { type RetryOptions, WatcherError } from '../../index.js';
-import { defineCommand } from '../command.js';
-import { withWatcher } from '../invocation.js';
+import { WatcherError } from '../../index.js';
+import { defineCommand, withWatcher } from '../command.js';
 import { assertIdBeforeDashes, supervise, withSupervisorFlags } from '../supervise.js';
 
 export function addRetry(program: Command): void {
@@ -19,8 +18,8 @@ export function addRetry(program: Command): void {
     .argument('[command...]', 'in place of the stored command')
     .option('--note <text>', "what the worker is to be told, besides the gate's reasons")
     .option('--agent <name>', 'who works on it from now on');
-  withSupervisorFlags(command).action((id: string, words: string[]) =>
-    withWatcher(command, async (invocation) => {
+  withSupervisorFlags(command).action(
+    withWatcher(async (invocation, id: string, words: string[]) => {
       assertIdBeforeDashes(words);
       // Or `retry t1 t2` would run a program called t2.
       if (words.length > 0 && !process.argv.includes('--'))
@@ -28,7 +27,7 @@ export function addRetry(program: Command): void {
           'bad_input',
           'give one task id; a note goes after --note, and a command after `--`',
         );
-      await supervise<RetryOptions>(invocation, command, (options) =>
+      await supervise(invocation, (options) =>
         invocation.watcher.retry(id, { ...options, command: words.length > 0 ? words : undefined }),
       );
     }),

@@ -1,12 +1,13 @@
 import { type Command, Option } from 'commander';
 import { WatcherError } from '../../domain/errors.js';
 import type { RunRequest } from '../../index.js';
-import { defineCommand } from '../command.js';
-import type { Invocation } from '../invocation.js';
-import { withWatcher } from '../invocation.js';
-import { assertIdBeforeDashes, supervise, supervisorOptions, withSupervisorFlags } from '../supervise.js';
+import type { Invocation } from '../command.js';
+import { defineCommand, withWatcher } from '../command.js';
+import { assertIdBeforeDashes, supervise, withSupervisorFlags } from '../supervise.js';
 import { warn } from '../terminal/terminal.js';
-import { recordOptions, withRecordFlags } from './record.js';
+import { withRecordFlags } from './record.js';
+
+type Flags = Omit<RunRequest, 'task_id' | 'command'> & { from?: string };
 
 export function addRun(program: Command): void {
   const command = defineCommand(
@@ -31,34 +32,27 @@ export function addRun(program: Command): void {
   withSupervisorFlags(command)
     .addOption(new Option('--if-admitted', 'as it always is').hideHelp())
     .option('--best-effort', 'run the command even if the task cannot be recorded')
-    .action((id: string | undefined, words: string[]) =>
-      withWatcher(command, async (invocation) => {
-        if (command.opts().from !== undefined) return runList(invocation, command);
+    .action(
+      withWatcher(async (invocation: Invocation<Flags>, id: string | undefined, words: string[]) => {
+        const { watcher, flags } = invocation;
+        if (flags.from !== undefined)
+          return runList(invocation, flags.from, id === undefined ? words : [id, ...words]);
         if (id === undefined)
           throw new WatcherError('bad_input', 'give a task id or --from, and the command after `--`');
         assertIdBeforeDashes(words);
-        if (process.stdin.isTTY && !command.opts().tty) await hintAtTty(words);
-        await supervise<RunRequest>(invocation, command, (options) =>
-          invocation.watcher.run({ task_id: id, ...recordOptions(options), command: words }),
-        );
+        if (process.stdin.isTTY && !flags.tty) await hintAtTty(words);
+        await supervise(invocation, (options) => watcher.run({ task_id: id, ...options, command: words }));
       }),
     );
 }
 
-async function runList(invocation: Invocation, command: Command): Promise<void> {
-  const words = command.args;
+async function runList(invocation: Invocation<Flags>, file: string, words: string[]): Promise<void> {
   if (words.length > 0 && process.argv.at(-words.length - 1) !== '--')
     throw new WatcherError('bad_input', 'with --from, give no task id, and the whole command after `--`');
-  const { from, ...flags } = supervisorOptions<RunRequest & { from: string }>(command);
-  const request = {
-    ...recordOptions(flags),
-    from: from === '-' ? process.stdin : from,
-    command: words.length > 0 ? words : undefined,
-  };
+  const from = file === '-' ? process.stdin : file;
+  const request = { ...invocation.flags, from, command: words.length > 0 ? words : undefined };
   const { superviseBatch } = await import('../batch.js');
-  await superviseBatch(invocation, { detach: flags.detached, readsInput: from === '-' }, (options) =>
-    invocation.watcher.run({ ...request, ...options }),
-  );
+  await superviseBatch(invocation, (options) => invocation.watcher.run({ ...request, ...options }));
 }
 
 async function hintAtTty(words: readonly string[]): Promise<void> {

@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { oneLine } from '../../views/text.js';
-import { defineCommand, wholeNumber } from '../command.js';
-import { type Invocation, withWatcher } from '../invocation.js';
+import { collect, defineCommand, type Invocation, wholeNumber, withWatcher } from '../command.js';
 import { printReport } from '../output.js';
 import { stopSignal } from '../signals.js';
 
@@ -10,7 +9,7 @@ interface Flags {
   host: string;
   port: number;
   token?: string;
-  allowHost?: string[];
+  allow_host?: string[];
 }
 
 const DEFAULT_PORT = 4747;
@@ -29,25 +28,23 @@ export function addServe(program: Command): void {
     .option(
       '--allow-host <name>',
       'a further name under which it is reached, as through a proxy; may be repeated',
-      (name, names: string[] = []) => [...names, name],
+      collect,
     )
     // Opening a page must not run a command.
-    .action((flags: Flags, command: Command) =>
-      withWatcher(command, (invocation) => serve(invocation, flags), { run_checks: false }),
-    );
+    .action(withWatcher(serve, { run_checks: false }));
 }
 
-async function serve(invocation: Invocation, { host, port, token, allowHost = [] }: Flags): Promise<void> {
-  const { watcher, program } = invocation;
+async function serve({ watcher, flags, json, program }: Invocation<Flags>): Promise<void> {
+  const { host, port, token, allow_host: names = [] } = flags;
   const { serveDashboard } = await import('../../web/server.js');
-  const access = { host, port, token: token ?? (process.env.WATCHER_TOKEN || undefined), names: allowHost };
+  const access = { host, port, token: token ?? (process.env.WATCHER_TOKEN || undefined), names };
   const { openInspector } = await import('../../open-inspector.js');
   const inspector = await openInspector({ workspace: watcher.workspace, program });
   const { close, ...dashboard } = await serveDashboard({ watcher, inspector, program }, access);
   if (token === undefined && process.env.WATCHER_TOKEN === '')
     dashboard.warnings.push('WATCHER_TOKEN is set but empty, so no token is asked for');
   const stopped = once(stopSignal(), 'abort');
-  printReport(invocation, dashboard, ({ url }) => [
+  printReport({ json }, dashboard, ({ url }) => [
     `The dashboard of ${oneLine(watcher.workspace)} is at ${url} - Ctrl-C stops.`,
   ]);
   await stopped;

@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
-import { defineCommand, ownFlags, wholeNumber } from '../command.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import { defineCommand, reporting, wholeNumber } from '../command.js';
 import { statsText } from '../screens/stats-text.js';
 
 const SERIES_IN_A_TABLE = 15;
@@ -17,10 +15,11 @@ export function addStats(program: Command): void {
       `at most this many series (default ${SERIES_IN_A_TABLE}, or 100 in JSON)`,
       wholeNumber,
     )
-    .action((_flags, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const limit = invocation.json ? undefined : SERIES_IN_A_TABLE;
-        printReport(invocation, await invocation.watcher.stats({ limit, ...ownFlags(command) }), statsText);
-      }),
+    .action(
+      reporting(
+        ({ watcher, flags, json }) =>
+          watcher.stats({ limit: json ? undefined : SERIES_IN_A_TABLE, ...flags }),
+        statsText,
+      ),
     );
 }

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { StatusOptions } from '../../index.js';
 import { hasDigest, STATES } from '../../views/status-report.js';
-import { defineCommand, ownFlags, wholeNumber } from '../command.js';
-import { withWatcher } from '../invocation.js';
+import type { Invocation } from '../command.js';
+import { defineCommand, wholeNumber, withWatcher } from '../command.js';
 import { printReport } from '../output.js';
 import { taskDetail } from '../screens/task-detail.js';
 import { taskTable } from '../screens/task-table.js';
@@ -22,26 +22,24 @@ export function addStatus(program: Command): void {
     .option('--repo <name>', "only this repository's tasks, by its folder's name or its path")
     .option('--state <state>', `only tasks in this state: ${STATES.join(', ')}`)
     .option('--limit <n>', 'at most this many; the totals still count all', wholeNumber)
-    .action((id: string | undefined, _flags, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const flags = ownFlags<StatusOptions>(command);
-        const report = await invocation.watcher.status({ task_id: id, ...flags });
-        const [task] = report.tasks;
-        const {
-          program,
-          watcher: { workspace },
-        } = invocation;
-        const isFiltered = (flags.agent ?? flags.team ?? flags.repo ?? flags.state) !== undefined;
-        const style = { program, workspace, isFiltered, all: flags.all === true };
-        if (hasDigest(report)) {
-          const { digestText } = await import('../screens/digest-text.js');
-          return printReport(invocation, report, (_, screen) => digestText(report, { ...style, screen }));
-        }
-        printReport(invocation, report, (_, screen) =>
-          task && report.history
-            ? taskDetail(task, report, program, screen)
-            : taskTable(report, { ...style, screen }),
-        );
-      }),
-    );
+    .action(withWatcher(showStatus));
+}
+
+async function showStatus(
+  { watcher, flags, json, program }: Invocation<StatusOptions>,
+  id?: string,
+): Promise<void> {
+  const report = await watcher.status({ task_id: id, ...flags });
+  const [task] = report.tasks;
+  const isFiltered = (flags.agent ?? flags.team ?? flags.repo ?? flags.state) !== undefined;
+  const style = { program, workspace: watcher.workspace, isFiltered, all: flags.all === true };
+  if (hasDigest(report)) {
+    const { digestText } = await import('../screens/digest-text.js');
+    return printReport({ json }, report, (_, screen) => digestText(report, { ...style, screen }));
+  }
+  printReport({ json }, report, (_, screen) =>
+    task && report.history
+      ? taskDetail(task, report, program, screen)
+      : taskTable(report, { ...style, screen }),
+  );
 }

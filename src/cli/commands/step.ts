@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { defineCommand, wholeNumber } from '../command.js';
-import { withWatcher } from '../invocation.js';
+import { defineCommand, wholeNumber, withWatcher } from '../command.js';
 import { outliveOutput, warn } from '../terminal/terminal.js';
 
 export function addStep(program: Command): void {
@@ -17,15 +16,10 @@ export function addStep(program: Command): void {
       (text, earlier: number[] = []) => [...earlier, wholeNumber(text)],
     )
     .passThroughOptions()
-    .action((words: string[], flags: { task?: string; okExit?: number[] }, command: Command) =>
-      withWatcher(command, async ({ watcher }) => {
+    .action(
+      withWatcher(async ({ watcher, flags }, command: string[]) => {
         outliveOutput();
-        const report = await watcher.step({
-          task_id: flags.task,
-          command: words,
-          ok_exit: flags.okExit,
-          attach: true,
-        });
+        const report = await watcher.step({ ...flags, command, attach: true });
         [...report.warnings, ...(report.cause ? [report.cause] : [])].forEach(warn);
         process.exitCode = report.exit_code;
       }),

@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
-import type { TailOptions } from '../../index.js';
-import { defineCommand, ownFlags, wholeNumber } from '../command.js';
-import { withWatcher } from '../invocation.js';
+import { defineCommand, wholeNumber, withWatcher } from '../command.js';
 import { printStream } from '../output.js';
 import { stopSignal } from '../signals.js';
 import { warn } from '../terminal/terminal.js';
@@ -15,10 +13,10 @@ export function addTail(program: Command): void {
     .option('--last <n>', 'this many lines instead of 100', wholeNumber)
     .option('-f, --follow', 'go on until the worker has ended')
     .option('--raw', "leave an agent client's JSON as it is")
-    .action((id: string, _flags, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const options = { ...ownFlags<TailOptions>(command), signal: stopSignal(), on_warning: warn };
-        await printStream(invocation, invocation.watcher.tail(id, options), ({ text }) => text);
+    .action(
+      withWatcher(({ watcher, flags, json }, id: string) => {
+        const lines = watcher.tail(id, { ...flags, signal: stopSignal(), on_warning: warn });
+        return printStream({ json }, lines, ({ text }) => text);
       }),
     );
 }

@@ -3,11 +3,11 @@ import type { Command } from 'commander';
 import { LANGUAGES, type Language, reportTemplate } from '../../domain/gate/template.js';
 import { validate, wordOf } from '../../domain/input/fields.js';
 import { LIMITS } from '../../domain/limits.js';
+import type { VerifyReport } from '../../index.js';
 import { type VerifyOptions, WatcherError } from '../../index.js';
-import { type CommonFlags, defineCommand } from '../command.js';
-import { EXIT_NO } from '../exit-codes.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import type { Invocation } from '../command.js';
+import { type CommonFlags, defineCommand, reporting } from '../command.js';
+import { EXIT_NO, printReport } from '../output.js';
 import { factLines, verdictLines } from '../screens/verdict-text.js';
 import { interruptible } from '../signals.js';
 
@@ -33,26 +33,27 @@ export function addVerify(program: Command): void {
     .option(...REPORT_FLAG)
     .option('--template [language]', "print the instruction for a worker's prompt")
     .option('--lang <language>', `of the template and the remedies: ${LANGUAGES.join(', ')} (default: en)`)
-    .action(async (id: string | undefined = process.env.WATCHER_TASK_ID, flags: Flags, command: Command) => {
-      if (flags.template) return printTemplate(flags, command.optsWithGlobals<CommonFlags>().json ?? false);
-      if (!id)
-        throw new WatcherError(
-          'bad_input',
-          'no task: give its id, or set WATCHER_TASK_ID as `watcher run` does',
-        );
-      return withWatcher(command, async (invocation) => {
-        const source = await reportSource(flags.report);
-        const lang = flags.lang === undefined ? undefined : languageOf(flags.lang);
-        const report = await interruptible((signal) =>
-          invocation.watcher.verify(id, { ...source, lang, signal }),
-        );
-        if (!report.accepted) process.exitCode = EXIT_NO;
-        printReport(invocation, report, (_, screen) => [
+    .action(async function (this: Command, _id, flags: Flags) {
+      if (flags.template) printTemplate(flags, this.optsWithGlobals<CommonFlags>().json ?? false);
+      else
+        await reporting(verify, (report, screen) => [
           ...verdictLines(report, screen),
           ...factLines(report, screen),
-        ]);
-      });
+        ]).call(this);
     });
+}
+
+async function verify(
+  { watcher, flags }: Invocation<Flags>,
+  id = process.env.WATCHER_TASK_ID,
+): Promise<VerifyReport> {
+  if (!id)
+    throw new WatcherError('bad_input', 'no task: give its id, or set WATCHER_TASK_ID as `watcher run` does');
+  const source = await reportSource(flags.report);
+  const lang = flags.lang === undefined ? undefined : languageOf(flags.lang);
+  const report = await interruptible((signal) => watcher.verify(id, { ...source, lang, signal }));
+  if (!report.accepted) process.exitCode = EXIT_NO;
+  return report;
 }
 
 function languageOf(name: string | undefined): Language {

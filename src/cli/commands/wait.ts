@@ -1,10 +1,7 @@
 import type { Command } from 'commander';
 import type { WaitReport } from '../../index.js';
 import { detailOf } from '../../views/wording.js';
-import { defineCommand, ownFlags } from '../command.js';
-import { EXIT_NO } from '../exit-codes.js';
-import { withWatcher } from '../invocation.js';
-import { printReport } from '../output.js';
+import { defineCommand, reporting } from '../command.js';
 import { verdictLines } from '../screens/verdict-text.js';
 import { interruptible } from '../signals.js';
 import { paintedState } from '../terminal/format.js';
@@ -33,13 +30,12 @@ export function addWait(program: Command): void {
     .option('--accepted', 'exit 0 only if the gate accepts the work')
     .option('--timeout <duration>', 'give up after this, with exit 124 (90s, 45m, 6h, 7d)')
     .addHelpText('after', DETAILS)
-    .action((ids: string[], _flags, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const options = { ...ownFlags(command), on_warning: warn };
-        const report = await interruptible((signal) => invocation.watcher.wait(ids, { ...options, signal }));
-        if (!report.ok) process.exitCode = EXIT_NO;
-        printReport(invocation, report, describe);
-      }),
+    .action(
+      reporting(
+        ({ watcher, flags }, ids: string[]) =>
+          interruptible((signal) => watcher.wait(ids, { ...flags, on_warning: warn, signal })),
+        describe,
+      ),
     );
 }
 

@@ -2,18 +2,11 @@ import type { Command } from 'commander';
 import type { WatchNotice } from '../../index.js';
 import { oneLine } from '../../views/text.js';
 import { detailOf, newsOf } from '../../views/wording.js';
-import { defineCommand } from '../command.js';
-import { withWatcher } from '../invocation.js';
+import { defineCommand, withWatcher } from '../command.js';
 import { printStream } from '../output.js';
 import { stopSignal } from '../signals.js';
 import { COLOURS, localTime } from '../terminal/format.js';
 import { currentScreen, warn } from '../terminal/terminal.js';
-
-interface Flags {
-  exec?: string;
-  execTimeout?: string;
-  poll?: boolean;
-}
 
 const DETAILS = `
 Each change is reported once by every watch that runs, or else by the next one.
@@ -37,13 +30,10 @@ export function addWatch(program: Command): void {
     .option('--exec-timeout <duration>', 'end a run after this (default: watch.exec_timeout, 30s)')
     .option('--poll', 'use no file notifications, only a sweep each second')
     .addHelpText('after', DETAILS)
-    .action(({ exec, execTimeout, poll }: Flags, command: Command) =>
-      withWatcher(command, async (invocation) => {
-        const { watcher } = invocation;
-        const options = { exec, exec_timeout: execTimeout, poll, signal: stopSignal(), on_warning: warn };
-        await printStream(invocation, watcher.watch(options), (notice) =>
-          describe(notice, watcher.workspace),
-        );
+    .action(
+      withWatcher(({ watcher, flags, json }) => {
+        const notices = watcher.watch({ ...flags, signal: stopSignal(), on_warning: warn });
+        return printStream({ json }, notices, (notice) => describe(notice, watcher.workspace));
       }),
     );
 }

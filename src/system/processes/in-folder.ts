@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readlinkSync } from 'node:fs';
+import { readlinkSync } from 'node:fs';
 import { orUndefined } from '../debug.js';
+import { listFolder } from '../files/read.js';
 import { isWithin } from '../gate/roots.js';
 import { platform } from '../platform.js';
 import { isThisOrAncestor } from './process.js';
@@ -16,11 +17,10 @@ export function processesIn(folder: string): number[] {
 
 /** With their open files, since a server often leaves the folder that it was started in. */
 function fromProc(): [pid: number, path: string][] {
-  const namesIn = (path: string): string[] => orUndefined(() => readdirSync(path)) ?? [];
-  return namesIn('/proc')
+  return listFolder('/proc')
     .filter((name) => /^\d+$/.test(name))
     .flatMap((pid) =>
-      ['cwd', ...namesIn(`/proc/${pid}/fd`).map((fd) => `fd/${fd}`)].map((link): [number, string] => [
+      ['cwd', ...listFolder(`/proc/${pid}/fd`).map((fd) => `fd/${fd}`)].map((link): [number, string] => [
         Number(pid),
         orUndefined(() => readlinkSync(`/proc/${pid}/${link}`)) ?? '',
       ]),

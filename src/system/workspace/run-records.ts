@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -7,7 +7,7 @@ import { recordedProcess } from '../../domain/ledger/event-values.js';
 import type { RecordedProcess } from '../../domain/ledger/events.js';
 import { DAY_MS } from '../../domain/time.js';
 import { orUndefined } from '../debug.js';
-import { readText } from '../files/read.js';
+import { listFolder, modifiedMs, readJson, readText } from '../files/read.js';
 import { digest } from '../ids.js';
 import { stateOfProcess } from '../processes/process.js';
 import { ProcessTree } from '../processes/process-tree.js';
@@ -16,10 +16,10 @@ import { ProcessTree } from '../processes/process-tree.js';
 // no commit, clone or shared ledger can put one, and `git clean` takes none.
 
 /** One run of a task on this host. It has no environment, which would hold secrets. */
-export type RunRecord = Readonly<z.infer<ReturnType<typeof recordSchema>>>;
+export type RunRecord = Readonly<z.infer<typeof recordSchema>>;
 
-// A function, because most commands read no record and should not pay for building it.
-const recordSchema = () =>
+// Lazy, because most commands read no record and should not pay for building it.
+const recordSchema = z.lazy(() =>
   z.object({
     id: z.string().check(z.regex(/^[\w-]+$/)),
     attempt: z.optional(z.int()),
@@ -47,13 +47,12 @@ const recordSchema = () =>
     stage: z.enum(['starting', 'waiting', 'running', 'interrupted', 'over']),
     /** The agent client's session, if the worker was one. */
     session: z.optional(z.object({ client: z.string(), id: z.string() })),
-  });
+  }),
+);
 
 const ENDINGS = { record: '.json', open: '.open', cancel: '.cancel', feedback: '.feedback.txt' };
 const MAX_BYTES = 2 ** 24;
 const KEPT_MS = 30 * DAY_MS;
-
-let schema: z.ZodMiniType<RunRecord> | undefined;
 
 /** The records of one task's runs. */
 export class RunRecords {
@@ -79,9 +78,9 @@ export class RunRecords {
   }
 
   all(): RunRecord[] {
-    return namesIn(this.#folder)
+    return listFolder(this.#folder)
       .filter((name) => name.endsWith(ENDINGS.record))
-      .flatMap((name) => readRecord(join(this.#folder, name)) ?? [])
+      .flatMap((name) => readJson(join(this.#folder, name), recordSchema, MAX_BYTES) ?? [])
       .map((record) => (existsSync(this.#pathOf(record, 'open')) ? record : { ...record, stage: 'over' }));
   }
 
@@ -163,7 +162,7 @@ export function isSupervised({ stage, supervisor }: RunRecord): boolean {
 
 /** The runs of every task and workspace that are not over. Asked again, it reads only the folders that have changed. */
 export function unfinishedRuns(): () => RunRecord[] {
-  const known = new Map<string, { changedMs: number; records: RunRecord[] }>();
+  const known = new Map<string, { changedMs?: number; records: RunRecord[] }>();
   return () =>
     taskFolders().flatMap((folder) => {
       const changedMs = modifiedMs(folder);
@@ -203,26 +202,13 @@ function placeOf(root: string, taskId: string): string | undefined {
 
 function taskFolders(): string[] {
   const parent = runsFolder();
-  return namesIn(parent).map((name) => join(parent, name));
-}
-
-function namesIn(folder: string): string[] {
-  return orUndefined(() => readdirSync(folder)) ?? [];
+  return listFolder(parent).map((name) => join(parent, name));
 }
 
 function isOlder(path: string, ageMs: number): boolean {
-  return modifiedMs(path) < Date.now() - ageMs;
-}
-
-function modifiedMs(path: string): number {
-  return orUndefined(() => statSync(path).mtimeMs) ?? 0;
+  return (modifiedMs(path) ?? 0) < Date.now() - ageMs;
 }
 
 function isAlive(recorded: RecordedProcess | undefined): boolean {
   return recorded !== undefined && stateOfProcess(recorded) === 'alive';
-}
-
-function readRecord(path: string): RunRecord | undefined {
-  schema ??= recordSchema();
-  return orUndefined(() => schema?.parse(JSON.parse(readText(path, MAX_BYTES)?.text ?? '')));
 }
