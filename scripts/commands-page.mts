@@ -28,7 +28,7 @@ const RUN = `with \`--detach\`, ${WRITE}; otherwise the output is the worker's`;
 
 const JSON_KEYS: Record<string, string> = {
   status:
-    '`tasks`, `counts`, `unmerged`, `holds`, `overdue`, `silent_hosts`; with an id `history`; with `--since` also `earlier_attempts`, `refused`, `total`, `agents`',
+    '`tasks`, `counts`, `unmerged`, `merge_unknown`, `topics`, `holds`, `overdue`, `silent_hosts`; with an id `history`; with `--since` also `earlier_attempts`, `refused`, `total`, `agents`',
   run: `${RUN}; with \`--from\`, as for \`resume\``,
   resume: `${WRITE}, \`queued\`, \`judged\`, \`skipped\`, \`at_once\`, \`budgets\``,
   retry: RUN,

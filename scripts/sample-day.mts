@@ -8,25 +8,36 @@ const AGENTS = ['claude', 'codex', 'gemini'];
 const CHORES = ['Fix flaky test', 'Review change', 'Update dependency', 'Triage report', 'Translate page'];
 const CLOSED_TASKS = 66;
 
-const CART = `export function total(items, coupon) {
+const nodeTest = (name: string, holds: string): string =>
+  `require('node:test')('${name}', () => require('node:assert').ok(${holds}));\n`;
+
+const SHOP = {
+  'cart.js': `exports.total = (items, coupon) => {
   const sum = items.reduce((sum, item) => sum + item.price, 0);
   return sum - coupon.amount;
-}
-`;
-const CART_TEST = `import { total } from './cart.mjs';
-const due = total([{ price: 5 }], { amount: 8 });
-console.log(due === 0 ? 'ok' : 'not ok', '- a coupon larger than the cart leaves', due, 'to pay');
-process.exitCode = due === 0 ? 0 : 1;
-`;
+};
+`,
+  'test/cart.test.js': nodeTest(
+    'a coupon lowers the total',
+    "require('../cart').total([{ price: 5 }], { amount: 2 }) === 3",
+  ),
+};
+const API = {
+  'limits.js': 'exports.pageSize = 20;\n',
+  'test/limits.test.js': nodeTest('a page has at most 100 rows', "require('../limits').pageSize <= 100"),
+};
+const CONFIG = { gate: { check: 'node --test' }, routines: { 'nightly backup': { every: '25h' } } };
 
-/** A made-up day of three agents in two repositories. It ends now, with a task in each state. */
+/** A made-up day of three agents in three repositories. It ends now, after a night's work. */
 export async function writeSampleDay(workspace: string): Promise<void> {
   // The built library, since the source runs only with the build's constants.
   const { openWatcher }: typeof import('../src/index.js') = createRequire(import.meta.url)(
     '../dist/index.js',
   );
+  writeFileSync(join(workspace, 'watcher.config.json'), JSON.stringify(CONFIG));
   const day = new Day(await openWatcher({ workspace }));
-  day.repository('shop', { 'cart.mjs': CART, 'cart.test.mjs': CART_TEST });
+  day.repository('shop', SHOP);
+  day.repository('api', API);
   day.repository('manual', { 'index.md': '# Manual\n' });
   await closedTasks(day);
   await branchTasks(day);
@@ -49,45 +60,59 @@ async function closedTasks(day: Day): Promise<void> {
 }
 
 async function branchTasks(day: Day): Promise<void> {
-  const fields = { agent: 'claude', dir: 'shop', worktree: true, check: 'node cart.test.mjs' };
-  const returning = (value: string): string =>
-    `printf %s '${CART.replace('sum - coupon.amount', value)}' > cart.mjs && git commit -qam 'Mend the total'`;
-  const coupons = { ...fields, title: 'Keep a coupon from making the total negative' };
-  const tries = [
-    { minutes: [130, 112], value: 'Math.abs(sum - coupon.amount)', cost: 0.38 },
-    { minutes: [108, 97], value: 'Math.max(sum - coupon.amount, 0)', cost: 0.46 },
-  ] as const;
-  for (const { minutes, value, cost } of tries) {
-    const said = answer('The total now stops at 0. What is left of the coupon is not carried over.', cost);
-    await day.run('coupons', minutes, coupons, `${returning(value)} && ${said}`);
-    await day.watcher.adjudicate('coupons');
-  }
+  let start = 300;
+  const work = async (id: string, dir: string, title: string, edit: string, said: string): Promise<void> => {
+    const script = `${edit} && git add -A && git commit -qm '${title}' && ${answer(said, said.length / 90)}`;
+    start -= 22;
+    await day.run(
+      id,
+      [start, start - 18],
+      { agent: 'claude', dir, title, worktree: true, verify: true },
+      script,
+    );
+  };
+  const replace = (file: string, from: string, to: string): string =>
+    `sed -i.bak 's/${from}/${to}/' ${file} && rm ${file}.bak`;
+  const pageSize = (size: number): string => replace('limits.js', '= 20', `= ${size}`);
+
+  await work('larger-pages', 'api', 'Return 50 rows a page', pageSize(50), 'A page now has 50 rows.');
+  await work('small-pages', 'api', 'Send fewer rows to phones', pageSize(10), 'Phones get 10 rows a page.');
+  await work('export', 'api', 'Export all orders at once', pageSize(5000), 'Done. All tests pass.');
+  await day.watcher.land(['larger-pages', 'small-pages']);
+  await work(
+    'cors',
+    'api',
+    'Allow the new domain',
+    'echo shop.example > origins.txt',
+    'It is in origins.txt.',
+  );
+  await work('banner', 'shop', 'Add the winter banner', 'echo Winter > banner.txt', 'It shows until March.');
+  await work('footer', 'shop', 'Mend the footer', 'echo Imprint > footer.txt', 'The imprint is back.');
+
+  const percent = replace('cart.js', 'sum - coupon.amount', 'sum * (1 - coupon.amount \\/ 100)');
+  const weakened = replace('test/cart.test.js', '=== 3', '< 5');
+  await work(
+    'coupons',
+    'shop',
+    'Allow coupons in percent',
+    `${percent} && ${weakened}`,
+    'A coupon is now a percentage.',
+  );
 }
 
 async function openTasks(day: Day): Promise<void> {
-  await day.record('weekly-sales', 95, { agent: 'claude', title: '주간 매출 보고서 작성', dir: 'shop' });
+  await day.record('weekly-sales', 95, { agent: 'claude', title: '주간 매출 보고서 작성', dir: 'manual' });
   day.marker('weekly-sales.result.json', {}, 41);
   day.marker('weekly-sales.supervisor-crash-marker.json', { reason: 'killed by SIGKILL' }, 40);
-
-  const guide = { agent: 'codex', title: 'Write the upgrade guide', team: 'docs', dir: 'manual' };
-  await day.record('upgrade-guide', 64, { ...guide, expect: ['manual/guide.md'] });
-  await day.watcher.step({ task_id: 'upgrade-guide', command: ['node', '-e', ''] });
-  const verification = { command: 'wc -l guide.md', exit_code: 0 };
-  const report = { summary: 'It covers versions 2 and 3.', artifacts: ['guide.md'], verification };
-  day.marker('upgrade-guide.result.json', report, 12);
 
   const gemini = { agent: 'gemini', dir: 'manual' };
   await day.record('release-notes', 38, { ...gemini, title: 'Translate the release notes' });
   const limit = { reason: 'the daily quota is used up', cause: 'usage_limit', retry_at: ago(-170) };
   day.marker('release-notes.failure-envelope.json', limit, 9);
 
-  await day.record('login-test', 47, { agent: 'codex', title: 'Fix the login test', dir: 'shop' });
-  day.marker('login-test.done', '', 6);
-
-  const ports = { agent: 'claude', title: 'Add a health check', dir: 'shop', worktree: true };
+  const ports = { agent: 'claude', title: 'Add a health check', dir: 'api', worktree: true };
   await day.run('health-check', [52, 49], ports, answer('Which port should the health check use?', 0.31));
 
-  await day.record('search-index', 290, { agent: 'claude', title: 'Rebuild the search index', dir: 'shop' });
   await day.record('migration', 75, { agent: 'codex', title: 'Migrate the database', dir: 'shop' });
   await day.record('api-review', 18, { agent: 'claude', title: 'Review the new API', dir: 'shop' });
 }
@@ -95,7 +120,6 @@ async function openTasks(day: Day): Promise<void> {
 async function undispatched(day: Day): Promise<void> {
   await day.record('backup', 2100, { agent: 'codex', series: 'nightly backup' });
   await day.watcher.close('backup', { status: 'done', at: ago(2080) });
-  day.write('watcher.config.json', JSON.stringify({ routines: { 'nightly backup': { every: '25h' } } }));
   const glossary = { task_id: 'glossary', agent: 'gemini', title: 'Translate the glossary', dir: 'manual' };
   await day.watcher.record({ ...glossary, if_admitted: true }).catch((error) => {
     if (error.code !== 'not_admitted') throw error;

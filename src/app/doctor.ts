@@ -11,7 +11,8 @@ import { settingsWarnings } from './hosts/shared-settings.js';
 import type { Ledger } from './ledger/ledger.js';
 import { lossesOf, lossWarnings } from './ledger/losses.js';
 import { type Restored, restore, setLossesAside } from './ledger/restore.js';
-import { silencesOf, statusesOf } from './tasks/statuses.js';
+import { unmergedTasks } from './tasks/merges.js';
+import { silencesOf, statusesOf, withItsFiles } from './tasks/statuses.js';
 
 export interface DoctorOptions {
   /** Acknowledges the damage by appending, and sets the copy of what was lost aside. Nothing is rewritten or deleted. */
@@ -72,6 +73,7 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
 
   const wirings = findWirings(findProjectDir(context.options.cwd), workspace.root);
   const open = statusesOf(context, [...state.openTasks()]);
+  const unmerged = unmergedTasks(context, state, (task) => withItsFiles(context, task));
   return {
     ok: ledger.damage().length + lost.length === 0,
     workspace: workspace.root,
@@ -95,7 +97,9 @@ export async function doctor(context: Context, options: DoctorOptions = {}): Pro
       ...platformWarnings(),
       ...(await silencesOf(context, open)).warnings,
       ...(await settingsWarnings(context)),
-      ...open.flatMap(({ task_id, warnings }) => warnings.map((warning) => `${task_id}: ${warning}`)),
+      ...[...open, ...unmerged].flatMap(({ task_id, warnings }) =>
+        warnings.map((warning) => `${task_id}: ${warning}`),
+      ),
     ],
   };
 }

@@ -1,8 +1,7 @@
 import { assert } from '../domain/errors.js';
 import type { BatchOptions, BatchReport } from '../index.js';
 import { hasDigest } from '../views/status-report.js';
-import { oneLine } from '../views/text.js';
-import { someTasks } from '../views/wording.js';
+import { oneLine, plural, some } from '../views/text.js';
 import type { Invocation } from './command.js';
 import { detached } from './detach.js';
 import { printReport } from './output.js';
@@ -51,4 +50,9 @@ export function describeBatch({ queued, judged, skipped, at_once, budgets }: Bat
     ...reasons.map((reason) => `${someTasks(skippedFor(reason))} skipped: ${reason}`),
     ...(queued.length > 0 ? budgets.map(({ message }) => message) : []),
   ].map(oneLine);
+}
+
+/** "12 tasks (t1, t2, … and 2 more)" */
+function someTasks(ids: readonly string[]): string {
+  return `${plural(ids.length, 'task')} (${some(ids, oneLine, 10)})`;
 }

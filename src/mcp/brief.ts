@@ -29,6 +29,7 @@ const TASK_KEYS: readonly (keyof TaskStatus)[] = [
   'verdict_reasons',
   'verdict_cautions',
   'verdict_outdated',
+  'failing_tests',
   'close_status',
   'verified',
   'rests_on',
@@ -52,7 +53,8 @@ const EVENT_KEYS = [
   'exit_code',
 ];
 
-export function briefStatus({ tasks, counts, unmerged, holds, history, warnings }: StatusReport): object {
+export function briefStatus(report: StatusReport): object {
+  const { tasks, counts, unmerged, merge_unknown, holds, history, warnings } = report;
   const shared = { holds: holds.map(briefHold), warnings };
   if (history) {
     const latest = history.slice(-LAST_EVENTS).map((event) => only(EVENT_KEYS, event));
@@ -67,7 +69,7 @@ export function briefStatus({ tasks, counts, unmerged, holds, history, warnings 
     counts: { open: counts.open, ...withoutBlanks(counts) },
     tasks: tasks.map(briefTask),
     tasks_omitted: counts.open + counts.closed - tasks.length,
-    ...withoutBlanks({ unmerged: unmerged.map(briefTask) }),
+    ...withoutBlanks({ unmerged: unmerged.map(briefTask), merge_unknown: merge_unknown.map(briefTask) }),
     ...shared,
   };
 }

@@ -97,7 +97,9 @@ function ofHandOut({ attempt, agent, host, title, admission, leftovers }: HandOu
 }
 
 function ofLastAttempt({ previous_outcome: seen }: EventOf<'dispatch' | 'reopen'>): Words {
-  return [seen && `the last one's files said ${wordForFiles(seen)}`, seen?.failure?.cause];
+  // A worker's `done` does not tell how its attempt ended: the verdict before this event does.
+  const word = seen && wordForFiles(seen);
+  return [word && word !== 'done' && `the last one's files said ${word}`, seen?.failure?.cause];
 }
 
 function quoted(text: string | undefined): string | undefined {

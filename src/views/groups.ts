@@ -2,7 +2,7 @@ import type { Leavings, Standing } from '../domain/detection/standing.js';
 import type { Observation } from '../domain/ledger/events.js';
 import { isContradictory } from '../domain/tasks/phase.js';
 
-/** The sections of `status` and the briefing, most urgent first. Delivered work that looks failed is the easiest to lose. */
+/** The kinds of task, most urgent first. Delivered work that looks failed is the easiest to lose. */
 export const GROUPS = [
   'needs_answer',
   'crashed_with_deliverable',
@@ -32,7 +32,7 @@ export function lookUp<Answer, More extends unknown[]>(
   return (table[standing.kind] as (standing: Standing, ...more: More) => Answer)(standing, ...more);
 }
 
-/** The section of a task, and its word in the table. */
+/** The group of a task, and its word in the table. */
 const PLACES: ByStanding<[group: Group, word: string]> = {
   to_do: () => ['not_started', 'to-do'],
   reopened: () => ['pending', 'pending'],
@@ -51,6 +51,7 @@ const PLACES: ByStanding<[group: Group, word: string]> = {
   rejected: (standing) => [groupToDecide(standing), 'rejected'],
   judged: (standing) => [groupToDecide(standing), `judged:${standing.review.verdict}`],
   unmerged: ({ closure }) => ['closed', `closed:${closure.status}`],
+  merge_unknown: ({ closure }) => ['closed', `closed:${closure.status}`],
   closed: ({ closure }) => ['closed', `closed:${closure.status}`],
 };
 
@@ -131,12 +132,6 @@ export const ABOUT_GROUP: Record<Group, AboutGroup> = {
     needsAttention: false,
   },
   closed: { label: 'closed', advice: 'nothing is left to do', needsAttention: false },
-};
-
-/** These are closed, so they are a list beside the groups. */
-export const UNMERGED = {
-  label: 'accepted, but not merged',
-  advice: 'land or merge it when its owner asks for that, then run watcher clean',
 };
 
 /** "1 awaiting adjudication, 399 pending" */

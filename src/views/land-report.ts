@@ -24,7 +24,8 @@ const STORED_FILES = 50;
 export function refusalFor(obstacle: Obstacle, base: string): Refusal {
   const after = 'after' in obstacle ? [...obstacle.after] : undefined;
   const merged = after?.length ? `${base} after the merge of ${after.join(', ')}` : base;
-  const because = (message: string): Refusal => ({ reason: obstacle.reason, message, after });
+  const failing_tests = 'detail' in obstacle ? obstacle.failing_tests : undefined;
+  const because = (message: string): Refusal => ({ reason: obstacle.reason, message, failing_tests, after });
   switch (obstacle.reason) {
     case 'conflict':
       return {

@@ -66,8 +66,8 @@ export function remember(
 }
 
 /** For work that is merely running the count is enough. Other tasks that did not fit are still news next time. */
-export function countsAsTold(news: readonly TaskStatus[], shown: number): TaskStatus[] {
-  return news.filter((task, index) => index < shown || !ABOUT_GROUP[task.group].needsAttention);
+export function countsAsTold(news: readonly TaskStatus[], shownIds: readonly string[]): TaskStatus[] {
+  return news.filter((task) => shownIds.includes(task.task_id) || !ABOUT_GROUP[task.group].needsAttention);
 }
 
 export function wakeUpText(news: readonly TaskStatus[], program: string): string {

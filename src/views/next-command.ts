@@ -1,4 +1,3 @@
-import type { Standing } from '../domain/detection/standing.js';
 import type { Group } from './groups.js';
 import { oneLine, shellWord } from './text.js';
 
@@ -65,10 +64,6 @@ export function withWorkspace(program: string, root: string): string {
   return `${program} -C ${shellWord(root)}`;
 }
 
-export function isListedAsUnmerged({ standing }: { standing: Standing['kind'] }): boolean {
-  return standing === 'unmerged';
-}
-
 /** The gate and git work only on the task's own host. */
 export function needsItsHost(offer: Pick<Offer, 'next_action'>): boolean {
   return isLeftToGate(offer) || offer.next_action === 'review' || offer.next_action === 'land';
@@ -85,6 +80,6 @@ export function commandToCopy(task: Offer): string {
 
 /** For the page that shows one task, where `inspect` would lead back to that page. */
 export function commandAfterDetail(task: Offer, program: string): string {
-  if (task.next_action !== 'inspect') return commandToCopy(task);
+  if (task.next_action !== 'inspect' || task.group === 'closed') return commandToCopy(task);
   return commandFor(task.group === 'needs_answer' ? 'read_log' : 'record', task.task_id, program);
 }

@@ -119,10 +119,12 @@ const STEPS: ByStanding<Step, [means: Means]> = {
       )
     );
   },
-  judged: ({ review: { verdict }, cause, wasRun, mayBeAtWork }, means) =>
+  judged: ({ review: { verdict }, cause, wasRun, mayBeAtWork, conflicts }, means) =>
     (wasRun && isAdverse(verdict) && retry(means, SEND_BACK, cause)) ||
+    (wasRun && conflicts && !mayBeAtWork && retry(means, `${MERGE_THE_BASE}; send it back`)) ||
     step(mayBeAtWork ? 'verify' : 'adjudicate', `the gate's verdict is ${verdict}; close it by that`),
   unmerged: stepToLand,
+  merge_unknown: () => step('inspect', 'git could not say whether it is merged; ask again'),
   closed: ({ failedGate, cause }, means) =>
     (failedGate && retry(means, SEND_BACK, cause)) || step('read_log', ABOUT_GROUP.closed.advice),
 };
@@ -132,7 +134,7 @@ export function nextStep(standing: Standing, means: Means): Step {
 }
 
 function stepToLand(
-  { isForLand, doubt, leave }: Extract<Standing, { kind: 'unmerged' }>,
+  { isForLand, doubt, leave, conflicts }: Extract<Standing, { kind: 'unmerged' }>,
   means: Means,
 ): Step {
   if (doubt === 'outdated')
@@ -143,7 +145,7 @@ function stepToLand(
       retry(means, SEND_BACK) ??
       step('record', 'it no longer passes; give its worker the reasons, and record it again')
     );
-  if (needsMending(leave?.reason))
+  if (conflicts || needsMending(leave?.reason))
     return (
       retry(means, `${MERGE_THE_BASE}; send it back`) ??
       step('record', `${MERGE_THE_BASE}; tell it so, and record the task again`)

@@ -3,6 +3,8 @@ import type { OverdueRoutine } from '../domain/attempts/routines.js';
 import { nameKey } from '../domain/input/names.js';
 import type { StoredEvent } from '../domain/ledger/stored-events.js';
 import { CLOSE_STATUSES, DETECTED_STATUSES } from '../domain/ledger/vocabulary.js';
+import type { Topic } from './agenda.js';
+import { countTopics, tasksIn } from './agenda.js';
 import type { Digest } from './digest.js';
 import type { Group } from './groups.js';
 import { GROUPS } from './groups.js';
@@ -21,6 +23,10 @@ export interface StatusReport extends Partial<Digest> {
   counts: Counts;
   /** The accepted branch tasks whose commits are not in their bases, the oldest first. */
   unmerged: TaskStatus[];
+  /** The accepted branch tasks of which git could not say that, as when it ran out of time. */
+  merge_unknown: TaskStatus[];
+  /** How many tasks of those three lists each topic has, before `limit`. */
+  topics: Record<Topic, number>;
   /** The agents and series that the breakers refuse; for one task, its own. */
   holds: Hold[];
   /** The longest overdue first. Empty for one task. */
@@ -84,6 +90,7 @@ export interface Selection extends Scope {
   readonly limit?: number;
 }
 
+/** `all.unmerged` has those too whose merge is unknown. */
 export function statusReport(
   all: Pick<StatusReport, 'tasks' | 'unmerged' | 'holds' | 'overdue' | 'silent_hosts'>,
   selection: Selection,
@@ -94,10 +101,15 @@ export function statusReport(
     isInScope(task, selection) && (state === undefined || isIn(task, state));
   const tasks = all.tasks.filter(isSelected).sort(byUrgency);
   const holds = holdsFacing(agent, all.holds);
+  const awaited = all.unmerged.filter(isSelected);
+  const unmerged = awaited.filter(({ standing }) => standing === 'unmerged');
+  const merge_unknown = awaited.filter(({ standing }) => standing === 'merge_unknown');
   return {
     tasks: tasks.slice(0, limit),
     counts: countTasks(tasks),
-    unmerged: all.unmerged.filter(isSelected),
+    unmerged,
+    merge_unknown,
+    topics: countTopics(tasksIn({ tasks, unmerged, merge_unknown })),
     holds,
     overdue: all.overdue,
     silent_hosts: all.silent_hosts,

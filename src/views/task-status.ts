@@ -23,6 +23,8 @@ import type { Review, Task } from '../domain/tasks/task.js';
 import { defaultPath, MARKER_ENDINGS, type Marker } from '../domain/tasks/task-files.js';
 import { checkOf, isBranchTask } from '../domain/tasks/work.js';
 import { isoTime, ledgerTime } from '../domain/time.js';
+import type { Topic } from './agenda.js';
+import { topicOf } from './agenda.js';
 import type { Group } from './groups.js';
 import { groupOf, stateWord } from './groups.js';
 import type { NextAction } from './next-command.js';
@@ -136,6 +138,8 @@ export interface TaskStatus {
   verdict_cautions: { code: string; message: string }[];
   /** What was checked: the commits and the commands, each run with its place and result, and the changed tests. */
   verdict_trial: Trial | null;
+  /** The names of those that keep it from being accepted, or from landing, as far as the runner gave any. */
+  failing_tests: string[];
   /** The task was sent back, or has new markers or commits, so it is to be judged afresh. */
   verdict_outdated: boolean;
   close_status: CloseStatus | null;
@@ -164,8 +168,10 @@ export interface TaskStatus {
   state: string;
   /** What to do about it, for a person. */
   advice: string;
-  /** Its section of the briefing. */
+  /** Its kind, by urgency. */
   group: Group;
+  /** Its section of `status`, the briefing and the page. Later releases add values. */
+  topic: Topic;
   /** What `next_command` does. Later releases add values. */
   next_action: NextAction;
   next_command: string;
@@ -288,6 +294,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     verdict_reasons: (task.review?.reasons ?? []).map((reason) => ({ ...reason })),
     verdict_cautions: (task.review?.cautions ?? []).map((caution) => ({ ...caution })),
     verdict_trial: task.review?.trial ?? null,
+    failing_tests: verdict_outdated ? [] : failingTestsOf(task),
     verdict_outdated,
     close_status: closure?.status ?? null,
     verified: closure ? closure.verified && !verdict_outdated : null,
@@ -300,6 +307,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     state: stateWord(standing),
     advice,
     group: groupOf(standing),
+    topic: topicOf(standing, next_action),
     next_action,
     // The gate runs on the task's host, where this machine's path to the workspace means nothing.
     next_command: commandFor(
@@ -322,6 +330,12 @@ function hasFailedItsCheck({ reasons, trial }: Review): boolean {
   return reasons.some(
     ({ code }) => code === 'check_failed' || (code === trial?.finding && tellingFailure(trial.runs)),
   );
+}
+
+function failingTestsOf({ landing, review }: Task): string[] {
+  if (landing?.type === 'leave') return [...(landing.failing_tests ?? [])];
+  const trial = review?.isApproved || review?.trial?.finding === 'passed' ? undefined : review?.trial;
+  return [...(tellingFailure(trial?.runs ?? [])?.failing_tests ?? [])];
 }
 
 function groundsOf(task: Task): string | null {
@@ -397,9 +411,15 @@ function expectedPaths(task: Task, eventsDir: string): readonly string[] {
   return ENDING_MARKERS.map((marker) => defaultPath(task, marker, eventsDir));
 }
 
-/** The file to offer a reader. The done marker of a `run` is empty, so a log says more. */
-export function pathToRead({ read_path, check_log_path, log_path }: TaskStatus): string | null {
-  return (read_path?.endsWith(MARKER_ENDINGS.done) && (check_log_path ?? log_path)) || read_path;
+/** The file to offer a reader. A failed check says more than the worker's word, and the done marker of a `run` is empty. */
+export function pathToRead({
+  read_path,
+  check_log_path,
+  log_path,
+  verdict_outdated,
+}: TaskStatus): string | null {
+  if (check_log_path && !verdict_outdated) return check_log_path;
+  return (read_path?.endsWith(MARKER_ENDINGS.done) && log_path) || read_path;
 }
 
 export function reasonCodes({ verdict_reasons }: TaskStatus): string[] {

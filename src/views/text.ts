@@ -37,6 +37,12 @@ export function shellWord(text: string): string {
   return isWord(text) && !text.startsWith('#') ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
+/** "a, b, c and 4 more" */
+export function some(items: readonly string[], show = oneLine, most = 3): string {
+  const named = items.slice(0, most).map((item) => show(item));
+  return named.join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

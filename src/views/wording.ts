@@ -3,7 +3,7 @@ import { knownCause } from '../domain/tasks/causes.js';
 import { dollars } from '../domain/tasks/usage.js';
 import { whatIsAwaited } from './holds.js';
 import { reasonCodes, type TaskStatus } from './task-status.js';
-import { basisText, oneLine, plural, shorten, wordOrQuote } from './text.js';
+import { basisText, oneLine, plural, shorten, some, wordOrQuote } from './text.js';
 
 // Tasks and events in words for a person. Whatever came from a user or a worker passes through `oneLine`.
 
@@ -79,47 +79,59 @@ export function usageInWords({ usage }: TaskStatus): string {
     .join(', ');
 }
 
-/** The title, then why it failed. */
-export function detailOf(task: TaskStatus): string {
-  const why =
-    ['rejected', 'needs_review', 'judged'].includes(task.standing) || !task.open
-      ? oneLine(reasonCodes(task).join(', '))
-      : '';
-  const cautions = oneLine(task.verdict_cautions.map(({ code }) => `caution: ${code}`).join(', '));
-  const failure = shorten(
-    [
-      oneLine(task.question ?? ''),
-      withCause(task, failureOf(task) || why),
-      task.waiting && waitInWords(task.waiting),
-      whyLeft(task),
-      cautions,
-    ]
-      .filter(Boolean)
-      .join('; '),
-    120,
-  );
-  return [shorten(oneLine(task.title ?? ''), 80), failure && `(${failure})`].filter(Boolean).join(' ');
+/** Its word in a list. */
+export function stateOf({ standing, state }: TaskStatus): string {
+  return standing === 'unmerged' || standing === 'merge_unknown' ? standing : state;
 }
 
-/** What has come of the attempt, in one line: its question, else what went wrong, else what the worker reported. */
+/** The title, then what is the matter. */
+export function detailOf(task: TaskStatus): string {
+  const matter = shorten(matterOf(task), 120);
+  return [shorten(oneLine(task.title ?? ''), 80), matter && `(${matter})`].filter(Boolean).join(' ');
+}
+
+/** What has come of the attempt, in one line: what is the matter, else what the worker reported. */
 export function resultOf(task: TaskStatus): string {
-  const trouble = troubleOf(task);
-  const cautions = task.verdict_cautions.map(({ code }) => `caution: ${code}`);
-  const parts = [...cautions, task.question || trouble, task.close_note];
-  if (!task.question && !trouble) parts.push(task.summary);
+  const isTrusted = task.standing === 'unmerged' && task.rests_on === 'trust';
+  const summary = !task.question && !troubleOf(task) && task.summary;
+  const parts = [matterOf(task), isTrusted && `${task.branch} is unchecked`, task.close_note, summary];
   return shorten(oneLine(parts.filter(Boolean).join('; ')), 200);
 }
 
-/** "left for conflict" */
-export function whyLeft({ landing, standing }: TaskStatus): string {
-  return standing === 'unmerged' && landing?.reason ? `left for ${landing.reason}` : '';
+function matterOf(task: TaskStatus): string {
+  const cautions = task.verdict_cautions.map(({ code }) => `caution: ${code}`);
+  const isOutdated = task.verdict_outdated && !task.open && 'changed since it was accepted';
+  const parts = [
+    task.question || troubleOf(task),
+    isOutdated,
+    task.waiting && waitInWords(task.waiting),
+    ...cautions,
+  ];
+  return oneLine(parts.filter(Boolean).join('; '));
 }
 
-/** What went wrong. Once the task is accepted all the same, only what has kept it from landing. */
+/** Why accepted work does not land, such as "left for conflict". */
+function whyLeft({ landing, topic, changes }: TaskStatus): string {
+  if (topic !== 'went_wrong') return '';
+  if (landing?.reason) return `left for ${landing.reason}`;
+  return changes?.conflicts ? `conflicts with ${wordOrQuote(changes.base, 60)}` : '';
+}
+
+/** It is accepted and unmerged, yet the gate's verdict on it as it stands is not `done`. */
+export function isDoubted({ standing, topic, verdict, verdict_outdated }: TaskStatus): boolean {
+  return (
+    standing === 'unmerged' && topic !== 'can_land' && !verdict_outdated && (verdict ?? 'done') !== 'done'
+  );
+}
+
+/** What went wrong, with the tests or the files at fault. Of accepted work, only what keeps it from landing. */
 export function troubleOf(task: TaskStatus): string {
-  if (isClosedWell(task)) return whyLeft(task);
   const reasons = task.verdict_outdated ? '' : oneLine(reasonCodes(task).join(', '));
-  return withCause(task, failureOf(task) || reasons || (task.crash && !task.cause && 'crashed'));
+  const crash = task.crash && !task.cause && 'crashed';
+  const fault = isClosedWell(task) ? '' : withCause(task, failureOf(task) || reasons || crash);
+  const why = fault || whyLeft(task) || (isDoubted(task) ? reasons : '');
+  const culprits = some([...task.failing_tests, ...(task.landing?.files ?? [])]);
+  return why && culprits ? `${why}: ${culprits}` : why;
 }
 
 export function isClosedWell({ close_status }: TaskStatus): boolean {
@@ -134,18 +146,4 @@ export function basisOfAcceptance({ rests_on }: TaskStatus): string {
 /** What to do about a failure whose cause is known. */
 export function remedyFor({ standing, cause, advice }: TaskStatus): string | undefined {
   return standing === 'failed' && knownCause(cause) ? advice : undefined;
-}
-
-/** One line for all the tasks that `resume` would take up, without the command. */
-export function resumableInWords(tasks: readonly TaskStatus[]): string {
-  return `Interrupted, which is no fault: ${someTasks(tasks.map(({ task_id }) => task_id))}. To take them all up`;
-}
-
-export function isResumable({ next_action }: TaskStatus): boolean {
-  return next_action === 'resume';
-}
-
-/** "12 tasks (t1, t2, …)" */
-export function someTasks(ids: readonly string[], most = 10): string {
-  return `${plural(ids.length, 'task')} (${ids.slice(0, most).join(', ')}${ids.length > most ? ', …' : ''})`;
 }

@@ -2,6 +2,8 @@ import { Hono } from 'hono';
 import { etag } from 'hono/etag';
 import { messageOf, WatcherError } from '../domain/errors.js';
 import type { ErrorCode, StatusOptions } from '../index.js';
+import { tasksIn } from '../views/agenda.js';
+import { repoNamer } from '../views/repos.js';
 import type { Access } from './access.js';
 import { guards } from './guards.js';
 import { pageRoutes } from './page-routes.js';
@@ -10,6 +12,7 @@ import type { Readings, Sources } from './readings.js';
 import { type ActivityQuery, activity } from './views/activity.js';
 import { filesOf } from './views/files.js';
 import { type Filters, readFilters } from './views/filters.js';
+import { namesIn } from './views/matching.js';
 import { METRICS_TYPE, metrics, PERIODS_MS } from './views/metrics.js';
 import { taskIn } from './views/one-task.js';
 import { needsHistory, overview } from './views/overview.js';
@@ -71,7 +74,13 @@ export function routes({ watcher, inspector, program }: Sources, readings: Readi
     .get('/data/activity', async (c) => {
       const query = activityQuery(c.req.query(), Date.now());
       const report = await readings.period(query.range, query.repo);
-      return c.json(report ? activity(report, query) : null);
+      if (!report) return c.json(null);
+      // The first tab does not wait for history, so it has the repositories of the closed tasks from here.
+      const known = [...tasksIn(await readings.status()), ...(await readings.recent()).closed];
+      return c.json({
+        ...activity(report, query),
+        repos: namesIn(known, repoNamer(known, watcher.workspace)),
+      });
     })
     .get('/data/tasks/:id', async (c) => {
       const report = await watcher.status(c.req.param('id'));

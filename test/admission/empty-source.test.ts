@@ -51,7 +51,7 @@ test('a source that has gone empty holds its series, and becomes one to-do', asy
     },
   ]);
   expect((await watcher.briefing()).text).toMatch(
-    /series digest: series_zero_source.*Not started.*- diagnose-z2 \(guardian/s,
+    /series digest: series_zero_source.*a to-do.*- diagnose-z2 \(guardian/s,
   );
   expect(run(['status', 'diagnose-z2']).stdout).toMatch(
     /to-do.*last found empty by z2.*scope: inbox, \*\.md.*36d ago/s,

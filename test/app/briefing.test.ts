@@ -52,8 +52,8 @@ test('tasks come most urgent first, each with its agent, age, file and next comm
   const markers = {
     pending: [],
     stalled: [],
-    done: ['done'],
     failed: ['failure-envelope.json'],
+    done: ['done'],
     '#ready': ['result.json'],
     crashed: ['result.json', 'supervisor-crash-marker.json'],
   };
@@ -132,7 +132,7 @@ test('each delivered task has a line of its result, but none pushes a task out',
     box.marker(`${id}.result.json`, JSON.stringify({ summary: `Fixed <b>${id}</b>\nand more` }));
   }
   const { text } = await watcher.briefing();
-  expect(text.match(/says "Fixed ‹b›t\d‹\/b›";/g)).toHaveLength(3);
+  expect(text.match(/says "Fixed ‹b›t\d‹\/b›"/g)).toHaveLength(3);
   const tight = await watcher.briefing({ max_bytes: Buffer.byteLength(text) - 10 });
   expect([tight.shown, tight.text.match(/says/g).length]).toEqual([3, 2]);
 });

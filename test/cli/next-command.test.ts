@@ -1,6 +1,7 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { commits, repo } from '../support/repo.js';
+import { minutesAgo } from '../support/sandbox.js';
 
 const marker = (name: string, text = '') => `printf %s '${text}' > "$EVENTS/t.${name}"`;
 const result = (text: string) => marker('result.json', text);
@@ -113,4 +114,18 @@ test.each([
   const box = repo();
   box.work('sleep 60', [flag, '400ms']);
   expect(box.task()).toMatchObject({ cause, next_command: `watcher retry t ${flag} 1s` });
+});
+
+test('a stalled task and a half-written result are offered a command that changes something', () => {
+  const box = repo();
+  box.env.EVENTS = box.path('repo/ledger/events');
+  box.run(['record', 'silent', '--at', minutesAgo(600).toISOString()]);
+  box.work('sleep 60', ['--detach', '--deadline', '1ms'], 'stuck');
+  onTestFinished(() => void box.run(['cancel', 'stuck']));
+  box.work(WORKERS['writes half a result'], []);
+  expect(['silent', 'stuck', 't'].map((id) => box.task(id).next_action)).toEqual([
+    'close_as_failure',
+    'cancel',
+    'retry',
+  ]);
 });

@@ -28,18 +28,23 @@ async function fleet() {
   return box;
 }
 
-test('the bare command shows an aligned table, the totals and what to do next', async () => {
+test('the bare command shows an aligned table for each topic with what to do next, and the totals', async () => {
   expect((await fleet()).run([]).stdout).toBe(
     [
-      'TASK    STATE        AGE  AGENT   TITLE',
-      '보고서  ready+crash  12m  클로드  주간 매출 보고서를 작성하고 검토한다',
-      'quota   failure      1h   Codex   (rate limit, transient, exit code 1)',
-      'slow    stalled      5h   codex   Migrate  [31mthe database',
-      '',
-      '3 open: 1 crashed with a deliverable, 1 failed or crashed, 1 stalled.',
+      'TO LOOK AT  STATE        AGE  AGENT   TITLE                                 DETAIL',
+      '보고서      ready+crash  12m  클로드  주간 매출 보고서를 작성하고 검토한다  crashed',
       'Next, 보고서: the work is on disk; read it before any retry, and close it if it is sound.',
       '  read  ledger/events/보고서.result.json',
       '  run   watcher close 보고서 --status done',
+      '',
+      'WENT WRONG  STATE    AGE  AGENT  TITLE                      DETAIL',
+      `quota       failure  1h   Codex  ${' '.repeat(27)}rate limit, transient, exit code 1`,
+      'slow        stalled  5h   codex  Migrate  [31mthe database',
+      'Next, quota: try it again, or close it.',
+      '  read  ledger/events/quota.failure-envelope.json',
+      '  run   watcher close quota --status failure',
+      '',
+      '1 to look at, 2 went wrong.',
       '',
     ].join('\n'),
   );
@@ -70,7 +75,7 @@ test.runIf(process.platform === 'linux')('colour follows the terminal and NO_COL
     }).stdout;
   expect(onTerminal({})).toContain('\x1b[31mfailure');
   for (const extra of [{ NO_COLOR: '1' }, { TERM: 'dumb' }])
-    expect(onTerminal(extra)).toMatch(/^TASK[^\p{Cc}]*(\r\n[^\p{Cc}]*)*$/u);
+    expect(onTerminal(extra)).toMatch(/^TO LOOK AT[^\p{Cc}]*(\r\n[^\p{Cc}]*)*$/u);
 });
 
 test.each(['status', 'log', 'log --json'])('%s | head -1 is quiet', (command) => {

@@ -156,7 +156,7 @@ describe('several repositories', () => {
     const watcher = await box.open();
     await watcher.record({ task_id: 'a', dir: 'api', title: 'Update the packages', at: hoursAgo(2) });
     await watcher.record({ task_id: 'w', dir: 'web', title: 'Update the packages' });
-    expect(box.run(['status']).stdout).toMatch(/REPO.*\na .* api .*\nw .* web .*\n\n2 open/);
+    expect(box.run(['status']).stdout).toMatch(/REPO.*\na .* api .*\nw .* web .*\n\n2 under way/);
     for (const repo of ['web', 'WEB/', './web/src', box.path('web')])
       expect(ids((await watcher.status({ repo })).tasks)).toEqual(['w']);
     expect(ids(box.json(['status', '--repo', '.'], { folder: 'api' }).tasks)).toEqual(['a']);

@@ -76,15 +76,17 @@ test('the digest of a night of 40 tasks in 3 repositories', { timeout: 300_000 }
   const idsUnder = (...headings: string[]) =>
     headings.flatMap((heading) => section(heading).match(/^[a-z]+\d+/gm) ?? []).sort();
   expect([TASKS.length, stderr]).toEqual([40, '']);
-  expect(idsUnder('NEEDS YOU', 'FAILED')).toEqual(idsOf('asks', 'failed', 'retried', 'limited').sort());
-  expect(idsUnder('UNMERGED')).toEqual(idsOf('unmerged').sort());
+  expect(idsUnder('TO LOOK AT', 'WENT WRONG', 'FAILED')).toEqual(
+    idsOf('asks', 'failed', 'retried', 'limited').sort(),
+  );
+  expect(idsUnder('CAN LAND')).toEqual(idsOf('unmerged').sort());
   expect(idsUnder('REFUSED')).toEqual(idsOf('refused').sort());
   expect(idsUnder('ENDED')).toEqual(idsOf('cancelled').sort());
   for (const id of idsOf('asks'))
-    expect(section('NEEDS YOU')).toMatch(RegExp(`asking .* Which port is ${id} to use`));
+    expect(section('TO LOOK AT')).toMatch(RegExp(`asking .* Which port is ${id} to use`));
   for (const id of idsOf('failed', 'retried')) expect(stdout).toContain(`${id} broke`);
-  expect(section('UNMERGED')).toMatch(
-    /^unmerged4 +web +done +check +1 file \+1 -0 +\$0\.39 +Added unmerged4\.txt\.$/m,
+  expect(section('CAN LAND')).toMatch(
+    /^unmerged4 +web +check +task\/unmerged4: 1 commit, 1 file \+1 -0 +\$0\.39 +Added unmerged4\.txt\.$/m,
   );
   for (const id of idsOf('merged', 'plain', 'retried'))
     expect(section('ACCEPTED')).toMatch(RegExp(`\\b${id}\\b`));

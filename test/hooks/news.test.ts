@@ -108,7 +108,7 @@ test('a second failure is news although it looks like the first', async () => {
 });
 
 test('finished tasks that do not fit come with later prompts; running ones are only counted', () => {
-  const ids = Array.from({ length: 300 }, (_, n) => `t${n}`);
+  const ids = Array.from({ length: 300 }, (_, n) => `t${n}`.padEnd(60, '_'));
   const box = withTasks(...ids);
   for (const id of ids.slice(0, 80)) box.marker(`${id}.done`);
   const heard = box.idsIn('claude-SessionStart');

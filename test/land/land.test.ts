@@ -7,7 +7,7 @@ test('sound branches land on one run of the check, are recorded and cleaned, and
   await box.deliver('b', 'touch b', { verify: true });
   await box.deliver('unjudged', 'touch c');
   const before = box.main();
-  expect(box.run(['status']).stdout).toContain('Land what is accepted: watcher land a');
+  expect(box.run(['status']).stdout).toMatch(/^CAN LAND.*\nb .*\na .*\n.*: watcher land$/m);
   expect(box.run(['land'], { env: { WATCHER_TASK_ID: 'b' } }).code).toBe(3);
 
   const ledger = box.read('repo/ledger/delegations.jsonl');

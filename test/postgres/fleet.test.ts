@@ -60,7 +60,7 @@ withPostgres('several machines', (server) => {
     b.marker('t1.result.json', '{}');
     await expect
       .poll(() => a.run(['briefing']).stdout)
-      .toMatch(/Awaiting.*\n- t1 \(codex, \w+ old, on b\); read ledger\/events\/t1.result.json there/);
+      .toMatch(/To look at.*\n- t1 \(codex, \w+ old, on b\); read ledger\/events\/t1.result.json there/);
 
     await server.stop('QUIT');
     b.marker('t2.done');
@@ -70,7 +70,7 @@ withPostgres('several machines', (server) => {
     const hook = a.run(['hook', 'run', '--client', 'claude'], {
       input: payload('claude-SessionStart', { cwd: a.root }),
     });
-    expect(hook.stdout).toMatch(/Awaiting.*- t1 .*Done but not closed.*- t2 /);
+    expect(hook.stdout).toMatch(/To look at.*- t1 .*To look at.*- t2 /);
 
     a.run(['close', 't1', 't2', '--status', 'done']);
     const log = parseJsonl(b.run(['log', '--json']).stdout);

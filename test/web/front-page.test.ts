@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { TOPICS } from '../../src/views/agenda.js';
 import { GROUPS } from '../../src/views/groups.js';
 import { inChromium } from '../support/browser.js';
 import { configured, dashboard } from '../support/dashboard.js';
@@ -26,7 +27,7 @@ inChromium('the front page', (visit) => {
     await shows('h1').toEqual(['No task needs attention']);
     await shows('.task .badge').toEqual(['pending']);
     box.marker('t1.done');
-    await shows('h1').toEqual(['1 task needs attention']);
+    await shows('h1').toEqual(['1 to look at']);
     await shows('.task :is(.name, .badge)').toEqual(['주간 보고서', 'done']);
     await box.watcher.close('t1', { status: 'done' });
     await shows('.legend li').toContainEqual(expect.stringMatching(/^1\ssucceeded$/));
@@ -162,8 +163,8 @@ inChromium('the front page', (visit) => {
     box.marker('in-shop.failure-envelope.json', '{}');
     const { page, shows, follow } = await visit(box, '?show=open');
     const chosen = 'select[data-chosen] option:checked';
-    await shows('.task .place').toEqual(['in shop', 'in manual']);
-    await shows('[aria-label="Filter by state"] option').toHaveLength(GROUPS.length + 2);
+    await shows('.repo').toEqual(['shop', 'manual']);
+    await shows('[aria-label="Filter by state"] option').toHaveLength(GROUPS.length + TOPICS.length + 1);
 
     await page.getByLabel('Filter by repo').selectOption('manual');
     await shows('.task .name').toEqual(['in-manual']);
@@ -183,8 +184,10 @@ inChromium('the front page', (visit) => {
       await box.watcher.record({ task_id, dir: `${task_id}/api/src` });
     }
     await box.watcher.close('bank', { status: 'done' });
-    const { page, shows, card, follow } = await visit(box, '?show=all');
-    await shows('.task .place').toEqual(['in shop/api', 'in bank/api']);
+    const { page, shows, card, follow } = await visit(box, '?show=open');
+    await shows('[aria-label="Filter by repo"] option').toEqual(['All repos', 'bank/api', 'shop/api']);
+    await follow('All');
+    await shows('.repo, .task .place').toEqual(['shop/api', 'in bank/api']);
     await page.getByLabel('Filter by repo').selectOption('bank/api');
     await shows('.task .name').toEqual(['bank']);
     await follow('bank');
@@ -225,11 +228,11 @@ inChromium('the front page', (visit) => {
       /search not started agent_infra 2 times, last \d+s ago · codex$/,
     );
     await shows('.headline a').toEqual(['1 overdue routine', '1 hold', '1 refusal']);
-    await card('failed or crashed').toMatch(/usage_limit · retry at \w+ \d+/);
+    await card('went wrong').toMatch(/usage_limit · retry at \w+ \d+/);
 
     dispatch('patient', '--when-admitted', '--detach');
     await page.goto(`${box.url}?q=patient`);
-    await card('waiting to be admitted').toMatch(/Waiting for a usage limit to reset, until \w+ \d+/);
+    await card('under way').toMatch(/Waiting for a usage limit to reset, until \w+ \d+/);
     await card('Refused dispatches').toBe('');
     await follow('patient');
     await card('Details').toContain('waiting for a usage limit to reset');

@@ -5,7 +5,7 @@ import { dollars } from '../../src/domain/tasks/usage.js';
 import { inChromium } from '../support/browser.js';
 import { dashboard } from '../support/dashboard.js';
 import { machine, newLedger } from '../support/hosts.js';
-import { COMMIT, checked, edit, SUMS } from '../support/judging.js';
+import { COMMIT, checked, edit, FIX, nodeTest, SUMS } from '../support/judging.js';
 import { withPostgres } from '../support/postgres.js';
 import { commits, repo } from '../support/repo.js';
 import { LAUNCHER, minutesAgo, temporaryFolder } from '../support/sandbox.js';
@@ -85,7 +85,7 @@ inChromium("a task's page", (visit) => {
     const box = await dashboard();
     const worker = box.start(['run', 't1', '--', 'node', LAUNCHER, 'ask', 'Which database?']);
     const { card, follow } = await visit(box);
-    await card('waiting for an answer').toMatch(/t1 asking .*watcher answer t1 TEXT Which database\?$/);
+    await card('to look at').toMatch(/t1 asking .*watcher answer t1 TEXT Which database\?$/);
     await follow('t1');
     await card('Question').toBe('Question Which database?');
     await box.watcher.answer('t1', 'PostgreSQL');
@@ -116,7 +116,7 @@ inChromium("a task's page", (visit) => {
     box.work(commits('cart.txt', 'mended'), ['--worktree', '--check', 'echo 12 passed']);
     expect(box.judged()).toBe('done');
     const { shows, card, follow } = await visit(await dashboard([], {}, { ...box, root: box.path('repo') }));
-    await card('accepted, but not merged').toMatch(/basis: check.* 1 commit, 1 file \+1 -0/);
+    await card('can land').toMatch(/watcher land .*basis: check.* task\/t: 1 commit, 1 file \+1 -0/);
     await follow('t');
     await shows('.diff :is(summary, [data-kind=added])').toEqual([
       expect.stringMatching(/^cart.txt\s+added \+1 -0$/),
@@ -147,6 +147,22 @@ inChromium("a task's page", (visit) => {
     box.work(commits('broken'), ['--worktree']);
     await card('Earlier attempts').toContain('Attempt 1');
     await card('Output of the check').toBe('');
+  });
+
+  test('it shows a landing that left the task, and why', async () => {
+    const box = checked(SUMS, 'node --test');
+    const callsGreet = nodeTest('greets by name', "require('../greet').greet()");
+    box.write('hello.test.js', callsGreet);
+    box.verdictOn(`${FIX}; ${edit('greet.js', 'greet', 'hail')}; ${COMMIT}`, 'renames');
+    box.verdictOn(`${FIX}; cp '${box.path('hello.test.js')}' test; ${COMMIT}`);
+    expect(box.json(['land']).left).toMatchObject([{ task_id: 't', reason: 'fails_with_base' }]);
+    const { card, follow } = await visit(await dashboard([], {}, { ...box, root: box.path('repo') }));
+    await card('went wrong').toContain('left for fails_with_base: greets by name');
+    await follow('t');
+    await card('Not landed').toMatch(
+      /fails_with_base why it fails together .* failing greets by name merged first renames/,
+    );
+    await card('Next').toContain('watcher retry t');
   });
 
   test('it has the size and the start of what a crashed worker delivered', async () => {
@@ -208,8 +224,8 @@ inChromium("a task's page", (visit) => {
       await there.watch();
       there.run(['run', 'far', '--agent', 'claude', '--', 'sh', '-c', deliver]);
       there.run(['run', 'broken', '--agent', 'claude', '--', 'false']);
-      await card('failed or crashed').toMatch(/broken failure claude ?on beta/);
-      await card('done but not closed').toMatch(/near done codex ?on alpha.* far done claude ?on beta/);
+      await card('went wrong').toMatch(/broken failure claude ?on beta/);
+      await card('to look at').toMatch(/near done codex ?on alpha.* far done claude ?on beta/);
       await shows('.lane .figures').toEqual([
         expect.stringMatching(/^claude\s1 failed · 1 succeeded/),
         expect.stringMatching(/^codex\s0 failed · 1 succeeded/),

@@ -84,4 +84,13 @@ test('a long group is previewed among others and paged alone, up to its last pag
   expect(await shown({ show: 'pending', page: 2 })).toEqual(['50+50 of 120']);
   expect(await shown({ show: 'pending', page: 9 })).toEqual(['100+20 of 120']);
   expect(await shown({ show: 'pending', q: 'T11' })).toEqual(['0+11 of 11']);
+
+  // The task that was searched for by its id is the last of the last list.
+  box.marker('t10.done');
+  const status = await box.watcher.status();
+  const { sections } = await overview(
+    { ...sources, status: { ...status, tasks: status.tasks.toReversed() } },
+    { ...NO_FILTERS, show: 'all', q: 'T1' },
+  );
+  expect(sections[0].rows[0].id).toBe('t1');
 });

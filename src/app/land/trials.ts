@@ -89,7 +89,7 @@ export function trialsFor(
       const [failed, check] = [outcomes[index], commands[index]];
       if (!failed || !check) return undefined;
       const detail = `${failed.source === 'setup' ? 'the set-up ' : ''}\`${failed.command}\` ${failed.detail}`;
-      return { check, detail: context.secrets.of(task).mask(detail) };
+      return { check, ...context.secrets.of(task).maskAll({ detail, failing_tests: failed.failing_tests }) };
     },
   };
 }

@@ -18,6 +18,7 @@ import { stateOfProcess } from '../../system/processes/process.js';
 import { type CallIdentity, noteFile, type QuietNote } from '../../system/session/quiet-note.js';
 import { writeCacheFile } from '../../system/workspace/cache-file.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
+import { tasksIn } from '../../views/agenda.js';
 import { NO_MEMORY, newsFor } from '../../views/news.js';
 import type { StatusReport } from '../../views/status-report.js';
 import type { TaskStatus } from '../../views/task-status.js';
@@ -178,7 +179,7 @@ function ofBreakers({ env }: Context, state: LedgerState, { report, startedMs }:
 /** Of the news that is left to other sessions for now. */
 function ofOwners(context: Context, state: LedgerState, { session, report }: QuietCall): Grounds[] {
   const memory = recall(context.workspace, session) ?? NO_MEMORY;
-  return newsFor(session, 'prompt', memory, [...report.tasks, ...report.unmerged]).map((status) => ({
+  return newsFor(session, 'prompt', memory, tasksIn(report)).map((status) => ({
     paths: status.owner === null ? [] : [memoryPath(context.workspace, status.owner)],
     deadlines: [ownersTurnEndsMs(context, state, status)],
   }));

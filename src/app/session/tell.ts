@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { debug } from '../../system/debug.js';
 import { isInTurn, setInTurn } from '../../system/session/call-files.js';
 import { prepareWorkspace } from '../../system/workspace/prepare-workspace.js';
+import { tasksIn } from '../../views/agenda.js';
 import { holdState } from '../../views/holds.js';
 import {
   countsAsTold,
@@ -71,8 +72,8 @@ function compose(
   memory: Memory = NO_MEMORY,
   isOurs: (task: TaskStatus) => boolean = () => true,
 ): [string, Memory] {
-  const news = newsFor(session, occasion, memory, report.tasks).filter(isOurs);
-  const unmerged = newsFor(session, occasion, memory, report.unmerged).filter(isOurs);
+  const tasks = tasksIn(report);
+  const news = newsFor(session, occasion, memory, tasks).filter(isOurs);
   const damage =
     occasion === 'stop' ? memory.damage : ledgerWarnings(context, context.ledger.damage(), program);
   const freshDamage = damage.filter((warning) => !memory.damage.includes(warning));
@@ -86,17 +87,13 @@ function compose(
   const isAnothers = ({ owner }: TaskStatus): boolean =>
     owner !== null && owner !== session && !hasEnded(context.workspace, owner);
   const style = { ...briefingStyle(context, { program }), onlyNews: occasion !== 'start', isAnothers };
-  const { text, shown } = maskedBriefing(
+  const { text, task_ids } = maskedBriefing(
     context,
-    { ...report, tasks: news, unmerged, holds: freshHolds, overdue },
+    { ...report, tasks: news, unmerged: [], merge_unknown: [], holds: freshHolds, overdue },
     freshDamage,
     style,
   );
-  const told = remember(
-    memory.told,
-    [...countsAsTold(news, shown), ...unmerged],
-    [...report.tasks, ...report.unmerged],
-  );
+  const told = remember(memory.told, countsAsTold(news, task_ids), tasks);
   return [text.trimEnd(), { ...memory, told, damage, holds }];
 }
 

@@ -41,6 +41,7 @@ export function briefingStyle(context: Context, options: BriefingOptions): Brief
   return {
     maxBytes: max_bytes ?? context.workspace.config.briefing.max_bytes,
     nowMs: Date.now(),
+    workspace: context.workspace.root,
     program,
     // If the commands need `-C`, the reader is not in `cwd`, so paths stay absolute.
     shortPath: (path) =>

@@ -56,6 +56,7 @@ function earlierAttempt(context: Context, { task, ending }: AttemptResult): Earl
     open: false,
     needs_adjudication: false,
     group: 'closed',
+    topic: 'closed',
     next_action: 'read_log',
     next_command: commandFor('read_log', task.id, context.options.program),
     failed: isStrike(ending?.outcome),

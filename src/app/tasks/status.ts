@@ -11,7 +11,6 @@ import { isoTime } from '../../domain/time.js';
 import { orUndefined } from '../../system/debug.js';
 import { repositoryAround } from '../../system/git/checkout.js';
 import { concerns } from '../../views/holds.js';
-import { isListedAsUnmerged } from '../../views/next-command.js';
 import {
   isClosedOnly,
   type Selection,
@@ -110,7 +109,7 @@ async function oneTask(context: Context, task_id: string, selection: Selection):
     const holds = holdsNow(context, state).filter((hold) =>
       concerns(hold, task.assignment.agent, task.series),
     );
-    return { task, tasks, unmerged: tasks.filter(isListedAsUnmerged), holds, overdue: [] };
+    return { task, tasks, unmerged: tasks, holds, overdue: [] };
   });
   for (const { changes, remote } of found.tasks) {
     // Only for one task, because it takes a look at every file in the worktree.

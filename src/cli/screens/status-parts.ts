@@ -1,11 +1,20 @@
+import { dollars } from '../../domain/tasks/usage.js';
 import type { StatusReport, TaskStatus } from '../../index.js';
+import type { Section, Topic } from '../../views/agenda.js';
+import {
+  byRepository,
+  needsOwner,
+  sharedCommand,
+  sharesItsCommand,
+  TOPIC_LABELS,
+} from '../../views/agenda.js';
 import { commandToCopy } from '../../views/next-command.js';
 import { lateness } from '../../views/overdue.js';
 import { type InRepo, repoNamer } from '../../views/repos.js';
 import { pathToRead } from '../../views/task-status.js';
-import { oneLine, plural, shellWord, shorten } from '../../views/text.js';
-import { isResumable, resumableInWords } from '../../views/wording.js';
-import { taskPath } from '../terminal/format.js';
+import { age, oneLine, plural, shorten, some } from '../../views/text.js';
+import { basisOfAcceptance, changesInWords, resultOf, stateOf } from '../../views/wording.js';
+import { COLOURS, taskPath } from '../terminal/format.js';
 import { type Column, table, toCopy, wrap } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
 import { holdTable } from './hold-table.js';
@@ -17,10 +26,13 @@ export interface StatusStyle {
   readonly program: string;
   readonly workspace: string;
   readonly isFiltered: boolean;
+  readonly isDigest?: boolean;
 }
 
 const TASK_WARNINGS_SHOWN = 5;
 const HOLDS_SHOWN = 10;
+/** On a narrower screen, these would leave no room for what is the matter. */
+const COLUMNS_FOR = { title: 130, changes: 200 };
 
 export function repoColumn(all: readonly InRepo[], workspace: string): Column<InRepo> {
   const nameOf = repoNamer(all, workspace);
@@ -41,56 +53,97 @@ export function overdueAndHeld({ overdue, holds }: StatusReport, { screen, progr
   ];
 }
 
+/** A warning that several tasks have, as when git does not answer, is given once. */
 export function taskWarnings(tasks: readonly TaskStatus[], program: string): string[] {
-  const all = tasks.flatMap(({ task_id, warnings }) =>
-    warnings.map((text) => `! ${task_id}: ${oneLine(text)}`),
-  );
+  const idsOf = new Map<string, string[]>();
+  for (const { task_id, warnings } of tasks)
+    for (const warning of warnings) idsOf.set(warning, [...(idsOf.get(warning) ?? []), task_id]);
+  const all = [...idsOf].map(([warning, ids]) => `! ${some(ids)}: ${oneLine(warning)}`);
   const more = all.length - TASK_WARNINGS_SHOWN;
   return more > 0
     ? [...all.slice(0, TASK_WARNINGS_SHOWN), `! ${plural(more, 'more warning')}: see \`${program} doctor\``]
     : all;
 }
 
-/** One command for all that can land, and one for the oldest task that needs something else. */
-export function unmergedSteps(
-  unmerged: readonly TaskStatus[],
-  { screen, program, isFiltered }: StatusStyle,
-): string[] {
-  const canLand = ({ next_action, remote }: TaskStatus): boolean => next_action === 'land' && !remote;
-  const ids = unmerged.filter(canLand).map(({ task_id }) => shellWord(task_id));
-  const land = [program, 'land', ...(isFiltered || ids.length === 1 ? ids : [])].join(' ');
-  const other = unmerged.find((task) => !canLand(task));
-  const label = (task: TaskStatus): string =>
-    task.next_action === 'review'
-      ? `${screen.paint('bold', 'Review')}, then merge and clean:`
-      : `${screen.paint('bold', task.task_id)}: ${task.advice}:`;
+/** A topic's table, and under it what to do: the command that its tasks share, and the most urgent of the others. */
+export function sectionLines({ topic, tasks }: Section, repo: Column<InRepo>, style: StatusStyle): string[] {
+  const { screen, program, isFiltered } = style;
+  const columns = taskColumns(TOPIC_LABELS[topic].toUpperCase(), topic, repo, style);
+  const shared = sharedCommand(tasks, program, isFiltered);
+  const label = topic === 'can_land' ? 'Check together, and merge:' : 'Take up what was interrupted:';
+  const first = needsOwner(topic) && tasks.find((task) => !sharesItsCommand(task));
   return [
-    ...(ids.length > 0 ? toCopy(`${screen.paint('bold', 'Land')} what is accepted:`, land, screen) : []),
-    ...(other ? toCopy(label(other), commandToCopy(other), screen) : []),
+    ...table(columns, topic === 'closed' ? tasks : byRepository(tasks, repo.text), screen),
+    ...(shared ? toCopy(screen.paint('bold', label), shared, screen) : []),
+    ...(first ? nextStep(first, screen) : []),
+    '',
   ];
 }
 
-/** `resume` once for all its tasks, and the step for the most urgent of the others. */
-export function nextSteps(tasks: readonly TaskStatus[], screen: Screen): string[] {
-  const resumable = tasks.filter(isResumable);
-  return [
-    ...resumable
-      .slice(0, 1)
-      .flatMap(({ next_command }) => toCopy(`${resumableInWords(resumable)}:`, next_command, screen)),
-    ...nextStep(
-      tasks.find((task) => !isResumable(task)),
-      screen,
-    ),
-  ];
-}
-
-export function nextStep(task: TaskStatus | undefined, screen: Screen): string[] {
-  if (!task?.open) return [];
+function nextStep(task: TaskStatus, screen: Screen): string[] {
   const toRead = pathToRead(task);
-  const read = toRead === null ? [] : [`  read  ${taskPath(task, toRead)}`];
   return [
     ...wrap(`${screen.paint('bold', 'Next')}, ${task.task_id}: ${task.advice}.`, screen),
-    ...read,
+    ...(toRead === null ? [] : [`  read  ${taskPath(task, toRead)}`]),
     `  run   ${commandToCopy(task)}`,
   ];
+}
+
+/** What is the matter comes last, and `table` drops the last column first, so it has to shrink far. */
+export function taskColumns(
+  heading: string,
+  topic: Topic,
+  repo: Column<InRepo>,
+  { screen, isDigest = false }: StatusStyle,
+): Column<TaskStatus>[] {
+  const nowMs = Date.now();
+  const isWide = screen.columns >= COLUMNS_FOR.title;
+  const isAccepted = topic === 'can_land' || topic === 'merge_unknown';
+  const cell = (text: string | null, most: number): string => shorten(oneLine(text ?? ''), most);
+  const columns: (Column<TaskStatus> | false)[] = [
+    { heading, text: ({ task_id, attempt }) => task_id + (attempt > 1 ? ` #${attempt}` : '') },
+    repo,
+    !isAccepted && {
+      heading: 'STATE',
+      text: isDigest ? stateInDigest : stateOf,
+      colour: ({ group }) => COLOURS[group],
+    },
+    !isAccepted && !isDigest && { heading: 'AGE', text: (task) => age(task.dispatched_at, nowMs) },
+    !isDigest && { heading: 'ACTIVE', text: (task) => lastActive(task, nowMs), shrinksTo: 7 },
+    (isWide || topic === 'under_way') && {
+      heading: 'AGENT',
+      text: ({ agent }) => cell(agent, 24),
+      shrinksTo: 8,
+    },
+    { heading: 'HOST', text: ({ host }) => cell(host, 24), shrinksTo: 8 },
+    (isAccepted || topic === 'closed') && {
+      heading: 'BASIS',
+      text: (task) => (isDigest || task.rests_on !== 'its check' ? basisOfAcceptance(task) : ''),
+    },
+    (isAccepted || screen.columns >= COLUMNS_FOR.changes) && {
+      heading: 'CHANGES',
+      text: (task) => oneLine(changesInWords(task) ?? ''),
+      shrinksTo: 24,
+    },
+    isDigest && {
+      heading: 'COST',
+      text: ({ usage }) => (typeof usage?.cost_usd === 'number' ? dollars(usage.cost_usd) : ''),
+    },
+    isWide && { heading: 'TITLE', text: ({ title }) => cell(title, 40), shrinksTo: 20 },
+    {
+      heading: 'DETAIL',
+      text: (task) => resultOf(task) || (isWide ? '' : cell(task.title, 80)),
+      shrinksTo: 8,
+    },
+  ];
+  return columns.filter((column) => column !== false);
+}
+
+function stateInDigest(task: TaskStatus): string {
+  return task.topic === 'closed' ? (task.close_status ?? 'redone') : stateOf(task);
+}
+
+/** It matters only while a worker may be at work. */
+function lastActive({ open, detected, crash, last_activity_at }: TaskStatus, nowMs: number): string {
+  return open && !detected && !crash && last_activity_at ? `${age(last_activity_at, nowMs)} ago` : '';
 }

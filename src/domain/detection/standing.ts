@@ -5,7 +5,7 @@ import { whyOnlyByName } from '../tasks/landing.js';
 import { isDetected, mayStillBeAtWork, phaseOf } from '../tasks/phase.js';
 import { awaitsApproval, freshReview, isVerdictOutdated } from '../tasks/review.js';
 import type { Closure, Review, Task } from '../tasks/task.js';
-import { standsUnmerged } from '../tasks/work.js';
+import { isBranchTask, isUnmerged, standsUnmerged } from '../tasks/work.js';
 import type { Classification } from './classify.js';
 import { evidenceOf } from './result-claims.js';
 
@@ -15,6 +15,13 @@ export interface Leavings {
   readonly cause: Cause | undefined;
   /** It was started by `run`, which can start it again. */
   readonly wasRun: boolean;
+}
+
+/** How accepted work stands with its base. */
+interface Prospects {
+  /** A `land` with no ids would take it. Otherwise it is merged in some other way, as by its pull request. */
+  readonly isForLand: boolean;
+  readonly conflicts: boolean;
 }
 
 /** Where a task stands, for whoever has to act on it. Its group, word, advice and next command all follow from this. */
@@ -40,16 +47,17 @@ export type Standing =
   | { readonly kind: 'needs_review'; readonly review: Review }
   | ({ readonly kind: 'rejected'; readonly review: Review; readonly lacksOnlyReport: boolean } & Leavings)
   /** Its verdict would close it, as one that `run --verify` has left. */
-  | ({ readonly kind: 'judged'; readonly review: Review; readonly mayBeAtWork: boolean } & Leavings)
-  | {
+  | ({ readonly kind: 'judged'; readonly review: Review; readonly mayBeAtWork: boolean } & Leavings &
+      Prospects)
+  | ({
       readonly kind: 'unmerged';
       readonly closure: Closure;
-      /** A `land` with no ids would take it. Otherwise it is merged in some other way, as by its pull request. */
-      readonly isForLand: boolean;
       /** Its branch has changed since its close: not yet judged again, or with this verdict against it. */
       readonly doubt: 'outdated' | Review | undefined;
       readonly leave: Draft<EventOf<'leave'>> | undefined;
-    }
+    } & Prospects)
+  /** It is accepted, and git has not said whether it is merged. */
+  | { readonly kind: 'merge_unknown'; readonly closure: Closure }
   | {
       readonly kind: 'closed';
       readonly closure: Closure;
@@ -63,14 +71,9 @@ export function standingOf(task: Task, now: Classification): Standing {
   const cause = knownCause(causeOfEnding(task, seen).cause);
   if (closure) {
     if (standsUnmerged(task, now.branch)) {
-      const isForLand = !now.branch?.hasForeignBase && !whyOnlyByName(task, seen.signals.includes('pr'));
-      return {
-        kind: 'unmerged',
-        closure,
-        isForLand,
-        doubt: doubtAbout(task, now),
-        leave: task.landing?.type === 'leave' ? task.landing : undefined,
-      };
+      if (now.branch?.problem) return { kind: 'merge_unknown', closure };
+      const leave = task.landing?.type === 'leave' ? task.landing : undefined;
+      return { kind: 'unmerged', closure, doubt: doubtAbout(task, now), leave, ...prospectsOf(task, now) };
     }
     const failedGate = closure.status === 'failure' && isAdverse(task.review?.verdict);
     return { kind: 'closed', closure, cause, failedGate };
@@ -83,7 +86,12 @@ export function standingOf(task: Task, now: Classification): Standing {
   if (review?.verdict === 'rejected')
     return { kind: 'rejected', review, lacksOnlyReport: lacksOnlyReport(task, review, seen), ...left };
   if (review?.verdict === 'needs_review') return { kind: 'needs_review', review };
-  if (review) return { kind: 'judged', review, mayBeAtWork, ...left };
+  if (review) {
+    const { isForLand, conflicts } = prospectsOf(task, now);
+    const isReady =
+      review.verdict === 'done' && !mayBeAtWork && now.branch !== undefined && isUnmerged(now.branch);
+    return { kind: 'judged', review, mayBeAtWork, isForLand: isForLand && isReady, conflicts, ...left };
+  }
   if (worker.check && now.isAlive && !seen.signals.includes('done'))
     return { kind: 'checking', waits: worker.check === 'waits' };
 
@@ -110,6 +118,12 @@ function doubtAbout(task: Task, now: Classification): 'outdated' | Review | unde
   if (isVerdictOutdated(task, now)) return 'outdated';
   const { review } = task;
   return review?.isAfterClose && (isAdverse(review.verdict) || awaitsApproval(task)) ? review : undefined;
+}
+
+function prospectsOf(task: Task, { branch, seen }: Classification): Prospects {
+  const isForLand =
+    isBranchTask(task) && !branch?.hasForeignBase && !whyOnlyByName(task, seen.signals.includes('pr'));
+  return { isForLand, conflicts: branch?.conflicts === true };
 }
 
 /** `answer` needs an `ask` that waits, or a worker that `run` can start again. */

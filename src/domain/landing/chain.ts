@@ -19,6 +19,7 @@ export interface Entry {
 export interface Failure {
   readonly check: CheckCommand;
   readonly detail: string;
+  readonly failing_tests?: string[];
 }
 
 /** Why a task is not in the chain. `after` are the tasks that were merged before it. */

@@ -17,7 +17,10 @@ export interface Arrival {
   readonly work: Work;
 }
 
-export type Refusal = Pick<EventOf<'leave'>, 'reason' | 'message' | 'files' | 'after' | 'parent'>;
+export type Refusal = Pick<
+  EventOf<'leave'>,
+  'reason' | 'message' | 'files' | 'failing_tests' | 'after' | 'parent'
+>;
 
 /** It adds nothing the second time, so any command may finish what a killed `land` began. */
 export function decideLanded(

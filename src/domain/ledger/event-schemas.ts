@@ -206,6 +206,7 @@ const landing = [
     reason: z.enum(LEFT_REASONS),
     message: z.string(),
     files: about('Those that conflict.', z.optional(z.array(z.string()))),
+    failing_tests: z.optional(z.array(z.string())),
     after: about('The tasks that were merged before it.', z.optional(z.array(taskId))),
     parent: about('The task that has to land first.', z.optional(taskId)),
   }),

@@ -3,8 +3,8 @@ import { useEffect, useRef } from 'preact/hooks';
 import { nameKey } from '../../domain/input/names.js';
 import { capitalised } from '../../views/text.js';
 import {
-  about,
   type Filters,
+  isListing,
   isNarrowed,
   LISTINGS,
   NO_FILTERS,
@@ -17,7 +17,7 @@ import { numeral, printable } from './parts/text.js';
 
 const TABS = {
   attention: 'Attention',
-  pending: 'Pending',
+  under_way: 'Under way',
   open: 'Open',
   closed: 'Closed',
   all: 'All',
@@ -72,7 +72,7 @@ function showFor(q: string, filters: Filters): Show {
 }
 
 function StateChoice({ filters }: { filters: Filters }): JSX.Element {
-  const chosen = LISTINGS.find((listing) => listing === filters.show) ?? '';
+  const chosen = isListing(filters.show) ? filters.show : '';
   return (
     <select
       aria-label="Filter by state"
@@ -83,9 +83,9 @@ function StateChoice({ filters }: { filters: Filters }): JSX.Element {
       }
     >
       <option value="">Any state</option>
-      {LISTINGS.map((listing) => (
+      {[...LISTINGS].map(([listing, label]) => (
         <option key={listing} value={listing}>
-          {capitalised(about(listing).label)}
+          {capitalised(label)}
         </option>
       ))}
     </select>

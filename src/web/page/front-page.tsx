@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { describeTopics } from '../../views/agenda.js';
 import { plural } from '../../views/text.js';
 import type { Activity } from '../views/activity.js';
 import { type Filters, isNarrowed, readFilters, writeFilters } from '../views/filters.js';
@@ -43,7 +44,7 @@ interface BoardProps {
 function Board({ overview, live, filters }: BoardProps): JSX.Element {
   const { agent, repo, range } = filters;
   const zone = String(-new Date().getTimezoneOffset());
-  const activity = useLive<Activity | null>(
+  const activity = useLive<(Activity & Pick<Overview, 'repos'>) | null>(
     `/data/activity?${new URLSearchParams({ agent, repo, range, zone })}`,
   );
   const { counts, holds, overdue, refused } = overview;
@@ -54,13 +55,19 @@ function Board({ overview, live, filters }: BoardProps): JSX.Element {
       <div class="headline answer">
         <h1 aria-live="polite">{isUnknown ? 'Tasks' : headline(overview, filters)}</h1>
         <p class="muted" hidden={Boolean(isUnknown)}>
-          {numeral(counts.open)} open, {numeral(counts.pending)} of them pending
+          {numeral(counts.under_way)} under way
           <Mention card="overdue" count={overdue.total} noun="overdue routine" />
           <Mention card="holds" count={holds.total} noun="hold" />
           <Mention card="refused" count={refused.total} noun="refusal" />
         </p>
       </div>
-      <FilterBar {...overview} filters={filters} counts={isUnknown ? undefined : counts} agents={agents} />
+      <FilterBar
+        {...overview}
+        repos={activity.data?.repos ?? overview.repos}
+        filters={filters}
+        counts={isUnknown ? undefined : counts}
+        agents={agents}
+      />
       <div class="columns">
         <section class="stack" id={LISTS_ID} tabIndex={-1} aria-label="Tasks">
           {isUnknown ? <NotKnown /> : <TaskList overview={overview} filters={filters} />}
@@ -100,8 +107,7 @@ function NotKnown(): JSX.Element {
   );
 }
 
-function headline({ counts: { attention } }: Overview, filters: Filters): string {
-  const task = isNarrowed(filters) ? 'matching task' : 'task';
-  if (attention === 0) return `No ${task} needs attention`;
-  return attention === 1 ? `1 ${task} needs attention` : `${numeral(attention)} ${task}s need attention`;
+function headline({ topics }: Overview, filters: Filters): string {
+  const urgent = describeTopics({ ...topics, under_way: 0 });
+  return urgent || `No ${isNarrowed(filters) ? 'matching task' : 'task'} needs attention`;
 }

@@ -1,11 +1,14 @@
 import type { JSX } from 'preact';
 import { parseTaskId } from '../../domain/input/names.js';
+import type { Topic } from '../../views/agenda.js';
+import { TOPIC_LABELS } from '../../views/agenda.js';
 import { capitalised } from '../../views/text.js';
-import { about, type Filters, isNarrowed, ROWS_OF_A_PAGE } from '../views/filters.js';
-import type { Overview, Section } from '../views/overview.js';
+import { type Filters, isListing, isNarrowed, ROWS_OF_A_PAGE } from '../views/filters.js';
+import type { Overview, SectionView } from '../views/overview.js';
 import { filtersHref, Link, taskHref } from './navigation.js';
+import { Command } from './parts/command.js';
 import { Icon } from './parts/icon.js';
-import { numeral, sentence } from './parts/text.js';
+import { numeral } from './parts/text.js';
 import { TaskRows } from './task-rows.js';
 
 interface Props {
@@ -19,38 +22,40 @@ export function TaskList({ overview, filters }: Props): JSX.Element {
     <div class="stack answer">
       {sections.length === 0 ? <Nothing filters={filters} /> : isInstead && <Instead filters={filters} />}
       {sections.map((section) => (
-        <Listed key={section.listing} section={section} filters={filters} />
+        <Listed key={section.topic} section={section} filters={filters} />
       ))}
     </div>
   );
 }
 
-function Listed({ section, filters }: { section: Section; filters: Filters }): JSX.Element {
-  const { listing, total, rows } = section;
-  const { label, advice } = about(listing);
+const REMARKS: Partial<Record<Topic, string>> = {
+  merge_unknown: 'Accepted, but git could not say whether it is merged.',
+  closed: 'From the latest events.',
+};
+
+function Listed({ section, filters }: { section: SectionView; filters: Filters }): JSX.Element {
+  const { topic, total, rows, command } = section;
   return (
-    <section class="card group" aria-label={label}>
-      <header data-tone={listing}>
+    <section class="card group" id={topic} aria-label={TOPIC_LABELS[topic]}>
+      <header data-tone={topic}>
         <h2>
-          {capitalised(label)} <span class="count">{numeral(total)}</span>
+          {capitalised(TOPIC_LABELS[topic])} <span class="count">{numeral(total)}</span>
         </h2>
-        <p>
-          {listing === 'closed' ? (
-            <>
-              From the latest events. <LookUp q={filters.q} />
-            </>
-          ) : (
-            sentence(advice)
-          )}
-        </p>
+        {command ? (
+          <Command>{command}</Command>
+        ) : (
+          <p>
+            {REMARKS[topic]} {topic === 'closed' && <LookUp q={filters.q} />}
+          </p>
+        )}
       </header>
-      <TaskRows rows={rows} />
+      <TaskRows rows={rows} byRepo={topic !== 'closed'} />
       {rows.length < total && (
         <footer>
-          {filters.show === listing ? (
+          {isListing(filters.show) ? (
             <Pages section={section} filters={filters} />
           ) : (
-            <Link href={filtersHref(filters, { show: listing })} toLists>
+            <Link href={filtersHref(filters, { show: topic })} toLists>
               Show all {numeral(total)}
             </Link>
           )}
@@ -60,7 +65,7 @@ function Listed({ section, filters }: { section: Section; filters: Filters }): J
   );
 }
 
-function Pages({ section, filters }: { section: Section; filters: Filters }): JSX.Element {
+function Pages({ section, filters }: { section: SectionView; filters: Filters }): JSX.Element {
   const { skipped, rows, total } = section;
   const page = skipped / ROWS_OF_A_PAGE + 1;
   const last = skipped + rows.length;

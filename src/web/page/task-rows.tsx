@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import { Fragment, type JSX } from 'preact';
 import type { TaskRow } from '../views/task-row.js';
 import { Link, taskHref } from './navigation.js';
 import { Command } from './parts/command.js';
@@ -6,11 +6,19 @@ import { Badge } from './parts/icon.js';
 import { Text } from './parts/text.js';
 import { Ago, dayAndClock } from './parts/time.js';
 
-export function TaskRows({ rows }: { rows: readonly TaskRow[] }): JSX.Element {
+/** If they are in the order of their repositories, each of those is named once, above its tasks. */
+export function TaskRows({ rows, byRepo }: { rows: readonly TaskRow[]; byRepo?: boolean }): JSX.Element {
   return (
     <ul class="rows">
-      {rows.map((row) => (
-        <Row key={row.id} row={row} />
+      {rows.map((row, index) => (
+        <Fragment key={row.id}>
+          {byRepo && row.repo !== (rows[index - 1]?.repo ?? '') && (
+            <li class="repo">
+              <h3>{row.repo || 'No repository'}</h3>
+            </li>
+          )}
+          <Row row={byRepo ? { ...row, repo: '' } : row} />
+        </Fragment>
       ))}
     </ul>
   );
@@ -26,7 +34,8 @@ function Row({ row }: { row: TaskRow }): JSX.Element {
       <p class="details">
         {row.title && <bdi class="id">{row.id}</bdi>}
         {row.agent && <bdi>{row.agent}</bdi>}
-        {row.place && <bdi class="place">{row.place}</bdi>}
+        {row.repo && <bdi class="place">in {row.repo}</bdi>}
+        {row.host && <bdi class="place">on {row.host}</bdi>}
         {row.attempt > 1 && <span>attempt {row.attempt}</span>}
         {row.basis && <span>basis: {row.basis}</span>}
         {row.cost && <span>{row.cost}</span>}
@@ -37,7 +46,7 @@ function Row({ row }: { row: TaskRow }): JSX.Element {
           </span>
         )}
       </p>
-      <Command>{row.command}</Command>
+      {row.command && <Command>{row.command}</Command>}
       {row.question && (
         <p class="remark" data-tone="needs_answer">
           <Text>{row.question}</Text>

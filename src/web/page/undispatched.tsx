@@ -46,7 +46,7 @@ export function Refused({
 
 function Refusal({ row }: { row: RefusalRow }): JSX.Element {
   const { id, title, times, wasAdmittedLater } = row;
-  const details = [title && printable(id), row.agent, row.place].filter(Boolean);
+  const details = [title && printable(id), row.agent, row.repo && `in ${row.repo}`].filter(Boolean);
   return (
     <li class="entry" data-tone={wasAdmittedLater ? 'other' : 'failed'}>
       <Icon name="refused" />

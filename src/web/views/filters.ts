@@ -1,5 +1,8 @@
+import type { Topic } from '../../views/agenda.js';
+import { needsOwner, TOPIC_LABELS, TOPICS } from '../../views/agenda.js';
 import type { Group } from '../../views/groups.js';
-import { ABOUT_GROUP, GROUPS, UNMERGED } from '../../views/groups.js';
+import { ABOUT_GROUP, GROUPS } from '../../views/groups.js';
+import type { TaskStatus } from '../../views/task-status.js';
 
 // The page writes these into its address, and the server reads them from there.
 
@@ -18,17 +21,16 @@ export function lengthOf(range: Range): number {
   return RANGES[range].columns * RANGES[range].columnMs;
 }
 
-/** A list of tasks: a group, or the closed ones that wait for their merge. */
-export type Listing = Group | 'unmerged';
+/** A list that can be chosen: a topic, a group, or the closed tasks that wait for their merge. */
+export type Listing = Topic | Group | 'unmerged';
 export type Show = 'attention' | 'open' | 'all' | Listing;
 
-const URGENT = GROUPS.filter((group) => ABOUT_GROUP[group].needsAttention);
-/** In the page's order. */
-export const LISTINGS: readonly Listing[] = [
-  ...URGENT,
-  'unmerged',
-  ...GROUPS.filter((group) => !URGENT.includes(group)),
-];
+/** With their labels, in the page's order. */
+export const LISTINGS = new Map<Listing, string>([
+  ...TOPICS.map((topic) => [topic, TOPIC_LABELS[topic]] as const),
+  ['unmerged', 'accepted, but not merged'],
+  ...GROUPS.map((group) => [group, ABOUT_GROUP[group].label] as const),
+]);
 
 export interface Filters {
   readonly show: Show;
@@ -38,7 +40,7 @@ export interface Filters {
   /** Words that must all be in a task's id, title, agent, team or branch. */
   readonly q: string;
   readonly range: Range;
-  /** Where a single group is listed, from 1. */
+  /** Where a single list is chosen, from 1. */
   readonly page: number;
 }
 
@@ -53,7 +55,7 @@ export const NO_FILTERS: Filters = {
   page: 1,
 };
 
-const SHOWS: readonly Show[] = ['attention', 'open', 'all', ...LISTINGS];
+const SHOWS: readonly Show[] = ['attention', 'open', 'all', ...LISTINGS.keys()];
 
 /** Someone who searches does not know which state the task is in. */
 export function usualShow(q: string): Show {
@@ -81,14 +83,18 @@ export function writeFilters(filters: Filters): string {
   return given.length === 0 ? '' : `?${new URLSearchParams(given)}`;
 }
 
-export function isShown(listing: Listing, show: Show): boolean {
-  if (show === 'attention') return listing === 'unmerged' || ABOUT_GROUP[listing].needsAttention;
-  if (show === 'open') return listing !== 'unmerged' && listing !== 'closed';
-  return show === 'all' || listing === show;
+export function isShown(
+  { topic, group, open }: Pick<TaskStatus, 'topic' | 'group' | 'open'>,
+  show: Show,
+): boolean {
+  if (show === 'attention') return needsOwner(topic);
+  if (show === 'open') return open;
+  if (show === 'unmerged') return !open && topic !== 'closed';
+  return show === 'all' || show === topic || show === group;
 }
 
-export function about(listing: Listing): { label: string; advice: string } {
-  return listing === 'unmerged' ? UNMERGED : ABOUT_GROUP[listing];
+export function isListing(show: Show): show is Listing {
+  return LISTINGS.has(show as Listing);
 }
 
 export function isNarrowed({ agent, host, repo, q }: Filters): boolean {

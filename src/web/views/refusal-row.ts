@@ -1,12 +1,11 @@
 import type { RefusedDispatch } from '../../views/digest.js';
 import { oneLine } from '../../views/text.js';
-import { line, name } from './task-row.js';
+import { line, name, type Place } from './task-row.js';
 
-export interface RefusalRow {
+export interface RefusalRow extends Place {
   readonly id: string;
   readonly title: string;
   readonly agent: string;
-  readonly place: string;
   readonly rules: string;
   readonly message: string;
   readonly times: number;
@@ -15,12 +14,12 @@ export interface RefusalRow {
   readonly wasAdmittedLater: boolean;
 }
 
-export function refusalRow(refusal: RefusedDispatch, place: string): RefusalRow {
+export function refusalRow(refusal: RefusedDispatch, place: Place): RefusalRow {
   return {
     id: refusal.task_id,
     title: line(refusal.title),
     agent: name(refusal.agent),
-    place,
+    ...place,
     rules: line(refusal.rules.join(', ')),
     message: oneLine(refusal.message),
     times: refusal.times,

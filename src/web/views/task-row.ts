@@ -4,19 +4,23 @@ import type { TaskStatus } from '../../index.js';
 import type { Result } from '../../views/attempt-summary.js';
 import type { Group } from '../../views/groups.js';
 import { whatIsAwaited } from '../../views/holds.js';
-import { commandToCopy, isListedAsUnmerged } from '../../views/next-command.js';
+import { commandToCopy } from '../../views/next-command.js';
 import { oneLine, shorten } from '../../views/text.js';
-import { basisOfAcceptance, describeChanges, troubleOf } from '../../views/wording.js';
+import { basisOfAcceptance, changesInWords, stateOf, troubleOf } from '../../views/wording.js';
 
 /** Picks a state's colour and its symbol. */
 export type Tone = Group | Result | 'unmerged';
 
-export interface TaskRow {
+/** Each is empty unless the ledger has several. */
+export interface Place {
+  readonly repo: string;
+  readonly host: string;
+}
+
+export interface TaskRow extends Place {
   readonly id: string;
   readonly title: string;
   readonly agent: string;
-  /** Its repository and host, where the ledger has several. */
-  readonly place: string;
   readonly attempt: number;
   readonly state: string;
   readonly tone: Tone;
@@ -37,23 +41,24 @@ export interface TaskRow {
   readonly cautions: string[];
   /** Of its close. */
   readonly note: string;
+  /** Empty if its list has one for all. */
   readonly command: string;
 }
 
 const MAX_CHARS = { name: 60, line: 200 };
 
-export function rowOf(task: TaskStatus, place = ''): TaskRow {
+export function rowOf(task: TaskStatus, place: Place = { repo: '', host: '' }): TaskRow {
   const { waiting } = task;
   return {
     id: task.task_id,
     title: line(task.title),
     agent: name(task.agent),
-    place,
+    ...place,
     attempt: task.attempt,
-    state: isListedAsUnmerged(task) ? 'unmerged' : task.state,
+    state: stateOf(task),
     tone: toneOf(task),
     atMs: Date.parse(task.closed_at ?? task.dispatched_at),
-    changes: task.changes ? describeChanges(task.changes) : '',
+    changes: task.changes?.commits ? line(changesInWords(task)) : '',
     cost: costOf(task.usage),
     question: line(task.question),
     activeMs: task.open && !task.detected ? msOf(task.last_activity_at) : null,
@@ -69,8 +74,11 @@ export function rowOf(task: TaskStatus, place = ''): TaskRow {
 }
 
 function toneOf(task: TaskStatus): Tone {
+  if (task.topic === 'can_land') return 'unmerged';
+  if (task.topic === 'went_wrong' && !task.stalled) return 'failed_or_crashed';
   if (task.close_status === null) return task.group;
-  if (isListedAsUnmerged(task)) return 'unmerged';
+  if (task.topic === 'to_look_at') return 'needs_review';
+  if (task.topic === 'merge_unknown') return 'other';
   if (task.close_status === 'failure') return 'failed';
   return isSuccess(task.close_status) ? 'succeeded' : 'other';
 }

@@ -1,6 +1,8 @@
 import type { JSX } from 'preact';
 import type { TaskPage } from '../../views/task-page.js';
+import { Link, taskHref } from '../navigation.js';
 import { Card } from '../parts/card.js';
+import { Badge } from '../parts/icon.js';
 import { numeral, printable, Text } from '../parts/text.js';
 import { exactly } from '../parts/time.js';
 import { FactList, lines } from './facts.js';
@@ -15,6 +17,30 @@ export function Trouble({ page: { task, failure, crash } }: { page: TaskPage }):
   if (!Object.values(facts).some(Boolean)) return null;
   return (
     <Card title="What went wrong">
+      <FactList facts={facts} />
+    </Card>
+  );
+}
+
+export function Landing({ page: { task } }: { page: TaskPage }): JSX.Element | null {
+  if (!task.landing?.reason) return null;
+  const { at, reason, message, files, after } = task.landing;
+  const facts = {
+    why: message,
+    failing: lines(task.failing_tests),
+    conflicts: files.length > 1 && lines(files),
+    'merged first':
+      after.length > 0 &&
+      after.map((id) => [
+        <Link key={id} href={taskHref(id)}>
+          {id}
+        </Link>,
+        ' ',
+      ]),
+    when: exactly(Date.parse(at)),
+  };
+  return (
+    <Card title="Not landed" aside={<Badge tone="failed">{reason}</Badge>}>
       <FactList facts={facts} />
     </Card>
   );

@@ -49,6 +49,7 @@ const SHOWN_ELSEWHERE = [
   'check',
   'verdict',
   'read',
+  'not landed',
 ];
 
 export function Facts({ task }: Pick<TaskPage, 'task'>): JSX.Element {

@@ -9,7 +9,7 @@ import { Command } from '../parts/command.js';
 import { Badge, Icon } from '../parts/icon.js';
 import { printable, sentence, Text } from '../parts/text.js';
 import { TaskRows } from '../task-rows.js';
-import { Deliverables, Result, Trouble } from './delivery.js';
+import { Deliverables, Landing, Result, Trouble } from './delivery.js';
 import { Diff } from './diff.js';
 import { Evidence, Verdict } from './evidence.js';
 import { Facts } from './facts.js';
@@ -68,6 +68,7 @@ function TaskDetail({ page }: { page: Page }): JSX.Element {
             </Card>
           )}
           <Trouble page={page} />
+          <Landing page={page} />
           {page.delegate && (
             <Card title="Delegated to">
               <TaskRows rows={[page.delegate]} />
