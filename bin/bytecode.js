@@ -17,7 +17,7 @@ exports.load = function load(name, use) {
   const identity = crc32(source, crc32(thisNode()));
   const path = () => join(cacheFolder(), `${name}-${use}-${identity}.bytecode`);
   const kept = attempt(() => read(path(), identity));
-  const script = new Script(source.toString(), { filename, cachedData: kept?.bytecode });
+  const script = new Script(source.toString('latin1'), { filename, cachedData: kept?.bytecode });
   const saves = kept && !script.cachedDataRejected ? kept.saves : 0;
   // V8 compiles a function at its first call, and early runs call few. So it is saved again, at growing intervals.
   if (saves === 0 || kept.ageMs > 1000 * 3 ** saves)

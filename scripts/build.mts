@@ -1,10 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build, type Metafile, type Plugin } from 'esbuild';
+import { type BuildOptions, build, type Metafile, type Plugin } from 'esbuild';
+import { asciiFirst } from './ascii-first.mjs';
 import { buildServers } from './build-servers.mjs';
 import { foldVersion } from './fold-version.mjs';
 import { lateModules } from './late-modules.mjs';
+import { oneCommand } from './one-command.mjs';
+
+/** They are run all day, and need little of the product. bin/watcher.js finds their bundles by name. */
+const WITH_OWN_BUNDLE = ['status', 'briefing', 'record', 'admit'];
 
 /** Each is a bundle of its own, named after its folder, which only its users read. The path holds from `bin/` too. */
 const bundlesApart: Plugin = {
@@ -20,14 +25,7 @@ const bundlesApart: Plugin = {
 rmSync('dist', { recursive: true, force: true });
 
 // Loading modules one by one would take several times as long as the commands themselves.
-const { metafile } = await build({
-  entryPoints: {
-    index: 'src/index.ts',
-    cli: 'src/cli/main.ts',
-    'hook-start': 'src/hooks/start.ts',
-    hook: 'src/hooks/run.ts',
-    postgres: 'src/store/postgres/postgres-store.ts',
-  },
+const options = {
   outdir: 'dist',
   bundle: true,
   platform: 'node',
@@ -42,18 +40,35 @@ const { metafile } = await build({
     IS_BUNDLE: 'true',
     PACKAGE_VERSION: JSON.stringify(JSON.parse(readFileSync('package.json', 'utf8')).version),
   },
-  plugins: [bundlesApart, lateModules],
   lineLimit: 200,
   // Few commands need them, so no other should have to read them.
   external: ['ndjson', 'picomatch', 'write-file-atomic'],
-  metafile: true,
   logLevel: 'warning',
+} satisfies BuildOptions;
+
+const { metafile } = await build({
+  ...options,
+  entryPoints: {
+    index: 'src/index.ts',
+    cli: 'src/cli/main.ts',
+    'hook-start': 'src/hooks/start.ts',
+    hook: 'src/hooks/run.ts',
+    postgres: 'src/store/postgres/postgres-store.ts',
+  },
+  plugins: [bundlesApart, lateModules({ mustAllMatch: true }), asciiFirst],
+  metafile: true,
 });
+for (const command of WITH_OWN_BUNDLE) {
+  const plugins = [bundlesApart, lateModules({ mustAllMatch: false }), oneCommand(command), asciiFirst];
+  await build({ ...options, entryPoints: { [`cli-${command}`]: 'src/cli/main.ts' }, plugins });
+}
 
 Object.assign(metafile.inputs, await buildServers());
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(metafile));
 execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
-for (const bundle of ['dist/cli.js', 'dist/hook.js'])
+for (const bundle of ['cli', 'hook', ...WITH_OWN_BUNDLE.map((name) => `cli-${name}`)].map(
+  (name) => `dist/${name}.js`,
+))
   writeFileSync(bundle, asFunction(asAscii(readFileSync(bundle, 'utf8'))));
 
 /** For bin/bytecode.js, which would have to copy the whole text to wrap it. */

@@ -7,9 +7,12 @@ const LATE = [
   ...['jsonc-parser', 'picomatch', 'smol-toml', 'string-width', 'wrap-ansi', 'write-file-atomic'],
   ...[
     'event-schemas',
+    'event-values',
     'version-1',
     'interactive',
+    'labels',
     'line',
+    'repository',
     'read-report',
     'template',
     'first-title-rule',
@@ -22,10 +25,10 @@ const LATE = [
 const SOURCE = absolute('src') + sep;
 
 /** Puts a stand-in in the place of each, which loads it when one of its exports is first used. */
-export const lateModules: Plugin = {
+export const lateModules = ({ mustAllMatch }: { mustAllMatch: boolean }): Plugin => ({
   name: 'late-modules',
   setup({ onResolve, onLoad, onEnd, resolve }) {
-    const unused = new Set(LATE);
+    const unused = new Set(mustAllMatch ? LATE : []);
     // After a rename, every command would be slower and nothing else would say so.
     onEnd(() => ({
       errors: [...unused].map((name) => ({ text: `nothing imports the late module ${name}` })),
@@ -55,4 +58,4 @@ export const lateModules: Plugin = {
         module.exports = Object.create(new Proxy({}, { get: lookUp }));`,
     }));
   },
-};
+});

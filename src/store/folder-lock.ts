@@ -35,6 +35,11 @@ export async function withFolderLock<Result>(
   }
 }
 
+/** The first use of `performance` loads a dozen of Node's modules. */
+function steadyMs(): number {
+  return process.uptime() * 1000;
+}
+
 async function acquire(
   folder: string,
   owner: string,
@@ -45,13 +50,13 @@ async function acquire(
   makeFolder(claim);
   writeFileSync(join(claim, owner), '');
 
-  const startMs = performance.now();
+  const startMs = steadyMs();
   let watched = { holder: '', sinceMs: startMs };
-  while (performance.now() - startMs < lockTimeoutMs) {
+  while (steadyMs() - startMs < lockTimeoutMs) {
     if (renameUnlessTaken(claim, held)) return true;
     const [holder = ''] = readdirSync(held);
-    if (holder !== watched.holder) watched = { holder, sinceMs: performance.now() };
-    if (holder !== '' && (isDead(holder) || performance.now() - watched.sinceMs > stuckAfterMs)) {
+    if (holder !== watched.holder) watched = { holder, sinceMs: steadyMs() };
+    if (holder !== '' && (isDead(holder) || steadyMs() - watched.sinceMs > stuckAfterMs)) {
       rmSync(join(held, holder), { force: true, recursive: true });
       removeClaimsOfTheDead(folder);
     } else {

@@ -53,9 +53,17 @@ test('the functions that a later run calls are added to it', () => {
   start();
   const { size } = statSync(bytecode());
   utimesSync(bytecode(), minutesAgo(1), minutesAgo(1));
-  expect(start(process.execPath, '--json')).toMatch(/^from bytecode\n.*"tasks"/s);
+  expect(start(process.execPath, 'stats')).toMatch(/^from bytecode\n/);
   expect(statSync(bytecode()).size).toBeGreaterThan(size);
   expect(start()).toBe(FROM_BYTECODE);
+});
+
+test('an everyday command has a bundle without the others, and a flag before it finds them all', () => {
+  const { cache, start } = installation();
+  expect(start(process.execPath, '--json')).toContain('"tasks"');
+  expect(readdirSync(cache)).toEqual([expect.stringMatching(/^cli-status-/)]);
+  expect(statSync('dist/cli-status.js').size).toBeLessThan(statSync('dist/cli.js').size * 0.6);
+  expect(start(process.execPath, '--help')).toContain('adjudicate');
 });
 
 test.each([

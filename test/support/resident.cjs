@@ -1,12 +1,19 @@
 // Runs one command after another, each in a new instance of the built bundle. See resident.ts.
-const { readFileSync, writeFileSync } = require('node:fs');
+const { existsSync, readFileSync, writeFileSync } = require('node:fs');
 const { createRequire } = require('node:module');
 const { dirname, join } = require('node:path');
 const { Script } = require('node:vm');
 
 const [node, , launcher, codeFile] = process.argv;
-const filename = join(dirname(launcher), '../dist/cli.js');
-const script = new Script(readFileSync(filename, 'utf8'), { filename });
+const scripts = new Map();
+
+/** The command's own, if it has one. */
+function bundleOf([command = 'status']) {
+  const [own, whole] = [`cli-${command}`, 'cli'].map((name) => join(dirname(launcher), `../dist/${name}.js`));
+  const filename = existsSync(own) ? own : whole;
+  if (!scripts.has(filename)) scripts.set(filename, new Script(readFileSync(filename, 'utf8'), { filename }));
+  return { filename, script: scripts.get(filename) };
+}
 
 process.on('message', ({ args, cwd, env }) => {
   for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
@@ -17,6 +24,7 @@ process.on('message', ({ args, cwd, env }) => {
   // As in a process of its own, the command is over once nothing is left to wait for.
   process.channel.unref();
   process.once('beforeExit', finish);
+  const { filename, script } = bundleOf(args);
   const bundle = { exports: {} };
   script.runInThisContext()(bundle, bundle.exports, createRequire(filename), filename);
   bundle.exports.main(args);
