@@ -11,6 +11,7 @@ const ALL = [
   'replay',
   'watch-at-rest',
   'watch-latency',
+  'night',
   'verify',
   'stream',
   'trackers',

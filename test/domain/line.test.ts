@@ -145,7 +145,7 @@ describe('after a restart', () => {
   test('a task is taken up once, and a list does not replace it', () => {
     const takesUp = given(launched).state.task('t1');
     const decided = (events, entrant) =>
-      given(events, gone).when(decideQueue, { run: command('t1'), ...entrant });
+      given(events, gone).when(decideQueue, { run: command('t1'), behind: 0, ...entrant });
     expect(decided(launched, { takesUp })).toMatchObject([
       { type: 'dispatch', attempt: 2 },
       { type: 'queue' },

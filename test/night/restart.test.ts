@@ -49,6 +49,25 @@ test.each(['SIGKILL', 'SIGTERM', 'SIGHUP'] as const)(
   },
 );
 
+test('a list goes on in its old order, and its file starts what had not started', async () => {
+  const box = night();
+  box.write('watcher.config.json', '{"breakers":{"max_running":1}}');
+  box.write('list', 'c one\na two\nb three');
+  const list = ['run', '--from', 'list', '--', 'sh', '-c', `printf $WATCHER_TASK_ID >> order; ${until()}`];
+  for (const [args, order] of [
+    [list, 'c'],
+    [list, 'ca'],
+    [['resume'], 'cac'],
+  ] as const) {
+    const { child } = box.start([...args]);
+    await expect.poll(() => box.exists('order') && box.read('order')).toBe(order);
+    await restart(child);
+  }
+  box.write('go');
+  box.launch(['resume']);
+  expect(box.read('order')).toBe('caccab');
+});
+
 test('work that was delivered is judged, and not run again', async () => {
   const box = night();
   await restart(await box.begin('t1', `${DELIVER}; echo ran >> t1; ${until()}`, '--check', 'true'));

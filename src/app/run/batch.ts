@@ -5,6 +5,7 @@ import { decideQueue } from '../../domain/admission/decide-waiting.js';
 import { isPaced, LISTED_AT_ONCE } from '../../domain/admission/line.js';
 import { statesOnDisk } from '../../domain/admission/subject-states.js';
 import { policyOf } from '../../domain/config/config.js';
+import { evidenceOf } from '../../domain/detection/result-claims.js';
 import { messageOf } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import { nameKey } from '../../domain/input/names.js';
@@ -78,8 +79,8 @@ export async function runBatch(context: Context, batch: Batch, options: BatchOpt
   });
   try {
     const { events, state } = await context.ledger.update((state) =>
-      runs.flatMap(({ job, record, takesUp }) =>
-        decideQueue(state, { run: { ...job.dispatch, ...record.inLedger }, takesUp }, context.env),
+      runs.flatMap(({ job, record, takesUp }, behind) =>
+        decideQueue(state, { run: { ...job.dispatch, ...record.inLedger }, takesUp, behind }, context.env),
       ),
     );
     const inLine = runs.flatMap((run) => {
@@ -151,10 +152,14 @@ export async function reportOn(context: Context, plan: Plan, events: LedgerEvent
 }
 
 async function judge(context: Context, task: Task, signal: AbortSignal): Promise<RunReport> {
+  const nothing = { events: [], tasks: [], warnings: [], exit_code: 0, cause: null };
   try {
+    // With no evidence to judge, it is for its owner to read.
+    if (!task.worker.verifies && evidenceOf(task, context.env.classify(task).resultClaims) === 'none')
+      return nothing;
     const judgement = await investigate(context, task, { signal });
     const { events } = await context.ledger.update(await draftsOf(context, judgement, { closes: false }));
-    return { events, tasks: [], warnings: [], exit_code: 0, cause: null };
+    return { ...nothing, events };
   } catch (error) {
     return failed(task, error);
   }

@@ -138,6 +138,7 @@ export async function runAttempt(
   record.update({
     attempt: task.attempt.number,
     worker: undefined,
+    hasSucceeded: undefined,
     stage: task.worker.waiting ? 'waiting' : 'starting',
   });
   record.supersedeOthers();
@@ -224,7 +225,12 @@ async function launch(
     tty,
     timeoutMs: timeout,
     idle: idle_timeout ? new IdleLimit(context, dispatch.task_id, idle_timeout) : undefined,
-    run: { id, all: unfinishedRuns(), onLeft: (left) => record.noteLeft(left) },
+    run: {
+      id,
+      all: unfinishedRuns(),
+      onLeft: (left) => record.noteLeft(left),
+      onSuccess: () => record.update({ hasSucceeded: true }),
+    },
     stop,
     onOutput: (chunk, stream) => supervision?.read(chunk, stream),
     async onSpawn(pid) {

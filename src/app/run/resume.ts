@@ -1,4 +1,4 @@
-import { renameSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { ownSession } from '../../clients/own-session.js';
 import { byTurn } from '../../domain/admission/line.js';
@@ -7,15 +7,13 @@ import { otherHostOf } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
 import type { LedgerState } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
-import { FILE_CLOCK_TICK_MS } from '../../domain/time.js';
-import { modifiedMs } from '../../system/files/read.js';
 import { requireProcessGroups } from '../../system/platform.js';
 import type { RunRecord } from '../../system/workspace/run-records.js';
 import { processesOf } from '../../system/workspace/run-records.js';
 import { AFTER_THE_RESTART, paragraphs } from '../../views/feedback.js';
 import type { Context } from '../context.js';
 import { recordsOf } from '../tasks/living-workers.js';
-import { heldBackPath, markerPath } from '../tasks/markers.js';
+import { heldBackPath, signalsOf, writeMarker } from '../tasks/markers.js';
 import { interruptionsOf, recordToResume } from '../tasks/resume-offer.js';
 import type { Batch, BatchOptions, BatchReport } from './batch.js';
 import { batchOptionFields, planOf, reportOn, runBatch } from './batch.js';
@@ -45,8 +43,7 @@ export async function resume(context: Context, options: ResumeOptions = {}): Pro
     return reportOn(context, await context.view((state) => planOf(context, state, queued, batch)), []);
   }
 
-  for (const task of delivered.filter((each) => wasBeingJudged(context, each)))
-    renameSync(heldBackPath(context, task), markerPath(context, task, 'done'));
+  for (const task of delivered) leaveDoneMarker(context, task);
   // What a dead worker has left running would work beside the next one.
   const hadWorker = interrupted.filter(({ task }) => !task.worker.waiting);
   await Promise.all(hadWorker.map(({ record }) => processesOf(record).end()));
@@ -65,7 +62,8 @@ function sortOut(
     if (standing.kind !== 'interrupted') continue;
     const record = recordToResume(context, task);
     if (typeof record === 'string') skipped.push({ task_id: task.id, message: record });
-    else if (wasBeingJudged(context, task)) delivered.push(task);
+    // An agent client's last message is lost, so one that has committed nothing is asked again.
+    else if (record.hasSucceeded && (!record.session || standing.seen.deliverable_ok)) delivered.push(task);
     else interrupted.push({ task, record });
   }
   return { interrupted, delivered, skipped };
@@ -79,8 +77,12 @@ function missesVerdict(
   return worker.verifies === true || (cause === 'interrupted' && hasEvidence);
 }
 
-function wasBeingJudged(context: Context, task: Task): boolean {
-  return (modifiedMs(heldBackPath(context, task)) ?? 0) > Date.parse(task.worker.since) - FILE_CLOCK_TICK_MS;
+/** For a worker that had ended well, when its `run` was lost. */
+function leaveDoneMarker(context: Context, task: Task): void {
+  const hasSucceeded = recordsOf(context, task.id).find(task.assignment.runId)?.hasSucceeded;
+  if (hasSucceeded && !signalsOf(context, task).has('done'))
+    writeMarker(context, task, 'done', { exit_code: 0 });
+  rmSync(heldBackPath(context, task), { force: true });
 }
 
 function jobToResume(context: Context, { task, record }: Interrupted): Batch['jobs'][number] {

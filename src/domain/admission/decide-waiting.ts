@@ -23,6 +23,8 @@ export interface Entrant {
   readonly run: RecordCommand;
   /** The interrupted task that it takes up, as it was found. Without it, the task must be new, and is a list's. */
   readonly takesUp?: Task;
+  /** How many get in line before it in the same step. */
+  readonly behind: number;
 }
 
 /** The waiters that one process looks after. */
@@ -63,12 +65,16 @@ export function decideRunOrWait(state: LedgerState, command: RecordCommand, env:
 }
 
 /** Nothing, if somebody else has dispatched the task or taken it up first. One that is taken up keeps its place. */
-export function decideQueue(state: LedgerState, { run, takesUp }: Entrant, env: DecisionEnv): Draft[] {
+export function decideQueue(
+  state: LedgerState,
+  { run, takesUp, behind }: Entrant,
+  env: DecisionEnv,
+): Draft[] {
   const task = state.task(run.task_id);
   if (ownerOfKey(state, run) && !task) return [];
   if (holderOf(task) !== holderOf(takesUp)) return [];
   const at = env.now();
-  const turn = task ? turnOf(task) : { place: state.headSeq + 1, listed: true as const };
+  const turn = task ? turnOf(task) : { place: state.headSeq + 1 + behind, listed: true as const };
   const waiting = ownReset(task?.worker.waiting?.not_before, Date.parse(at)) ?? ITS_TURN;
   const draft: Draft<HandOut> = task?.worker.waiting
     ? { ...run, type: 'amend', ...ofAttempt(task, at), leftovers: leftDuringWait(task, at, env) }

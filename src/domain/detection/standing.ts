@@ -2,7 +2,7 @@ import type { Draft, EventOf, Observation, Waiting } from '../ledger/events.js';
 import { hasResult, isAdverse } from '../ledger/vocabulary.js';
 import { type Cause, causeOfEnding, knownCause } from '../tasks/causes.js';
 import { whyOnlyByName } from '../tasks/landing.js';
-import { isDetected, mayStillBeAtWork, phaseOf } from '../tasks/phase.js';
+import { isDetected, isInterrupted, mayStillBeAtWork, phaseOf } from '../tasks/phase.js';
 import { awaitsApproval, freshReview, isVerdictOutdated } from '../tasks/review.js';
 import type { Closure, Review, Task } from '../tasks/task.js';
 import { isBranchTask, isUnmerged, standsUnmerged } from '../tasks/work.js';
@@ -35,7 +35,6 @@ export type Standing =
   | { readonly kind: 'stalled'; readonly worker: 'none' | 'under_run' | 'unknown' }
   | { readonly kind: 'asking'; readonly route: 'ask' | 'retry' | 'dispatch' | 'terminal' }
   | ({ readonly kind: 'failed' } & Leavings)
-  /** It lost its `run` before it had delivered. Commits are no delivery then: it may have been half way. */
   | ({ readonly kind: 'interrupted' } & Leavings)
   /** It has no verdict, or only one that is outdated. */
   | ({
@@ -105,8 +104,7 @@ export function standingOf(task: Task, now: Classification): Standing {
       : { kind: 'running', isBeingSetUp: worker.setupUntilMs !== undefined };
   if (phase === 'stalled')
     return { kind: 'stalled', worker: isVacant ? 'none' : left.wasRun ? 'under_run' : 'unknown' };
-  const isUnfinished = phase === 'crashed_after_commits' || phase === 'crashed';
-  if (cause === 'interrupted' && isUnfinished) return { kind: 'interrupted', ...left };
+  if (isInterrupted(task, seen)) return { kind: 'interrupted', ...left };
   const leftNothing =
     phase === 'failed' ? !(seen.crash && seen.deliverable_ok) : phase === 'crashed' && !isDetected(seen);
   if (leftNothing) return { kind: 'failed', ...left };

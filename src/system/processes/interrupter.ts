@@ -21,6 +21,8 @@ export interface Bounds {
     all(): readonly RunProcesses[];
     /** Told of the processes that outlive the worker. */
     onLeft(processes: RecordedProcess[]): void;
+    /** Told at once if it exits 0 by itself. */
+    onSuccess(): void;
   };
   /** Its reason, if that is text, is given as the cause. */
   readonly stop: AbortSignal;
@@ -81,6 +83,7 @@ export class Interrupter {
 
     const [code, killedBy] = (await once(worker, 'exit')) as [number, null] | [null, NodeJS.Signals];
     exited.abort();
+    if (code === 0 && !this.#interruption) run?.onSuccess();
     run?.onLeft(tree.leftAtExit());
     clearTimeout(timer);
     const exitCode = killedBy === null ? code : EXIT_SIGNAL_BASE + constants.signals[killedBy];

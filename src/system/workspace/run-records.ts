@@ -41,6 +41,8 @@ const recordSchema = z.lazy(() =>
     isDetached: z.optional(z.boolean()),
     supervisor: recordedProcess,
     worker: z.optional(recordedProcess),
+    /** The worker has exited 0, which the markers say only a while later. */
+    hasSucceeded: z.optional(z.boolean()),
     /** Its set-up, and what its workers left running when they exited. */
     left: z.optional(z.array(recordedProcess)),
     /** `over` once the supervisor has nothing left to do, or `interrupted` if it has left the rest to `resume`. */
