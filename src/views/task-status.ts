@@ -245,7 +245,7 @@ export function taskStatus(task: Task, classification: Classification, here: Sta
     repo,
     changes: changesOf(
       classification.branch?.work ?? (classification.branch && !closure ? undefined : task.work),
-      classification.branch?.conflicts === true || landing?.reason === 'conflict',
+      classification.branch?.conflicts === true || (landing?.reason === 'conflict' && !verdict_outdated),
     ),
     title: assignment.title ?? null,
     series: assignment.series ?? null,

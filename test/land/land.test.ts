@@ -168,6 +168,7 @@ test('nothing unchecked goes in when the base or a branch moves meanwhile, and a
   box.sh('git reset -q --hard HEAD~');
   box.meanwhile('rm ../meanwhile; cd ../repo.worktrees/b; touch late; git add late; git commit -qm late');
   expect(await box.land()).toEqual({ a: 'landed', b: 'not_accepted' });
+  expect(await box.statusOf('b')).toMatchObject({ next_command: 'watcher adjudicate b' });
 });
 
 test("merges are signed as the owner's commits are, and nothing lands if they cannot be", async () => {
