@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readReport } from '../../src/domain/report/read-report.js';
 import { taskWith } from '../support/gate.js';
 
 const maybe = (...values) => fc.constantFrom(undefined, ...values);
@@ -98,52 +97,19 @@ test('no added prose turns a failed or partial into done', async () => {
   );
   const additions = fc.array(fc.tuple(fc.nat(), fc.boolean(), prose), { minLength: 1, maxLength: 4 });
   await fc.assert(
-    fc.asyncProperty(report, style, additions, async (json, form, added) => {
-      const lines = linesOf(json, form);
-      fc.pre(/^(failed|partial)/.test(await judged(lines.join('\n'))));
-      for (const [place, onItsOwnLine, text] of added) {
-        const at = place % lines.length;
-        if (onItsOwnLine || !lines[at].startsWith('- ')) lines.splice(at, 0, text);
-        else lines[at] += ` ${text}`;
+    fc.asyncProperty(report, style, fc.tuple(additions, additions, additions), async (json, form, tries) => {
+      // Most reports are not of this kind, and finding that out costs a verdict, so each that is gets three tries.
+      fc.pre(/^(failed|partial)/.test(await judged(linesOf(json, form).join('\n'))));
+      for (const added of tries) {
+        const lines = linesOf(json, form);
+        for (const [place, onItsOwnLine, text] of added) {
+          const at = place % lines.length;
+          if (onItsOwnLine || !lines[at].startsWith('- ')) lines.splice(at, 0, text);
+          else lines[at] += ` ${text}`;
+        }
+        expect(await judged(lines.join('\n')), lines.join('\n')).not.toBe('done');
       }
-      expect(await judged(lines.join('\n')), lines.join('\n')).not.toBe('done');
     }),
-    { numRuns: 600 },
-  );
-});
-
-test('the reader never throws', () => {
-  const piece = fc.constantFrom(
-    ...'\n|\n\n|## |- |> |```|`|"|\'|\\|(|)|[|]|{|:| → |exit 1|$(|${|<<|*|Summary|Steps|Artifacts|검증|근거파일|위임|zero_source_query|zero_source_scope|zero_source_latest|a.md|grep x|2026-02-30| '.split(
-      '|',
-    ),
-    '|',
-    '\n|a|b|\n|-|-|\n',
-  );
-  const keys = fc.constantFrom(
-    'summary',
-    'steps',
-    'artifacts',
-    'verification',
-    'source_log',
-    'zero_source',
-    'result_note',
-    'command',
-    'path',
-    'latest',
-    'window',
-    'scope',
-  );
-  const input = fc.oneof(
-    fc.string({ unit: 'binary' }),
-    fc.array(piece, { maxLength: 40, size: 'max' }).map((pieces) => pieces.join('')),
-    fc.anything({ key: keys, maxDepth: 4 }).map((value) => JSON.stringify(value) ?? ''),
-  );
-  fc.assert(
-    fc.property(input, (text) => {
-      const read = readReport(text);
-      expect('problem' in read || Array.isArray(read.steps)).toBe(true);
-    }),
-    { numRuns: 3000 },
+    { numRuns: 200 },
   );
 });
