@@ -3,6 +3,7 @@ const ALL = [
   'commands',
   'copy',
   'branches',
+  'base-moved',
   'prepare',
   'judge',
   'land',

@@ -14,8 +14,12 @@ const inOther = ({ args: [, ...args], ...call }: Call): Call => ({
   args: [resolve(BESIDE, 'bin/watcher.js'), ...args],
 });
 
+// It writes its own ledger, because it may not read today's format.
+const other: typeof import('./history.mjs') = await import(resolve(BESIDE, 'bench/history.mts'));
+
 await inTemporaryFolder((folder) => {
-  const [ours = '', theirs = ''] = ['ours', 'theirs'].map((name) => workspaceWith(join(folder, name), SHAPE));
+  const [ours, theirs] = [workspaceWith(folder, SHAPE), join(folder, 'theirs')];
+  other.writeHistory(theirs, SHAPE);
   run(inOther(watcher(theirs, 'status')));
   const contenders = Object.entries(COMMANDS).flatMap(([command, call]) => [
     [`this ${command}`, (round: number) => call(ours, round)],
@@ -31,7 +35,7 @@ await inTemporaryFolder((folder) => {
   );
   console.table(rows);
   target(
-    'each within a tenth of the other',
-    rows.every(({ ratio }) => ratio <= 1.1),
+    'none is slower than the other',
+    rows.every(({ ratio }) => ratio <= 1),
   );
 });

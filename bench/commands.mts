@@ -1,8 +1,8 @@
-import { COMMANDS, hookWithNoNews, NO_NEWS, workspaceWith } from './everyday.mjs';
+import { COMMANDS, hookWithNoNews, NO_NEWS, withWarnings, workspaceWith } from './everyday.mjs';
 import { LONG_HISTORY, machine, rounded, target } from './figures.mjs';
 import { emptyProcess, inTemporaryFolder, medianMs, peakMegabytes } from './processes.mjs';
 
-const ROUNDS = 40;
+const ROUNDS = Number(process.env.ROUNDS ?? 40);
 const TIMED: typeof COMMANDS = { [NO_NEWS]: hookWithNoNews, ...COMMANDS };
 
 function timeAll(
@@ -46,8 +46,15 @@ await inTemporaryFolder((folder) => {
 });
 
 await inTemporaryFolder((folder) => {
+  const warned = withWarnings(workspaceWith(folder, { events: 1000, open: 100 }));
+  const ms = timeAll({ [NO_NEWS]: hookWithNoNews }, [warned], ROUNDS);
+  const ratio = rounded(ms(NO_NEWS, warned) / ms('empty'), 2);
+  target(`${NO_NEWS} takes ${ratio} times the empty process while warnings stand, within 1.3`, ratio <= 1.3);
+});
+
+await inTemporaryFolder((folder) => {
   const [some, many] = [1000, 10_000].map((open) => workspaceWith(folder, { events: open + 1000, open }));
-  const ms = timeAll(COMMANDS, [some ?? '', many ?? ''], 7);
+  const ms = timeAll(COMMANDS, [some ?? '', many ?? ''], Math.min(ROUNDS, 7));
   const rows = Object.keys(COMMANDS).map((command) => ({
     command,
     '1,000 open, ms': rounded(ms(command, some)),

@@ -1,5 +1,5 @@
 // The commands that are run all day, and a workspace to run them in.
-import { writeFileSync } from 'node:fs';
+import { appendFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type HistoryShape, writeHistory } from './history.mjs';
 import { type Call, run, watcher } from './processes.mjs';
@@ -44,5 +44,16 @@ export function workspaceWith(folder: string, shape: HistoryShape): string {
   writeHistory(workspace, shape);
   run(watcher(workspace, 'status'));
   if (!run(hook(workspace, -1)).stdout.includes('open3')) throw new Error('the hook gives no briefing');
+  return workspace;
+}
+
+/** One each about the config, the ledger and a task. */
+export function withWarnings(workspace: string): string {
+  writeFileSync(join(workspace, 'watcher.config.json'), '{"misspelt":1}');
+  appendFileSync(join(workspace, 'ledger', 'delegations.jsonl'), 'not an event\n');
+  const marker = join(workspace, 'ledger', 'events', 'open1.result.json');
+  writeFileSync(marker, '{');
+  const aMinuteAgo = new Date(Date.now() - 60_000);
+  utimesSync(marker, aMinuteAgo, aMinuteAgo);
   return workspace;
 }

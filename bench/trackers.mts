@@ -8,7 +8,7 @@ import { machine, rounded } from './figures.mjs';
 import { AGENTS, titleOf, writeHistory } from './history.mjs';
 import { type Call, type Contender, inTemporaryFolder, medianMs, run, watcher } from './processes.mjs';
 
-const ROUNDS = 7;
+const ROUNDS = Number(process.env.ROUNDS ?? 7);
 const OPEN = 100;
 const AT = '2026-01-05T09:00:00Z';
 
