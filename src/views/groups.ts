@@ -96,7 +96,7 @@ export const ABOUT_GROUP: Record<Group, AboutGroup> = {
     needsAttention: true,
   },
   needs_review: {
-    label: "in need of its owner's review",
+    label: 'in need of review',
     advice: 'it has neither passed nor failed; put it to the user, or send it back',
     needsAttention: true,
   },

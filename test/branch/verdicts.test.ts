@@ -45,7 +45,7 @@ describe('with npm test', () => {
     expect(message('exit')).toContain('counts 3 tests on main, and now 1');
     expect(message('ignored')).toContain('also has lib/');
     expect(message('hidden')).toContain('also has sum.js');
-    expect(box.json(['stats']).total.failures).toBe(0);
+    expect(box.json(['stats']).total).toMatchObject({ successes: 0, failures: 0 });
     expect(box.sh('ls ../repo.worktrees; git worktree list')).not.toContain('check-');
   });
 

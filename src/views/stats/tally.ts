@@ -1,4 +1,5 @@
 import { assert } from '../../domain/errors.js';
+import { closeStatusFor } from '../../domain/gate/verdicts.js';
 import { nameKey } from '../../domain/input/names.js';
 import { fingerprintOf } from '../../domain/ledger/fingerprint.js';
 import { isSuccess } from '../../domain/ledger/vocabulary.js';
@@ -97,10 +98,12 @@ export class Tally {
 }
 
 function kindOf({ task: { assignment, closure, review }, status, ending }: AttemptResult): Kind {
+  // To the breakers a delivery is a success until it is blamed. Here it is none while its verdict holds it back.
+  const isHeldBack = !closure && ending?.outcome === 'success' && review && !closeStatusFor(review.verdict);
   return {
     agent: assignment.agent,
     status,
-    outcome: ending?.outcome === 'empty' ? undefined : ending?.outcome,
+    outcome: ending?.outcome === 'empty' || isHeldBack ? undefined : ending?.outcome,
     cause: ending?.cause,
     verified: closure && isSuccess(closure.status) ? closure.verified : undefined,
     isChecked: review ? review.basis === 'check' : assignment.check !== undefined,

@@ -30,7 +30,10 @@ const MESSAGES: Record<Fault, (failed: string, trial: Trial, base: string) => st
       : `it changes the gate's own settings: ${listed(test_files)}`,
   fewer_tests: (_, { runs }, base) =>
     shortfallsIn(runs)
-      .map(({ command, was, is }) => `\`${command}\` counts ${was} tests on ${base}, and now ${is ?? 'none'}`)
+      .map(
+        ({ command, was, is }) =>
+          `\`${command}\` counts ${was} ${was === 1 ? 'test' : 'tests'} on ${base}, and now ${is ?? 'none'}`,
+      )
       .join('; '),
 };
 
