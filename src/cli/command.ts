@@ -94,7 +94,7 @@ export function reporting<
   });
 }
 
-function optionFor(flag: string): string {
+export function optionFor(flag: string): string {
   return OTHER_OPTIONS[flag] ?? flag.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 }
 

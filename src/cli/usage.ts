@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { blamingSandbox } from '../clients/codex-sandbox.js';
 import { messageOf, WatcherError } from '../domain/errors.js';
+import { optionFor } from './command.js';
 
 // Words a failure in terms of what was typed. Only a command that has failed loads this.
 
@@ -13,13 +14,6 @@ const OTHER_NAMES = new Map([
   ['logs', 'tail'],
   ['kill', 'cancel'],
   ['stop', 'cancel'],
-]);
-
-/** Flags that are not named after the library's option. */
-const OTHER_FLAGS = new Map([
-  ['agent', '--bot'],
-  ['task_id', '--task'],
-  ['report_path', '--report'],
 ]);
 
 export function asTyped(error: unknown, program: Command, args: readonly string[]): unknown {
@@ -81,8 +75,9 @@ function usageError({ code, message }: CommanderError, stray?: string, meant?: s
 
 /** The flag of one of the library's options. An argument has no name on the command line. */
 function nameOf(option: string, command: Command | undefined, args: readonly string[]): string | undefined {
-  const flags = [`--${option.replaceAll('_', '-')}`, OTHER_FLAGS.get(option)].filter((flag) =>
-    command?.options.some(({ long }) => flag !== undefined && long === flag),
+  const key = option === 'report_path' ? 'report' : option;
+  const flags = (command?.options ?? []).flatMap((each) =>
+    optionFor(each.attributeName()) === key ? each.long : [],
   );
   const flag = flags.find((each) => args.some((arg) => arg.split('=')[0] === each));
   if (option === 'task_id' || option === 'command') return flag ? `${flag}: ` : '';

@@ -1,6 +1,4 @@
-import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod/mini';
 import { usage } from '../domain/ledger/event-values.js';
 import type { Usage } from '../domain/ledger/events.js';
@@ -8,9 +6,9 @@ import { NOTHING_SPENT } from '../domain/tasks/usage.js';
 import { DAY_MS } from '../domain/time.js';
 import { despiteFailure } from '../system/debug.js';
 import { readJson } from '../system/files/read.js';
-import { removeOldFiles } from '../system/files/write.js';
+import { removeOldFiles, stateFolder, writePrivateFile } from '../system/files/write.js';
 import { digest } from '../system/ids.js';
-import { type RunRecord, runsFolder } from '../system/workspace/run-records.js';
+import type { RunRecord } from '../system/workspace/run-records.js';
 import type { ClientSession } from './command-line.js';
 import { continuesSession } from './with-feedback.js';
 
@@ -51,8 +49,7 @@ export class SessionNotes {
     const path = this.#pathOf(session);
     const note: Note = { totals, worktree: session.worktree };
     despiteFailure("keeping a session's totals", () => {
-      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-      writeFileAtomic.sync(path, JSON.stringify(note), { mode: 0o600, fsync: false });
+      writePrivateFile(path, JSON.stringify(note));
       removeOldFiles(dirname(path), KEPT_MS);
     });
   }
@@ -65,6 +62,6 @@ export class SessionNotes {
   /** Only a UUID is sure to mean the same session in another task. */
   #pathOf({ client, id }: ClientSession): string {
     const key = [client, id, UUID.test(id) ? '' : this.#taskId];
-    return join(dirname(runsFolder()), 'sessions', `${digest(JSON.stringify(key))}.json`);
+    return join(stateFolder('sessions'), `${digest(JSON.stringify(key))}.json`);
   }
 }

@@ -1,15 +1,15 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { errnoOf } from '../../domain/errors.js';
 import { withFolderLock } from '../../store/folder-lock.js';
 import { debug, orUndefined } from '../../system/debug.js';
+import { stateFolder } from '../../system/files/write.js';
 import { realPathOf } from '../../system/gate/roots.js';
 import { findCheckout, mainCheckoutOf } from '../../system/git/checkout.js';
 import { mainFolderOf } from '../../system/git/refs.js';
-import { runsFolder } from '../../system/workspace/run-records.js';
 
 /** Below the ports that a system hands out by itself. */
 const FIRST_PORT = 20_000;
@@ -30,7 +30,7 @@ export async function folderEnv(
 
 /** A claim is a link from the port's number to the folder, and holds on this host for as long as that exists. */
 async function firstPortOf(folder: string): Promise<number> {
-  const claims = join(dirname(runsFolder()), 'ports');
+  const claims = stateFolder('ports');
   const start = crc32(folder);
   const portAt = (step: number): number => FIRST_PORT + ((start + step) % BLOCKS) * PORTS_IN_A_BLOCK;
   const ownerOf = (port: number | string): string | undefined =>

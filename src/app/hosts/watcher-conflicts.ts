@@ -28,7 +28,7 @@ export class WatcherConflicts {
         });
   }
 
-  /** After a decision about a task, the same observation may be news again. */
+  /** After any other event of a task, such as a reopen, the same observation may be news again. */
   noteRead(event: LedgerEvent): void {
     if (isObservation(event) || !('task_id' in event)) return;
     this.#lastWritten.delete(event.task_id);

@@ -40,7 +40,7 @@ export class Replica {
   #keyValues: KeyValueStore = new Map();
   #fold = new Fold(this.#keyValues);
   #checkpoint: Checkpoint | undefined;
-  /** Whether it may jump ahead to a snapshot. Not once a listener has begun to hear, which must miss nothing. */
+  /** Whether it may jump ahead to a snapshot. Not after a listener's first read: it would miss the events between. */
   #maySkip: boolean;
   #saved: { bookmark?: Bookmark; nextAtMs: number } = { nextAtMs: 0 };
   #progress = 0;

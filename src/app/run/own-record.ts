@@ -3,13 +3,13 @@ import { causeOf } from '../../domain/errors.js';
 import type { RecordedProcess } from '../../domain/ledger/events.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { despiteFailure } from '../../system/debug.js';
+import { stateFolder } from '../../system/files/write.js';
 import { randomId } from '../../system/ids.js';
 import { identifyProcess } from '../../system/processes/process.js';
 import {
   hasProcesses,
   type RunRecord,
   type RunRecords,
-  runsFolder,
   tidyRunRecords,
 } from '../../system/workspace/run-records.js';
 import type { RunLimits } from './options.js';
@@ -75,7 +75,7 @@ export class OwnRecord {
     try {
       this.#records.save(this.#record);
     } catch (error) {
-      this.problem = `cannot keep a record of the run in ${runsFolder()} (${causeOf(error)}), so \`cancel\` and \`retry\` will not know it; set XDG_STATE_HOME to a folder of your own`;
+      this.problem = `cannot keep a record of the run in ${stateFolder('runs')} (${causeOf(error)}), so \`cancel\` and \`retry\` will not know it; set XDG_STATE_HOME to a folder of your own`;
     }
   }
 

@@ -5,7 +5,7 @@ import type { TaskStatus } from '../../views/task-status.js';
 import type { Context } from '../context.js';
 import { recall } from './memory.js';
 
-/** Tells the tasks whose news this session may have from those that are another's business. */
+/** A test of whether this session may be told a task's news, or it is still left to the session that owns the task. */
 export function concerns(context: Context, state: OpenState, session: string): (task: TaskStatus) => boolean {
   const memories = new Map<string, ReturnType<typeof recall>>();
   return (status) => {

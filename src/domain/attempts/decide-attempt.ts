@@ -40,7 +40,7 @@ export function decideRecord(state: LedgerState, command: RecordCommand, env: De
   const event = nextDispatch(state, command, env);
   if (!before || before.closure) return [startAttempt(state, event, command.at, env)];
 
-  // Within an attempt a task stays where it is, unless a worker is only now being given it here.
+  // Recording again does not move the task to this host, unless it is only now getting a worker here.
   const update =
     command.process || before.worker.vacancy === 'to_do' ? event : { ...event, host: command.host };
   if (awaitsMending(before)) return [sendBack(state, before, update, command.at, env)];
@@ -76,7 +76,7 @@ function handOutToRun(state: LedgerState, command: RecordCommand, env: DecisionE
         `"${before.id}" is still being run (process ${(before.worker.process ?? before.worker.supervisor)?.pid}${host ? ` on ${host}` : ''}): wait for it, cancel it${host ? ' there' : ''}, or use another id`,
       );
     }
-    // An attempt is one strike at most, so no breaker would stop a loop of retries that stayed in it.
+    // A second mending starts a new attempt. An attempt is one strike at most, so no breaker would stop a loop within it.
     const hasHadItsChance = command.retry && before.review?.isOfMending;
     if (awaitsMending(before) && !hasHadItsChance) return sendBack(state, before, event, undefined, env);
     if (run === 'same' && !isBeingRun && !hasHadItsChance) return updateAttempt(state, before, event, env);

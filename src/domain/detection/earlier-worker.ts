@@ -19,7 +19,7 @@ export function outlivingWorker(task: Task, facts: Facts, seen: Observation): Ea
 export function isInDoubt(task: Task, facts: Facts, fresh: readonly PresentFile[]): boolean {
   if (!task.attempt.earlierWorker) return false;
   if (task.worker.vacancy === 'reopened') return true;
-  // With two at work, a doubt is raised only if a supervisor will settle it.
+  // While both work, files are held in doubt only if the earlier one has a `run`, which ends the doubt when it exits.
   if (!task.attempt.earlierWorker.supervisor || !facts.isEarlierWorkerAlive) return false;
   if (task.worker.supervisor) return facts.isWorkerAlive === true;
   return !fresh.some(({ role }) => role === 'done' || role === 'failure');

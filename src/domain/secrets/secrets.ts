@@ -18,7 +18,7 @@ export interface Find {
   readonly name?: string;
   readonly start: number;
   readonly end: number;
-  /** Where the words begin by which it is known, if not at `start`. */
+  /** Where the text that gives it away begins, such as `PGPASSWORD=`, if that is before `start`. */
   readonly from?: number;
 }
 

@@ -68,7 +68,7 @@ function secretParts(name: string, value: string): string[] {
   const [, password, token] = LOGIN.exec(value) ?? [];
   const parameters = /[?;]/.test(value) ? [...value.matchAll(PARAMETER)] : [];
   return [
-    // A secret address is on a server that others use too.
+    // Of a secret address, such as a webhook's, only the path is masked: its server's name is no secret.
     isSecret && !isPath(value) ? value.replace(SERVER, '') : '',
     ...[password, token].flatMap((part = '') => [part, decoded(part)]),
     ...parameters.map(([, key = '', part = '']) => (isSecretName(key) ? part : '')),

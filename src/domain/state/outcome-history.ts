@@ -75,7 +75,7 @@ function isSuccessful({ outcome }: Ending): boolean {
   return outcome === 'success';
 }
 
-/** A parent that fails with its child is one failure, and the child's is the nearer to the cause. */
+/** A parent that fails because its child did is not counted: the two are one failure. */
 function withoutEchoes(streak: readonly Ending[]): Ending[] {
   const failures = streak.filter(({ outcome }) => isStrike(outcome));
   const echoes = new Set(failures.map((child) => child.parent && echoOf(child, failures)));

@@ -5,8 +5,8 @@ import { LIMITS } from '../../domain/limits.js';
 import { type Secret, SHORTEST } from '../../domain/secrets/values.js';
 import { despiteFailure, orUndefined } from '../debug.js';
 import { readText } from '../files/read.js';
+import { stateFolder } from '../files/write.js';
 import { digest } from '../ids.js';
-import { runsFolder } from '../workspace/run-records.js';
 
 // A hook, `watch` or `serve` reads what a worker wrote, but seldom has the worker's variables. So a dispatch leaves
 // hashes of its secrets in the user's state folder, by which they are recognised. The values are stored nowhere.
@@ -29,7 +29,7 @@ export class Fingerprints {
 
   constructor(workspace: string) {
     const root = orUndefined(() => realpathSync(workspace)) ?? workspace;
-    this.#file = join(dirname(runsFolder()), 'secrets', digest(root));
+    this.#file = join(stateFolder('secrets'), digest(root));
     this.#lines = new Set(readText(this.#file, LIMITS.settingsBytes)?.text?.match(/.+/g));
     for (const line of this.#lines) {
       const [, sketch, length, hash = '', name] = LINE.exec(line) ?? [];

@@ -1,13 +1,12 @@
-import { existsSync, mkdirSync, realpathSync, rmdirSync, rmSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { existsSync, realpathSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { recordedProcess } from '../../domain/ledger/event-values.js';
 import type { RecordedProcess } from '../../domain/ledger/events.js';
 import { DAY_MS } from '../../domain/time.js';
 import { orUndefined } from '../debug.js';
 import { listFolder, modifiedMs, readJson, readText } from '../files/read.js';
+import { stateFolder, writePrivateFile } from '../files/write.js';
 import { digest } from '../ids.js';
 import { stateOfProcess } from '../processes/process.js';
 import { ProcessTree } from '../processes/process-tree.js';
@@ -68,7 +67,10 @@ export class RunRecords {
 
   static ofTask(workspaceRoot: string, taskId: string): RunRecords {
     const root = orUndefined(() => realpathSync(workspaceRoot)) ?? workspaceRoot;
-    return new RunRecords(join(runsFolder(), digest(JSON.stringify([root, taskId]))), placeOf(root, taskId));
+    return new RunRecords(
+      join(stateFolder('runs'), digest(JSON.stringify([root, taskId]))),
+      placeOf(root, taskId),
+    );
   }
 
   /** With those that were made while the workspace had another name. */
@@ -126,8 +128,7 @@ export class RunRecords {
 
   #write(record: RunRecord, kind: keyof typeof ENDINGS, text: string): string {
     const path = this.#pathOf(record, kind);
-    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(path, text, { mode: 0o600, fsync: false });
+    writePrivateFile(path, text);
     return path;
   }
 
@@ -178,20 +179,15 @@ export function unfinishedRuns(): () => RunRecord[] {
 
 /** Forgets the runs that ended a month ago. It looks once a day. */
 export function tidyRunRecords(): void {
-  const stamp = `${runsFolder()}.tidied`;
+  const stamp = stateFolder('runs.tidied');
   if (!isOlder(stamp, DAY_MS)) return;
-  writeFileAtomic.sync(stamp, '', { mode: 0o600, fsync: false });
+  writePrivateFile(stamp, '');
   for (const folder of taskFolders().filter((each) => isOlder(each, KEPT_MS))) {
     const records = new RunRecords(folder);
     for (const record of records.all()) if (!hasProcesses(record)) records.remove(record);
     // It stays unless it is empty.
     orUndefined(() => rmdirSync(folder));
   }
-}
-
-export function runsFolder(): string {
-  const { XDG_STATE_HOME: chosen = '' } = process.env;
-  return join(isAbsolute(chosen) ? chosen : join(homedir(), '.local', 'state'), 'watcher', 'runs');
 }
 
 /** A renamed folder keeps all three numbers, and a copy does not. Without a date, a reused inode could not be told. */
@@ -203,7 +199,7 @@ function placeOf(root: string, taskId: string): string | undefined {
 }
 
 function taskFolders(): string[] {
-  const parent = runsFolder();
+  const parent = stateFolder('runs');
   return listFolder(parent).map((name) => join(parent, name));
 }
 
