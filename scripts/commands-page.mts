@@ -38,7 +38,7 @@ const JSON_KEYS: Record<string, string> = {
   verify:
     '`verdict`, `accepted`, `reasons`, `cautions`, `observed`, `claimed`, `rests_on`, `trial`, `branch`, `check_log_path`',
   adjudicate: "`ok`, `results`, `skipped`, `merged`; for one id also its result's fields",
-  land: '`ok`, `landed` (`task_id`, `commit`), `left` (`task_id`, `reason`, `message`, `next_command`), `checks_run`',
+  land: '`ok`, `landed` (`task_id`, `commit`), `left` (`task_id`, `reason`, `message`, `next_command`), `checks_run`, `passed_over`, `bases` (each with its `undo_command`), `dry_run`',
   close: WRITE,
   answer: WRITE,
   cancel: `${WRITE}, \`ended\``,

@@ -76,16 +76,19 @@ function repositoryWithAgent(script: string) {
 
 const commitOf = (file: string) => `touch ${file} && git add . && git commit -qm work`;
 
-test("the README's first steps work", () => {
-  const box = repositoryWithAgent(commitOf('"$([ -n "$WATCHER_FEEDBACK" ] && echo fixed || echo wrong)"'));
-  const steps = example('README.md', 'sh', 'hook install');
-  // The first check fails, so this one step has to exit 1.
-  const { status, stdout } = box.inShop(steps.replace('watcher wait login', 'if $&; then exit 9; fi'));
-  expect([status, stdout]).toEqual([
-    0,
-    expect.stringMatching(/check_failed.*closed as done.*removed the branch/s),
-  ]);
-  expect(existsSync(box.path('shop/fixed'))).toBe(true);
+test("the README's first steps catch a worker that changes the test, and land its second try", () => {
+  const cheat = 'echo true > test.sh';
+  const mend = 'git checkout -q main test.sh && touch fixed';
+  const box = repositoryWithAgent(
+    `if [ -n "$WATCHER_FEEDBACK" ]; then ${mend}; else ${cheat}; fi; git add . && git commit -qm work`,
+  );
+  box.write('node_modules/.bin/npm', '#!/bin/sh\nsh test.sh\n');
+  box.write('shop/package.json', '{"scripts":{"test":"sh test.sh"}}');
+  box.write('shop/test.sh', 'test -e fixed\n');
+  box.inShop('git add . && git commit -qm tests');
+  const { status, stdout } = box.inShop(example('README.md', 'sh', 'watcher init'));
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/tests_changed.*login +landed/s)]);
+  expect([existsSync(box.path('shop/fixed')), box.read('shop/test.sh')]).toEqual([true, 'test -e fixed\n']);
 });
 
 describe('the recipe for', () => {
