@@ -78,7 +78,7 @@ const commitOf = (file: string) => `touch ${file} && git add . && git commit -qm
 
 test("the README's first steps catch a worker that changes the test, and land its second try", () => {
   const cheat = 'echo true > test.sh';
-  const mend = 'git checkout -q main test.sh && touch fixed';
+  const mend = 'git checkout -q HEAD~ test.sh && touch fixed';
   const box = repositoryWithAgent(
     `if [ -n "$WATCHER_FEEDBACK" ]; then ${mend}; else ${cheat}; fi; git add . && git commit -qm work`,
   );
@@ -86,8 +86,11 @@ test("the README's first steps catch a worker that changes the test, and land it
   box.write('shop/package.json', '{"scripts":{"test":"sh test.sh"}}');
   box.write('shop/test.sh', 'test -e fixed\n');
   box.inShop('git add . && git commit -qm tests');
-  const { status, stdout } = box.inShop(example('README.md', 'sh', 'watcher init'));
-  expect([status, stdout]).toEqual([0, expect.stringMatching(/tests_changed.*login +landed/s)]);
+  const { status, stdout, stderr } = box.inShop(example('README.md', 'sh', 'watcher init'));
+  expect([status, stdout], stdout + stderr).toEqual([
+    0,
+    expect.stringMatching(/tests_changed.*login +landed/s),
+  ]);
   expect([existsSync(box.path('shop/fixed')), box.read('shop/test.sh')]).toEqual([true, 'test -e fixed\n']);
 });
 

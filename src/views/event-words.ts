@@ -1,6 +1,6 @@
-import { isAccepted } from '../domain/gate/verdicts.js';
 import type { EventOf, HandOut, LedgerEvent, Leftover } from '../domain/ledger/events.js';
 import { type StoredEvent, upcast } from '../domain/ledger/stored-events.js';
+import { isAccepted } from '../domain/ledger/vocabulary.js';
 import { wordForFiles } from './groups.js';
 import { oneLine, plural, shorten } from './text.js';
 import { describeChanges, waitInWords } from './wording.js';

@@ -1,5 +1,5 @@
-import { isAccepted } from '../domain/gate/verdicts.js';
 import type { Basis, Verdict } from '../domain/ledger/vocabulary.js';
+import { isAccepted } from '../domain/ledger/vocabulary.js';
 
 // Titles, notes and whatever a worker wrote are data. These functions keep them from acting as anything else.
 

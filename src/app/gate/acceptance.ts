@@ -1,6 +1,6 @@
 import { classify } from '../../domain/detection/classify.js';
-import { isAccepted } from '../../domain/gate/verdicts.js';
 import { isJudgedElsewhere } from '../../domain/hosts/hosts.js';
+import { isAccepted } from '../../domain/ledger/vocabulary.js';
 import { inPhase, mayStillBeAtWork } from '../../domain/tasks/phase.js';
 import { isVerdictOutdated } from '../../domain/tasks/review.js';
 import type { Task } from '../../domain/tasks/task.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { closeStatusFor } from '../../domain/gate/verdicts.js';
+import { closeStatusFor } from '../../domain/ledger/vocabulary.js';
 import type { AdjudicateReport } from '../../index.js';
 import type { Invocation } from '../command.js';
 import { defineCommand, reporting } from '../command.js';

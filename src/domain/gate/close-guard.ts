@@ -1,10 +1,9 @@
 import { WatcherError } from '../errors.js';
-import { type CloseStatus, isSuccess, type Verdict } from '../ledger/vocabulary.js';
+import { type CloseStatus, isAccepted, isSuccess, supports, type Verdict } from '../ledger/vocabulary.js';
 import { awaitsApproval } from '../tasks/review.js';
 import type { Task } from '../tasks/task.js';
 import { awaitsMerge } from '../tasks/work.js';
 import type { Judgement } from './judge.js';
-import { isAccepted, supports } from './verdicts.js';
 
 export interface GateAnswer {
   readonly verdict: Verdict;

@@ -1,6 +1,7 @@
 import { withDiagnoses } from '../admission/diagnosis.js';
 import type { DecisionEnv } from '../decision-env.js';
 import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
+import { closeStatusFor } from '../ledger/vocabulary.js';
 import { endingOf, kindInEnvelope } from '../state/endings.js';
 import { assertAsJudged, type LedgerState, requireTask } from '../state/state.js';
 import { evolve } from '../tasks/evolve.js';
@@ -10,7 +11,6 @@ import { ofAttempt } from '../tasks/task.js';
 import { newCommits } from '../tasks/work.js';
 import type { Judgement } from './judge.js';
 import { isMergedBranch } from './rules/branch-rules.js';
-import { closeStatusFor } from './verdicts.js';
 
 export type HashedArtifact = EventOf<'verdict'>['artifacts'][number];
 

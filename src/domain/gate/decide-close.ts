@@ -3,7 +3,7 @@ import type { DecisionEnv } from '../decision-env.js';
 import { classify } from '../detection/classify.js';
 import { WatcherError } from '../errors.js';
 import type { Draft, EmptyScope, EventOf, TaskEvent } from '../ledger/events.js';
-import { type CloseStatus, type FailureKind, isSuccess } from '../ledger/vocabulary.js';
+import { type CloseStatus, type FailureKind, isSuccess, supports } from '../ledger/vocabulary.js';
 import { assertAsJudged, type LedgerState, requireTask } from '../state/state.js';
 import { evolve } from '../tasks/evolve.js';
 import { isVerifiedAt } from '../tasks/review.js';
@@ -13,7 +13,6 @@ import { type BranchState, isBranchTask, isUnmerged, newCommits } from '../tasks
 import { approves, isLateApproval } from './close-guard.js';
 import { decideVerdict } from './decide-adjudicate.js';
 import type { Judgement } from './judge.js';
-import { supports } from './verdicts.js';
 
 export interface CloseCommand {
   readonly task_ids: readonly string[];

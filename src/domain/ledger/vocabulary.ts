@@ -88,6 +88,37 @@ export function isSuccess(status: CloseStatus): boolean {
   return status === 'done' || status === 'merged' || status === 'essence_pass' || status === 'partial';
 }
 
+interface Meaning {
+  /** Whether it is for the work or against it. */
+  readonly side: 'accepted' | 'adverse' | 'neither';
+  /** With none, the task stays open for its worker to mend. */
+  readonly closesAs: CloseStatus | undefined;
+}
+
+const MEANINGS: Record<Verdict, Meaning> = {
+  done: { side: 'accepted', closesAs: 'done' },
+  zero_source: { side: 'accepted', closesAs: 'zero_source' },
+  delegated: { side: 'accepted', closesAs: 'delegated' },
+  partial: { side: 'neither', closesAs: 'partial' },
+  needs_review: { side: 'neither', closesAs: undefined },
+  rejected: { side: 'adverse', closesAs: undefined },
+  failed: { side: 'adverse', closesAs: 'failure' },
+};
+
+export function isAccepted(verdict: Verdict): boolean {
+  return MEANINGS[verdict].side === 'accepted';
+}
+
 export function isAdverse(verdict: Verdict | undefined): boolean {
-  return verdict === 'rejected' || verdict === 'failed';
+  return verdict !== undefined && MEANINGS[verdict].side === 'adverse';
+}
+
+export function closeStatusFor(verdict: Verdict): CloseStatus | undefined {
+  return MEANINGS[verdict].closesAs;
+}
+
+/** Whether the verdict bears out a close that the owner has chosen. */
+export function supports(verdict: Verdict, status: CloseStatus): boolean {
+  if (status === 'zero_source') return verdict === 'zero_source';
+  return verdict === 'done' || verdict === 'zero_source' || (verdict === 'partial' && status === 'partial');
 }

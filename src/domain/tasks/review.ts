@@ -1,5 +1,5 @@
 import type { Observation, Work } from '../ledger/events.js';
-import { isAdverse } from '../ledger/vocabulary.js';
+import { closeStatusFor, isAdverse } from '../ledger/vocabulary.js';
 import type { Review, Task } from './task.js';
 import type { BranchState } from './work.js';
 import { awaitsMerge } from './work.js';
@@ -48,7 +48,7 @@ export function acceptedTip({ review }: Task): string | undefined {
 
 /** Its work was rejected or needs review, and nobody has been given it to mend. */
 export function awaitsMending({ review }: Task): boolean {
-  return (review?.verdict === 'rejected' || review?.verdict === 'needs_review') && !review.sentBack;
+  return review !== undefined && !closeStatusFor(review.verdict) && !review.sentBack;
 }
 
 /** Whether the verdict is a strike. The rule for work that fails only together with its base comes last. */

@@ -1,8 +1,7 @@
 import { assert } from '../../domain/errors.js';
-import { closeStatusFor } from '../../domain/gate/verdicts.js';
 import { nameKey } from '../../domain/input/names.js';
 import { fingerprintOf } from '../../domain/ledger/fingerprint.js';
-import { isSuccess } from '../../domain/ledger/vocabulary.js';
+import { closeStatusFor, isSuccess } from '../../domain/ledger/vocabulary.js';
 import { isStrike } from '../../domain/state/endings.js';
 import type { AttemptResult } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';

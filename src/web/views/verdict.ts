@@ -1,6 +1,6 @@
 import { RULES } from '../../domain/gate/rules/rules.js';
-import { closeStatusFor } from '../../domain/gate/verdicts.js';
 import type { CheckRun, Trial } from '../../domain/ledger/events.js';
+import { closeStatusFor } from '../../domain/ledger/vocabulary.js';
 import type { CloseStatus, TaskStatus, Verdict, VerifyReport } from '../../index.js';
 import type { NextAction } from '../../views/next-command.js';
 import { commandAfterDetail, commandFor } from '../../views/next-command.js';
