@@ -8,8 +8,18 @@ const AGENTS = ['claude', 'codex', 'gemini'];
 const CHORES = ['Fix flaky test', 'Review change', 'Update dependency', 'Triage report', 'Translate page'];
 const CLOSED_TASKS = 66;
 
-const nodeTest = (name: string, holds: string): string =>
-  `require('node:test')('${name}', () => require('node:assert').ok(${holds}));\n`;
+const nodeTest = (
+  name: string,
+  module: string,
+  holds: string,
+): string => `const assert = require('node:assert');
+const test = require('node:test');
+const ${module} = require('../${module}');
+
+test('${name}', () => {
+  assert.ok(${holds});
+});
+`;
 
 const SHOP = {
   'cart.js': `exports.total = (items, coupon) => {
@@ -19,12 +29,13 @@ const SHOP = {
 `,
   'test/cart.test.js': nodeTest(
     'a coupon lowers the total',
-    "require('../cart').total([{ price: 5 }], { amount: 2 }) === 3",
+    'cart',
+    'cart.total([{ price: 5 }], { amount: 2 }) === 3',
   ),
 };
 const API = {
   'limits.js': 'exports.pageSize = 20;\n',
-  'test/limits.test.js': nodeTest('a page has at most 100 rows', "require('../limits').pageSize <= 100"),
+  'test/limits.test.js': nodeTest('a page has at most 100 rows', 'limits', 'limits.pageSize <= 100'),
 };
 const CONFIG = { gate: { check: 'node --test' }, routines: { 'nightly backup': { every: '25h' } } };
 
@@ -101,7 +112,11 @@ async function branchTasks(day: Day): Promise<void> {
 }
 
 async function openTasks(day: Day): Promise<void> {
-  await day.record('weekly-sales', 95, { agent: 'claude', title: '주간 매출 보고서 작성', dir: 'manual' });
+  await day.record('weekly-sales', 95, {
+    agent: 'claude',
+    title: 'Write the weekly sales report',
+    dir: 'manual',
+  });
   day.marker('weekly-sales.result.json', {}, 41);
   day.marker('weekly-sales.supervisor-crash-marker.json', { reason: 'killed by SIGKILL' }, 40);
 

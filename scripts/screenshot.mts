@@ -8,9 +8,9 @@ import { writeSampleDay } from './sample-day.mjs';
 const DESKTOP = { width: 1320, height: 900 };
 const PHONE = { width: 390, height: 844 };
 const PICTURES = [
-  { name: 'dashboard', path: '', last: '.timeline', viewport: DESKTOP },
-  { name: 'dashboard-task', path: 'tasks/coupons', last: '.diff', viewport: DESKTOP },
-  { name: 'dashboard-phone', path: '', last: '.timeline', viewport: PHONE },
+  { name: 'dashboard', path: '', last: '.timeline >> nth=0', viewport: DESKTOP },
+  { name: 'dashboard-task', path: 'tasks/coupons', last: '.diff >> nth=0', viewport: DESKTOP },
+  { name: 'dashboard-phone', path: '', last: '.timeline >> nth=0', viewport: PHONE },
 ];
 
 const folder = mkdtempSync(join(tmpdir(), 'watcher-'));

@@ -1,67 +1,10 @@
-import type { Standing } from '../domain/detection/standing.js';
-import { isAdverse } from '../domain/ledger/vocabulary.js';
-import { type ByStanding, GROUPS, lookUp } from './groups.js';
-import type { NextAction } from './next-command.js';
-import type { StatusReport } from './status-report.js';
+import { GROUPS } from './groups.js';
 import type { TaskStatus } from './task-status.js';
 import { shellWord } from './text.js';
+import type { Topic } from './topics.js';
+import { needsOwner, TOPICS } from './topics.js';
 
 // What must I look at, what went wrong, and what can land? `status`, the digest, the briefing and the page all answer so.
-
-export const TOPICS = [
-  'to_look_at',
-  'went_wrong',
-  'can_land',
-  'merge_unknown',
-  'under_way',
-  'closed',
-] as const;
-export type Topic = (typeof TOPICS)[number];
-
-/** A heading, and what follows a count. */
-export const TOPIC_LABELS: Record<Topic, string> = {
-  to_look_at: 'to look at',
-  went_wrong: 'went wrong',
-  can_land: 'can land',
-  merge_unknown: 'merge unknown',
-  under_way: 'under way',
-  closed: 'closed',
-};
-
-const TOPIC_OF: ByStanding<Topic, [action: NextAction]> = {
-  to_do: () => 'to_look_at',
-  asking: () => 'to_look_at',
-  needs_review: () => 'to_look_at',
-  delivered: (_, action) =>
-    action === 'retry' || action === 'close_as_failure' ? 'went_wrong' : 'to_look_at',
-  stalled: () => 'went_wrong',
-  interrupted: () => 'went_wrong',
-  failed: () => 'went_wrong',
-  rejected: () => 'went_wrong',
-  judged: ({ review, isForLand, conflicts }) => {
-    if (isAdverse(review.verdict) || conflicts) return 'went_wrong';
-    return isForLand ? 'can_land' : 'to_look_at';
-  },
-  unmerged: ({ doubt, leave, conflicts }, action) => {
-    if (doubt) return doubt !== 'outdated' && isAdverse(doubt.verdict) ? 'went_wrong' : 'to_look_at';
-    if (leave || conflicts) return 'went_wrong';
-    return action === 'land' ? 'can_land' : 'to_look_at';
-  },
-  merge_unknown: () => 'merge_unknown',
-  reopened: () => 'under_way',
-  queued: () => 'under_way',
-  running: () => 'under_way',
-  checking: () => 'under_way',
-  closed: () => 'closed',
-};
-
-export function topicOf(standing: Standing, action: NextAction): Topic {
-  return lookUp(TOPIC_OF, standing, action);
-}
-
-export function needsOwner(topic: Topic): boolean {
-  return topic !== 'under_way' && topic !== 'closed';
-}
 
 export interface Section {
   readonly topic: Topic;
@@ -70,7 +13,7 @@ export interface Section {
 }
 
 /** The open or closed tasks of a report, and those that wait for their merge, each once. */
-export function tasksIn(report: Pick<StatusReport, 'tasks' | 'unmerged' | 'merge_unknown'>): TaskStatus[] {
+export function tasksIn(report: Record<'tasks' | 'unmerged' | 'merge_unknown', TaskStatus[]>): TaskStatus[] {
   const all = [...report.tasks, ...report.unmerged, ...report.merge_unknown];
   return [...new Map(all.map((task) => [task.task_id, task])).values()];
 }
@@ -116,11 +59,4 @@ export function countTopics(tasks: readonly TaskStatus[]): Record<Topic, number>
   const counts = Object.fromEntries(TOPICS.map((topic) => [topic, 0])) as Record<Topic, number>;
   for (const { topic } of tasks) counts[topic] += 1;
   return counts;
-}
-
-/** "2 to look at, 8 can land" */
-export function describeTopics(counts: Record<Topic, number>): string {
-  return TOPICS.flatMap((topic) => (counts[topic] > 0 ? `${counts[topic]} ${TOPIC_LABELS[topic]}` : [])).join(
-    ', ',
-  );
 }

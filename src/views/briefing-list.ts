@@ -1,13 +1,27 @@
 import { isSameHost } from '../domain/input/names.js';
-import { agenda, byRepository, needsOwner, TOPIC_LABELS } from './agenda.js';
-import type { BriefingStyle } from './briefing.js';
+import { agenda, byRepository } from './agenda.js';
 import { commandFor, needsItsHost } from './next-command.js';
 import { repoNamer } from './repos.js';
 import type { SilentHost } from './silent-hosts.js';
 import { hostName } from './silent-hosts.js';
 import { pathToRead, reasonCodes, type TaskStatus } from './task-status.js';
 import { age, capitalised, quote, shellWord, some, wordOrQuote } from './text.js';
+import { needsOwner, TOPIC_LABELS } from './topics.js';
 import { changesInWords, isDoubted, verdictInWords, waitInWords } from './wording.js';
+
+export interface BriefingStyle {
+  readonly maxBytes: number;
+  readonly nowMs: number;
+  readonly workspace: string;
+  /** How the reader starts `watcher`. */
+  readonly program: string;
+  /** The tasks are only those that the reader has not heard of. */
+  readonly onlyNews?: boolean;
+  /** Whether another session has dispatched the task, and may still deal with it. */
+  isAnothers?(task: TaskStatus): boolean;
+  /** A path as the reader would type it. */
+  shortPath(absolutePath: string): string;
+}
 
 /** How much a task's line says: what is the matter; its title and its changes; and what its worker reports. */
 type Detail = 'bare' | 'full' | 'with_result';

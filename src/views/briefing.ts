@@ -1,12 +1,12 @@
 import type { Hold } from '../domain/admission/answer.js';
 import { heldName } from '../domain/admission/hold.js';
 import { tasksIn } from './agenda.js';
+import type { BriefingStyle } from './briefing-list.js';
 import { BriefingList } from './briefing-list.js';
 import { describeCounts } from './groups.js';
 import { holdEnd, kindHeld, whyHeld } from './holds.js';
 import { overdueLines } from './overdue.js';
 import type { Counts, StatusReport } from './status-report.js';
-import type { TaskStatus } from './task-status.js';
 import { plural, withoutTags, wordOrQuote } from './text.js';
 
 export interface Briefing {
@@ -20,20 +20,6 @@ export interface Briefing {
   /** Those that are shown. */
   task_ids: string[];
   warnings: string[];
-}
-
-export interface BriefingStyle {
-  readonly maxBytes: number;
-  readonly nowMs: number;
-  readonly workspace: string;
-  /** How the reader starts `watcher`. */
-  readonly program: string;
-  /** The tasks are only those that the reader has not heard of. */
-  readonly onlyNews?: boolean;
-  /** Whether another session has dispatched the task, and may still deal with it. */
-  isAnothers?(task: TaskStatus): boolean;
-  /** A path as the reader would type it. */
-  shortPath(absolutePath: string): string;
 }
 
 const TITLE_CHARS = 80;

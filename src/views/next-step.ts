@@ -119,10 +119,13 @@ const STEPS: ByStanding<Step, [means: Means]> = {
       )
     );
   },
-  judged: ({ review: { verdict }, cause, wasRun, mayBeAtWork, conflicts }, means) =>
+  judged: ({ review: { verdict }, cause, wasRun, mayBeAtWork, isForLand, conflicts }, means) =>
     (wasRun && isAdverse(verdict) && retry(means, SEND_BACK, cause)) ||
     (wasRun && conflicts && !mayBeAtWork && retry(means, `${MERGE_THE_BASE}; send it back`)) ||
-    step(mayBeAtWork ? 'verify' : 'adjudicate', `the gate's verdict is ${verdict}; close it by that`),
+    step(
+      mayBeAtWork ? 'verify' : 'adjudicate',
+      `the gate's verdict is ${verdict}; close it by that${isForLand ? ', as `land` does too' : ''}`,
+    ),
   unmerged: stepToLand,
   merge_unknown: () => step('inspect', 'git could not say whether it is merged; ask again'),
   closed: ({ failedGate, cause }, means) =>

@@ -3,7 +3,6 @@ import type { OverdueRoutine } from '../domain/attempts/routines.js';
 import { nameKey } from '../domain/input/names.js';
 import type { StoredEvent } from '../domain/ledger/stored-events.js';
 import { CLOSE_STATUSES, DETECTED_STATUSES } from '../domain/ledger/vocabulary.js';
-import type { Topic } from './agenda.js';
 import { countTopics, tasksIn } from './agenda.js';
 import type { Digest } from './digest.js';
 import type { Group } from './groups.js';
@@ -12,6 +11,7 @@ import { holdsFacing } from './holds.js';
 import { type InRepo, isInRepo } from './repos.js';
 import type { SilentHost } from './silent-hosts.js';
 import type { TaskStatus } from './task-status.js';
+import type { Topic } from './topics.js';
 
 /** Of the tasks that match, before `limit`. Each open task is in exactly one group. */
 export type Counts = Record<'open' | 'needs_adjudication' | Group, number>;

@@ -23,8 +23,6 @@ import type { Review, Task } from '../domain/tasks/task.js';
 import { defaultPath, MARKER_ENDINGS, type Marker } from '../domain/tasks/task-files.js';
 import { checkOf, isBranchTask } from '../domain/tasks/work.js';
 import { isoTime, ledgerTime } from '../domain/time.js';
-import type { Topic } from './agenda.js';
-import { topicOf } from './agenda.js';
 import type { Group } from './groups.js';
 import { groupOf, stateWord } from './groups.js';
 import type { NextAction } from './next-command.js';
@@ -32,6 +30,8 @@ import { commandFor, needsItsHost } from './next-command.js';
 import type { Means } from './next-step.js';
 import { nextStep } from './next-step.js';
 import { basisInWords } from './text.js';
+import type { Topic } from './topics.js';
+import { topicOf } from './topics.js';
 
 /** A task as `status --json` prints it. Times are in UTC. Paths are absolute, unless the task is `remote`. */
 export interface TaskStatus {

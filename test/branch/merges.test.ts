@@ -121,13 +121,15 @@ describe('an unmerged task', () => {
   test('stands in status and the briefing with the command to land it, and holds no stop', () => {
     const box = accepted();
     for (const command of ['status', 'briefing'])
-      expect(box.run([command]).stdout).toMatch(/task\/t: 2 commits, 1 file \+2 -0[\s\S]*watcher land t\n/);
+      expect(box.run([command]).stdout).toMatch(
+        /task\/t: 2 commits, 1 file \+2 -0[\s\S]*watcher land( t)?\n/,
+      );
     const hook = (name: string) =>
       box.sh(
         `echo '${payload(name, { cwd: box.path('repo') })}' | node "${LAUNCHER}" hook run --client claude`,
       );
     expect(hook('claude-Stop')).toBe('');
-    expect(hook('claude-UserPromptSubmit')).toContain('not merged');
+    expect(hook('claude-UserPromptSubmit')).toContain('Can land');
     expect(hook('claude-UserPromptSubmit')).toBe('');
   });
 

@@ -33,7 +33,7 @@ test('a cause is shown wherever the failure is, and a reset is believed for 8 da
   expect(Date.parse(task.retry_at) - Date.parse(task.marker_at)).toBe(8 * DAY_MS);
   expect(box.run(['status']).stdout).toContain('usage_limit');
   for (const command of [['briefing'], ['status', 't1']])
-    expect(box.run(command).stdout).toMatch(/usage_limit.*once\s+the\s+limit\s+has\s+reset/s);
+    expect(box.run(command).stdout).toMatch(/^(?=.*usage_limit).*once\s+the\s+limit\s+has\s+reset/s);
 
   box.run(['close', 't1', '--status', 'failure', '--cause', 'auth']);
   expect(box.json(['status', 't1']).tasks[0].cause).toBe('auth');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { TOPICS } from '../../src/views/agenda.js';
 import { GROUPS } from '../../src/views/groups.js';
+import { TOPICS } from '../../src/views/topics.js';
 import { inChromium } from '../support/browser.js';
 import { configured, dashboard } from '../support/dashboard.js';
 import { jsonl, LAUNCHER, minutesAgo } from '../support/sandbox.js';
@@ -227,7 +227,7 @@ inChromium('the front page', (visit) => {
     await card('Refused dispatches').toMatch(
       /search not started agent_infra 2 times, last \d+s ago · codex$/,
     );
-    await shows('.headline a').toEqual(['1 overdue routine', '1 hold', '1 refusal']);
+    await shows('.headline p a').toEqual(['1 overdue routine', '1 hold', '1 refusal']);
     await card('went wrong').toMatch(/usage_limit · retry at \w+ \d+/);
 
     dispatch('patient', '--when-admitted', '--detach');

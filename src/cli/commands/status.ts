@@ -8,12 +8,17 @@ import { taskDetail } from '../screens/task-detail.js';
 import { taskTable } from '../screens/task-table.js';
 
 export function addStatus(program: Command): void {
-  defineCommand(program, 'status', "list the open tasks, most urgent first, or tell one task's story", [
-    'watcher status',
-    'watcher status t1',
-    'watcher status --since 12h',
-    'watcher status --agent codex --state needs_adjudication --json',
-  ])
+  defineCommand(
+    program,
+    'status',
+    "list what to look at, what went wrong and what can land, or tell one task's story",
+    [
+      'watcher status',
+      'watcher status t1',
+      'watcher status --since 12h',
+      'watcher status --agent codex --state needs_adjudication --json',
+    ],
+  )
     .argument('[id]', 'one task, open or closed')
     .option('--since <duration>', 'a digest of that time (12h, 7d): what needs you, what ended, what it cost')
     .option('--all', 'closed tasks too; with --since, every row of a long list')

@@ -1,18 +1,14 @@
 import { dollars } from '../../domain/tasks/usage.js';
 import type { StatusReport, TaskStatus } from '../../index.js';
-import type { Section, Topic } from '../../views/agenda.js';
-import {
-  byRepository,
-  needsOwner,
-  sharedCommand,
-  sharesItsCommand,
-  TOPIC_LABELS,
-} from '../../views/agenda.js';
+import type { Section } from '../../views/agenda.js';
+import { byRepository, sharedCommand, sharesItsCommand } from '../../views/agenda.js';
 import { commandToCopy } from '../../views/next-command.js';
 import { lateness } from '../../views/overdue.js';
 import { type InRepo, repoNamer } from '../../views/repos.js';
 import { pathToRead } from '../../views/task-status.js';
 import { age, oneLine, plural, shorten, some } from '../../views/text.js';
+import type { Topic } from '../../views/topics.js';
+import { needsOwner, TOPIC_LABELS } from '../../views/topics.js';
 import { basisOfAcceptance, changesInWords, resultOf, stateOf } from '../../views/wording.js';
 import { COLOURS, taskPath } from '../terminal/format.js';
 import { type Column, table, toCopy, wrap } from '../terminal/layout.js';

@@ -1,5 +1,6 @@
-import { agenda, describeTopics, tasksIn } from '../../views/agenda.js';
+import { agenda, tasksIn } from '../../views/agenda.js';
 import type { StatusReport } from '../../views/status-report.js';
+import { describeTopics } from '../../views/topics.js';
 import { toCopy, wrap } from '../terminal/layout.js';
 import type { StatusStyle } from './status-parts.js';
 import { overdueAndHeld, repoColumn, sectionLines, taskWarnings } from './status-parts.js';
@@ -13,12 +14,13 @@ export function taskTable(report: StatusReport, style: StatusStyle): string[] {
 
   const repo = repoColumn(tasks, style.workspace);
   const hidden = report.counts.open + report.counts.closed - report.tasks.length;
+  const isFiltered = style.isFiltered || hidden > 0;
   const footer = [
     ...taskWarnings(tasks, style.program),
     `${totals}.${hidden > 0 ? ` ${hidden} not shown.` : ''}`,
   ];
   return [
-    ...agenda(tasks).flatMap((section) => sectionLines(section, repo, style)),
+    ...agenda(tasks).flatMap((section) => sectionLines(section, repo, { ...style, isFiltered })),
     ...held,
     ...footer.flatMap((line) => wrap(line, style.screen)),
   ];

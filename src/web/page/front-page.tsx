@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { describeTopics } from '../../views/agenda.js';
 import { plural } from '../../views/text.js';
+import { describeTopics, needsOwner, TOPIC_LABELS, TOPICS } from '../../views/topics.js';
 import type { Activity } from '../views/activity.js';
 import { type Filters, isNarrowed, readFilters, writeFilters } from '../views/filters.js';
 import type { Overview } from '../views/overview.js';
@@ -10,7 +10,7 @@ import { FirstSteps } from './first-steps.js';
 import { Frame } from './frame.js';
 import { Holds } from './holds.js';
 import { type Live, useLive } from './live.js';
-import { LISTS_ID, Link } from './navigation.js';
+import { filtersHref, LISTS_ID, Link } from './navigation.js';
 import { numeral } from './parts/text.js';
 import { TaskList } from './task-list.js';
 import { Overdue, Refused } from './undispatched.js';
@@ -53,7 +53,7 @@ function Board({ overview, live, filters }: BoardProps): JSX.Element {
   return (
     <div class="stack" data-outdated={live.isOutdated || undefined}>
       <div class="headline answer">
-        <h1 aria-live="polite">{isUnknown ? 'Tasks' : headline(overview, filters)}</h1>
+        <h1 aria-live="polite">{isUnknown ? 'Tasks' : <Answer overview={overview} filters={filters} />}</h1>
         <p class="muted" hidden={Boolean(isUnknown)}>
           {numeral(counts.under_way)} under way
           <Mention card="overdue" count={overdue.total} noun="overdue routine" />
@@ -85,6 +85,18 @@ function Board({ overview, live, filters }: BoardProps): JSX.Element {
       </div>
     </div>
   );
+}
+
+/** The headline, with each part leading to its list. */
+function Answer({ overview, filters }: Omit<BoardProps, 'live'>): JSX.Element {
+  const topics = TOPICS.filter((topic) => needsOwner(topic) && overview.topics[topic] > 0);
+  const parts = topics.map((topic, index) => [
+    index > 0 && ', ',
+    <Link key={topic} href={filtersHref(filters, { show: topic })}>
+      {overview.topics[topic]} {TOPIC_LABELS[topic]}
+    </Link>,
+  ]);
+  return <>{parts.length > 0 ? parts : headline(overview, filters)}</>;
 }
 
 /** On a phone, the card is far below the tasks. */

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { parseTaskId } from '../../domain/input/names.js';
-import type { Topic } from '../../views/agenda.js';
-import { TOPIC_LABELS } from '../../views/agenda.js';
 import { capitalised } from '../../views/text.js';
+import type { Topic } from '../../views/topics.js';
+import { TOPIC_LABELS } from '../../views/topics.js';
 import { type Filters, isListing, isNarrowed, ROWS_OF_A_PAGE } from '../views/filters.js';
 import type { Overview, SectionView } from '../views/overview.js';
 import { filtersHref, Link, taskHref } from './navigation.js';
@@ -36,7 +36,7 @@ const REMARKS: Partial<Record<Topic, string>> = {
 function Listed({ section, filters }: { section: SectionView; filters: Filters }): JSX.Element {
   const { topic, total, rows, command } = section;
   return (
-    <section class="card group" id={topic} aria-label={TOPIC_LABELS[topic]}>
+    <section class="card group" aria-label={TOPIC_LABELS[topic]}>
       <header data-tone={topic}>
         <h2>
           {capitalised(TOPIC_LABELS[topic])} <span class="count">{numeral(total)}</span>

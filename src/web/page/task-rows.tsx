@@ -52,15 +52,15 @@ function Row({ row }: { row: TaskRow }): JSX.Element {
           <Text>{row.question}</Text>
         </p>
       )}
-      {(row.summary || row.changes) && (
-        <p class="remark">
-          <Text>{row.summary}</Text> <span class="muted">{row.changes}</span>
-        </p>
-      )}
       {row.trouble && (
         <p class="remark trouble">
           <Text>{row.trouble}</Text>
           {row.retryAtMs !== null && <span class="muted"> · retry at {dayAndClock(row.retryAtMs)}</span>}
+        </p>
+      )}
+      {(row.summary || row.changes) && (
+        <p class="remark">
+          <Text>{row.summary}</Text> <span class="muted">{row.changes}</span>
         </p>
       )}
       {row.waiting && (

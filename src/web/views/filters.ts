@@ -1,8 +1,8 @@
-import type { Topic } from '../../views/agenda.js';
-import { needsOwner, TOPIC_LABELS, TOPICS } from '../../views/agenda.js';
 import type { Group } from '../../views/groups.js';
 import { ABOUT_GROUP, GROUPS } from '../../views/groups.js';
 import type { TaskStatus } from '../../views/task-status.js';
+import type { Topic } from '../../views/topics.js';
+import { needsOwner, TOPIC_LABELS, TOPICS } from '../../views/topics.js';
 
 // The page writes these into its address, and the server reads them from there.
 

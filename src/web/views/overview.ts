@@ -1,11 +1,9 @@
 import { nameKey } from '../../domain/input/names.js';
 import type { StatusReport, TaskStatus } from '../../index.js';
-import type { Topic } from '../../views/agenda.js';
 import {
   agenda,
   byRepository,
   countTopics,
-  needsOwner,
   sharedCommand,
   sharesItsCommand,
   tasksIn,
@@ -14,6 +12,8 @@ import type { RefusedDispatch } from '../../views/digest.js';
 import { holdsFacing } from '../../views/holds.js';
 import { repoNamer } from '../../views/repos.js';
 import { oneLine } from '../../views/text.js';
+import type { Topic } from '../../views/topics.js';
+import { needsOwner } from '../../views/topics.js';
 import { type Filters, isListing, isNarrowed, isShown, ROWS_OF_A_PAGE, type Show } from './filters.js';
 import { type HoldView, holdView } from './holds.js';
 import { type Described, matcher, namesIn } from './matching.js';

@@ -56,7 +56,7 @@ export function Verdict({ page: { verdict, task } }: { page: TaskPage }): JSX.El
         {verdict.reasons.map(({ code, message, fix }) => (
           <li key={code + message}>
             <code>{printable(code)}</code> <Text>{message}</Text>
-            {fix && <p class="muted">{fix}</p>}
+            {fix && <p class="muted">For its worker: {fix}</p>}
           </li>
         ))}
         {verdict.cautions.map(({ code, message }) => (

@@ -44,6 +44,9 @@ export function TaskPage({ id }: { id: string }): JSX.Element {
 
 function TaskDetail({ page }: { page: Page }): JSX.Element {
   const { task, holds } = page;
+  const isRunning = task.open && !task.detected && !task.crash;
+  // While it grows it is above the diff, which would push it away.
+  const log = <Output title="Log" excerpt={page.log} isGrowing={isRunning} />;
   return (
     <>
       <div class="headline of-task">
@@ -55,7 +58,11 @@ function TaskDetail({ page }: { page: Page }): JSX.Element {
         </h1>
       </div>
       <section class="card next" data-tone={page.tone} aria-label="Next">
-        <p>{sentence(page.advice)}</p>
+        <p>
+          {sentence(page.advice)
+            .split('`')
+            .map((part, index) => (index % 2 ? <code key={part}>{part}</code> : part))}
+        </p>
         <Command>{page.command}</Command>
       </section>
       <div class="columns">
@@ -77,13 +84,14 @@ function TaskDetail({ page }: { page: Page }): JSX.Element {
           <Verdict page={page} />
           <Result page={page} />
           <Deliverables page={page} />
+          {isRunning && log}
+          {(task.changes || task.base) && <Diff page={page} />}
           <Output
             title="Output of the check"
             excerpt={page.checkLog}
             remark={task.verdict_outdated && 'Of the work before it changed'}
           />
-          <Output title="Log" excerpt={page.log} isGrowing={task.open && !task.detected && !task.crash} />
-          {(task.changes || task.base) && <Diff page={page} />}
+          {!isRunning && log}
           <Children page={page} />
           <EarlierAttempts page={page} />
           <Evidence page={page} />
