@@ -139,6 +139,6 @@ test('npm start shows a task from hand-out to merge, and each outcome', () => {
   }
   expect(output).toContain('watcher: 5 open tasks');
   expect(output).toMatch(
-    /^finishes {2}done, closed as done \(basis: \w+\)\nclaims-done {2}failed, closed as failure\n {2}artifact_missing/m,
+    /^finishes {2}done, closed as done \(basis: \w+\).*\nclaims-done {2}failed, closed as failure\n {2}artifact_missing/m,
   );
 });
