@@ -191,7 +191,7 @@ function ofTrouble(task: TaskStatus): Words {
     warnings: [warning],
   } = task;
   return [
-    task.open && task.crash && 'crashed',
+    task.open && task.crash && !cause && 'crashed',
     task.state === 'done+failure' && 'marked both done and failed',
     cause && !reasonCodes(task).includes(cause) && `cause ${name(cause)}`,
     task.waiting ? waitInWords(task.waiting) : task.retry_at && `retry at ${task.retry_at}`,

@@ -126,6 +126,8 @@ export function isDoubted({ standing, topic, verdict, verdict_outdated }: TaskSt
 
 /** What went wrong, with the tests or the files at fault. Of accepted work, only what keeps it from landing. */
 export function troubleOf(task: TaskStatus): string {
+  // Its state says all that is known.
+  if (task.standing === 'interrupted') return '';
   const reasons = task.verdict_outdated ? '' : oneLine(reasonCodes(task).join(', '));
   const crash = task.crash && !task.cause && 'crashed';
   const fault = isClosedWell(task) ? '' : withCause(task, failureOf(task) || reasons || crash);

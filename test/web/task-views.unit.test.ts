@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { NOTHING_SEEN } from '../../src/domain/ledger/events.js';
+import { describeEvent } from '../../src/views/event-words.js';
 import { diffView } from '../../src/web/views/diff.js';
 import { earlierAttemptView } from '../../src/web/views/earlier-attempt.js';
 import { pastAttempts } from '../../src/web/views/recent.js';
@@ -29,4 +31,11 @@ test('an earlier attempt is dated by its own start and end', () => {
   expect(pastAttempts(stored).map(earlierAttemptView)).toMatchObject([
     { state: 'failed', startMs: Date.parse(ago(60)), finishMs: Date.parse(ago(50)) },
   ]);
+});
+
+test("a history does not call a failed attempt done, on its worker's word", () => {
+  const previous_outcome = { ...NOTHING_SEEN, status_detected: 'done', signals: ['done'] };
+  expect(describeEvent({ ...dispatched('t', { attempt: 2, previous_outcome }), v: 2, seq: 3 })).toBe(
+    'attempt 2',
+  );
 });

@@ -11,7 +11,8 @@ const LINE_CHARS = 120;
 
 /** The lines of a check's output that tell what failed. A runner's last lines are only its totals. */
 export function failingLines(output: string): string {
-  const lines = plainLines(output);
+  // In TAP, `error: |-` only announces the lines that follow.
+  const lines = plainLines(output).filter((line) => !line.endsWith(': |-'));
   const telling = new Set(TELLS_FAILURE.flatMap((pattern) => lines.filter((line) => pattern.test(line))));
   return (
     [...telling]
