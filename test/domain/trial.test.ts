@@ -39,6 +39,8 @@ const twice = { merge: FAIL, merge_again: FAIL };
 test.each([
   [{}, {}, 'merge kept: passed'],
   [{}, { kept: FAIL }, 'merge kept: passed'],
+  [{}, { kept: LATE, merge: { ...PASS, tests: 2 } }, 'merge kept base: fewer_tests'],
+  [{}, { kept: { result: 'failed' }, merge: { result: 'passed' } }, 'merge kept: passed'],
   [{ addsTests: true }, {}, 'merge kept: passed'],
   [TESTS, {}, 'merge base_tests kept: passed'],
   [TESTS, { base_tests: FAIL }, 'merge base_tests: tests_changed'],

@@ -46,8 +46,16 @@ function byWhoseTests(given: Circumstances, went: Went, runs: readonly CheckRun[
     if (went('base_and_new_tests') !== 'passed') return 'tests_changed';
   }
   if (!went('base')) return { place: 'base', commands, mayBeKept: true };
-  if (shortfallsIn(runs).length === 0) return 'passed';
-  return runs.some(({ kept }) => kept) ? { place: 'base', commands } : 'fewer_tests';
+  const fallsShort = shortfallsIn(runs).length > 0;
+  if (runs.some((run) => run.kept && (fallsShort || missedItsCount(run, runs))))
+    return { place: 'base', commands };
+  return fallsShort ? 'fewer_tests' : 'passed';
+}
+
+/** A runner that counts on the branch broke down on the base, perhaps for want of something that is there now. */
+function missedItsCount(base: CheckRun, runs: readonly CheckRun[]): boolean {
+  const isCounted = runs.filter(isSameCheckAs(base)).some(({ tests }) => tests !== undefined);
+  return base.result !== 'passed' && base.tests === undefined && isCounted;
 }
 
 function whoseFault(
@@ -57,7 +65,7 @@ function whoseFault(
   runs: readonly CheckRun[],
 ): NextRun | Finding {
   // A set-up that failed is none of the commands, and the first stands in for it.
-  const at = Math.max(all.findIndex(sameAs(failure)), 0);
+  const at = Math.max(all.findIndex(isSameCheckAs(failure)), 0);
   const commands = all.slice(0, at + 1);
   const unlessBaseFails = (finding: Finding): NextRun | Finding => {
     if (!went('base')) return { place: 'base', commands: commands.slice(at) };
@@ -91,12 +99,12 @@ export function shortfallsIn(runs: readonly CheckRun[]): { command: string; was:
   const ofBranch = runs.filter(({ place, result }) => place !== 'base' && result === 'passed');
   return runs.flatMap((run) => {
     if (run.place !== 'base' || !run.tests) return [];
-    const is = ofBranch.filter(sameAs(run)).find(({ tests }) => tests !== undefined)?.tests;
+    const is = ofBranch.filter(isSameCheckAs(run)).find(({ tests }) => tests !== undefined)?.tests;
     return (is ?? 0) < run.tests ? { command: run.command, was: run.tests, is } : [];
   });
 }
 
-function sameAs({ command, folder }: CheckCommand): (other: CheckCommand) => boolean {
+export function isSameCheckAs({ command, folder }: CheckCommand): (other: CheckCommand) => boolean {
   return (other) => other.command === command && other.folder === folder;
 }
 

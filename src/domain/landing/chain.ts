@@ -1,7 +1,8 @@
 import { assert } from '../errors.js';
+import { isSameCheckAs } from '../gate/trial.js';
 import type { CheckCommand } from '../ledger/events.js';
 
-// Finds the longest chain of merges that it can on which the checks pass, and says why each other task is not in it.
+// Finds a chain of merges on which the checks pass, and says why each other task is not in it.
 
 /** A task that waits to be merged. */
 export interface Entry {
@@ -152,7 +153,7 @@ class Search<Task extends Entry> {
     const run = (subject: Subject<Task>): Promise<Failure | undefined> =>
       this.#trials.check(subject, [check], entry);
 
-    const previous = checksOf(before).some(isSameAs(check)) ? before.at(-1) : undefined;
+    const previous = checksOf(before).some(isSameCheckAs(check)) ? before.at(-1) : undefined;
     const without = await run(this.#subject(previous ? before : []));
     if (without && previous) {
       this.#passed.delete(previous.commit);
@@ -174,11 +175,11 @@ class Search<Task extends Entry> {
     });
   }
 
-  /** Work that has passed since the base went red mends it. So if any task does, the last one to pass does. */
+  /** A task that passed after the base went red mends it. So the last one to pass is tried first in the chain, once. */
   async #faceRedBase(failure: Failure, tried: Task): Promise<void> {
     const concerned = this.#build(this.#queue)
       .links.map(({ entry }) => entry)
-      .filter(({ checks }) => checks.some(isSameAs(failure.check)));
+      .filter(({ checks }) => checks.some(isSameCheckAs(failure.check)));
     const mender = concerned.reduce((a, b) => ((b.passedAt ?? '') > (a.passedAt ?? '') ? b : a));
     if (mender !== tried && !this.#hasTriedToMend) {
       this.#hasTriedToMend = true;
@@ -205,11 +206,7 @@ function withParentsFirst<Task extends Entry>(wanted: readonly Task[], all: read
 
 function checksOf(links: readonly Link<Entry>[]): CheckCommand[] {
   const all = links.flatMap(({ entry }) => entry.checks);
-  return all.filter((check, index) => all.findIndex(isSameAs(check)) === index);
-}
-
-function isSameAs({ command, folder }: CheckCommand): (other: CheckCommand) => boolean {
-  return (other) => other.command === command && other.folder === folder;
+  return all.filter((check, index) => all.findIndex(isSameCheckAs(check)) === index);
 }
 
 function idsOf(links: readonly Link<Entry>[]): string[] {
