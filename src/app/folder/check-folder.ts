@@ -16,6 +16,8 @@ export interface CheckFolder {
   readonly failure?: SetupFailure;
   /** Notes the check's process, so that it is ended with the folder if this process is killed first. */
   noteProcess(pid: number): void;
+  /** For the check, to the same end. */
+  readonly env: SiteOptions['env'];
 }
 
 export interface CheckFolderOptions extends Omit<SiteOptions, 'env'> {
@@ -39,7 +41,7 @@ export async function withCheckFolder<Result>(
     await checkOut(site, { commit });
     const failure = await setUp(site);
     site.enter('check');
-    return await use({ folder, failure, noteProcess: (pid) => site.noteChild(pid) });
+    return await use({ folder, failure, env: site.env, noteProcess: (pid) => site.noteChild(pid) });
   } finally {
     site.release();
     // On a site with no signal: a check that was stopped needs its teardown all the same.

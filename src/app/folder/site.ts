@@ -5,8 +5,9 @@ import type { ProcessEnd } from '../../domain/run/run-ending.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
 import { isHeld, type UnfinishedFolder, UnfinishedFolders } from '../../system/folder/unfinished.js';
 import { Git } from '../../system/git/git.js';
+import { randomId } from '../../system/ids.js';
 import { identifyProcess } from '../../system/processes/process.js';
-import { ProcessTree } from '../../system/processes/process-tree.js';
+import { ProcessTree, SITE_VARIABLE } from '../../system/processes/process-tree.js';
 import type { WorkerSpec } from '../../system/processes/worker.js';
 import { runWorker } from '../../system/processes/worker.js';
 import { secretsOf } from '../../system/secrets/secrets-of.js';
@@ -57,6 +58,9 @@ export class Site {
   readonly settings: RepoSettings['worktree'];
   readonly logPath: string;
   readonly warnings: string[] = [];
+  readonly #mark = randomId();
+  /** For each program that is started in the folder. */
+  readonly env = { [SITE_VARIABLE]: this.#mark };
   readonly #notes: UnfinishedFolders;
   #note: UnfinishedFolder | undefined;
 
@@ -82,7 +86,7 @@ export class Site {
     const tryToTake = async (): Promise<boolean> => {
       const left = this.#notes.of(folder);
       if (!isFree(left)) return false;
-      if (left?.child) await new ProcessTree({ worker: left.child }).end();
+      if (left?.holder) await new ProcessTree({ id: left.mark, worker: left.child }).end();
       if (left) this.#save({ ...left, holder: identifyProcess(process.pid), child: undefined });
       look(left);
       return true;
@@ -139,7 +143,7 @@ export class Site {
       const end = await runWorker({
         command,
         cwd,
-        env,
+        env: { ...env, ...this.env },
         workspace: context.workspace.root,
         attach: false,
         timeoutMs,
@@ -166,7 +170,7 @@ export class Site {
   }
 
   #save(note: UnfinishedFolder): void {
-    this.#notes.save(note);
+    this.#notes.save({ ...note, mark: this.#mark });
     this.#note = note;
   }
 }

@@ -73,7 +73,8 @@ export function runOnCommit(
       return [{ ...setUp, result: 'failed', detail, failing_tests: [], output: detail }];
     }
     options.furnish?.(folder);
-    return runInFolder(context, job, folder, { ...options, env: envIn(folder), onSpawn: noteProcess });
+    const env = { ...envIn(folder), ...lent.env };
+    return runInFolder(context, job, folder, { ...options, env, onSpawn: noteProcess });
   });
 }
 

@@ -1,8 +1,9 @@
-import { readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { recordedProcess } from '../../domain/ledger/event-values.js';
 import { orUndefined } from '../debug.js';
+import { listFolder, modifiedMs, readJson } from '../files/read.js';
 import { writeJsonFile } from '../files/write.js';
 import { identifyProcess, stateOfProcess } from '../processes/process.js';
 import { ProcessTree } from '../processes/process-tree.js';
@@ -38,9 +39,9 @@ export class Ticket {
     const earlier = numbersIn(this.#queue).filter((number) => number < this.#number);
     let ahead = 0;
     for (const file of earlier.map((number) => this.#fileOf(number))) {
-      const ticket = orUndefined(() => ticketSchema.parse(JSON.parse(readFileSync(file, 'utf8'))));
+      const ticket = readJson(file, ticketSchema);
       const state = ticket ? stateOfProcess(ticket.holder) : 'gone';
-      const touchedMs = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      const touchedMs = modifiedMs(file) ?? 0;
       if (state === 'alive' || (state === 'unknown' && Date.now() - touchedMs < UNHEARD_MS)) {
         ahead++;
         continue;
@@ -62,5 +63,7 @@ export class Ticket {
 }
 
 function numbersIn(queue: string): number[] {
-  return (orUndefined(() => readdirSync(queue)) ?? []).filter((name) => /^\d+$/.test(name)).map(Number);
+  return listFolder(queue)
+    .filter((name) => /^\d+$/.test(name))
+    .map(Number);
 }

@@ -19,6 +19,8 @@ const unfinishedSchema = z.object({
   holder: z.optional(recordedProcess),
   /** The program that the holder last started, which outlives a holder that is killed. */
   child: z.optional(recordedProcess),
+  /** In the environment of the holder's programs, as it may be killed before it has noted `child`. */
+  mark: z.optional(z.string()),
 });
 
 export type UnfinishedFolder = z.infer<typeof unfinishedSchema>;

@@ -7,6 +7,8 @@ import { type ProcessEntry, processTable } from './process-table.js';
 
 /** Holds the run's id in a worker's environment. On Linux it shows whose an orphan is. */
 export const RUN_VARIABLE = 'WATCHER_RUN';
+/** The same for what is started to prepare a folder, or to check in it. */
+export const SITE_VARIABLE = 'WATCHER_SITE';
 /** How long processes have to end by themselves. */
 export const GRACE_MS = 5000;
 
@@ -134,7 +136,7 @@ function withDescendants(all: readonly ProcessEntry[], roots: readonly ProcessEn
 function hasRunId(pid: number, runId: string | undefined): boolean {
   if (runId === undefined) return false;
   const environment = orUndefined(() => readFileSync(`/proc/${pid}/environ`, 'latin1'));
-  return `\0${environment}`.includes(`\0${RUN_VARIABLE}=${runId}\0`);
+  return [RUN_VARIABLE, SITE_VARIABLE].some((name) => `\0${environment}`.includes(`\0${name}=${runId}\0`));
 }
 
 function signalEach(pids: readonly number[], signal: NodeJS.Signals): void {
