@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { openContext } from '../../src/open-context.js';
 import { landingBox } from '../support/landing.js';
 
 test('sound branches land on one run of the check, are recorded and cleaned, and the landing can be undone', async () => {
@@ -278,4 +279,41 @@ test('the checkout is put back if a hook refuses the move, and a kill at that po
     landing: { commit: box.main() },
   });
   expect(box.sh('git status --short')).toBe('');
+});
+
+test('work that needs review lands once the owner has accepted it, and stays their decision', async () => {
+  const box = await landingBox({ gate: { check: 'sh test.sh' } });
+  box.sh('echo "grep -q one readme.txt" > test.sh; git add test.sh; git commit -qm Test');
+  await box.deliver('a', 'sed -i.old s/one/two/ readme.txt test.sh; rm *.old', { verify: true });
+  expect([await box.land(), await box.land(['a'])]).toEqual([{}, { a: 'not_accepted' }]);
+  await box.watcher.close('a', { status: 'done' });
+  expect(await box.land()).toEqual({ a: 'landed' });
+  expect(await box.statusOf('a')).toMatchObject({
+    close_status: 'merged',
+    verified: false,
+    rests_on: "its owner's decision",
+  });
+});
+
+test('a verdict with no trial, as earlier releases stored, is renewed first, but not by a dry run or for a failure', async () => {
+  const box = await landingBox();
+  const LEDGER = 'repo/ledger/delegations.jsonl';
+  const { ledger } = await openContext({ workspace: box.path('repo') });
+  const tasks = { sound: ['touch a', 'done'], unsound: ['touch bad', 'done'], lost: ['touch b', 'failure'] };
+  for (const [task_id, [script, status]] of Object.entries(tasks)) {
+    await box.deliver(task_id, script);
+    const now = { task_id, attempt: 1, at: new Date().toISOString() };
+    const verdict = status === 'done' ? 'done' : 'failed';
+    await ledger.update(() => [
+      { type: 'verdict', ...now, verdict, basis: 'check', reasons: [], cautions: [], artifacts: [] },
+      { type: 'close', ...now, status, verified: true },
+    ]);
+  }
+  const stored = box.read(LEDGER);
+  const expected = { sound: 'landed', unsound: 'not_accepted' };
+  expect(await box.land([], { dry_run: true })).toEqual(expected);
+  expect(await box.land(['lost'])).toEqual({ lost: 'not_accepted' });
+  expect(box.read(LEDGER)).toBe(stored);
+  expect(await box.land()).toEqual(expected);
+  expect(await box.statusOf('unsound')).toMatchObject({ verdict: 'failed', next_action: 'retry' });
 });

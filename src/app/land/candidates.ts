@@ -26,6 +26,8 @@ export interface Batch {
   readonly repo: string;
   readonly ids: readonly string[];
   readonly areNamed: boolean;
+  /** Tasks with the new verdicts that a dry run has reached, and does not store. */
+  readonly judged: Map<string, Task>;
 }
 
 /** A task that was asked for, and what there is to do with it. */
@@ -51,9 +53,9 @@ export function wantedTasks(context: Context, state: LedgerState, ids: readonly 
     .sort((a, b) => since(a).localeCompare(since(b)));
 }
 
-export async function choose(context: Context, { repo, ids, areNamed }: Batch): Promise<Choice[]> {
+export async function choose(context: Context, { repo, ids, areNamed, judged }: Batch): Promise<Choice[]> {
   const { wanted, live } = await context.view((state) => ({
-    wanted: ids.map((id) => requireTask(state, id)),
+    wanted: ids.map((id) => judged.get(id) ?? requireTask(state, id)),
     live: liveTasks(context, state).filter((task) => context.branches.folderOf(task) === repo),
   }));
   const repository = context.branches.patientRepository(repo);
@@ -98,7 +100,10 @@ function whyNotAccepted(task: Task, now: Classification, branch: BranchState): s
   const { closure, review } = task;
   const standing = standingOf(task, now);
   const isSettled = closure ? isSuccess(closure.status) : standing.kind === 'judged' && !standing.mayBeAtWork;
-  if (!isSettled) return `it is not accepted as it stands, and its state is ${stateWord(standing)}`;
+  if (!isSettled)
+    return standing.kind === 'delivered'
+      ? 'its work has not been judged as it is now'
+      : `it is not accepted, and its state is ${stateWord(standing)}`;
   if (!branch.work || !isUnmerged(branch)) return 'its branch is gone, or changes nothing';
   if (isAcceptedAt(task, branch.work.tip)) return undefined;
   return review?.tip === branch.work.tip

@@ -4,9 +4,8 @@ import type { Refusal } from '../../domain/landing/decide-landing.js';
 import { decideAccepted, decideLeft } from '../../domain/landing/decide-landing.js';
 import type { Draft, TaskEvent } from '../../domain/ledger/events.js';
 import { LIMITS } from '../../domain/limits.js';
-import type { LedgerState } from '../../domain/state/state.js';
 import { requireTask } from '../../domain/state/state.js';
-import { evolve } from '../../domain/tasks/evolve.js';
+import { evolveBy } from '../../domain/tasks/evolve.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { fastForward, holderOf } from '../../system/git/fast-forward.js';
 import { Git } from '../../system/git/git.js';
@@ -110,7 +109,7 @@ async function move(
     removeNote(context, note);
     return complaint;
   }
-  // Those of landings that were cut short, which can no longer arrive.
+  // The base has moved on, so the commits of landings that were cut short can no longer arrive.
   for (const old of readNotes(context)) if (old.repo === repo && old.base === base) removeNote(context, old);
   if (complaint) report.warnings.push(`as ${base} moved, git or a hook said: ${complaint}`);
   return undefined;
@@ -133,7 +132,7 @@ async function conclude(
   });
 }
 
-/** Both refuse to lose anything: the first uncommitted work, and the second later commits. */
+/** `update-ref` refuses once the base has moved on, and `reset --keep` if it would overwrite uncommitted work. */
 function undoCommand(repo: string, base: string, from: string, to: string): string {
   const { folder } = holderOf(new Git(repo), base);
   return folder === undefined
@@ -160,18 +159,15 @@ async function leave(
     }
     const refusal = 'refusal' in choice ? choice.refusal : refusalOf(choice.candidate);
     if (!refusal) continue;
-    const decide = (state: LedgerState): Draft<TaskEvent>[] => {
-      const now = requireTask(state, task.id);
+    const decide = (now: Task): Draft<TaskEvent>[] => {
       const isAsSeen = now.attempt.number === task.attempt.number && now.review?.at === task.review?.at;
       return isAsSeen && refusal.reason !== 'not_accepted'
         ? [...decideAccepted(now, env), ...decideLeft(now, base, refusal, env.now())]
         : [];
     };
     const after = dry_run
-      ? await ledger.view((state) =>
-          decide(state).reduce((before: Task, draft) => evolve(before, draft), requireTask(state, task.id)),
-        )
-      : requireTask((await ledger.update(decide)).state, task.id);
+      ? evolveBy(task, decide(task))
+      : requireTask((await ledger.update((state) => decide(requireTask(state, task.id)))).state, task.id);
     const { reason, message } = refusal;
     const parent = await ledger.view((state) => state.task(refusal.parent ?? ''));
     const first = parent && statusOf(context, parent);

@@ -1,8 +1,11 @@
 import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
+import { decideVerdict } from '../../domain/gate/decide-adjudicate.js';
 import { otherHostOf } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
-import { requireTask } from '../../domain/state/state.js';
+import type { Draft, TaskEvent } from '../../domain/ledger/events.js';
+import type { LedgerState } from '../../domain/state/state.js';
+import { evolveBy } from '../../domain/tasks/evolve.js';
 import { lacksTrial } from '../../domain/tasks/landing.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { isBranchTask } from '../../domain/tasks/work.js';
@@ -11,12 +14,11 @@ import type { LandReport } from '../../views/land-report.js';
 import { commandFor } from '../../views/next-command.js';
 import { requireBranch } from '../branch/branches.js';
 import type { Context } from '../context.js';
-import { draftsOf } from '../gate/adjudicate.js';
-import { investigate } from '../gate/investigate.js';
+import { hashedArtifacts, investigate } from '../gate/investigate.js';
 import { inQueue } from '../gate/turn.js';
 import { recordMerges } from '../tasks/merges.js';
 import { warningsOf } from '../warnings.js';
-import { choose, wantedTasks } from './candidates.js';
+import { type Batch, choose, wantedTasks } from './candidates.js';
 import { landInBase } from './land-in-base.js';
 import { tryToRecordLandings } from './notes.js';
 import type { Errand } from './trials.js';
@@ -119,18 +121,25 @@ async function landInRepo(errand: Errand, repo: string, named: readonly string[]
   const tasks = await context.view((state) =>
     wantedTasks(context, state, named).filter((task) => context.branches.folderOf(task) === repo),
   );
-  const batch = { repo, ids: tasks.map(({ id }) => id), areNamed: named.length > 0 };
+  const batch = { repo, ids: tasks.map(({ id }) => id), areNamed: named.length > 0, judged: new Map() };
   const choices = await choose(context, batch);
   for (const choice of choices)
     if ('refusal' in choice && choice.refusal.reason === 'not_accepted' && lacksTrial(choice.task))
-      await judgeAgain(errand, choice.task);
+      await judgeAgain(errand, batch, choice.task);
   for (const base of new Set(choices.map(({ base }) => base))) await landInBase(errand, batch, base);
 }
 
-async function judgeAgain({ context, signal, say, report }: Errand, task: Task): Promise<void> {
+async function judgeAgain(
+  { context, dry_run, signal, say, report }: Errand,
+  { judged }: Batch,
+  task: Task,
+): Promise<void> {
   say(`${task.id}: its verdict is of an earlier release, so it is judged again`);
   const judgement = await investigate(context, task, { signal });
-  const { state } = await context.ledger.update(await draftsOf(context, judgement, { closes: false }));
-  report.checks_run +=
-    requireTask(state, task.id).review?.trial?.runs.filter(({ kept }) => !kept).length ?? 0;
+  report.checks_run += judgement.given.findings.trial?.runs.filter(({ kept }) => !kept).length ?? 0;
+  const artifacts = await hashedArtifacts(context, judgement);
+  const decide = (state: LedgerState): Draft<TaskEvent>[] =>
+    decideVerdict(state, judgement, artifacts, context.env);
+  if (dry_run) judged.set(task.id, evolveBy(task, await context.ledger.view(decide)));
+  else await context.ledger.update(decide);
 }

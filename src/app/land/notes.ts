@@ -1,9 +1,10 @@
-import { readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
+import { rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { decideLanded } from '../../domain/landing/decide-landing.js';
 import * as value from '../../domain/ledger/event-values.js';
 import { debug, orUndefined } from '../../system/debug.js';
+import { listFolder, readJson } from '../../system/files/read.js';
 import { writeJsonFile } from '../../system/files/write.js';
 import { Git } from '../../system/git/git.js';
 import { prepareLocalFolder } from '../../system/workspace/prepare-workspace.js';
@@ -28,11 +29,7 @@ export function writeNote({ workspace }: Context, note: LandingNote): void {
 }
 
 export function readNotes({ workspace: { landingsDir } }: Context): LandingNote[] {
-  const read = (name: string): LandingNote =>
-    noteSchema.parse(JSON.parse(readFileSync(join(landingsDir, name), 'utf8')));
-  return (orUndefined(() => readdirSync(landingsDir)) ?? []).flatMap(
-    (name) => orUndefined(() => read(name)) ?? [],
-  );
+  return listFolder(landingsDir).flatMap((name) => readJson(join(landingsDir, name), noteSchema) ?? []);
 }
 
 export function removeNote({ workspace: { landingsDir } }: Context, { commit }: LandingNote): void {

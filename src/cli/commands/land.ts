@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { needsMending } from '../../domain/tasks/landing.js';
 import type { LandReport } from '../../views/land-report.js';
 import { oneLine, plural } from '../../views/text.js';
 import type { Invocation } from '../command.js';
@@ -37,11 +38,13 @@ function describe(report: LandReport, screen: Screen, { program }: Invocation): 
     ),
     ...left.flatMap(({ task_id, reason, message, next_command }) => [
       `${task_id}  ${screen.paint('yellow', dry_run ? 'would be left' : 'left')}, for ${reason}: ${oneLine(message)}`,
-      `  ${next_command}`,
+      // A worker can mend its branch only against what has really landed.
+      ...(dry_run && needsMending(reason) ? [] : [`  ${next_command}`]),
     ]),
     ...passed_over.map(({ task_id, message }) => `${task_id}  passed over: ${oneLine(message)}`),
   ];
-  if (rows.length === 0) return ['No accepted branch is waiting to land.'];
+  if (rows.length === 0)
+    return [`No accepted branch is waiting to land; \`${program} status\` shows what is open.`];
   const runs = `${plural(checks_run, 'run')} of the check`;
   if (dry_run) return [...rows, '', `After ${runs}, nothing was moved.`];
   return [

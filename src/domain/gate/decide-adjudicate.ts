@@ -4,7 +4,7 @@ import type { Draft, EmptyScope, EventOf } from '../ledger/events.js';
 import { closeStatusFor } from '../ledger/vocabulary.js';
 import { endingOf, kindInEnvelope } from '../state/endings.js';
 import { assertAsJudged, type LedgerState, requireTask } from '../state/state.js';
-import { evolve } from '../tasks/evolve.js';
+import { evolveBy } from '../tasks/evolve.js';
 import { reportsFailure } from '../tasks/phase.js';
 import { isVerdictOutdated } from '../tasks/review.js';
 import { ofAttempt } from '../tasks/task.js';
@@ -54,7 +54,7 @@ export function decideAdjudicate(
   if (judgement.isUndecided || findings.task.closure || !status) return judged;
 
   const { seen } = findings;
-  const task = judged.reduce((before, draft) => evolve(before, draft), requireTask(state, findings.task.id));
+  const task = evolveBy(requireTask(state, findings.task.id), judged);
   const now = ofAttempt(task, env.now());
   // A stored kind would win over the cause.
   const hasCause = endingOf(task, seen)?.cause !== undefined;

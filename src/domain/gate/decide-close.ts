@@ -5,7 +5,7 @@ import { WatcherError } from '../errors.js';
 import type { Draft, EmptyScope, EventOf, TaskEvent } from '../ledger/events.js';
 import { type CloseStatus, type FailureKind, isSuccess, supports } from '../ledger/vocabulary.js';
 import { assertAsJudged, type LedgerState, requireTask } from '../state/state.js';
-import { evolve } from '../tasks/evolve.js';
+import { evolveBy } from '../tasks/evolve.js';
 import { isVerifiedAt } from '../tasks/review.js';
 import type { Task } from '../tasks/task.js';
 import { ofAttempt } from '../tasks/task.js';
@@ -38,9 +38,8 @@ export function decideClose(state: LedgerState, command: CloseCommand, env: Deci
   const closes = closesFor(state, command, env);
   const verdicts = closes.flatMap((close) => verdictBehind(state, command, close, env));
   const ofBranches = closes.flatMap(({ task_id, at, status }): Draft[] => {
-    const task = verdicts
-      .filter((draft) => draft.task_id === task_id)
-      .reduce((before, draft) => evolve(before, draft), requireTask(state, task_id));
+    const own = verdicts.filter((draft) => draft.task_id === task_id);
+    const task = evolveBy(requireTask(state, task_id), own);
     const work = env.branchOf(task)?.work;
     const isSettled = status === 'merged' && isBranchTask(task) && work?.merged;
     return [

@@ -222,3 +222,8 @@ function ended(task: Task, at: string): Task {
   const isNew = task.review?.sentBack && !task.closure;
   return withAttempt(task, { endedAt: isNew ? at : (task.attempt.endedAt ?? at) });
 }
+
+/** The task as it would be after these events of its own. */
+export function evolveBy(task: Task, events: readonly Draft<TaskEvent>[]): Task {
+  return events.reduce((before, event) => evolve(before, event), task);
+}

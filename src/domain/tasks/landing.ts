@@ -18,9 +18,9 @@ export function whyOnlyByName(task: Task, hasPullRequest: boolean): string | und
 }
 
 /** An earlier release has accepted it, by a check that proved less than today's. */
-export function lacksTrial(task: Task): boolean {
-  const isDone = task.closure ? task.closure.verified : task.review?.verdict === 'done';
-  return isDone && !task.review?.trial && task.review?.verdict !== 'partial';
+export function lacksTrial({ closure, review }: Task): boolean {
+  if (review) return review.verdict === 'done' && !review.trial && !review.sentBack;
+  return closure?.status === 'done' && closure.verified;
 }
 
 /** Whether this commit is the one that the gate accepted, or at which the owner closed the task on their own word. */
