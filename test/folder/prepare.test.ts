@@ -311,11 +311,22 @@ describe('a folder that was cut short', () => {
     },
   );
 
+  test('before its set-up was noted leaves that running only until the next run', async () => {
+    const box = repo();
+    const paused = box.path('paused');
+    box.configure({
+      worktree: { setup: `[ -e "${paused}" ] || { echo $$ > "${paused}"; kill -9 $PPID; sleep 60; }` },
+    });
+    await (await runUntilPaused(box)).closed;
+    expect([isPausedAlive(box), box.run(['retry', 't']).code, isPausedAlive(box)]).toEqual([true, 0, false]);
+  });
+
   test('or was deleted is made again from its branch by retry', () => {
     const box = repo({ 'pkg/index.js': '', '.gitignore': 'deps' });
     box.configure({ worktree: { setup: 'echo deps > deps' } });
     box.work(`${commits()}; exit 1`, ['--worktree', '--dir', 'pkg']);
     box.remove(TREE);
+    expect(box.task().next_action).toBe('retry');
     expect(box.run(['retry', 't', '--', 'cat', 'feature.txt', '../deps']).stdout).toBe('work\ndeps\n');
   });
 });

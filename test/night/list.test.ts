@@ -92,3 +92,20 @@ test('a worktree is made when its task starts, from the base as it is then', () 
   expect(box.task('busy')).toMatchObject({ status_detected: 'done', changes: { commits: 1 } });
   expect(box.sh('cat later.txt pkg/out.md', 'repo.worktrees/busy')).toBe('more\nold\nwork');
 });
+
+test('a hold that keeps the rest waiting is told once, and the mended list starts those that never got a worker', async () => {
+  const box = steered();
+  box.write('list', 't1 a\nt2 b\nt3 c\nt4 d\n');
+  box.write('watcher.config.json', ONE_AT_A_TIME);
+  const watcher = await box.open();
+  const stop = new AbortController();
+  const holds = [];
+  const on_notice = (line: string) => line.includes(' is waiting') && holds.push(line) && stop.abort();
+  const from = box.path('list');
+  await watcher.run({ from, agent: 'a', command: ['misspelt'], on_notice, signal: stop.signal });
+  expect(holds).toEqual([expect.stringMatching(/^t3 is waiting for a hold to end.*, until \d/)]);
+  expect(await watcher.run({ from, agent: 'b', command: ['true'] })).toMatchObject({
+    queued: ['t1', 't2', 't3', 't4'],
+    exit_code: 0,
+  });
+});

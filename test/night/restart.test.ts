@@ -89,7 +89,7 @@ test('resume starts no second worker, and nothing that only a marker calls inter
   box.run(['run', 't2', '--', 'true']);
   box.remove('ledger/events/t2.done');
   box.marker('t2.supervisor-crash-marker.json', '{"cause":"interrupted"}');
-  expect(box.json(['resume'])).toMatchObject({ queued: [], skipped: [{ task_id: 't2' }] });
+  expect(box.json(['resume'])).toMatchObject({ queued: [], skipped: [{ task_id: 't1' }, { task_id: 't2' }] });
   expect([lives(await box.pidIn('t1')), box.status('t2').next_action]).toEqual([true, 'retry']);
 });
 

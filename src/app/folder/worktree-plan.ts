@@ -8,15 +8,9 @@ import { findCheckout, mainCheckoutOf, repositoryAround } from '../../system/git
 import { Git } from '../../system/git/git.js';
 import { CHECKOUT_MS, notesFolderOf } from '../../system/git/worktrees.js';
 import { lastingName } from '../branch/git-fields.js';
+import type { WorktreePlan } from '../branch/made-worktree.js';
 import type { Context } from '../context.js';
 import type { RecordRequest } from '../tasks/record-request.js';
-
-export interface WorktreePlan {
-  readonly repo: string;
-  readonly branch: string;
-  readonly base: string;
-  readonly folder: string;
-}
 
 /** What `--worktree` would use: what was asked for, else what the task has, else the defaults. It makes nothing. */
 export function planWorktree(
@@ -36,7 +30,7 @@ export function planWorktree(
 
   const repository = context.branches.patientRepository(repo);
   const branch = asked.branch ?? known?.assignment.branch ?? `task/${asked.task_id}`;
-  if (branch.startsWith('-') || repository.git.find('check-ref-format', `refs/heads/${branch}`) === undefined)
+  if (!isBranchName(repository.git, branch))
     throw new WatcherError(
       'bad_input',
       `git does not take ${JSON.stringify(branch)} as a branch's name; give another with --branch`,
@@ -64,6 +58,12 @@ export function planWorktree(
     folder:
       repository.worktreeOf(branch) ?? realPathOf(join(worktreesFolderOf(context, repo), asked.task_id)),
   };
+}
+
+/** Git is asked only about odd names, since a list may have a thousand. */
+function isBranchName(git: Git, name: string): boolean {
+  if (name.startsWith('-')) return false;
+  return /^[\w-]+(\/[\w-]+)*$/.test(name) || git.find('check-ref-format', `refs/heads/${name}`) !== undefined;
 }
 
 export function worktreesFolderOf({ workspace: { root, config } }: Context, repo: string): string {

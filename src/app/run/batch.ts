@@ -9,7 +9,7 @@ import { evidenceOf } from '../../domain/detection/result-claims.js';
 import { messageOf } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import { nameKey } from '../../domain/input/names.js';
-import type { LedgerEvent } from '../../domain/ledger/events.js';
+import type { LedgerEvent, Waiting } from '../../domain/ledger/events.js';
 import type { LedgerState } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { INTERRUPTED } from '../../system/processes/interrupter.js';
@@ -67,15 +67,12 @@ export async function runBatch(context: Context, batch: Batch, options: BatchOpt
   stop.addEventListener('abort', () => interruption.abort(INTERRUPTED));
   const progress = new BatchProgress(options.on_notice);
   const runs = batch.jobs.map((job) => {
-    const own = {
-      ...progress.hooksFor(job.dispatch.task_id),
-      detached: options.detached,
-      signal: interruption.signal,
-    };
-    return {
-      ...beginRun(context, { ...job, options: { ...own, when_admitted: true } }, 'waiting'),
-      takesUp: job.takesUp,
-    };
+    const { task_id } = job.dispatch;
+    const { detached, on_notice } = options;
+    const on_start = (): void => progress.started(task_id);
+    const whileWaiting = (waiting: Waiting): void => progress.waits(task_id, waiting);
+    const own = { detached, on_notice, on_start, signal: interruption.signal, when_admitted: true };
+    return { ...beginRun(context, { ...job, whileWaiting, options: own }, 'waiting'), takesUp: job.takesUp };
   });
   try {
     const { events, state } = await context.ledger.update((state) =>
@@ -102,7 +99,7 @@ export async function runBatch(context: Context, batch: Batch, options: BatchOpt
     if (options.on_wait && plan.queued.length + plan.judged.length > 0)
       options.on_wait(await reportOn(context, plan, events));
 
-    progress.waiting = inLine.length;
+    progress.unfinished = inLine.length;
     const endings = await Promise.all([
       ...inLine.map(({ run, task }) =>
         runAttempt(run, { task, events: [] }, 0)
@@ -171,39 +168,39 @@ function failed({ id }: Task, error: unknown): RunReport {
   return { events: [], tasks: [], warnings: [`${id}: ${cause}`], exit_code: 1, cause };
 }
 
-/** Says a line as each worker starts and ends. */
+/** Says a line as each worker starts and ends, and one for each hold that keeps some waiting. */
 class BatchProgress {
-  waiting = 0;
+  unfinished = 0;
   readonly #running = new Set<string>();
+  readonly #holds = new Set<string>();
   readonly #onNotice: RunOptions['on_notice'];
 
   constructor(onNotice: RunOptions['on_notice']) {
     this.#onNotice = onNotice;
   }
 
-  hooksFor(id: string): RunOptions {
-    return {
-      on_notice: this.#onNotice,
-      on_start: () => {
-        this.#running.add(id);
-        this.waiting--;
-        this.#say(`${id} started`);
-      },
-      on_wait: ({ tasks: [task] }) => {
-        if (!task?.waiting || !this.#running.delete(id)) return;
-        this.waiting++;
-        this.#say(`${id} is ${waitInWords(task.waiting)}`);
-      },
-    };
+  started(id: string): void {
+    this.#running.add(id);
+    this.#say(`${id} started`);
+  }
+
+  waits(id: string, waiting: Waiting): void {
+    const wasRunning = this.#running.delete(id);
+    const words = waitInWords(waiting);
+    const isNewHold = waiting.until !== undefined && !this.#holds.has(words);
+    this.#holds.add(words);
+    if (wasRunning || isNewHold) this.#say(`${id} is ${words}`);
   }
 
   ended(id: string, report: RunReport): RunReport {
-    if (!this.#running.delete(id)) this.waiting--;
+    this.#running.delete(id);
+    this.unfinished--;
     if (report.cause !== STOPPED_WAITING) this.#say(`${id} ended: ${report.tasks[0]?.state ?? report.cause}`);
     return report;
   }
 
   #say(what: string): void {
-    this.#onNotice?.(`${what} (${this.#running.size} running, ${this.waiting} waiting)`);
+    const running = this.#running.size;
+    this.#onNotice?.(`${what} (${running} running, ${this.unfinished - running} waiting)`);
   }
 }

@@ -8,16 +8,16 @@ import { isStoresFault, messageOf, WatcherError } from '../../domain/errors.js';
 import { isHandOut } from '../../domain/ledger/events.js';
 import type { ProcessEnd } from '../../domain/run/run-ending.js';
 import type { Task } from '../../domain/tasks/task.js';
-import { despiteFailure } from '../../system/debug.js';
 import { isWithin, realPathOf } from '../../system/gate/roots.js';
 import { findCheckout, mainCheckoutOf } from '../../system/git/checkout.js';
-import { worktreesMadeIn } from '../../system/git/worktrees.js';
 import { ENDING_SIGNALS, INTERRUPTED, SHUTDOWN_SIGNALS } from '../../system/processes/interrupter.js';
 import { doubtsAboutBase } from '../branch/base-notes.js';
+import type { WorktreePlan } from '../branch/made-worktree.js';
+import { madeWorktreeAround } from '../branch/made-worktree.js';
 import type { Context } from '../context.js';
 import { type Prepared, prepareWorktree } from '../folder/prepare.js';
 import type { SiteOptions } from '../folder/site.js';
-import { planWorktree, type WorktreePlan } from '../folder/worktree-plan.js';
+import { planWorktree } from '../folder/worktree-plan.js';
 import { recordCommand, type recordRequestSchema } from '../tasks/record-request.js';
 import type { RunOptions } from './options.js';
 
@@ -111,27 +111,15 @@ function subfolderFor(context: Context, asked: Fields, known: Task | undefined, 
   return isInRepo ? relative(checkout.root, from) : '';
 }
 
-/** For a further run: the worktree that the last never got, or that around `cwd` if we made it and its branch is there. */
+/** For a further run. `unmade` is the worktree that the last run never got. */
 export function worktreeAround(
   context: Context,
   task: Task,
   cwd: string,
   unmade?: WorktreePlan,
 ): RunWorktree | undefined {
-  if (unmade) return { ...unmade, task_id: task.id, warnings: [], unmade };
-  const { branch, base } = task.assignment;
-  const repo = context.branches.folderOf(task);
-  if (!branch || !base || !repo || !existsSync(repo)) return undefined;
-  const repository = context.branches.patientRepository(repo);
-  // A folder that is ready needs no git for its retry.
-  const made = despiteFailure('reading the notes of worktrees', () => worktreesMadeIn(repository.git))?.find(
-    (each) => each.branch === branch && isWithin(cwd, each.folder),
-  );
-  if (!made || repository.refs.copiesOf(branch).length === 0) return undefined;
-  // A worker that has left its branch gets its folder as it left it.
-  const holder = repository.worktreeOf(branch);
-  const fits = holder === undefined ? !existsSync(made.folder) : holder === made.folder;
-  return fits ? { repo, branch, base, folder: made.folder, task_id: task.id, warnings: [] } : undefined;
+  const plan = unmade ?? madeWorktreeAround(context, task, cwd);
+  return plan && { ...plan, task_id: task.id, warnings: [], unmade };
 }
 
 /** Undefined if the worker can start. Otherwise, the end of a run that never got one. */

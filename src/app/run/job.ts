@@ -7,6 +7,7 @@ import { decideRunOrWait } from '../../domain/admission/decide-waiting.js';
 import { decideRun, type RecordCommand } from '../../domain/attempts/decide-attempt.js';
 import { hasCode, messageOf } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
+import type { Waiting } from '../../domain/ledger/events.js';
 import type { ProcessEnd } from '../../domain/run/run-ending.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { isExpectedArtifact } from '../../domain/tasks/task-files.js';
@@ -51,6 +52,8 @@ export interface Job {
   /** The session in which an agent client is to hear the feedback. */
   readonly session?: ClientSession;
   readonly options: RunOptions & { readonly best_effort?: boolean };
+  /** Hears what it waits for, each time that the breakers have been asked. */
+  readonly whileWaiting?: (waiting: Waiting) => void;
 }
 
 /** A job that is under way. It has no process of its own, so one process can hold many. */
@@ -145,7 +148,7 @@ export async function runAttempt(
   record.keepFeedback(feedback);
   if (task.worker.waiting) {
     if (events.length > 0) job.options.on_wait?.(await writeReport(context, events, [task]));
-    const waited = await waitingRoomOf(context).wait(task, record, run.stop);
+    const waited = await waitingRoomOf(context).wait(task, { ...run, whileWaiting: job.whileWaiting });
     [task, events] = [waited.task, [...events, ...waited.events]];
     if (waited.gaveUp === STOPPED_WAITING) {
       record.update({ stage: 'interrupted' });

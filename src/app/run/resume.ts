@@ -8,6 +8,7 @@ import * as field from '../../domain/input/fields.js';
 import type { LedgerState } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { requireProcessGroups } from '../../system/platform.js';
+import { stateOfProcess } from '../../system/processes/process.js';
 import type { RunRecord } from '../../system/workspace/run-records.js';
 import { processesOf } from '../../system/workspace/run-records.js';
 import { AFTER_THE_RESTART, paragraphs } from '../../views/feedback.js';
@@ -59,6 +60,8 @@ function sortOut(
     if (!task.worker.supervisor || otherHostOf(task, context.env.host)) continue;
     const standing = standingOf(task, context.env.classify(task));
     if (standing.kind === 'delivered' && missesVerdict(task, standing)) delivered.push(task);
+    if (standing.kind === 'running' && stateOfProcess(task.worker.supervisor) === 'gone')
+      skipped.push({ task_id: task.id, message: 'its `run` is gone, but its worker is still at work' });
     if (standing.kind !== 'interrupted') continue;
     const record = recordToResume(context, task);
     if (typeof record === 'string') skipped.push({ task_id: task.id, message: record });

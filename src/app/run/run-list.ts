@@ -102,10 +102,13 @@ function assertFitsAList(options: Record<string, unknown>): void {
     if (options[name]) throw new WatcherError('bad_input', `a list takes no ${name}, as ${why}`);
 }
 
-/** It was left waiting for its first worker, with no process. */
+/** It has never had a worker: it was left waiting with no process, or its set-up or its command failed to start. */
 function isYetToStart(context: Context, task: Task): boolean {
-  const isFirst = task.attempt.number === 1 && task.worker.waiting && !task.review;
-  return Boolean(isFirst) && statusOf(context, task).next_action === 'resume';
+  const { attempt, worker, review, closure, work } = task;
+  if (review || closure || worker.process || work?.files) return false;
+  const { next_action, cause } = statusOf(context, task);
+  if (worker.waiting) return attempt.number === 1 && next_action === 'resume';
+  return worker.supervisor !== undefined && (cause === 'setup_failed' || cause === 'not_started');
 }
 
 function whySkipped(context: Context, task: Task, asked: RunRequest): string {

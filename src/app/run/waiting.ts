@@ -2,7 +2,7 @@ import type { OwnWaiters } from '../../domain/admission/decide-waiting.js';
 import { isWaitingFor, lookAtLine } from '../../domain/admission/decide-waiting.js';
 import type { RecordCommand } from '../../domain/attempts/decide-attempt.js';
 import { isStoresFault } from '../../domain/errors.js';
-import type { LedgerEvent } from '../../domain/ledger/events.js';
+import type { LedgerEvent, Waiting } from '../../domain/ledger/events.js';
 import type { OpenState } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { debug } from '../../system/debug.js';
@@ -22,9 +22,13 @@ interface Waited extends Progress {
   readonly gaveUp?: string;
 }
 
-interface Waiter extends Progress {
+interface WaitingRun {
   readonly record: OwnRecord;
   readonly stop: AbortSignal;
+  whileWaiting?(waiting: Waiting): void;
+}
+
+interface Waiter extends Progress, WaitingRun {
   resolve(waited: Waited): void;
   reject(error: unknown): void;
 }
@@ -32,7 +36,7 @@ interface Waiter extends Progress {
 export const STOPPED_WAITING = 'not started: stopped while it was waiting';
 
 const GLANCE_MS = 400;
-/** The share of its time that a room spends on looks that nothing has called for. */
+/** The most of its time that a room spends on asking the breakers when it has seen no change. */
 const SWEEP_SHARE = 1 / 400;
 /** Another process that takes longer over its turn is suspended, or has other caps. */
 const PATIENCE_MS = 5000;
@@ -64,9 +68,9 @@ class WaitingRoom implements OwnWaiters {
   }
 
   /** Resolves once the task is admitted, or is not to start after all. */
-  async wait(task: Task, record: OwnRecord, stop: AbortSignal): Promise<Waited> {
+  async wait(task: Task, { record, stop, whileWaiting }: WaitingRun): Promise<Waited> {
     const waited = new Promise<Waited>((resolve, reject) => {
-      this.#waiters.set(record.current.id, { task, events: [], record, stop, resolve, reject });
+      this.#waiters.set(record.current.id, { task, events: [], record, stop, whileWaiting, resolve, reject });
     });
     stop.addEventListener('abort', this.ring);
     this.ring();
@@ -162,6 +166,7 @@ class WaitingRoom implements OwnWaiters {
     else if (wasAdmitted(task, waiter.task, run)) end();
     else if (!isWaitingFor(task, run)) end('not started: it was given to another worker');
     else if (waiter.stop.aborted || waiter.record.isCancelled()) end(STOPPED_WAITING);
+    else if (task.worker.waiting) waiter.whileWaiting?.(task.worker.waiting);
   }
 
   #leave(waiter: Waiter): Waiter {

@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
 import { otherHostOf } from '../../domain/hosts/hosts.js';
 import type { Task } from '../../domain/tasks/task.js';
 import type { RunRecord } from '../../system/workspace/run-records.js';
 import { isSupervised } from '../../system/workspace/run-records.js';
 import type { Context } from '../context.js';
 import { livingWorkers, recordsOf } from './living-workers.js';
+import { hasFolder } from './retry-offer.js';
 
 /** A task that takes its machine down with it must not do so for ever. */
 const MOST_RESTARTS = 5;
@@ -22,7 +22,7 @@ export function recordToResume(context: Context, task: Task): RunRecord | string
   if (record.limits.tty) return 'it needs a terminal; retry it in one';
   if (interruptionsOf(task, record) > MOST_RESTARTS)
     return `it has been resumed ${MOST_RESTARTS} times; see with \`tail\` what it does, and retry it`;
-  return record.unmade || existsSync(record.cwd) ? record : `its folder ${record.cwd} is gone`;
+  return hasFolder(context, task, record) ? record : `its folder ${record.cwd} is gone`;
 }
 
 /** Of its worker, with this one. A task that only waited has lost nothing. */

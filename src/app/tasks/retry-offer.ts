@@ -11,6 +11,7 @@ import type { RunRecord } from '../../system/workspace/run-records.js';
 import { concerns } from '../../views/holds.js';
 import { timeLeft } from '../../views/text.js';
 import { holdsNow } from '../admission/breakers.js';
+import { madeWorktreeAround } from '../branch/made-worktree.js';
 import type { Context } from '../context.js';
 import { livingWorkers, recordsOf } from './living-workers.js';
 
@@ -23,7 +24,8 @@ export function retryFlags(context: Context, task: Task, cause?: Cause): string[
   const { runId, agent } = task.assignment;
   if (runId === undefined || otherHostOf(task, context.env.host)) return undefined;
   const record = recordsOf(context, task.id).find(runId);
-  if (!record || !existsSync(record.cwd) || livingWorkers(context, task).length > 0) return undefined;
+  if (!record || !hasFolder(context, task, record) || livingWorkers(context, task).length > 0)
+    return undefined;
   // Whoever reads the offer may have no terminal.
   if (record.limits.tty) return undefined;
 
@@ -38,6 +40,14 @@ export function retryFlags(context: Context, task: Task, cause?: Cause): string[
   const limit = moreTime(record.limits, cause);
   if (holds.length > 0 || resetAwaitedBy(task, context.env)) return [...limit, ...WAITING];
   return record.isDetached ? [...limit, '--detach'] : limit;
+}
+
+/** Whether the run's folder is there, or is a worktree that a further run would make. */
+export function hasFolder(context: Context, task: Task, { cwd, unmade }: RunRecord): boolean {
+  return (
+    existsSync(cwd) ||
+    (unmade ?? despiteFailure('asking git', () => madeWorktreeAround(context, task, cwd))) !== undefined
+  );
 }
 
 /** Twice the limit that ended the worker. */

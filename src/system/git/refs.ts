@@ -11,6 +11,8 @@ export interface Ref {
 
 const USUAL_TRUNKS = ['main', 'master', 'trunk', 'develop', 'dev'];
 
+let lastListed: { folder: string; stamp: string | undefined; lines: string[] } | undefined;
+
 /** A repository's branches, local and fetched, at one moment. */
 export class Refs {
   readonly #git: Git;
@@ -21,11 +23,10 @@ export class Refs {
   readonly #remoteDefaults: string[] = [];
   readonly #checkedOut: string | undefined;
 
-  /** `git` has to be in the main checkout. */
-  constructor(git: Git) {
+  /** `git` has to be in the main checkout. `stamp` is its `refsStamp`. */
+  constructor(git: Git, stamp?: string) {
     this.#git = git;
-    const format = '--format=%(objectname) %(refname) %(symref) %(HEAD)';
-    for (const line of git.lines('for-each-ref', format, 'refs/heads', 'refs/remotes')) {
+    for (const line of listRefs(git, stamp)) {
       const [commit = '', ref = '', pointsAt, head] = line.split(' ');
       const branch = branchOf(ref);
       const name = ref.replace(/^refs\/\w+\//, '');
@@ -73,6 +74,19 @@ export class Refs {
       (name) => (name ? this.copiesOf(name) : []),
     );
   }
+}
+
+/** Checking a list asks three times for each of its tasks, so the last answer is kept while no ref moves. */
+function listRefs(git: Git, stamp: string | undefined): string[] {
+  if (stamp === undefined || lastListed?.stamp !== stamp || lastListed.folder !== git.folder) {
+    const format = '--format=%(objectname) %(refname) %(symref) %(HEAD)';
+    lastListed = {
+      folder: git.folder,
+      stamp,
+      lines: git.lines('for-each-ref', format, 'refs/heads', 'refs/remotes'),
+    };
+  }
+  return lastListed.lines;
 }
 
 function branchOf(ref: string): string {

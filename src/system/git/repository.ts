@@ -65,7 +65,7 @@ export class Repository {
   }
 
   get refs(): Refs {
-    this.#refs ??= new Refs(this.git);
+    this.#refs ??= new Refs(this.git, this.#stamp);
     return this.#refs;
   }
 

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { orUndefined } from '../debug.js';
+import { listFolder, readJson } from '../files/read.js';
 import { writeJsonFile } from '../files/write.js';
 import { digest } from '../ids.js';
 import type { Git } from './git.js';
@@ -46,11 +46,8 @@ export function noteWorktree(
 
 export function worktreesMadeIn(git: Git): MadeWorktree[] {
   const notes = notesFolderOf(git);
-  const names = existsSync(notes) ? readdirSync(notes) : [];
-  const read = (name: string): MadeWorktree =>
-    madeSchema.parse(JSON.parse(readFileSync(join(notes, name), 'utf8')));
   // The lock is no note, and a damaged note vouches for nothing.
-  return names.flatMap((name) => orUndefined(() => read(name)) ?? []);
+  return listFolder(notes).flatMap((name) => readJson(join(notes, name), madeSchema) ?? []);
 }
 
 /** All that git knows, whoever made them, and even if their folders are gone. */
