@@ -86,13 +86,15 @@ const STEPS: ByStanding<Step, [means: Means]> = {
     return (wasRun && retry(means, advice, cause)) || step('close_as_failure', advice);
   },
   delivered: (standing, means) => {
-    const { seen, cause, claims, hasEvidence, mayBeAtWork, wasRun } = standing;
+    const { seen, cause, claims, evidence, mayBeAtWork, wasRun } = standing;
     // The owner may overrule a failure envelope, which the gate never does.
-    if (means.isGateRequired || (hasEvidence && !reportsFailure(seen)))
+    if (means.isGateRequired || (evidence !== 'none' && !reportsFailure(seen)))
       return step(
         mayBeAtWork ? 'verify' : 'adjudicate',
         'the work is delivered; have the gate judge its evidence',
       );
+    if (evidence === 'owed')
+      return step('verify', 'it failed after delivering; see what holds, then close it as done or retry it');
     if (claims !== 'failure' && claims !== 'half_written')
       return step('close_as_done', ABOUT_GROUP[groupOf(standing)].advice);
     const fault = claims === 'failure' ? 'its result says that it failed' : 'its result is only half written';

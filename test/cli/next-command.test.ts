@@ -36,6 +36,7 @@ const HAND_OUTS = {
 /** What else may happen to a task: a command of the owner's, or a line of shell in its folder. */
 const HAPPENINGS = {
   adjudicate: ['adjudicate', 't'],
+  land: ['land'],
   reopen: ['reopen', 't'],
   cancel: ['cancel', 't'],
   'close as done': ['close', 't', '--status', 'done'],
@@ -47,6 +48,9 @@ const HAPPENINGS = {
   'a commit': commits('more.txt'),
   'a commit that breaks the check': commits('broken'),
   'a commit on main': `cd "$REPO" && ${commits('other.txt')}`,
+  'a commit on main that conflicts': `cd "$REPO" && ${commits('feature.txt', 'other')}`,
+  'a commit on main that breaks the check': `cd "$REPO" && ${commits('broken')}`,
+  'a test script for init to find': `cd "$REPO" && echo '${FOR_INIT}' > package.json && ${commits('other.txt')}`,
 };
 
 /** These change nothing. They show the owner what the task waits for. */
@@ -58,7 +62,7 @@ test('the offered command is never refused, and following it brings a task to re
   const stories = fc.tuple(keyOf(HAND_OUTS), keyOf(WORKERS), fc.array(keyOf(HAPPENINGS), { maxLength: 3 }));
   fc.assert(
     fc.property(stories, ([handOut, worker, happenings]) => {
-      const box = repo({ 'readme.txt': 'one\n', '.gitignore': 'ledger\n', 'package.json': FOR_INIT });
+      const box = repo({ 'readme.txt': 'one\n', '.gitignore': 'ledger\n' });
       Object.assign(box.env, { EVENTS: box.path('repo/ledger/events'), REPO: box.path('repo') });
       const inItsFolder = (script: string) => box.sh(`cd '${box.task().work_dir}'; (${script}) || true`);
 
@@ -82,6 +86,9 @@ test('the offered command is never refused, and following it brings a task to re
         const { stdout } = box.run([...words.slice(0, 1), '--json', ...words.slice(1)]);
         expect(stdout, place).not.toMatch(/^\{"error"/);
         if (SHOWING.includes(task.next_action)) break;
+        // Only the owner can give a project its check, or mend its base.
+        if (task.next_action === 'init' && JSON.parse(stdout).check.command === null) break;
+        if (stdout.includes('"base_failing"') && /mend/.test(box.task().advice)) break;
       }
     }),
     {

@@ -74,10 +74,10 @@ function sortOut(
 
 function missesVerdict(
   { worker, review }: Task,
-  { cause, hasEvidence, mayBeAtWork }: Extract<Standing, { kind: 'delivered' }>,
+  { cause, evidence, mayBeAtWork }: Extract<Standing, { kind: 'delivered' }>,
 ): boolean {
   if (mayBeAtWork || review?.sentBack === false) return false;
-  return worker.verifies === true || (cause === 'interrupted' && hasEvidence);
+  return worker.verifies === true || (cause === 'interrupted' && evidence !== 'none');
 }
 
 /** For a worker that had ended well, when its `run` was lost. */

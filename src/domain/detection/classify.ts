@@ -95,13 +95,7 @@ export function classify(task: Task, facts: Facts, stallAfterMs: number): Classi
   // Commits are only progress until the worker is gone, or someone has merged them.
   const hasEnded = crash || (work?.merged === true && facts.process !== 'alive');
   const onlyCommits = work !== undefined && hasEnded && !hasFiles && status !== 'failure';
-  // A result that is given a moment to be finished will not be, once its worker is gone.
-  const abandoned = facts.files
-    .filter(isPresent)
-    .find(({ role, path }) => facts.process === 'gone' && role === 'result' && !stalePaths.includes(path));
-  const resultClaims = claimOfResult(
-    (signals.get('result') ?? signals.get('broken_result') ?? abandoned)?.text,
-  );
+  const resultClaims = claimOfResult((signals.get('result') ?? found.result)?.text);
   const ofFiles: Observation = {
     status_detected: onlyCommits ? 'ready_for_adjudication' : status,
     crash,

@@ -10,6 +10,8 @@ import { readMarker } from './read-marker.js';
 export interface FileSignals {
   /** Each signal with its file, or with none if only the ledger remembers it. */
   readonly signals: Map<Signal, PresentFile | undefined>;
+  /** Also while it is too new to count as broken. */
+  readonly result: PresentFile | undefined;
   readonly heartbeatMs: number | undefined;
   /** For a message: each path, with what kept it from being looked at. */
   readonly missingArtifacts: readonly string[];
@@ -37,6 +39,7 @@ export function readSignals(task: Task, facts: Facts): FileSignals {
   const delivered = fresh.filter(({ role, size }) => role === 'artifact' && size > 0);
   const found: FileSignals = {
     signals: new Map(),
+    result: newest(fresh.filter(({ role }) => role === 'result')),
     heartbeatMs: newest(fresh.filter(({ role }) => role === 'heartbeat'))?.mtimeMs,
     missingArtifacts: facts.files
       .filter((file) => file.role === 'artifact' && !delivered.some((found) => found === file))

@@ -40,7 +40,7 @@ export type Standing =
   | ({
       readonly kind: 'delivered';
       readonly claims: Classification['resultClaims'];
-      readonly hasEvidence: boolean;
+      readonly evidence: ReturnType<typeof evidenceOf>;
       readonly mayBeAtWork: boolean;
     } & Leavings)
   | { readonly kind: 'needs_review'; readonly review: Review }
@@ -108,8 +108,8 @@ export function standingOf(task: Task, now: Classification): Standing {
   const leftNothing =
     phase === 'failed' ? !(seen.crash && seen.deliverable_ok) : phase === 'crashed' && !isDetected(seen);
   if (leftNothing) return { kind: 'failed', ...left };
-  const hasEvidence = evidenceOf(task, now.resultClaims) !== 'none';
-  return { kind: 'delivered', claims: now.resultClaims, hasEvidence, mayBeAtWork, ...left };
+  const evidence = evidenceOf(task, now.resultClaims);
+  return { kind: 'delivered', claims: now.resultClaims, evidence, mayBeAtWork, ...left };
 }
 
 function doubtAbout(task: Task, now: Classification): 'outdated' | Review | undefined {
