@@ -54,7 +54,7 @@ const JSON_KEYS: Record<string, string> = {
   log: 'one [event](../ledger/README.md) a line',
   stats: '`total`, `agents`, `series`',
   serve: '`url`, `port`, once it listens',
-  init: '`check`, `setup`, `included`, `config_path`, `next_command`',
+  init: '`settings`, `included`, `config_path`, `next_command`',
   hook: '`changed`, `settings_path`, `hooks`, `approvals`',
   completion: '`shell`, `script`',
   clean: '`removed`, `saved`, `kept`, `expired`',

@@ -75,15 +75,30 @@ describe('init', () => {
     const text = (more = '') =>
       `\ufeff{\r\n\t"worktree": { "setup": "" },\r\n\t"gate": {\r\n\t\t"required": true${more}\r\n\t}\r\n}\r\n`;
     box.write('repo/watcher.config.json', text());
-    expect((await initIn(box)).setup).toEqual({ key: 'worktree.setup', command: '', found_in: [] });
+    expect((await initIn(box)).settings[1]).toEqual({ key: 'worktree.setup', command: '', found_in: [] });
     expect(box.read('repo/watcher.config.json')).toBe(text(',\r\n\t\t"check": "npm test"'));
   });
 
   test('writes nothing in a dry run, or where it finds nothing', async () => {
     const [known, unknown] = [repo(NPM), repo()];
-    expect((await initIn(known, { dry_run: true })).check.command).toBe('npm test');
-    expect((await initIn(unknown)).check.command).toBeNull();
+    expect((await initIn(known, { dry_run: true })).settings[0].command).toBe('npm test');
+    expect((await initIn(unknown)).settings[0].command).toBeNull();
     expect([known, unknown].filter((box) => existsSync(box.path('repo/watcher.config.json')))).toEqual([]);
+  });
+
+  test('in a folder of repositories, makes it their workspace', async () => {
+    const box = repo({ 'go.mod': '', '.gitignore': '.env' });
+    box.write('repo/.env', 'A=1');
+    box.write('notes/package.json', manifest());
+    box.write('tasks.txt');
+    box.sh('git clone -q . ../other; git worktree add -q ../linked');
+    expect(await initIn(box, {}, { cwd: box.root })).toMatchObject({
+      included: ['repo/.env'],
+      next_command: expect.stringContaining('--dir REPO'),
+    });
+    const go = { gate: { check: 'go test ./...' } };
+    expect(JSON.parse(box.read('watcher.config.json'))).toEqual({ repos: { other: go, repo: go } });
+    await expect(initIn(box, {}, { cwd: box.path('notes') })).rejects.toThrow('in no git repository');
   });
 
   test('in a workspace of several repositories, writes under repos.NAME', async () => {

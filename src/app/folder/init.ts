@@ -1,18 +1,20 @@
-import { existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import * as z from 'zod/mini';
 import { readSettings, writeSettings } from '../../clients/settings/settings-file.js';
 import { CONFIG_FILE } from '../../domain/config/names.js';
 import { repoKeyOf } from '../../domain/config/repo-settings.js';
+import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
+import { listFolder } from '../../system/files/read.js';
 import { INCLUDE_FILE } from '../../system/folder/included.js';
 import { toolchainsIn } from '../../system/folder/project.js';
 import { realPathOf } from '../../system/gate/roots.js';
 import { repositoryAround } from '../../system/git/checkout.js';
 import { Git } from '../../system/git/git.js';
 import { mainFolderOf } from '../../system/git/refs.js';
-import { loadWorkspace } from '../../system/workspace/workspace.js';
+import { loadWorkspace, type Workspace } from '../../system/workspace/workspace.js';
 import type { Context } from '../context.js';
 
 export interface InitOptions {
@@ -32,8 +34,8 @@ export interface InitSetting {
 export interface InitReport {
   dry_run: boolean;
   config_path: string;
-  check: InitSetting;
-  setup: InitSetting;
+  /** The check and the set-up of each repository. */
+  settings: InitSetting[];
   /** The ignored `.env` files that a new `.worktreeinclude` names. */
   included: string[];
   next_command: string;
@@ -46,46 +48,67 @@ const optionsSchema = z.strictObject({ dry_run: field.flag });
 
 export async function init(context: Context, options: InitOptions = {}): Promise<InitReport> {
   const { dry_run = false } = field.validate(optionsSchema, options);
+  const { cwd, program } = context.options;
   // Read again, because this process may have written it since it opened the workspace.
-  const { root, config, configWarnings } = loadWorkspace(context.workspace.root);
-  const repo = repositoryAround(context.options.cwd);
-  const top = repo ? mainFolderOf(repo) : context.options.cwd;
-  const git = repo ? new Git(top) : undefined;
-  const toolchains = toolchainsIn(top, git?.names('ls-files', '-z'));
+  const workspace = loadWorkspace(context.workspace.root);
+  const around = repositoryAround(cwd);
+  const repos = around ? [around] : repositoriesIn(cwd);
+  const settings = repos.flatMap((repo) => settingsFor(workspace, repo));
 
-  const isAmongOthers = repo && realPathOf(repo) !== realPathOf(repositoryAround(root) ?? root);
-  const name = repo && (repoKeyOf(config, repo) ?? (isAmongOthers ? basename(repo) : undefined));
-  const own = name ? config.repos[name] : config;
-  const file = readSettings(join(root, CONFIG_FILE));
+  const file = readSettings(join(workspace.root, CONFIG_FILE));
   let { text } = file;
-  const settle = (section: string, key: 'check' | 'setup', given: string | undefined): InitSetting => {
-    const path = [...(name ? ['repos', name] : []), section, key];
-    const sources = given === undefined ? toolchains.filter((toolchain) => toolchain[key]) : [];
-    const found = sources.map((toolchain) => toolchain[key]).join(' && ');
-    if (found) text = withValue(text, path, found);
-    return {
-      key: path.join('.'),
-      command: given ?? (found || null),
-      found_in: sources.map(({ file }) => file),
-    };
-  };
-  const check = settle('gate', 'check', own?.gate?.check);
-  const setup = settle('worktree', 'setup', own?.worktree?.setup);
-  const included = git && !existsSync(join(top, INCLUDE_FILE)) ? envFilesIn(git) : [];
-
+  for (const { path, command, found_in } of settings)
+    if (command && found_in.length > 0) text = withValue(text, path, command);
   if (!dry_run && text !== file.text) writeSettings(file, text);
-  if (!dry_run && included.length > 0)
-    writeSettings(readSettings(join(top, INCLUDE_FILE)), included.map((path) => `/${path}\n`).join(''));
-  const outsideGit = repo ? [] : [`${top} is in no git repository, and only branch tasks use these settings`];
+  const included = repos.map(mainFolderOf).flatMap((top) => {
+    const paths = includeEnvFiles(top, dry_run);
+    return around ? paths : paths.map((path) => relative(cwd, join(top, path)));
+  });
+
   return {
     dry_run,
     config_path: file.path,
-    check,
-    setup,
+    settings: settings.map(({ path, ...found }) => ({ key: path.join('.'), ...found })),
     included,
-    next_command: `${context.options.program} run ID --worktree --verify -- COMMAND`,
-    warnings: [...configWarnings, ...outsideGit],
+    next_command: `${program} run ID ${around ? '' : '--dir REPO '}--worktree --verify -- COMMAND`,
+    warnings: [...workspace.configWarnings],
   };
+}
+
+/** Its own folders that are repositories, as in a workspace of several. */
+function repositoriesIn(folder: string): string[] {
+  const repos = listFolder(folder)
+    .sort()
+    .map((name) => join(folder, name))
+    .filter(
+      (path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() && repositoryAround(path) === path,
+    );
+  if (repos.length > 0) return repos;
+  throw new WatcherError(
+    'bad_input',
+    `${folder} is in no git repository, and holds none; run \`git init\` first`,
+  );
+}
+
+/** The check and the set-up, each with its place in the config. */
+function settingsFor(
+  { root, config }: Workspace,
+  repo: string,
+): (Omit<InitSetting, 'key'> & { path: string[] })[] {
+  const top = mainFolderOf(repo);
+  const toolchains = toolchainsIn(top, new Git(top).names('ls-files', '-z'));
+  const isAmongOthers = realPathOf(repo) !== realPathOf(repositoryAround(root) ?? root);
+  const name = repoKeyOf(config, repo) ?? (isAmongOthers ? basename(repo) : undefined);
+  const own = name ? config.repos[name] : config;
+  const settle = (section: string, key: 'check' | 'setup', given: string | undefined) => {
+    const sources = given === undefined ? toolchains.filter((toolchain) => toolchain[key]) : [];
+    return {
+      path: [...(name ? ['repos', name] : []), section, key],
+      command: given ?? (sources.map((toolchain) => toolchain[key]).join(' && ') || null),
+      found_in: sources.map(({ file }) => file),
+    };
+  };
+  return [settle('gate', 'check', own?.gate?.check), settle('worktree', 'setup', own?.worktree?.setup)];
 }
 
 /** The rest of the file stays as it was typed. */
@@ -96,8 +119,14 @@ function withValue(text: string, path: string[], value: string): string {
   return applyEdits(json, modify(json, path, value, { formattingOptions }));
 }
 
-function envFilesIn(git: Git): string[] {
-  return git
+/** Names the ignored `.env` files in a `.worktreeinclude`, unless there is one. */
+function includeEnvFiles(top: string, isDryRun: boolean): string[] {
+  const file = join(top, INCLUDE_FILE);
+  if (existsSync(file)) return [];
+  const paths = new Git(top)
     .names('ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory')
     .filter((path) => ENV_FILE.test(path));
+  if (!isDryRun && paths.length > 0)
+    writeSettings(readSettings(file), paths.map((path) => `/${path}\n`).join(''));
+  return paths;
 }
