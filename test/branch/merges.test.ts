@@ -201,7 +201,7 @@ describe('clean', () => {
       'echo inner >> .git/info/exclude; git worktree add -q ../repo.worktrees/t/inner',
     ],
     ['the task other is open', `node "${LAUNCHER}" record other --dir ../repo.worktrees/t`],
-    ['the task t is open', `node "${LAUNCHER}" reopen t`],
+    ['its task is open', `node "${LAUNCHER}" reopen t`],
   ])('keeps a folder if %s', (reason, script) => {
     const box = accepted();
     box.sh(`${SQUASH}; ${script}`);

@@ -32,7 +32,7 @@ export function whyInUse(
 ): string | undefined {
   const { task_id, folder, branch } = candidate;
   const user = [...state.openTasks()].find((task) => uses(context, task, candidate));
-  if (user) return `the task ${user.id} is open`;
+  if (user) return user.id === task_id ? 'its task is open' : `the task ${user.id} is open`;
   const { git, refs } = repository;
   const holder = worktreesByBranch(git, git.folder).find(([name, at]) => name === branch && at !== folder);
   if (holder && candidate.owns_branch) return `${branch} is checked out in ${holder[1]}`;

@@ -54,7 +54,7 @@ export async function setUp(site: Site, command = setupOf(site)): Promise<SetupF
   if (!command) return undefined;
   const { setup, timeout: timeoutMs } = site.settings;
   const { logPath: log, options } = site;
-  options.say?.(`setting up ${site.place.folder} with \`${command}\`; its output is in ${log}`);
+  options.say?.(`setting up with \`${command}\`; its output is in ${log}`);
   const started = async (pid: number): Promise<void> => options.onSetUp?.({ command, pid, log, timeoutMs });
   const failure = await runInFolder(site, `set-up: ${command}`, command, started);
   return failure && { command, isOwners: setup !== undefined, detail: failure.detail, log };

@@ -54,7 +54,7 @@ export async function tryChecks(
   if (!recheck && stored?.code?.base === baseCommitOf(context, given)) return stored;
   const repo = requireBranch(context.branches, task).repository.git.folder;
   const onWait = async (): Promise<void> => {
-    const notice = `the check of "${task.id}" waits for its turn; gate.parallel sets how many run at once`;
+    const notice = 'a check waits for its turn; gate.parallel sets how many run at once';
     context.options.onProgress?.({ step: 'waiting', share: 0, notice });
     await onTurn?.(true);
   };

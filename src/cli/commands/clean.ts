@@ -24,10 +24,19 @@ function describe({ dry_run, removed, saved, kept, expired }: CleanReport): stri
         `${each.task_id}: ${saving} ${contentsOf(each)} for 30 days; get it back with: ${each.restore}`,
     ),
     ...removed.map(({ task_id, kind, name }) => `${task_id}: ${removing} the ${kind} ${name}`),
-    ...kept.map(({ task_id, name, reason }) => `${task_id}: kept ${name}: ${reason}`),
+    ...keptLines(kept),
     ...expired.map((place) => `${removing} ${place}, which was saved over 30 days ago`),
   ];
   return lines.length > 0 ? lines.map(oneLine) : ['There is nothing to remove.'];
+}
+
+/** A reason that several share, as the open tasks do, is given once. */
+function keptLines(kept: CleanReport['kept']): string[] {
+  return [...new Set(kept.map(({ reason }) => reason))].map((reason) => {
+    const alike = kept.filter((each) => each.reason === reason);
+    const what = alike.length > 1 ? 'each' : alike[0]?.name;
+    return `${alike.map(({ task_id }) => task_id).join(', ')}: kept ${what}: ${reason}`;
+  });
 }
 
 function contentsOf({ kind, names }: CleanReport['saved'][number]): string {

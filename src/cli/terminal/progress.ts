@@ -11,11 +11,13 @@ const STEP_CHARS = 32;
 export class ProgressLine {
   #nextMs = Date.now() + QUIET_MS;
   #isShown = false;
+  readonly #said = new Set<string>();
 
   readonly show = ({ step, share, notice }: Progress): void => {
     if (notice) {
       this.clear();
-      process.stderr.write(`watcher: ${oneLine(notice)}\n`);
+      if (!this.#said.has(notice)) process.stderr.write(`watcher: ${oneLine(notice)}\n`);
+      this.#said.add(notice);
     } else if (share >= 1) {
       this.clear();
     } else if (Date.now() >= this.#nextMs && process.stderr.isTTY && process.env.TERM !== 'dumb') {
