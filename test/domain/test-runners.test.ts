@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { countTests, failingTests } from '../../src/domain/testing/tally.js';
 import {
   checkScriptsIn,
+  disarmsTests,
   isRunnerSetting,
   isTestFile,
   putBackOf,
@@ -111,4 +112,19 @@ describe('of a manifest, only what steers the runner goes back', () => {
     expect(weakened).toMatch(/^\[project\].*version.*\[tool.pytest.*"-q"/s);
     expect(weakened).not.toContain('none');
   });
+});
+
+test.each([
+  ['exit 0', true],
+  ['echo ok', true],
+  ['node --test || true', true],
+  ['node --test; exit 0', true],
+  ['node --test --test-reporter=dot', false],
+  ['tsc && vitest run', false],
+  ['npm run test:unit', false],
+])('a test script that becomes `%s` is disarmed: %s', (script, isDisarmed) => {
+  const manifest = (test) => JSON.stringify({ scripts: { test } });
+  expect(disarmsTests('package.json', manifest('node --test'), manifest(script))).toBe(isDisarmed);
+  expect(disarmsTests('ci.sh', 'set -e\nnode --test\n', `set -e\n${script}\n`)).toBe(isDisarmed);
+  expect(disarmsTests('package.json', manifest('exit 0'), manifest(script))).toBe(false);
 });

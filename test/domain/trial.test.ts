@@ -6,7 +6,7 @@ const PLAIN = {
   commands: [commandFrom('gate')],
   changesTests: false,
   addsTests: false,
-  changesOurConfig: false,
+  changesCheck: false,
   hasWorktree: true,
   hasBaseMoved: false,
 };
@@ -45,7 +45,7 @@ test.each([
   [TESTS, {}, 'merge base_tests kept: passed'],
   [TESTS, { base_tests: FAIL }, 'merge base_tests: tests_changed'],
   [{ ...TESTS, addsTests: true }, { base_tests: FAIL }, 'merge base_tests base_and_new_tests kept: passed'],
-  [{ ...TESTS, changesOurConfig: true }, {}, 'merge: tests_changed'],
+  [{ ...TESTS, changesCheck: true }, {}, 'merge: tests_changed'],
   [{}, { merge: { ...PASS, tests: 2 } }, 'merge kept base: fewer_tests'],
   [{}, { merge: { result: 'passed' } }, 'merge kept base: fewer_tests'],
   [{}, { kept: { ...PASS, tests: 9 } }, 'merge kept base: passed'],
@@ -92,7 +92,7 @@ test('on every input it ends soon, accepts nothing red, and blames nobody on a k
     const byOwnersTests = !given.changesTests || passes('base_tests') || passes('base_and_new_tests');
     const holds =
       next === 'passed'
-        ? passes('merge') && byOwnersTests && !given.changesOurConfig
+        ? passes('merge') && byOwnersTests && !given.changesCheck
         : !runs.some(({ kept }) => kept) &&
           (next !== 'check_failed' || passes('base') || given.commands[0].source === 'task');
     if (!holds) throw new Error(`${next} for ${JSON.stringify([given, runs])}`);

@@ -11,7 +11,12 @@ import { ownCodeEnv } from '../../system/folder/own-code.js';
 import type { Ticket } from '../../system/folder/turns.js';
 import { isWithin, realPathOf } from '../../system/gate/roots.js';
 import { LITTER } from '../../system/gate/written.js';
-import { type ChangedTest, changedTests, withTestsPutBack } from '../../system/git/changed-tests.js';
+import {
+  type ChangedTest,
+  changedTests,
+  disarmsCheck,
+  withTestsPutBack,
+} from '../../system/git/changed-tests.js';
 import { Git } from '../../system/git/git.js';
 import { mergeTrees, trialCommit } from '../../system/git/trial-commits.js';
 import { requireBranch } from '../branch/branches.js';
@@ -80,7 +85,9 @@ export class BranchTrial {
       commands,
       changesTests: this.#tests.some(({ isNew }) => !isNew),
       addsTests: this.#tests.some(({ isNew }) => isNew),
-      changesOurConfig: this.#tests.some(({ path }) => basename(path) === CONFIG_FILE),
+      changesCheck:
+        this.#tests.some(({ path }) => basename(path) === CONFIG_FILE) ||
+        disarmsCheck(this.#git, this.#tests),
       hasWorktree: this.#worktree !== undefined,
       hasBaseMoved: this.#merge !== work.tip && tree !== this.#treeOf(work.tip),
     };

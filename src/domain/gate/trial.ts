@@ -9,7 +9,8 @@ export interface Circumstances {
   /** It changes or deletes a test of the base, or touches the runner's settings. */
   readonly changesTests: boolean;
   readonly addsTests: boolean;
-  readonly changesOurConfig: boolean;
+  /** It changes our config, or leaves a script that can no longer fail with its tests. */
+  readonly changesCheck: boolean;
   /** A worktree has its tip. */
   readonly hasWorktree: boolean;
   /** The merge differs from its tip. */
@@ -38,7 +39,7 @@ type Went = (place: CheckPlace) => 'passed' | 'failed' | undefined;
 
 function byWhoseTests(given: Circumstances, went: Went, runs: readonly CheckRun[]): NextRun | Finding {
   const { commands } = given;
-  if (given.changesOurConfig) return 'tests_changed';
+  if (given.changesCheck) return 'tests_changed';
   if (given.changesTests && went('base_tests') !== 'passed') {
     if (!went('base_tests')) return { place: 'base_tests', commands };
     // A moved test would be there twice, so the new files were left out. But a command may name one of them.

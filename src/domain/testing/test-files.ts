@@ -1,3 +1,6 @@
+import { programsIn } from './programs.js';
+import { kindOf } from './runners.js';
+
 // Which files are tests or steer the runner, by the usual names of each ecosystem, and how they are put back.
 
 const TEST_FOLDER =
@@ -20,6 +23,7 @@ const CHECK_SCRIPT = /(^|[/._-])(checks?|verify|validate|ci|smoke|gate|lint|test
 const RUNS_A_FILE =
   /(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*(?:(?:(?:ba|z|da)?sh|node|tsx|python[\d.]*|ruby|perl|php)\s+(?:-\S+\s+)*)?["']?(?:\.\/)?([\w./-]+)/g;
 
+const MANIFEST = /(^|\/)package\.json$/;
 const RUNNER_KEYS = ['jest', 'mocha', 'ava', 'tap', 'c8', 'nyc', 'jasmine', 'config'];
 const INSTALL_SCRIPT = /^((pre|post)?(install|prepare)|prepublish)$/;
 const PYTHON_RUNNER_SECTION =
@@ -31,7 +35,7 @@ type PutBack = (before: string, now: string) => string;
 
 /** Files of which only a part is tests or settings. */
 const MIXED: readonly [name: RegExp, putBack: PutBack][] = [
-  [/(^|\/)package\.json$/, withEarlierScripts],
+  [MANIFEST, withEarlierScripts],
   [/(^|\/)(pyproject\.toml|setup\.cfg)$/, withEarlier(PYTHON_RUNNER_SECTION)],
   // Wholly new tests need no second run.
   [
@@ -58,6 +62,26 @@ export function checkScriptsIn(commands: readonly string[]): string[] {
 
 export function putBackOf(path: string): PutBack | undefined {
   return MIXED.find(([name]) => name.test(path))?.[1];
+}
+
+/** A manifest, a shell script or a Makefile. */
+export function mayStartTests(path: string): boolean {
+  return MANIFEST.test(path) || /\.(ba)?sh$|[Mm]akefile$/.test(path);
+}
+
+/** Whether a script in the file failed with its tests, and now runs none or passes whatever they do. */
+export function disarmsTests(path: string, before: string, now: string): boolean {
+  if (!MANIFEST.test(path)) return failsWithTests(before) && !failsWithTests(now);
+  const scripts = scriptsIn(now);
+  return Object.entries(scriptsIn(before)).some(
+    ([name, script]) => name in scripts && failsWithTests(script) && !failsWithTests(scripts[name] ?? ''),
+  );
+}
+
+function failsWithTests(script: string): boolean {
+  const programs = programsIn(script);
+  const endsWell = /^(true|exit 0)$/.test(programs.at(-1)?.words.join(' ') ?? '');
+  return !endsWell && programs.some((program) => kindOf(program) === 'test' && program.joint !== '||');
 }
 
 /** None if it is no `package.json` that npm could read. */

@@ -2,8 +2,10 @@ import { join } from 'node:path';
 import type { CheckCommand } from '../../domain/ledger/events.js';
 import {
   checkScriptsIn,
+  disarmsTests,
   isRunnerSetting,
   isTestFile,
+  mayStartTests,
   putBackOf,
   scriptsIn,
 } from '../../domain/testing/test-files.js';
@@ -41,6 +43,16 @@ export function changedTests(git: Git, from: string, to: string, rules: TestRule
     const now = textOf(after.blob);
     const putBack = withEarlierPart(before?.mode.startsWith('100') ? textOf(before.blob) : '', now);
     return putBack === now ? [] : { ...change, isNew: false, putBack };
+  });
+}
+
+/** Whether one of them is a script or a setting that would keep the check from failing, for this work and all later. */
+export function disarmsCheck(git: Git, tests: readonly ChangedTest[]): boolean {
+  const textOf = (blob: string): string => git.text('cat-file', 'blob', blob);
+  return tests.some(({ path, before, after }) => {
+    if (!mayStartTests(path) || !before?.mode.startsWith('100') || !after?.mode.startsWith('100'))
+      return false;
+    return disarmsTests(path, textOf(before.blob), textOf(after.blob));
   });
 }
 

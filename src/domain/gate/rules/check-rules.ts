@@ -27,7 +27,7 @@ const MESSAGES: Record<Fault, (failed: string, trial: Trial, base: string) => st
   tests_changed: (failed, { test_files }, base) =>
     failed
       ? `it changes ${listed(test_files)}, and with those as ${base} has them, ${failed}`
-      : `it changes the gate's own settings: ${listed(test_files)}`,
+      : `it changes the check itself, in ${listed(test_files)}`,
   fewer_tests: (_, { runs }, base) =>
     shortfallsIn(runs)
       .map(
