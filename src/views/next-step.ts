@@ -79,7 +79,10 @@ const STEPS: ByStanding<Step, [means: Means]> = {
   interrupted: (standing, means) => {
     const flags = means.resumeFlags();
     if (flags) return step('resume', 'it was interrupted, which is no fault; take it up again', flags);
-    return nextStep({ ...standing, kind: 'failed' }, means);
+    const again = nextStep({ ...standing, kind: 'failed' }, means);
+    return again.action === 'retry' || !standing.seen.deliverable_ok
+      ? again
+      : step('adjudicate', 'it cannot be taken up here; have the gate judge what it has committed');
   },
   failed: ({ cause, wasRun }, means) => {
     const advice = cause ? REMEDIES[cause] : ABOUT_GROUP.failed_or_crashed.advice;

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { decideRecord, decideReopen, decideRun } from '../../src/domain/attempts/decide-attempt.js';
 import { decideDescribe } from '../../src/domain/attempts/subagents.js';
-import { ago, closed, DAY, dispatched, given, judgedAs, NOW, refusal } from '../support/given.js';
+import { ago, closed, DAY, dispatched, event, given, judgedAs, NOW, refusal } from '../support/given.js';
 
 const T1 = { task_id: 't1' };
 const OPEN = [dispatched('t1')];

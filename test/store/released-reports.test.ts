@@ -16,9 +16,21 @@ interface Difference {
 /** Where 13d1408 was at fault. Each entry says what was wrong, and picks out the differences that mend it. */
 const CORRECTED: Record<string, (difference: Difference, today: Record<string, unknown>) => boolean> = {
   'a stalled task was offered `status`, which changes nothing': ({ field, released }, today) =>
-    /^inspect$|^watcher status /.test(String(released)) &&
-    today[field.replace(/next_\w+$/, 'group')] === 'stalled',
+    /^inspect$|^watcher status /.test(String(released)) && today[beside(field, 'group')] === 'stalled',
+  'accepted work was offered `diff`, and then a merge that nothing checked': ({ field }, today) =>
+    /\.next_\w+$/.test(field) && today[beside(field, 'next_action')] === 'land',
+  'a run that was lost with its worker counted as a failure': ({ field }, today) =>
+    /\.(cause|group|next_\w+)$/.test(field) && field.startsWith('status.tasks.')
+      ? today[beside(field, 'cause')] === 'interrupted'
+      : /^stats\.|^status\.(holds|counts|tasks$)/.test(field) && Object.values(today).includes('interrupted'),
+  'a branch that git did not answer for was called unmerged': ({ field }, today) =>
+    field.startsWith('status.unmerged')
+      ? Boolean(today['status.merge_unknown'])
+      : /\.next_\w+$/.test(field) && today[beside(field, 'standing')] === 'merge_unknown',
 };
+
+/** Another field of the same task. */
+const beside = (field: string, name: string) => field.replace(/\w+$/, name);
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ['Date'], now: NOW }));
 afterEach(() => void vi.useRealTimers().unstubAllEnvs());
