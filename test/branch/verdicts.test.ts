@@ -172,6 +172,11 @@ describe('what git shows', () => {
       [],
       'rejected unfinished_merge (conflicts_with_base)',
     ],
+    [
+      `${commits('readme.txt')}; (cd "$WATCHER_REPO"; ${commits('readme.txt', 'other')}); git merge main || git commit -qam Merge`,
+      [],
+      'rejected unfinished_merge',
+    ],
   ])('after `%s` %j is %s', (script, flags, verdict) => {
     expect(checked({ 'readme.txt': 'one\n' }, 'true').verdictOn(script, 't', flags)).toBe(verdict);
   });

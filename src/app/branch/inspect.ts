@@ -1,4 +1,4 @@
-import { existsSync, lstatSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { hasCode } from '../../domain/errors.js';
@@ -10,13 +10,14 @@ import { isExpectedArtifact } from '../../domain/tasks/task-files.js';
 import { isBranchTask } from '../../domain/tasks/work.js';
 import { despiteFailure } from '../../system/debug.js';
 import { isWithin, realPathOf } from '../../system/gate/roots.js';
-import { findCheckout } from '../../system/git/checkout.js';
+import { findCheckout, unfinishedIn } from '../../system/git/checkout.js';
 import {
   changesBetween,
   changesOnlyWhitespace,
   linksLeaving,
   pathMatcher,
   uncommittedPaths,
+  unsettledFiles,
 } from '../../system/git/contents.js';
 import { Git } from '../../system/git/git.js';
 import { currentBranch } from '../../system/git/refs.js';
@@ -50,21 +51,9 @@ export function inspectBranch(context: Context, task: Task): BranchFinding {
     linksLeaving: linksLeaving(git, committed),
     isOnlyWhitespace: work && changesOnlyWhitespace(git, work, committed),
     unfinished: folder && unfinishedIn(folder),
+    unsettled: work?.files && !work.merged ? unsettledFiles(git, work) : [],
     strayedTo: folder && work && !work.files ? commitsElsewhere(new Git(folder), work) : undefined,
   };
-}
-
-const UNFINISHED = {
-  'rebase-merge': 'rebase',
-  'rebase-apply': 'rebase',
-  MERGE_HEAD: 'merge',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-};
-
-function unfinishedIn(folder: string): string | undefined {
-  const gitDir = findCheckout(folder)?.gitDir;
-  return Object.entries(UNFINISHED).find(([file]) => gitDir && existsSync(join(gitDir, file)))?.[1];
 }
 
 /** The branch or the commit that a worktree has gone to, if that has more than the task's branch. */

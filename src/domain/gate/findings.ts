@@ -41,6 +41,8 @@ export interface BranchFinding extends BranchState {
   readonly isOnlyWhitespace?: boolean;
   /** What its worktree is in the middle of, such as a `rebase`. */
   readonly unfinished?: string;
+  /** The files that were committed with the markers of a conflict. */
+  readonly unsettled?: readonly string[];
   /** Where its worktree has commits, while the branch has none. */
   readonly strayedTo?: string;
 }

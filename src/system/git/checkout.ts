@@ -98,3 +98,18 @@ export function lastSwitchMs(path: string): number {
 export function firstLine(path: string): string | undefined {
   return readText(path, LIMITS.pathChars)?.text?.trim();
 }
+
+/** What git keeps in a checkout's own folder while it is in the middle of something. */
+const UNFINISHED = {
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  MERGE_HEAD: 'merge',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+  sequencer: 'cherry-pick or revert',
+};
+
+export function unfinishedIn(folder: string): string | undefined {
+  const gitDir = findCheckout(folder)?.gitDir;
+  return Object.entries(UNFINISHED).find(([file]) => gitDir && existsSync(join(gitDir, file)))?.[1];
+}

@@ -37,6 +37,16 @@ export function linksLeaving(git: Git, changes: readonly Change[]): string[] {
   });
 }
 
+/** The files that have gained conflict markers on a branch with a merge. Without one, they may be a document's example. */
+export function unsettledFiles(git: Git, { fork, tip }: Work): string[] {
+  if (git.lines('rev-list', '--merges', '--max-count=1', `${fork}..${tip}`, '--').length === 0) return [];
+  const hasMarker = (commit: string, path: string): boolean =>
+    /^<{7} /m.test(git.text('cat-file', 'blob', `${commit}:${path}`));
+  return git
+    .names('diff-tree', '-r', '-z', '--name-only', '--diff-filter=M', '-G^<{7} ', fork, tip, '--')
+    .filter((path) => hasMarker(tip, path) && !hasMarker(fork, path));
+}
+
 export function changesOnlyWhitespace(git: Git, { fork, tip }: Work, changes: readonly Change[]): boolean {
   if (changes.length === 0 || changes.some(({ before, after }) => before?.mode !== after?.mode)) return false;
   const counts = git.diff('--numstat', '--ignore-all-space', '--ignore-blank-lines', fork, tip, '--');

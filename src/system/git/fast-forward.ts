@@ -1,25 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, existsSync, lstatSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
+import { closeSync, lstatSync, mkdtempSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { orUndefined } from '../debug.js';
-import { findCheckout } from './checkout.js';
+import { findCheckout, unfinishedIn } from './checkout.js';
 import { inheritedEnv } from './environment.js';
 import { Git, gitOptionsIn } from './git.js';
 import { currentBranch, worktreesByBranch } from './refs.js';
 
 // Moves a branch forward, with its checkout if it has one, and leaves alone whatever its owner has there.
-
-/** What git keeps in a checkout's own folder while it is in the middle of something. */
-const UNDER_WAY = {
-  'rebase-merge': 'a rebase',
-  'rebase-apply': 'a rebase or `git am`',
-  MERGE_HEAD: 'a merge',
-  CHERRY_PICK_HEAD: 'a cherry-pick',
-  REVERT_HEAD: 'a revert',
-  sequencer: 'a cherry-pick or a revert',
-};
 
 export interface Move {
   readonly branch: string;
@@ -34,11 +24,10 @@ export function holderOf(git: Git, branch: string): { folder?: string; why?: str
   );
   if (folder === undefined) return {};
   if (second) return { why: `${branch} is checked out in both ${folder} and ${second}; switch one of them` };
-  const checkout = findCheckout(folder);
-  if (checkout?.root !== folder)
+  if (findCheckout(folder)?.root !== folder)
     return { why: `${branch} is checked out in ${folder}, which is gone; run \`git worktree prune\`` };
-  const [, what] = Object.entries(UNDER_WAY).find(([name]) => existsSync(join(checkout.gitDir, name))) ?? [];
-  return { folder, why: what && `${what} is under way in ${folder}; finish or abort it` };
+  const what = unfinishedIn(folder);
+  return { folder, why: what && `a ${what} is under way in ${folder}; finish or abort it` };
 }
 
 /**

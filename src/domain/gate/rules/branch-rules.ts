@@ -17,8 +17,10 @@ export function listed(paths: readonly string[]): string {
 
 /** What rejects a branch task's work, by reason code. For a bare `--branch`, each is a caution. */
 export const BRANCH_FAULTS = {
-  unfinished_merge: ({ unfinished }) =>
-    unfinished !== undefined && `its worktree is in the middle of a ${unfinished}`,
+  unfinished_merge: ({ unfinished, unsettled = [] }) => {
+    if (unfinished) return `its worktree is in the middle of a ${unfinished}`;
+    return unsettled.length > 0 && `a merge has left its conflict markers in ${listed(unsettled)}`;
+  },
   no_commits: ({ name, exists, work, unfinished, strayedTo }, { assignment, worker }) => {
     if (unfinished) return false;
     if (strayedTo) return `the commits are on ${strayedTo}, and not on ${name}: merge them into ${name}`;

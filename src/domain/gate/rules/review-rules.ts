@@ -28,7 +28,7 @@ export const REVIEW_RULES = [
   ofCheck('flaky_check', 'Find out why its result varies. `watcher adjudicate --recheck` runs it again.'),
   ofCheck(
     'passes_only_in_worktree',
-    'Commit all that the work needs. What the check needs belongs in .worktreeinclude or worktree.setup.',
+    'Commit all that the work needs. What the check needs belongs in .worktreeinclude or worktree.setup; then `watcher adjudicate --recheck`.',
   ),
   {
     code: 'wrote_outside_worktree',

@@ -131,7 +131,7 @@ export const RULES = [
     code: 'unfinished_merge',
     verdict: 'rejected',
     blocksClose: true,
-    fix: 'Settle its conflicts and go on with `--continue`, or give it up with `--abort`.',
+    fix: 'Settle its conflicts and commit. Finish what is under way with `--continue`, or give it up with `--abort`.',
     find: ({ findings }) => branchFault('unfinished_merge', findings),
   },
   {
