@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { countTests, failingTests } from '../../src/domain/testing/tally.js';
+import { countSkipped, countTests, failingTests } from '../../src/domain/testing/tally.js';
 import {
   checkScriptsIn,
   disarmsTests,
@@ -127,4 +127,15 @@ test.each([
   expect(disarmsTests('package.json', manifest('node --test'), manifest(script))).toBe(isDisarmed);
   expect(disarmsTests('ci.sh', 'set -e\nnode --test\n', `set -e\n${script}\n`)).toBe(isDisarmed);
   expect(disarmsTests('package.json', manifest('exit 0'), manifest(script))).toBe(false);
+});
+
+test.each([
+  ['# pass 2\n# skipped 0\n# todo 0', 0],
+  ['ok 1 - test/add.test.js\n# pass 2\n# skipped 1\n# duration_ms 80', 2],
+  ['=== 3 passed, 2 skipped, 1 deselected in 0.02s ===', 3],
+  ['OK (skipped=4)', 4],
+  ['test result: ok. 1 passed; 0 failed; 2 ignored; 0 measured', 2],
+  ['--- SKIP: TestAdd (0.00s)', 1],
+])('%j has %i that did not run', (output, skipped) => {
+  expect(countSkipped(output)).toBe(skipped);
 });

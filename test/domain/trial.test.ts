@@ -12,6 +12,7 @@ const PLAIN = {
 };
 const PASS = { result: 'passed', tests: 3 };
 const FAIL = { result: 'failed', tests: 3 };
+const SKIPS = { ...PASS, skipped: 1 };
 const LATE = { result: 'timed_out' };
 
 const after = (runs, { place, commands }, outcome) => [
@@ -42,6 +43,14 @@ test.each([
   [{}, { kept: LATE, merge: { ...PASS, tests: 2 } }, 'merge kept base: fewer_tests'],
   [{}, { kept: { result: 'failed' }, merge: { result: 'passed' } }, 'merge kept: passed'],
   [{ addsTests: true }, {}, 'merge kept: passed'],
+  [{ addsTests: true }, { merge: SKIPS, kept: SKIPS }, 'merge kept: passed'],
+  [{ addsTests: true }, { merge: SKIPS }, 'merge kept base_tests: passed'],
+  [
+    { addsTests: true },
+    { merge: SKIPS, base_tests: { ...PASS, tests: 2 } },
+    'merge kept base_tests base: fewer_tests',
+  ],
+  [TESTS, { base_tests: { ...PASS, tests: 2 } }, 'merge base_tests kept base: fewer_tests'],
   [TESTS, {}, 'merge base_tests kept: passed'],
   [TESTS, { base_tests: FAIL }, 'merge base_tests: tests_changed'],
   [{ ...TESTS, addsTests: true }, { base_tests: FAIL }, 'merge base_tests base_and_new_tests kept: passed'],
@@ -76,7 +85,15 @@ test.each([
 });
 
 test('on every input it ends soon, accepts nothing red, and blames nobody on a kept result', () => {
-  const outcomes = [PASS, { ...PASS, tests: 1 }, { result: 'passed' }, FAIL, LATE, { result: 'not_run' }];
+  const outcomes = [
+    PASS,
+    SKIPS,
+    { ...PASS, tests: 1 },
+    { result: 'passed' },
+    FAIL,
+    LATE,
+    { result: 'not_run' },
+  ];
   const flags = Object.keys(PLAIN).slice(1);
   const findings = new Set();
   const explore = (given, runs, depth) => {

@@ -14,7 +14,7 @@ import type { Outcome } from './run-check.js';
 const FOLDER = 'test-counts';
 const KEPT_MS = 7 * DAY_MS;
 
-const keptSchema = z.pick(checkRun, { result: true, tests: true });
+const keptSchema = z.pick(checkRun, { result: true, tests: true, skipped: true });
 
 export function keptCounts(
   { workspace }: Context,
@@ -34,7 +34,7 @@ export function keptCounts(
 export function keepCounts({ workspace }: Context, tree: string, outcomes: readonly Outcome[]): void {
   despiteFailure('keeping a count of tests', () => {
     for (const outcome of outcomes)
-      writeCacheFile(workspace, fileOf(tree, outcome), { result: outcome.result, tests: outcome.tests });
+      writeCacheFile(workspace, fileOf(tree, outcome), keptSchema.parse(outcome));
     pruneCacheFolder(workspace, FOLDER, KEPT_MS);
   });
 }

@@ -4,7 +4,7 @@ import { failingLines } from '../../domain/gate/failing-lines.js';
 import type { CheckCommand, CheckRun } from '../../domain/ledger/events.js';
 import type { CheckPlace } from '../../domain/ledger/vocabulary.js';
 import { lastWords } from '../../domain/run/run-ending.js';
-import { countTests, failingTests } from '../../domain/testing/tally.js';
+import { countSkipped, countTests, failingTests } from '../../domain/testing/tally.js';
 import { BoundedLog } from '../../system/files/bounded-log.js';
 import { ownCodeEnv } from '../../system/folder/own-code.js';
 import { Git } from '../../system/git/git.js';
@@ -147,6 +147,7 @@ async function runCommand(
       result: hasPassed ? 'passed' : isLate ? 'timed_out' : 'failed',
       detail: lines ? `${how}: ${lines}` : how,
       tests: countTests(printed),
+      skipped: countSkipped(printed) || undefined,
       failing_tests: hasPassed ? [] : failingTests(output),
       output: output.trim().slice(-TAIL_CHARS),
     };

@@ -47,10 +47,18 @@ function byWhoseTests(given: Circumstances, went: Went, runs: readonly CheckRun[
     if (went('base_and_new_tests') !== 'passed') return 'tests_changed';
   }
   if (!went('base')) return { place: 'base', commands, mayBeKept: true };
+  // New tests would make up the count for old ones that the code now has skipped.
+  if (given.addsTests && !went('base_tests') && skipsMore(runs)) return { place: 'base_tests', commands };
   const fallsShort = shortfallsIn(runs).length > 0;
   if (runs.some((run) => run.kept && (fallsShort || missedItsCount(run, runs))))
     return { place: 'base', commands };
   return fallsShort ? 'fewer_tests' : 'passed';
+}
+
+function skipsMore(runs: readonly CheckRun[]): boolean {
+  const skippedAt = (place: CheckPlace): number =>
+    runs.reduce((sum, run) => sum + (run.place === place ? (run.skipped ?? 0) : 0), 0);
+  return skippedAt('merge') > skippedAt('base');
 }
 
 /** A runner that counts on the branch broke down on the base, perhaps for want of something that is there now. */
@@ -95,12 +103,13 @@ export function tellingFailure(runs: readonly CheckRun[]): CheckRun | undefined 
   return failureIn(runs, 'work_folder') ?? failureIn(runs, 'merge') ?? failureIn(runs, 'base_tests');
 }
 
-/** The commands that count fewer tests than on the base. Where another reporter gives no count, the base's is asked. */
+/** The commands that count fewer tests than on the base, by the branch's tests or with the base's put back. */
 export function shortfallsIn(runs: readonly CheckRun[]): { command: string; was: number; is?: number }[] {
   const ofBranch = runs.filter(({ place, result }) => place !== 'base' && result === 'passed');
   return runs.flatMap((run) => {
     if (run.place !== 'base' || !run.tests) return [];
-    const is = ofBranch.filter(isSameCheckAs(run)).find(({ tests }) => tests !== undefined)?.tests;
+    const counts = ofBranch.filter(isSameCheckAs(run)).flatMap(({ tests }) => tests ?? []);
+    const is = counts.length > 0 ? Math.min(...counts) : undefined;
     return (is ?? 0) < run.tests ? { command: run.command, was: run.tests, is } : [];
   });
 }

@@ -45,6 +45,7 @@ export const checkRun = z.object({
   result: z.enum(['passed', 'failed', 'timed_out', 'not_run']),
   detail: about('How it ended, and the lines that tell why.', z.string()),
   tests: about('How many tests ran, if the runner said.', z.optional(count)),
+  skipped: about('About how many were skipped, if any.', z.optional(count)),
   failing_tests: z.array(z.string()),
   kept: about("It is an earlier run's result on the same tree.", z.optional(z.literal(true))),
 });

@@ -14,6 +14,8 @@ const TOTALS = [
 const RAN =
   /(\d+) (?:passed|failed|passing|failing)\b|(?:^[#ℹ]|[,{]) (?:pass|fail|cancelled):? +(\d+)(?=$|,| \})/g;
 
+const SKIPPED =
+  /\b(\d+) (?:skipped|deselected|pending|ignored|todo)\b|\b(?:skip|skipped|todo)[:= ] ?(\d+)|--- SKIP: /g;
 const FAILING = [
   /^not ok \d+ (?:- )?(?!.*# TODO)(.+?)(?: # time=.*)?$/, // TAP
   /^✖ (.+) \([\d.]+ms\)$/, // node:test
@@ -41,6 +43,13 @@ export function countTests(output: string): number | undefined {
   return counts.every((count) => count === undefined) ? undefined : sum(counts);
 }
 
+/** The tests that were skipped, and the files that reported none. It is rough, and only ever calls for a further run. */
+export function countSkipped(output: string): number {
+  const lines = plainLines(output);
+  const skipped = lines.flatMap((line) => [...line.matchAll(SKIPPED)].map(([, a, b]) => Number(a ?? b ?? 1)));
+  return sum(skipped) + countEmptyFiles(lines);
+}
+
 export function failingTests(output: string): string[] {
   const lines = plainLines(output);
   const [, ofMocha = ''] = lines.join('\n').split(/^\d+ failing$/m);
@@ -55,9 +64,12 @@ function byTotals(lines: readonly string[]): number | undefined {
   const totals = lines.filter((line) => TOTALS.some((pattern) => pattern.test(line)));
   if (totals.length === 0) return undefined;
   const ran = totals.flatMap((line) => [...line.matchAll(RAN)].map(([, a, b]) => Number(a ?? b)));
+  return Math.max(sum(ran) - countEmptyFiles(lines), 0);
+}
+
+function countEmptyFiles(lines: readonly string[]): number {
   const isNode = lines.some((line) => /^[#ℹ] duration_ms /.test(line));
-  const files = new Set(isNode ? lines.flatMap((line) => FILE_AS_TEST.exec(line)?.[1] ?? []) : []);
-  return Math.max(sum(ran) - files.size, 0);
+  return isNode ? new Set(lines.flatMap((line) => FILE_AS_TEST.exec(line)?.[1] ?? [])).size : 0;
 }
 
 function byTap(lines: readonly string[]): number | undefined {
