@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { commits, repo } from '../support/repo.js';
-import { jsonl } from '../support/sandbox.js';
+import { jsonl, LAUNCHER } from '../support/sandbox.js';
 import { steered, until } from '../support/steering.js';
 
 const FROM = ['run', '--from', 'list'];
@@ -16,7 +16,7 @@ test('a list runs in order, each prompt stays text, and a second time only what 
   const run = () => box.launch([...FROM, '--', 'sh', '-c', script, 'sh', '{prompt}']);
   expect(run()).toMatchObject({
     code: 0,
-    stderr: expect.stringContaining('t2 started (1 running, 1 waiting)'),
+    stderr: expect.stringContaining('t2 started (1 under way, 1 waiting)'),
     stdout: expect.stringContaining('2 attempts, 2 succeeded'),
   });
   const [first, second] = box.json(['status']).tasks;
@@ -40,6 +40,15 @@ test.each([
   box.write('list', jsonl({ task_id: 't1', prompt: 'a' }, { task_id: 't2', prompt: 'b', ...options }));
   expect(box.run([...FROM, ...flags, '--', 'true']).stderr).toContain(`list line 2: ${words}`);
   expect(box.json(['status']).tasks).toEqual([]);
+});
+
+test('a list tells of a question, for which it would otherwise wait in silence', async () => {
+  const box = steered();
+  box.write('list', 't1 a\n');
+  const list = box.start([...FROM, '--', 'node', LAUNCHER, 'ask', 'Which port?']);
+  await expect.poll(() => list.output.stderr).toContain('t1 asks "Which port?": watcher answer t1 TEXT');
+  box.run(['answer', 't1', '80']);
+  await expect.poll(() => list.output.stderr).toContain('t1 ended: done');
 });
 
 test('with no cap four run at once, and a crash or a cancellation frees a place', async () => {

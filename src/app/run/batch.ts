@@ -13,10 +13,13 @@ import type { LedgerEvent, Waiting } from '../../domain/ledger/events.js';
 import type { LedgerState } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { INTERRUPTED } from '../../system/processes/interrupter.js';
+import { commandFor } from '../../views/next-command.js';
+import { oneLine, shorten } from '../../views/text.js';
 import { waitInWords } from '../../views/wording.js';
 import type { Context } from '../context.js';
 import { draftsOf } from '../gate/adjudicate.js';
 import { investigate } from '../gate/investigate.js';
+import { Alarm, eachOnce, SWEEP_MS } from '../loop.js';
 import type { WriteReport } from '../tasks/write-report.js';
 import { writeReport } from '../tasks/write-report.js';
 import type { Job, RunReport } from './job.js';
@@ -100,6 +103,7 @@ export async function runBatch(context: Context, batch: Batch, options: BatchOpt
       options.on_wait(await reportOn(context, plan, events));
 
     progress.unfinished = inLine.length;
+    void progress.tellOfQuestions(context, stop);
     const endings = await Promise.all([
       ...inLine.map(({ run, task }) =>
         runAttempt(run, { task, events: [] }, 0)
@@ -168,7 +172,9 @@ function failed({ id }: Task, error: unknown): RunReport {
   return { events: [], tasks: [], warnings: [`${id}: ${cause}`], exit_code: 1, cause };
 }
 
-/** Says a line as each worker starts and ends, and one for each hold that keeps some waiting. */
+const QUESTION_CHARS = 200;
+
+/** Says a line as each worker starts and ends, and one for each question, and each hold that keeps some waiting. */
 class BatchProgress {
   unfinished = 0;
   readonly #running = new Set<string>();
@@ -192,6 +198,23 @@ class BatchProgress {
     if (wasRunning || isNewHold) this.#say(`${id} is ${words}`);
   }
 
+  /** A worker that waits in `ask` prints only to its log, and the list cannot end without it. */
+  async tellOfQuestions({ ledger, options }: Context, stop: AbortSignal): Promise<void> {
+    const tell = eachOnce(this.#onNotice);
+    const questionsIn = (state: LedgerState): string[] =>
+      [...this.#running].flatMap((id) => {
+        const text = state.task(id)?.worker.question?.text;
+        const command = commandFor('answer', id, options.program);
+        return text ? `${id} asks "${shorten(oneLine(text), QUESTION_CHARS)}": ${command}` : [];
+      });
+    const alarm = new Alarm();
+    while (this.#onNotice && !stop.aborted) {
+      // The runs report a ledger that cannot be read.
+      tell(await ledger.view(questionsIn).catch(() => []));
+      await alarm.sleep(SWEEP_MS, stop);
+    }
+  }
+
   ended(id: string, report: RunReport): RunReport {
     this.#running.delete(id);
     this.unfinished--;
@@ -201,6 +224,6 @@ class BatchProgress {
 
   #say(what: string): void {
     const running = this.#running.size;
-    this.#onNotice?.(`${what} (${running} running, ${this.unfinished - running} waiting)`);
+    this.#onNotice?.(`${what} (${running} under way, ${this.unfinished - running} waiting)`);
   }
 }
