@@ -21,6 +21,19 @@ const outcome = ({ removed, kept }) => [
 ];
 const cleaned = async (box) => outcome(await box.watcher.clean());
 
+test('work that was turned down is kept, with a command that drops it', async () => {
+  const box = await acceptedInProcess(commits());
+  await box.watcher.reopen('t');
+  await box.watcher.close('t', { status: 'failure' });
+  const [reason] = await cleaned(box);
+  box.sh(reason.split('task/t is not merged; to drop it: ')[1]);
+  expect([await cleaned(box), existsSync(box.path(FOLDER)), box.sh('git branch')]).toEqual([
+    [],
+    false,
+    '* main',
+  ]);
+});
+
 describe('a branch stays unmerged, and is kept', () => {
   test.each([
     [

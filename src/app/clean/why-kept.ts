@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { isSuccess } from '../../domain/ledger/vocabulary.js';
 import type { LedgerState } from '../../domain/state/state.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { isWithin, realPathOf } from '../../system/gate/roots.js';
@@ -12,6 +13,7 @@ import { isBeingRemoved } from '../../system/git/remove-worktree.js';
 import type { Repository } from '../../system/git/repository.js';
 import { listedWorktrees, type MadeWorktree } from '../../system/git/worktrees.js';
 import { isSupervised } from '../../system/workspace/run-records.js';
+import { shellWord } from '../../views/text.js';
 import type { Context } from '../context.js';
 import { reportOf } from '../gate/investigate.js';
 import { livingWorkers, recordsOf } from '../tasks/living-workers.js';
@@ -48,7 +50,8 @@ export function whyInUse(
   }
   const { work, exists } = repository.stateOf(task, branch);
   // Commits count, not files: a branch whose commits undo each other still has them.
-  if (exists && (!work || (work.commits > 0 && !work.merged))) return `${branch} is not merged`;
+  if (exists && (!work || (work.commits > 0 && !work.merged)))
+    return `${branch} is not merged${howToDrop(task, git, candidate)}`;
   const artifact = !isUnfinished && existsSync(folder) && artifactOutsideGit(context, task, candidate);
   return artifact ? `the artifact ${artifact} is not in git` : undefined;
 }
@@ -77,6 +80,13 @@ export function whyFolderStays(git: Git, { folder, branch }: MadeWorktree): stri
   if (inner) return `it holds another worktree, ${relative(folder, inner)}`;
   const submodule = submoduleWithOwnCommits(checkout);
   return submodule && `its submodule ${submodule} has commits that were not pushed`;
+}
+
+/** Work that was turned down will never be merged, and nothing else would tell its owner how to be rid of it. */
+function howToDrop({ closure }: Task, git: Git, { folder, branch, owns_branch }: Candidate): string {
+  if (!closure || isSuccess(closure.status) || !owns_branch || !existsSync(folder)) return '';
+  const inRepo = `git -C ${shellWord(git.folder)}`;
+  return `; to drop it: ${inRepo} worktree remove ${shellWord(folder)} && ${inRepo} branch -D ${shellWord(branch)}`;
 }
 
 function uses(
