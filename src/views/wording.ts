@@ -140,6 +140,11 @@ export function isClosedWell({ close_status }: TaskStatus): boolean {
   return close_status !== null && isSuccess(close_status);
 }
 
+/** It was accepted, but `land` left it, and it was not merged after all. */
+export function wasLeft({ landing, close_status }: TaskStatus): boolean {
+  return Boolean(landing?.reason) && close_status !== 'merged';
+}
+
 /** What accepted work rests on, for a table. */
 export function basisOfAcceptance({ rests_on }: TaskStatus): string {
   return rests_on?.replace(/^its |^only the /, '') ?? '';

@@ -4,7 +4,7 @@ import { landingBox } from '../support/landing.js';
 
 test('sound branches land on one run of the check, are recorded and cleaned, and the landing can be undone', async () => {
   const box = await landingBox();
-  await box.accept('a', 'touch a', { title: 'Add a' });
+  await box.accept('a', 'touch a uv.lock', { title: 'Add a' });
   await box.deliver('b', 'touch b', { verify: true });
   await box.deliver('unjudged', 'touch c');
   const before = box.main();
@@ -28,6 +28,7 @@ test('sound branches land on one run of the check, are recorded and cleaned, and
     ],
     left: [],
     checks_run: 1,
+    warnings: [expect.stringContaining('uv.lock has changed, so run `uv sync --frozen`')],
   });
   expect(box.sh('tail -1 ../passed')).toBe(b);
   expect(box.sh('git log --first-parent -2 --format="%an: %s"; git status --short')).toBe(
@@ -73,6 +74,9 @@ test('what conflicts or fails with the others goes back with a plain retry, and 
     },
   ]);
 
+  expect(box.run(['status'], { env: { HOME: process.env.HOME } }).stdout).toMatch(
+    /watcher retry \w+ # then (clash|pair)\n/,
+  );
   await box.watcher.retry('clash');
   expect(box.read('told')).toMatch(/readme\.txt.*git merge main/s);
   await box.watcher.retry('pair');
@@ -80,6 +84,7 @@ test('what conflicts or fails with the others goes back with a plain retry, and 
   expect(await box.land(['clash', 'pair'])).toEqual({ clash: 'not_accepted', pair: 'not_accepted' });
   await box.watcher.adjudicate([], { all: true });
   expect(await box.land()).toEqual({ clash: 'landed', pair: 'landed' });
+  expect(box.run(['status', '--since', '1h']).stdout).toMatch(/^ENDED.*(\n(clash|pair) +left .*){2}/m);
   expect((await box.watcher.stats()).total.failures).toBe(0);
 });
 

@@ -7,6 +7,7 @@ import { LIMITS } from '../../domain/limits.js';
 import { requireTask } from '../../domain/state/state.js';
 import { evolveBy } from '../../domain/tasks/evolve.js';
 import type { Task } from '../../domain/tasks/task.js';
+import { frozenInstallsIn } from '../../system/folder/lock-files.js';
 import { fastForward, holderOf } from '../../system/git/fast-forward.js';
 import { Git } from '../../system/git/git.js';
 import { Refs } from '../../system/git/refs.js';
@@ -112,7 +113,16 @@ async function move(
   // The base has moved on, so the commits of landings that were cut short can no longer arrive.
   for (const old of readNotes(context)) if (old.repo === repo && old.base === base) removeNote(context, old);
   if (complaint) report.warnings.push(`as ${base} moved, git or a hook said: ${complaint}`);
+  if (folder) report.warnings.push(...staleInstalls(folder, from, to));
   return undefined;
+}
+
+/** The check passed on a fresh install, and would fail on the owner's. */
+function staleInstalls(checkout: string, from: string, to: string): string[] {
+  const changed = new Git(checkout).pathsBetween(from, to);
+  return frozenInstallsIn(checkout)
+    .filter(({ lockFile }) => changed.includes(lockFile))
+    .map(({ lockFile, command }) => `${lockFile} has changed, so run \`${command}\` in ${checkout}`);
 }
 
 async function conclude(

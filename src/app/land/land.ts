@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import * as z from 'zod/mini';
 import { WatcherError } from '../../domain/errors.js';
 import { decideVerdict } from '../../domain/gate/decide-adjudicate.js';
@@ -72,8 +73,9 @@ export async function land(
     checks_run: 0,
     warnings: [],
   };
-  const errand: Errand = { context, dry_run, squash, signal, say: (line) => on_notice?.(line), report };
   for (const repo of repos) {
+    const say = (line: string): void => on_notice?.(repos.size > 1 ? `${basename(repo)}: ${line}` : line);
+    const errand: Errand = { context, dry_run, squash, signal, say, report };
     const onWait = (): void => errand.say(`waiting for another \`land\` in ${repo}`);
     try {
       await inQueue(context, { repo, name: 'land', width: 1 }, { signal, onWait }, () =>

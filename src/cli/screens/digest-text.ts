@@ -5,7 +5,7 @@ import type { InRepo } from '../../views/repos.js';
 import { spendingOf } from '../../views/stats/spending.js';
 import { age, oneLine, plural, shorten, some } from '../../views/text.js';
 import { needsOwner } from '../../views/topics.js';
-import { isClosedWell } from '../../views/wording.js';
+import { isClosedWell, wasLeft } from '../../views/wording.js';
 import { localTime } from '../terminal/format.js';
 import { type Column, table, wrap } from '../terminal/layout.js';
 import {
@@ -47,7 +47,7 @@ export function digestText(
   const under = (heading: string): Column<TaskStatus>[] => taskColumns(heading, 'closed', repo, style);
   const running = tasks.filter(({ topic }) => topic === 'under_way');
   const ended = [...tasks.filter(({ topic }) => topic === 'closed'), ...earlier_attempts];
-  const accepted = ended.filter(isClosedWell);
+  const accepted = ended.filter(isAccepted);
   const hidden = report.counts.open + report.counts.closed - report.tasks.length;
   const notes = [
     ...(hidden > 0 ? [`--limit leaves out ${plural(hidden, 'task')}.`] : []),
@@ -67,7 +67,7 @@ export function digestText(
     ...section(under('FAILED'), ended.filter(hasFailed)),
     ...section(
       under('ENDED'),
-      ended.filter((task) => !isClosedWell(task) && !hasFailed(task)),
+      ended.filter((task) => !isAccepted(task) && !hasFailed(task)),
       MOST_ROWS,
     ),
     ...section(refusalColumns(repo), refused, MOST_ROWS),
@@ -77,6 +77,10 @@ export function digestText(
   let most = Math.min(accepted.length, room);
   while (most > FEWEST_ACCEPTED && section(under('ACCEPTED'), accepted, most).length > room) most -= 1;
   return [...above, ...section(under('ACCEPTED'), accepted, Math.max(most, FEWEST_ACCEPTED)), ...below];
+}
+
+function isAccepted(task: TaskStatus): boolean {
+  return isClosedWell(task) && !wasLeft(task);
 }
 
 function hasFailed(task: TaskStatus): boolean {

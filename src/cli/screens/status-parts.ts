@@ -6,10 +6,10 @@ import { commandToCopy } from '../../views/next-command.js';
 import { lateness } from '../../views/overdue.js';
 import { type InRepo, repoNamer } from '../../views/repos.js';
 import { pathToRead } from '../../views/task-status.js';
-import { age, oneLine, plural, shorten, some } from '../../views/text.js';
+import { age, oneLine, plural, shellWord, shorten, some } from '../../views/text.js';
 import type { Topic } from '../../views/topics.js';
 import { needsOwner, TOPIC_LABELS } from '../../views/topics.js';
-import { basisOfAcceptance, changesInWords, resultOf, stateOf } from '../../views/wording.js';
+import { basisOfAcceptance, changesInWords, resultOf, stateOf, wasLeft } from '../../views/wording.js';
 import { COLOURS, taskPath } from '../terminal/format.js';
 import { type Column, table, toCopy, wrap } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
@@ -27,6 +27,7 @@ export interface StatusStyle {
 
 const TASK_WARNINGS_SHOWN = 5;
 const HOLDS_SHOWN = 10;
+const ALIKE_SHOWN = 8;
 /** On a narrower screen, these would leave no room for what is the matter. */
 const COLUMNS_FOR = { title: 130, changes: 200 };
 
@@ -71,18 +72,28 @@ export function sectionLines({ topic, tasks }: Section, repo: Column<InRepo>, st
   return [
     ...table(columns, topic === 'closed' ? tasks : byRepository(tasks, repo.text), screen),
     ...(shared ? toCopy(screen.paint('bold', label), shared, screen) : []),
-    ...(first ? nextStep(first, screen) : []),
+    ...(first ? nextStep(first, tasks, screen) : []),
     '',
   ];
 }
 
-function nextStep(task: TaskStatus, screen: Screen): string[] {
+function nextStep(task: TaskStatus, others: readonly TaskStatus[], screen: Screen): string[] {
   const toRead = pathToRead(task);
   return [
     ...wrap(`${screen.paint('bold', 'Next')}, ${task.task_id}: ${task.advice}.`, screen),
     ...(toRead === null ? [] : [`  read  ${taskPath(task, toRead)}`]),
-    `  run   ${commandToCopy(task)}`,
+    `  run   ${commandToCopy(task)}${sameFor(task, others)}`,
   ];
+}
+
+/** The others that take the same command for the same reason, so that nobody has to ask again for each. */
+function sameFor(first: TaskStatus, tasks: readonly TaskStatus[]): string {
+  const pattern = (task: TaskStatus): string =>
+    `${commandToCopy(task)} ${task.advice}`.replace(` ${shellWord(task.task_id)} `, ' ID ');
+  const ids = tasks.flatMap((task) =>
+    task !== first && pattern(task) === pattern(first) ? task.task_id : [],
+  );
+  return ids.length > 0 ? ` # then ${some(ids, oneLine, ALIKE_SHOWN)}` : '';
 }
 
 /** What is the matter comes last, and `table` drops the last column first, so it has to shrink far. */
@@ -136,7 +147,8 @@ export function taskColumns(
 }
 
 function stateInDigest(task: TaskStatus): string {
-  return task.topic === 'closed' ? (task.close_status ?? 'redone') : stateOf(task);
+  if (task.topic !== 'closed') return stateOf(task);
+  return wasLeft(task) ? 'left' : (task.close_status ?? 'redone');
 }
 
 /** It matters only while a worker may be at work. */
