@@ -45,7 +45,7 @@ export class Realm {
       TextDecoder,
       TextEncoder,
       performance: { now },
-      process,
+      process: { ...process, uptime: () => now() / 1000 },
       setImmediate: (wake: () => void) => setTimer(0, wake),
     });
     global.Date.now = now;
