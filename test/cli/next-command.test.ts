@@ -87,7 +87,7 @@ test('the offered command is never refused, and following it brings a task to re
         expect(stdout, place).not.toMatch(/^\{"error"/);
         if (SHOWING.includes(task.next_action)) break;
         // Only the owner can give a project its check, or mend its base.
-        if (task.next_action === 'init' && JSON.parse(stdout).check.command === null) break;
+        if (task.next_action === 'init' && JSON.parse(stdout).settings[0].command === null) break;
         if (stdout.includes('"base_failing"') && /mend/.test(box.task().advice)) break;
       }
     }),
