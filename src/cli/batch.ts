@@ -33,7 +33,9 @@ export async function superviseBatch(
   if (invocation.json || report.tasks.length === 0) return printReport(invocation, report, describeBatch);
 
   const { watcher, program } = invocation;
-  const digest = await watcher.status({ since: `${Math.ceil((Date.now() - startMs) / 1000) + 1}s` });
+  // An attempt counts from when it got in line, which may be before a restart.
+  const firstMs = Math.min(startMs, ...report.tasks.map(({ dispatched_at }) => Date.parse(dispatched_at)));
+  const digest = await watcher.status({ since: `${Math.ceil((Date.now() - firstMs) / 1000) + 1}s` });
   assert(hasDigest(digest), 'a period was given');
   const style = { program, workspace: watcher.workspace, isFiltered: false, all: false };
   printReport(invocation, report, (_, screen) => digestText(digest, { ...style, screen }));

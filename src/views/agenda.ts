@@ -18,12 +18,12 @@ export function tasksIn(report: Record<'tasks' | 'unmerged' | 'merge_unknown', T
   return [...new Map(all.map((task) => [task.task_id, task])).values()];
 }
 
-/** The topics that have tasks. Of accepted work, what no check has borne out comes first. */
+/** The topics that have tasks. Within a group, a worker that waits for its answer comes first, as does work that no check has borne out. */
 export function agenda(tasks: readonly TaskStatus[]): Section[] {
-  const isChecked = ({ topic, verified }: TaskStatus): number =>
-    Number(needsOwner(topic) && verified === true);
+  const canWait = ({ topic, verified, standing, detected }: TaskStatus): number =>
+    Number(standing === 'asking' ? detected : needsOwner(topic) && verified === true);
   const sorted = tasks.toSorted(
-    (a, b) => GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group) || isChecked(a) - isChecked(b),
+    (a, b) => GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group) || canWait(a) - canWait(b),
   );
   const sections = TOPICS.map((topic) => ({ topic, tasks: sorted.filter((task) => task.topic === topic) }));
   return sections.filter(({ tasks }) => tasks.length > 0);

@@ -7,7 +7,7 @@ import { hostName } from './silent-hosts.js';
 import { pathToRead, reasonCodes, type TaskStatus } from './task-status.js';
 import { age, capitalised, quote, shellWord, some, wordOrQuote } from './text.js';
 import { needsOwner, TOPIC_LABELS } from './topics.js';
-import { changesInWords, isDoubted, verdictInWords, waitInWords } from './wording.js';
+import { changesInWords, isDoubted, messageOfLeave, verdictInWords, waitInWords } from './wording.js';
 
 export interface BriefingStyle {
   readonly maxBytes: number;
@@ -95,8 +95,10 @@ export class BriefingList {
 
   #next(task: TaskStatus, id: string): string {
     const { program } = this.#style;
-    const isForAll = id === ANY_ID && task.next_action === 'land' && task.topic === 'can_land';
-    const command = isForAll ? `${program} land` : commandFor(task.next_action, id, program, task.next_flags);
+    const canLand = task.topic === 'can_land';
+    const action = canLand ? 'land' : task.next_action;
+    const command =
+      canLand && id === ANY_ID ? `${program} land` : commandFor(action, id, program, task.next_flags);
     return `next${task.remote && needsItsHost(task) ? ', there' : ''}: ${command}`;
   }
 
@@ -169,6 +171,7 @@ function stepsFor(groups: readonly TaskStatus[][]): [TaskStatus, Detail][] {
 
 function ofVerdict(task: TaskStatus): Words {
   const { standing, verdict, verdict_outdated, rests_on, failing_tests, landing } = task;
+  const message = messageOfLeave(task);
   const mended = task.detected
     ? `${verdict === 'rejected' ? 'rejected' : 'judged'} earlier, and to be judged afresh`
     : 'sent back to be mended';
@@ -178,6 +181,7 @@ function ofVerdict(task: TaskStatus): Words {
     !task.open && rests_on && task.verdict_basis !== 'check' && `accepted on ${rests_on}`,
     landing?.reason &&
       `left for ${landing.reason}${landing.files.length > 0 ? ` in ${some(landing.files, name)}` : ''}`,
+    message && quote(message, MAX_CHARS.warning),
     failing_tests.length > 0 && `failing ${some(failing_tests, (test) => quote(test, MAX_CHARS.title))}`,
     ...task.verdict_cautions.slice(0, MAX_CODES).map(({ code }) => `caution ${name(code)}`),
     verdict_outdated && (task.open ? mended : 'changed since it was accepted'),
@@ -194,7 +198,7 @@ function ofTrouble(task: TaskStatus): Words {
     task.open && task.crash && !cause && 'crashed',
     task.state === 'done+failure' && 'marked both done and failed',
     cause && !reasonCodes(task).includes(cause) && `cause ${name(cause)}`,
-    task.waiting ? waitInWords(task.waiting) : task.retry_at && `retry at ${task.retry_at}`,
+    task.waiting ? waitInWords(task.waiting, String) : task.retry_at && `retry at ${task.retry_at}`,
     reason && `reason ${quote(reason, MAX_CHARS.reason)}`,
     kind && `kind ${quote(kind, MAX_CHARS.name)}`,
     typeof exit_code === 'number' && `exit code ${exit_code}`,

@@ -19,7 +19,7 @@ const WORDS: { readonly [Type in LedgerEvent['type']]: (event: EventOf<Type>) =>
     ...ofLastAttempt(event),
   ],
   retry: ({ note }) => [`a retry${note ? `: ${quoted(note)}` : ''}`],
-  queue: (event) => [waitInWords(event)],
+  queue: (event) => [waitInWords(event, String)],
   diagnose: ({ agent, title }) => [agent, quoted(title)],
   check_out: ({ leftovers }) => ['its worktree was made', leftoverCount(leftovers)],
   session: ({ client, id }) => [`${client}/${id}`],

@@ -50,6 +50,8 @@ const SEND_BACK = "send it back to its worker, with the gate's reasons";
 
 const MERGE_THE_BASE = 'its worker has to merge the base, and mend the result';
 
+const LAND_OR_CLOSE =
+  '`land` takes it as it is, once its owner has asked for that; `adjudicate` only closes it';
 const BEFORE_LANDING_AGAIN: Partial<Record<LeftReason, string>> = {
   flaky_check: 'its check failed once and then passed; find out why, or land it again',
   base_failing: 'mend the base, which fails without it, and land it again',
@@ -89,12 +91,13 @@ const STEPS: ByStanding<Step, [means: Means]> = {
     return (wasRun && retry(means, advice, cause)) || step('close_as_failure', advice);
   },
   delivered: (standing, means) => {
-    const { seen, cause, claims, evidence, mayBeAtWork, wasRun } = standing;
+    const { seen, cause, claims, evidence, mayBeAtWork, wasRun, missesVerdict } = standing;
+    const orResume = missesVerdict && !means.isRemote ? ', as `resume` does too' : '';
     // The owner may overrule a failure envelope, which the gate never does.
     if (means.isGateRequired || (evidence !== 'none' && !reportsFailure(seen)))
       return step(
         mayBeAtWork ? 'verify' : 'adjudicate',
-        'the work is delivered; have the gate judge its evidence',
+        `the work is delivered; have the gate judge its evidence${orResume}`,
       );
     if (evidence === 'owed')
       return step('verify', 'it failed after delivering; see what holds, then close it as done or retry it');
@@ -129,7 +132,7 @@ const STEPS: ByStanding<Step, [means: Means]> = {
     (wasRun && conflicts && !mayBeAtWork && retry(means, `${MERGE_THE_BASE}; send it back`)) ||
     step(
       mayBeAtWork ? 'verify' : 'adjudicate',
-      `the gate's verdict is ${verdict}; close it by that${isForLand ? ', as `land` does too' : ''}`,
+      `the gate's verdict is ${verdict}; ${isForLand ? LAND_OR_CLOSE : 'close it by that'}`,
     ),
   unmerged: stepToLand,
   merge_unknown: () => step('inspect', 'git could not say whether it is merged; ask again'),

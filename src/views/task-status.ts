@@ -62,7 +62,7 @@ export interface TaskStatus {
   series: string | null;
   /** The series that the breakers count it under: the one given, the parent's, the normalised title or the id. */
   series_key: string;
-  /** A readable name for a key that was made from a title. */
+  /** A readable name for a key that was made from a title or a prompt. */
   series_title: string | null;
   parent: string | null;
   /** Set if the task is to find out why a series' source is empty. */

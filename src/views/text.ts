@@ -47,7 +47,13 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** A small amount keeps its digits, so that it does not pass for nothing. */
+/** "2026-01-05 18:00:00", in this machine's zone. */
+export function localTime(time: string | Date): string {
+  const date = new Date(time);
+  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 19).replace('T', ' ');
+}
+
 export function age(since: string, nowMs: number): string {
   return span(nowMs - Date.parse(since));
 }

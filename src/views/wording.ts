@@ -3,7 +3,7 @@ import { knownCause } from '../domain/tasks/causes.js';
 import { dollars } from '../domain/tasks/usage.js';
 import { whatIsAwaited } from './holds.js';
 import { reasonCodes, type TaskStatus } from './task-status.js';
-import { basisText, oneLine, plural, shorten, some, wordOrQuote } from './text.js';
+import { basisText, localTime, oneLine, plural, shorten, some, wordOrQuote } from './text.js';
 
 // Tasks and events in words for a person. Whatever came from a user or a worker passes through `oneLine`.
 
@@ -50,9 +50,12 @@ export function verdictInWords(task: TaskStatus): string {
   return `verdict ${task.verdict}${basisText(task.verdict, task.verdict_basis, task.rests_on)}${codes.length > 0 ? ` for ${codes.join(', ')}` : ''}`;
 }
 
-/** "waiting for a usage limit to reset, until 2026-01-05T13:00:00.000Z" */
-export function waitInWords({ reason, until }: { reason: string; until?: string | null }): string {
-  return `waiting for ${whatIsAwaited(reason)}${until ? `, until ${until}` : ''}`;
+/** "waiting for a usage limit to reset, until 2026-01-05 13:00:00". A reader who may be in another zone needs `String`. */
+export function waitInWords(
+  { reason, until }: { reason: string; until?: string | null },
+  showTime: (time: string) => string = localTime,
+): string {
+  return `waiting for ${whatIsAwaited(reason)}${until ? `, until ${showTime(until)}` : ''}`;
 }
 
 export function failureOf({ failure }: TaskStatus): string {
@@ -80,7 +83,9 @@ export function usageInWords({ usage }: TaskStatus): string {
 }
 
 /** Its word in a list. */
-export function stateOf({ standing, state }: TaskStatus): string {
+export function stateOf(task: TaskStatus): string {
+  const { standing, state } = task;
+  if (standing === 'unmerged' && wasLeft(task)) return 'left';
   return standing === 'unmerged' || standing === 'merge_unknown' ? standing : state;
 }
 
@@ -111,10 +116,16 @@ function matterOf(task: TaskStatus): string {
 }
 
 /** Why accepted work does not land, such as "left for conflict". */
-function whyLeft({ landing, topic, changes }: TaskStatus): string {
+function whyLeft(task: TaskStatus): string {
+  const { landing, topic, changes } = task;
   if (topic !== 'went_wrong') return '';
-  if (landing?.reason) return `left for ${landing.reason}`;
+  if (landing?.reason) return oneLine(messageOfLeave(task) ?? `left for ${landing.reason}`);
   return changes?.conflicts ? `conflicts with ${wordOrQuote(changes.base, 60)}` : '';
+}
+
+/** What `land` said, where no test or file can be named as the cause. */
+export function messageOfLeave({ landing, failing_tests }: TaskStatus): string | null {
+  return landing?.files.length === 0 && failing_tests.length === 0 ? landing.message : null;
 }
 
 /** It is accepted and unmerged, yet the gate's verdict on it as it stands is not `done`. */

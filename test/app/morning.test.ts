@@ -73,10 +73,17 @@ test('every view tells what to look at, what went wrong and what can land, and a
   expect(
     text.match(/^Went wrong .*; read ledger\/logs\/checks\/ID.log; next: watcher retry ID/gm),
   ).toHaveLength(1);
+  expect(text).toMatch(/^Can land .*next: watcher land$/m);
   expect([text.match(/ledger\//g).length, text.match(/next: /g).length]).toEqual([3, 5]);
 
   box.run(['retry', 'clashes']);
   expect(box.task('clashes').attempt).toBe(2);
+});
+
+test('a worker that waits for its answer comes before one that has ended on its question', () => {
+  const asking = { standing: 'asking', topic: 'to_look_at', group: 'needs_answer' } as const;
+  const [ended, waits] = [true, false].map((detected) => ({ ...asking, detected }));
+  expect(agenda([ended, waits])[0].tasks).toEqual([waits, ended]);
 });
 
 test('where git does not answer, a merge is unknown, and doctor has the warnings that status leaves out', () => {

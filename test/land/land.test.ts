@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { openContext } from '../../src/open-context.js';
+import { resultOf } from '../../src/views/wording.js';
 import { landingBox } from '../support/landing.js';
 
 test('sound branches land on one run of the check, are recorded and cleaned, and the landing can be undone', async () => {
@@ -61,7 +62,8 @@ test('what conflicts or fails with the others goes back with a plain retry, and 
   expect(stdout).toMatch(
     /pair {2}left, for fails_with_base: .*merge of first: .*the sides meet\n {2}watcher retry pair\n/,
   );
-  expect((await box.watcher.status()).unmerged).toMatchObject([
+  const { unmerged } = await box.watcher.status();
+  expect(unmerged).toMatchObject([
     {
       changes: { conflicts: true },
       landing: { reason: 'conflict', files: ['readme.txt'] },
@@ -73,9 +75,12 @@ test('what conflicts or fails with the others goes back with a plain retry, and 
       next_action: 'retry',
     },
   ]);
+  expect(resultOf({ ...unmerged[1], failing_tests: [] })).toMatch(
+    /^it fails together with main after .* first: /,
+  );
 
   expect(box.run(['status'], { env: { HOME: process.env.HOME } }).stdout).toMatch(
-    /watcher retry \w+ # then (clash|pair)\n/,
+    /^pair +left .*^ +run +watcher retry \w+ # then (clash|pair)\n/ms,
   );
   await box.watcher.retry('clash');
   expect(box.read('told')).toMatch(/readme\.txt.*git merge main/s);

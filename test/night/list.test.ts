@@ -21,6 +21,7 @@ test('a list runs in order, each prompt stays text, and a second time only what 
   });
   const [first, second] = box.json(['status']).tasks;
   expect([first.title, first.series_key === second.series_key]).toEqual([second.title, false]);
+  expect(first.series_title).toBe(first.title);
 
   box.write('list', `${box.read('list')}t3 new\n`);
   expect(run().stderr).toContain('2 tasks (t2, t1) skipped: already started');
@@ -112,7 +113,9 @@ test('a hold that keeps the rest waiting is told once, and the mended list start
   const on_notice = (line: string) => line.includes(' is waiting') && holds.push(line) && stop.abort();
   const from = box.path('list');
   await watcher.run({ from, agent: 'a', command: ['misspelt'], on_notice, signal: stop.signal });
-  expect(holds).toEqual([expect.stringMatching(/^t3 is waiting for a hold to end.*, until \d/)]);
+  expect(holds).toEqual([
+    expect.stringMatching(/^t3 is waiting for a hold to end.*, until [\d-]+ [\d:]+ \(/),
+  ]);
   expect(await watcher.run({ from, agent: 'b', command: ['true'] })).toMatchObject({
     queued: ['t1', 't2', 't3', 't4'],
     exit_code: 0,

@@ -64,7 +64,7 @@ test('a list goes on in its old order, and its file starts what had not started'
     await restart(child);
   }
   box.write('go');
-  box.launch(['resume']);
+  expect(box.launch(['resume']).stdout).toMatch(/: 6 attempts, 3 succeeded/);
   expect(box.read('order')).toBe('caccab');
 });
 
@@ -73,6 +73,7 @@ test('work that was delivered is judged, and not run again', async () => {
   await restart(await box.begin('t1', `${DELIVER}; echo ran >> t1; ${until()}`, '--check', 'true'));
   const inItsCheck = ['--verify', '--check', `touch t2; ${until()}`];
   await restart(await box.begin('t2', 'echo ran >> runs', ...inItsCheck));
+  expect(box.status('t1').advice).toContain('as `resume` does too');
   box.write('go');
   expect(JSON.parse(box.launch(['resume', '--json']).stdout)).toMatchObject({
     queued: [],

@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { localTime } from '../../src/views/text.js';
 import { steered, until } from '../support/steering.js';
 
 const inSeconds = (seconds: number) => `$(( $(date +%s) + ${seconds} ))`;
@@ -17,7 +18,7 @@ test('a waiter shows its reason and time, does not stall, and starts once the br
   const { retry_at, next_command } = box.status('t0');
   expect(next_command).toBe('watcher retry t0 --when-admitted --detach');
   expect(box.sh('touch ran', ...WAIT, '--deadline', '0s').stdout).toBe(
-    `t1 is waiting for a usage limit to reset, until ${retry_at}\n`,
+    `t1 is waiting for a usage limit to reset, until ${localTime(retry_at)}\n`,
   );
   expect(box.status()).toMatchObject({
     group: 'waiting',

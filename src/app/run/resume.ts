@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { ownSession } from '../../clients/own-session.js';
 import { byTurn } from '../../domain/admission/line.js';
-import { type Standing, standingOf } from '../../domain/detection/standing.js';
+import { standingOf } from '../../domain/detection/standing.js';
 import { otherHostOf } from '../../domain/hosts/hosts.js';
 import * as field from '../../domain/input/fields.js';
 import type { LedgerState } from '../../domain/state/state.js';
@@ -59,7 +59,7 @@ function sortOut(
   for (const task of [...state.openTasks()].sort(byTurn)) {
     if (!task.worker.supervisor || otherHostOf(task, context.env.host)) continue;
     const standing = standingOf(task, context.env.classify(task));
-    if (standing.kind === 'delivered' && missesVerdict(task, standing)) delivered.push(task);
+    if (standing.kind === 'delivered' && standing.missesVerdict) delivered.push(task);
     if (standing.kind === 'running' && stateOfProcess(task.worker.supervisor) === 'gone')
       skipped.push({ task_id: task.id, message: 'its `run` is gone, but its worker is still at work' });
     if (standing.kind !== 'interrupted') continue;
@@ -70,14 +70,6 @@ function sortOut(
     else interrupted.push({ task, record });
   }
   return { interrupted, delivered, skipped };
-}
-
-function missesVerdict(
-  { worker, review }: Task,
-  { cause, evidence, mayBeAtWork }: Extract<Standing, { kind: 'delivered' }>,
-): boolean {
-  if (mayBeAtWork || review?.sentBack === false) return false;
-  return worker.verifies === true || (cause === 'interrupted' && evidence !== 'none');
 }
 
 /** For a worker that had ended well, when its `run` was lost. */

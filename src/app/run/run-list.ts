@@ -6,6 +6,7 @@ import { WatcherError } from '../../domain/errors.js';
 import * as field from '../../domain/input/fields.js';
 import type { LedgerState } from '../../domain/state/state.js';
 import { evolve } from '../../domain/tasks/evolve.js';
+import { OF_PROMPT } from '../../domain/tasks/series.js';
 import type { Task } from '../../domain/tasks/task.js';
 import { repositoryAround } from '../../system/git/checkout.js';
 import { digest } from '../../system/ids.js';
@@ -93,7 +94,7 @@ function requestOf(context: Context, { task_id, prompt, options }: ListLine, sha
     ...asked,
     command: withPrompt(command, prompt),
     title: title ?? start,
-    series: series ?? (parent ? undefined : `prompt-${digest(JSON.stringify([prompt, repo]))}`),
+    series: series ?? (parent ? undefined : OF_PROMPT + digest(JSON.stringify([prompt, repo]))),
   };
 }
 

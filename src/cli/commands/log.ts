@@ -2,11 +2,11 @@ import type { Command } from 'commander';
 import type { StoredEvent } from '../../domain/ledger/stored-events.js';
 import type { LogOptions } from '../../index.js';
 import { describeEvent } from '../../views/event-words.js';
+import { localTime } from '../../views/text.js';
 import type { Invocation } from '../command.js';
 import { defineCommand, wholeNumber, withWatcher } from '../command.js';
 import { printStream } from '../output.js';
 import { stopSignal } from '../signals.js';
-import { localTime } from '../terminal/format.js';
 import { warn } from '../terminal/terminal.js';
 
 export function addLog(program: Command): void {

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { WatchNotice } from '../../index.js';
-import { oneLine } from '../../views/text.js';
+import { localTime, oneLine } from '../../views/text.js';
 import { detailOf, newsOf } from '../../views/wording.js';
 import { defineCommand, withWatcher } from '../command.js';
 import { printStream } from '../output.js';
 import { stopSignal } from '../signals.js';
-import { COLOURS, localTime } from '../terminal/format.js';
+import { COLOURS } from '../terminal/format.js';
 import { currentScreen, warn } from '../terminal/terminal.js';
 
 const DETAILS = `

@@ -3,10 +3,9 @@ import { agenda, tasksIn } from '../../views/agenda.js';
 import type { Digest, RefusedDispatch } from '../../views/digest.js';
 import type { InRepo } from '../../views/repos.js';
 import { spendingOf } from '../../views/stats/spending.js';
-import { age, oneLine, plural, shorten, some } from '../../views/text.js';
+import { age, localTime, oneLine, plural, shorten, some } from '../../views/text.js';
 import { needsOwner } from '../../views/topics.js';
 import { isClosedWell, wasLeft } from '../../views/wording.js';
-import { localTime } from '../terminal/format.js';
 import { type Column, table, wrap } from '../terminal/layout.js';
 import {
   overdueAndHeld,

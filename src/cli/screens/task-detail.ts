@@ -2,8 +2,8 @@ import type { StatusReport, TaskStatus } from '../../index.js';
 import { describeEvent } from '../../views/event-words.js';
 import { factSheet, type Piece } from '../../views/fact-sheet.js';
 import { commandAfterDetail } from '../../views/next-command.js';
-import { age, oneLine } from '../../views/text.js';
-import { localTime, paintedState, taskPath } from '../terminal/format.js';
+import { age, localTime, oneLine } from '../../views/text.js';
+import { paintedState, taskPath } from '../terminal/format.js';
 import { wrap } from '../terminal/layout.js';
 import type { Screen } from '../terminal/terminal.js';
 

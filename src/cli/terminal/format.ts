@@ -4,13 +4,6 @@ import type { TaskStatus } from '../../views/task-status.js';
 import { oneLine } from '../../views/text.js';
 import type { Colour, Screen } from './terminal.js';
 
-/** "2026-01-05 18:00:00", in this machine's zone. */
-export function localTime(time: string | Date): string {
-  const date = new Date(time);
-  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
-  return shifted.toISOString().slice(0, 19).replace('T', ' ');
-}
-
 export function taskPath({ remote, host }: TaskStatus, path: string): string {
   return oneLine(remote ? `${host}:${path}` : shortPath(process.cwd(), path));
 }

@@ -42,6 +42,8 @@ export type Standing =
       readonly claims: Classification['resultClaims'];
       readonly evidence: ReturnType<typeof evidenceOf>;
       readonly mayBeAtWork: boolean;
+      /** Its `run` has ended before it was judged, which `resume` makes up for. */
+      readonly missesVerdict: boolean;
     } & Leavings)
   | { readonly kind: 'needs_review'; readonly review: Review }
   | ({ readonly kind: 'rejected'; readonly review: Review; readonly lacksOnlyReport: boolean } & Leavings)
@@ -109,7 +111,9 @@ export function standingOf(task: Task, now: Classification): Standing {
     phase === 'failed' ? !(seen.crash && seen.deliverable_ok) : phase === 'crashed' && !isDetected(seen);
   if (leftNothing) return { kind: 'failed', ...left };
   const evidence = evidenceOf(task, now.resultClaims);
-  return { kind: 'delivered', claims: now.resultClaims, evidence, mayBeAtWork, ...left };
+  const isOwedVerdict = worker.verifies === true || (cause === 'interrupted' && evidence !== 'none');
+  const missesVerdict = isOwedVerdict && left.wasRun && !mayBeAtWork && task.review?.sentBack !== false;
+  return { kind: 'delivered', claims: now.resultClaims, evidence, mayBeAtWork, missesVerdict, ...left };
 }
 
 function doubtAbout(task: Task, now: Classification): 'outdated' | Review | undefined {

@@ -16,6 +16,9 @@ interface TitleFields {
 /** Parts a title's key from its repository. No title leaves one in its key. */
 export const IN_REPO = '@';
 
+/** Begins the key of a listed task, which is a digest of its prompt. */
+export const OF_PROMPT = 'prompt:';
+
 /** Undefined if the clues name none. A task is then a series of its own. */
 export function seriesFrom({ series, parentSeries, titleKey }: SeriesClues): string | undefined {
   return series ?? parentSeries ?? (titleKey || undefined);
@@ -38,8 +41,9 @@ export function titleBehindSeries({ id, series, assignment, attempt }: Task): Da
   return assignment.title === undefined ? undefined : { title: assignment.title, at: attempt.dispatchedAt };
 }
 
-/** What people are shown in place of a key that was made from a title, since that has no spaces. */
+/** What people are shown in place of a key that was made from a title or a prompt. */
 export function seriesTitleOf(task: Task): string | undefined {
+  if (task.series.startsWith(OF_PROMPT)) return task.assignment.title;
   const dated = titleBehindSeries(task);
   return dated && readable(task.series, dated);
 }
