@@ -8,7 +8,6 @@ import { Git } from '../../system/git/git.js';
 import { randomId } from '../../system/ids.js';
 import { identifyProcess } from '../../system/processes/process.js';
 import { ProcessTree, SITE_VARIABLE } from '../../system/processes/process-tree.js';
-import type { WorkerSpec } from '../../system/processes/worker.js';
 import { runWorker } from '../../system/processes/worker.js';
 import { secretsOf } from '../../system/secrets/secrets-of.js';
 import { logPathsOf } from '../../system/workspace/workspace.js';
@@ -21,6 +20,12 @@ export interface Place {
   readonly repo: string;
   readonly folder: string;
   readonly task_id: string;
+}
+
+interface StepOptions extends Pick<SiteOptions, 'env'> {
+  readonly cwd: string;
+  readonly timeoutMs?: number;
+  onSpawn?(pid: number): Promise<void>;
 }
 
 export interface SiteOptions {
@@ -123,12 +128,7 @@ export class Site {
   async run(
     step: string,
     command: readonly string[],
-    {
-      cwd,
-      env = {},
-      timeoutMs,
-      onSpawn,
-    }: Pick<WorkerSpec, 'cwd' | 'timeoutMs' | 'onSpawn'> & Pick<SiteOptions, 'env'>,
+    { cwd, env = {}, timeoutMs, onSpawn }: StepOptions,
   ): Promise<StepFailure | undefined> {
     const { context } = this;
     this.options.signal?.throwIfAborted();

@@ -92,7 +92,7 @@ export class Archive implements KeyValueStore {
   /** A pass over the history asks for neighbours, which share a record. */
   #recordAt(offset: number): Entry[] {
     if (this.#lastRead?.offset !== offset)
-      this.#lastRead = { offset, entries: JSON.parse(this.#onDisk().file.read(offset).toString()) };
+      this.#lastRead = { offset, entries: this.#onDisk().file.readJson(offset) };
     return this.#lastRead.entries;
   }
 

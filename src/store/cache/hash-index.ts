@@ -54,7 +54,7 @@ export class HashIndex {
     const place = spareBits & (BUCKETS - 1);
     const known = this.#buckets.get(place);
     if (known) return known;
-    const read = (at: number): Float64Array => new Float64Array(new Uint8Array(this.#file.read(at)).buffer);
+    const read = (at: number): Float64Array => new Float64Array(this.#file.readBytes(at).buffer);
     const bucket = new Bucket(this.#heads[place] ?? NO_BLOCK, read);
     this.#buckets.set(place, bucket);
     return bucket;

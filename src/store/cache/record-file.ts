@@ -64,7 +64,16 @@ export class RecordFile {
     return fstatSync(this.#fd).size < this.#bytes;
   }
 
-  read(offset: number): Buffer {
+  readJson<Value>(offset: number): Value {
+    return JSON.parse(this.#record(offset).toString());
+  }
+
+  /** A copy, which starts at the start of its buffer. */
+  readBytes(offset: number): Uint8Array {
+    return new Uint8Array(this.#record(offset));
+  }
+
+  #record(offset: number): Buffer {
     try {
       const start = readAt(this.#fd, offset, USUAL_RECORD_BYTES);
       const length = Math.min(HEADER_BYTES + start.readUInt32LE(0), this.#bytes - offset);

@@ -41,7 +41,7 @@ export class Scratch {
 
   /** A method of its own, because a closure inside `stow` would keep the value alive. */
   #fetcher<Value>(offset: number): () => Value {
-    return () => JSON.parse(this.#open().read(offset).toString());
+    return () => this.#open().readJson(offset);
   }
 
   #open(): RecordFile {
