@@ -105,5 +105,8 @@ test('a branch that shares no history with its base is rejected for that, and ne
     { code: 'no_commits', message: expect.stringContaining('shares no history') },
   ]);
   box.run(['close', 't', '--status', 'cancelled']);
-  expect(box.json(['clean'])).toMatchObject({ removed: [], kept: [{ reason: 'task/t is not merged' }] });
+  expect(box.json(['clean'])).toMatchObject({
+    removed: [],
+    kept: [{ reason: expect.stringMatching(/^task\/t is not merged; to drop it/) }],
+  });
 });
