@@ -36,7 +36,8 @@ export class BriefingList {
   readonly #groups: TaskStatus[][];
   /** In the order in which they are given room. */
   readonly #steps: [TaskStatus, Detail][];
-  readonly #described = new Map<string, string>();
+  /** A briefing is tried at many lengths, so each text is worked out once. */
+  readonly #texts = new Map<string, string>();
   readonly #silent: readonly SilentHost[];
   readonly #style: BriefingStyle;
   readonly #repoOf: (task: TaskStatus) => string;
@@ -105,15 +106,22 @@ export class BriefingList {
   #read(task: TaskStatus, id = task.task_id): string | undefined {
     const path = pathToRead(task);
     if (path === null) return undefined;
-    const short = task.remote ? path : this.#style.shortPath(path);
-    const named = short.replace(`/${task.task_id}.`, () => `/${id}.`);
-    return `read ${wordOrQuote(named, MAX_CHARS.path)}${task.remote ? ' there' : ''}`;
+    return this.#once(`read ${id} ${task.task_id}`, () => {
+      const short = task.remote ? path : this.#style.shortPath(path);
+      const named = short.replace(`/${task.task_id}.`, () => `/${id}.`);
+      return `read ${wordOrQuote(named, MAX_CHARS.path)}${task.remote ? ' there' : ''}`;
+    });
   }
 
   #describe(task: TaskStatus, detail: Detail = 'bare'): string {
-    const key = `${detail} ${task.task_id}`;
-    const text = this.#described.get(key) ?? this.#factsOf(task, detail).filter(Boolean).join('; ');
-    this.#described.set(key, text);
+    return this.#once(`${detail} ${task.task_id}`, () =>
+      this.#factsOf(task, detail).filter(Boolean).join('; '),
+    );
+  }
+
+  #once(key: string, workOut: () => string): string {
+    const text = this.#texts.get(key) ?? workOut();
+    this.#texts.set(key, text);
     return text;
   }
 

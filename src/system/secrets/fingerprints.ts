@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import writeFileAtomic from 'write-file-atomic';
 import { LIMITS } from '../../domain/limits.js';
 import { type Secret, SHORTEST } from '../../domain/secrets/values.js';
@@ -29,7 +30,8 @@ export class Fingerprints {
 
   constructor(workspace: string) {
     const root = orUndefined(() => realpathSync(workspace)) ?? workspace;
-    this.#file = join(stateFolder('secrets'), digest(root));
+    // A hash would load `crypto` for every status. Two workspaces with one checksum only share what they mask.
+    this.#file = join(stateFolder('secrets'), String(crc32(root)));
     this.#lines = new Set(readText(this.#file, LIMITS.settingsBytes)?.text?.match(/.+/g));
     for (const line of this.#lines) {
       const [, sketch, length, hash = '', name] = LINE.exec(line) ?? [];
