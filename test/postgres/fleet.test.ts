@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { payload } from '../support/hooks.js';
 import { machine, newLedger, renamed } from '../support/hosts.js';
 import { withPostgres } from '../support/postgres.js';
+import { RELEASES, releasedFile } from '../support/releases.js';
 import { minutesAgo, parseJsonl, sandbox } from '../support/sandbox.js';
 
 withPostgres('several machines', (server) => {
@@ -188,6 +189,28 @@ withPostgres('several machines', (server) => {
     home.start(['watch']);
     await expect.poll(() => other.status('open')).toMatchObject({ status_detected: 'done', warnings: [] });
   });
+
+  test.each(RELEASES)(
+    'the log of %s moves in unchanged, takes new events, and moves out with both',
+    (release) => {
+      const [home, away] = [machine('a', newLedger(server).url), sandbox()];
+      const released = releasedFile(release, 'log.jsonl.gz');
+      home.run(['import', '-'], { input: released });
+      home.run(['record', 'after-the-upgrade']);
+      const log = home.run(['log', '--json']).stdout;
+      expect(parseJsonl(log)).toMatchObject([
+        ...parseJsonl(released),
+        { v: 2, task_id: 'after-the-upgrade' },
+      ]);
+      away.run(['import', '-'], { input: log });
+      const states = (box) =>
+        box
+          .json(['status', '--all'], { env: { WATCHER_HOST: 'elsewhere' } })
+          .tasks.map(({ task_id, attempt, state }) => [task_id, attempt, state]);
+      expect(states(away)).toEqual(states(home));
+      expect([home.json(['doctor']).ok, away.json(['doctor']).ok]).toEqual([true, true]);
+    },
+  );
 
   async function imported(prepare: (home: ReturnType<typeof sandbox>) => void) {
     const [home, { url }] = [sandbox(), newLedger(server)];
