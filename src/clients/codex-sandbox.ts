@@ -1,15 +1,15 @@
+import { readFileSync } from 'node:fs';
 import { WatcherError } from '../domain/errors.js';
-import { readStart } from '../system/files/read.js';
+import { orUndefined } from '../system/debug.js';
 
 // Codex runs an agent's commands in a sandbox, and its hooks and MCP servers outside.
 
 const REMEDY =
   'run it with escalated permissions, or ask the user to let watcher and its workers out for good, with the line `prefix_rule(pattern=["watcher"], decision="allow")` in ~/.codex/rules/default.rules';
-const CMDLINE_BYTES = 65_536;
 
 /** On Linux each command has a PID namespace of its own, whose first process is the sandbox. */
 function endsWithCommand(): boolean {
-  return readStart('/proc/1/cmdline', CMDLINE_BYTES)?.includes('codex-linux-sandbox') === true;
+  return orUndefined(() => readFileSync('/proc/1/cmdline'))?.includes('codex-linux-sandbox') === true;
 }
 
 export function assertCanDetach(): void {

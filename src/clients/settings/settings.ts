@@ -141,6 +141,7 @@ const HEADER =
 /** `body` is the client's own part. It has `call(event, session, folder, fields)`, which returns the news, if any. */
 function scriptFor(command: string, body: string): string {
   return `${HEADER}
+import { spawnSync } from 'node:child_process';
 
 const COMMAND = ${JSON.stringify(command)};
 
